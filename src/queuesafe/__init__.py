@@ -1,0 +1,1 @@
+"""Stops edits that break Laravel jobs already waiting in the queue."""

@@ -1,0 +1,1 @@
+"""The paperwork that lets a finding through: changelog, plan, ignore comments."""

@@ -1,0 +1,1 @@
+"""Commits, the index and the work tree as one kind of snapshot."""

@@ -1,0 +1,1 @@
+"""The GitHub Action: event, comment, status."""

@@ -1,0 +1,1 @@
+"""What Laravel queues, what it stores, and how it restores it."""

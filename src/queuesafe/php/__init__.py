@@ -1,0 +1,1 @@
+"""PHP source as declarations, values, types, reads and writes. Knows no Laravel."""
