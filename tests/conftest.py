@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.laravel import laravel  # noqa: F401
 from tests.support.repo import Repo
 
 
