@@ -1,0 +1,3 @@
+from queuesafe.commands.main import run
+
+raise SystemExit(run())

@@ -1,0 +1,46 @@
+"""`queuesafe check`: the verdict on a change."""
+
+import argparse
+import sys
+
+from queuesafe.commands.revision_flags import add_revision_flags, named_change
+from queuesafe.errors import CannotCheck
+from queuesafe.gate.verdict import Verdict
+from queuesafe.hook import review_as_hook, review_push
+from queuesafe.report import FORMATS, render
+from queuesafe.review import review
+from queuesafe.terminal import write
+
+_EXAMPLES = """\
+examples:
+  queuesafe check                               the work tree, since it left the default branch
+  queuesafe check --staged                      the next commit: what the hook runs
+  queuesafe check --base main --head feature    a pull request; needs no work tree
+  queuesafe check --base v2.3.0 --format json   everything since a release, for a script
+
+exit status: 0 nothing to do, or all documented; 1 the gate is closed; 2 could not check"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    add_revision_flags(parser)
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument(
+        "--pre-push", action="store_true", help="check the branches that git names on standard input"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    verdict = _verdict(args)
+    is_quiet_hook = (args.staged or args.pre_push) and args.format == "text"
+    if not (is_quiet_hook and verdict.passed and not verdict.notes):
+        write(render(args.format, verdict))
+    return 0 if verdict.passed else 1
+
+
+def _verdict(args: argparse.Namespace) -> Verdict:
+    if args.pre_push:
+        if args.staged or args.head is not None or sys.stdin.isatty():
+            raise CannotCheck("--pre-push is for git's pre-push hook; by hand, use --head BRANCH instead.")
+        return review_push(sys.stdin, args.base)
+    return review_as_hook(args.base) if args.staged else review(named_change(args))

@@ -1,0 +1,103 @@
+"""Chooses the command, and turns every failure into one sentence and exit status 2."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+
+from queuesafe.errors import CannotCheck
+from queuesafe.terminal import discard_output, printable
+from queuesafe.wording import nearest
+
+# Each is a module of this package with `configure(parser)` and `run(args) -> int`.
+COMMANDS = {
+    "check": "Find edits that break jobs already in the queue",
+    "plan": "Write the changelog line and a draft of the migration plan",
+    "explain": "List the rules, or teach one",
+    "fix": "Apply the remedies that are known to work",
+    "fixture": "Freeze an old payload and write its test",
+    "payloads": "Say which real stored payloads this code cannot restore",
+    "github": "Check a pull request and comment on it, as the Action does",
+}
+
+CANNOT_CHECK = 2
+INTERRUPTED = 130
+
+_EXAMPLES = """\
+examples:
+  queuesafe check          what has this branch done to queued payloads?
+  queuesafe fix --diff     show the edits that would make it compatible
+  queuesafe plan           or document it, to open the gate
+  queuesafe check --help   the flags of one command
+
+exit status: 0 nothing to do, or all documented; 1 the gate is closed; 2 could not check"""
+
+# With a fixed width, argparse does not import shutil on every run.
+_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
+
+
+def run(argv: Sequence[str] | None = None) -> int:
+    try:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except CannotCheck as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return _fail("interrupted.", INTERRUPTED)
+    except BrokenPipeError:
+        discard_output()
+        return _fail("a pipe was closed before the run had finished.")
+    except OSError as error:
+        discard_output()
+        return _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}.")
+    except Exception as error:
+        if os.environ.get("QUEUESAFE_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        return _fail(
+            f"internal error ({type(error).__name__}: {error}); "
+            "please report it with the traceback that QUEUESAFE_DEBUG=1 prints."
+        )
+    return status
+
+
+def _fail(sentence: str, status: int = CANNOT_CHECK) -> int:
+    print(f"queuesafe: {printable(sentence)}", file=sys.stderr)
+    return status
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        return _without_command(argv)
+    name = argv[0]
+    command = import_module(f"queuesafe.commands.{name}")
+    parser = argparse.ArgumentParser(
+        f"queuesafe {name}", description=f"{COMMANDS[name]}.", formatter_class=_FORMATTER, allow_abbrev=False
+    )
+    command.configure(parser)
+    status: int = command.run(parser.parse_args(argv[1:]))
+    return status
+
+
+def _without_command(argv: Sequence[str]) -> int:
+    if argv and not argv[0].startswith("-"):
+        raise CannotCheck(f"there is no command `{argv[0]}`; {nearest(argv[0], COMMANDS)}")
+    from importlib.metadata import version
+
+    table = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "queuesafe",
+        usage="queuesafe COMMAND [FLAGS]",
+        description=f"Stops edits that break Laravel jobs already in the queue.\n\ncommands:\n{table}",
+        epilog=_EXAMPLES,
+        formatter_class=_FORMATTER,
+    )
+    parser.add_argument("--version", action="version", version=f"queuesafe {version('queuesafe')}")
+    parser.parse_args(argv)
+    # A hook that names no command has checked nothing, so this is not a pass.
+    parser.print_help(sys.stderr)
+    return CANNOT_CHECK

@@ -1,0 +1,53 @@
+"""The changelog entries that a change adds."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from queuesafe.finding import Finding
+from queuesafe.gate.markdown import blocks, decode, fingerprint
+from queuesafe.gate.names import Names
+from queuesafe.gate.places import is_changelog
+from queuesafe.git.snapshot import Change, Snapshot
+from queuesafe.settings import Settings
+
+
+class Changelog:
+    def __init__(self, change: Change, settings: Settings, names: Names) -> None:
+        self._base = change.base
+        self._settings = settings
+        self._names = names
+        entries = self._entries(change.head, change.paths)
+        self._all_text = "\n".join(entries)
+        self._new_text = "\n".join(map(self.new_part, entries))
+
+    def missing_for(self, finding: Finding) -> str | None:
+        if self._names.has_class(self._new_text, finding):
+            return None
+        wanted = f"a changelog entry that names `{self._names.required(finding)}`"
+        if self._names.has_class(self._all_text, finding):
+            return f"{wanted} (one that the base already had does not count)"
+        return wanted
+
+    def new_part(self, entry: str) -> str:
+        """Lines count too, since in a changelog without bullets a new line joins the old paragraph."""
+        if fingerprint(entry) in self._old:
+            return ""
+        return "\n".join(line for line in entry.split("\n") if fingerprint(line) not in self._old)
+
+    @cached_property
+    def _old(self) -> set[str]:
+        entries = self._entries(self._base, self._base.blobs)
+        return {fingerprint(part) for entry in entries for part in (entry, *entry.split("\n"))}
+
+    def _entries(self, snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+        """Those that may name one of the classes. Most changelogs need no parsing at all."""
+        sources = (
+            (path, decode(snapshot.read(path))) for path in paths if is_changelog(path, self._settings)
+        )
+        return [
+            block.text
+            for path, source in sources
+            if self._names.may_be_in(source)
+            for block in blocks(source, path)
+            if self._names.may_be_in(block.markup)
+        ]

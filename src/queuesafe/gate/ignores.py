@@ -1,0 +1,107 @@
+"""The `@queuesafe-ignore` comments that a change adds."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from queuesafe.finding import Finding
+from queuesafe.gate.markdown import decode, fingerprint
+from queuesafe.gate.names import Names
+from queuesafe.gate.placeholders import is_written
+from queuesafe.git.snapshot import Change, Snapshot
+from queuesafe.wording import nearest
+
+_MARKER = "@queuesafe-ignore"
+_COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\]+))?[ \t]*(?::(.*))?"
+_DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
+
+
+class Comment(NamedTuple):
+    path: str
+    line: int
+    # The line below it, past the end of a docblock.
+    next_line: int
+    rule: str
+    class_name: str
+    reason: str
+    # The name declared beside it, which tells two comments with the same words apart.
+    beside: str
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.rule, self.class_name, fingerprint(self.reason)
+
+    @property
+    def words_in_place(self) -> tuple[str, ...]:
+        return *self.words, self.beside
+
+
+class Ignores:
+    def __init__(self, change: Change, findings: Sequence[Finding], names: Names) -> None:
+        self._findings = findings
+        self._names = names
+        self._flagged = {(each.path, each.line, each.rule) for each in findings if not each.at_base}
+        self._comments = _comments(change.head, change.paths)
+        old = _comments(change.base, change.paths) if self._comments else []
+        gained = _tally(self._comments) - _tally(old)
+        self._added = [each for each in self._comments if gained[each.words] and gained[each.words_in_place]]
+
+    def reason_for(self, finding: Finding) -> str | None:
+        reasons = (comment.reason for comment in self._added if self._covers(comment, finding))
+        return next(filter(is_written, reasons), None)
+
+    def notes(self) -> tuple[str, ...]:
+        """Why a comment that looks as if it should work does not."""
+        added = set(self._added)
+        flaws = ((comment, self._flaw(comment, comment in added)) for comment in self._comments)
+        return tuple(
+            f"The ignore comment at `{each.path}:{each.line}` {flaw}" for each, flaw in flaws if flaw
+        )
+
+    def _flaw(self, comment: Comment, is_added: bool) -> str | None:
+        from queuesafe.rules import rule_names
+
+        if any(self._covers(comment, each) and not self.reason_for(each) for each in self._findings):
+            if is_added:
+                return "needs a reason after the colon."
+            return "was there before this change, so it does not count; give this edit a reason of its own."
+        if not is_added or not comment.path.endswith(".php"):
+            return None
+        if comment.rule not in rule_names():
+            return f"names an unknown rule `{comment.rule}`; {nearest(comment.rule, rule_names())}"
+        if not any(self._covers(comment, finding) for finding in self._findings):
+            return "matches no finding that closes the gate; check its rule, and its line or class."
+        return None
+
+    def _covers(self, comment: Comment, finding: Finding) -> bool:
+        if comment.rule != finding.rule:
+            return False
+        if comment.class_name:
+            return comment.class_name in (finding.class_name.lower(), self._names.required(finding).lower())
+        # A comment at the end of a flagged line is about that line, and not the next one too.
+        trailing = (comment.path, comment.line, comment.rule) in self._flagged
+        line = comment.line if trailing else comment.next_line
+        return not finding.at_base and (finding.path, finding.line) == (comment.path, line)
+
+
+def _tally(comments: Sequence[Comment]) -> Counter[tuple[str, ...]]:
+    return Counter(key for comment in comments for key in (comment.words, comment.words_in_place))
+
+
+def _comments(snapshot: Snapshot, paths: Sequence[str]) -> list[Comment]:
+    return [comment for path in paths for comment in _read(snapshot.read(path) or b"", path)]
+
+
+def _read(content: bytes, path: str) -> Iterator[Comment]:
+    if _MARKER.encode() not in content.lower():
+        return
+    lines = [*decode(content).split("\n"), "", ""]
+    for number, line in enumerate(lines, 1):
+        if match := re.search(_COMMENT, line):
+            rule, class_name, rest = match.groups("")
+            next_line = number + (2 if lines[number].strip() == "*/" else 1)
+            declared = re.search(_DECLARED_NAME, f"{line[: match.start()]} {lines[next_line - 1]}")
+            beside = declared[0] if declared and not class_name else ""
+            reason = re.split(r"\*/|-->", rest)[0].strip()
+            yield Comment(path, number, next_line, rule.lower(), class_name.lower(), reason, beside)

@@ -1,0 +1,112 @@
+"""Markdown as its reader sees it: a flat list of blocks, without markup or comments."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from queuesafe.errors import CannotCheck
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+# Emphasis is kept as these two marks, because it may set off a label.
+STRESS, UNSTRESS = "\x02", "\x03"
+
+MAX_CHARACTERS = 2_000_000
+MAX_LINES = 50_000
+# Inline parsing is slow on hostile text, so a longer block is read as it is written.
+_MAX_INLINE = 10_000
+
+
+class Block(NamedTuple):
+    kind: Literal["heading", "text", "code"]
+    markup: str
+    # The lines that it spans, from 0, the end excluded.
+    start: int
+    end: int
+    level: int = 0
+    # The list items and table rows around it, outermost first, each by a number of its own.
+    items: tuple[int, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.markup if self.kind == "code" else _plain(self.markup)
+
+
+def decode(content: bytes | None) -> str:
+    return (content or b"").decode("utf-8-sig", "replace")
+
+
+def fingerprint(text: str) -> str:
+    """The words alone, which survive rewrapping, other bullets and other line ends."""
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def blocks(source: str, path: str) -> list[Block]:
+    if len(source) > MAX_CHARACTERS or source.count("\n") > MAX_LINES:
+        raise CannotCheck(
+            f"{path} is past the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines; "
+            "move its older part to another file."
+        )
+    return list(_flatten(_parser(inline=False).parse(_without_comments(source))))
+
+
+def _without_comments(source: str) -> str:
+    """Also drops a comment that runs across blocks, which Markdown would not. Line numbers are kept."""
+
+    def replacement(match: re.Match[str]) -> str:
+        return match[0] if match[0][0] == "`" else "\n" * match[0].count("\n")
+
+    return re.sub(r"(?s)`[^`\n]*`|<!--.*?(?:-->|\Z)", replacement, source)
+
+
+def _flatten(tokens: "list[Token]") -> Iterator[Block]:
+    items: list[int] = []
+    for index, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type in ("list_item_open", "tr_open"):
+            items.append(index)
+        elif token.type == "list_item_close":
+            items.pop()
+        elif token.type == "tr_close":
+            row = items.pop()
+            cells = (cell.content for cell in tokens[row:index] if cell.type == "inline")
+            start, end = tokens[row].map or (0, 0)
+            yield Block("text", ": ".join(cells), start, end, items=(*items, row))
+        elif token.type == "heading_open":
+            yield Block("heading", tokens[index + 1].content, start, end, int(token.tag[1]), tuple(items))
+        elif token.type == "paragraph_open":
+            yield Block("text", tokens[index + 1].content, start, end, items=tuple(items))
+        elif token.type in ("fence", "code_block", "html_block"):
+            is_html = token.type == "html_block"
+            yield Block("text" if is_html else "code", token.content, start, end, items=tuple(items))
+
+
+@cache
+def _plain(markup: str) -> str:
+    if len(markup) > _MAX_INLINE:
+        return markup
+    (inline,) = _parser(inline=True).parseInline(markup)
+    return "".join(map(_shown, inline.children or ())).strip()
+
+
+def _shown(token: "Token") -> str:
+    if token.type in ("strong_open", "em_open"):
+        return STRESS
+    if token.type in ("strong_close", "em_close"):
+        return UNSTRESS
+    if token.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if token.type == "code_inline":
+        return f"`{token.content}`"
+    return " " if token.type == "html_inline" else token.content
+
+
+@cache
+def _parser(*, inline: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable("table")
+    return parser if inline else parser.disable("inline")

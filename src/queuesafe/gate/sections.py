@@ -1,0 +1,107 @@
+"""Finds the "Queue migration" sections of a Markdown file, and the answers in each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, blocks
+
+QUESTIONS = {
+    "Old payloads": r"old[-\s]+payloads?",
+    "Workers": r"workers?",
+    "Rollback": r"roll[-\s]?backs?",
+    "Retire when": r"retire[-\s]+when",
+}
+
+# What may stand before a title or a label: an emoji, a number, a checkbox.
+_ORNAMENT = r"\W{0,12}(?:(?:\d{1,3}[.)]){1,3}|[xX]\]|:\w{1,30}:)?\W{0,12}"
+_TITLE = r"queue[-\W_]{1,9}migration"
+_LABEL = "(?:" + "|".join(f"({spelling})" for spelling in QUESTIONS.values()) + ")"
+_QUALIFIER = r"(?:\s(?:plan|steps|strategy))?(?:\s\([^()]{0,80}\))?"
+_SEPARATOR = rf"\.?{UNSTRESS}|`?\s*(?:[:?\u2013\u2014\uff1a]|--?\s)"
+
+
+class Answer(NamedTuple):
+    question: str
+    label: Block
+    lines: list[str]
+
+
+class Section(NamedTuple):
+    path: str
+    blocks: Sequence[Block]
+    text: str
+
+    def answers(self) -> list[Answer]:
+        answers: list[Answer] = []
+        current = None
+        for block in self.blocks[1:]:
+            if current and _ends(current, block):
+                current = None
+            for question, text in _labelled_lines(block):
+                if question and not (current and _is_part_of(current, question, block, answers)):
+                    current = Answer(question, block, [])
+                    answers.append(current)
+                if current and (question or block.kind != "heading"):
+                    current.lines.append(text)
+        return answers
+
+
+def sections(source: str, path: str) -> list[Section]:
+    if not re.search(_TITLE, source, re.IGNORECASE):
+        return []
+    found: list[list[Block]] = []
+    inside = False
+    for block in blocks(source, path):
+        if block.kind == "heading" and re.match(_ORNAMENT + _TITLE, block.text, re.IGNORECASE):
+            found.append([])
+            inside = True
+        elif inside and block.kind == "heading" and block.level <= found[-1][0].level:
+            # Underlined headings have only two levels, so a label may share that of its title.
+            inside = _heading_label(block.text)[0] is not None
+        if inside:
+            found[-1].append(block)
+    return [Section(path, section, "\n".join(block.text for block in section)) for section in found]
+
+
+def _ends(answer: Answer, block: Block) -> bool:
+    """An answer stays inside its list item or under its heading, so that it borrows no later text."""
+    label = answer.label
+    if label.kind == "heading":
+        return block.kind == "heading" and block.level <= label.level
+    if label.items:
+        return label.items[-1] not in block.items and block.kind != "code"
+    return block.kind == "heading"
+
+
+def _is_part_of(current: Answer, question: str, block: Block, answers: Sequence[Answer]) -> bool:
+    """Under the heading "Rollback", a line "Workers: ..." is prose if Workers has its answer already."""
+    nested = block.kind != "heading" and (
+        current.label.kind == "heading" or len(block.items) > len(current.label.items)
+    )
+    return question == current.question or (nested and any(known.question == question for known in answers))
+
+
+def _labelled_lines(block: Block) -> Iterator[tuple[str | None, str]]:
+    """Each line without its label, and the question that the label asks."""
+    if block.kind == "code":
+        yield None, f"`{block.text}`"
+    elif block.kind == "heading":
+        yield _heading_label(block.text)
+    else:
+        # After rewrapping, a bold label may stand in the middle of a line.
+        mid_line = rf"(?<=\s)(?={STRESS}[^{STRESS}{UNSTRESS}\n]{{1,40}}(?::{UNSTRESS}|{UNSTRESS}:))"
+        for number, line in enumerate(re.sub(mid_line, "\n", block.text).split("\n")):
+            separator = _SEPARATOR if number else rf"{_SEPARATOR}|\W*$"
+            yield _label(rf"{_QUALIFIER}(?:{separator})", line)
+
+
+def _heading_label(text: str) -> tuple[str | None, str]:
+    return _label(r"\b[^:]*:?", text)
+
+
+def _label(ending: str, line: str) -> tuple[str | None, str]:
+    match = re.match(_ORNAMENT + _LABEL + ending, line, re.IGNORECASE)
+    if match is None or match.lastindex is None:
+        return None, line
+    return list(QUESTIONS)[match.lastindex - 1], line[match.end() :]

@@ -1,0 +1,79 @@
+"""From the names that people type to commits, and from commits to the point where they parted."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+
+from queuesafe.errors import CannotCheck
+from queuesafe.git.run import ask, failure, git, start
+
+_DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (on GitHub, check out with `fetch-depth: 0`)"
+
+
+def find_commit(name: str) -> str | None:
+    return ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+
+def commit(name: str) -> str:
+    found = find_commit(name)
+    if found is None:
+        raise lacking_history(f"git knows no commit `{name}`", "check the spelling, or fetch it")
+    return found
+
+
+def merge_base(a: str, b: str) -> str | None:
+    return ask("merge-base", "--end-of-options", a, b)
+
+
+def empty_tree() -> str:
+    """Asked for, since its id depends on the repository's hash function."""
+    return git("hash-object", "-t", "tree", "--stdin").strip()
+
+
+def lacking_history(problem: str, advice: str) -> CannotCheck:
+    shallow = git("rev-parse", "--is-shallow-repository").strip() == "true"
+    return CannotCheck(f"{problem}; {_DEEPEN if shallow else advice}.")
+
+
+def first_parent(revision: str) -> str:
+    """The commit before, or the empty tree before a root. A shallow clone's edge is no root."""
+    second_line = git("cat-file", "commit", revision).split("\n")[1]
+    return commit(second_line.split()[1]) if second_line.startswith("parent ") else empty_tree()
+
+
+@cache
+def parents_of_next_commit() -> tuple[str, ...]:
+    """HEAD, then whatever is being merged into it. Empty before the first commit."""
+    process = start("rev-parse", "--git-path", "MERGE_HEAD", "--verify", "--quiet", "HEAD")
+    stdout, stderr = process.communicate()
+    if process.returncode == 1:
+        return ()
+    if process.returncode:
+        raise failure("rev-parse", stderr)
+    merge_head, _, head = os.fsdecode(stdout).removesuffix("\n").rpartition("\n")
+    if os.path.exists(merge_head):
+        with open(merge_head) as file:
+            return head, *file.read().split()
+    # A clean merge runs its hook before it writes MERGE_HEAD, but it exports GITHEAD_<id> for each side.
+    merged = (name.removeprefix("GITHEAD_").lower() for name in os.environ if name.startswith("GITHEAD_"))
+    return head, *merged
+
+
+def newest_shared(tips: Sequence[str], targets: Sequence[str]) -> str | None:
+    """The newest commit that is behind one of the tips and behind one of the targets."""
+    if len(tips) == 1 and tips[0] in targets:
+        return tips[0]
+    shared = [found for tip in tips if (found := ask("merge-base", tip, *targets))]
+    if len(shared) > 1:
+        return git("merge-base", "--independent", *shared).split()[0]
+    return shared[0] if shared else None
+
+
+def fork_point(tips: Sequence[str], targets: Sequence[str], name: str) -> str:
+    """Where the tips left the targets, which the user knows as `name`."""
+    if not tips:
+        return empty_tree()
+    shared = newest_shared(tips, targets)
+    if shared is None:
+        raise lacking_history(f"this branch shares no commit with `{name}`", "name another with --base")
+    return shared

@@ -1,0 +1,23 @@
+"""The whole path from a change to its verdict."""
+
+from queuesafe.checker import find_findings
+from queuesafe.gate.verdict import Verdict
+from queuesafe.git.snapshot import Change
+from queuesafe.settings import Settings, settings_in_force
+from queuesafe.wording import counted
+
+
+def review(change: Change) -> Verdict:
+    settings, notes = settings_in_force(change)
+    verdict = review_under(settings, change)
+    scope = f"{counted(len(change.paths), 'file')} changed since {change.base.revision[:7]}"
+    return verdict._replace(notes=notes + verdict.notes, scope=scope)
+
+
+def review_under(settings: Settings, change: Change) -> Verdict:
+    findings = find_findings(change, settings)
+    if not findings:
+        return Verdict(())
+    from queuesafe.gate.judge import judge
+
+    return judge(findings, change, settings)
