@@ -105,9 +105,22 @@ class Laravel:
         """Empties the queue with Laravel's worker."""
         return [Outcome(**outcome) for outcome in json.loads(self.run_file(project, APP / "work.php"))]
 
+    def write_many(self, project, expressions):
+        """The payload of each job expression, or None where it throws. Quick, since nothing is queued."""
+        return self._map(project, "write_many.php", expressions)
+
+    def fire_many(self, project, payloads):
+        """What comes of each raw payload. Quick, since nothing is queued."""
+        return [Outcome(**outcome) for outcome in self._map(project, "fire_many.php", payloads)]
+
     def phpunit(self, project, *args):
         """Runs PHPUnit in the project. A test that needs a booted application calls `laravel_app()`."""
         return self._php(project, APP / "phpunit.php", "--do-not-cache-result", "--colors=never", *args)
+
+    def _map(self, project, script, items):
+        file = self.home / "items.json"
+        file.write_text(json.dumps(items))
+        return json.loads(self.run_file(project, APP / script, file))
 
     def _database(self):
         return closing(sqlite3.connect(self.home / "database.sqlite"))
