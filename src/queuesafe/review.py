@@ -2,7 +2,7 @@
 
 from queuesafe.checker import find_findings
 from queuesafe.gate.verdict import Verdict
-from queuesafe.git.snapshot import Change
+from queuesafe.git.snapshot import INDEX, Change
 from queuesafe.settings import Settings, settings_in_force
 from queuesafe.wording import counted
 
@@ -10,7 +10,8 @@ from queuesafe.wording import counted
 def review(change: Change) -> Verdict:
     settings, notes = settings_in_force(change)
     verdict = review_under(settings, change)
-    scope = f"{counted(len(change.paths), 'file')} changed since {change.base.revision[:7]}"
+    state = "committed or staged" if change.head.revision == INDEX else "changed"
+    scope = f"{counted(len(change.paths), 'file')} {state} since {change.base.revision[:7]}"
     return verdict._replace(notes=notes + verdict.notes, scope=scope)
 
 

@@ -1,6 +1,5 @@
 """Finds the default branch: the code whose payloads may be in a queue."""
 
-from functools import cache
 from typing import NamedTuple
 
 from queuesafe.git.revisions import lacking_history
@@ -32,7 +31,6 @@ class Branch(NamedTuple):
         return (self.published,) if from_checkout and self.published else self.tips
 
 
-@cache
 def default_branch(configured: str | None) -> Branch:
     refs = _list_refs()
     found = _on_remotes(refs, configured) or _here(refs, configured)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
 
 from queuesafe.errors import CannotCheck
 from queuesafe.git.run import ask, failure, git, start
@@ -41,7 +40,6 @@ def first_parent(revision: str) -> str:
     return commit(second_line.split()[1]) if second_line.startswith("parent ") else empty_tree()
 
 
-@cache
 def parents_of_next_commit() -> tuple[str, ...]:
     """HEAD, then whatever is being merged into it. Empty before the first commit."""
     process = start("rev-parse", "--git-path", "MERGE_HEAD", "--verify", "--quiet", "HEAD")

@@ -18,7 +18,7 @@ def render(verdict: Verdict) -> str:
         *(_in_full(judgement.finding) for judgement in blocking),
         (_in_brief(judgement) for judgement in verdict.judgements if not judgement.blocks),
         (f"{paint('note:', 'yellow')} {printable(note)}" for note in verdict.notes),
-        _closed(blocking) if blocking else [_open(verdict)],
+        _closed(blocking, verdict.scope) if blocking else [_open(verdict)],
     ]
     return "\n\n".join(filter(None, map("\n".join, paragraphs))) + "\n"
 
@@ -78,7 +78,7 @@ def _width(text: str) -> int:
 def _in_brief(judgement: Judgement) -> str:
     finding = judgement.finding
     if not judgement.gating:
-        state, remark = finding.severity, finding.message
+        state, remark = "rollout", finding.message
     elif judgement.ignored is not None:
         state, remark = "ignored", f"{finding.subject}: {judgement.ignored}"
     elif judgement.documented:
@@ -88,9 +88,9 @@ def _in_brief(judgement: Judgement) -> str:
     return paint(f"{_place(finding)}  {state}  {finding.rule}  {printable(remark)}", "dim")
 
 
-def _closed(blocking: Sequence[Judgement]) -> Iterator[str]:
+def _closed(blocking: Sequence[Judgement], scope: str) -> Iterator[str]:
     first = blocking[0].finding
-    yield f"{paint('The gate is closed', 'red')} by {counted(len(blocking), 'finding')}."
+    yield f"{paint('The gate is closed', 'red')} by {counted(len(blocking), 'finding')}{_aside(scope)}."
     yield "Make the edit compatible, as above: that needs no paperwork. `queuesafe fix` does the clear cases."
     yield "Or document it, starting from `queuesafe plan`. Still missing:"
     missing = dict.fromkeys(part for judgement in blocking for part in judgement.missing)
@@ -110,4 +110,8 @@ def _open(verdict: Verdict) -> str:
         summary = "This commit brings in nothing undocumented"
     else:
         summary = f"The gate is open, with {counted(len(gating), 'finding')} documented"
-    return f"{paint(summary, 'green')}{f' ({verdict.scope})' if verdict.scope else ''}."
+    return f"{paint(summary, 'green')}{_aside(verdict.scope)}."
+
+
+def _aside(text: str) -> str:
+    return f" ({text})" if text else ""

@@ -1,0 +1,67 @@
+"""`queuesafe plan`: starts the paperwork that the gate asks for."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+
+from queuesafe.checker import find_findings
+from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
+from queuesafe.finding import Finding
+from queuesafe.gate.changelog import Changelog
+from queuesafe.gate.drafts import changelog_line
+from queuesafe.gate.judge import judge
+from queuesafe.gate.names import Names
+from queuesafe.gate.paperwork import write_draft, write_entry
+from queuesafe.gate.plans import Plans
+from queuesafe.git.snapshot import WORK_TREE, Change, compare
+from queuesafe.settings import Settings
+from queuesafe.terminal import printable, write
+from queuesafe.wording import listed
+
+_EXAMPLES = """\
+It adds only what is missing and never removes text, so it is safe to run again.
+The gate opens once the draft's four questions are answered.
+
+examples:
+  queuesafe plan                 for what this branch changes
+  queuesafe plan --staged        for what the hook has just stopped
+  queuesafe plan --base v2.3.0   for everything since a release"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    add_revision_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    change, settings = chosen_change(args)
+    judgements = judge(find_findings(change, settings), change, settings).judgements
+    blocking = [judgement.finding for judgement in judgements if judgement.blocks]
+    if not blocking:
+        write("Nothing to write: no finding needs paperwork.\n")
+        return 0
+    names = Names(judgement.finding for judgement in judgements if judgement.gating)
+    # Whatever was compared, earlier runs left their text in the work tree.
+    on_disk = compare(change.base.revision, WORK_TREE)
+    for step in _write_missing(blocking, names, on_disk, settings):
+        write(f"{printable(step)}\n")
+    return 0
+
+
+def _write_missing(
+    findings: Sequence[Finding], names: Names, on_disk: Change, settings: Settings
+) -> Iterator[str]:
+    changelog, plans = Changelog(on_disk, settings, names), Plans(on_disk, names)
+    if unlogged := [finding for finding in findings if changelog.missing_for(finding)]:
+        entry = changelog_line(unlogged)
+        if not changelog.new_part(entry):
+            entry = f"{entry.removesuffix('.')} (changed again since {on_disk.base.revision[:7]})."
+        yield f"Added a changelog entry to {write_entry(entry, unlogged, on_disk.head.blobs, settings)}"
+    drafts = [plans.plan_for(finding) for finding in findings]
+    unfinished = [draft.path for draft in drafts if draft and draft.unanswered]
+    if unplanned := [finding for finding, draft in zip(findings, drafts, strict=True) if draft is None]:
+        unfinished.append(write_draft(unplanned, settings))
+        yield f"Drafted a migration plan in {unfinished[-1]}"
+    if unfinished:
+        yield f"Next: answer the questions in {listed(sorted(set(unfinished)))}, then `git add` it all."
+    else:
+        yield "The paperwork is complete in the work tree; `git add` and commit it."
