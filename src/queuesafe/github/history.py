@@ -1,0 +1,91 @@
+"""The commits that a comparison needs, fetched only where the checkout lacks them."""
+
+import os
+import subprocess
+
+from queuesafe.errors import CannotCheck
+from queuesafe.git.revisions import find_commit
+from queuesafe.git.run import ask, failure, git, start
+
+_PATIENCE_SECONDS = 300
+# Most branches are young; each step fetches more history, and the last one all of it.
+_DEEPER = ("--deepen=32", "--deepen=512", "--unshallow")
+
+
+class Unreachable(CannotCheck):
+    """The remote did not give what the checkout lacks."""
+
+    def __init__(self, reason: object) -> None:
+        super().__init__(
+            f"the checkout lacks a commit to compare with, and {str(reason).rstrip('.')}. Give the job "
+            "`contents: read`, or give `actions/checkout` the option `fetch-depth: 0`."
+        )
+
+
+def parents(commit: str) -> list[str] | None:
+    """None if the commit is not here. Read from the object, since a shallow clone's log hides parents."""
+    process = start("cat-file", "commit", commit, env={"GIT_NO_LAZY_FETCH": "1"})
+    header = process.communicate()[0].partition(b"\n\n")[0].split(b"\n")
+    if process.returncode:
+        return None
+    return [line.removeprefix(b"parent ").decode() for line in header if line.startswith(b"parent ")]
+
+
+def obtain(*commits: str) -> None:
+    if missing := [commit for commit in commits if parents(commit) is None]:
+        # A depth would make a full clone shallow, under the feet of the job's later steps.
+        _fetch(*(["--depth=1"] if _is_shallow() else []), "origin", *missing)
+
+
+def remote_commit(ref: str) -> str | None:
+    entries = (line.split("\t") for line in _over_the_network("ls-remote", "origin", ref).splitlines())
+    return next((commit for commit, name in entries if name == ref), None)
+
+
+def branch_tip(branch: str) -> str | None:
+    """A shallow checkout updates only its own ref, so any other that it holds may be an earlier job's."""
+    local = None if _is_shallow() else find_commit(f"refs/remotes/origin/{branch}")
+    return local or remote_commit(f"refs/heads/{branch}")
+
+
+def fork_point(head: str, *bases: str) -> str:
+    """The newest commit that the head shares with any of the bases."""
+    obtain(head, *bases)
+    deeper = iter(_DEEPER)
+    while True:
+        found = ask("merge-base", head, *bases)
+        if found and _is_settled(found, head, *bases):
+            return found
+        step = next(deeper, None)
+        if step is None or not _is_shallow():
+            raise CannotCheck(
+                f"commit {head[:12]} shares no history with its base {bases[0][:12]}; "
+                "rebase it onto the branch that it is meant for."
+            )
+        _fetch(step, "origin", head, *bases)
+
+
+def _is_settled(found: str, *tips: str) -> bool:
+    """Where history is cut off above a common ancestor, a newer one may lie behind the cut."""
+    return not _is_shallow() or not git("rev-list", "--max-parents=0", *tips, "--not", found)
+
+
+def _is_shallow() -> bool:
+    return ask("rev-parse", "--is-shallow-repository") == "true"
+
+
+def _fetch(*args: str) -> None:
+    quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
+    _over_the_network("fetch", *quietly, *args)
+
+
+def _over_the_network(*args: str) -> str:
+    with start(*args) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=_PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.terminate()
+            raise Unreachable(f"git {args[0]} took over {_PATIENCE_SECONDS} seconds") from None
+    if process.returncode:
+        raise Unreachable(failure(args[0], stderr))
+    return os.fsdecode(stdout)
