@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import TextIO
 
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "blue": "34"}
 
@@ -31,15 +32,16 @@ def paint(text: str, style: str) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if wants_colour() else text
 
 
-def write(text: str) -> None:
-    """Prints to standard output. A reader that leaves early, as `head` does, changes no exit status."""
+def write(text: str, stream: TextIO | None = None) -> None:
+    """Prints, by default to standard output. A reader that leaves early changes no exit status."""
+    stream = stream or sys.stdout
     try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        stream.write(text)
+        stream.flush()
     except BrokenPipeError:
-        discard_output()
+        discard(stream)
 
 
-def discard_output() -> None:
+def discard(stream: TextIO) -> None:
     """Keeps Python's last flush from failing again on the way out."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

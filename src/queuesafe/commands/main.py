@@ -7,9 +7,10 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from typing import NoReturn
 
 from queuesafe.errors import CannotCheck
-from queuesafe.terminal import discard_output, printable
+from queuesafe.terminal import discard, printable, write
 from queuesafe.wording import nearest
 
 # Each is a module of this package with `configure(parser)` and `run(args) -> int`.
@@ -39,6 +40,11 @@ exit status: 0 nothing to do, or all documented; 1 the gate is closed; 2 could n
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CannotCheck(f"{message}; see `{self.prog} --help`.")
+
+
 def run(argv: Sequence[str] | None = None) -> int:
     try:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -49,11 +55,8 @@ def run(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return _fail("interrupted.", INTERRUPTED)
-    except BrokenPipeError:
-        discard_output()
-        return _fail("a pipe was closed before the run had finished.")
     except OSError as error:
-        discard_output()
+        discard(sys.stdout)
         return _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}.")
     except Exception as error:
         if os.environ.get("QUEUESAFE_DEBUG"):
@@ -66,7 +69,7 @@ def run(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(sentence: str, status: int = CANNOT_CHECK) -> int:
-    print(f"queuesafe: {printable(sentence)}", file=sys.stderr)
+    write(f"queuesafe: {printable(sentence)}\n", sys.stderr)
     return status
 
 
@@ -75,7 +78,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         return _without_command(argv)
     name = argv[0]
     command = import_module(f"queuesafe.commands.{name}")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         f"queuesafe {name}", description=f"{COMMANDS[name]}.", formatter_class=_FORMATTER, allow_abbrev=False
     )
     command.configure(parser)
@@ -89,7 +92,7 @@ def _without_command(argv: Sequence[str]) -> int:
     from importlib.metadata import version
 
     table = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "queuesafe",
         usage="queuesafe COMMAND [FLAGS]",
         description=f"Stops edits that break Laravel jobs already in the queue.\n\ncommands:\n{table}",

@@ -12,7 +12,8 @@ from queuesafe.gate.judge import judge
 from queuesafe.gate.names import Names
 from queuesafe.gate.paperwork import write_draft, write_entry
 from queuesafe.gate.plans import Plans
-from queuesafe.git.snapshot import WORK_TREE, Change, compare
+from queuesafe.git.run import ask
+from queuesafe.git.snapshot import WORK_TREE, Change, compare, on_disk
 from queuesafe.settings import Settings
 from queuesafe.terminal import printable, write
 from queuesafe.wording import listed
@@ -41,27 +42,36 @@ def run(args: argparse.Namespace) -> int:
         return 0
     names = Names(judgement.finding for judgement in judgements if judgement.gating)
     # Whatever was compared, earlier runs left their text in the work tree.
-    on_disk = compare(change.base.revision, WORK_TREE)
-    for step in _write_missing(blocking, names, on_disk, settings):
+    saved = compare(change.base.revision, WORK_TREE)
+    for step in _write_missing(blocking, names, saved, settings):
         write(f"{printable(step)}\n")
     return 0
 
 
 def _write_missing(
-    findings: Sequence[Finding], names: Names, on_disk: Change, settings: Settings
+    findings: Sequence[Finding], names: Names, saved: Change, settings: Settings
 ) -> Iterator[str]:
-    changelog, plans = Changelog(on_disk, settings, names), Plans(on_disk, names)
+    changelog, plans = Changelog(saved, settings, names), Plans(saved, names)
+    written = []
     if unlogged := [finding for finding in findings if changelog.missing_for(finding)]:
         entry = changelog_line(unlogged)
         if not changelog.new_part(entry):
-            entry = f"{entry.removesuffix('.')} (changed again since {on_disk.base.revision[:7]})."
-        yield f"Added a changelog entry to {write_entry(entry, unlogged, on_disk.head.blobs, settings)}"
+            entry = f"{entry.removesuffix('.')} (changed again since {saved.base.revision[:7]})."
+        written.append(write_entry(entry, unlogged, saved.head.blobs, settings))
+        yield f"Added a changelog entry to {written[-1]}"
     drafts = [plans.plan_for(finding) for finding in findings]
     unfinished = [draft.path for draft in drafts if draft and draft.unanswered]
     if unplanned := [finding for finding, draft in zip(findings, drafts, strict=True) if draft is None]:
-        unfinished.append(write_draft(unplanned, settings))
-        yield f"Drafted a migration plan in {unfinished[-1]}"
+        written.append(write_draft(unplanned, settings))
+        unfinished.append(written[-1])
+        yield f"Drafted a migration plan in {written[-1]}"
+    for path in filter(_is_ignored, written):
+        yield f"git ignores {path}, so it counts only after `git add --force`."
     if unfinished:
         yield f"Next: answer the questions in {listed(sorted(set(unfinished)))}, then `git add` it all."
     else:
         yield "The paperwork is complete in the work tree; `git add` and commit it."
+
+
+def _is_ignored(path: str) -> bool:
+    return ask("check-ignore", "--quiet", "--", on_disk(path)) is not None

@@ -20,7 +20,9 @@ def with_entry(changelog: str, entry: str, path: str) -> str:
     category = next((heading for heading in headings if re.match(_CATEGORY, heading.text)), None)
     changed = [*_heading_like(category, "Changed", lines), "", item] if category else [item]
 
-    unreleased = next((heading for heading in headings if re.search(_UNRELEASED, heading.text)), None)
+    release_level = next((heading.level for heading in headings if re.search(_VERSION, heading.text)), 6)
+    releases = (heading for heading in headings if heading.level <= release_level)
+    unreleased = next((heading for heading in releases if re.search(_UNRELEASED, heading.text)), None)
     if unreleased is None:
         at, heading = _new_release(parsed, lines)
         return _inserted(lines, at, [*heading, "", *changed])

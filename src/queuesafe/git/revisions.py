@@ -10,7 +10,11 @@ _DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (on GitHub, che
 
 
 def find_commit(name: str) -> str | None:
-    return ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    # In two steps, since a suffix would become part of a name such as `:/fix the typo`.
+    found = ask("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+    if found is None or not found.isalnum():
+        return None
+    return ask("rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
 
 
 def commit(name: str) -> str:

@@ -8,11 +8,16 @@ from queuesafe.git.run import git
 from queuesafe.git.snapshot import INDEX, WORK_TREE, on_disk
 
 
+class InvalidFile(CannotCheck):
+    """The file could be fetched, but not used."""
+
+
 def read_single_file(revision: str, path: str) -> bytes | None:
     if revision == WORK_TREE:
         return _from_disk(path)
     if revision == INDEX:
-        entry = git("ls-files", "--stage", "--", f":(top,literal){path}").split()
+        # Some git clients turn pathspec magic off, and their hooks inherit that.
+        entry = git("--no-literal-pathspecs", "ls-files", "--stage", "--", f":(top){path}").split()
     else:
         entry = git("ls-tree", "--full-tree", revision, "--", path).split()
     if not entry:
@@ -34,7 +39,3 @@ def _from_disk(path: str) -> bytes | None:
 
 def _irregular(path: str) -> CannotCheck:
     return InvalidFile(f"{path} is a link or a folder; make it a regular file.")
-
-
-class InvalidFile(CannotCheck):
-    """The file could be fetched, but not used."""

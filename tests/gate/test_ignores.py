@@ -1,0 +1,95 @@
+import pytest
+
+from tests.support.paperwork import FINDING
+from tests.support.php import REPORT
+
+COMMENT = "@queuesafe-ignore constructor-only-default: never queued"
+CODE = "public string $format = 'csv',"
+AT_LINE_3 = FINDING._replace(line=3)
+DELETED = FINDING._replace(rule="class-removed", member=None, at_base=True, line=3)
+
+
+def php(*lines):
+    return {REPORT: "\n".join(["<?php", *lines, ""])}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        (f"// {COMMENT}", CODE),
+        ("", f"{CODE} // {COMMENT}"),
+        (f"# {COMMENT}\r", CODE),
+        (f"/** {COMMENT} */", CODE),
+        ("//@QueueSafe-Ignore  Constructor-Only-Default :never queued", CODE),
+    ],
+)
+def test_a_comment_covers_its_line_and_the_next(gate, lines):
+    verdict = gate(php(*lines), findings=[AT_LINE_3])
+    assert (verdict.passed, verdict.judgements[0].ignored, verdict.notes) == (True, "never queued", ())
+
+
+def test_a_comment_may_end_a_docblock(gate):
+    assert gate(php("/**", f" * {COMMENT}", " */", CODE), findings=[FINDING._replace(line=5)]).passed
+
+
+def test_a_trailing_comment_covers_one_line_only(gate):
+    below = FINDING._replace(line=3, member="locale")
+    verdict = gate(php(f"{CODE} // {COMMENT}", "$locale"), findings=[FINDING._replace(line=2), below])
+    assert [judgement.blocks for judgement in verdict.judgements] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("lines", "note"),
+    [
+        (("// @queuesafe-ignore constructor-only-default", CODE), "needs a reason"),
+        (("/* @queuesafe-ignore constructor-only-default: */", CODE), "needs a reason"),
+        (("// @queuesafe-ignore constructor-only-default: <reason>", CODE), "needs a reason"),
+        (("// @queuesafe-ignore constructor-default: no", CODE), "did you mean `constructor-only-default`?"),
+        (("// @queuesafe-ignore default-changed: never queued", CODE), "matches no finding"),
+        (("", CODE, f"// {COMMENT}"), "matches no finding"),
+    ],
+)
+def test_a_comment_that_does_not_work_says_why(gate, lines, note):
+    verdict = gate(php(*lines), findings=[AT_LINE_3])
+    assert not verdict.passed
+    assert note in verdict.notes[0]
+
+
+def test_a_comment_counts_only_in_the_change_that_adds_it(gate):
+    before = php(f"// {COMMENT}", CODE.replace("csv", "pdf"))
+    verdict = gate(php(f"    // {COMMENT}.", CODE), before, findings=[AT_LINE_3])
+    assert not verdict.passed
+    assert "was there before this change" in verdict.notes[0]
+
+
+def test_moving_the_file_does_not_renew_a_comment(gate):
+    after = php(f"// {COMMENT}", CODE)
+    assert not gate(after | {"old.php": None}, {"old.php": after[REPORT]}, findings=[AT_LINE_3]).passed
+
+
+def test_the_same_words_on_another_property_renew_only_that_one(gate):
+    old = (f"// {COMMENT}", CODE)
+    findings = [AT_LINE_3, FINDING._replace(line=5, member="locale")]
+    verdict = gate(php(*old, f"// {COMMENT}", "$locale"), php(*old), findings=findings)
+    assert [judgement.blocks for judgement in verdict.judgements] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "passes"),
+    [("Report", True), ("\\App\\Jobs\\Report", True), ("App\\Mail\\Report", False), ("Invoice", False)],
+)
+def test_the_class_form_works_from_any_changed_file(gate, name, passes):
+    verdict = gate(
+        {"notes.md": f"<!-- @queuesafe-ignore class-removed {name}: unused -->"}, findings=[DELETED]
+    )
+    assert verdict.passed is passes
+
+
+def test_a_line_of_the_base_is_not_covered_by_the_same_line_of_the_head(gate):
+    assert not gate(php("// @queuesafe-ignore class-removed: unused", CODE), findings=[DELETED]).passed
+
+
+def test_a_shared_short_name_covers_neither_class(gate):
+    findings = [DELETED, DELETED._replace(class_name="App\\Mail\\Report")]
+    verdict = gate({"notes.md": "@queuesafe-ignore class-removed Report: unused"}, findings=findings)
+    assert all(judgement.blocks for judgement in verdict.judgements)
