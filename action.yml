@@ -67,7 +67,8 @@ runs:
       id: install
       shell: bash
       env:
-        PYTHON: ${{ steps.find.outputs.python || steps.setup.outputs.python-path }}
+        FOUND_PYTHON: ${{ steps.find.outputs.python }}
+        SET_UP_PYTHON: ${{ steps.setup.outputs.python-path }}
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
 
     - name: Check queued payloads
@@ -75,7 +76,8 @@ runs:
       shell: bash
       working-directory: ${{ inputs.path }}
       env:
-        PYTHON: ${{ steps.find.outputs.python || steps.setup.outputs.python-path }}
+        FOUND_PYTHON: ${{ steps.find.outputs.python }}
+        SET_UP_PYTHON: ${{ steps.setup.outputs.python-path }}
         PACKAGES: ${{ steps.install.outputs.packages }}
         GITHUB_TOKEN: ${{ inputs.token }}
         COMMENT: ${{ inputs.comment }}
@@ -83,5 +85,6 @@ runs:
         COMMENT_AUTHOR: ${{ inputs.comment-author }}
         STATUS: ${{ inputs.status }}
       run: |
-        "$PYTHON" -I -S -X utf8 "$GITHUB_ACTION_PATH/action/run.py" "$PACKAGES" github \
+        action="$GITHUB_ACTION_PATH/action"
+        bash "$action/python.sh" -S -X utf8 "$action/run.py" "$PACKAGES" github \
           --comment="$COMMENT" --comment-key="$COMMENT_KEY" --comment-author="$COMMENT_AUTHOR" --status="$STATUS"

@@ -2,13 +2,15 @@
 # Installs the pinned wheels into a folder of their own, and sets the step output `packages` to it.
 set -euo pipefail
 
+action="$GITHUB_ACTION_PATH/action"
 cd "$RUNNER_TEMP"
+export PIP_ROOT_USER_ACTION=ignore
 packages=$(mktemp -d "$RUNNER_TEMP/queuesafe-packages-XXXXXX")
 
 # Most of these modules are never imported, so compiling them all would be time lost.
-if ! "$PYTHON" -I -m pip install --quiet --disable-pip-version-check --no-input --no-compile \
+if ! bash "$action/python.sh" -m pip install --quiet --disable-pip-version-check --no-input --no-compile \
   --require-hashes --only-binary :all: --no-deps --target "$packages" \
-  --requirement "$GITHUB_ACTION_PATH/action/requirements.txt"; then
+  --requirement "$action/requirements.txt"; then
   reason="pip could not install its dependencies. The log says why; behind a firewall, set PIP_INDEX_URL."
   echo "::error title=queuesafe could not check this change::$reason"
   echo "### ⚠️ queuesafe could not check this change: $reason" >>"$GITHUB_STEP_SUMMARY"

@@ -39,6 +39,7 @@ class FakeGitHub(ThreadingHTTPServer):
     def __init__(self, repositories):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.repositories = repositories
+        self.env = dict(os.environ)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.page_links = self.url + PREFIX
         self.login = BOT
@@ -148,7 +149,9 @@ class _Handler(BaseHTTPRequestHandler):
             "PATH_INFO": url.path,
             "QUERY_STRING": url.query,
         }
-        reply = subprocess.run(["git", "http-backend"], input=body, env=os.environ | cgi, capture_output=True)
+        reply = subprocess.run(
+            ["git", "http-backend"], input=body, env=self.server.env | cgi, capture_output=True
+        )
         head, _, content = reply.stdout.partition(b"\r\n\r\n")
         return self._send(200, re.findall(r"(.+?): ([^\r]*)", head.decode()), content)
 

@@ -79,6 +79,16 @@ def test_the_token_is_left_nowhere_on_disk(hub, overtaken, changed):
     assert GIT_AUTHORIZATION.split()[1].encode() not in saved
 
 
+def test_a_container_job_may_read_a_checkout_that_another_user_owns(hub, overtaken, changed):
+    assert changed(hub.job(overtaken()), GIT_TEST_ASSUME_DIFFERENT_OWNER="1") == OURS
+
+
+def test_a_path_inside_the_repository_hides_nothing(hub, overtaken, changed):
+    job = hub.job(overtaken())
+    job.workspace.path /= "app"
+    assert changed(job) == OURS
+
+
 def test_the_jobs_own_git_settings_are_kept(hub, overtaken, changed):
     job = hub.job(overtaken())
     job.workspace.git("remote", "set-url", "origin", "hub:acme/shop")

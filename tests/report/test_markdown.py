@@ -26,7 +26,7 @@ def test_a_closed_gate_reads_from_verdict_to_checklist_to_finding():
     assert page.split("\n") == [
         "### ❌ queuesafe: 1 edit can break queued jobs",
         "",
-        "Apply the fix, and nothing else is needed. To ship the change as it is, add:",
+        "Make the edit compatible, as below, and nothing else is needed. Or, to ship it as it is, add:",
         "",
         "- [ ] a changelog entry that names `Report`",
         '- [ ] a "Queue migration" section that names `Report::$format`',
@@ -34,11 +34,12 @@ def test_a_closed_gate_reads_from_verdict_to_checklist_to_finding():
         f"#### `Report::$format` in [`app/Jobs/Report.php:18`]({LINKS.head}/app/Jobs/Report.php#L18)",
         "",
         "**Breaking:** Report jobs already in the queue have no `$format`, and workers never run the "
-        "constructor. (`constructor-only-default`)",
+        "constructor.",
         "",
         "- **In the queue:** `Report {id}`",
         "- **On the worker:** Typed property `App\\Jobs\\Report::$format` must not be accessed before "
         "initialization",
+        "- **Why:** `queuesafe explain constructor-only-default`",
         "- **Fix:** declare `public string $format = 'csv';` on the class and assign it in the constructor",
         "",
         "`queuesafe fix` makes this edit:",
@@ -49,9 +50,10 @@ def test_a_closed_gate_reads_from_verdict_to_checklist_to_finding():
         "",
         "",
     ]
-    line, plan = contents("<details>" + paperwork, "fence")
+    line, plan, ignore = contents("<details>" + paperwork, "fence")
     assert line.startswith("- ") and "App\\Jobs\\Report::$format" in line
     assert plan.startswith("## Queue migration")
+    assert ignore == "// @queuesafe-ignore constructor-only-default: <reason>\n"
 
 
 def test_only_the_missing_part_is_asked_for():

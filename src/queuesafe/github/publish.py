@@ -5,7 +5,7 @@ import os
 from github.Repository import Repository
 
 from queuesafe.github import api, comment
-from queuesafe.github.event import Event, PullRequest, Push, repository_url, variable
+from queuesafe.github.event import Event, PullRequest, Push, repository_url
 from queuesafe.github.outcome import Outcome
 
 # By exit status. Never `pending`, so a run that dies leaves nothing to wait for.
@@ -21,7 +21,7 @@ def post_status(event: Event, outcome: Outcome, name: str) -> None:
     def post(repository: Repository) -> None:
         repository.get_commit(head).create_status(
             _STATES[outcome.exit_status],
-            target_url=f"{repository_url()}/actions/runs/{variable('GITHUB_RUN_ID')}",
+            target_url=f"{repository_url()}/actions/runs/{os.environ.get('GITHUB_RUN_ID', '')}",
             description=outcome.headline,
             context=name,
         )

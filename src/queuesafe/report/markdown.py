@@ -67,7 +67,7 @@ class _Page(NamedTuple):
 
     def _required(self, blocking: Sequence[Judgement]) -> Iterator[str]:
         shown = blocking[: self.room]
-        yield "Apply the fix, and nothing else is needed. To ship the change as it is, add:"
+        yield "Make the edit compatible, as below, and nothing else is needed. Or, to ship it as it is, add:"
         yield from _fold_after(2 * _IN_VIEW, _checklist(shown), "\n", "more to add")
         yield from _fold_after(_IN_VIEW, [self._finding(j.finding) for j in shown], "\n\n", "more findings")
         if left_out := len(blocking) - len(shown):
@@ -81,11 +81,12 @@ class _Page(NamedTuple):
             "Reaches": _reach(finding),
             "In the queue": finding.queued and f"`{finding.queued}`",
             "On the worker": finding.worker,
+            "Why": f"`queuesafe explain {finding.rule}`",
             "Fix": finding.remedy,
         }
         blocks = [
             f"#### {code(finding.subject)} in {self._place(finding)}",
-            f"**{finding.severity.capitalize()}:** {prose(finding.message)} ({code(finding.rule)})",
+            f"**{finding.severity.capitalize()}:** {prose(finding.message)}",
             "\n".join(f"- **{label}:** {prose(text)}" for label, text in facts.items() if text),
         ]
         if diff := self.diffs.get(finding.identity):
@@ -140,7 +141,12 @@ def _paperwork(blocking: Sequence[Judgement]) -> str:
             "For the plan, in a Markdown file. It counts once you have answered the four questions:",
             code_block(plan_draft(unplanned), "markdown"),
         ]
-    return folded("Text to paste, or run <code>queuesafe plan</code> to have it written", *blocks)
+    blocks += [
+        "For a false alarm, on the line or the one above. Where no line is left, name the class after the "
+        "rule, in any changed file:",
+        code_block(f"// @queuesafe-ignore {blocking[0].finding.rule}: <reason>", "php"),
+    ]
+    return folded("Text to paste (or run <code>queuesafe plan</code>)", *blocks)
 
 
 def _clipped(finding: Finding) -> Finding:
