@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from queuesafe.comparison import change_between
 from queuesafe.errors import CannotCheck
 from queuesafe.gate.verdict import Judgement, Verdict
 from queuesafe.git.branches import default_branch
@@ -18,7 +19,6 @@ from queuesafe.git.revisions import (
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.review import review, review_under
-from queuesafe.scope import change_between
 from queuesafe.settings import settings_at, settings_in_force
 
 

@@ -70,6 +70,10 @@ def test_an_old_entry_stays_old(gate, after):
     assert "the base already had" in missing(gate(after, before={"CHANGELOG.md": OLD}))
 
 
+def test_an_old_entry_stays_old_with_its_accents_split_off(gate):
+    assert missing(gate({"CHANGELOG.md": "- Report cafe\u0301"}, {"CHANGELOG.md": "- Report caf\xe9"}))
+
+
 def test_a_new_entry_counts_beside_an_old_one(gate):
     assert missing(gate({"CHANGELOG.md": OLD + "- Report gains a format.\n"}, {"CHANGELOG.md": OLD})) is None
 

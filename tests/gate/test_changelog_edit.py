@@ -10,13 +10,12 @@ CASES = {
     "tight": "## UNRELEASED\n>- New\n- Old\n## 1.0\n",
     "empty section": "## Unreleased\n>\n>+ New\n\n## 1.0\n\n+ Old\n",
     "no section": "# Log\n\n>### Unreleased\n>\n>- New\n>\n### v1.0 (2024-01-01)\n\n- Old\n",
-    "underlined": "Log\n===\n\n>Unreleased\n>----------\n>\n>* New\n>\n1.0\n---\n\n * Old\n".replace(
-        ">*", "> *"
-    ),
+    "underlined": "Log\n===\n\n>Unreleased\n>----------\n>\n> * New\n>\n1.0\n---\n\n * Old\n",
+    "front matter": "---\ntitle: Log\n---\n<!-- note -->\n# Log\n>\n>## Unreleased\n>\n>- New\n",
     "keep a changelog": "## [Unreleased]\n\n### Added\n\n- A\n\n### Changed\n\n>- New\n- B\n\n## [1.0]\n",
     "no such category": "## [Unreleased]\n\n>### Changed\n>\n>- New\n>\n### Fixed\n\n- A\n",
     "released categories": (
-        "# Log\n\n>## [Unreleased]\n>\n>### Changed\n>\n>- New\n>\n## [1.0] - 2024-01-01\n\n### Changed\n\n- A\n"
+        "# Log\n\n>## [Unreleased]\n>\n>### Changed\n>\n>- New\n>\n## [1.0]\n\n### Changed\n\n- A\n"
     ),
     "linked heading": "## [Unreleased](https://example.com/v1.0...HEAD)\n>\n>- New\n\n## v1.0\n",
     "commented out": "# Log\n<!--\n## Unreleased\n-->\n>\n>## Unreleased\n>\n>- New\n>\n## 1.0\n",

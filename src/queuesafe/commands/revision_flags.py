@@ -2,8 +2,8 @@
 
 import argparse
 
+from queuesafe.comparison import change_between
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
-from queuesafe.scope import change_between
 from queuesafe.settings import Settings, settings_in_force
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from queuesafe.finding import Finding
-from queuesafe.gate.markdown import blocks, decode, fingerprint
+from queuesafe.gate.markdown import decode, fingerprint, visible_blocks
 from queuesafe.gate.names import Names
 from queuesafe.gate.places import is_changelog
 from queuesafe.git.snapshot import Change, Snapshot
@@ -48,6 +48,6 @@ class Changelog:
             block.text
             for path, source in sources
             if self._names.may_be_in(source)
-            for block in blocks(source, path)
+            for block in visible_blocks(source, path)
             if self._names.may_be_in(block.markup)
         ]

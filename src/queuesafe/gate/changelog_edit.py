@@ -7,6 +7,7 @@ from queuesafe.gate.markdown import Block, blocks
 
 _UNRELEASED = r"(?i)\b(?:un-?released|not yet released|upcoming|next (?:release|version))\b"
 _VERSION = r"\d+[.-]\d+"
+_TITLE = r"(?i)change ?log"
 _CATEGORY = r"(?i)(?:added|changed|deprecated|removed|fixed|security)$"
 
 
@@ -18,7 +19,7 @@ def with_entry(changelog: str, entry: str, path: str) -> str:
     headings = [block for block in parsed if block.kind == "heading"]
     item = _bullet(parsed, lines) + entry.removeprefix("- ")
     category = next((heading for heading in headings if re.match(_CATEGORY, heading.text)), None)
-    changed = [*_heading_like(category, "Changed", lines), "", item] if category else [item]
+    changed = [*_heading_like(category, "Changed"), "", item] if category else [item]
 
     release_level = next((heading.level for heading in headings if re.search(_VERSION, heading.text)), 6)
     releases = (heading for heading in headings if heading.level <= release_level)
@@ -28,7 +29,7 @@ def with_entry(changelog: str, entry: str, path: str) -> str:
         return _inserted(lines, at, [*heading, "", *changed])
     section = _below(unreleased, parsed)
     for block in section:
-        if block.kind == "heading" and re.search(r"(?i)\bchange[ds]\b", block.text):
+        if block.kind == "heading" and re.search(r"(?i)\b(?:change|update)[ds]\b", block.text):
             return _under(block, parsed, lines, item)
     if category and not (section and section[0].items):
         following = next((block.start for block in section if block.kind == "heading"), unreleased.end)
@@ -40,12 +41,14 @@ def _new_release(parsed: Sequence[Block], lines: list[str]) -> tuple[int, list[s
     """Where the Unreleased heading goes, above the newest release, and how it is written."""
     for block in parsed:
         if block.kind == "heading" and re.search(_VERSION, block.text):
-            title = "[Unreleased]" if block.markup.startswith("[") else "Unreleased"
-            return block.start, _heading_like(block, title, lines)
-    below_title = (block for block in parsed if block is not parsed[0] or block.kind != "heading")
-    for block in below_title:
+            name = "[Unreleased]" if block.markup.startswith("[") else "Unreleased"
+            return block.start, _heading_like(block, name)
+    title = next((block for block in parsed if block.level == 1), None)
+    for block in parsed[parsed.index(title) + 1 if title else 0 :]:
+        if block.kind == "heading" and re.match(_TITLE, block.text):
+            continue
         if block.kind == "heading":
-            return block.start, _heading_like(block, "Unreleased", lines)
+            return block.start, _heading_like(block, "Unreleased")
         if block.items or re.match(rf"\D{{0,10}}{_VERSION}", block.text):
             return block.start, ["## Unreleased"]
     return len(lines), ["## Unreleased"]
@@ -78,7 +81,7 @@ def _inserted(lines: list[str], at: int, paragraph: list[str]) -> str:
     return "\n".join([*before, *gap_before, *paragraph, *gap_after, *after, ""])
 
 
-def _heading_like(model: Block, title: str, lines: list[str]) -> list[str]:
+def _heading_like(model: Block, title: str) -> list[str]:
     if model.end - model.start > 1:
         return [title, ("=" if model.level == 1 else "-") * len(title)]
     return [f"{'#' * model.level} {title}"]

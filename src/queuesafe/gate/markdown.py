@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
+from unicodedata import normalize
 
 from queuesafe.errors import CannotCheck
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 STRESS, UNSTRESS = "\x02", "\x03"
 
 MAX_CHARACTERS = 2_000_000
-MAX_LINES = 50_000
+MAX_LINES = 25_000
 # Inline parsing is slow on hostile text, so a longer block is read as it is written.
 _MAX_INLINE = 10_000
 
@@ -36,12 +37,19 @@ class Block(NamedTuple):
 
 
 def decode(content: bytes | None) -> str:
-    return (content or b"").decode("utf-8-sig", "replace")
+    """Pasted text brings no-break spaces, and some editors split accents from their letters."""
+    return normalize("NFC", (content or b"").decode("utf-8-sig", "replace")).replace("\xa0", " ")
 
 
 def fingerprint(text: str) -> str:
     """The words alone, which survive rewrapping, other bullets and other line ends."""
     return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def visible_blocks(source: str, path: str) -> list[Block]:
+    """Also drops a comment that runs across blocks, which Markdown would show."""
+    code_or_comment = r"(?s)(`[^`\n]*`)|<!--.*?(?:-->|\Z)"
+    return blocks(re.sub(code_or_comment, r"\1", source), path)
 
 
 def blocks(source: str, path: str) -> list[Block]:
@@ -50,16 +58,7 @@ def blocks(source: str, path: str) -> list[Block]:
             f"{path} is past the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines; "
             "move its older part to another file."
         )
-    return list(_flatten(_parser(inline=False).parse(_without_comments(source))))
-
-
-def _without_comments(source: str) -> str:
-    """Also drops a comment that runs across blocks, which Markdown would not. Line numbers are kept."""
-
-    def replacement(match: re.Match[str]) -> str:
-        return match[0] if match[0][0] == "`" else "\n" * match[0].count("\n")
-
-    return re.sub(r"(?s)`[^`\n]*`|<!--.*?(?:-->|\Z)", replacement, source)
+    return list(_flatten(_parser(inline=False).parse(source)))
 
 
 def _flatten(tokens: "list[Token]") -> Iterator[Block]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, blocks
+from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, visible_blocks
 
 QUESTIONS = {
     "Old payloads": r"old[-\s]+payloads?",
@@ -52,7 +52,7 @@ def sections(source: str, path: str) -> list[Section]:
         return []
     found: list[list[Block]] = []
     inside = False
-    for block in blocks(source, path):
+    for block in visible_blocks(source, path):
         if block.kind == "heading" and re.match(_ORNAMENT + _TITLE, block.text, re.IGNORECASE):
             found.append([])
             inside = True

@@ -1,0 +1,21 @@
+"""Chooses the two revisions to compare."""
+
+from queuesafe.git.branches import default_branch
+from queuesafe.git.revisions import commit, fork_point, lacking_history, parents_of_next_commit
+from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
+from queuesafe.settings import FILE, settings_at
+
+
+def change_between(base: str | None, head: str) -> Change:
+    """What a commit, INDEX or WORK_TREE did since it left `base`, or the default branch if that is None."""
+    from_checkout = head in (INDEX, WORK_TREE)
+    revision = head if from_checkout else commit(head)
+    tips = parents_of_next_commit() if from_checkout else (revision,)
+    if base is not None:
+        return compare(fork_point(tips, (commit(base),), base), revision)
+    branch = default_branch(settings_at(revision).base_branch)
+    targets = branch.targets(from_checkout=from_checkout)
+    if tips and not targets:
+        advice = f"pass --base, or set `base-branch` in {FILE}"
+        raise lacking_history("cannot tell which branch is the default", advice)
+    return compare(fork_point(tips, targets, branch.name), revision)
