@@ -68,10 +68,12 @@ def _review_commit(base: str | None) -> Verdict:
         # With nothing staged there is no commit to excuse, and a pass would have checked nothing.
         return verdict
     start = change.base.revision if len(parents) == 1 else _start(parents[:1], base)
-    earlier = review_under(settings_in_force(change)[0], compare(start, parents[0]))
+    settings, settings_notes = settings_in_force(change)
+    earlier = review_under(settings, compare(start, parents[0]))
     known = {_key(judgement) for judgement in earlier.judgements if judgement.blocks}
     judgements = (each._replace(inherited=each.blocks and _key(each) in known) for each in verdict.judgements)
-    return verdict._replace(judgements=tuple(judgements))
+    verdict = verdict._replace(judgements=tuple(judgements))
+    return verdict._replace(notes=settings_notes) if verdict.passed else verdict
 
 
 def _key(judgement: Judgement) -> tuple[object, ...]:

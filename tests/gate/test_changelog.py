@@ -78,6 +78,10 @@ def test_a_new_entry_counts_beside_an_old_one(gate):
     assert missing(gate({"CHANGELOG.md": OLD + "- Report gains a format.\n"}, {"CHANGELOG.md": OLD})) is None
 
 
+def test_an_entry_with_a_placeholder_does_not_count(gate):
+    assert "placeholder" in missing(gate({"CHANGELOG.md": "- Report: TODO\n- Something else.\n"}))
+
+
 def test_an_untouched_changelog_does_not_count(gate):
     assert missing(gate({"README.md": "Report gains a format"}, {"CHANGELOG.md": OLD})) == MISSING
 

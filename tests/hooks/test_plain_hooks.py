@@ -74,7 +74,7 @@ def test_only_what_is_staged_counts(project):
 
 @pytest.mark.parametrize("flags", [(), ("--amend",)])
 def test_only_the_commit_that_brings_a_finding_in_is_stopped(project, flags):
-    project.commit(BREAK)
+    project.commit(BREAK | {"app/notes.php": "<?php // @queuesafe-ignore no-such-rule: worth a note"})
     result = try_commit(project, UNRELATED, *flags)
     assert (result.returncode, result.stderr) == (0, "")
     assert project.queuesafe("check").returncode == 1

@@ -1,6 +1,7 @@
 """`queuesafe check`: the verdict on a change."""
 
 import argparse
+import os
 import sys
 
 from queuesafe.commands.revision_flags import add_revision_flags, named_change
@@ -42,5 +43,5 @@ def _verdict(args: argparse.Namespace) -> Verdict:
     if args.pre_push:
         if args.staged or args.head is not None or sys.stdin.isatty():
             raise CannotCheck("--pre-push is for git's pre-push hook; by hand, use --head BRANCH instead.")
-        return review_push(sys.stdin, args.base)
+        return review_push(map(os.fsdecode, sys.stdin.buffer), args.base)
     return review_as_hook(args.base) if args.staged else review(named_change(args))

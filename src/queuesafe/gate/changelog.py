@@ -6,6 +6,7 @@ from functools import cached_property
 from queuesafe.finding import Finding
 from queuesafe.gate.markdown import decode, fingerprint, visible_blocks
 from queuesafe.gate.names import Names
+from queuesafe.gate.placeholders import is_written
 from queuesafe.gate.places import is_changelog
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.settings import Settings
@@ -18,14 +19,14 @@ class Changelog:
         self._names = names
         entries = self._entries(change.head, change.paths)
         self._all_text = "\n".join(entries)
-        self._new_text = "\n".join(map(self.new_part, entries))
+        self._new_text = "\n".join(filter(is_written, map(self.new_part, entries)))
 
     def missing_for(self, finding: Finding) -> str | None:
         if self._names.has_class(self._new_text, finding):
             return None
         wanted = f"a changelog entry that names `{self._names.required(finding)}`"
         if self._names.has_class(self._all_text, finding):
-            return f"{wanted} (one that the base already had does not count)"
+            return f"{wanted} (one with a placeholder, or that the base already had, does not count)"
         return wanted
 
     def new_part(self, entry: str) -> str:

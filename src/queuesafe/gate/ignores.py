@@ -94,7 +94,8 @@ def _comments(snapshot: Snapshot, paths: Sequence[str]) -> list[Comment]:
 
 
 def _read(content: bytes, path: str) -> Iterator[Comment]:
-    if _MARKER.encode() not in content.lower():
+    is_binary = b"\0" in content[:8000]
+    if is_binary or _MARKER.encode() not in content.lower():
         return
     lines = [*decode(content).split("\n"), "", ""]
     for number, line in enumerate(lines, 1):

@@ -32,4 +32,5 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
             return Judgement(finding, gating=True, ignored=reason)
         return Judgement(finding, True, changelog.missing_for(finding), plans.missing_for(finding))
 
-    return Verdict(tuple(map(judged, findings)), ignores.notes())
+    verdict = Verdict(tuple(map(judged, findings)))
+    return verdict if verdict.passed else verdict._replace(notes=ignores.notes())
