@@ -1,5 +1,8 @@
 import pytest
 
+from queuesafe.gate.judge import judge
+from queuesafe.git.snapshot import INDEX, compare
+from queuesafe.settings import Settings
 from tests.support.paperwork import FINDING
 from tests.support.php import REPORT
 
@@ -93,3 +96,12 @@ def test_a_shared_short_name_covers_neither_class(gate):
     findings = [DELETED, DELETED._replace(class_name="App\\Mail\\Report")]
     verdict = gate({"notes.md": "@queuesafe-ignore class-removed Report: unused"}, findings=findings)
     assert all(judgement.blocks for judgement in verdict.judgements)
+
+
+def test_a_file_that_the_clone_lacks_is_no_obstacle(repo, monkeypatch):
+    monkeypatch.chdir(repo.path)
+    base = repo.git("write-tree")
+    repo.git("update-index", "--add", "--cacheinfo", f"100644,{'1' * 40},bundle.js")
+    verdict = judge([FINDING], compare(base, INDEX), Settings())
+    assert not verdict.passed
+    assert "no content for `bundle.js`" in verdict.notes[0]

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
 from queuesafe.gate.markdown import decode, fingerprint
 from queuesafe.gate.names import Names
 from queuesafe.gate.placeholders import is_written
 from queuesafe.git.snapshot import Change, Snapshot
-from queuesafe.wording import nearest
+from queuesafe.wording import listed, nearest
 
 _MARKER = "@queuesafe-ignore"
 _COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\]+))?[ \t]*(?::(.*))?"
@@ -42,10 +43,14 @@ class Ignores:
         self._findings = findings
         self._names = names
         self._flagged = {(each.path, each.line, each.rule) for each in findings if not each.at_base}
-        self._comments = _comments(change.head, change.paths)
-        old = _comments(change.base, change.paths) if self._comments else []
+        self._comments, self._unread = _comments(change.head, change.paths)
+        old, unknown = _comments(change.base, change.paths if self._comments else ())
         gained = _tally(self._comments) - _tally(old)
-        self._added = [each for each in self._comments if gained[each.words] and gained[each.words_in_place]]
+        self._added = [
+            comment
+            for comment in self._comments
+            if gained[comment.words] and gained[comment.words_in_place] and comment.path not in unknown
+        ]
 
     def reason_for(self, finding: Finding) -> str | None:
         reasons = (comment.reason for comment in self._added if self._covers(comment, finding))
@@ -55,9 +60,11 @@ class Ignores:
         """Why a comment that looks as if it should work does not."""
         added = set(self._added)
         flaws = ((comment, self._flaw(comment, comment in added)) for comment in self._comments)
-        return tuple(
-            f"The ignore comment at `{each.path}:{each.line}` {flaw}" for each, flaw in flaws if flaw
-        )
+        notes = [f"The ignore comment at `{each.path}:{each.line}` {flaw}" for each, flaw in flaws if flaw]
+        if self._unread:
+            files = listed([f"`{path}`" for path in self._unread], at_most=3)
+            notes.append(f"git has no content for {files}, so an ignore comment there would not count.")
+        return tuple(notes)
 
     def _flaw(self, comment: Comment, is_added: bool) -> str | None:
         from queuesafe.rules import rule_names
@@ -89,8 +96,16 @@ def _tally(comments: Sequence[Comment]) -> Counter[tuple[str, ...]]:
     return Counter(key for comment in comments for key in (comment.words, comment.words_in_place))
 
 
-def _comments(snapshot: Snapshot, paths: Sequence[str]) -> list[Comment]:
-    return [comment for path in paths for comment in _read(snapshot.read(path) or b"", path)]
+def _comments(snapshot: Snapshot, paths: Sequence[str]) -> tuple[list[Comment], list[str]]:
+    """With the paths that git has no content for. A large asset that a clone left out is no obstacle."""
+    comments: list[Comment] = []
+    unread = []
+    for path in paths:
+        try:
+            comments += _read(snapshot.read(path) or b"", path)
+        except (CannotCheck, BrokenPipeError):
+            unread.append(path)
+    return comments, unread
 
 
 def _read(content: bytes, path: str) -> Iterator[Comment]:
