@@ -10,14 +10,17 @@ from queuesafe.errors import CannotCheck
 
 
 def start(
-    *args: str, stdin: int | IO[bytes] = subprocess.DEVNULL, env: Mapping[str, str] | None = None
+    *args: str,
+    stdin: int | IO[bytes] = subprocess.DEVNULL,
+    stdout: int | IO[bytes] = subprocess.PIPE,
+    env: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """Start git in the current folder. GIT_INDEX_FILE is kept, since `commit -a` relies on it."""
     try:
         return subprocess.Popen(
             ["git", *args],
             stdin=stdin,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.PIPE,
             env={**os.environ, **env} if env else None,
         )

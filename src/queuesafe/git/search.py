@@ -1,0 +1,96 @@
+"""Finds the files that mention a word, on both sides of a change, without parsing them."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from queuesafe import limits
+from queuesafe.git.objects import unreadable
+from queuesafe.git.run import start
+from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
+
+_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(128, 256)))
+_WORDS_ONLY = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
+# About as many scans as cost what building the index does.
+_SCANS_BEFORE_INDEX = 25
+
+
+def word_offsets(text: bytes, word: bytes) -> Iterator[int]:
+    """Where a lower-case word stands alone in lower-case text, other than as a `$variable`."""
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        before = text[at - 1] if at else 0
+        if before not in _WORD_BYTES and before != ord("$") and _WORD_BYTES.isdisjoint(text[end : end + 1]):
+            yield at
+        at = text.find(word, end)
+
+
+def stem(path: str) -> bytes:
+    return os.fsencode(path.rpartition("/")[2].partition(".")[0]).lower()
+
+
+class Search:
+    """Starts git at once, so that it unpacks the files while Python is still loading the parser."""
+
+    def __init__(self, change: Change, wanted: Callable[[str], bool]) -> None:
+        self._head = change.head
+        self._files = [(path, blob) for path, blob in change.base.blobs.items() if wanted(path)]
+        self._files += [
+            (p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)
+        ]
+        self.paths = list(dict.fromkeys(path for path, _ in self._files))
+        self._scans = 0
+        # A file, unlike a pipe, lets git finish without anyone reading.
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115
+        with tempfile.TemporaryFile() as request:
+            request.write("".join(f"{blob}\n" for _, blob in self._files if blob != ON_DISK).encode())
+            request.seek(0)
+            self._git = start("cat-file", "--batch", "--buffer", stdin=request, stdout=self._output)
+
+    def close(self) -> None:
+        with self._git, self._output:
+            self._git.kill()
+
+    def mentions(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
+        """The path and lower-case text of each file of the snapshot that holds a lower-case word."""
+        for number in self._holding(word):
+            path, blob = self._files[number]
+            if snapshot.blobs.get(path) == blob and any(
+                True for _ in word_offsets(self._texts[number], word)
+            ):
+                yield path, self._texts[number]
+
+    def _holding(self, word: bytes) -> list[int]:
+        self._scans += 1
+        if self._scans > _SCANS_BEFORE_INDEX and word in self._index:
+            return self._index[word]
+        return [number for number, text in enumerate(self._texts) if word in text]
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[int]]:
+        """Files by the file names that they mention, which is what nearly every search asks for."""
+        index: dict[bytes, list[int]] = {stem(path): [] for path in self.paths}
+        stems = set(index)
+        for number, text in enumerate(self._texts):
+            for word in stems.intersection(text.translate(_WORDS_ONLY).split()):
+                index[word].append(number)
+        return index
+
+    @cached_property
+    def _texts(self) -> list[bytes]:
+        self._git.communicate()
+        self._output.seek(0)
+        return [self._next_text(path, blob).lower() for path, blob in self._files]
+
+    def _next_text(self, path: str, blob: str) -> bytes:
+        if blob == ON_DISK:
+            return (self._head.read(path) or b"")[: limits.FILE_BYTES]
+        header = self._output.readline().split()
+        if len(header) != 3:
+            raise unreadable(path)
+        size = int(header[2])
+        text = self._output.read(min(size, limits.FILE_BYTES))
+        self._output.seek(size - len(text) + 1, os.SEEK_CUR)
+        return text

@@ -1,0 +1,8 @@
+"""Bounds on what queuesafe reads. docs/limits.md states them."""
+
+FILE_BYTES = 2 * 1024 * 1024
+# A constant value past one of these is compared by how it is built, not by what it comes to.
+VALUE_DEPTH = 200
+VALUE_SIZE = 100_000
+# Python frames, which code of about a thousand nested expressions or parents would fill.
+RECURSION = 4000

@@ -1,0 +1,114 @@
+"""What one mention of a property does with it."""
+
+from typing import Literal, NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.php.source import Source
+from queuesafe.php.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, field, operator, parts, unwrap
+
+# assign   `=`, which discards the old value
+# fill     `??=`
+# append   `[] =` or `['key'] =`, which also starts an array that was not set
+# update   `+=`, `++` and their like
+# guarded  inside `isset()` or `empty()`, or left of `??`: works even when the property is not set
+# test     for truth or for null, or through `?->`: works on null, but not when unset
+# use      as an object or in a `foreach`: fails on null too
+# read     any other
+Kind = Literal["assign", "fill", "append", "update", "guarded", "test", "use", "read"]
+WRITES = ("assign", "fill", "append", "update")
+
+_CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
+
+
+class Access(NamedTuple):
+    kind: Kind
+    node: Node
+    # What is assigned, or what stands in for a missing value.
+    other: Node | None = None
+    # Whether it cannot tell null from any other false value.
+    truth_only: bool = False
+
+
+def classify(fetch: Node, source: Source) -> Access:
+    node, parent = _outermost(fetch, "parenthesized_expression")
+    chain, chain_parent = _outermost(
+        fetch, "parenthesized_expression", "subscript_expression", *PROPERTY_FETCHES
+    )
+    if _is_argument_of(chain_parent, source, "isset", "empty") or chain_parent.type == "unset_statement":
+        return Access("guarded", fetch, truth_only=_is_argument_of(chain_parent, source, "empty"))
+    if operator(chain_parent) == "??" and field(chain_parent, "left") == chain:
+        return Access("guarded", fetch, field(chain_parent, "right") if chain == node else None)
+    element, assignment = _outermost(fetch, "subscript_expression")
+    if assignment.type.endswith("assignment_expression") and field(assignment, "left") == element:
+        sign = operator(assignment)
+        kind: Kind = (
+            "update"
+            if sign not in ("", "??=")
+            else "append"
+            if element != fetch
+            else "fill"
+            if sign
+            else "assign"
+        )
+        return Access(kind, fetch, field(assignment, "right"))
+    if assignment.type == "update_expression":
+        return Access("update", fetch)
+    if parent.type == "list_literal":
+        return Access("assign", fetch)
+    if parent.type == "foreach_statement":
+        return Access("use" if parts(parent)[0] == node else "assign", fetch)
+    if parent.type in (*PROPERTY_FETCHES, *METHOD_CALLS, "subscript_expression") and parts(parent)[0] == node:
+        return Access("test" if parent.type.startswith("nullsafe") else "use", fetch)
+    if _is_condition(node, parent):
+        return Access("test", fetch, truth_only=True)
+    check = parent.parent.parent if parent.type == "argument" and parent.parent else parent
+    checked = check and check.type not in PROPERTY_FETCHES and proves_set(check, source)
+    return Access("test" if checked else "read", fetch)
+
+
+def proves_set(condition: Node, source: Source) -> tuple[Node, bool] | None:
+    """The expression that a simple condition checks, and the outcome that shows it is not null."""
+    kind = condition.type
+    if kind == "function_call_expression" and len(given := parts(field(condition, "arguments"))) == 1:
+        name = source.called(condition)
+        if name in ("empty", "is_null", "blank", "filled") or name.startswith("is_"):
+            return (parts(given[0]) or given)[-1], name not in ("empty", "is_null", "blank")
+    if kind == "binary_expression":
+        left, right, sign = (
+            unwrap(field(condition, "left")),
+            unwrap(field(condition, "right")),
+            operator(condition),
+        )
+        if sign == "instanceof" or (
+            sign == "??" and source.word(right) in ("false", "null", "0", "''", "[]")
+        ):
+            return left, True
+        if sign in ("===", "!==", "==", "!=") and "null" in (left.type, right.type):
+            return (right if left.type == "null" else left), sign.startswith("!")
+    return (condition, True) if kind in PROPERTY_FETCHES else None
+
+
+def base_of(node: Node) -> list[Node]:
+    """An expression and those that it is fetched from: `$a->b['c']`, `$a->b` and `$a`."""
+    node = unwrap(node)
+    fetched = node.type in (*PROPERTY_FETCHES, "subscript_expression")
+    return [node, *base_of(parts(node)[0])] if fetched else [node]
+
+
+def _outermost(node: Node, *through: str) -> tuple[Node, Node]:
+    """The widest expression of these types that starts from a node, and what stands around it."""
+    while (parent := node.parent) and parent.type in through and parts(parent)[0] == node:
+        node = parent
+    return node, parent or node
+
+
+def _is_argument_of(argument: Node, source: Source, *functions: str) -> bool:
+    call = argument.parent.parent if argument.type == "argument" and argument.parent else None
+    return call is not None and call.type == "function_call_expression" and source.called(call) in functions
+
+
+def _is_condition(node: Node, parent: Node) -> bool:
+    if parent.type in _CONDITIONALS:
+        return contains(parent.child_by_field_name("condition"), node)
+    return operator(parent) in ("!", "&&", "||", "and", "or", "xor")

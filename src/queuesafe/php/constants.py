@@ -1,0 +1,196 @@
+"""Works out constant expressions, following constants across files."""
+
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe import limits
+from queuesafe.php.codebase import Codebase
+from queuesafe.php.declarations import Class, read_constants
+from queuesafe.php.literals import literal
+from queuesafe.php.operators import array_key, binary, unary
+from queuesafe.php.source import Source, encode, fold, short
+from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, arguments, field, operator, parts, unwrap
+from queuesafe.php.values import Value
+
+_BUILT_IN = {
+    "PHP_EOL": Value("string", b"\n"),
+    "PHP_INT_MAX": Value("int", 2**63 - 1),
+    "PHP_INT_MIN": Value("int", -(2**63)),
+    "DIRECTORY_SEPARATOR": Value("string", b"/"),
+}
+
+
+class Context(NamedTuple):
+    """Where an expression stands. `known` gives values to `$name` and `$this->name`."""
+
+    source: Source
+    # The class that `self` means, and the one that `static` means if that is another.
+    host: Class | None = None
+    runtime: Class | None = None
+    known: Mapping[str, Value] | None = None
+
+    def class_named(self, node: Node) -> str:
+        word = self.source.word(node)
+        if self.host and word in ("self", "static", "parent", "$this"):
+            return (
+                (self.runtime or self.host).name if word in ("static", "$this") else self.host.resolve(word)
+            )
+        return self.source.resolve(node)
+
+
+class Constants:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._named: dict[Hashable, Value] = {}
+        self._depth = 0
+
+    def value(self, node: Node, context: Context) -> Value:
+        node = unwrap(node)
+        if self._depth >= limits.VALUE_DEPTH:
+            return _unknown("".join(context.source.text(node).split()))
+        self._depth += 1
+        try:
+            value = literal(node, context.source) or self._compute(node, context)
+        finally:
+            self._depth -= 1
+        return _unknown(value) if value.kind in ("string", "array") and _is_too_large(value) else value
+
+    def text(self, node: Node, context: Context) -> str | None:
+        value = self.value(node, context)
+        return value.data.decode("utf-8", "surrogateescape") if value.kind == "string" else None
+
+    def _compute(self, node: Node, context: Context) -> Value:
+        kind, source = node.type, context.source
+        if kind == "array_creation_expression":
+            return self._array(node, context)
+        if kind == "class_constant_access_expression" and len(pair := parts(node)) == 2:
+            return self._class_constant(context.class_named(pair[0]), source.text(pair[1]), context)
+        if kind in NAMES:
+            return self._global_constant(node, context)
+        if known := context.known and context.known.get("".join(source.text(node).split())):
+            return known
+        if kind in PROPERTY_FETCHES:
+            return self._case_property(
+                self.value(field(node, "object"), context), source.text(field(node, "name"))
+            )
+        if kind == "function_call_expression" and source.called(node) == "get_class" and context.host:
+            if [source.text(argument) for argument in arguments(node)] == ["$this"]:
+                return Value("string", encode((context.runtime or context.host).name))
+        if kind not in (
+            "binary_expression",
+            "unary_op_expression",
+            "conditional_expression",
+            "subscript_expression",
+        ):
+            return _unknown("".join(source.text(node).split()))
+        operands = [self.value(operand, context) for operand in parts(node)]
+        return _operate(kind, operator(node), operands) or _unknown(kind, operator(node), operands)
+
+    def _array(self, node: Node, context: Context) -> Value:
+        items: dict[Value, Value] = {}
+        following = 0
+        for element in parts(node):
+            *key, last = parts(element) or [element]
+            spread = last.type == "variadic_unpacking"
+            value = self.value(parts(last)[0] if spread else last, context)
+            pairs: list[tuple[Value | None, Value]]
+            if spread and value.kind == "array":
+                pairs = [(None if k.kind == "int" else k, v) for k, v in value.data]
+            else:
+                pairs = [(array_key(self.value(key[0], context)) if key else None, value)]
+            for given, item in pairs:
+                index = given or Value("int", following)
+                items[index] = item
+                following = max(following, index.data + 1) if index.kind == "int" else following
+        exact = all(key.exact and item.exact for key, item in items.items())
+        return Value("array", tuple(items.items())) if exact else _unknown(list(items.items()))
+
+    def _class_constant(self, class_name: str, name: str, context: Context) -> Value:
+        if name.lower() == "class":
+            return Value("string", encode(class_name))
+        shape = self._codebase.shape(class_name)
+        if shape and name in shape.declared.cases:
+            return Value("case", (shape.name, name))
+        found = shape and shape.constant(name)
+        if not shape or not found:
+            return _unknown(fold(class_name), name)
+        owner, node = found
+        return self._once(
+            (shape, name), node, Context(owner.source, shape.declared if owner.kind == "trait" else owner)
+        )
+
+    def _global_constant(self, node: Node, context: Context) -> Value:
+        written, scope = context.source.text(node), context.source.scope(node)
+        magic = {"__class__": context.host.name if context.host else "", "__namespace__": scope.namespace}
+        if written.lower() in magic:
+            return Value("string", encode(magic[written.lower()]))
+        if short(written) in _BUILT_IN:
+            return _BUILT_IN[short(written)]
+        for name in (scope.resolve(written, "const"), written):
+            for file in self._codebase.files_with(short(name), rb"\b(?:const|define)\b"):
+                if definition := global_constants(file.source).get(name):
+                    return self._once(name, definition, Context(file.source))
+        return _unknown(written.lstrip("\\"))
+
+    def _case_property(self, case: Value, name: str) -> Value:
+        enum = self._codebase.find(case.data[0]) if case.kind == "case" else None
+        if enum and name == "name":
+            return Value("string", encode(case.data[1]))
+        backing = enum and enum.cases[case.data[1]].child_by_field_name("value")
+        return (
+            self._once(case, backing, Context(enum.source, enum))
+            if enum and backing
+            else _unknown(case, name)
+        )
+
+    def _once(self, key: Hashable, node: Node, context: Context) -> Value:
+        if key not in self._named:
+            self._named[key] = _unknown("cycle")
+            self._named[key] = self.value(node, context)
+        return self._named[key]
+
+
+def global_constants(source: Source) -> dict[str, Node]:
+    """The constants that a file declares with `const` or `define()`, by full name."""
+    found = {
+        source.scope(statement).qualify(name): node
+        for statement in source.declarations
+        for name, node in read_constants(source, [statement]).items()
+    }
+    for word in source.nodes_named("define"):
+        given = (
+            arguments(word.parent) if word.parent and word.parent.type == "function_call_expression" else []
+        )
+        if len(given) > 1 and (name := literal(given[0], source)) and name.kind == "string":
+            found[name.data.decode("utf-8", "surrogateescape")] = given[1]
+    return found
+
+
+def _operate(kind: str, sign: str, operands: list[Value]) -> Value | None:
+    if kind == "unary_op_expression":
+        return unary(sign, operands[0]) if operands else None
+    if len(operands) < 2:
+        return None
+    first, last = operands[0], operands[-1]
+    if kind == "binary_expression":
+        return binary(sign, first, last)
+    if kind == "subscript_expression":
+        return dict(first.data).get(array_key(last)) if first.kind == "array" else None
+    return None if first.truth is None else operands[-2] if first.truth else last
+
+
+def _unknown(*origin: object) -> Value:
+    """A fingerprint keeps the value small however often it is doubled."""
+    return Value("unknown", hash(repr(origin)))
+
+
+def _is_too_large(value: Value) -> bool:
+    size, waiting = 0, [value]
+    while waiting and size <= limits.VALUE_SIZE:
+        item = waiting.pop()
+        size += len(item.data) if item.kind in ("string", "array") else 0
+        if item.kind == "array":
+            waiting += (nested for _, nested in item.data)
+    return size > limits.VALUE_SIZE

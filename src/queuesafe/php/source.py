@@ -1,0 +1,153 @@
+"""One PHP file: its text, its tree and what its names mean."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe import limits
+from queuesafe.git.search import word_offsets
+from queuesafe.php.syntax import NAMES, field, parse, part, parts
+
+CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
+_BLOCKS = ("compound_statement", "if_statement", "else_clause", "else_if_clause", "colon_block")
+_CLASS_HEADER = rb"(?im)^[ \t]*(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*\{"
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def fold(name: str) -> str:
+    """A name as PHP compares it: only ASCII letters lose their case."""
+    return name.lower() if name.isascii() else decode(encode(name).lower())
+
+
+def short(name: str) -> str:
+    return name.rpartition("\\")[2]
+
+
+class Scope(NamedTuple):
+    """A namespace block. Imports are keyed by kind (class, const, function) and folded alias."""
+
+    start: int
+    namespace: str
+    imports: dict[tuple[str, str], str]
+
+    def resolve(self, name: str, kind: str = "class") -> str:
+        first, separator, rest = name.partition("\\")
+        if not first:
+            return rest
+        if separator and fold(first) == "namespace":
+            return self.qualify(rest)
+        imported = self.imports.get(("class" if separator else kind, fold(first)))
+        return imported + separator + rest if imported else self.qualify(name)
+
+    def qualify(self, name: str) -> str:
+        return f"{self.namespace}\\{name}" if self.namespace else name
+
+
+class Source:
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        self.is_stub = path.startswith("<")
+        self.oversized = len(content) > limits.FILE_BYTES
+        if self.oversized:
+            # The first class keeps its name and parents, so that it can still be told whether it is queued.
+            header = re.search(_CLASS_HEADER, content[: limits.FILE_BYTES])
+            content = content[: header.end()] + b"}" if header else b""
+        self.content = content
+        self.root = parse(content)
+        self.scopes = [Scope(0, "", {})]
+        # Classes and constants at the top level, or in a block there.
+        self.declarations: list[Node] = []
+        self._read_top_level(self.root)
+
+    @cached_property
+    def lowered(self) -> bytes:
+        return self.content.lower()
+
+    @property
+    def unreadable(self) -> bool:
+        return self.oversized or self.root.has_error
+
+    def first_error(self) -> Node:
+        node = self.root
+        while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
+            node = inner
+        return node
+
+    def text(self, node: Node) -> str:
+        return decode(self.content[node.start_byte : node.end_byte])
+
+    def raw(self, node: Node) -> bytes:
+        return self.content[node.start_byte : node.end_byte]
+
+    def word(self, node: Node | None) -> str:
+        """A keyword, or the name of a function or method, without its letter case."""
+        return decode(self.raw(node).lower()) if node else ""
+
+    def called(self, call: Node) -> str:
+        """The folded name of the function or method that a call names."""
+        return short(self.word(call.child_by_field_name("name") or call.child_by_field_name("function")))
+
+    def scope(self, node: Node) -> Scope:
+        return next(scope for scope in reversed(self.scopes) if scope.start <= node.start_byte)
+
+    def resolve(self, name: Node) -> str:
+        return self.scope(name).resolve(self.text(name))
+
+    def nodes_named(self, word: str, within: Node | None = None) -> Iterator[Node]:
+        """The smallest node at each use of a word: a name, or else a string or comment around it."""
+        start, end = (within.start_byte, within.end_byte) if within else (0, len(self.content))
+        needle = encode(word).lower()
+        for offset in word_offsets(self.lowered[start:end], needle):
+            if node := self.root.named_descendant_for_byte_range(
+                start + offset, start + offset + len(needle)
+            ):
+                yield node
+
+    def variables(self, name: str, within: Node) -> Iterator[Node]:
+        """Each use of a `$variable`."""
+        needle = encode(name)
+        at = self.content.find(needle, within.start_byte, within.end_byte)
+        while at >= 0:
+            node = self.root.named_descendant_for_byte_range(at, at + len(needle))
+            if node and node.type == "variable_name" and node.end_byte - node.start_byte == len(needle):
+                yield node
+            at = self.content.find(needle, at + 1, within.end_byte)
+
+    def _read_top_level(self, block: Node) -> None:
+        for node in block.named_children:
+            kind = node.type
+            if kind == "namespace_use_declaration":
+                self._read_imports(node)
+            elif kind in CLASS_LIKES or kind == "const_declaration":
+                self.declarations.append(node)
+            elif kind == "namespace_definition":
+                name = node.child_by_field_name("name")
+                self.scopes.append(Scope(node.start_byte, self.text(name) if name else "", {}))
+                self._read_top_level(node)
+            elif kind in _BLOCKS:
+                self._read_top_level(node)
+
+    def _read_imports(self, statement: Node) -> None:
+        group = statement.child_by_field_name("body")
+        prefix = part(statement, "namespace_name") if group else None
+        kind = self.word(statement.child_by_field_name("type")) or "class"
+        for clause in parts(group or statement):
+            target = part(clause, *NAMES)
+            if target is None:
+                continue
+            name = (f"{self.text(prefix)}\\{self.text(target)}" if prefix else self.text(target)).lstrip("\\")
+            own_kind = self.word(clause.child_by_field_name("type")) or kind
+            # Outside a group, `use const A, B;` puts the keyword on the first clause only.
+            kind = kind if group else own_kind
+            alias = self.text(field(clause, "alias")) if clause.child_by_field_name("alias") else short(name)
+            self.scopes[-1].imports[own_kind, fold(alias)] = name

@@ -1,0 +1,86 @@
+"""Declared and documented types, as sets of alternatives."""
+
+import re
+from collections.abc import Callable
+
+from queuesafe.php.source import fold
+
+# Each alternative is a built-in type in lower case, a class name, or class names joined by `&`.
+Type = frozenset[str]
+
+BUILT_IN = frozenset(
+    (
+        "null",
+        "bool",
+        "true",
+        "false",
+        "int",
+        "float",
+        "string",
+        "array",
+        "iterable",
+        "object",
+        "callable",
+        "mixed",
+    )
+)
+_DOC_SYNONYMS = {
+    "integer": "int",
+    "boolean": "bool",
+    "double": "float",
+    "list": "array",
+    "void": "null",
+    "class-string": "string",
+    "non-empty-string": "string",
+    "non-empty-array": "array",
+    "non-empty-list": "array",
+    "positive-int": "int",
+}
+_DOC_TAG = r"@(?:phpstan-|psalm-)?(var|param)\b((?:[^@$]|\$this\b)*)(\$[^\s*]+)?"
+_DOC_TOKEN = r"'[^']*'|\"[^\"]*\"|\[\]|[\w\\-]+(?:\??:(?!:))?|\S"
+
+
+def declared_type(text: str, resolve: Callable[[str], str]) -> Type:
+    if "/" in text or "#" in text:
+        text = re.sub(r"(?s:/\*.*?\*/)|(?://|#).*", "", text)
+    text = "".join(text.split()).replace("?", "null|").replace("(", "").replace(")", "")
+    return frozenset(
+        name.lower() if name.lower() in BUILT_IN else "&".join(map(resolve, name.split("&")))
+        for name in text.split("|")
+    )
+
+
+def documented_type(doc: str, variable: str, resolve: Callable[[str], str]) -> tuple[Type, Type]:
+    """What a docblock says a variable is, and the classes that it says are inside it."""
+    outer: set[str] = set()
+    inner: set[str] = set()
+    for tag, text, name in re.findall(_DOC_TAG, doc):
+        if name == variable or (tag == "var" and not name):
+            _read_doc_type(re.sub(r"\*+/?", " ", text), resolve, outer, inner)
+    return frozenset(outer), frozenset(inner - BUILT_IN)
+
+
+def _read_doc_type(text: str, resolve: Callable[[str], str], outer: set[str], inner: set[str]) -> None:
+    tokens = re.findall(_DOC_TOKEN, text.replace("?", "null|") if "{" not in text else text)
+    depth, expecting = 0, True
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        if token in "<{(":
+            depth += 1
+        elif token in ">})":
+            depth -= 1
+        elif token in "|&":
+            expecting = True
+        elif not depth and not expecting and token != "[]":
+            return  # The description has begun.
+        elif token[0].isalpha() or token[0] in "\\_":
+            name = _DOC_SYNONYMS.get(token.lower(), token)
+            name = fold(name) if fold(name) in BUILT_IN else resolve(name) if name[-1] != ":" else "mixed"
+            (inner if depth or following == "[]" else outer).add(name)
+            expecting = False
+        elif token == "[]" and not depth:
+            outer.add("array")
+
+
+def spell(type_: Type) -> str:
+    names = sorted((name.rpartition("\\")[2] for name in type_), key=lambda name: (name == "null", name))
+    return f"?{names[0]}" if len(names) == 2 and names[1] == "null" else "|".join(names)

@@ -1,0 +1,95 @@
+"""A PHP value, or all the values of one type, compared as `===` does."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from queuesafe.php.source import decode, short
+from queuesafe.php.types import BUILT_IN, Type
+
+
+class Value(NamedTuple):
+    """`data` by kind, where `...` stands for any value of a scalar or array kind:
+
+    null, bool, int, float   the Python value
+    string                   bytes
+    array                    (key, Value) pairs
+    case                     (enum, case name)
+    instance                 the object's own class
+    object                   a declared class, which any subclass satisfies
+    inner                    a class of which there are objects inside an array or collection
+    unknown                  a constant that cannot be worked out; equal data means an equal value
+    mixed                    nothing: it may be anything
+    """
+
+    kind: str
+    data: Any = ...
+
+    @property
+    def exact(self) -> bool:
+        return self.kind in ("null", "case") or (self.kind in _PLAIN and self.data is not ...)
+
+    @property
+    def class_name(self) -> str | None:
+        name: str | None = (
+            self.data[0] if self.kind == "case" else self.data if self.kind in _OBJECTS else None
+        )
+        return name
+
+    @property
+    def truth(self) -> bool | None:
+        """What `if` makes of it, where that is certain."""
+        if self.kind in ("case", "instance", "object"):
+            return True
+        return bool(self.data) and self.data != b"0" if self.exact else None
+
+    def covers(self, other: "Value") -> bool:
+        """Whether this may be that one value."""
+        if self.kind == "object":
+            return other.kind in ("case", "unknown")
+        vague = self.data is ... and other.kind in (self.kind, "unknown")
+        return self == other or self.kind == "mixed" or vague
+
+
+_PLAIN = ("bool", "int", "float", "string", "array")
+_OBJECTS = ("instance", "object", "inner")
+
+NULL = Value("null", None)
+MIXED = Value("mixed")
+Values = frozenset[Value]
+
+_BY_TYPE = {
+    "null": [NULL],
+    "true": [Value("bool", True)],
+    "false": [Value("bool", False)],
+    "iterable": [Value("array"), Value("object", "Traversable")],
+    "object": [Value("object", "object")],
+    "callable": [MIXED],
+}
+
+
+def values_of(type_: Type | None) -> Values:
+    def alternatives(name: str) -> list[Value]:
+        return _BY_TYPE.get(name) or [Value(name) if name in BUILT_IN else Value("object", name)]
+
+    return frozenset(value for name in type_ or ("mixed",) for value in alternatives(name))
+
+
+def type_of(values: Iterable[Value]) -> Type:
+    names = (
+        v.class_name or ("mixed" if v.kind == "unknown" else v.kind) for v in values if v.kind != "inner"
+    )
+    return frozenset(names)
+
+
+def show(value: Value) -> str:
+    """As PHP source where the value is exact, else as its type."""
+    if not value.exact:
+        return short(value.class_name or value.kind)
+    if value.kind == "case":
+        return f"{short(value.data[0])}::{value.data[1]}"
+    if value.kind == "string":
+        return "'" + decode(value.data).replace("\\", "\\\\").replace("'", "\\'") + "'"
+    if value.kind == "array":
+        is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.data))
+        return "[" + ", ".join(show(v) if is_list else f"{show(k)} => {show(v)}" for k, v in value.data) + "]"
+    return "null" if value == NULL else repr(value.data).lower()
