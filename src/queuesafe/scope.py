@@ -1,21 +1,35 @@
-"""Chooses the two revisions to compare."""
+"""Which files are the project's own code."""
 
-from queuesafe.git.branches import default_branch
-from queuesafe.git.revisions import commit, fork_point, lacking_history, parents_of_next_commit
-from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
-from queuesafe.settings import FILE, settings_at
+import re
+
+from queuesafe.git.snapshot import Change
+from queuesafe.settings import Settings
+
+# An app may have a domain of its own called Tests, so below app/ only the lower-case name is left out.
+_NEVER = re.compile(r"^vendor/|(?:^|/)(?:tests?|node_modules)/|\.blade\.php$|^(?!app/|.*/app/)(?:.*/)?Tests/")
 
 
-def change_between(base: str | None, head: str) -> Change:
-    """What a commit, INDEX or WORK_TREE did since it left `base`, or the default branch if that is None."""
-    from_checkout = head in (INDEX, WORK_TREE)
-    revision = head if from_checkout else commit(head)
-    tips = parents_of_next_commit() if from_checkout else (revision,)
-    if base is not None:
-        return compare(fork_point(tips, (commit(base),), base), revision)
-    branch = default_branch(settings_at(revision).base_branch)
-    targets = branch.targets(from_checkout=from_checkout)
-    if tips and not targets:
-        advice = f"pass --base, or set `base-branch` in {FILE}"
-        raise lacking_history("cannot tell which branch is the default", advice)
-    return compare(fork_point(tips, targets, branch.name), revision)
+class Scope:
+    def __init__(self, change: Change, settings: Settings) -> None:
+        self._change = change
+        self._excluded = None
+        if settings.exclude:
+            from fnmatch import translate
+
+            globs = [glob.removeprefix("./").strip("/") for glob in settings.exclude]
+            globs += [glob.removeprefix("**/") for glob in globs]
+            self._excluded = re.compile(
+                "|".join(translate(glob + below) for glob in globs for below in ("", "/*"))
+            )
+
+    def is_code(self, path: str) -> bool:
+        return path.endswith(".php") and self._is_own(path)
+
+    def is_manifest(self, path: str) -> bool:
+        return (path == "composer.json" or path.endswith("/composer.json")) and self._is_own(path)
+
+    def _is_own(self, path: str) -> bool:
+        if _NEVER.search(path) or (self._excluded and self._excluded.match(path)):
+            return False
+        folder, vendored, _ = path.partition("/vendor/")
+        return not vendored or f"{folder}/composer.json" not in self._change.head.blobs

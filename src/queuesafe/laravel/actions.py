@@ -1,0 +1,28 @@
+"""Action packages, which store a class's name and the arguments of a call instead of an object."""
+
+from queuesafe.laravel import names
+from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.sites import sites
+from queuesafe.laravel.stubs import tag
+from queuesafe.php.declarations import Method, Parameter
+from queuesafe.php.shape import Shape
+
+
+def contract(shape: Shape) -> Method | None:
+    """The method that receives the stored arguments."""
+    return next(filter(None, map(shape.methods.get, tag(shape, "action") or ())), None)
+
+
+def stored_parameters(method: Method) -> list[Parameter]:
+    """laravel-actions supplies a leading job or batch by itself."""
+    supplied = ("\\JobDecorator", "\\Bus\\Batch")
+    return [p for p in method.parameters if not any(name.endswith(supplied) for name in p.type or ())]
+
+
+def is_queued_action(revision: Revision, shape: Shape) -> bool:
+    if tag(shape, "action") is None:
+        return False
+    prepared = tag(shape, "queued") is not None or shape.is_a(names.SHOULD_QUEUE) or "asjob" in shape.methods
+    return prepared or any(
+        {"dispatch", "chain", "batch"} & site.sinks.keys() for site in sites(revision, shape)
+    )

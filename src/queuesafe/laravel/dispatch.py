@@ -1,0 +1,132 @@
+"""What a property holds at the moment when its object is queued."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.lifecycle import lifecycle
+from queuesafe.laravel.revision import Revision, behaviour, remembered
+from queuesafe.php.access import WRITES, Access
+from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Method, Parameter, Property, docblock
+from queuesafe.php.flow import UNTOUCHED, Flow
+from queuesafe.php.inference import Inference, documented, inside
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode
+from queuesafe.php.syntax import descendants, field, operator, unwrap
+from queuesafe.php.values import MIXED, NULL, Value, Values, values_of
+
+
+class Dispatched(NamedTuple):
+    # What is written to it; empty if nothing is.
+    values: Values
+    # Whether the constructor always writes it.
+    always: bool
+    # The constructor's parameter that it is taken from.
+    parameter: Parameter | None
+    # What the constructor gives it when the caller says nothing.
+    usual: Value | None
+
+
+def default_of(revision: Revision, prop: Property) -> Value | None:
+    """What a property holds without any constructor. None means that it is not set."""
+    if prop.default is None:
+        return None if prop.type or "dynamic" in prop.flags else NULL
+    value = revision.constants.value(prop.default, Context(prop.source, prop.host))
+    widens = value.kind == "int" and prop.type and "float" in prop.type and "int" not in prop.type
+    return Value("float", float(value.data)) if widens else value
+
+
+@remembered
+def dispatched(revision: Revision, shape: Shape, prop: Property, hints: bool = True) -> Dispatched:
+    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    inference = revision.documented if hints else revision.declared
+    declared = values_of(prop.type)
+    if hints:
+        declared = documented(
+            docblock(prop.declaration, prop.source), f"${prop.name}", declared, prop.owner.resolve
+        )
+    accesses = {method: code.accesses_to(method, prop) for method in lifecycle(revision, shape).before}
+    writes = [
+        (method, access) for method, found in accesses.items() for access in found if access.kind in WRITES
+    ]
+    if not writes or _written_by_computed_name(revision, shape):
+        unseen = bool(writes) or _written_out_of_sight(revision, shape, prop)
+        values = declared if unseen else frozenset()
+    else:
+        values = _within(frozenset().union(*(_written(a, m, inference) for m, a in writes)), declared, prop)
+    always = bool(writes) and Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
+    given = next((access.other for method, access in writes if method == constructor), None)
+    if constructor is None or given is None:
+        return Dispatched(values, always, None, next(iter(values)) if always and _is_one(values) else None)
+    variables = [constructor.source.text(node)[1:] for node in descendants(given, "variable_name")]
+    parameter = next((p for p in constructor.parameters if variables[:1] == [p.name]), None)
+    context = Context(constructor.source, constructor.host)
+    if parameter and parameter.default:
+        context = context._replace(
+            known={f"${parameter.name}": revision.constants.value(parameter.default, context)}
+        )
+    usual = revision.constants.value(given, context)
+    is_default = parameter and parameter.default and given.type == "variable_name"
+    return Dispatched(
+        values,
+        always,
+        parameter if _is_passed_on(given) else None,
+        usual if usual.exact or is_default else None,
+    )
+
+
+def _is_one(values: Values) -> bool:
+    return len(values) == 1 and next(iter(values)).exact
+
+
+def _is_passed_on(given: Node) -> bool:
+    """Whether an expression is a variable itself, perhaps with a fallback, and not something made from it."""
+    given = unwrap(given)
+    return _is_passed_on(field(given, "left")) if operator(given) == "??" else given.type == "variable_name"
+
+
+def _written(access: Access, method: Method, inference: Inference) -> Values:
+    if access.other is None or access.kind == "update":
+        return frozenset([MIXED])
+    values = inference.values(access.other, Context(method.source, method.host))
+    return inside(values) | {Value("array")} if access.kind == "append" else values
+
+
+def _within(written: Values, declared: Values, prop: Property) -> Values:
+    """Written values, where they say more than the declaration and are not converted by it."""
+    inner = frozenset(value for value in written | declared if value.kind == "inner")
+    kinds = {"object" if value.class_name else value.kind for value in declared - inner}
+    converted = (
+        prop.type
+        and "mixed" not in kinds
+        and any(("object" if value.class_name else value.kind) not in kinds for value in written - inner)
+    )
+    if converted or MIXED in written:
+        return (
+            declared
+            | inner
+            | {value for value in written if value.class_name or (value == NULL and not prop.type)}
+        )
+    return written | inner
+
+
+@remembered
+def _written_by_computed_name(revision: Revision, shape: Shape) -> bool:
+    code = behaviour(revision, shape)
+    return any("write" in code.computes_names(method) for method in lifecycle(revision, shape).before)
+
+
+def _written_out_of_sight(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """A property with no write in sight counts as written, unless nobody can have written it."""
+    code = behaviour(revision, shape)
+    if _written_by_computed_name(revision, shape):
+        return True
+    if not any(access.kind in WRITES for method in code.methods for access in code.accesses_to(method, prop)):
+        return prop.visibility == "public" or prop.default is None or bool(shape.unknown)
+    if prop.visibility != "public":
+        return False
+    # Only the worker writes it, unless the code that builds the object does so too.
+    assignment = rb"\$(?!this\b)\w+\s*->\s*%s\s*=[^=>]" % re.escape(encode(prop.name).lower())
+    return any(True for _ in revision.codebase.files_naming(shape.name, assignment))

@@ -1,0 +1,48 @@
+"""What Laravel's everyday helpers and model queries return."""
+
+from tree_sitter import Node
+
+from queuesafe.laravel import names
+from queuesafe.php.constants import Context
+from queuesafe.php.inference import Inference, inside
+from queuesafe.php.syntax import METHOD_CALLS, NAMES, arguments, field, unwrap
+from queuesafe.php.values import Value, Values
+
+_ONE_MODEL = (
+    *("find", "findorfail", "first", "firstorfail", "firstwhere", "sole"),
+    *("create", "make", "firstorcreate", "updateorcreate"),
+)
+_SAME_MODEL = ("load", "loadmissing", "fresh", "refresh", "withoutrelations")
+
+
+def helper_result(inference: Inference, call: Node, context: Context) -> Values | None:
+    name = context.source.called(call)
+    if call.type == "function_call_expression":
+        return _function_result(name, arguments(call), inference, context)
+    if call.type in METHOD_CALLS and name in _SAME_MODEL:
+        return inference.values(field(call, "object"), context)
+    if name not in (*_ONE_MODEL, "get", "all"):
+        return None
+    while call.type in METHOD_CALLS:
+        call = unwrap(field(call, "object"))
+    if call.type != "scoped_call_expression" or field(call, "scope").type not in (*NAMES, "relative_scope"):
+        return None
+    model = inference.codebase.shape(context.class_named(field(call, "scope")))
+    if not model or not model.is_a(names.MODEL):
+        return None
+    one = [Value("object", model.name)]
+    return frozenset(one) if name in _ONE_MODEL else inside(one) | {Value("object", names.MODEL_COLLECTION)}
+
+
+def _function_result(name: str, given: list[Node], inference: Inference, context: Context) -> Values | None:
+    if name in ("now", "today"):
+        return frozenset([Value("object", names.CARBON)])
+    if name == "collect":
+        items = inference.values(given[0], context) if given else ()
+        return frozenset(item for item in items if item.kind == "inner") | {
+            Value("instance", names.COLLECTION)
+        }
+    if name in ("app", "resolve") and given and given[0].type == "class_constant_access_expression":
+        service = inference.constants.text(given[0], context)
+        return frozenset([Value("object", service)]) if service else None
+    return None

@@ -1,0 +1,80 @@
+"""Which methods of a stored class run before it is queued, and which on the worker."""
+
+from typing import Literal, NamedTuple
+
+from queuesafe.laravel import names
+from queuesafe.laravel.revision import Revision, behaviour, remembered
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
+
+Kind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
+
+_BEFORE_ONLY = ("__construct", "__serialize", "__sleep")
+_ON_RESTORE = ("__unserialize", "__wakeup")
+_UNIQUENESS = ("uniqueid", "uniquevia", "displayname")
+# The framework asks for these once, at dispatch.
+_ENVELOPE = (
+    *("tries", "backoff", "retryuntil", "tags", "uniquefor", "messagegroup", "deduplicationid", *_UNIQUENESS),
+    *("via", "viaqueues", "viaconnections", "withdelay", "broadcastwhen", "broadcastqueue"),
+)
+_ON_WORKER: dict[Kind, tuple[str, ...]] = {
+    "job": ("handle", "__invoke", "middleware", "failed", "debounceid"),
+    "mailable": ("build", "envelope", "content", "attachments", "headers", "failed"),
+    "notification": ("shouldsend", "failed"),
+    "broadcast": ("broadcaston", "broadcastas", "broadcastwith", "middleware", "failed"),
+}
+
+
+class Lifecycle(NamedTuple):
+    # Every method that can run before the object is stored.
+    before: list[Method]
+    # The methods that can be the first to run on the restored object.
+    entries: list[Method]
+
+
+def kind(shape: Shape) -> Kind:
+    if shape.declared.kind == "enum":
+        return "enum"
+    # A package's model, such as a permission or a token, is known by its namespace.
+    if shape.is_a(names.MODEL) or any(
+        "\\Models\\" in name for name in shape.unknown[:1] if shape.declared.parent
+    ):
+        return "model"
+    if shape.is_a(names.MAILABLE):
+        return "mailable"
+    if shape.is_a(names.NOTIFICATION):
+        return "notification"
+    if shape.is_a(names.SHOULD_BROADCAST):
+        return "broadcast"
+    return "job" if handler(shape) else "object"
+
+
+def handler(shape: Shape) -> Method | None:
+    return shape.methods.get("handle") or shape.methods.get("__invoke")
+
+
+@remembered
+def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
+    code, sort = behaviour(revision, shape), kind(shape)
+    methods = {name: method for name, method in shape.methods.items() if not method.source.is_stub}
+    callable_later = {n: m for n, m in methods.items() if n not in (*_BEFORE_ONLY, *_ON_RESTORE)}
+    if sort not in _ON_WORKER:
+        # Nothing tells which methods of a plain object are called when, so each may be called at any time.
+        before = code.reach(m for n, m in methods.items() if n not in _ON_RESTORE)
+        return Lifecycle(before, [m for m in callable_later.values() if m.public or shape.unknown])
+
+    hooks = [*_ON_WORKER[sort], *(_UNIQUENESS if shape.is_a(names.SHOULD_BE_UNIQUE) else ())]
+    if sort == "notification":
+        hooks += [name for name in methods if name.startswith(("to", "broadcast"))]
+    called = {callee for method in code.methods for callee in code.calls(method).values() if callee != method}
+    early = (*_ENVELOPE, "middleware")
+    entries = [m for n, m in callable_later.items() if n in hooks or (m not in called and n not in early)]
+    on_worker = set(code.reach(methods.get(name) for name in (*hooks, *_ON_RESTORE)))
+    if any(b"dispatch($this)" in method.source.raw(method.node) for method in on_worker):
+        return Lifecycle(code.methods, entries)
+    setters = [m for m in methods.values() if m.public and (m not in on_worker or _is_setter(m))]
+    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries)
+
+
+def _is_setter(method: Method) -> bool:
+    return b"return $this;" in method.source.raw(method.node) and bool(method.parameters)

@@ -1,0 +1,147 @@
+"""Why a class is itself in a payload: it is queued, or the framework stores it beside what is."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from queuesafe.laravel import names
+from queuesafe.laravel.actions import contract, is_queued_action
+from queuesafe.laravel.lifecycle import handler, kind
+from queuesafe.laravel.listeners import handled
+from queuesafe.laravel.mechanism import foreign
+from queuesafe.laravel.platform import platform
+from queuesafe.laravel.revision import Revision, remembered
+from queuesafe.laravel.sites import queued_closures, sites
+from queuesafe.laravel.stubs import tag
+from queuesafe.php.declarations import Property
+from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
+
+
+class Link(NamedTuple):
+    """One step from a class towards the queue. Only a link through a property goes on from its holder."""
+
+    # job, listener, action, mailable, notification, broadcast, event, closure, property, and so on.
+    role: str
+    holder: Shape
+    # Whether the object's properties are stored, or its name alone.
+    state: bool = True
+    # The methods that the worker calls because the payload says so.
+    methods: tuple[str, ...] = ()
+    prop: Property | None = None
+    # False where it hangs on a class that is out of sight.
+    certain: bool = True
+
+
+@remembered
+def own_links(revision: Revision, shape: Shape) -> list[Link]:
+    """The links that need no other class of the project."""
+    if not shape.declared.concrete:
+        return []
+    return [*_as_queued(revision, shape), *_as_closure_scope(revision, shape)]
+
+
+def is_marked(revision: Revision, shape: Shape) -> bool:
+    """Whether its parents, interfaces or traits say that it is queued."""
+    if shape.is_a(names.SHOULD_BROADCAST_NOW) and not shape.is_a(names.SHOULD_QUEUE):
+        return False
+    return tag(shape, "queued") is not None or any(
+        shape.is_a(name.lstrip("\\")) for name in revision.settings.queued
+    )
+
+
+def channels(revision: Revision, shape: Shape) -> list[str]:
+    """The channels that a notification's `via()` names."""
+    via = shape.methods.get("via")
+    strings = descendants(via.node, "string", "encapsed_string") if via else ()
+    return [via.source.text(node)[1:-1] for node in strings if via]
+
+
+def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
+    sort, is_package = kind(shape), platform(revision, shape.declared.source.path).is_package
+    if tag(shape, "stores") == ["name"]:
+        yield Link("name", shape, state=False)
+    if sort in ("model", "enum"):
+        if shape.is_a(names.NOTIFIABLE) and (notification := _a_queued_notification(revision)):
+            yield Link("notifiable", notification, state=False)
+    elif tag(shape, "action") is not None:
+        if is_queued_action(revision, shape):
+            method = contract(shape)
+            state = any(name in shape.methods for name in tag(shape, "state-with") or ())
+            yield Link("action", shape, state, (method.name,) if method else ())
+    elif methods := handled(revision, shape):
+        yield Link(
+            "listener", shape, state=False, methods=tuple(shape.methods[name].name for name in methods)
+        )
+    elif (
+        is_marked(revision, shape) and (is_package or not _only_runs_at_once(revision, shape))
+    ) or _is_pushed(revision, shape):
+        yield Link(sort, shape, methods=_delivery_methods(revision, shape))
+    elif sort == "notification" and "broadcast" in channels(revision, shape):
+        yield Link("broadcast notification", shape)
+    elif is_package and shape.is_a(names.SERIALIZES_MODELS) and sort in ("object", "broadcast"):
+        yield Link("event", shape)
+    elif _may_be_queued_by_parent(revision, shape):
+        yield Link("job", shape, certain=False)
+
+
+def _delivery_methods(revision: Revision, shape: Shape) -> tuple[str, ...]:
+    """`via()` is not asked again, so the worker calls the method of each channel that it once named."""
+    wanted = (
+        [f"to{channel.lower()}" for channel in channels(revision, shape)]
+        if kind(shape) == "notification"
+        else []
+    )
+    wanted += ["toarray"] if {"todatabase", "tobroadcast"} & (set(wanted) - shape.methods.keys()) else []
+    return tuple(shape.methods[name].name for name in wanted if name in shape.methods)
+
+
+def _only_runs_at_once(revision: Revision, shape: Shape) -> bool:
+    found = sites(revision, shape)
+    return bool(found) and all(site.sinks.keys() == {"now"} for site in found)
+
+
+def _is_pushed(revision: Revision, shape: Shape) -> bool:
+    """Whether a call queues it though it is not marked so."""
+    if kind(shape) not in ("job", "mailable") and not any(
+        key.startswith("maatwebsite\\") for key in shape.keys
+    ):
+        return False
+    built = (site for site in sites(revision, shape) if site.reference.kind != "name")
+    return any({"queue", "chain", "batch"} & site.sinks.keys() for site in built)
+
+
+def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
+    """A parent out of sight may implement ShouldQueue, which matters only for what is used as a job."""
+    parents = [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
+    if not parents or kind(shape) not in ("job", "object"):
+        return False
+    if (
+        re.search(r"\\Jobs\\|Job$", shape.name)
+        or re.search(r"\\Jobs\\|Job$", parents[0])
+        or shape.is_a(names.QUEUEABLE)
+    ):
+        return True
+    return handler(shape) is not None and any("dispatch" in site.sinks for site in sites(revision, shape))
+
+
+@remembered
+def _a_queued_notification(revision: Revision) -> Shape | None:
+    files = revision.codebase.files_with("ShouldQueue", rb"notification")
+    shapes = (revision.codebase.shape_of(declared) for file in files for declared in file.classes)
+    return next((s for s in shapes if s and kind(s) == "notification" and s.is_a(names.SHOULD_QUEUE)), None)
+
+
+def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
+    """A closure is stored as source text, with the name of its class and, if it uses it, `$this`."""
+    for declared in shape.lineage:
+        source = declared.source
+        for closure in (c for c in queued_closures(revision, source) if contains(declared.node, c)):
+            state = any(True for _ in source.variables("$this", closure))
+            methods = [
+                source.text(field(call, "name"))
+                for call in descendants(closure, *METHOD_CALLS, "scoped_call_expression")
+                if source.word(call.named_child(0)) in ("$this", "self", "static")
+            ]
+            if state or declared == shape.declared:
+                yield Link("closure", shape, state, tuple(methods))

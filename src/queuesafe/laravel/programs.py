@@ -1,0 +1,63 @@
+"""Splits a repository into programs, and opens both sides of each that a change touches."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from queuesafe.git.search import Search
+from queuesafe.git.snapshot import Change, Snapshot
+from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.stubs import stub
+from queuesafe.php.codebase import Codebase, Library
+from queuesafe.php.composer import Package
+from queuesafe.scope import Scope
+from queuesafe.settings import Settings
+
+
+class Program(NamedTuple):
+    base: Revision
+    head: Revision
+    # The changed PHP and composer.json files that belong to it.
+    paths: list[str]
+
+
+def programs(change: Change, settings: Settings, search: Search, paths: list[str]) -> Iterator[Program]:
+    """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
+    library, scope = Library(search, stub), Scope(change, settings)
+    before = _packages(change.base, scope, [])
+    after = _packages(change.head, scope, paths)
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for path in paths:
+        hidden = _rivals(path, after if path in change.head.blobs else before)
+        groups.setdefault(hidden, []).append(path)
+    for hidden, group in groups.items():
+        base, head = (
+            Revision(Codebase(snapshot, library, packages, hidden), settings)
+            for snapshot, packages in ((change.base, before), (change.head, after))
+        )
+        yield Program(base, head, group)
+
+
+def _packages(snapshot: Snapshot, scope: Scope, checked: list[str]) -> list[Package]:
+    """Deepest first. Only those around a checked path must be readable, so that a repair can pass."""
+    roots = [posixpath.dirname(path) for path in snapshot.blobs if scope.is_manifest(path)]
+    return [
+        Package(snapshot, root, strict=any(path.startswith(posixpath.join(root, "")) for path in checked))
+        for root in sorted(roots, key=len, reverse=True)
+    ]
+
+
+def _rivals(path: str, packages: list[Package]) -> tuple[str, ...]:
+    own = next((package for package in packages if package.holds(path)), None)
+    if own is None:
+        return ()
+    # A monorepo's root often repeats the namespaces of its packages, for the very same folders.
+    return tuple(
+        package.root
+        for package in packages
+        if any(
+            set(folders).isdisjoint(package.autoload.prefixes.get(prefix, folders))
+            for prefix, folders in own.autoload.prefixes.items()
+            if not prefix.startswith("Database\\")
+        )
+    )

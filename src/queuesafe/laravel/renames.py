@@ -1,0 +1,78 @@
+"""Guesses what a vanished class or property is now called."""
+
+import re
+
+from queuesafe.laravel.dispatch import dispatched
+from queuesafe.laravel.restore import Arrival
+from queuesafe.laravel.revision import Revision, behaviour
+from queuesafe.laravel.store import Slot
+from queuesafe.php.declarations import Class, Property
+from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import enclosing
+
+
+def successor(gone: Class, newcomers: list[Class]) -> Class | None:
+    """The new class that is most like one that is gone, if any is much like it."""
+
+    def lines(declared: Class) -> set[bytes]:
+        text = declared.source.raw(declared.node).replace(declared.source.raw(declared.name_node), b"")
+        return set(map(bytes.strip, text.splitlines())) - {b"", b"{", b"}"}
+
+    def likeness(other: Class) -> float:
+        theirs = lines(other)
+        return len(own & theirs) / len(own | theirs) + (
+            0.5 if other.short.lower() == gone.short.lower() else 0
+        )
+
+    own = lines(gone)
+    best = max((other for other in newcomers if other.kind == gone.kind), key=likeness, default=None)
+    return best if best and likeness(best) >= 0.6 else None
+
+
+def with_renames(
+    arrivals: list[Arrival], leftovers: list[Slot], writer: Revision, old: Shape, reader: Revision, new: Shape
+) -> list[Arrival]:
+    """Pairs new properties with vanished ones, where the constructor or the reads show them to be the same."""
+    kept = {arrival.prop.name for arrival in arrivals}
+    gone = {
+        slot: _traces(writer, old, slot.prop) for slot in leftovers if slot.prop and slot.name not in kept
+    }
+    paired = []
+    for arrival in arrivals:
+        if gone and not arrival.slot and not arrival.earlier and not arrival.prop.source.is_stub:
+            traces = _traces(reader, new, arrival.prop)
+            slot = max(gone, key=lambda slot: len(gone[slot] & traces))
+            # A property that has a default of its own is sound, so its place in the constructor is not enough.
+            weak = (
+                {trace for trace in traces if trace.startswith("position")} if arrival.prop.default else set()
+            )
+            if gone[slot] & (traces - weak):
+                arrival = arrival._replace(earlier=slot)
+                del gone[slot]
+        paired.append(arrival)
+    return paired
+
+
+def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
+    """What stays the same when a property is renamed."""
+    traces = {"name " + prop.name.lower().replace("_", "")}
+    if parameter := dispatched(revision, shape, prop).parameter:
+        position = shape.methods["__construct"].parameters.index(parameter)
+        traces |= {f"parameter {parameter.name}", f"position {position} {sorted(parameter.type or ())}"}
+    code = behaviour(revision, shape)
+    for method in code.methods:
+        for access in (access for access in code.accesses_to(method, prop) if access.kind != "assign"):
+            statement = enclosing(
+                access.node,
+                "arguments",
+                "parenthesized_expression",
+                "expression_statement",
+                "return_statement",
+            )
+            statement = statement and (statement.parent if statement.type == "arguments" else statement)
+            text = re.sub(
+                rf"->\s*{re.escape(prop.name)}\b", "->", method.source.text(statement or access.node)
+            )
+            if len(text := "".join(text.split())) > len("(!$this->)"):
+                traces.add(f"read {text} {sorted(prop.type or ())}")
+    return traces

@@ -1,0 +1,157 @@
+"""One stored class on its way from the revision that wrote it to the one that reads it. Rules judge these."""
+
+from functools import cached_property
+
+from queuesafe.laravel.dispatch import Dispatched, dispatched
+from queuesafe.laravel.lifecycle import kind
+from queuesafe.laravel.loading import load
+from queuesafe.laravel.platform import platform
+from queuesafe.laravel.reads import worker_reads
+from queuesafe.laravel.renames import with_renames
+from queuesafe.laravel.restore import Arrival, Restored, restore
+from queuesafe.laravel.revision import Revision, behaviour
+from queuesafe.laravel.routes import Route, routes
+from queuesafe.laravel.store import Slot, Stored, store
+from queuesafe.php.access import WRITES
+from queuesafe.php.declarations import Class, Property
+from queuesafe.php.flow import Read
+from queuesafe.php.shape import Shape
+from queuesafe.php.values import Value
+
+
+class Restoration:
+    """Everything is worked out when first asked for, since most edits need few of the answers."""
+
+    def __init__(
+        self,
+        writer: Revision,
+        reader: Revision,
+        name: str,
+        old: Shape,
+        state_differs: bool = True,
+        rollback: bool = False,
+        newcomers: list[Class] | None = None,
+        unknown_uses_models: bool = False,
+    ) -> None:
+        self.writer, self.reader = writer, reader
+        # The name in the payload, and the writer's class of that name.
+        self.name, self.old = name, old
+        # Whether the writer is the newer revision.
+        self.rollback = rollback
+        # The classes that only the reader has.
+        self.newcomers = newcomers or []
+        self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
+
+    def assuming_models(self) -> "Restoration":
+        """The same, if the parents and traits that are out of sight use SerializesModels."""
+        return Restoration(
+            self.writer, self.reader, self.name, self.old, True, self.rollback, self.newcomers, True
+        )
+
+    @cached_property
+    def new(self) -> Shape | None:
+        """The reader's class of that name."""
+        return load(
+            self.reader, self.name, self.writer.codebase.autoloads(self.name, self.old.declared.source.path)
+        )
+
+    @cached_property
+    def routes(self) -> list[Route]:
+        return routes(self.writer, self.old)
+
+    @cached_property
+    def restorable(self) -> Shape | None:
+        """The reader's class, if payloads hold the properties of this one and it can take them."""
+        new = self.new
+        if not (self._state_differs and new and new.declared.concrete) or kind(self.old) in ("model", "enum"):
+            return None
+        if any(declared.damaged for declared in (*new.lineage, *self.old.lineage)) or kind(new) == "enum":
+            return None
+        return new if any(route.first.state for route in self.routes) else None
+
+    @cached_property
+    def stored(self) -> Stored:
+        return store(self.writer, self.old, self._unknown_uses_models)
+
+    @cached_property
+    def restored(self) -> Restored:
+        assert self.restorable
+        return restore(self.reader, self.restorable, self.stored.slots, self._unknown_uses_models)
+
+    @cached_property
+    def arrivals(self) -> list[Arrival]:
+        """The reader's properties, but for those that are the framework's own on both sides."""
+        if not self.restorable:
+            return []
+        arrivals = with_renames(
+            self.restored.arrivals, self.dropped, self.writer, self.old, self.reader, self.restorable
+        )
+        return [
+            arrival
+            for arrival in arrivals
+            if not arrival.prop.source.is_stub
+            or (arrival.slot and arrival.slot.prop and not arrival.slot.prop.source.is_stub)
+        ]
+
+    @cached_property
+    def dropped(self) -> list[Slot]:
+        """The stored keys that the reader throws away. PHP itself keeps one for code that asks for it."""
+        if not self.restorable:
+            return []
+        code = behaviour(self.reader, self.restorable)
+        keeps = self.restored.mechanism == "native"
+        return [
+            s
+            for s in self.restored.leftovers
+            if not (keeps and any(code.accesses(m, s.name) for m in code.methods))
+        ]
+
+    def dispatched(self, slot: Slot) -> Dispatched:
+        """What the writer puts in a slot, before any default is left out."""
+        return (
+            dispatched(self.writer, self.old, slot.prop)
+            if slot.prop
+            else Dispatched(slot.values, True, None, None)
+        )
+
+    def stores_defaults(self, shape: Shape) -> bool:
+        return platform(self.writer, shape.declared.source.path).may_store_defaults
+
+    def reads(self, arrival: Arrival) -> list[Read]:
+        """Where the worker reads what restoring left in a property."""
+        assert self.restorable
+        # A hook that takes the value from the payload is the restoring itself.
+        hook = (
+            None
+            if arrival.origin.keys and not arrival.by_models and self.restored.mechanism == "custom"
+            else self.restored.hook
+        )
+        return worker_reads(
+            self.reader, self.restorable, arrival.prop, self._carriers(self.reader), hook, self._known
+        )
+
+    def earlier_reads(self, prop: Property | None) -> list[Read]:
+        """Where the writer's own worker read a property."""
+        return worker_reads(self.writer, self.old, prop, self._carriers(self.writer)) if prop else []
+
+    def _carriers(self, revision: Revision) -> list[Shape]:
+        holders = (link.holder for route in self.routes for link in route.links if link.holder != self.old)
+        return [shape for holder in dict.fromkeys(holders) if (shape := load(revision, holder.name))]
+
+    @cached_property
+    def _known(self) -> dict[str, Value]:
+        """The properties that every one of these payloads restores to the same value, such as a version."""
+        assert self.restorable
+        code = behaviour(self.reader, self.restorable)
+        later = [method for method in code.methods if method.name != "__construct"]
+        known = {}
+        for prop, slot, fallback, origin, _, _ in self.restored.arrivals:
+            values = {*(slot.values if slot else ()), *([fallback] if not slot or slot.optional else [])}
+            value = values.pop() if len(values) == 1 and not origin.converted else None
+            if (
+                value
+                and value.exact
+                and not any(a.kind in WRITES for m in later for a in code.accesses_to(m, prop))
+            ):
+                known[f"$this->{prop.name}"] = value
+        return known

@@ -1,0 +1,67 @@
+"""Every way by which a class gets into a queued payload."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from queuesafe.laravel.holders import holder_links
+from queuesafe.laravel.links import Link, own_links
+from queuesafe.laravel.revision import Revision, remembered
+from queuesafe.laravel.store import Slot, store
+from queuesafe.php.shape import Shape
+from queuesafe.php.values import MIXED
+
+
+class Route(NamedTuple):
+    """From the class outwards to what is queued."""
+
+    links: tuple[Link, ...]
+
+    @property
+    def root(self) -> Shape:
+        return self.links[-1].holder
+
+    @property
+    def first(self) -> Link:
+        return self.links[0]
+
+    @property
+    def certain(self) -> bool:
+        return self.links[-1].certain
+
+    def trail(self, subject: str) -> str:
+        """`SendInvoice -> $invoice -> Money::$currency`; empty for the queued class itself."""
+        steps = [f"${link.prop.name}" for link in reversed(self.links) if link.prop]
+        last = self.links[-1]
+        if last.role not in ("job", "mailable", "notification", "broadcast", "listener", "action", "object"):
+            steps.insert(0, f"({last.role})")
+        return " -> ".join([self.root.declared.short, *steps, subject]) if steps else ""
+
+
+@remembered
+def routes(revision: Revision, shape: Shape) -> list[Route]:
+    # Most classes lead to no queue at all, which shows without working out what their holders store.
+    if not _search(revision, shape, lambda _: True):
+        return []
+    return _search(revision, shape, lambda link: bool((slot := slot_of(revision, link)) and slot.values))
+
+
+def slot_of(revision: Revision, link: Link) -> Slot | None:
+    stored = store(revision, link.holder)
+    slot = next((slot for slot in stored.slots if slot.prop == link.prop), None)
+    # A property that opaque code may well store.
+    return slot._replace(values=frozenset([MIXED])) if slot and stored.opaque and not slot.values else slot
+
+
+def _search(revision: Revision, shape: Shape, is_stored: Callable[[Link], bool]) -> list[Route]:
+    """Breadth first, so that each holder is reached by a shortest way."""
+    found = []
+    waiting: list[tuple[Shape, tuple[Link, ...]]] = [(shape, ())]
+    seen: set[Link] = set()
+    for current, so_far in waiting:
+        for link in (*own_links(revision, current), *holder_links(revision, current)):
+            if link.prop is None:
+                found += [Route((*so_far, link))] if link.state or not so_far else []
+            elif link not in seen and is_stored(link):
+                seen.add(link)
+                waiting.append((link.holder, (*so_far, link)))
+    return found

@@ -1,0 +1,21 @@
+<?php
+
+namespace Laravel\Scout {
+    /** @stores name */
+    trait Searchable {}
+}
+
+namespace Laravel\Scout\Jobs {
+    class MakeSearchable implements \Illuminate\Contracts\Queue\ShouldQueue
+    {
+        use \Illuminate\Bus\Queueable, \Illuminate\Queue\SerializesModels;
+        public $models;
+        public function handle() {}
+    }
+    class RemoveFromSearch implements \Illuminate\Contracts\Queue\ShouldQueue
+    {
+        use \Illuminate\Bus\Queueable, \Illuminate\Queue\SerializesModels;
+        public $models;
+        public function handle() {}
+    }
+}

@@ -1,0 +1,16 @@
+<?php
+
+namespace Lorisleiva\Actions\Concerns {
+    /**
+     * @queued
+     * @action asJob handle
+     */
+    trait AsJob {}
+
+    /** @action asJob handle */
+    trait AsAction {}
+}
+
+namespace Lorisleiva\Actions {
+    class Action { use Concerns\AsAction; }
+}
