@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel.lifecycle import kind
+from queuesafe.laravel.loading import aliases
+from queuesafe.laravel.renames import successor
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.php.source import fold, short
+from queuesafe.rules.common.rule import Place, Problem, Rule
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    if restoration.new or not restoration.routes:
+        return
+    name, old, reader = restoration.name, restoration.old.declared, restoration.reader
+    if (file := reader.codebase.file(old.source.path)) and file.source.unreadable:
+        return
+    accepted = aliases(restoration.writer).get(fold(name)) if fold(name) != old.key else None
+    misplaced, alias = reader.codebase.find(name), aliases(reader).get(fold(name))
+    renamed = None if accepted else successor(old, restoration.newcomers)
+    home = next(
+        (p for package in reader.codebase.packages for p in package.autoload.paths_for(name)),
+        "autoload.files",
+    )
+    keep = "keep the class until no queued, delayed or failed job holds it"
+    found = renamed or misplaced
+    place = Place(found.source, found.name_node) if found else None
+    if alias:
+        what, remedy = "its alias is where the autoloader does not look", f"move the alias to {home}"
+        place = Place(alias.source, alias.node)
+    elif misplaced:
+        what, remedy = f"the autoloader does not find it in {misplaced.source.path}", f"declare it in {home}"
+    elif renamed:
+        what = f"it is now {renamed.name}"
+        remedy = f"put `class_alias(\\{renamed.name}::class, '{name}');` in {home}, or {keep}"
+    elif accepted:
+        what, remedy = (
+            f"its alias for {old.short} is gone",
+            "keep the alias until no queued, delayed or failed job holds the name",
+        )
+    else:
+        what, remedy = "it is gone", keep
+    yield Problem(
+        name,
+        None,
+        f"Payloads already in the queue name {name}, and {what}.",
+        f'Class "{name}" not found',
+        remedy,
+        f"{short(name)} is new, so an old worker cannot restore it.",
+        Place(accepted.source, accepted.node) if accepted else Place(old.source, old.name_node),
+        place,
+        fatal=kind(restoration.old) == "enum",
+        successor=(renamed.name, None) if renamed else None,
+    )
+
+
+RULE = Rule(
+    "class-removed",
+    "A class that payloads name was deleted, renamed or moved",
+    """A payload names its job, and every object, enum and model inside it, by the full class name. If the
+worker cannot load that name, the job fails, and so does its `failed()` hook.
+
+An alias keeps an old name alive if the worker runs it in time: in the file where PSR-4 looks for the old
+name, in Composer's `autoload.files`, or in a service provider. One at the foot of the new class's file never
+runs. An alias or a shim counts as still stored, so deleting it later is a finding too.""",
+    check,
+)

@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+
+from queuesafe import limits
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.rules.common.rule import Place, Problem, Rule
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    """A base that cannot be read was never deployed, unless it is only too large."""
+    if restoration.rollback:
+        return
+    if restoration.new:
+        sources = [declared.source for declared in restoration.new.lineage if declared.damaged]
+        gone = [c for c in restoration.old.lineage if c.name in restoration.new.unknown]
+    else:
+        sources, gone = [], [restoration.old.declared]
+    files = (restoration.reader.codebase.file(declared.source.path) for declared in gone)
+    sources += [file.source for file in files if file and file.source.unreadable]
+    for source in sources[:1]:
+        owner = next(
+            (c for c in restoration.old.lineage if c.source.path == source.path), restoration.old.declared
+        )
+        reason = (
+            f"is over the limit of {limits.FILE_BYTES >> 20} MB" if source.oversized else "is not valid PHP"
+        )
+        yield Problem(
+            owner.name,
+            None,
+            f"Payloads hold {owner.short}, and its file {reason}, so the edit cannot be checked.",
+            "",
+            "move the data out of the class"
+            if source.oversized
+            else "mend the syntax error or the merge conflict",
+            "",
+            None,
+            Place(source, source.first_error()),
+            certain=False,
+        )
+
+
+RULE = Rule(
+    "class-unreadable",
+    "The file of a stored class cannot be read",
+    """A stored class that is cut short, holds conflict markers or is over the size limit cannot be compared, and
+a failure to check is never a pass. An error inside a method's body, or in a file that nothing queues, is no
+obstacle.""",
+    check,
+)

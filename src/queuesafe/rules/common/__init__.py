@@ -1,0 +1,1 @@
+"""What the rules share, and the loop that runs them."""

@@ -1,0 +1,89 @@
+"""Runs every rule over every class that a change may concern, in both directions."""
+
+from collections.abc import Iterator
+
+from queuesafe.finding import Finding
+from queuesafe.laravel.loading import load
+from queuesafe.laravel.mechanism import undecided_by
+from queuesafe.laravel.programs import Program
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.restore import restore
+from queuesafe.laravel.routes import Route
+from queuesafe.laravel.store import store
+from queuesafe.laravel.suspects import suspects, threatened_aliases
+from queuesafe.rules import all_rules
+from queuesafe.rules.common.findings import Case, merge
+from queuesafe.rules.common.rule import Problem
+
+
+def compare_revisions(program: Program) -> list[Finding]:
+    return merge(cases(program))
+
+
+def cases(program: Program) -> list[Case]:
+    return [case for restoration in _restorations(program) for case in judge(restoration)]
+
+
+def _restorations(program: Program) -> Iterator[Restoration]:
+    base, head = program.base, program.head
+    forward, backward = suspects(program)
+    for writer, reader, found in ((base, head, forward), (head, base, backward)):
+        for declared, state_differs in found.classes.items():
+            if shape := load(writer, declared.name):
+                yield Restoration(
+                    writer, reader, declared.name, shape, state_differs, writer is head, found.newcomers
+                )
+    for name in threatened_aliases(program):
+        if shape := load(base, name):
+            yield Restoration(base, head, name, shape, state_differs=False)
+
+
+def judge(restoration: Restoration) -> Iterator[Case]:
+    """Where a class out of sight decides how the object is stored, only what holds either way is certain."""
+    found = _problems(restoration)
+    new = restoration.restorable
+    if unknown := new and undecided_by(restoration.old) + undecided_by(new):
+        other = _problems(restoration.assuming_models())
+        doubt = f"This depends on whether {unknown[0]} uses SerializesModels, and it is not in sight."
+        found = {
+            key: case if key in found and key in other else case.in_doubt(doubt)
+            for key, case in (other | found).items()
+        }
+    yield from found.values()
+
+
+def _problems(restoration: Restoration) -> dict[tuple[str, str | None], Case]:
+    """At most one for each member, the surest."""
+    found: dict[tuple[str, str | None], Case] = {}
+    for rule in all_rules().values():
+        for problem in rule.check(restoration):
+            key = problem.class_name, problem.member
+            if (key not in found or problem.certain > found[key].problem.certain) and (
+                routes := _live(restoration, problem)
+            ):
+                case = Case(rule.name, problem, restoration, routes)
+                doubt = f"{routes[0].root.declared.short} extends a class that is not in sight, which may or may not queue it."
+                found[key] = case if any(route.certain for route in routes) else case.in_doubt(doubt)
+    return {key: case for key, case in found.items() if case.rule not in restoration.reader.settings.disable}
+
+
+def _live(restoration: Restoration, problem: Problem) -> list[Route]:
+    """The routes on which the reader still gets as far as this object."""
+    routes = restoration.routes if problem.routes is None else problem.routes
+    if problem.arrival:
+        routes = [route for route in routes if route.first.state]
+    return [route for route in routes if _reaches(restoration, route, problem.fatal)]
+
+
+def _reaches(restoration: Restoration, route: Route, fatal: bool) -> bool:
+    if route.root != restoration.old and not load(restoration.reader, route.root.name):
+        return False  # The loss of the job is the finding.
+    for link in () if fatal else (link for link in route.links if link.prop):
+        holder = load(restoration.reader, link.holder.name)
+        slots = store(restoration.writer, link.holder).slots
+        restored = holder and restore(restoration.reader, holder, slots)
+        if not restored or not (
+            restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)
+        ):
+            return False
+    return True

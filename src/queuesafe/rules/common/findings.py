@@ -1,0 +1,108 @@
+"""Turns the problems of single classes into findings: one for each cause."""
+
+from typing import NamedTuple
+
+from queuesafe.finding import Excerpt, Finding, Severity
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.routes import Route
+from queuesafe.php.source import decode
+from queuesafe.rules.common.rule import Place, Problem
+
+_MOST_KEYS_SHOWN = 8
+
+
+class Case(NamedTuple):
+    rule: str
+    problem: Problem
+    restoration: Restoration
+    routes: list[Route]
+
+    @property
+    def severity(self) -> Severity:
+        return (
+            "rollout" if self.restoration.rollback else "breaking" if self.problem.certain else "unverified"
+        )
+
+    def in_doubt(self, reason: str) -> "Case":
+        return self._replace(
+            problem=self.problem._replace(certain=False, message=f"{self.problem.message} {reason}")
+        )
+
+
+def merge(cases: list[Case]) -> list[Finding]:
+    """An edit that breaks old payloads is not reported again for the way back."""
+    forward = [case.problem for case in cases if not case.restoration.rollback]
+    reported = {(p.class_name, p.member) for p in forward} | {p.successor for p in forward}
+    groups: dict[tuple[bool, str, str, str | None], list[Case]] = {}
+    for case in cases:
+        problem = case.problem
+        if not case.restoration.rollback or reported.isdisjoint([(problem.class_name, problem.member)]):
+            groups.setdefault(
+                (case.restoration.rollback, case.rule, problem.class_name, problem.member), []
+            ).append(case)
+    return [_finding(group) for group in groups.values()]
+
+
+def _finding(group: list[Case]) -> Finding:
+    case = max(group, key=lambda case: case.problem.certain)
+    problem, rollback = case.problem, case.restoration.rollback
+    place, at_base = _place(case)
+    finding = Finding(
+        case.rule,
+        case.severity,
+        problem.class_name,
+        problem.member,
+        tuple(sorted({route.root.name for case in group for route in case.routes})),
+        place.source.path,
+        place.node.start_point.row + 1,
+        problem.rollout if rollback else problem.message,
+        "release code that reads the new format first, and dispatch it once no old worker is left"
+        if rollback
+        else problem.remedy,
+        problem.member_kind,
+        at_base=at_base,
+    )
+    finding = finding._replace(trail=case.routes[0].trail(finding.subject))
+    if rollback:
+        return finding
+    return finding._replace(
+        excerpt=_excerpt(place, problem.note), queued=_sketch(case), worker=problem.worker
+    )
+
+
+def _place(case: Case) -> tuple[Place, bool]:
+    """A line of the head if there is one, so that it can be linked to and take an ignore comment."""
+    restoration, problem = case.restoration, case.problem
+    sides = [
+        (restoration.reader, problem.read_at, restoration.new),
+        (restoration.writer, problem.written_at, restoration.old),
+    ]
+    for at_base, (revision, place, shape) in enumerate(sides[::-1] if restoration.rollback else sides):
+        if not place or place.source.is_stub or place.source.path not in revision.codebase.snapshot.blobs:
+            place = Place(shape.declared.source, shape.declared.name_node) if shape else None
+        if place:
+            return place, bool(at_base)
+    raise AssertionError("the writer always has the class")
+
+
+def _excerpt(place: Place, note: str) -> Excerpt:
+    content, start, end = place.source.content, place.node.start_byte, place.node.end_byte
+    before = decode(content[content.rfind(b"\n", 0, start) + 1 : start]).removeprefix("\ufeff")
+    rest = decode(content[start : (content.find(b"\n", start) + 1 or len(content))]).rstrip()
+    return Excerpt(
+        before + rest, len(before), len(before) + min(len(decode(content[start:end])), len(rest)), note
+    )
+
+
+def _sketch(case: Case) -> str:
+    """`Report {id, format}`: the keys that a payload may have."""
+    restoration = case.restoration
+    if not case.problem.arrival:
+        return ""
+    keys = [
+        slot.name
+        for slot in restoration.stored.slots
+        if slot.values and not (slot.prop and slot.prop.source.is_stub)
+    ]
+    shown = keys if len(keys) <= _MOST_KEYS_SHOWN else [*keys[:_MOST_KEYS_SHOWN], "..."]
+    return f"{restoration.old.declared.short} {{{', '.join(shown)}}}"

@@ -1,0 +1,162 @@
+"""Judgements on a restored property that several rules rest on."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from queuesafe.laravel.dispatch import Dispatched, dispatched
+from queuesafe.laravel.fit import converted
+from queuesafe.laravel.mechanism import key_name, key_visibility, native_key
+from queuesafe.laravel.reads import fails_when_unset
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.restore import Arrival
+from queuesafe.laravel.sites import passed_to
+from queuesafe.laravel.store import Slot
+from queuesafe.php.flow import Read
+from queuesafe.php.values import MIXED, NULL, Values
+from queuesafe.rules.common.rule import Place, Problem
+from queuesafe.rules.common.wording import outcome, php_key, where_read
+
+
+class Loss(NamedTuple):
+    """A stored value that no longer reaches its property, and a read that misses it."""
+
+    arrival: Arrival
+    slot: Slot
+    read: Read
+    cause: Literal["name", "visibility", "owner", "mechanism"]
+
+
+class Gap(NamedTuple):
+    """A property that new payloads fill and old ones do not, and a read that needs it."""
+
+    arrival: Arrival
+    state: Dispatched
+    read: Read
+
+
+def about(
+    restoration: Restoration,
+    arrival: Arrival,
+    message: str,
+    worker: str,
+    remedy: str,
+    rollout: str,
+    read: Read | None = None,
+) -> Problem:
+    """A problem with a property, named as the writer declares it."""
+    slot, prop = arrival.slot or arrival.earlier, arrival.prop
+    old = slot.prop if slot and slot.prop and not slot.prop.source.is_stub else None
+    owner = old.owner if old else prop.owner
+    if not (restoration.writer if old else restoration.reader).codebase.owns(owner):
+        owner = restoration.old.declared
+    elif not old and owner == (restoration.new and restoration.new.declared):
+        owner = restoration.old.declared  # Behind an alias, the class goes by its stored name.
+    return Problem(
+        owner.name,
+        old.name if old else prop.name,
+        message,
+        worker,
+        remedy,
+        rollout,
+        Place(old.source, old.node) if old else None,
+        Place(prop.source, prop.node),
+        note=where_read(read) if read else "",
+        successor=(prop.owner.name, prop.name),
+        arrival=arrival,
+    )
+
+
+def stored_values(restoration: Restoration, slot: Slot) -> Values:
+    """A slot's values, where an untyped argument is what the project's own calls pass."""
+    parameter = restoration.dispatched(slot).parameter
+    if MIXED not in slot.values or not parameter:
+        return slot.values
+    return slot.values - {MIXED} | passed_to(restoration.writer, restoration.old, parameter)
+
+
+def losses(restoration: Restoration) -> Iterator[Loss]:
+    for arrival in restoration.arrivals:
+        slot = arrival.earlier
+        if slot and {converted(v, arrival.prop.type) for v in slot.values if v.kind != "inner"} - {
+            arrival.fallback
+        }:
+            yield from (
+                Loss(arrival, slot, read, _cause(restoration, arrival, slot))
+                for read in restoration.reads(arrival)[:1]
+            )
+
+
+def _cause(
+    restoration: Restoration, arrival: Arrival, slot: Slot
+) -> Literal["name", "visibility", "owner", "mechanism"]:
+    prop = arrival.prop
+    has_own_keys = restoration.restored.mechanism in ("custom", "serializable") and not arrival.by_models
+    if has_own_keys or key_name(slot.key) != slot.name or slot.key == native_key(prop):
+        return "mechanism"
+    return (
+        "name"
+        if slot.name != prop.name
+        else "visibility"
+        if key_visibility(slot.key) != prop.visibility
+        else "owner"
+    )
+
+
+def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, rollout: str) -> Problem:
+    arrival, slot, read, _ = loss
+    mapping = f"map the key {php_key(slot.key)} to {php_key(native_key(arrival.prop))} in `__unserialize`"
+    return about(
+        restoration,
+        arrival,
+        message,
+        outcome(arrival.prop, arrival.fallback),
+        f"{undo}, or {mapping}",
+        rollout,
+        read,
+    )
+
+
+def gaps(restoration: Restoration) -> Iterator[Gap]:
+    for arrival in restoration.arrivals:
+        slot = arrival.slot or arrival.earlier
+        if (slot and slot.values and not slot.unset) or not restoration.restorable:
+            continue
+        state = dispatched(restoration.reader, restoration.restorable, arrival.prop)
+        if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
+            continue
+        reads = _reads_that_need(restoration, arrival, state, is_new=slot is None)
+        yield from (Gap(arrival, state, read) for read in reads[:1])
+
+
+def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Dispatched) -> bool:
+    """Whether the writer could do without a stored value, where the reader cannot."""
+    if slot.values and not state.always:
+        return False
+    earlier = restoration.earlier_reads(slot.prop)
+    if slot.unset:
+        return not any(map(fails_when_unset, earlier))
+    never_written = not restoration.dispatched(slot).values
+    return never_written and not any(
+        fails_when_unset(read) and read.access.kind != "test" for read in earlier
+    )
+
+
+def _reads_that_need(
+    restoration: Restoration, arrival: Arrival, state: Dispatched, is_new: bool
+) -> list[Read]:
+    fallback = arrival.fallback
+    if fallback is None:
+        return list(filter(fails_when_unset, restoration.reads(arrival)))
+    # Where a new payload may hold the same, the code is made for it.
+    if not state.always or fallback == state.usual or (state.usual is None and fallback in state.values):
+        return []
+    declared = arrival.prop.default is not None or arrival.origin.fallback is not None
+    harmful: tuple[str, ...]
+    if is_new and declared:
+        # A declared default is the safe pattern, unless it is a null that the worker uses as an object.
+        harmful = ("use",) if fallback == NULL and NULL not in state.values else ()
+    elif state.usual and state.usual.truth:
+        harmful = ("use", "read", "update", "test")
+    else:
+        harmful = ("use", "read", "update")
+    return [read for read in restoration.reads(arrival) if not read.checked and read.access.kind in harmful]

@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.rules.common.rule import Problem, Rule
+from queuesafe.rules.common.state import about, gaps
+from queuesafe.rules.common.wording import already_queued, code, declaration, outcome
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    for arrival, state, read in gaps(restoration):
+        if state.usual is None:
+            continue
+        prop, usual = arrival.prop, state.usual
+        parameter = state.parameter
+        spelling = (
+            prop.source.text(parameter.default)
+            if not usual.exact and parameter and parameter.default
+            else code(usual).strip("`")
+        )
+        remedy = f"declare {declaration(prop, spelling)} on the class and assign it in the constructor"
+        if "readonly" in prop.flags:
+            remedy += f" (it cannot stay readonly), or read it as `$this->{prop.name} ?? {spelling}`"
+        if spelling.lower().startswith("new "):
+            remedy = f"begin the worker's method with `$this->{prop.name} ??= {spelling};`"
+        yield about(
+            restoration,
+            arrival,
+            f"{already_queued(restoration, prop.owner)} have no ${prop.name}, and workers never run the constructor.",
+            outcome(prop, arrival.fallback) + (f" instead of `{spelling}`" if arrival.fallback else ""),
+            remedy,
+            f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
+            read,
+        )
+
+
+RULE = Rule(
+    "constructor-only-default",
+    "A new property gets its default only from the constructor",
+    """The default of a promoted parameter belongs to the parameter, not to the property, and a worker never runs
+the constructor. In a job queued before the deploy the property is not set if it has a type, even a nullable
+one, and is null if it has none.
+
+A default declared on the class does apply. A read behind `??` or `isset()` is safe too, but `?->` is not.""",
+    check,
+)

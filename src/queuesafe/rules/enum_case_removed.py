@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.routes import Route, slot_of
+from queuesafe.php.values import Value
+from queuesafe.rules.common.rule import Place, Problem, Rule
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    old, new = restoration.old.declared, restoration.new and restoration.new.declared
+    if not new or new.kind != "enum" or new.damaged:
+        return
+    for name, node in old.cases.items():
+        if name not in new.cases:
+            backing = old.source.raw(node).partition(b"=")[2].strip()
+            added = [case for case in new.cases if case not in old.cases]
+            renamed = [
+                c
+                for c in added
+                if c.lower() == name.lower() or (backing and new.source.raw(new.cases[c]).endswith(backing))
+            ]
+            yield Problem(
+                old.name,
+                name,
+                f"Payloads already in the queue name {old.short}::{name}, and it is {f'now {renamed[0]}' if renamed else 'gone'}.",
+                f"unserialize(): Undefined constant {old.name}::{name}",
+                f"keep `case {name}` until no queued, delayed or failed job holds it; a constant of that name does not work",
+                f"{old.short}::{name} is new, so an old worker cannot restore it.",
+                Place(old.source, node),
+                Place(new.source, new.cases[renamed[0]]) if renamed else None,
+                "case",
+                fatal=True,
+                routes=[
+                    route
+                    for route in restoration.routes
+                    if _may_store(restoration, route, Value("case", (old.name, name)))
+                ],
+                successor=(new.name, renamed[0]) if renamed else None,
+            )
+
+
+def _may_store(restoration: Restoration, route: Route, case: Value) -> bool:
+    slot = slot_of(restoration.writer, route.first) if route.first.prop else None
+    if slot is None:
+        return route.first.state
+    # A case that is the property's default is left out, and never stored.
+    is_left_out = (
+        slot.omitted == case
+        and case not in slot.values
+        and not restoration.stores_defaults(route.first.holder)
+    )
+    return not is_left_out and any(value == case or not value.exact for value in slot.values)
+
+
+RULE = Rule(
+    "enum-case-removed",
+    "A stored enum case was deleted or renamed",
+    """Enum cases are stored by name, whatever their backing value. A name that no longer exists fails the whole
+payload, even if the property that held it is gone too.""",
+    check,
+)

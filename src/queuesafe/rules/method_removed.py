@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel.actions import contract
+from queuesafe.laravel.lifecycle import handler
+from queuesafe.laravel.mechanism import foreign
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.routes import Route
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
+from queuesafe.rules.common.rule import Place, Problem, Rule
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    old, new = restoration.old, restoration.new
+    if new is None or not new.declared.concrete or any(declared.damaged for declared in new.lineage):
+        return
+    for name, method in old.methods.items():
+        kept = new.methods.get(name)
+        if (kept and (kept.public or not method.public)) or (not kept and "__call" in new.methods):
+            continue
+        if routes := [route for route in restoration.routes if _needs(route, method, old, new)]:
+            owner = method.owner if restoration.writer.codebase.owns(method.owner) else old.declared
+            yield Problem(
+                owner.name,
+                method.name,
+                f"Payloads already in the queue have the worker call {owner.short}::{method.name}(), "
+                f"which is {'no longer public' if kept else 'gone'}.",
+                f"Call to {'non-public' if kept else 'undefined'} method {new.name}::{method.name}()",
+                f"keep a public `{method.name}()` that forwards to the new code",
+                f"{owner.short}::{method.name}() is new, so an old worker cannot call it.",
+                Place(method.source, method.name_node),
+                Place(kept.source, kept.name_node) if kept else None,
+                "method",
+                # A parent that is out of sight may have the method.
+                certain=bool(kept) or not foreign(new),
+                routes=routes,
+            )
+
+
+def _needs(route: Route, method: Method, old: Shape, new: Shape) -> bool:
+    role, name = route.first.role, method.name.lower()
+    if role == "action":
+        return method == contract(old) and not contract(new)
+    if role in ("job", "middleware"):
+        replacement = handler(new)
+        return method == handler(old) and not (replacement and replacement.public)
+    if name in ("todatabase", "tobroadcast") and "toarray" in new.methods:
+        return False
+    if role == "closure" and route.root == old and name in new.methods:
+        return False  # A closure keeps its class's scope.
+    return name in map(str.lower, route.first.methods)
+
+
+RULE = Rule(
+    "method-removed",
+    "A method that the worker calls for old payloads is gone",
+    """A job needs `handle()` or `__invoke()`. A queued listener is stored with the name of its method, a
+notification with its channel, and a queued closure as source text that calls what it called then. The worker
+goes by those names, whatever the code registers today.""",
+    check,
+)

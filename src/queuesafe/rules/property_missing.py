@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.rules.common.rule import Problem, Rule
+from queuesafe.rules.common.state import about, gaps
+from queuesafe.rules.common.wording import already_queued, outcome
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    for arrival, state, read in gaps(restoration):
+        if state.usual is None:
+            prop = arrival.prop
+            remedy = f"begin the worker's method with `$this->{prop.name} ??= ...;`"
+            yield about(
+                restoration,
+                arrival,
+                f"{already_queued(restoration, prop.owner)} have no ${prop.name}, and the worker reads it.",
+                outcome(prop, arrival.fallback),
+                remedy if arrival.fallback else f"declare a default that suits old payloads, or {remedy}",
+                f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
+                read,
+            )
+
+
+RULE = Rule(
+    "property-missing",
+    "The worker reads a property that old payloads lack",
+    """A property that is filled before dispatch, by the constructor or a setter, is absent from every payload
+written before it was. The same goes for one that the worker used to fill and the constructor now does.
+
+It is no finding if the property has a declared default, if the worker assigns it before any read, or if every
+read is guarded. A property with no read in sight counts as read, since views and middleware can read it.""",
+    check,
+)

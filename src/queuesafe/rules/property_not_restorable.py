@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel.platform import platform
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.php.declarations import Property
+from queuesafe.php.shape import Shape
+from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.rules.common.state import about
+from queuesafe.rules.common.wording import already_queued
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    new = restoration.restorable
+    if new is None:
+        return
+    for arrival in restoration.arrivals:
+        slot, prop = arrival.slot, arrival.prop
+        refusal = slot and slot.values and _refusal(restoration, prop, new, arrival.by_models)
+        if (
+            slot
+            and refusal
+            and not (slot.prop and _refusal(restoration, slot.prop, restoration.old, slot.identifies_models))
+        ):
+            reason, error, remedy = refusal
+            message = f"{already_queued(restoration)} store ${slot.name}, which is now {reason}."
+            rollout = f"New payloads store ${slot.name}, which to an old worker is {reason}."
+            yield about(restoration, arrival, message, error, remedy, rollout)._replace(fatal=True)
+    if "readonly" in new.declared.modifiers and restoration.restored.mechanism == "native":
+        for slot in (slot for slot in restoration.restored.leftovers if slot.values):
+            owner = slot.prop.owner if slot.prop else restoration.old.declared
+            yield Problem(
+                owner.name,
+                slot.name,
+                f"{already_queued(restoration)} store ${slot.name}, and a readonly class refuses a key that it does not declare.",
+                f"Cannot create dynamic property {new.name}::${slot.name}",
+                f"keep ${slot.name} declared until no queued, delayed or failed job holds it",
+                f"New payloads store {owner.short}::${slot.name}, which an old worker's readonly class refuses.",
+                Place(slot.prop.source, slot.prop.node) if slot.prop else None,
+                None,
+                fatal=True,
+                routes=[route for route in restoration.routes if route.first.state],
+            )
+
+
+def _refusal(
+    restoration: Restoration, prop: Property, shape: Shape, by_models: bool
+) -> tuple[str, str, str] | None:
+    """Why PHP will not assign a property, its error, and the remedy."""
+    name = f"{prop.host.name}::${prop.name}"
+    if "virtual" in prop.flags and not (by_models and "set" in prop.flags):
+        return (
+            "virtual",
+            f"Property {name} is read-only",
+            "keep the property stored, and give the hook another name",
+        )
+    if not by_models or prop.host == shape.declared:
+        return None
+    keep = f"keep it declared in {shape.declared.short}, or drop the modifier"
+    if "private(set)" in prop.flags:
+        return "an inherited `private(set)` property", f"Cannot modify private(set) property {name}", keep
+    if (
+        "readonly" in prop.flags
+        and platform(restoration.reader, shape.declared.source.path).may_refuse_inherited_readonly
+    ):
+        return (
+            "an inherited readonly property",
+            f"Cannot initialize readonly property {name} (before PHP 8.4)",
+            keep,
+        )
+    return None
+
+
+RULE = Rule(
+    "property-not-restorable",
+    "PHP refuses to put a stored value back",
+    """Some declarations make restoring itself throw. A readonly class refuses a stored key that it no longer
+declares. A virtual property has nowhere to keep a value. SerializesModels cannot write an inherited
+`private(set)` property, nor before PHP 8.4 an inherited readonly one.""",
+    check,
+)

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel import names
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.sites import sites
+from queuesafe.php.source import short
+from queuesafe.rules.common.rule import Problem, Rule
+
+_TRAITS = (
+    (names.BATCHABLE, "batch", "it never reports to its batch, which stays pending for good"),
+    (names.QUEUEABLE, "chain", "no error, but the rest of the chain never runs"),
+)
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    old, new = restoration.old, restoration.restorable
+    for trait, group, worker in _TRAITS:
+        if (
+            new
+            and old.is_a(trait)
+            and not new.is_a(trait)
+            and any(group in site.sinks for site in sites(restoration.writer, old))
+        ):
+            yield Problem(
+                restoration.name,
+                None,
+                f"{old.declared.short} jobs already in a {group} keep their place in it through {short(trait)}, which is gone.",
+                worker,
+                f"keep the {short(trait)} trait until every such {group} has ended",
+                f"An old worker's {old.declared.short} lacks {short(trait)}, so it drops out of its {group}.",
+                None,
+                None,
+            )
+
+
+RULE = Rule(
+    "queue-trait-removed",
+    "A job in a batch or a chain lost the trait that keeps it there",
+    """A job's batch and the rest of its chain are properties that `Batchable` and `Queueable` declare. Without
+the trait the worker drops them: the batch never finishes, or the chain silently ends.""",
+    check,
+)

@@ -1,0 +1,66 @@
+import re
+from collections.abc import Iterator
+
+from queuesafe.laravel.lifecycle import kind
+from queuesafe.laravel.names import SERIALIZES_MODELS
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.routes import Route
+from queuesafe.laravel.sites import sites
+from queuesafe.php.syntax import FUNCTIONS, enclosing
+from queuesafe.rules.common.rule import Place, Problem, Rule
+
+_RELATION = rb"(?i)\$this\s*->\s*(?:has(?:One|Many)|belongsTo|morph|through)\w*\s*\("
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    old, new = restoration.old, restoration.new
+    if not new or kind(old) != "model" or restoration.rollback or any(c.damaged for c in new.lineage):
+        return
+    for method in (method for name, method in old.methods.items() if name not in new.methods):
+        if re.search(_RELATION, method.source.raw(method.node)):
+            yield Problem(
+                method.owner.name,
+                method.name,
+                f"Payloads already in the queue list {method.name} among the loaded relations of {old.declared.short}, and it is gone.",
+                f"Call to undefined relationship [{method.name}] on model [{old.name}]",
+                f"keep `{method.name}()`, forwarding to the new relation if there is one",
+                "",
+                Place(method.source, method.name_node),
+                None,
+                "method",
+                routes=[route for route in restoration.routes if _loads(restoration, route, method.name)],
+            )
+
+
+def _loads(restoration: Restoration, route: Route, relation: str) -> bool:
+    """Whether the holder's constructor, a function that builds it, or the model's `$with` loads a relation."""
+    holder, prop = route.first.holder, route.first.prop
+    if prop is None or not holder.is_a(SERIALIZES_MODELS):
+        return False
+    constructor = holder.methods.get("__construct")
+    own = constructor.source.text(constructor.node) if constructor else ""
+    header = holder.declared.source.content[
+        holder.declared.node.start_byte : holder.declared.name_node.start_byte
+    ]
+    if (
+        "withoutrelations" in (own + prop.source.text(prop.declaration)).lower()
+        or b"WithoutRelations" in header
+    ):
+        return False
+    texts = [own, *(p.source.text(p.declaration) for p in restoration.old.properties if p.name == "with")]
+    for reference in (site.reference for site in sites(restoration.writer, holder)):
+        function = enclosing(reference.node, FUNCTIONS[0]) or enclosing(reference.node, *FUNCTIONS)
+        if "withoutrelations" not in reference.file.source.word(reference.node):
+            texts.append(reference.file.source.text(function or reference.file.source.root))
+    loading = rf"""(?:\b(?:load|loadMissing|with)\s*\(|\$with\s*=)[^;)]*?['"]{re.escape(relation)}['".:]"""
+    return any(re.search(loading, text) for text in texts)
+
+
+RULE = Rule(
+    "relation-removed",
+    "A relation that is loaded at dispatch was deleted or renamed",
+    """SerializesModels stores a model with the names of its loaded relations, and the worker loads them again.
+A relation counts as loaded where the job's constructor, the function that dispatches it, or the model's
+`$with` visibly loads it.""",
+    check,
+)

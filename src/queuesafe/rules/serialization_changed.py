@@ -1,0 +1,126 @@
+from collections.abc import Iterator
+
+from queuesafe.laravel import names
+from queuesafe.laravel.lifecycle import kind
+from queuesafe.laravel.mechanism import foreign
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import tokens
+from queuesafe.php.values import Value
+from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.rules.common.state import about, losses, stored_values
+from queuesafe.rules.common.wording import already_queued, outcome, php_key
+
+_HOOKS = ("__serialize", "__unserialize", "__sleep", "serialize", "unserialize")
+_KEEP = "keep reading the old format until no queued, delayed or failed job holds it"
+
+
+def check(restoration: Restoration) -> Iterator[Problem]:
+    if new := restoration.restorable:
+        yield from _keys(restoration)
+        yield from _identifiers(restoration)
+        yield from _whole_format(restoration, new)
+
+
+def _keys(restoration: Restoration) -> Iterator[Problem]:
+    rollout = f"New {restoration.old.declared.short} payloads have other keys than an old worker reads."
+    for arrival in restoration.arrivals:
+        if (
+            arrival.origin.required
+            and (not arrival.slot or arrival.slot.optional)
+            and not restoration.stored.opaque
+        ):
+            key = php_key(arrival.origin.keys[-1])
+            message = f"{already_queued(restoration)} may lack the key {key}, which `__unserialize` requires."
+            yield about(
+                restoration,
+                arrival,
+                message,
+                f"Undefined array key {key}",
+                f"read the key with `??`, and {_KEEP}",
+                rollout,
+            )
+    for arrival, slot, read in (loss[:3] for loss in losses(restoration) if loss.cause == "mechanism"):
+        message = f"{already_queued(restoration)} store ${slot.name} under {php_key(slot.key)}, which is no longer restored."
+        yield about(
+            restoration, arrival, message, outcome(arrival.prop, arrival.fallback), _KEEP, rollout, read
+        )
+
+
+def _identifiers(restoration: Restoration) -> Iterator[Problem]:
+    for arrival in restoration.arrivals:
+        slot = arrival.slot
+        if slot and slot.identifies_models and not arrival.by_models and not arrival.origin.converted:
+            if any(_is_model(restoration, value) for value in stored_values(restoration, slot)):
+                yield about(
+                    restoration,
+                    arrival,
+                    f"{already_queued(restoration)} store the model in ${slot.name} as an identifier, which only SerializesModels turns back.",
+                    f"it gets a ModelIdentifier in ${arrival.prop.name}",
+                    "keep the SerializesModels trait",
+                    f"New payloads store {restoration.old.declared.short}::${slot.name} as a model identifier, which an old worker does not fetch.",
+                )
+
+
+def _is_model(restoration: Restoration, value: Value) -> bool:
+    shape = (
+        restoration.writer.codebase.shape(value.class_name)
+        if value.class_name and value.kind != "inner"
+        else None
+    )
+    return shape is not None and (kind(shape) == "model" or shape.is_a(names.MODEL_COLLECTION))
+
+
+def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    old, stored, restored = restoration.old, restoration.stored, restoration.restored
+    is_readable = (
+        new.is_a("Serializable")
+        if stored.mechanism == "serializable"
+        else restored.mechanism != "serializable"
+    )
+    parents = [
+        name
+        for name in foreign(new)
+        if name not in old.unknown and any(c.parent == name for c in new.lineage)
+    ]
+    if not is_readable:
+        what = "The class gains or loses Serializable, whose format no other mechanism reads"
+    elif (stored.opaque or restored.opaque) and _format(old) != _format(new):
+        what = "Its own serialization code cannot be followed, and that code or its properties changed"
+    elif parents:
+        what = f"It now extends {parents[0]}, whose properties are not in sight"
+    else:
+        return
+    hook = next(
+        (m for m in map(new.methods.get, _HOOKS[1:] + _HOOKS[:1]) if m and not m.source.is_stub), None
+    )
+    yield Problem(
+        restoration.name,
+        None,
+        f"{already_queued(restoration)} {'may not' if is_readable else 'cannot'} be restored. {what}.",
+        "" if is_readable else f"unserialize(): Erroneous data format for unserializing '{new.name}'",
+        _KEEP + ", and prove it with `queuesafe fixture`",
+        f"An old worker may not read the new format of {old.declared.short}.",
+        None,
+        Place(hook.source, hook.name_node) if hook else None,
+        certain=not is_readable,
+        fatal=True,
+        routes=[route for route in restoration.routes if route.first.state],
+    )
+
+
+def _format(shape: Shape) -> object:
+    hooks = {name: tokens(m.node, m.source.content) for name in _HOOKS if (m := shape.methods.get(name))}
+    return hooks, {(p.name, p.visibility, p.type) for p in shape.properties if not p.source.is_stub}
+
+
+RULE = Rule(
+    "serialization-changed",
+    "The way that an object is stored or restored changed",
+    """SerializesModels, PHP's own serialization, `Serializable` and a class's own `__serialize` each write keys
+that the others may not read. Without SerializesModels, for one, a stored model stays a `ModelIdentifier`.
+
+Literal keys in `__serialize`, `__unserialize` and `__sleep` are followed. Code that cannot be followed is
+`unverified` when it, or the class's properties, change.""",
+    check,
+)
