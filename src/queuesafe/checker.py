@@ -29,11 +29,11 @@ def find_findings(change: Change, settings: Settings) -> list[Finding]:
 
 
 @contextmanager
-def opened(change: Change, settings: Settings) -> "Iterator[list[Program]]":
-    """Both sides of each program that a change touches."""
+def opened(change: Change, settings: Settings, folder: str | None = None) -> "Iterator[list[Program]]":
+    """Both sides of each program that a change touches, or else of the one in a folder, touched or not."""
     scope = Scope(change, settings)
     paths = [path for path in change.paths if scope.is_code(path) or scope.is_manifest(path)]
-    if not paths:
+    if not paths and folder is None:
         yield []
         return
 
@@ -44,7 +44,7 @@ def opened(change: Change, settings: Settings) -> "Iterator[list[Program]]":
         from queuesafe.laravel.programs import programs
 
         try:
-            yield list(programs(change, settings, search, paths))
+            yield list(programs(change, settings, search, paths, folder))
         except RecursionError:
             raise CannotCheck(
                 "the code nests expressions or classes about a thousand deep, which is past the limit; "

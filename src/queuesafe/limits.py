@@ -6,3 +6,7 @@ VALUE_DEPTH = 200
 VALUE_SIZE = 100_000
 # Python frames, which code of about a thousand nested expressions or parents would fill.
 RECURSION = 4000
+# One stored payload, as `payloads` and the fixtures read it.
+PAYLOAD_BYTES = 16 * 1024 * 1024
+PAYLOAD_DEPTH = 256
+PAYLOAD_VALUES = 500_000

@@ -52,3 +52,8 @@ def ask(*args: str) -> str | None:
 @cache
 def work_tree_root() -> str | None:
     return ask("rev-parse", "--show-toplevel")
+
+
+def current_folder() -> str:
+    """From the repository's root, with a slash at its end unless it is the root itself."""
+    return ask("rev-parse", "--show-prefix") or ""

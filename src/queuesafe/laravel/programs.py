@@ -21,15 +21,20 @@ class Program(NamedTuple):
     paths: list[str]
 
 
-def programs(change: Change, settings: Settings, search: Search, paths: list[str]) -> Iterator[Program]:
+def programs(
+    change: Change, settings: Settings, search: Search, paths: list[str], folder: str | None = None
+) -> Iterator[Program]:
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
     library, scope = Library(search, stub), Scope(change, settings)
     before = _packages(change.base, scope, [])
-    after = _packages(change.head, scope, paths)
+    after = _packages(change.head, scope, paths if folder is None else [folder])
     groups: dict[tuple[str, ...], list[str]] = {}
     for path in paths:
         hidden = _rivals(path, after if path in change.head.blobs else before)
         groups.setdefault(hidden, []).append(path)
+    if folder is not None:
+        hidden = _rivals(posixpath.join(folder, ""), after)
+        groups = {hidden: groups.get(hidden, [])}
     for hidden, group in groups.items():
         base, head = (
             Revision(Codebase(snapshot, library, packages, hidden), settings)

@@ -11,6 +11,7 @@ from queuesafe.laravel.renames import with_renames
 from queuesafe.laravel.restore import Arrival, Restored, restore
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.routes import Route, routes
+from queuesafe.laravel.sites import sites
 from queuesafe.laravel.store import Slot, Stored, store
 from queuesafe.php.access import WRITES
 from queuesafe.php.declarations import Class, Property
@@ -113,6 +114,10 @@ class Restoration:
             if slot.prop
             else Dispatched(slot.values, True, None, None)
         )
+
+    def travels_in(self, group: str, trait: str) -> bool:
+        """Whether payloads have a place in a `batch` or a `chain`, which the trait keeps for them."""
+        return self.old.is_a(trait) and any(group in site.sinks for site in sites(self.writer, self.old))
 
     def stores_defaults(self, shape: Shape) -> bool:
         return platform(self.writer, shape.declared.source.path).may_store_defaults

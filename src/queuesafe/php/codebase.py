@@ -48,14 +48,15 @@ class Codebase:
 
     def file(self, path: str) -> File | None:
         blob = self.snapshot.blobs.get(path)
-        if blob is None or (
-            self._hidden and (package := self.package(path)) and package.root in self._hidden
-        ):
+        if blob is None or self.hides(path):
             return None
         if (path, blob) not in self.library.parsed:
             source = Source(path, self.snapshot.read(path) or b"")
             self.library.parsed[path, blob] = File(source, read_classes(source))
         return self.library.parsed[path, blob]
+
+    def hides(self, path: str) -> bool:
+        return bool(self._hidden and (package := self.package(path)) and package.root in self._hidden)
 
     def package(self, path: str) -> Package | None:
         return next((package for package in self.packages if package.holds(path)), None)

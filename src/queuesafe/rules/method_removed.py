@@ -48,7 +48,7 @@ def _needs(route: Route, method: Method, old: Shape, new: Shape) -> bool:
         return False
     if role == "closure" and route.root == old and name in new.methods:
         return False  # A closure keeps its class's scope.
-    return name in map(str.lower, route.first.methods)
+    return role != "relation" and name in map(str.lower, route.first.methods)
 
 
 RULE = Rule(

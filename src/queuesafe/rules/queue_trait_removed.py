@@ -2,7 +2,6 @@ from collections.abc import Iterator
 
 from queuesafe.laravel import names
 from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.sites import sites
 from queuesafe.php.source import short
 from queuesafe.rules.common.rule import Problem, Rule
 
@@ -15,12 +14,7 @@ _TRAITS = (
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.restorable
     for trait, group, worker in _TRAITS:
-        if (
-            new
-            and old.is_a(trait)
-            and not new.is_a(trait)
-            and any(group in site.sinks for site in sites(restoration.writer, old))
-        ):
+        if new and not new.is_a(trait) and restoration.travels_in(group, trait):
             yield Problem(
                 restoration.name,
                 None,

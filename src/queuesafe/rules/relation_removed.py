@@ -34,6 +34,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _loads(restoration: Restoration, route: Route, relation: str) -> bool:
     """Whether the holder's constructor, a function that builds it, or the model's `$with` loads a relation."""
+    if route.first.role == "relation":  # A real payload lists it.
+        return relation in route.first.methods
     holder, prop = route.first.holder, route.first.prop
     if prop is None or not holder.is_a(SERIALIZES_MODELS):
         return False

@@ -38,12 +38,12 @@ def _restorations(program: Program) -> Iterator[Restoration]:
             yield Restoration(base, head, name, shape, state_differs=False)
 
 
-def judge(restoration: Restoration) -> Iterator[Case]:
+def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[Case]:
     """Where a class out of sight decides how the object is stored, only what holds either way is certain."""
-    found = _problems(restoration)
+    found = _problems(restoration, skipped)
     new = restoration.restorable
     if unknown := new and undecided_by(restoration.old) + undecided_by(new):
-        other = _problems(restoration.assuming_models())
+        other = _problems(restoration.assuming_models(), skipped)
         doubt = f"This depends on whether {unknown[0]} uses SerializesModels, and it is not in sight."
         found = {
             key: case if key in found and key in other else case.in_doubt(doubt)
@@ -52,11 +52,11 @@ def judge(restoration: Restoration) -> Iterator[Case]:
     yield from found.values()
 
 
-def _problems(restoration: Restoration) -> dict[tuple[str, str | None], Case]:
+def _problems(restoration: Restoration, skipped: tuple[str, ...]) -> dict[tuple[str, str | None], Case]:
     """At most one for each member, the surest."""
     found: dict[tuple[str, str | None], Case] = {}
     for rule in all_rules().values():
-        for problem in rule.check(restoration):
+        for problem in () if rule.name in skipped else rule.check(restoration):
             key = problem.class_name, problem.member
             if (key not in found or problem.certain > found[key].problem.certain) and (
                 routes := _live(restoration, problem)
