@@ -105,7 +105,7 @@ def test_unusual_git_settings_change_nothing(repo):
     repo.stage({REPORT: None, 'app/Jobs/é "a"\n\x1b[2J.php': BROKEN_JOB})
     for flags in ((), ("--staged",)):
         result = repo.queuesafe("check", *flags, cwd="app")
-        assert is_stopped(result)
+        assert is_stopped(result, "class-removed")
         assert 'app/Jobs/é "a"\\n\\x1b[2J.php:' in result.stdout
 
 

@@ -69,7 +69,11 @@ def _review_commit(base: str | None) -> Verdict:
         return verdict
     start = change.base.revision if len(parents) == 1 else _start(parents[:1], base)
     settings, settings_notes = settings_in_force(change)
-    earlier = review_under(settings, compare(start, parents[0]))
+    try:
+        earlier = review_under(settings, compare(start, parents[0]))
+    except CannotCheck:
+        # This commit repairs whatever made HEAD unreadable, so its own findings are the ones to show.
+        return verdict
     known = {_key(judgement) for judgement in earlier.judgements if judgement.blocks}
     judgements = (each._replace(inherited=each.blocks and _key(each) in known) for each in verdict.judgements)
     verdict = verdict._replace(judgements=tuple(judgements))

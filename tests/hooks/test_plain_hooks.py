@@ -90,6 +90,11 @@ def test_an_earlier_finding_does_not_excuse_a_new_one(project):
     }
 
 
+def test_a_head_that_cannot_be_checked_excuses_nothing(project):
+    project.commit(BREAK | {"composer.json": "{"})
+    assert is_stopped(try_commit(project, {"composer.json": COMPOSER}))
+
+
 def test_with_nothing_staged_the_branch_is_judged(project):
     project.commit(BREAK)
     assert is_stopped(project.queuesafe("check", "--staged"))

@@ -1,10 +1,11 @@
 """The changelog entries that a change adds."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from queuesafe.finding import Finding
-from queuesafe.gate.markdown import decode, fingerprint, visible_blocks
+from queuesafe.gate.markdown import blocks, decode, fingerprint, refuse_if_too_long, without_comments
 from queuesafe.gate.names import Names
 from queuesafe.gate.placeholders import is_written
 from queuesafe.gate.places import is_changelog
@@ -41,14 +42,13 @@ class Changelog:
         return {fingerprint(part) for entry in entries for part in (entry, *entry.split("\n"))}
 
     def _entries(self, snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
-        """Those that may name one of the classes. Most changelogs need no parsing at all."""
-        sources = (
-            (path, decode(snapshot.read(path))) for path in paths if is_changelog(path, self._settings)
-        )
-        return [
-            block.text
-            for path, source in sources
-            if self._names.may_be_in(source)
-            for block in visible_blocks(source, path)
-            if self._names.may_be_in(block.markup)
-        ]
+        changelogs = (path for path in paths if is_changelog(path, self._settings))
+        return [entry for path in changelogs for entry in self._entries_in(decode(snapshot.read(path)), path)]
+
+    def _entries_in(self, source: str, path: str) -> list[str]:
+        """Those that may name a class. Only these are parsed, since a changelog may hold thousands."""
+        pieces = re.split(r"\n(?=#+ |[-*+] )", without_comments(source))
+        relevant = list(filter(self._names.may_be_in, pieces))
+        refuse_if_too_long("\n".join(relevant), path)
+        parsed = (block for piece in relevant for block in blocks(piece, path))
+        return [block.text for block in parsed if self._names.may_be_in(block.markup)]

@@ -46,18 +46,21 @@ def fingerprint(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.lower()))
 
 
-def visible_blocks(source: str, path: str) -> list[Block]:
+def without_comments(source: str) -> str:
     """Also drops a comment that runs across blocks, which Markdown would show."""
-    code_or_comment = r"(?s)(`[^`\n]*`)|<!--.*?(?:-->|\Z)"
-    return blocks(re.sub(code_or_comment, r"\1", source), path)
+    return re.sub(r"(?s)(`[^`\n]*`)|<!--.*?(?:-->|\Z)", r"\1", source) if "<!--" in source else source
 
 
-def blocks(source: str, path: str) -> list[Block]:
+def refuse_if_too_long(source: str, path: str) -> None:
     if len(source) > MAX_CHARACTERS or source.count("\n") > MAX_LINES:
         raise CannotCheck(
             f"{path} is past the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines; "
             "move its older part to another file."
         )
+
+
+def blocks(source: str, path: str) -> list[Block]:
+    refuse_if_too_long(source, path)
     return list(_flatten(_parser(inline=False).parse(source)))
 
 

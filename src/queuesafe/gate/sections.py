@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, visible_blocks
+from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, blocks, without_comments
 
 QUESTIONS = {
     "Old payloads": r"old[-\s]+payloads?",
@@ -15,7 +15,8 @@ QUESTIONS = {
 
 # What may stand before a title or a label: an emoji, a number, a checkbox.
 _ORNAMENT = r"\W{0,12}(?:(?:\d{1,3}[.)]){1,3}|[xX]\]|:\w{1,30}:)?\W{0,12}"
-_TITLE = r"queue[-\W_]{1,9}migration"
+# Not after another word, which spares a parse of every file that merely speaks of "the queue migration".
+_TITLE = r"queue(?<![a-z] queue)[-\W_]{1,9}migration"
 _LABEL = "(?:" + "|".join(f"({spelling})" for spelling in QUESTIONS.values()) + ")"
 _QUALIFIER = r"(?:\s(?:plan|steps|strategy))?(?:\s\([^()]{0,80}\))?"
 _SEPARATOR = rf"\.?{UNSTRESS}|`?\s*(?:[:?\u2013\u2014\uff1a]|--?\s)"
@@ -48,11 +49,11 @@ class Section(NamedTuple):
 
 
 def sections(source: str, path: str) -> list[Section]:
-    if not re.search(_TITLE, source, re.IGNORECASE):
+    if not re.search(_TITLE, source.lower()):
         return []
     found: list[list[Block]] = []
     inside = False
-    for block in visible_blocks(source, path):
+    for block in blocks(without_comments(source), path):
         if block.kind == "heading" and re.match(_ORNAMENT + _TITLE, block.text, re.IGNORECASE):
             found.append([])
             inside = True
