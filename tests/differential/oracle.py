@@ -19,7 +19,10 @@ def _changes(sent, writer, reader, seen, own):
         value, meant = seen[prop.label], sent.arguments.get(prop.label, NOTHING)
         if meant is NOTHING and prop.label in written:
             meant = written[prop.label].default
-        if isinstance(meant, Instance) and prop.object_role == meant.role and value is not None:
+        takes_object = isinstance(meant, Instance) and (
+            prop.object_role == meant.role or "mixed" in prop.type
+        )
+        if takes_object and isinstance(value, dict) and meant.role in reader.classes:
             yield from _changes(meant, writer, reader, value, own[prop.label])
             continue
         right = _right_values(prop, meant)
@@ -39,7 +42,9 @@ def _right_values(prop, meant):
         return [meant, *fallback] if meant is None else [meant]
     # The dispatcher never gave it a value, so any that the new code offers in that case will do.
     offered = [value for value in (prop.parameter_default, prop.default) if value is not NOTHING]
-    if prop.parameter_default is NOTHING and {"null", "mixed"} & {*prop.type}:
+    # A required argument with no type does not say that null will do.
+    admits_null = "null" in prop.type or ("mixed" in prop.type and prop.filled == "setter")
+    if prop.parameter_default is NOTHING and admits_null:
         offered.append(None)
     return offered + fallback
 

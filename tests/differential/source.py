@@ -194,6 +194,8 @@ class Source:
             value = f"$this->use{prop.label.capitalize()}({value})"
         if prop.object_role:
             value += "?->fields()" if "null" in prop.type or prop.read != "plain" else "->fields()"
+        elif "mixed" in prop.type:
+            value = f"(is_object($any = {value}) && method_exists($any, 'fields') ? $any->fields() : $any)"
         return [*assignment.get(prop.read, []), f"$seen['{prop.label}'] = {value};"]
 
     def _users(self, properties):

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.lifecycle import lifecycle
 from queuesafe.laravel.revision import Revision, behaviour, remembered
+from queuesafe.laravel.sites import bound_arguments
 from queuesafe.php.access import WRITES, Access
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Parameter, Property, docblock
@@ -14,7 +15,7 @@ from queuesafe.php.flow import UNTOUCHED, Flow
 from queuesafe.php.inference import Inference, documented, inside
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
-from queuesafe.php.syntax import descendants, field, operator, unwrap
+from queuesafe.php.syntax import field, operator, parts, unwrap
 from queuesafe.php.values import MIXED, NULL, Value, Values, values_of
 
 
@@ -57,34 +58,46 @@ def dispatched(revision: Revision, shape: Shape, prop: Property, hints: bool = T
     else:
         values = _within(frozenset().union(*(_written(a, m, inference) for m, a in writes)), declared, prop)
     always = bool(writes) and Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
-    given = next((access.other for method, access in writes if method == constructor), None)
-    if constructor is None or given is None:
-        return Dispatched(values, always, None, next(iter(values)) if always and _is_one(values) else None)
-    variables = [constructor.source.text(node)[1:] for node in descendants(given, "variable_name")]
-    parameter = next((p for p in constructor.parameters if variables[:1] == [p.name]), None)
-    context = Context(constructor.source, constructor.host)
+    parameter, usual = _origin(revision, shape, writes, always)
+    return Dispatched(values, always, parameter, usual)
+
+
+def _origin(
+    revision: Revision, shape: Shape, writes: list[tuple[Method, Access]], always: bool
+) -> tuple[Parameter | None, Value | None]:
+    """The constructor's parameter that a property is taken from, and its value if no argument is given."""
+    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    building = code.reach([constructor])
+    method, given = next(
+        ((m, a.other) for m, a in writes if m in building and a.kind == "assign"), (None, None)
+    )
+    # From a parent's constructor or a helper, go back to what the class's own constructor passes.
+    for caller in reversed(building):
+        calls = [
+            name.parent for name, callee in code.calls(caller).items() if callee == method and name.parent
+        ]
+        if method and method != constructor and given and calls and (taken := _parameter_in(given, method)):
+            passed = dict(bound_arguments(calls[0], caller.source, method.parameters)).get(taken)
+            method, given = (caller, parts(passed)[-1]) if passed else (method, taken.default)
+    if method is None or given is None:
+        return None, None
+    parameter, context = _parameter_in(given, method), Context(method.source, method.host)
     if parameter and parameter.default:
-        context = context._replace(
-            known={f"${parameter.name}": revision.constants.value(parameter.default, context)}
-        )
+        default = revision.constants.value(parameter.default, context)
+        context = context._replace(known={f"${parameter.name}": default})
     usual = revision.constants.value(given, context)
     is_default = parameter and parameter.default and given.type == "variable_name"
-    return Dispatched(
-        values,
-        always,
-        parameter if _is_passed_on(given) else None,
-        usual if usual.exact or is_default else None,
-    )
+    return parameter if method == constructor else None, usual if always and (
+        usual.exact or is_default
+    ) else None
 
 
-def _is_one(values: Values) -> bool:
-    return len(values) == 1 and next(iter(values)).exact
-
-
-def _is_passed_on(given: Node) -> bool:
-    """Whether an expression is a variable itself, perhaps with a fallback, and not something made from it."""
+def _parameter_in(given: Node, method: Method) -> Parameter | None:
+    """The parameter that an expression passes on as it is, perhaps with a fallback."""
     given = unwrap(given)
-    return _is_passed_on(field(given, "left")) if operator(given) == "??" else given.type == "variable_name"
+    if operator(given) == "??":
+        return _parameter_in(field(given, "left"), method)
+    return next((p for p in method.parameters if f"${p.name}" == method.source.text(given)), None)
 
 
 def _written(access: Access, method: Method, inference: Inference) -> Values:

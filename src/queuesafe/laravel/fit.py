@@ -40,7 +40,7 @@ def converted(value: Value, type_: Type | None) -> Value:
         return value
     if "float" in type_:
         return Value("float", float(value.data)) if value.exact else Value("float")
-    if "string" in type_:
+    if "string" in type_ and "int" not in type_:
         return Value("string", b"%.14G" % value.data) if value.exact else Value("string")
     return value
 

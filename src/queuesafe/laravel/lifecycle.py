@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from queuesafe.laravel import names
+from queuesafe.laravel.mechanism import foreign
 from queuesafe.laravel.revision import Revision, behaviour, remembered
 from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
@@ -35,10 +36,7 @@ class Lifecycle(NamedTuple):
 def kind(shape: Shape) -> Kind:
     if shape.declared.kind == "enum":
         return "enum"
-    # A package's model, such as a permission or a token, is known by its namespace.
-    if shape.is_a(names.MODEL) or any(
-        "\\Models\\" in name for name in shape.unknown[:1] if shape.declared.parent
-    ):
+    if shape.is_a(names.MODEL) or (foreign(shape) and _looks_like_model(shape)):
         return "model"
     if shape.is_a(names.MAILABLE):
         return "mailable"
@@ -47,6 +45,15 @@ def kind(shape: Shape) -> Kind:
     if shape.is_a(names.SHOULD_BROADCAST):
         return "broadcast"
     return "job" if handler(shape) else "object"
+
+
+def _looks_like_model(shape: Shape) -> bool:
+    """For one that extends a package's model, such as a role or a token."""
+    inherited = [declared.parent for declared in shape.lineage if declared.parent in shape.unknown]
+    settings = any(prop.name in ("fillable", "guarded", "casts", "table") for prop in shape.properties)
+    return bool(inherited) and (
+        settings or any("\\Models\\" in f"{name}" for name in (shape.name, *inherited))
+    )
 
 
 def handler(shape: Shape) -> Method | None:
@@ -61,14 +68,19 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     if sort not in _ON_WORKER:
         # Nothing tells which methods of a plain object are called when, so each may be called at any time.
         before = code.reach(m for n, m in methods.items() if n not in _ON_RESTORE)
-        return Lifecycle(before, [m for m in callable_later.values() if m.public or shape.unknown])
+        return Lifecycle(before, [m for m in callable_later.values() if m.public or foreign(shape)])
 
     hooks = [*_ON_WORKER[sort], *(_UNIQUENESS if shape.is_a(names.SHOULD_BE_UNIQUE) else ())]
     if sort == "notification":
         hooks += [name for name in methods if name.startswith(("to", "broadcast"))]
     called = {callee for method in code.methods for callee in code.calls(method).values() if callee != method}
     early = (*_ENVELOPE, "middleware")
-    entries = [m for n, m in callable_later.items() if n in hooks or (m not in called and n not in early)]
+    # Code out of sight may call what the class itself does not, as far as it can see it.
+    sees_all = bool(foreign(shape)) or any("call" in code.computes_names(method) for method in code.methods)
+    uncalled = [
+        m for n, m in callable_later.items() if m not in called and n not in early and (m.public or sees_all)
+    ]
+    entries = [m for n, m in callable_later.items() if n in hooks] + uncalled
     on_worker = set(code.reach(methods.get(name) for name in (*hooks, *_ON_RESTORE)))
     if any(b"dispatch($this)" in method.source.raw(method.node) for method in on_worker):
         return Lifecycle(code.methods, entries)

@@ -2,13 +2,15 @@
 
 import re
 
+from tree_sitter import Node
+
 from queuesafe.laravel.dispatch import dispatched
 from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.store import Slot
-from queuesafe.php.declarations import Class, Property
+from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import enclosing
+from queuesafe.php.syntax import CALLS, enclosing
 
 
 def successor(gone: Class, newcomers: list[Class]) -> Class | None:
@@ -20,9 +22,9 @@ def successor(gone: Class, newcomers: list[Class]) -> Class | None:
 
     def likeness(other: Class) -> float:
         theirs = lines(other)
-        return len(own & theirs) / len(own | theirs) + (
-            0.5 if other.short.lower() == gone.short.lower() else 0
-        )
+        same_name = other.short.lower() == gone.short.lower()
+        same_namespace = other.name.removesuffix(other.short) == gone.name.removesuffix(gone.short)
+        return len(own & theirs) / len(own | theirs) + 0.5 * same_name + 0.1 * same_namespace
 
     own = lines(gone)
     best = max((other for other in newcomers if other.kind == gone.kind), key=likeness, default=None)
@@ -42,11 +44,7 @@ def with_renames(
         if gone and not arrival.slot and not arrival.earlier and not arrival.prop.source.is_stub:
             traces = _traces(reader, new, arrival.prop)
             slot = max(gone, key=lambda slot: len(gone[slot] & traces))
-            # A property that has a default of its own is sound, so its place in the constructor is not enough.
-            weak = (
-                {trace for trace in traces if trace.startswith("position")} if arrival.prop.default else set()
-            )
-            if gone[slot] & (traces - weak):
+            if gone[slot] & traces:
                 arrival = arrival._replace(earlier=slot)
                 del gone[slot]
         paired.append(arrival)
@@ -59,20 +57,21 @@ def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
     if parameter := dispatched(revision, shape, prop).parameter:
         position = shape.methods["__construct"].parameters.index(parameter)
         traces |= {f"parameter {parameter.name}", f"position {position} {sorted(parameter.type or ())}"}
-    code = behaviour(revision, shape)
+    code, type_ = behaviour(revision, shape), sorted(prop.type or ())
     for method in code.methods:
-        for access in (access for access in code.accesses_to(method, prop) if access.kind != "assign"):
-            statement = enclosing(
-                access.node,
-                "arguments",
-                "parenthesized_expression",
-                "expression_statement",
-                "return_statement",
-            )
-            statement = statement and (statement.parent if statement.type == "arguments" else statement)
-            text = re.sub(
-                rf"->\s*{re.escape(prop.name)}\b", "->", method.source.text(statement or access.node)
-            )
-            if len(text := "".join(text.split())) > len("(!$this->)"):
-                traces.add(f"read {text} {sorted(prop.type or ())}")
+        for access in code.accesses_to(method, prop):
+            if access.kind != "assign" and len(usage := _usage(access.node, prop, method)) > len(
+                "(!$this->)"
+            ):
+                traces.add(f"read {usage} {type_}")
+            elif access.kind == "assign" and method.name != "__construct" and method.parameters:
+                traces.add(f"setter {method.name} {_usage(access.node, prop, method)}")
     return traces
+
+
+def _usage(fetch: Node, prop: Property, method: Method) -> str:
+    """The call or statement around a property, without the property's name."""
+    around = enclosing(fetch, *CALLS, "parenthesized_expression", "expression_statement", "return_statement")
+    return "".join(
+        re.sub(rf"->\s*{re.escape(prop.name)}\b", "->", method.source.text(around or fetch)).split()
+    )

@@ -5,7 +5,17 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, field, operator, parts, unwrap
+from queuesafe.php.syntax import (
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    arguments,
+    contains,
+    enclosing,
+    field,
+    operator,
+    parts,
+    unwrap,
+)
 
 # assign   `=`, which discards the old value
 # fill     `??=`
@@ -35,6 +45,8 @@ def classify(fetch: Node, source: Source) -> Access:
     chain, chain_parent = _outermost(
         fetch, "parenthesized_expression", "subscript_expression", *PROPERTY_FETCHES
     )
+    if fallback := _isset_fallback(fetch, source):
+        return Access("guarded", fetch, fallback)
     if _is_argument_of(chain_parent, source, "isset", "empty") or chain_parent.type == "unset_statement":
         return Access("guarded", fetch, truth_only=_is_argument_of(chain_parent, source, "empty"))
     if operator(chain_parent) == "??" and field(chain_parent, "left") == chain:
@@ -101,6 +113,20 @@ def _outermost(node: Node, *through: str) -> tuple[Node, Node]:
     while (parent := node.parent) and parent.type in through and parts(parent)[0] == node:
         node = parent
     return node, parent or node
+
+
+def _isset_fallback(fetch: Node, source: Source) -> Node | None:
+    """The `b` of `isset($a) ? $a : b`, which is `$a ?? b` at length."""
+    if source.lowered.rfind(b"isset", max(0, fetch.start_byte - 100), fetch.start_byte) < 0:
+        return None
+    choice = enclosing(fetch, "conditional_expression")
+    if choice is None or contains(field(choice, "alternative"), fetch):
+        return None
+    condition, text = unwrap(field(choice, "condition")), source.raw(fetch)
+    checked = (
+        [source.raw(given) for given in arguments(condition)] if source.called(condition) == "isset" else []
+    )
+    return field(choice, "alternative") if checked == [text] == [source.raw(field(choice, "body"))] else None
 
 
 def _is_argument_of(argument: Node, source: Source, *functions: str) -> bool:

@@ -7,6 +7,7 @@ from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.revision import Revision
 from queuesafe.laravel.store import Slot
 from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Property
 from queuesafe.php.flow import Read
 from queuesafe.php.values import MIXED, NULL, Value
 from queuesafe.rules.common.rule import Problem, Rule
@@ -21,7 +22,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         if not slot or not slot.prop or slot.omitted is None or arrival in lost or arrival.origin.required:
             continue
         was = slot.omitted
-        if converted(was, prop.type) == now or not (
+        if _is_same(was, now, slot.prop, prop) or not (
             reads := _reads_that_differ(restoration, arrival, slot, was)
         ):
             continue
@@ -46,13 +47,29 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         )._replace(certain=not presumed and "unknown" not in (was.kind, now and now.kind))
 
 
+def _is_same(was: Value, now: Value | None, old: Property, new: Property) -> bool:
+    """A number that only follows the property's type, from 1 to 1.0 or '1' or back, is the same number."""
+    return converted(was, new.type) == now or (
+        now is not None and was.kind == "float" and converted(now, old.type) == was
+    )
+
+
 def _reads_that_differ(restoration: Restoration, arrival: Arrival, slot: Slot, was: Value) -> list[Read]:
     """The reads that give another result than the left-out value did."""
     now, reads = arrival.fallback, restoration.reads(arrival)
+    if was == NULL or now in (None, NULL):
+        reads = [read for read in reads if not read.checked]  # The check before it is what may differ.
     meanings = {was}
     if (
         was == NULL
-        and len(old := {_seen(restoration.writer, r, was) for r in restoration.earlier_reads(slot.prop)}) == 1
+        and len(
+            old := {
+                _seen(restoration.writer, r, was)
+                for r in restoration.earlier_reads(slot.prop)
+                if not r.checked
+            }
+        )
+        == 1
     ):
         meanings |= {value for value in old if value}  # An old `?? 'a'` made null mean 'a'.
     reader = restoration.reader

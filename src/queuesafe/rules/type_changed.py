@@ -6,7 +6,9 @@ from queuesafe.laravel.loading import load
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.store import Slot, properties
+from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import tokens
 from queuesafe.php.types import Type, spell
 from queuesafe.php.values import NULL, Value, show, type_of
 from queuesafe.rules.common.rule import Place, Problem, Rule
@@ -42,20 +44,11 @@ def _check_property(
         for value in sorted(stored_values(restoration, slot), key=repr)
     }
     if not prop.type:
-        # Nothing checks an untyped property on restoring, so only a read can go wrong.
-        plain = [read for read in reads if not read.checked and read.access.kind in ("read", "use", "update")]
-        verdicts = {
-            value: how
-            for value, how in verdicts.items()
-            if how != "unknown" and (plain if value == NULL else reads)
-        }
-        if (
-            slot.omitted == NULL
-            and NULL in restoration.dispatched(slot).values
-            and "null" not in expected
-            and plain
-        ):
-            verdicts.setdefault(NULL, "refused")
+        verdicts = _felt_by_reads(restoration, shape, slot, expected, verdicts, reads)
+    elif not reads:
+        # A conversion that nobody sees is harmless, unless it can fail, as a string's to a number can.
+        may_fail = () if "bool" in expected else ("string",)
+        verdicts = {v: how for v, how in verdicts.items() if how != "converted" or v.kind in may_fail}
     value, how = max(verdicts.items(), key=lambda item: _WORST_LAST.index(item[1]), default=(NULL, "fits"))
     if how == "fits":
         return
@@ -74,6 +67,30 @@ def _check_property(
         f"New payloads may hold {held} in {restoration.old.declared.short}::${slot.name}, where an old worker expects `{spell(expected)}`.",
         None if prop.type else reads[0],
     )._replace(certain=how != "unknown", fatal=bool(prop.type))
+
+
+def _felt_by_reads(
+    restoration: Restoration,
+    shape: Shape,
+    slot: Slot,
+    expected: Type,
+    verdicts: dict[Value, Fit],
+    reads: list[Read],
+) -> dict[Value, Fit]:
+    """Nothing checks an untyped property on restoring, so only a read can go wrong."""
+    plain = [read for read in reads if not read.checked and read.access.kind in ("read", "use", "update")]
+    state = restoration.dispatched(slot)
+    if slot.omitted == NULL and NULL in state.values and "null" not in expected:
+        verdicts = verdicts | {NULL: "refused"}
+    # A type hint added to the constructor alone changes nothing for an old payload.
+    if not state.parameter or _worker_code(restoration.old) == _worker_code(shape):
+        verdicts = {value: how for value, how in verdicts.items() if how != "unknown"}
+    return {value: how for value, how in verdicts.items() if (plain if value == NULL else reads)}
+
+
+def _worker_code(shape: Shape) -> object:
+    methods = (method for name, method in shape.methods.items() if name != "__construct")
+    return {method.name: tokens(method.node, method.source.content) for method in methods}
 
 
 def _expected_type(restoration: Restoration, shape: Shape, arrival: Arrival) -> Type | None:

@@ -99,10 +99,7 @@ def _sketch(case: Case) -> str:
     restoration = case.restoration
     if not case.problem.arrival:
         return ""
-    keys = [
-        slot.name
-        for slot in restoration.stored.slots
-        if slot.values and not (slot.prop and slot.prop.source.is_stub)
-    ]
+    slots = (slot for slot in restoration.stored.slots if slot.values)
+    keys = [slot.name for slot in slots if not slot.optional or restoration.dispatched(slot).always]
     shown = keys if len(keys) <= _MOST_KEYS_SHOWN else [*keys[:_MOST_KEYS_SHOWN], "..."]
     return f"{restoration.old.declared.short} {{{', '.join(shown)}}}"
