@@ -89,6 +89,13 @@ def test_a_pull_request_cannot_loosen_its_own_settings(hub, propose):
     assert hub.run(propose({REPORT: BROKEN_JOB, "queuesafe.toml": 'exclude = ["app/**"]\n'})).status == 1
 
 
+def test_a_repair_of_the_bases_settings_can_merge(hub, propose):
+    hub.commit("main", {"queuesafe.toml": "roling = true\n"})
+    outcome = hub.run(propose({"queuesafe.toml": "rolling = true\n"}))
+    assert outcome.status == 0
+    assert "The default settings apply" in outcome.summary
+
+
 def test_an_ignore_comment_shows_in_the_comment(hub, propose):
     ignore = (
         "// @queuesafe-ignore constructor-only-default: never dispatched\n    public function __construct"

@@ -4,15 +4,14 @@ import traceback
 from typing import NamedTuple
 
 from queuesafe.errors import CannotCheck
-from queuesafe.gate.verdict import Verdict
-from queuesafe.git.snapshot import Change, compare
+from queuesafe.git.snapshot import compare
 from queuesafe.github import runner
 from queuesafe.github.comparison import choose_pair
 from queuesafe.github.credentials import prepare_git
 from queuesafe.github.event import Event, repository_url
 from queuesafe.report import markdown
 from queuesafe.report.headline import headline
-from queuesafe.review import review, review_under
+from queuesafe.review import review_under
 from queuesafe.settings import settings_in_force
 from queuesafe.terminal import printable
 
@@ -33,20 +32,14 @@ def check(event: Event) -> Outcome:
     pair = choose_pair(event)
     runner.log(f"Comparing {pair.base[:12]} with {pair.head[:12]}: {printable(pair.reason)}.")
     change = compare(pair.base, pair.head)
-    verdict = _review(change, pair.settings_from)
+    settings, notes = settings_in_force(compare(pair.settings_from or pair.base, pair.head))
+    verdict = review_under(settings, change)
+    verdict = verdict._replace(notes=notes + verdict.notes)
     links = markdown.Links(*(f"{repository_url()}/blob/{commit}" for commit in (pair.base, pair.head)))
     runner.announce(verdict, markdown.render(verdict, links, limit=runner.SUMMARY_LIMIT))
     gating = any(judgement.gating for judgement in verdict.judgements)
     comment = markdown.render(verdict, links) if gating else _RESOLVED
     return Outcome(0 if verdict.passed else 1, headline(verdict), comment, opens_comment=gating)
-
-
-def _review(change: Change, settings_from: str | None) -> Verdict:
-    if settings_from is None:
-        return review(change)
-    settings, notes = settings_in_force(compare(settings_from, change.head.revision))
-    verdict = review_under(settings, change)
-    return verdict._replace(notes=notes + verdict.notes)
 
 
 def fail(error: Exception) -> Outcome:
