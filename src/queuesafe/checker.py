@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
+from queuesafe.fixtures import SUFFIX
 from queuesafe.git.snapshot import Change
 from queuesafe.scope import Scope
 from queuesafe.settings import Settings
@@ -17,12 +18,18 @@ if TYPE_CHECKING:
 
 
 def find_findings(change: Change, settings: Settings) -> list[Finding]:
+    found: list[Finding] = []
     with opened(change, settings) as programs:
-        if not programs:
-            return []
-        from queuesafe.rules.common.compare import compare_revisions
+        if "fixture-changed" not in settings.disable and any(path.endswith(SUFFIX) for path in change.paths):
+            from queuesafe.rules import fixture_changed
 
-        found = [finding for program in programs for finding in compare_revisions(program)]
+            found += fixture_changed.findings(change)
+        for program in programs:
+            from queuesafe.rules import fixture_broken
+            from queuesafe.rules.common.compare import compare_revisions
+
+            found += compare_revisions(program)
+            found += list(fixture_broken.findings(program, found))
     return sorted(
         found, key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or "")
     )

@@ -1,0 +1,128 @@
+"""Finds the records in what database clients and redis-cli write, without ever holding a whole file."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple, TextIO
+
+from queuesafe import limits
+from queuesafe.errors import CannotCheck
+from queuesafe.payloads.escapes import QUOTED, unescaped
+from queuesafe.payloads.json_stream import DAMAGED, TOO_LARGE, json_values
+from queuesafe.payloads.serialized import Unreadable
+
+SERIALIZED = re.compile(r'[OCE]:\d+:\\?"|a:\d+:\{')
+_SAMPLE = 1 << 16
+_JSON = re.compile(r'\s*(?:[\[{]|(?:\d+\) +)?"(?:\{\\"|[OC]:\d+:\\"))')
+_CSV = re.compile(r'(^|[,;\t|]) ?"(?:\{\s*""|[OC]:\d+:"")', re.MULTILINE)
+# JSON doubles the backslashes of a class name. MySQL's batch mode and PostgreSQL's COPY double them again.
+_ESCAPED = re.compile(r'"job": ?"\w+\\{4}')
+_ID = re.compile(r"""[\s|│"']*(\d+|[0-9a-f-]{36})["']?\s*[|│\t,;]""")
+_HEADING = re.compile(r"(?i)[^{]*\b(?:payload|queue|id)\b[^{]*\Z|sep=.\s*\Z")
+# Rules, footers, the stack trace of a failed job, and the other fields of a record that is printed downwards.
+_LAYOUT = re.compile(
+    r"[-+|=,;\s\u2500-\u257f]*\Z|\(\d+ rows?\)|\(empty [a-z ]+\)|\(nil\)|\d+ rows? in set|Empty set"
+    r"|\*+ \d+\. row|-\[ RECORD \d+|#\d+ |Stack trace:|Next [\w\\]+: "
+    r"|\s*(?:id|uuid|connection|queue|attempts|exception|\w+_at) *[:=|]"
+)
+_ID_FIELD = re.compile(r"\s*id *[:=|] *(\d+)\s*\Z")
+
+
+class Record(NamedTuple):
+    """A payload's text or decoded JSON, a table's row, or why there is none."""
+
+    content: Any
+    # Where to find it, as `line 7`, should it have no id.
+    unit: str
+    number: int
+    id: str | None = None
+
+
+def records(stream: TextIO, name: str) -> Iterator[Record]:
+    """`stream` keeps its line ends as they are."""
+    sample = stream.read(_SAMPLE)
+    if sample.startswith(("\udcff\udcfe", "\udcfe\udcff", "\x1f\udc8b", "PK\x03", "SQLite format")):
+        raise CannotCheck(f"{name} is not UTF-8 text; unpack or export it, or save it as UTF-8.")
+    if _JSON.match(sample) and not _ESCAPED.search(sample):
+        values = json_values(chain([sample], iter(lambda: stream.read(_SAMPLE * 4), "")))
+        return (Record(value, "record", number) for number, value in enumerate(values, 1))
+    first = io.StringIO(sample + stream.readline(limits.PAYLOAD_BYTES), newline="")
+    lines = _bounded(chain(first, iter(lambda: stream.readline(limits.PAYLOAD_BYTES), "")), name)
+    if SERIALIZED.match(sample.lstrip()):
+        return _serialized(lines)
+    if cell := _CSV.search(sample):
+        after = re.search(r'\}"([,;\t|])', sample)
+        return _rows(lines, cell[1] or (after[1] if after else ","))
+    return _table(lines)
+
+
+def _bounded(lines: Iterable[str], name: str) -> Iterator[str]:
+    for line in lines:
+        if len(line) >= limits.PAYLOAD_BYTES:
+            raise CannotCheck(f"a line of {name} {TOO_LARGE}; export it as JSON, or leave that row out.")
+        yield line
+
+
+def _serialized(lines: Iterable[str]) -> Iterator[Record]:
+    """One a line, though a string inside may have line ends of its own."""
+    held: list[str] = []
+    start = size = 0
+    for number, line in enumerate(chain(lines, ["a:0:{"]), 1):
+        if SERIALIZED.match(line.lstrip()):
+            if start:
+                text = "".join(held).strip()
+                yield Record(text if size < limits.PAYLOAD_BYTES else Unreadable(TOO_LARGE), "line", start)
+            held, start, size = [], number, 0
+        size += len(line)
+        if size < limits.PAYLOAD_BYTES:
+            held.append(line)
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    csv.field_size_limit(limits.PAYLOAD_BYTES)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    header: list[str] = []
+    try:
+        for row in reader:
+            if header and len(row) == len(header) and (row != header and any(row)):
+                cells = dict(zip(header, row, strict=True))
+                if cells["payload"].strip().lower() != "payload":
+                    yield Record(cells, "line", reader.line_num)
+            elif "payload" in (names := [cell.strip().lower() for cell in row]):
+                header = names
+            elif payload := next((c for c in row if c.startswith("{") or SERIALIZED.match(c)), None):
+                yield Record(payload, "line", reader.line_num, row[0] if row[0].isdigit() else None)
+            elif not _LAYOUT.match(" ".join(row)) and not _HEADING.match(" ".join(row)):
+                yield Record(Unreadable(DAMAGED), "line", reader.line_num)
+    except csv.Error:
+        yield Record(
+            Unreadable(f"is not valid CSV, or {TOO_LARGE}; the rest was not read"), "line", reader.line_num
+        )
+
+
+def _table(lines: Iterable[str]) -> Iterator[Record]:
+    """A client's own layout: one payload a line, with any other columns around it."""
+    decode = json.JSONDecoder().raw_decode
+    pending: str | None = None
+    for number, line in enumerate(lines, 1):
+        start = line.find('{"')
+        quoted = QUOTED.match(line, at) if start < 0 and (at := line.find('"{\\"')) >= 0 else None
+        if start < 0 and not quoted:
+            if field := _ID_FIELD.match(line):
+                pending = field[1]
+            elif not (_LAYOUT.match(line) or _HEADING.match(line)):
+                yield Record(Unreadable(DAMAGED), "line", number)
+            continue
+        text = unescaped(quoted[1]) if quoted else line[start:]
+        if line[start - 1 : start] == "'":
+            text = text.replace("''", "'")
+        found = _ID.match(line)
+        try:
+            content = decode(unescaped(text) if _ESCAPED.search(text) else text)[0]
+        except (ValueError, RecursionError):
+            content = Unreadable(DAMAGED)
+        yield Record(content, "line", number, found[1] if found else pending)
+        pending = None

@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from queuesafe.finding import Finding
+from queuesafe.fixtures import SUFFIX
+from queuesafe.fixtures.file import read_if_valid
+from queuesafe.git.snapshot import Change
+from queuesafe.php.source import short
+from queuesafe.rules.common.rule import Rule
+
+
+def findings(change: Change) -> Iterator[Finding]:
+    """A payload may move to another fixture, and its file may be laid out anew."""
+    paths = [path for path in change.paths if path.endswith(SUFFIX)]
+    now = filter(None, (read_if_valid(change.head.read(path)) for path in paths))
+    kept = {payload for fixture in now for payload in fixture.payloads.values()}
+    for path in paths:
+        old = read_if_valid(change.base.read(path))
+        if old and not kept.issuperset(old.payloads.values()):
+            is_gone = path not in change.head.blobs
+            yield Finding(
+                RULE.name,
+                "unverified",
+                old.class_name,
+                None,
+                (old.class_name,),
+                path,
+                1,
+                f"A frozen payload of {short(old.class_name)} was {'deleted' if is_gone else 'edited'}, "
+                "so nothing shows that jobs in its format are still restored.",
+                "restore the file, and freeze a new format beside it with `queuesafe fixture`",
+                at_base=is_gone,
+            )
+
+
+RULE = Rule(
+    "fixture-changed",
+    "A frozen payload was edited or deleted",
+    """A fixture stands for jobs that are already queued, and those cannot be edited. One that new code has
+regenerated proves only that the code reads what it writes.
+
+Moving a fixture, or laying its JSON out anew, is no finding. Deleting it is the last step of retiring a
+format, and the plan says how you know that no such payload is left.""",
+    lambda _: (),  # It looks at files, not at restorations.
+)
