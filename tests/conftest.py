@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from queuesafe.git.run import work_tree_root
+
 from tests.support.laravel import laravel  # noqa: F401
 from tests.support.repo import Repo
 
@@ -22,3 +24,12 @@ def isolated_environment(monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path / "project")
+
+
+@pytest.fixture
+def here(repo, monkeypatch):
+    """A repository that is the current folder, for tests that call the checker in this process."""
+    monkeypatch.chdir(repo.path)
+    work_tree_root.cache_clear()
+    yield repo
+    work_tree_root.cache_clear()

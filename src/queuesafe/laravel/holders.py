@@ -19,7 +19,7 @@ from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Class, Method
 from queuesafe.php.references import Destination, Reference, class_at, destinations
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import CLOSURES, contains, enclosing, field
+from queuesafe.php.syntax import CLOSURES, METHOD_CALLS, contains, enclosing, field
 from queuesafe.php.values import Value, Values
 
 
@@ -126,6 +126,15 @@ def _site_links(revision: Revision, shape: Shape, reference: Reference) -> Itera
         yield Link("closure", user, contains(closure.child_by_field_name("parameters"), node), called)
     if around and reference.kind in ("new", "name"):
         yield from _returned_at_dispatch(revision, around, reference)
+    yield from _where_it_goes(revision, shape, reference, user)
+
+
+def _where_it_goes(revision: Revision, shape: Shape, reference: Reference, user: Shape) -> Iterator[Link]:
+    source, node = reference.file.source, reference.node
+    closures = queued_closures(revision, source)
+    # `Post::where(...)->first()` is a Post only at its end.
+    while reference.kind == "call" and node.parent and node.parent.type in METHOD_CALLS:
+        node = node.parent
     is_object = reference.kind in ("new", "type") or (
         reference.kind != "name"
         and may_hold(revision, revision.declared.values(node, reference.context), shape)

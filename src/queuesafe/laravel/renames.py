@@ -24,6 +24,8 @@ def successor(gone: Class, newcomers: list[Class]) -> Class | None:
         theirs = lines(other)
         same_name = other.short.lower() == gone.short.lower()
         same_namespace = other.name.removesuffix(other.short) == gone.name.removesuffix(gone.short)
+        if not (same_name or same_namespace or len(own & theirs) > 5):
+            return 0  # Small classes are all much alike.
         return len(own & theirs) / len(own | theirs) + 0.5 * same_name + 0.1 * same_namespace
 
     own = lines(gone)

@@ -81,8 +81,8 @@ class Restoration:
 
     @cached_property
     def arrivals(self) -> list[Arrival]:
-        """The reader's properties, but for those that are the framework's own on both sides."""
-        if not self.restorable:
+        """The reader's properties, but for the framework's own. Empty where the keys cannot be followed."""
+        if not self.restorable or self.stored.opaque or self.restored.opaque:
             return []
         arrivals = with_renames(
             self.restored.arrivals, self.dropped, self.writer, self.old, self.reader, self.restorable

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from queuesafe.laravel import names
 from queuesafe.laravel.lifecycle import kind
 from queuesafe.laravel.mechanism import foreign
+from queuesafe.laravel.reads import OPTIONS
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import tokens
@@ -25,11 +26,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 def _keys(restoration: Restoration) -> Iterator[Problem]:
     rollout = f"New {restoration.old.declared.short} payloads have other keys than an old worker reads."
     for arrival in restoration.arrivals:
-        if (
-            arrival.origin.required
-            and (not arrival.slot or arrival.slot.optional)
-            and not restoration.stored.opaque
-        ):
+        if arrival.origin.required and (not arrival.slot or arrival.slot.optional):
             key = php_key(arrival.origin.keys[-1])
             message = f"{already_queued(restoration)} may lack the key {key}, which `__unserialize` requires."
             yield about(
@@ -85,7 +82,7 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     ]
     if not is_readable:
         what = "The class gains or loses Serializable, whose format no other mechanism reads"
-    elif (stored.opaque or restored.opaque) and _format(old) != _format(new):
+    elif (stored.opaque or restored.opaque) and _may_differ(old, new):
         what = "Its own serialization code cannot be followed, and that code or its properties changed"
     elif parents:
         what = f"It now extends {parents[0]}, whose properties are not in sight"
@@ -109,9 +106,22 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     )
 
 
-def _format(shape: Shape) -> object:
-    hooks = {name: tokens(m.node, m.source.content) for name in _HOOKS if (m := shape.methods.get(name))}
-    return hooks, {(p.name, p.visibility, p.type) for p in shape.properties if not p.source.is_stub}
+def _may_differ(old: Shape, new: Shape) -> bool:
+    """Anything but a new property with a default of its own."""
+    was, now = _declarations(old), _declarations(new)
+    return _hooks(old) != _hooks(new) or bool(was - now) or any(not default for *_, default in now - was)
+
+
+def _hooks(shape: Shape) -> object:
+    return {name: tokens(m.node, m.source.content) for name in _HOOKS if (m := shape.methods.get(name))}
+
+
+def _declarations(shape: Shape) -> set[tuple[object, ...]]:
+    return {
+        (p.name, p.visibility, p.type, p.default and tuple(tokens(p.default, p.source.content)))
+        for p in shape.properties
+        if not p.source.is_stub and p.name not in OPTIONS
+    }
 
 
 RULE = Rule(

@@ -119,7 +119,7 @@ def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, ro
 def gaps(restoration: Restoration) -> Iterator[Gap]:
     for arrival in restoration.arrivals:
         slot = arrival.slot or arrival.earlier
-        if (slot and slot.values and not slot.unset) or not restoration.restorable:
+        if (slot and slot.values and not slot.unset) or arrival.origin.required or not restoration.restorable:
             continue
         state = dispatched(restoration.reader, restoration.restorable, arrival.prop)
         if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
@@ -132,7 +132,8 @@ def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Dispatc
     """Whether the writer could do without a stored value, where the reader cannot."""
     if slot.values and not state.always:
         return False
-    earlier = restoration.earlier_reads(slot.prop)
+    # A value that was never stored cannot have had a reader out of sight.
+    earlier = [read for read in restoration.earlier_reads(slot.prop) if slot.values or read.method]
     if slot.unset:
         return not any(map(fails_when_unset, earlier))
     never_written = not restoration.dispatched(slot).values
