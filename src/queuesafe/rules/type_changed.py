@@ -21,7 +21,7 @@ _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
 def check(restoration: Restoration) -> Iterator[Problem]:
     for arrival in restoration.arrivals:
         slot, shape = arrival.slot, restoration.restorable
-        if slot and slot.values and shape and not arrival.origin.converted:
+        if slot and (slot.values or slot.omitted) and shape and not arrival.origin.converted:
             yield from _check_property(restoration, shape, arrival, slot)
     if restoration.new and restoration.old.keys - restoration.new.keys - {restoration.old.declared.key}:
         yield from _check_holders(restoration, restoration.new)
