@@ -8,5 +8,5 @@ VALUE_SIZE = 100_000
 RECURSION = 4000
 # One stored payload, as `payloads` and the fixtures read it.
 PAYLOAD_BYTES = 16 * 1024 * 1024
-PAYLOAD_DEPTH = 256
+PAYLOAD_DEPTH = 128
 PAYLOAD_VALUES = 500_000

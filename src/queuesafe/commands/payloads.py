@@ -17,8 +17,10 @@ from queuesafe.payloads.envelope import is_preamble, open_record
 from queuesafe.payloads.exports import Record, records
 from queuesafe.payloads.judge import Judge
 from queuesafe.payloads.tally import Tally
+from queuesafe.php.codebase import Codebase
 from queuesafe.settings import settings_in_force
 from queuesafe.terminal import write
+from queuesafe.wording import listed
 
 _EXAMPLES = """\
 It reads JSON lines, a JSON or CSV export of `jobs` or `failed_jobs`, the output of sqlite3, psql,
@@ -47,16 +49,26 @@ def run(args: argparse.Namespace) -> int:
         streams = {name: stack.enter_context(_open(name)) for name in dict.fromkeys(args.files)}
         change = _change(args, tally.notes)
         [program] = stack.enter_context(opened(change, settings_in_force(change)[0], current_folder()))
-        if not program.head.codebase.library.search.paths:
-            raise CannotCheck("this repository has no PHP; run it in that of the app that works the queue.")
+        _require_one_app(program.head.codebase)
         judge = Judge(program)
-        for name, record in _with_progress(streams):
+        for name, record in _with_progress(streams, tally.notes):
             if not is_preamble(record):
                 payload = open_record(record, judge.outliner)
                 id_ = payload.id or f"{record.unit} {record.number}"
                 tally.add(payload, f"{name}:{id_}" if len(streams) > 1 else id_, judge.outcome(payload.parts))
     write(report.as_json(tally) if args.format == "json" else report.as_text(tally))
     return tally.status
+
+
+def _require_one_app(codebase: Codebase) -> None:
+    if not codebase.library.search.paths:
+        raise CannotCheck("this repository has no PHP; run it in that of the app that works the queue.")
+    visible = (package for package in codebase.packages if not codebase.hides(f"{package.root}/"))
+    apps = {tuple(folders): p.root or "." for p in visible if (folders := p.autoload.prefixes.get("App\\"))}
+    if len(apps) > 1:
+        raise CannotCheck(
+            f"{listed(sorted(apps.values()), 3)} are separate apps; run it in the folder of one."
+        )
 
 
 def _open(name: str) -> TextIO:
@@ -79,15 +91,18 @@ def _change(args: argparse.Namespace, notes: list[str]) -> Change:
     return change
 
 
-def _with_progress(streams: dict[str, TextIO]) -> Iterator[tuple[str, Record]]:
+def _with_progress(streams: dict[str, TextIO], notes: list[str]) -> Iterator[tuple[str, Record]]:
     is_watched, count = sys.stderr.isatty(), 0
     try:
         for name, stream in streams.items():
-            for record in records(stream, "standard input" if name == "-" else name):
+            before, label = count, "standard input" if name == "-" else name
+            for record in records(stream, label):
                 yield name, record
                 count += 1
                 if is_watched and count % _PROGRESS_EVERY == 0:
                     write(f"\r{count:,} payloads read", sys.stderr)
+            if count == before and len(streams) > 1:
+                notes.append(f"There is no payload in {label}.")
     finally:
         if is_watched and count >= _PROGRESS_EVERY:
             write("\r\x1b[K", sys.stderr)

@@ -16,19 +16,20 @@ from queuesafe.payloads.serialized import Unreadable
 
 SERIALIZED = re.compile(r'[OCE]:\d+:\\?"|a:\d+:\{')
 _SAMPLE = 1 << 16
-_JSON = re.compile(r'\s*(?:[\[{]|(?:\d+\) +)?"(?:\{\\"|[OC]:\d+:\\"))')
+_JSON = re.compile(r'\s*(?:```\w*\s+)?(?:[\[{]|(?:\d+\) +)?"(?:\{\\"|[OC]:\d+:\\"))')
 _CSV = re.compile(r'(^|[,;\t|]) ?"(?:\{\s*""|[OC]:\d+:"")', re.MULTILINE)
 # JSON doubles the backslashes of a class name. MySQL's batch mode and PostgreSQL's COPY double them again.
 _ESCAPED = re.compile(r'"job": ?"\w+\\{4}')
 _ID = re.compile(r"""[\s|│"']*(\d+|[0-9a-f-]{36})["']?\s*[|│\t,;]""")
-_HEADING = re.compile(r"(?i)[^{]*\b(?:payload|queue|id)\b[^{]*\Z|sep=.\s*\Z")
+_HEADING = re.compile(r"""(?i)(?:[\w "']*+[,;|│\t])*[ "']*payload[\s"']*(?:[,;|│\t][^{]*)?\Z|sep=.\s*\Z""")
 # Rules, footers, the stack trace of a failed job, and the other fields of a record that is printed downwards.
 _LAYOUT = re.compile(
-    r"[-+|=,;\s\u2500-\u257f]*\Z|\(\d+ rows?\)|\(empty [a-z ]+\)|\(nil\)|\d+ rows? in set|Empty set"
-    r"|\*+ \d+\. row|-\[ RECORD \d+|#\d+ |Stack trace:|Next [\w\\]+: "
+    r"[-+|=,;\x22\s\u2500-\u257f]*\Z|\(\d+ rows?\)|\(empty [a-z ]+\)|\(nil\)|\d+ rows? in set|Empty set"
+    r"|\*+ \d+\. row|-\[ RECORD \d+|```|#\d+ |Stack trace:|Next [\w\\]+: "
     r"|\s*(?:id|uuid|connection|queue|attempts|exception|\w+_at) *[:=|]"
 )
 _ID_FIELD = re.compile(r"\s*id *[:=|] *(\d+)\s*\Z")
+_decode = json.JSONDecoder().raw_decode
 
 
 class Record(NamedTuple):
@@ -90,12 +91,12 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
             if header and len(row) == len(header) and (row != header and any(row)):
                 cells = dict(zip(header, row, strict=True))
                 if cells["payload"].strip().lower() != "payload":
-                    yield Record(cells, "line", reader.line_num)
+                    yield Record(cells | {"payload": _as_stored(cells["payload"])}, "line", reader.line_num)
             elif "payload" in (names := [cell.strip().lower() for cell in row]):
                 header = names
             elif payload := next((c for c in row if c.startswith("{") or SERIALIZED.match(c)), None):
                 yield Record(payload, "line", reader.line_num, row[0] if row[0].isdigit() else None)
-            elif not _LAYOUT.match(" ".join(row)) and not _HEADING.match(" ".join(row)):
+            elif not _LAYOUT.match(" ".join(row)) and not _HEADING.match(delimiter.join(row)):
                 yield Record(Unreadable(DAMAGED), "line", reader.line_num)
     except csv.Error:
         yield Record(
@@ -104,25 +105,35 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 
 
 def _table(lines: Iterable[str]) -> Iterator[Record]:
-    """A client's own layout: one payload a line, with any other columns around it."""
-    decode = json.JSONDecoder().raw_decode
-    pending: str | None = None
+    """A client's own layout: one payload a line, with any other columns beside it or on lines around it."""
+    waiting: Record | None = None
     for number, line in enumerate(lines, 1):
-        start = line.find('{"')
-        quoted = QUOTED.match(line, at) if start < 0 and (at := line.find('"{\\"')) >= 0 else None
-        if start < 0 and not quoted:
-            if field := _ID_FIELD.match(line):
-                pending = field[1]
-            elif not (_LAYOUT.match(line) or _HEADING.match(line)):
-                yield Record(Unreadable(DAMAGED), "line", number)
-            continue
-        text = unescaped(quoted[1]) if quoted else line[start:]
-        if line[start - 1 : start] == "'":
-            text = text.replace("''", "'")
-        found = _ID.match(line)
-        try:
-            content = decode(unescaped(text) if _ESCAPED.search(text) else text)[0]
-        except (ValueError, RecursionError):
-            content = Unreadable(DAMAGED)
-        yield Record(content, "line", number, found[1] if found else pending)
-        pending = None
+        if (content := _payload_in(line)) is not None:
+            found = _ID.match(line)
+            yield Record(content, "line", number, found[1] if found else waiting.id if waiting else None)
+            waiting = None
+        elif field := _ID_FIELD.match(line):
+            yield from filter(None, [waiting])
+            waiting = Record(Unreadable("is missing from its row"), "line", number, field[1])
+        elif not (_LAYOUT.match(line) or _HEADING.match(line)):
+            yield Record(Unreadable(DAMAGED), "line", number)
+    yield from filter(None, [waiting])
+
+
+def _as_stored(text: str) -> str:
+    return unescaped(text) if _ESCAPED.search(text) else text
+
+
+def _payload_in(line: str) -> Any:
+    if (start := line.find('{"')) >= 0:
+        text = line[start:].replace("''", "'") if line[start - 1 : start] == "'" else line[start:]
+        text = _as_stored(text)
+    elif (start := line.find('"{\\"')) >= 0 and (quoted := QUOTED.match(line, start)):
+        text = unescaped(quoted[1]) + line[quoted.end() :]
+    else:
+        return None
+    try:
+        content, end = _decode(text)
+    except (ValueError, RecursionError):
+        return Unreadable(DAMAGED)
+    return Unreadable("shares its line with another") if "commandName" in text[end:] else content

@@ -12,8 +12,8 @@ from queuesafe.payloads.serialized import Unreadable
 DAMAGED = "is cut short, damaged or in no known form"
 TOO_LARGE = f"is larger than the limit of {limits.PAYLOAD_BYTES >> 20} MB"
 
-# Between records stand commas, redis-cli's numbering, and the scores of a sorted set.
-_GAP = re.compile(r'(?:[\s,\ufeff]++|\d+\) |"?[\d.]++"?(?=[\s,\]])|\(empty [a-z ]+\))*+').match
+# Between records stand commas, redis-cli's numbering, the scores of a sorted set, and Markdown's fences.
+_GAP = re.compile(r'(?:[\s,\ufeff]++|\d+\) |"?[\d.]++"?(?=[\s,\]])|```\w*|\(empty [a-z ]+\))*+').match
 # An object around the list, as phpMyAdmin, DBeaver and the AWS command line write it.
 _OPENING = re.compile(r'\[|\{\s*(?:"type":\s*"table",[^\[{]{0,500}"data"|"[^"]{1,500}")\s*:\s*\[').match
 _NEXT_RECORD = re.compile(r"\n(?=[ \t]{0,4}(?:\{|\d+\) ))").search

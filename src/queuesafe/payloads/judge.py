@@ -23,6 +23,8 @@ class Outcome(NamedTuple):
     reliances: frozenset[Reliance] = frozenset()
     # The classes of dependencies, which are neither judged nor called missing.
     unseen: frozenset[str] = frozenset()
+    # The classes that drop one of the keys, though no rule can show harm in that.
+    dropping: frozenset[str] = frozenset()
 
 
 class _Result(NamedTuple):
@@ -72,7 +74,9 @@ class Judge:
 
     def _keys(self, state: State, holders: tuple[str, ...]) -> tuple[_Result, set[str]]:
         cases, reliances, dropped = self._states.judge(state, holders)
-        return _result(cases, reliances), dropped
+        outcome, fatal = _result(cases, reliances)
+        dropping = frozenset([decode(state.name)] if dropped and not cases else ())
+        return _Result(outcome._replace(dropping=dropping), fatal), dropped
 
 
 def _result(cases: list[Case], reliances: list[Reliance]) -> _Result:
@@ -94,5 +98,6 @@ def _joined(results: list[_Result]) -> _Result:
         frozenset(finding for each in outcomes for finding in each.findings),
         frozenset(reliance for each in outcomes for reliance in each.reliances),
         frozenset(name for each in outcomes for name in each.unseen),
+        frozenset(name for each in outcomes for name in each.dropping),
     )
     return _Result(outcome, frozenset(finding for result in results for finding in result.fatal))

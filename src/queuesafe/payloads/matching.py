@@ -111,7 +111,7 @@ def _admits(revision: Revision, declared: Slot, given: Slot) -> bool:
 
 def _is_inherited(shape: Shape, slot: Slot) -> bool:
     """Whether a key that the class does not declare may come from code that is out of sight."""
-    if slot.name in _FRAMEWORK and any(declared.source.is_stub for declared in shape.lineage):
+    if key_name(slot.key) in _FRAMEWORK and any(declared.source.is_stub for declared in shape.lineage):
         return True
     is_own = any(prop.name == slot.name for prop in shape.properties)
     return not is_own and bool(shape.unknown or hidden_parents(shape))

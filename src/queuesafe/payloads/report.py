@@ -44,6 +44,7 @@ def as_json(tally: Tally) -> str:
             for group in largest_first(tally.obstacles)
         ],
         "out_of_sight": dict(sorted(tally.unseen.items())),
+        "dropped_keys": dict(sorted(tally.dropping.items())),
         "notes": tally.notes,
     }
     return json.dumps(report, indent=2) + "\n"
@@ -71,6 +72,12 @@ def as_text(tally: Tally) -> str:
     notes = list(tally.notes)
     if tally.unseen:
         notes.append(f"Classes of dependencies were not judged: {listed(sorted(tally.unseen), at_most=5)}.")
+    if tally.dropping:
+        counts = [f"{name} ({_payloads(count)})" for name, count in sorted(tally.dropping.items())]
+        notes.append(
+            f"The worker drops a stored key of {listed(counts, at_most=5)}. "
+            "That is harmless if its property was removed, and not if it was renamed."
+        )
     paragraphs = [
         *map(_finding, largest_first(tally.findings)),
         *map(_obstacle, largest_first(tally.obstacles)),
@@ -123,7 +130,7 @@ def _payloads(number: int) -> str:
 def _answers(tally: Tally) -> Iterator[str]:
     counts = tally.counts
     if not counts:
-        yield "The input holds no payloads, so nothing in it can fail."
+        yield "The input holds no payloads. Unless the queue is empty, the export failed."
         return
     shares = ", ".join(f"{counts[state]:,} {words}" for state, words in _STATES.items() if counts[state])
     yield f"{_payloads(counts.total())}: {shares}."

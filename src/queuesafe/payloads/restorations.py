@@ -33,6 +33,10 @@ class OfName(Restoration):
         return [Route((self._link,))]
 
     @cached_property
+    def calls(self) -> list[Route]:
+        return self.routes
+
+    @cached_property
     def new(self) -> Shape | None:
         found = super().new
         if found and found.name != self.name and found.declared.key == fold(self.name):

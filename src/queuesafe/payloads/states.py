@@ -1,5 +1,6 @@
 """Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from queuesafe.rules import all_rules
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
 
+_PROPERTY = re.compile(r"(?:\$|->\s*)([\w\x80-\U0010ffff]+)")
+_UNNAMED = "(unknown)"
 _EITHER = "The new code writes the same keys, so this holds only for payloads that it did not write."
 _NULL_OR_OLDER = "They are in an older format, which may also have left it out for being null."
 
@@ -51,6 +54,7 @@ class States:
         """With `are_old`, it is known that the head wrote none of the payloads."""
         self._program, self._mentions, self._are_old = program, mentions, are_old
         self._base, self._head = program.base, program.head
+        self._spelt: dict[bytes, set[str]] = {}
 
     def constants_of(self, name: bytes) -> Constants | None:
         if not _stateful(self._head, decode(name)):
@@ -114,8 +118,17 @@ class States:
             elif vague and value.exact and value.kind != "null" and value.data != ():
                 value = Value("instance", name) if name else Value(value.kind)
             is_identifier = stored_key in state.identifiers
-            slots.append(Slot(key, key_name(key), None, frozenset([value]), identifies_models=is_identifier))
+            label = key_name(key) if key_name(key) in self._words(state.name) else _UNNAMED
+            slots.append(Slot(key, label, None, frozenset([value]), identifies_models=is_identifier))
         return slots
+
+    def _words(self, name: bytes) -> set[str]:
+        """What the class's source calls a property, on either side. Any other key may be data."""
+        if name not in self._spelt:
+            shapes = filter(None, (load(side, decode(name)) for side in (self._base, self._head)))
+            texts = (declared.source.text(declared.node) for shape in shapes for declared in shape.lineage)
+            self._spelt[name] = {word for text in texts for word in _PROPERTY.findall(text)}
+        return self._spelt[name]
 
 
 def _stateful(revision: Revision, name: str) -> Shape | None:

@@ -31,6 +31,7 @@ class Tally:
         self.reliances: dict[Hashable, Group[Reliance]] = {}
         self.obstacles: dict[Hashable, Group[str]] = {}
         self.unseen: Counter[str] = Counter()
+        self.dropping: Counter[str] = Counter()
         self.notes: list[str] = []
 
     @property
@@ -38,7 +39,7 @@ class Tally:
         return 1 if self.findings else 2 if self.obstacles else 0
 
     def add(self, payload: Payload, id_: str, outcome: Outcome) -> None:
-        findings, reliances, unseen = outcome
+        findings, reliances, unseen, dropping = outcome
         state = "current"
         if reliances and not findings:
             state = "old_format"
@@ -52,8 +53,9 @@ class Tally:
             state = "failing" if any(severity == "breaking" for _, severity in causes) else "unverified"
             for key, finding in causes.items():
                 _count(self.findings, key, finding, payload, id_)
-        if unseen:
+        if unseen or dropping:
             self.unseen.update(unseen)
+            self.dropping.update(dropping)
         self.counts[state] += 1
 
 

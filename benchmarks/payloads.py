@@ -1,0 +1,104 @@
+"""Times `queuesafe payloads` on 100,000 varied payloads that real Laravel has queued.
+
+python -m benchmarks.payloads [COUNT]
+"""
+
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support.app import classes, job, takes
+from tests.support.laravel import Laravel
+from tests.support.repo import QUEUESAFE, Repo
+
+KINDS = 10
+PARAMETERS = {
+    "Plain": "public int $id, private string $note, protected bool $urgent, public ?int $retry",
+    "Loaded": "public User $user, public Status $status, public Carbon $at",
+    "Nested": "public Money $total, public array $lines, public array $options",
+}
+AROUND = (
+    "enum Status { case Draft; case Paid; case Void; }",
+    f"class Money {{ {takes('public int $cents, private string $unit')} }}",
+    "class User extends Model {}",
+    f"class Paid {{ use SerializesModels; {takes('public User $user, public Money $sum')} }}",
+    "class Ledger implements ShouldQueue { public function handle(Paid $event) {} }",
+    "class Bill extends Mailable implements ShouldQueue { use Queueable, SerializesModels; "
+    "function __construct(public User $user) {} }",
+)
+DISPATCH = r"""
+mt_srand(1);
+Event::listen(App\Paid::class, App\Ledger::class);
+$money = fn () => new App\Money(mt_rand(), 'EUR');
+$user = fn () => (new App\User)->forceFill(['id' => mt_rand()]);
+$plain = fn () => new ('App\Plain'.mt_rand(0, 9))(
+    mt_rand(), Str::random(mt_rand(0, 80)), mt_rand() %% 2, [null, 3][mt_rand(0, 1)],
+);
+DB::beginTransaction();
+for ($i = 0; $i < %d; $i++) {
+    $kind = mt_rand(0, 9);
+    match ($i %% 10) {
+        0, 1, 2 => dispatch($plain()),
+        3, 4 => dispatch(new ("App\Loaded$kind")(
+            $user(), App\Status::cases()[$i %% 3], now()->addSeconds($i),
+        )),
+        5, 6 => dispatch(new ("App\Nested$kind")(
+            $money(), array_map($money, range(0, mt_rand(0, 4))), ["key$i" => $i, 'rate' => $i / 7],
+        )),
+        7 => Bus::chain([$plain(), $plain(), $plain()])->dispatch(),
+        8 => event(new App\Paid($user(), $money())),
+        9 => Mail::to("user$i@example.com")->send(new App\Bill($user())),
+    };
+}
+DB::commit();
+"""
+# The command is started by a small process, since a child's peak memory begins at its parent's.
+MEASURE = """import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, used = os.wait4(child.pid, 0)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss, os.waitstatus_to_exitcode(status))"""
+
+
+def cost(folder, *command):
+    """Processor seconds, peak kilobytes and exit status."""
+    return [
+        float(n)
+        for n in subprocess.check_output([sys.executable, "-c", MEASURE, *command], cwd=folder).split()
+    ]
+
+
+def export(rows, folder):
+    (folder / "lines.jsonl").write_text("".join(row["payload"] + "\n" for row in rows))
+    (folder / "rows.json").write_text(json.dumps(rows))
+    with open(folder / "rows.csv", "w", newline="") as file:
+        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+    escaped = (f"{row['id']}\t" + row["payload"].replace("\\", "\\\\") + "\n" for row in rows)
+    (folder / "mysql.tsv").write_text("".join(escaped))
+    return [folder / name for name in ("lines.jsonl", "rows.json", "rows.csv", "mysql.tsv")]
+
+
+def main(folder, count):
+    laravel, repo = Laravel(folder / "laravel"), Repo.create(folder / "app")
+    jobs = [job(takes(given), name=f"{name}{n}") for name, given in PARAMETERS.items() for n in range(KINDS)]
+    repo.commit({"composer.json": laravel.versions.composer_json(), **classes(*AROUND, *jobs)})
+    laravel.run(repo.path, DISPATCH % count)
+    files = export(laravel.rows("jobs"), folder)
+    repo.write(classes(AROUND[1].replace("$unit", "$currency"), jobs[0].replace("?int", "int")))
+
+    start = statistics.median(cost(folder, sys.executable, "-c", "pass")[0] for _ in range(31))
+    print(f"{count:,} payloads; a bare Python start takes {start * 1000:.1f} ms of processor time")
+    for file in files:
+        seconds, peak, status = cost(repo.path, QUEUESAFE, "payloads", file)
+        assert status == 1
+        cells = (f"{os.path.getsize(file) / 1e6:.0f} MB", f"{seconds:.1f} s", f"{seconds / start:.0f} starts")
+        print(file.name, *cells, f"peak {peak / 1024:.0f} MB", sep="\t")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name), int(sys.argv[1]) if sys.argv[1:] else 100_000)
