@@ -1,3 +1,3 @@
-from queuesafe.commands.main import run
+from queuesafe.commands.main import main
 
-raise SystemExit(run())
+main()

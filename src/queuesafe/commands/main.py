@@ -1,10 +1,12 @@
 """Chooses the command, and turns every failure into one sentence and exit status 2."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
@@ -43,6 +45,15 @@ _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100)
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise CannotCheck(f"{message}; see `{self.prog} --help`.")
+
+
+def main() -> NoReturn:
+    """The process. Nearly all that it builds lives until the end, so freeing any of it is wasted time."""
+    gc.set_threshold(200_000)
+    status = run()
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)
 
 
 def run(argv: Sequence[str] | None = None) -> int:

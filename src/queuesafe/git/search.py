@@ -11,24 +11,24 @@ from queuesafe.git.run import start
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(128, 256)))
-_WORDS_ONLY = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
+_WORDS_ONLY = bytes(byte if byte in _WORD_BYTES or byte == ord("$") else ord(" ") for byte in range(256))
 # About as many scans as cost what building the index does.
-_SCANS_BEFORE_INDEX = 25
+_SCANS_BEFORE_INDEX = 16
 
 
-def word_offsets(text: bytes, word: bytes) -> Iterator[int]:
+def word_offsets(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
     """Where a lower-case word stands alone in lower-case text, other than as a `$variable`."""
-    at = text.find(word)
+    at = text.find(word, start, stop)
     while at >= 0:
         end = at + len(word)
         before = text[at - 1] if at else 0
         if before not in _WORD_BYTES and before != ord("$") and _WORD_BYTES.isdisjoint(text[end : end + 1]):
             yield at
-        at = text.find(word, end)
+        at = text.find(word, end, stop)
 
 
-def stem(path: str) -> bytes:
-    return os.fsencode(path.rpartition("/")[2].partition(".")[0]).lower()
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0].lower()
 
 
 class Search:
@@ -41,7 +41,7 @@ class Search:
             (p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)
         ]
         self.paths = list(dict.fromkeys(path for path, _ in self._files))
-        self._scans = 0
+        self._found: dict[bytes, list[tuple[int, list[int]]]] = {}
         # A file, unlike a pipe, lets git finish without anyone reading.
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as request:
@@ -53,25 +53,33 @@ class Search:
         with self._git, self._output:
             self._git.kill()
 
-    def mentions(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
-        """The path and lower-case text of each file of the snapshot that holds a lower-case word."""
-        for number in self._holding(word):
+    def mentions(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[str, bytes, list[int]]]:
+        """The path, lower-case text and offsets of a lower-case word in each file of a snapshot that has it."""
+        if word not in self._found:
+            texts = self._texts
+            offsets = ((n, [*word_offsets(texts[n], word)]) for n in self._holding(word))
+            self._found[word] = [(number, found) for number, found in offsets if found]
+        for number, found in self._found[word]:
             path, blob = self._files[number]
-            if snapshot.blobs.get(path) == blob and any(
-                True for _ in word_offsets(self._texts[number], word)
-            ):
-                yield path, self._texts[number]
+            if snapshot.blobs.get(path) == blob:
+                yield path, self._texts[number], found
+
+    def read(self, path: str, snapshot: Snapshot) -> bytes:
+        """From what git has unpacked, if it has finished, which spares a round trip."""
+        blob = snapshot.blobs[path]
+        if self._git.poll() is None or blob not in self._extents:
+            return snapshot.read(path) or b""
+        return self._unpacked(blob, limits.FILE_BYTES + 1)
 
     def _holding(self, word: bytes) -> list[int]:
-        self._scans += 1
-        if self._scans > _SCANS_BEFORE_INDEX and word in self._index:
+        if len(self._found) > _SCANS_BEFORE_INDEX and word in self._index:
             return self._index[word]
         return [number for number, text in enumerate(self._texts) if word in text]
 
     @cached_property
     def _index(self) -> dict[bytes, list[int]]:
         """Files by the file names that they mention, which is what nearly every search asks for."""
-        index: dict[bytes, list[int]] = {stem(path): [] for path in self.paths}
+        index: dict[bytes, list[int]] = {os.fsencode(stem(path)): [] for path in self.paths}
         stems = set(index)
         for number, text in enumerate(self._texts):
             for word in stems.intersection(text.translate(_WORDS_ONLY).split()):
@@ -80,17 +88,29 @@ class Search:
 
     @cached_property
     def _texts(self) -> list[bytes]:
+        for path, blob in self._files:
+            if blob != ON_DISK and blob not in self._extents:
+                raise unreadable(path)
+        return [
+            (self._head.read(path) or b"")[: limits.FILE_BYTES].lower()
+            if blob == ON_DISK
+            else self._unpacked(blob, limits.FILE_BYTES).lower()
+            for path, blob in self._files
+        ]
+
+    @cached_property
+    def _extents(self) -> dict[str, tuple[int, int]]:
+        """Where each blob starts in git's output, and its size."""
         self._git.communicate()
         self._output.seek(0)
-        return [self._next_text(path, blob).lower() for path, blob in self._files]
+        extents = {}
+        while header := self._output.readline().split():
+            if len(header) == 3:
+                extents[header[0].decode()] = self._output.tell(), int(header[2])
+                self._output.seek(int(header[2]) + 1, os.SEEK_CUR)
+        return extents
 
-    def _next_text(self, path: str, blob: str) -> bytes:
-        if blob == ON_DISK:
-            return (self._head.read(path) or b"")[: limits.FILE_BYTES]
-        header = self._output.readline().split()
-        if len(header) != 3:
-            raise unreadable(path)
-        size = int(header[2])
-        text = self._output.read(min(size, limits.FILE_BYTES))
-        self._output.seek(size - len(text) + 1, os.SEEK_CUR)
-        return text
+    def _unpacked(self, blob: str, most: int) -> bytes:
+        start, size = self._extents[blob]
+        self._output.seek(start)
+        return self._output.read(min(size, most))

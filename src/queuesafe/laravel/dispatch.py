@@ -13,6 +13,7 @@ from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Parameter, Property, docblock
 from queuesafe.php.flow import UNTOUCHED, Flow
 from queuesafe.php.inference import Inference, documented, inside
+from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import field, operator, parts, unwrap
@@ -142,4 +143,4 @@ def _written_out_of_sight(revision: Revision, shape: Shape, prop: Property) -> b
         return False
     # Only the worker writes it, unless the code that builds the object does so too.
     assignment = rb"\$(?!this\b)\w+\s*->\s*%s\s*=[^=>]" % re.escape(encode(prop.name).lower())
-    return any(True for _ in revision.codebase.files_naming(shape.name, assignment))
+    return any(True for _ in revision.codebase.files_naming(shape.name, alongside(assignment)))

@@ -11,9 +11,10 @@ from queuesafe.laravel.listeners import handled
 from queuesafe.laravel.mechanism import foreign
 from queuesafe.laravel.platform import platform
 from queuesafe.laravel.revision import Revision, remembered
-from queuesafe.laravel.sites import queued_closures, sites
+from queuesafe.laravel.sites import MAY_RUN_AT_ONCE, queued_closures, sites
 from queuesafe.laravel.stubs import tag
-from queuesafe.php.declarations import Property
+from queuesafe.php.declarations import Class, Property
+from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
 
@@ -39,6 +40,20 @@ def own_links(revision: Revision, shape: Shape) -> list[Link]:
     if not shape.declared.concrete:
         return []
     return [*_as_queued(revision, shape), *_as_closure_scope(revision, shape)]
+
+
+def has_role(revision: Revision, shape: Shape, *roles: str) -> bool:
+    return any(link.role in roles for link in own_links(revision, shape))
+
+
+@remembered
+def concrete_heirs(revision: Revision, declared: Class) -> list[Shape]:
+    """The classes whose stored objects have a class's members. A model's are never stored."""
+    codebase = revision.codebase
+    if (own := codebase.shape_of(declared)) and kind(own) == "model":
+        return []
+    shapes = (codebase.shape_of(heir) for heir in codebase.descendants(declared) if heir.concrete)
+    return [shape for shape in shapes if shape and kind(shape) != "model"]
 
 
 def is_marked(revision: Revision, shape: Shape) -> bool:
@@ -97,6 +112,8 @@ def _delivery_methods(revision: Revision, shape: Shape) -> tuple[str, ...]:
 
 
 def _only_runs_at_once(revision: Revision, shape: Shape) -> bool:
+    if not any(True for _ in revision.codebase.files_naming(shape.name, MAY_RUN_AT_ONCE)):
+        return False
     found = sites(revision, shape)
     return bool(found) and all(site.sinks.keys() == {"now"} for site in found)
 
@@ -127,7 +144,7 @@ def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
 
 @remembered
 def _a_queued_notification(revision: Revision) -> Shape | None:
-    files = revision.codebase.files_with("ShouldQueue", rb"notification")
+    files = revision.codebase.files_with("ShouldQueue", alongside(b"notification"))
     shapes = (revision.codebase.shape_of(declared) for file in files for declared in file.classes)
     return next((s for s in shapes if s and kind(s) == "notification" and s.is_a(names.SHOULD_QUEUE)), None)
 

@@ -12,12 +12,13 @@ from queuesafe.laravel.revision import Revision, remembered
 from queuesafe.laravel.sites import sites
 from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
+from queuesafe.php.mentions import alongside
 from queuesafe.php.references import context_at
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.php.syntax import CALLS, arguments, enclosing, field, parts, returned
 
-MAY_REGISTER = rb"\b(?:listen|subscribe|observe|observedby|observers)\b"
+MAY_REGISTER = alongside(b"listen", b"subscribe", b"observe")
 _MODEL_EVENTS = (
     *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),
     *("deleting", "deleted", "trashed", "restoring", "restored", "forcedeleting", "forcedeleted"),

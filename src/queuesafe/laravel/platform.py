@@ -34,9 +34,12 @@ class Platform(NamedTuple):
         return self.php.lowest < (8, 4)
 
 
-@remembered
 def platform(revision: Revision, path: str) -> Platform:
-    around = [package for package in revision.codebase.packages if package.holds(path)]
+    return _platform(revision, tuple(p for p in revision.codebase.packages if p.holds(path)))
+
+
+@remembered
+def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
     locked = [package.locked.get(name) for package in around for name in _FRAMEWORK]
     required = [package.required.get(name) for package in around for name in _FRAMEWORK]
     laravel = versions(next(filter(None, locked + required), ""))

@@ -26,8 +26,9 @@ def programs(
 ) -> Iterator[Program]:
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
     library, scope = Library(search, stub), Scope(change, settings)
-    before = _packages(change.base, scope, [])
     after = _packages(change.head, scope, paths if folder is None else [folder])
+    same = not any(path.endswith(("composer.json", "composer.lock")) for path in change.paths)
+    before = after if same else _packages(change.base, scope, [])
     groups: dict[tuple[str, ...], list[str]] = {}
     for path in paths:
         hidden = _rivals(path, after if path in change.head.blobs else before)

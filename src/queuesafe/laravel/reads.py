@@ -14,6 +14,7 @@ from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.flow import NOT_NULL, REPLACED, Flow, Read
+from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, descendants, field
@@ -77,7 +78,7 @@ def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: l
     if carriers:
         # A holder may hand the object to any code that knows its class. A listener that is not queued never gets one.
         fetch = rb"->\s*%s\b" % re.escape(encode(prop.name).lower())
-        others = codebase.files_naming(shape.name, fetch)
+        others = codebase.files_naming(shape.name, alongside(fetch))
         files = {file.source.path: file for file in others if "/Listeners/" not in file.source.path} | files
     reads = [read for file in files.values() for read in _reads_in(revision, file, shape, prop)]
     if prop.name in OPTIONS:

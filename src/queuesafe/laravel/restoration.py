@@ -10,7 +10,7 @@ from queuesafe.laravel.reads import worker_reads
 from queuesafe.laravel.renames import with_renames
 from queuesafe.laravel.restore import Arrival, Restored, restore
 from queuesafe.laravel.revision import Revision, behaviour
-from queuesafe.laravel.routes import Route, routes
+from queuesafe.laravel.routes import Route, direct_links, routes
 from queuesafe.laravel.sites import sites
 from queuesafe.laravel.store import Slot, Stored, store
 from queuesafe.php.access import WRITES
@@ -59,6 +59,11 @@ class Restoration:
     @cached_property
     def routes(self) -> list[Route]:
         return routes(self.writer, self.old)
+
+    @cached_property
+    def calls(self) -> list[Route]:
+        """The routes on which the worker calls a method because the payload says so."""
+        return [Route((link,)) for link in direct_links(self.writer, self.old)]
 
     @cached_property
     def restorable(self) -> Shape | None:

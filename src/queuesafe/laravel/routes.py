@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from queuesafe.laravel.holders import holder_links
-from queuesafe.laravel.links import Link, own_links
+from queuesafe.laravel.links import Link, has_role, own_links
+from queuesafe.laravel.passengers import passenger_links
 from queuesafe.laravel.revision import Revision, remembered
 from queuesafe.laravel.store import Slot, store
 from queuesafe.php.shape import Shape
@@ -37,6 +38,11 @@ class Route(NamedTuple):
         return " -> ".join([self.root.declared.short, *steps, subject]) if steps else ""
 
 
+def direct_links(revision: Revision, shape: Shape) -> list[Link]:
+    """Those that can name a method. They are much cheaper to find than a class's holders."""
+    return own_links(revision, shape) + passenger_links(revision, shape)
+
+
 @remembered
 def routes(revision: Revision, shape: Shape) -> list[Route]:
     # Most classes lead to no queue at all, which shows without working out what their holders store.
@@ -58,7 +64,9 @@ def _search(revision: Revision, shape: Shape, is_stored: Callable[[Link], bool])
     waiting: list[tuple[Shape, tuple[Link, ...]]] = [(shape, ())]
     seen: set[Link] = set()
     for current, so_far in waiting:
-        for link in (*own_links(revision, current), *holder_links(revision, current)):
+        # That a closure also refers to a job adds nothing to its being queued.
+        direct = own_links if has_role(revision, current, "job") else direct_links
+        for link in (*direct(revision, current), *holder_links(revision, current)):
             if link.prop is None:
                 found += [Route((*so_far, link))] if link.state or not so_far else []
             elif link not in seen and is_stored(link):

@@ -9,10 +9,11 @@ from tree_sitter import Node
 from queuesafe.laravel.revision import Revision, remembered
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Parameter
+from queuesafe.php.mentions import alongside, has_any
 from queuesafe.php.references import Destination, Reference, destinations, receiver_text, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, CLOSURES, NAMES, field, part, parts
+from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, NAMES, field, part, parts
 from queuesafe.php.values import MIXED, Value, Values
 
 Sink = Literal["queue", "chain", "batch", "middleware", "context", "dispatch", "now"]
@@ -33,7 +34,16 @@ _SINKS: tuple[tuple[tuple[str, ...], str, Sink], ...] = (
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
 _CALLBACKS = ("then", "catch", "finally", "progress", "before")
-MAY_QUEUE_CLOSURE = rb"dispatch\s*\(\s*(?:static\s+)?f(?:n|unction)\b|bus::|queue::|queueable\s*\(|chain\s*\("
+MAY_RUN_AT_ONCE = alongside(
+    rb"dispatch_?(?:sync|now|afterresponse)", rb"notifynow", rb"sendnow", rb"->\s*handle\s*\("
+)
+# A file that has none of these queues no closure and no name.
+MAY_QUEUE_CLOSURE = (
+    rb"dispatch\s*\(\s*(?:static|fn|function|\$\w+\s*\)|/)",
+    rb"bus\s*::",
+    rb"queue(?:able\s*\(|\s*::)",
+    rb"chain\s*\(",
+)
 
 
 class Site(NamedTuple):
@@ -82,6 +92,30 @@ def sites(revision: Revision, shape: Shape) -> list[Site]:
     return found
 
 
+def may_hold(revision: Revision, values: Values, shape: Shape) -> bool:
+    """Whether one of the values may be an object of a class, going by the project's own types."""
+
+    def admits(value: Value) -> bool:
+        named = (revision.codebase.find(n) for n in (value.class_name or "").split("&") if shape.is_a(n))
+        return any(
+            c == shape.declared or (c and value.kind != "instance" and revision.codebase.owns(c))
+            for c in named
+        )
+
+    return any(map(admits, values))
+
+
+def object_at(revision: Revision, shape: Shape, reference: Reference) -> Node | None:
+    """The expression or parameter type that yields an object of the class, if a reference to it does."""
+    node = reference.node
+    if reference.kind in ("new", "type"):
+        return node
+    # `Post::where(...)->first()` is a Post only at its end.
+    while reference.kind == "call" and node.parent and node.parent.type in METHOD_CALLS:
+        node = node.parent
+    return node if may_hold(revision, revision.declared.values(node, reference.context), shape) else None
+
+
 def built_by(node: Node, file: File) -> Node | None:
     """The class name in `new X(...)` or `X::dispatch(...)`."""
     if node.type == "object_creation_expression":
@@ -118,7 +152,7 @@ def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:
 
 @remembered
 def queued_closures(revision: Revision, source: Source) -> list[Node]:
-    if not re.search(MAY_QUEUE_CLOSURE, source.lowered):
+    if not has_any(source.lowered, MAY_QUEUE_CLOSURE):
         return []
     closures = (
         node for word in ("function", "fn") for node in source.nodes_named(word) if node.type in CLOSURES

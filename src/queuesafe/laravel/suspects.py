@@ -7,8 +7,10 @@ from typing import NamedTuple
 from queuesafe.laravel.loading import aliases
 from queuesafe.laravel.programs import Program
 from queuesafe.laravel.revision import Revision
+from queuesafe.php.access import written_names
 from queuesafe.php.constants import global_constants
 from queuesafe.php.declarations import Class
+from queuesafe.php.mentions import preceded_by
 from queuesafe.php.source import Source, decode, encode, short
 from queuesafe.php.syntax import contains
 
@@ -22,7 +24,7 @@ _STATE_METHODS = (
     "serialize",
     "unserialize",
 )
-_WRITE = re.compile(rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:\[[^\]]*\]\s*)*(\?\?)?=[^=>]")
+_IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"const", b"case", b"define")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
@@ -85,7 +87,7 @@ def _declared(revision: Revision, paths: list[str]) -> dict[str, Class]:
 
 
 def _has_twin(revision: Revision, declared: Class) -> bool:
-    paths = revision.codebase.library.paths_by_stem.get(encode(short(declared.key)), [])
+    paths = revision.codebase.library.paths_by_stem.get(short(declared.name).lower(), [])
     return any(path != declared.source.path for path in paths) and not revision.codebase.autoloads(
         declared.name, declared.source.path
     )
@@ -105,7 +107,7 @@ def _state(declared: Class) -> object:
     imports = {
         key: name for key, name in source.scope(declared.node).imports.items() if encode(key[1]) in words
     }
-    writes = set(_WRITE.findall(source.raw(declared.node)))
+    writes = written_names(source.raw(declared.node))
     modifiers = declared.modifiers & {"abstract", "readonly"}
     return source.path, declared.name, declared.kind, modifiers, declared.supertypes, text, imports, writes
 
@@ -145,10 +147,7 @@ def _constant_users(revision: Revision, constants: set[str]) -> Iterator[Class]:
     waiting, seen = sorted(constants), set(constants)
     for constant in waiting:
         name = constant.removeprefix("::")
-        pattern = (rb"::\s*" if name != constant else b"") + re.escape(encode(name).lower())
-        # Only a use before a statement's end, after `$name =` or `const NAME =`, can be part of a default.
-        pattern = rb"(?:public|protected|private|var|const|case|define)\b[^;{]*?" + pattern
-        for source, classes in revision.codebase.files_with(name, pattern):
+        for source, classes in revision.codebase.files_with(name, _IN_A_DECLARATION):
             uses = [node for node in source.nodes_named(name) if decode(source.raw(node)) == name]
             named = {short(key): node for key, node in global_constants(source).items()}
             for declared in classes:

@@ -1,10 +1,11 @@
 """What one mention of a property does with it."""
 
+import re
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.source import Source
+from queuesafe.php.source import Source, decode
 from queuesafe.php.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
@@ -28,6 +29,7 @@ from queuesafe.php.syntax import (
 Kind = Literal["assign", "fill", "append", "update", "guarded", "test", "use", "read"]
 WRITES = ("assign", "fill", "append", "update")
 
+_WRITE = re.compile(rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:\[[^\]]*\]\s*)*(\?\?)?=[^=>]")
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
 
 
@@ -38,6 +40,11 @@ class Access(NamedTuple):
     other: Node | None = None
     # Whether it cannot tell null from any other false value.
     truth_only: bool = False
+
+
+def written_names(code: bytes) -> set[tuple[str, bool]]:
+    """A quick look at the text: the properties that code seems to assign, and whether with `??=`."""
+    return {(decode(name), bool(fills)) for name, fills in _WRITE.findall(code)}
 
 
 def classify(fetch: Node, source: Source) -> Access:

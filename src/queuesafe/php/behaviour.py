@@ -10,7 +10,7 @@ from queuesafe.php.access import Access, classify
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, encode
+from queuesafe.php.source import decode, encode, fold
 from queuesafe.php.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, enclosing, field
 
 # Candidates are found in the text, which is far quicker than a walk, and then confirmed in the tree.
@@ -24,7 +24,7 @@ class Behaviour:
     def __init__(self, shape: Shape, codebase: Codebase) -> None:
         self.shape = shape
         self._codebase = codebase
-        self._names: dict[Method, dict[bytes, list[int]]] = {}
+        self._names: dict[Node, dict[str, list[int]]] = {}
         self._calls: dict[Method, dict[Node, Method]] = {}
         self._accesses: dict[tuple[Method, str], list[Access]] = {}
 
@@ -46,21 +46,25 @@ class Behaviour:
     def calls(self, method: Method) -> dict[Node, Method]:
         """The class's own methods that a method calls or passes on, by the node that names each."""
         if method not in self._calls:
-            names = (
-                name for name in self._member_names(method) if decode(name.lower()) in self.shape.methods
-            )
+            names = (name for name in self.fetched(method) if fold(name) in self.shape.methods)
             nodes = (node for name in names for node in self._nodes(method, name))
             self._calls[method] = {node: callee for node in nodes if (callee := self._callee(node, method))}
         return self._calls[method]
 
-    def fetched(self, method: Method) -> list[str]:
-        """Names that may be properties of `$this` in a method."""
-        return [decode(name) for name in self._member_names(method)]
+    def fetched(self, method: Method) -> dict[str, list[int]]:
+        """The names that may be members of `$this` in a method, with their offsets."""
+        if method.node not in self._names:
+            names = self._names[method.node] = {}
+            for found in _MEMBER.finditer(
+                method.source.content, method.node.start_byte, method.node.end_byte
+            ):
+                names.setdefault(decode(found[1]), []).append(found.start(1))
+        return self._names[method.node]
 
     def accesses(self, method: Method, name: str) -> list[Access]:
         """Each `$this->name` in a method."""
         if (method, name) not in self._accesses:
-            fetches = (node.parent for node in self._nodes(method, encode(name)))
+            fetches = (node.parent for node in self._nodes(method, name))
             self._accesses[method, name] = [
                 classify(fetch, method.source)
                 for fetch in fetches
@@ -75,7 +79,7 @@ class Behaviour:
             return []
         promoted = own and "promoted" in own.flags and method.name.lower() == "__construct"
         promotion = [Access("assign", own.node, own.node)] if own and promoted else []
-        touched = encode(prop.name) in self._member_names(method)
+        touched = prop.name in self.fetched(method)
         return promotion + self.accesses(method, prop.name) if touched else promotion
 
     def computes_names(self, method: Method) -> set[str]:
@@ -83,18 +87,12 @@ class Behaviour:
         uses = _BY_COMPUTED_NAME.finditer(method.source.content, method.node.start_byte, method.node.end_byte)
         return {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
 
-    def _member_names(self, method: Method) -> dict[bytes, list[int]]:
-        if method not in self._names:
-            names = self._names[method] = {}
-            for found in _MEMBER.finditer(
-                method.source.content, method.node.start_byte, method.node.end_byte
-            ):
-                names.setdefault(found[1], []).append(found.start(1))
-        return self._names[method]
-
-    def _nodes(self, method: Method, name: bytes) -> list[Node]:
-        offsets = self._member_names(method).get(name, ())
-        nodes = (method.node.named_descendant_for_byte_range(at, at + len(name)) for at in offsets)
+    def _nodes(self, method: Method, name: str) -> list[Node]:
+        size = len(encode(name))
+        nodes = (
+            method.node.named_descendant_for_byte_range(at, at + size)
+            for at in self.fetched(method).get(name, ())
+        )
         return [node for node in nodes if node and node.type in ("name", "string_content")]
 
     def _callee(self, name: Node, caller: Method) -> Method | None:

@@ -1,7 +1,6 @@
 """The PHP of one revision, looked up by name. A file is parsed only when a question needs it."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +8,12 @@ from queuesafe.git.search import Search, stem
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
+from queuesafe.php.mentions import Mention, Test, anywhere, as_declaration, preceded_by, within_reach
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, encode, fold, short
 from queuesafe.php.vendor import Vendor
+
+_AS_SUPERTYPE = preceded_by(b"extends", b"implements")
 
 
 class File(NamedTuple):
@@ -26,7 +28,7 @@ class Library:
         self.search = search
         self.stub = stub
         self.parsed: dict[tuple[str, str], File] = {}
-        self.paths_by_stem: dict[bytes, list[str]] = {}
+        self.paths_by_stem: dict[str, list[str]] = {}
         for path in search.paths:
             self.paths_by_stem.setdefault(stem(path), []).append(path)
 
@@ -43,7 +45,7 @@ class Codebase:
         self._hidden = hidden
         self._classes: dict[str, Class | None] = {}
         self._shapes: dict[Class, Shape | None] = {}
-        self._mentions: dict[str, list[tuple[str, bytes]]] = {}
+        self._mentions: dict[str, list[Mention]] = {}
         self._children: dict[Class, list[Class]] = {}
 
     def file(self, path: str) -> File | None:
@@ -51,7 +53,7 @@ class Codebase:
         if blob is None or self.hides(path):
             return None
         if (path, blob) not in self.library.parsed:
-            source = Source(path, self.snapshot.read(path) or b"")
+            source = Source(path, self.library.search.read(path, self.snapshot))
             self.library.parsed[path, blob] = File(source, read_classes(source))
         return self.library.parsed[path, blob]
 
@@ -84,27 +86,19 @@ class Codebase:
             self._shapes[declared] = Shape(declared, self.shape)
         return self._shapes[declared]
 
-    def files_with(self, word: str, pattern: bytes = b"") -> Iterator[File]:
-        """The files that hold a word, and whose lower-case text also matches a pattern."""
-        found = self.library.search.mentions(encode(word).lower(), self.snapshot)
-        return self._matching(list(found), pattern)
+    def files_with(self, word: str, test: Test = anywhere) -> Iterator[File]:
+        """The files that hold a word, and pass a test of their text."""
+        return self._passing(self._search(encode(word).lower()), test)
 
-    def files_naming(self, name: str, pattern: bytes = b"") -> Iterator[File]:
-        """The files that may refer to a class, and whose lower-case text also matches a pattern."""
+    def files_naming(self, name: str, test: Test = anywhere) -> Iterator[File]:
+        """The files that may refer to a class, and pass a test of their text."""
         key = fold(name)
         if key not in self._mentions:
             *namespace, word = encode(key).split(b"\\")
-            found = list(self.library.search.mentions(word, self.snapshot))
-            if namespace:
-                # However a class is imported, the last part of its namespace is written somewhere.
-                last = namespace[-1]
-                forms = [
-                    last + end for end in (b"\\" + word, b"\\\\" + word, b"\\{", b";", b" ", b",", b"}", b"{")
-                ]
-                forms += [last + b"\n", last + b"\r", last + b"/*"]
-                found = [(path, text) for path, text in found if any(form in text for form in forms)]
-            self._mentions[key] = found
-        return self._matching(self._mentions[key], pattern)
+            self._mentions[key] = [
+                m for m in self._search(word) if not namespace or within_reach(m, namespace[-1])
+            ]
+        return self._passing(self._mentions[key], test)
 
     def descendants(self, declared: Class) -> list[Class]:
         """The class itself, then all that extend, implement or use it, at any distance."""
@@ -119,22 +113,22 @@ class Codebase:
         if parent.kind == "enum" or "final" in parent.modifiers:
             return []
         if parent not in self._children:
-            word = re.escape(encode(short(parent.key)))
-            pattern = rb"(?:extends|implements)\b[^{;]*\b%s|%s\s+as\s" % (word, word)
-            files = self.files_naming(parent.name, b"" if parent.kind == "trait" else pattern)
+            files = self.files_naming(parent.name, anywhere if parent.kind == "trait" else _AS_SUPERTYPE)
             self._children[parent] = [
                 child for file in files for child in file.classes if parent.key in map(fold, child.supertypes)
             ]
         return self._children[parent]
 
-    def _matching(self, found: list[tuple[str, bytes]], pattern: bytes) -> Iterator[File]:
-        paths = (path for path, text in found if not pattern or re.search(pattern, text))
-        return filter(None, map(self.file, paths))
+    def _search(self, word: bytes) -> Iterator[Mention]:
+        for path, text, offsets in self.library.search.mentions(word, self.snapshot):
+            yield Mention(path, text, [(at, at + len(word)) for at in offsets])
+
+    def _passing(self, mentions: Iterable[Mention], test: Test) -> Iterator[File]:
+        return filter(None, (self.file(mention.path) for mention in mentions if test(mention)))
 
     def _candidates(self, name: str, key: str) -> Iterator[Class]:
         """Declarations of a name, from the cheapest place to look to the dearest."""
-        word = encode(short(key))
-        paths = self.library.paths_by_stem.get(word, [])
+        paths = self.library.paths_by_stem.get(short(name).lower(), [])
         if len(paths) > 1:
             paths = sorted(paths, key=lambda path: not self.autoloads(name, path))
         yield from (c for file in filter(None, map(self.file, paths)) for c in file.classes if c.key == key)
@@ -142,8 +136,10 @@ class Codebase:
             yield stub
         for vendor in self._vendors:
             yield from (c for source in vendor.sources(name) for c in read_classes(source) if c.key == key)
-        declaration = rb"(?:class|trait|interface|enum)\s+" + re.escape(word)
-        yield from (c for file in self.files_naming(name, declaration) for c in file.classes if c.key == key)
+        if not key.startswith("illuminate\\"):
+            yield from (
+                c for file in self.files_naming(name, as_declaration) for c in file.classes if c.key == key
+            )
 
     @cached_property
     def _vendors(self) -> list[Vendor]:

@@ -102,7 +102,7 @@ class Package:
         listed = [entry for key in ("packages-dev", "packages") for entry in lock.get(key) or ()]
         return {str(entry.get("name")): str(entry.get("version")) for entry in map(section, listed)}
 
-    @property
+    @cached_property
     def required(self) -> dict[str, str]:
         listed = section(self.manifest, "require-dev") | section(self.manifest, "require")
         return {name.lower(): str(constraint) for name, constraint in listed.items()}

@@ -9,6 +9,7 @@ from queuesafe import limits
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Class, read_constants
 from queuesafe.php.literals import literal
+from queuesafe.php.mentions import preceded_by
 from queuesafe.php.operators import array_key, binary, unary
 from queuesafe.php.source import Source, encode, fold, short
 from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, arguments, field, operator, parts, unwrap
@@ -129,7 +130,7 @@ class Constants:
         if short(written) in _BUILT_IN:
             return _BUILT_IN[short(written)]
         for name in (scope.resolve(written, "const"), written):
-            for file in self._codebase.files_with(short(name), rb"\b(?:const|define)\b"):
+            for file in self._codebase.files_with(short(name), preceded_by(b"const", b"define")):
                 if definition := global_constants(file.source).get(name):
                     return self._once(name, definition, Context(file.source))
         return _unknown(written.lstrip("\\"))

@@ -1,5 +1,6 @@
 """Where a file refers to a class, and where a value goes from there."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from queuesafe.php.declarations import Class
 from queuesafe.php.source import Source, fold, short
 from queuesafe.php.syntax import CALLS, CLOSURES, FUNCTIONS, METHOD_CALLS, contains, enclosing, field, parts
 
+_THIS_AS_ARGUMENT = re.compile(rb"\$this(?=\s*[,)])")
 _CARRIERS = (
     "parenthesized_expression",
     "array_element_initializer",
@@ -26,7 +28,8 @@ _WRAPPERS = ("collect", "map", "array_map", "array_merge", "array_filter", "arra
 
 
 class Reference(NamedTuple):
-    # new: `new X`; call: `X::method()`; name: `X::class` or a string; constant: `X::A`; type: in a signature.
+    # new: `new X`; call: `X::method()`; name: `X::class` or a string; constant: `X::A`;
+    # type: a parameter's type, or `$this` as an argument.
     kind: Literal["new", "call", "name", "constant", "type"]
     node: Node
     file: File
@@ -53,17 +56,15 @@ def context_at(file: File, node: Node) -> Context:
 
 def references(file: File, name: str) -> Iterator[Reference]:
     source, key = file.source, fold(name)
-    aliases = (
-        alias
-        for scope in source.scopes
-        for (_, alias), target in scope.imports.items()
-        if fold(target) == key
-    )
     own = ("self", "static") if any(declared.key == key for declared in file.classes) else ()
-    for word in dict.fromkeys([short(key), *aliases, *own]):
+    for word in (*source.spellings(name), *own):
         for node in source.nodes_named(word):
             if reference := _reference(node, file, key):
                 yield reference
+    for found in _THIS_AS_ARGUMENT.finditer(source.content) if own else ():
+        this = source.root.named_descendant_for_byte_range(*found.span())
+        if this and this.type == "variable_name" and (host := class_at(file, this)) and host.key == key:
+            yield Reference("type", this, file)
 
 
 def _reference(node: Node, file: File, key: str) -> Reference | None:

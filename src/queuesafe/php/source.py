@@ -103,15 +103,28 @@ class Source:
     def resolve(self, name: Node) -> str:
         return self.scope(name).resolve(self.text(name))
 
+    def spellings(self, name: str) -> list[str]:
+        """The folded words by which this file may write a class: its short name, and its aliases."""
+        key = fold(name)
+        aliases = (
+            alias
+            for scope in self.scopes
+            for (_, alias), target in scope.imports.items()
+            if len(target) == len(key) and fold(target) == key
+        )
+        return list(dict.fromkeys([short(key), *aliases]))
+
+    def offsets(self, word: str, within: Node | None = None) -> Iterator[int]:
+        start, end = (within.start_byte, within.end_byte) if within else (0, len(self.content))
+        return word_offsets(self.lowered, encode(word).lower(), start, end)
+
     def nodes_named(self, word: str, within: Node | None = None) -> Iterator[Node]:
         """The smallest node at each use of a word: a name, or else a string or comment around it."""
-        start, end = (within.start_byte, within.end_byte) if within else (0, len(self.content))
-        needle = encode(word).lower()
-        for offset in word_offsets(self.lowered[start:end], needle):
-            if node := self.root.named_descendant_for_byte_range(
-                start + offset, start + offset + len(needle)
-            ):
-                yield node
+        size = len(encode(word))
+        return filter(
+            None,
+            (self.root.named_descendant_for_byte_range(at, at + size) for at in self.offsets(word, within)),
+        )
 
     def variables(self, name: str, within: Node) -> Iterator[Node]:
         """Each use of a `$variable`."""

@@ -2,11 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
 
-import tree_sitter_php
 from tree_sitter import Language, Node, Parser
 
-_PARSER = Parser(Language(tree_sitter_php.language_php()))
+from queuesafe.errors import CannotCheck
+
+
+def _grammar() -> Language:
+    """Loads the compiled grammar alone. Its package's own imports would cost most of a Python start."""
+    package = PathFinder.find_spec("tree_sitter_php")
+    spec = package and PathFinder.find_spec("tree_sitter_php._binding", package.submodule_search_locations)
+    binding = spec and spec.loader and spec.loader.create_module(spec)
+    if not (spec and spec.loader and binding):
+        raise CannotCheck("tree-sitter-php is not installed; install queuesafe again.")
+    spec.loader.exec_module(binding)
+    return Language(binding.language_php())
+
+
+_PARSER = Parser(_grammar())
 
 # To PHP every byte above 127 is a letter. The grammar wants UTF-8, so it is shown a plain letter instead.
 _HIGH_BYTES_AS_LETTERS = bytes(range(128)) + b"_" * 128

@@ -18,7 +18,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         kept = new.methods.get(name)
         if (kept and (kept.public or not method.public)) or (not kept and "__call" in new.methods):
             continue
-        if routes := [route for route in restoration.routes if _needs(route, method, old, new)]:
+        if routes := [route for route in restoration.calls if _needs(route, method, old, new)]:
             owner = method.owner if restoration.writer.codebase.owns(method.owner) else old.declared
             yield Problem(
                 owner.name,

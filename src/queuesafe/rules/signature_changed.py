@@ -22,7 +22,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             continue
         routes = [
             r
-            for r in restoration.routes
+            for r in restoration.calls
             if r.first.role in ("listener", "action") and before.name in r.first.methods
         ]
         for reason in (

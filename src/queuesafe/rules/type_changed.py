@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.dispatch import dispatched
 from queuesafe.laravel.fit import Fit, fit
+from queuesafe.laravel.holders import own_types
 from queuesafe.laravel.loading import load
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import Arrival
@@ -23,8 +24,9 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         slot, shape = arrival.slot, restoration.restorable
         if slot and (slot.values or slot.omitted) and shape and not arrival.origin.converted:
             yield from _check_property(restoration, shape, arrival, slot)
-    if restoration.new and restoration.old.keys - restoration.new.keys - {restoration.old.declared.key}:
-        yield from _check_holders(restoration, restoration.new)
+    new = restoration.new
+    if new and any(c.key not in new.keys for c in own_types(restoration.writer, restoration.old)[1:]):
+        yield from _check_holders(restoration, new)
 
 
 def _check_property(

@@ -1,0 +1,1 @@
+def runs(b,r): return []
