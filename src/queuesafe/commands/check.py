@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from queuesafe.commands.revision_flags import add_revision_flags, named_change
+from queuesafe.commands.revision_flags import add_revision_flags, chosen_change, named_change
 from queuesafe.errors import CannotCheck
 from queuesafe.gate.verdict import Verdict
 from queuesafe.hook import review_as_hook, review_push
@@ -35,8 +35,18 @@ def run(args: argparse.Namespace) -> int:
     verdict = _verdict(args)
     is_quiet_hook = (args.staged or args.pre_push) and args.format == "text"
     if not (is_quiet_hook and verdict.passed and not verdict.notes):
-        write(render(args.format, verdict))
+        write(_rendered(args, verdict))
     return 0 if verdict.passed else 1
+
+
+def _rendered(args: argparse.Namespace, verdict: Verdict) -> str:
+    if args.format != "markdown" or verdict.passed or args.staged or args.pre_push:
+        return render(args.format, verdict)
+    from queuesafe.fix import preview
+    from queuesafe.report import markdown
+
+    blocking = [judgement.finding for judgement in verdict.judgements if judgement.blocks]
+    return markdown.render(verdict, diffs=preview(*chosen_change(args), blocking))
 
 
 def _verdict(args: argparse.Namespace) -> Verdict:

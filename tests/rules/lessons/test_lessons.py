@@ -21,6 +21,10 @@ FRAMEWORK = [
 HEADER = re.compile(r"^// ([\w./-]+\.\w+)( \(deleted\))?\n", re.MULTILINE)
 # These concern old workers alone, so they close the gate only for a rolling deploy.
 SETTINGS = {"value-ignored": "rolling = true\n"}
+FIXED = [
+    *("class-removed", "constructor-only-default", "default-changed"),
+    *("private-state-lost", "property-renamed", "visibility-changed"),
+]
 
 
 def files_of(code, lesson):
@@ -76,3 +80,12 @@ def test_the_recipe_passes_except_where_it_asks_for_a_plan(repo, rule):
     for release in lesson.releases:
         found = blocking_rules(repo, files_of(release.code, lesson))
         assert bool(found) == release.needs_plan, (release.step, found)
+
+
+@pytest.mark.parametrize("rule", FIXED)
+def test_fix_mends_the_example(repo, rule):
+    lesson = start(repo, rule)
+    assert "`queuesafe fix` makes this edit" in " ".join(lesson.releases[0].step.split())
+    repo.write(files_of(lesson.after, lesson))
+    assert repo.queuesafe("fix").returncode == 0
+    assert blocking_rules(repo, {}) == []

@@ -1,0 +1,68 @@
+"""The remedy for a renamed class: a file at its old path that keeps the old name alive."""
+
+from queuesafe.fix.evidence import is_same_class
+from queuesafe.fix.layout import laid_out, newline
+from queuesafe.fix.native import can_list_properties
+from queuesafe.fix.patch import LeftAlone, Patch
+from queuesafe.laravel import names
+from queuesafe.laravel.loading import aliases
+from queuesafe.laravel.mechanism import mechanism
+from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.revision import Revision
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode, fold
+from queuesafe.rules.common.rule import Problem
+
+
+def keep_name(restoration: Restoration, problem: Problem) -> Patch:
+    reader, old = restoration.reader, restoration.old.declared
+    if reader.codebase.find(old.name) or old.key in aliases(reader):
+        raise LeftAlone("the name is still declared, but where the autoloader does not look")
+    new = reader.codebase.shape(problem.successor[0]) if problem.successor else None
+    if new is None:
+        raise LeftAlone("no new class takes its place")
+    if not is_same_class(restoration, new.declared):
+        raise LeftAlone(f"it is not certain that {new.declared.short} is the same class under a new name")
+    path, source = _path(reader, old.name, old.source.path), new.declared.source
+
+    is_subclass = _needs_subclass(reader, new)
+    namespace = old.name.rpartition("\\")[0]
+    lines = ["<?php", "", *([f"namespace {namespace};", ""] if namespace else [])]
+    lines.append("// Queued, delayed and failed jobs may still hold this name.")
+    if is_subclass:
+        lines.append(f"class {old.short} extends \\{new.name} {{}}")
+    else:
+        lines += [f"class_alias(\\{new.name}::class, {old.short}::class);", ""]
+        lines.append("// Never runs. It puts the name in Composer's class map.")
+        lines += ["if (false) {", f"\t{old.kind} {old.short} {{}}", "}"]
+    caveat = f"The unique lock of an old {old.short} is not released, and holds back no {new.declared.short}."
+    return Patch(
+        {path: encode(laid_out(source, lines) + newline(source))},
+        f"kept {old.name} as {'a subclass' if is_subclass else 'an alias'} of {new.name}",
+        (caveat,) if new.is_a(names.SHOULD_BE_UNIQUE) and not is_subclass else (),
+    )
+
+
+def _path(reader: Revision, name: str, earlier: str) -> str:
+    paths = [path for package in reader.codebase.packages for path in package.autoload.paths_for(name)]
+    if not paths:
+        raise LeftAlone(
+            "no PSR-4 rule in composer.json covers the old name, so an alias needs `autoload.files`"
+        )
+    path = earlier if earlier in paths else paths[0]
+    if path.startswith(("../", "/")):
+        raise LeftAlone(f"the alias belongs in {path}, outside the repository")
+    if fold(path) in map(fold, reader.codebase.snapshot.blobs):
+        raise LeftAlone(f"the alias belongs in {path}, which is taken")
+    return path
+
+
+def _needs_subclass(reader: Revision, new: Shape) -> bool:
+    """Where no `__unserialize` could be written, PHP still restores private state into a subclass."""
+    return (
+        mechanism(new, "__unserialize", unknown_uses_models=True) == "native"
+        and not new.is_a(names.MODEL)
+        and any(prop.visibility == "private" and prop.host == new.declared for prop in new.properties)
+        and new.declared.modifiers.isdisjoint(("final", "readonly"))
+        and not can_list_properties(reader, new)
+    )

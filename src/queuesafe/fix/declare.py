@@ -1,0 +1,113 @@
+"""Gives a property a declared default, taking it out of the constructor's signature if need be."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from queuesafe.fix.family import family, require_own
+from queuesafe.fix.layout import add_member, add_statements, inner_margin
+from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
+from queuesafe.fix.spelling import Code, literal
+from queuesafe.laravel.fit import fit
+from queuesafe.laravel.revision import Revision
+from queuesafe.php.declarations import Class, Property
+from queuesafe.php.source import short
+from queuesafe.php.syntax import descendants, field, part, parts
+from queuesafe.php.values import Value, show
+
+_ONLY_ON_PARAMETERS = {"sensitiveparameter"}
+_ONLY_ON_PROPERTIES = {"withoutrelations", "override"}
+_PLAIN_ASSIGNMENT = re.compile(r"\$this->(\w+) = \$\1;")
+
+
+def declare_default(
+    revision: Revision, prop: Property, value: Value, code: Code | None
+) -> tuple[list[Edit], tuple[str, ...]]:
+    """The edits and their caveats. `code` spells the value, if any code does."""
+    owner, source = prop.owner, prop.source
+    _require_room(revision, prop, value)
+    indent = inner_margin(source, field(owner.node, "body"))
+    default = code.spelled_in(owner, indent) if code else literal(value, owner)
+    if "promoted" in prop.flags:
+        edits = list(_demote(prop, default, indent))
+    elif prop.default:
+        edits = [replace(source, prop.default, default)]
+    else:
+        edits = [append(source, prop.node, f" = {default}"), *_drop_readonly(prop)]
+    if "readonly" not in prop.flags:
+        return edits, ()
+    caveat = f"${prop.name} is no longer readonly, since a readonly property cannot have a default."
+    if "readonly" in owner.modifiers:
+        edits += _readonly_one_by_one(revision, owner, prop)
+        caveat += f" Nor is {owner.short} as a whole; its other properties still are."
+    return edits, (caveat,)
+
+
+def _require_room(revision: Revision, prop: Property, value: Value) -> None:
+    require_own(revision, prop.owner)
+    if not prop.flags.isdisjoint(("get", "set", "dynamic")):
+        raise LeftAlone(f"${prop.name} {'is not declared' if 'dynamic' in prop.flags else 'has a hook'}")
+    if value.exact and prop.type and fit(value, prop.type, revision, coerces=False) != "fits":
+        raise LeftAlone(f"the type of ${prop.name} does not admit `{show(value)}` as its default")
+    # PHP refuses a class whose traits disagree with it on a default, or whose relatives do on `readonly`.
+    for relative in (c for shape in family(revision, prop.owner) for c in shape.lineage if c != prop.owner):
+        if prop.name in relative.properties and (
+            "readonly" in prop.flags or "trait" in (relative.kind, prop.owner.kind)
+        ):
+            raise LeftAlone(f"{relative.short} declares ${prop.name} too")
+
+
+def _demote(prop: Property, default: str, indent: str) -> Iterator[Edit]:
+    source, parameter, owner = prop.source, prop.declaration, prop.owner
+    if parameter.type != "property_promotion_parameter" or field(parameter, "name") != prop.node:
+        raise LeftAlone(f"${prop.name} is promoted by reference or with a hook")
+    lines = []
+    comment = parameter.prev_named_sibling
+    if comment and comment.type == "comment" and source.raw(comment).startswith(b"/**"):
+        lines.append(Code(comment, owner).spelled_in(owner, indent))
+        yield remove(source, comment)
+    # An attribute on a promoted parameter is on both the parameter and the property.
+    for group in descendants(parameter, "attribute_group"):
+        names = {short(source.word(parts(attribute)[0])) for attribute in parts(group)}
+        if len(names) > 1 and names & (_ONLY_ON_PARAMETERS | _ONLY_ON_PROPERTIES):
+            raise LeftAlone(f"one `#[...]` of ${prop.name} mixes attributes of parameters and of properties")
+        if not names <= _ONLY_ON_PARAMETERS:
+            lines.append(Code(group, owner).spelled_in(owner, indent))
+        if names <= _ONLY_ON_PROPERTIES:
+            yield remove(source, group)
+    modifiers = [node for node in parameter.named_children if node.type.endswith("_modifier")]
+    yield from (remove(source, modifier) for modifier in modifiers)
+    words = [source.text(node) for node in modifiers if node.type != "readonly_modifier"] or ["public"]
+    words += [source.text(node) for node in parameter.children_by_field_name("type")]
+    yield add_member(owner, [*lines, f"{' '.join(words)} ${prop.name} = {default};"])
+
+    # Promotion happens before the body runs, so only assignments like this one may come first.
+    constructor = owner.methods["__construct"]
+    statements = [source.text(node) for node in parts(constructor.body)]
+    position = next(n for n, text in enumerate([*statements, ""]) if not _PLAIN_ASSIGNMENT.fullmatch(text))
+    yield from add_statements(constructor, position, [f"$this->{prop.name} = ${prop.name};"])
+
+
+def _drop_readonly(prop: Property) -> Iterator[Edit]:
+    source, statement = prop.source, prop.declaration
+    modifier = part(statement, "readonly_modifier")
+    if (modifier or "readonly" in prop.flags) and len(list(descendants(statement, "property_element"))) > 1:
+        raise LeftAlone(f"${prop.name} shares a readonly declaration with other properties; split it first")
+    if modifier:
+        has_visibility = part(statement, "visibility_modifier")
+        yield remove(source, modifier) if has_visibility else replace(source, modifier, "public")
+
+
+def _readonly_one_by_one(revision: Revision, owner: Class, spared: Property) -> Iterator[Edit]:
+    """Moves `readonly` from a class to its other properties."""
+    if owner.parent or len(family(revision, owner)) > 1:
+        raise LeftAlone(f"{owner.short} must stay a readonly class, like its parent or its children")
+    yield from (
+        remove(owner.source, node) for node in owner.node.children if node.type == "readonly_modifier"
+    )
+    for other in owner.properties.values():
+        declaration: Node = other.declaration
+        if other.name != spared.name and not part(declaration, "readonly_modifier"):
+            at = field(declaration, "type").start_byte
+            yield Edit(owner.source, at, at, "readonly ")

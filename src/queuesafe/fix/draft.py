@@ -1,0 +1,67 @@
+"""A change with patches laid over it in memory, and what the checker says of the result."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from queuesafe.checker import opened
+from queuesafe.finding import Finding
+from queuesafe.fix.patch import LeftAlone, Patch
+from queuesafe.fix.remedies import remedy
+from queuesafe.git.objects import Objects
+from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
+from queuesafe.rules.common.compare import cases
+from queuesafe.rules.common.findings import Case, merge
+from queuesafe.settings import Settings
+
+Identity = tuple[str, str, str | None]
+
+
+class Trouble(NamedTuple):
+    """One finding, in one of the stored classes that it reaches."""
+
+    identity: Identity
+    stored_class: str
+
+
+class _Overlay(Snapshot):
+    def __init__(self, under: Snapshot, files: dict[str, bytes]) -> None:
+        # Whatever has no blob is asked for through `read`.
+        super().__init__(under.revision, lambda: under.blobs | dict.fromkeys(files, ON_DISK), Objects())
+        self._under = under
+        self._files: dict[str, bytes | None] = dict(files)
+
+    def read(self, path: str) -> bytes | None:
+        """Reads a file once, so that every round sees the same bytes, even if an editor saves meanwhile."""
+        if path not in self._files:
+            self._files[path] = self._under.read(path)
+        return self._files[path]
+
+
+class Draft:
+    def __init__(self, original: Change, settings: Settings, patches: Sequence[Patch] = ()) -> None:
+        original = original if patches else original._replace(head=_Overlay(original.head, {}))
+        self.original, self._settings, self.patches = original, settings, patches
+        self.files = {path: content for patch in patches for path, content in patch.files.items()}
+        paths = tuple(dict.fromkeys([*original.paths, *self.files]))
+        self.change = Change(original.base, _Overlay(original.head, self.files), paths)
+        self.findings: list[Finding] = []
+        # For all that still breaks old payloads: the next patch, or why there is none.
+        self.proposals: dict[Trouble, Patch | str] = {}
+        with opened(self.change, settings) as programs:
+            for found in map(cases, programs):
+                self.findings += merge(found)
+                self.proposals |= {_trouble(c): _proposal(c) for c in found if not c.restoration.rollback}
+
+    def patched(self, patches: Sequence[Patch]) -> "Draft":
+        return Draft(self.original, self._settings, [*self.patches, *patches])
+
+
+def _trouble(case: Case) -> Trouble:
+    return Trouble((case.rule, case.problem.class_name, case.problem.member), case.restoration.name)
+
+
+def _proposal(case: Case) -> Patch | str:
+    try:
+        return remedy(case)
+    except LeftAlone as reason:
+        return str(reason)

@@ -1,0 +1,31 @@
+"""The other classes that an edit to one class reaches."""
+
+from queuesafe.fix.patch import LeftAlone
+from queuesafe.laravel import names
+from queuesafe.laravel.mechanism import foreign
+from queuesafe.laravel.revision import Revision
+from queuesafe.php.declarations import Class
+from queuesafe.php.shape import Shape
+
+# Stubs leave methods out, but these parents are known to have no constructor and no `__wakeup`.
+_PLAIN_PARENTS = (names.NOTIFICATION, names.MAILABLE)
+
+
+def family(revision: Revision, declared: Class) -> list[Shape]:
+    """A class and all that extend it, or the classes that use a trait, queued or not."""
+    classes = (c for c in revision.codebase.descendants(declared) if c.kind == "class")
+    return list(filter(None, map(revision.codebase.shape_of, classes)))
+
+
+def require_own(revision: Revision, declared: Class) -> None:
+    if not revision.codebase.owns(declared):
+        raise LeftAlone(f"the edit belongs in {declared.name}, which is not the project's own code")
+
+
+def require_in_sight(shape: Shape, method: str) -> None:
+    """A new method must not hide one that the class has from code out of sight."""
+    unseen = [c.parent for c in shape.lineage if c.parent in shape.unknown] + foreign(shape)
+    stubs = (c.name for c in shape.lineage if c.kind == "class" and c.source.is_stub)
+    unseen += [name for name in stubs if name not in _PLAIN_PARENTS and method not in shape.methods]
+    if unseen:
+        raise LeftAlone(f"{unseen[0]} is not in sight, and may have a `{method}` that must still run")

@@ -1,0 +1,147 @@
+import os
+import sys
+
+import pytest
+
+from tests.support.php import BROKEN_JOB, PLAIN_JOB, REPORT
+from tests.support.project import clone, released
+
+DECLARED = "public string $format = 'csv';"
+EXPORT = "app/Exports/Report.php"
+MOVED = {REPORT: None, EXPORT: PLAIN_JOB.replace("App\\Jobs", "App\\Exports")}
+
+
+@pytest.fixture
+def project(repo):
+    return released(repo)
+
+
+def test_it_says_what_it_did_and_check_then_passes(project):
+    project.write({REPORT: BROKEN_JOB})
+    (project.path / REPORT).chmod(0o750)
+    result = project.queuesafe("fix", cwd="app")
+    assert (result.returncode, result.stdout) == (
+        0,
+        f"fixed {REPORT}: declared `'csv'` as the default of $format, so old payloads get it.\n"
+        "Edited 1 file; review and `git add`.\n",
+    )
+    assert project.queuesafe("check").returncode == 0
+    assert project.git("status", "--short") == f"M {REPORT}"
+    assert (project.path / REPORT).stat().st_mode & 0o777 == 0o750
+
+
+def test_staged_keeps_unstaged_edits_and_the_index(project):
+    project.stage({REPORT: BROKEN_JOB})
+    project.write({REPORT: BROKEN_JOB + "// not staged\n"})
+    assert project.queuesafe("fix", "--staged").returncode == 0
+    fixed = project.read(REPORT)
+    assert DECLARED in fixed and fixed.endswith("// not staged\n")
+    assert project.git("show", f":{REPORT}") == BROKEN_JOB.strip()
+    assert "is not a finding in the work tree" in project.queuesafe("fix", "--staged").stdout
+    assert project.read(REPORT) == fixed
+
+
+def test_another_commit_is_never_written_over_the_work_tree(project):
+    project.commit({REPORT: BROKEN_JOB})
+    project.git("switch", "-q", "main")
+    assert "Nothing was changed" in project.queuesafe("fix", "--head", "feature").stdout
+    assert project.read(REPORT) == PLAIN_JOB
+
+
+def test_a_diff_needs_no_work_tree(project):
+    project.commit({REPORT: BROKEN_JOB})
+    bare = clone(project, "--bare")
+    result = bare.queuesafe("fix", "--diff", "--base", "main", "--head", "feature")
+    assert result.stdout.startswith(f"--- a/{REPORT}\n") and f"+    {DECLARED}\n" in result.stdout
+    assert "would fix" in result.stderr
+    refused = bare.queuesafe("fix", "--base", "main", "--head", "feature")
+    assert refused.returncode == 2 and "no work tree" in refused.stderr
+
+
+def test_a_diff_creates_the_alias(project):
+    project.commit(MOVED)
+    assert project.run("git", "apply", stdin=project.queuesafe("fix", "--diff").stdout).returncode == 0
+    assert "class_alias(\\App\\Exports\\Report::class, Report::class);" in project.read(REPORT)
+    assert project.queuesafe("check").returncode == 0
+
+
+def test_line_ends_that_git_converts_are_kept(project):
+    project.git("config", "core.autocrlf", "true")
+    project.write({REPORT: BROKEN_JOB.replace("\n", "\r\n")})
+    os.utime(project.path / REPORT, (1e9, 1e9))  # Git then trusts its index, which has line feeds.
+    project.commit({})
+    assert project.queuesafe("fix").returncode == 0
+    fixed = project.read(REPORT)
+    assert DECLARED in fixed and fixed.count("\n") == fixed.count("\r\n")
+
+
+def test_an_edit_that_git_does_not_see_is_not_lost(project):
+    project.commit({REPORT: BROKEN_JOB})
+    project.git("update-index", "--assume-unchanged", REPORT)
+    project.write({REPORT: BROKEN_JOB + "// mine\n"})
+    assert "is not the file that was checked" in project.queuesafe("fix").stdout
+    assert project.read(REPORT) == BROKEN_JOB + "// mine\n"
+
+
+@pytest.mark.parametrize("target", ["../outside", "inside"])
+def test_it_never_writes_through_a_link(project, target):
+    project.write(MOVED)
+    folder = project.path / target
+    folder.mkdir()
+    (project.path / "app/Jobs").rmdir()
+    (project.path / "app/Jobs").symlink_to(folder)
+    result = project.queuesafe("fix")
+    assert result.returncode == 1 and "leads through a symbolic link" in result.stdout
+    assert not list(folder.iterdir())
+
+
+def test_it_never_writes_outside_the_repository(project):
+    autoload = (
+        '{"autoload": {"psr-4": {"App\\\\Exports\\\\": "app/Exports", "App\\\\Jobs\\\\": "../outside"}}}'
+    )
+    project.write(MOVED | {"composer.json": autoload})
+    assert "outside the repository" in project.queuesafe("fix").stdout
+    assert not (project.path / "../outside").exists()
+
+
+def test_an_alias_that_git_would_ignore_is_not_written(project):
+    project.commit(MOVED | {".gitignore": "/app/Jobs/\n"})
+    assert f"git ignores {REPORT}" in project.queuesafe("fix").stdout
+    assert not (project.path / REPORT).exists()
+
+
+def test_what_the_author_let_through_is_not_touched(project):
+    ignore = "// @queuesafe-ignore constructor-only-default: never deployed\n    public function __construct"
+    source = BROKEN_JOB.replace("public function __construct", ignore)
+    project.write({REPORT: source})
+    assert project.queuesafe("fix").stdout == "Nothing to fix: no finding closes the gate.\n"
+    assert project.read(REPORT) == source
+
+
+def test_a_rolling_deploy_still_needs_its_two_releases(repo):
+    repo.commit({"queuesafe.toml": "rolling = true\n"})
+    released(repo).write({REPORT: BROKEN_JOB})
+    result = repo.queuesafe("fix")
+    assert DECLARED in repo.read(REPORT)
+    assert result.returncode == 1 and "it concerns old workers" in result.stdout
+
+
+def test_the_markdown_report_shows_the_edit(project):
+    project.commit({REPORT: BROKEN_JOB})
+    report = project.queuesafe("check", "--format", "markdown").stdout
+    assert f"```diff\n{project.queuesafe('fix', '--diff').stdout}```" in report
+
+
+def test_a_preview_that_fails_costs_no_verdict(project):
+    project.commit({REPORT: BROKEN_JOB})
+    without_remedies = """import sys; from queuesafe.commands.main import run
+sys.modules["queuesafe.fix.remedies"] = None; sys.exit(run(["check", "--format", "markdown"]))"""
+    result = project.run(sys.executable, "-c", without_remedies)
+    assert result.returncode == 1 and "$format" in result.stdout and "```diff" not in result.stdout
+
+
+def test_the_hook_loads_no_remedy_and_no_lesson(project):
+    project.stage({REPORT: BROKEN_JOB})
+    result = project.queuesafe("check", "--staged", env={"PYTHONVERBOSE": "1"})
+    assert result.returncode == 1 and "import 'queuesafe.rules'" in result.stderr
+    assert "queuesafe.fix'" not in result.stderr and "queuesafe.rules.lessons" not in result.stderr
