@@ -35,7 +35,7 @@ UUIDS = [json.loads(line)["uuid"] for line in LINES]
 def read(content):
     data = content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
     stream = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "surrogateescape", newline="")
-    outliner = Outliner(lambda _: Constants(frozenset(), frozenset()))
+    outliner = Outliner(lambda _: Constants(frozenset(), frozenset(), {}))
     return [open_record(record, outliner) for record in records(stream, "input") if not is_preamble(record)]
 
 
@@ -171,7 +171,7 @@ def test_any_damage_is_counted_and_never_a_crash(name, data):
     damaged = (
         content[:start] + data.draw(st.binary(max_size=8)) + content[start + data.draw(st.integers(0, 40)) :]
     )
-    assert all(payload.obstacle or payload.name for payload in read(damaged))
+    assert all(payload.obstacle or payload.parts for payload in read(damaged))
 
 
 @pytest.fixture

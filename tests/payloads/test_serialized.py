@@ -56,7 +56,7 @@ def as_value(tree):
 
 
 def outline(data):
-    known = Constants(frozenset([1]), frozenset())
+    known = Constants(frozenset([1]), frozenset(), {})
     parts = set()
     Outliner(lambda name: known if name.startswith(b"A") else None).add(unserialize(data), "job", parts)
     return frozenset(parts)

@@ -1,11 +1,12 @@
 """What the head makes of a payload. Each distinct structure is judged once."""
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.laravel.loading import load
 from queuesafe.laravel.programs import Program
+from queuesafe.payloads.constants import constants_of
 from queuesafe.payloads.matching import key_text
 from queuesafe.payloads.mentions import Mentions
 from queuesafe.payloads.outline import Handed, Mention, Outliner, Part, State
@@ -38,7 +39,7 @@ class Judge:
         self._head = program.head
         self._mentions = Mentions(program)
         self._states = States(program, self._mentions, are_old)
-        self.outliner = Outliner(cache(self._states.constants_of))
+        self.outliner = Outliner(cache(partial(constants_of, program)))
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
         self._of_mention = lru_cache(_REMEMBERED)(self._mention)
         self._of_keys = lru_cache(_REMEMBERED)(self._keys)

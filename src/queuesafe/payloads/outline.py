@@ -66,10 +66,13 @@ Part = Mention | State | Handed
 
 
 class Constants(NamedTuple):
-    """The values that a class's source spells out, and the keys that only ever hold a constant number."""
+    """What decides how much of a class's stored scalars the rules need to see."""
 
+    # The values that its source spells out, and the keys that hold a version.
     values: frozenset[Any]
     numbered: frozenset[bytes]
+    # By key and Python type, one value that stands for all those which are bound to arrive unharmed.
+    settled: dict[tuple[bytes, type], Value]
 
 
 class Outliner:
@@ -123,10 +126,12 @@ class Outliner:
 
     def _state(self, found: Object, constants: Constants, depth: int) -> State:
         values, identifiers, inside = [], [], []
-        known, numbered = constants
+        known, numbered, settled = constants
         for key, value in found.members.items():
             kind = type(value)
-            if value is None:
+            if alike := settled.get((key, kind)):
+                values.append((key, alike))
+            elif value is None:
                 values.append((key, NULL))
             elif kind in _KINDS:
                 exact = value in known or (kind is int and key in numbered)

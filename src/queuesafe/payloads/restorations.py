@@ -59,6 +59,10 @@ class OfState(Restoration):
         return [Route(tuple(Link("object", shape) for shape in (self.old, *self._holders)))]
 
     @cached_property
+    def calls(self) -> list[Route]:
+        return []
+
+    @cached_property
     def stored(self) -> Stored:
         return self._match.stored._replace(slots=self._match.slots)
 

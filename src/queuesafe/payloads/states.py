@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from queuesafe.laravel.dispatch import default_of
-from queuesafe.laravel.lifecycle import kind
 from queuesafe.laravel.loading import load
 from queuesafe.laravel.mechanism import key_name
 from queuesafe.laravel.programs import Program
 from queuesafe.laravel.revision import Revision
-from queuesafe.laravel.store import Slot, store
+from queuesafe.laravel.store import Slot
+from queuesafe.payloads.constants import is_version, stateful
 from queuesafe.payloads.matching import Match, hidden_parents, key_text, match
-from queuesafe.payloads.mentions import Mentions, own_class
-from queuesafe.payloads.outline import Constants, State
+from queuesafe.payloads.mentions import Mentions
+from queuesafe.payloads.outline import State
 from queuesafe.payloads.restorations import OfState
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, encode
+from queuesafe.php.source import decode
 from queuesafe.php.values import Value
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.compare import judge
@@ -56,16 +56,6 @@ class States:
         self._base, self._head = program.base, program.head
         self._spelt: dict[bytes, set[str]] = {}
 
-    def constants_of(self, name: bytes) -> Constants | None:
-        if not _stateful(self._head, decode(name)):
-            return None
-        sides = [(side, s) for side in (self._base, self._head) if (s := _stateful(side, decode(name)))]
-        defaults = (default_of(side, prop) for side, shape in sides for prop in shape.properties)
-        scalars = {value.data for value in defaults if value and value.exact and value.kind != "array"}
-        slots = (slot for side, shape in sides for slot in store(side, shape).slots)
-        numbered = frozenset(encode(slot.key) for slot in slots if _is_version(slot))
-        return Constants(frozenset({True, False, *scalars}), numbered)
-
     def judge(self, state: State, holders: Sequence[str]) -> Judged:
         """The values decide, but the words come from a run without them, so that none can be printed."""
         name = decode(state.name)
@@ -89,7 +79,7 @@ class States:
         def restored(found: Match, reader: Revision = self._head) -> list[Case]:
             return list(judge(OfState(found, reader, name, around), skipped=("key-mapping-removed",)))
 
-        shape, old = _stateful(self._head, name), _stateful(self._base, name)
+        shape, old = stateful(self._head, name), stateful(self._base, name)
         assert shape
         now = match(self._head, shape, state, given)
         if _is_foreign_format(now):
@@ -131,20 +121,10 @@ class States:
         return self._spelt[name]
 
 
-def _stateful(revision: Revision, name: str) -> Shape | None:
-    shape = own_class(revision, name)
-    return shape if shape and shape.declared.concrete and kind(shape) not in ("model", "enum") else None
-
-
 def _is_foreign_format(now: Match) -> bool:
     """Whether a parent out of sight, such as ArrayObject, seems to store the object in a way of its own."""
     has_own_way = not now.same_format or any(s.key.isdigit() or s.key == "timezone_type" for s in now.own)
     return has_own_way and bool(hidden_parents(now.shape))
-
-
-def _is_version(slot: Slot) -> bool:
-    is_constant = bool(slot.values) and all(value.kind == "int" and value.exact for value in slot.values)
-    return is_constant and "version" in slot.name.lower()
 
 
 def _is_silent(case: Case) -> bool:
@@ -183,7 +163,7 @@ def _reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
 
 
 def _old_versions(now: Match) -> Iterator[Reliance]:
-    current = {slot.key: slot.values for slot in now.stored.slots if _is_version(slot)}
+    current = {slot.key: slot.values for slot in now.stored.slots if is_version(slot)}
     for slot in now.own:
         if slot.prop and slot.key in current and not slot.values <= current[slot.key]:
             yield Reliance("version", slot.prop.owner.name, slot.name)

@@ -17,15 +17,13 @@ def findings(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]
 
     gating = [finding for finding in reported if finding.severity != "rollout"]
     named = {(finding.class_name, finding.member) for finding in gating}
-    # An older format may know the member, or its class, by another name than the base does.
-    lines = {(finding.path, finding.line) for finding in gating}
     edited = {finding.path for finding in gating if finding.rule == "fixture-changed"}
     replay, causes = Replay(program), dict[tuple[str, str | None], Finding]()
     for path in (path for path in paths if path not in edited):
         fixture = from_bytes(codebase.snapshot.read(path) or b"", path)
         for found in replay.new_failures(fixture, path):
             key = found.class_name, found.member
-            if key not in named and (found.path, found.line) not in lines:
+            if key not in named:
                 cause = causes.get(key) or _worded(found, path)
                 causes[key] = cause._replace(affects=tuple(sorted({*cause.affects, fixture.class_name})))
     yield from causes.values()
