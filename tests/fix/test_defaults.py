@@ -33,7 +33,8 @@ def test_a_constructors_default_becomes_a_declared_one(repo, laravel):
         "UsedAtOnce": gains(ctor(f"{ID}, public string $format = 'csv'", "strlen($this->format);")),
         "Attributes": gains(
             ctor(
-                f"{ID}, /** @var string */ #[\\SensitiveParameter] #[WithoutRelations] public string $format = 'csv'"
+                f"{ID}, /** @var string */ #[\\SensitiveParameter] #[WithoutRelations] "
+                "public string $format = 'csv'"
             )
         ),
         "Assigned": gains(

@@ -35,14 +35,28 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
         )
     if not (hook and hook.parameters) or restoration.restored.opaque or arrival.origin.converted:
         raise LeftAlone("the class has restoring code of its own that cannot be followed")
-    if mechanism == "custom" and steps(restoration.reader, shape, "__unserialize").origin(move.old).fallback:
-        raise LeftAlone(f"its `__unserialize` makes up a value for {php_key(move.old)}, in new payloads too")
     home = _home(restoration.reader, shape, hook, arrival.prop) if mechanism == "models" else shape
-    _require_free_key(restoration, home.declared if mechanism == "models" else hook.owner, move)
-    edits = _override(home, hook, move) if mechanism == "models" else _extend(hook, move)
-    return Patch(
-        applied(edits), f"mapped the key {php_key(move.old)} to {php_key(move.new)} in `__unserialize`"
-    )
+    moves = _private_state(restoration, shape, move)
+    for each in moves:
+        if (
+            mechanism == "custom"
+            and steps(restoration.reader, shape, "__unserialize").origin(each.old).fallback
+        ):
+            raise LeftAlone(f"its `__unserialize` makes up a value for {php_key(each.old)}, in new jobs too")
+        _require_free_key(restoration, home.declared if mechanism == "models" else hook.owner, each)
+    edits = _override(home, hook, moves) if mechanism == "models" else _extend(hook, moves)
+    one = f"the key {php_key(move.old)} to {php_key(move.new)}"
+    what = f"the keys of {len(moves)} private properties" if moves[1:] else one
+    return Patch(applied(edits), f"mapped {what} in `__unserialize`")
+
+
+def _private_state(restoration: Restoration, shape: Shape, move: Move) -> list[Move]:
+    """A class's new name changes all its private keys, so they move together. Any other key moves alone."""
+    lost = [
+        x.arrival for x in losses(restoration) if x.cause == "owner" and x.arrival.prop.host == shape.declared
+    ]
+    is_among = any(arrival.prop == move.new_prop for arrival in lost)
+    return [_move(restoration, shape, arrival) for arrival in lost] if is_among else [move]
 
 
 def _move(restoration: Restoration, shape: Shape, arrival: Arrival) -> Move:
@@ -81,7 +95,7 @@ def _require_free_key(restoration: Restoration, home: Class, move: Move) -> None
             raise LeftAlone(f"{relative.declared.short} uses the key {php_key(move.old)} for something else")
 
 
-def _override(shape: Shape, hook: Method, move: Move) -> Iterator[Edit]:
+def _override(shape: Shape, hook: Method, moves: list[Move]) -> Iterator[Edit]:
     call = "parent::__unserialize"
     if hook.host == shape.declared:
         alias = _TRAIT_ALIAS
@@ -89,7 +103,7 @@ def _override(shape: Shape, hook: Method, move: Move) -> Iterator[Edit]:
             alias += "Too"
         call = f"$this->{alias}"
         yield _alias_trait_method(shape, alias)
-    yield add_unserialize(shape.declared, [*copying(move), "", f"{call}($values);"])
+    yield add_unserialize(shape.declared, [*copying(moves), "", f"{call}($values);"])
 
 
 def _alias_trait_method(shape: Shape, alias: str) -> Edit:
@@ -108,10 +122,10 @@ def _alias_trait_method(shape: Shape, alias: str) -> Edit:
     return replace(source, use.children[-1], f" {text.lstrip()}")
 
 
-def _extend(hook: Method, move: Move) -> list[Edit]:
+def _extend(hook: Method, moves: list[Move]) -> list[Edit]:
     """After the mappings that are there, so that an older key still finds its way through this one."""
     statements = [hook.source.word(statement) for statement in parts(hook.body)]
     position = next(
         (n for n, text in enumerate(statements) if re.search(r"\$this\b|parent\s*::|\breturn\b", text)), 0
     )
-    return add_statements(hook, position, copying(move, f"${hook.parameters[0].name}"), spaced=True)
+    return add_statements(hook, position, copying(moves, f"${hook.parameters[0].name}"), spaced=True)

@@ -18,10 +18,17 @@ class Move(NamedTuple):
     new_prop: Property
 
 
-def copying(move: Move, array: str = "$values") -> list[str]:
-    """Not `??`, since a stored null is a value too."""
-    old, new = php_key(move.old), php_key(move.new)
-    return [f"if (array_key_exists({old}, {array})) {{", f"\t{array}[{new}] = {array}[{old}];", "}"]
+def copying(moves: Sequence[Move], array: str = "$values") -> list[str]:
+    def copy(old: str, new: str) -> list[str]:
+        # Not `??`, since a stored null is a value too.
+        return [f"if (array_key_exists({old}, {array})) {{", f"\t{array}[{new}] = {array}[{old}];", "}"]
+
+    keys = [(php_key(move.old), php_key(move.new)) for move in moves]
+    if len(keys) == 1:
+        return copy(*keys[0])
+    rows = (f"\t{old} => {new}," for old, new in keys)
+    body = (f"\t{line}" for line in copy("$olderKey", "$newerKey"))
+    return ["foreach ([", *rows, "] as $olderKey => $newerKey) {", *body, "}"]
 
 
 def add_unserialize(declared: Class, statements: Sequence[str]) -> Edit:

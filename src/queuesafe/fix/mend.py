@@ -33,14 +33,18 @@ def mend(draft: Draft, wanted: Collection[Identity], guard: Guard = lambda path:
 
 def mend_all(draft: Draft, wanted: Sequence[Identity], guard: Guard) -> tuple[Draft, dict[Identity, str]]:
     """As many as can be mended, and why not the others. Together first, since each round runs the checker."""
+    refused = {
+        t.identity: why for t, why in draft.proposals.items() if t.identity in wanted and isinstance(why, str)
+    }
+    wanted = [identity for identity in wanted if identity not in refused]
     try:
-        return mend(draft, set(wanted), guard), {}
+        return mend(draft, set(wanted), guard), refused
     except LeftAlone as reason:
         if len(wanted) == 1:
-            return draft, {wanted[0]: str(reason)}
+            return draft, refused | {wanted[0]: str(reason)}
     draft, first = mend_all(draft, wanted[: len(wanted) // 2], guard)
     draft, second = mend_all(draft, wanted[len(wanted) // 2 :], guard)
-    return draft, first | second
+    return draft, refused | first | second
 
 
 def _patch_for(draft: Draft, trouble: Trouble, was_asked_for: bool) -> Patch:

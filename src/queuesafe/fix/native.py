@@ -52,8 +52,9 @@ def _unserialize(restoration: Restoration, shape: Shape, moves: list[Move]) -> E
         for prop, slot, *_ in restoration.arrivals
         if slot and slot.prop and slot.key != native_key(prop)
     ]
-    statements = [line for move in (*moves, *remapped) for line in (*copying(move), "")]
-    statements += [
+    statements = [
+        *copying([*moves, *remapped]),
+        "",
         "foreach ([",
         *(f"\t{php_key(native_key(prop))} => '{prop.name}'," for prop in shape.properties),
         "] as $key => $property) {",
