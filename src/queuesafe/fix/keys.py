@@ -11,6 +11,7 @@ from queuesafe.fix.mapping import Move, add_unserialize, copying
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied, replace
 from queuesafe.laravel.custom import steps
 from queuesafe.laravel.loading import load
+from queuesafe.laravel.mechanism import key_visibility
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.revision import Revision
@@ -53,7 +54,10 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
 def _private_state(restoration: Restoration, shape: Shape, move: Move) -> list[Move]:
     """A class's new name changes all its private keys, so they move together. Any other key moves alone."""
     lost = [
-        x.arrival for x in losses(restoration) if x.cause == "owner" and x.arrival.prop.host == shape.declared
+        a
+        for a in restoration.arrivals
+        if a.earlier and a.earlier.values and a.earlier.name == a.prop.name and a.prop.host == shape.declared
+        if key_visibility(a.earlier.key) == a.prop.visibility == "private"
     ]
     is_among = any(arrival.prop == move.new_prop for arrival in lost)
     return [_move(restoration, shape, arrival) for arrival in lost] if is_among else [move]
