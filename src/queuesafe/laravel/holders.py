@@ -1,6 +1,7 @@
 """Which classes keep a class in a property, or receive it as a stored argument."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from queuesafe.laravel.actions import contract, stored_parameters
 from queuesafe.laravel.dispatch import default_of, dispatched
@@ -14,26 +15,33 @@ from queuesafe.laravel.store import properties
 from queuesafe.php.access import written_names
 from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Class
+from queuesafe.php.declarations import Class, Property
 from queuesafe.php.mentions import anywhere, as_value
 from queuesafe.php.references import Destination, Reference, destinations, references
 from queuesafe.php.shape import Shape
+from queuesafe.php.source import fold
 from queuesafe.php.syntax import field
+from queuesafe.php.values import NULL, Values, values_of
 
 _SCALAR = frozenset(("int", "float", "string", "bool", "null"))
 
 
+class _Users(NamedTuple):
+    """The classes whose members name a type."""
+
+    # Those that may receive it as a stored argument.
+    receivers: list[Shape]
+    # Properties that may hold it, with the values that they may have.
+    properties: list[tuple[Link, Values]]
+
+
 @remembered
 def holder_links(revision: Revision, shape: Shape) -> list[Link]:
-    codebase = revision.codebase
     links: list[Link] = []
     for declared in own_types(revision, shape):
-        for file in _files_using(revision, declared):
-            links += _declared_links(revision, shape, declared, file)
-        for file in codebase.files_naming(declared.name, MAY_REGISTER):
-            listeners = (r.listener for r in registrations(revision, file.source.path) if shape.is_a(r.event))
-            for listener in filter(None, map(codebase.shape, listeners)):
-                links += _as_argument(revision, shape, listener)
+        users = _users(revision, declared)
+        links += [link for receiver in users.receivers for link in _as_argument(revision, shape, receiver)]
+        links += [link for link, values in users.properties if may_hold(revision, values, shape)]
     for file in _files_using(revision, shape.declared):
         for reference in references(file, shape.name):
             value = object_at(revision, shape, reference)
@@ -62,22 +70,48 @@ def _files_using(revision: Revision, declared: Class) -> list[File]:
     return [*(file for file in files if file != own_file), *filter(None, [own_file])]
 
 
-def _declared_links(revision: Revision, shape: Shape, type_: Class, file: File) -> Iterator[Link]:
-    for declared in file.classes:
+@remembered
+def _users(revision: Revision, type_: Class) -> _Users:
+    codebase, users = revision.codebase, _Users([], [])
+    for file in codebase.files_naming(type_.name, MAY_REGISTER):
+        listeners = (
+            r.listener for r in registrations(revision, file.source.path) if fold(r.event) == type_.key
+        )
+        users.receivers.extend(filter(None, map(codebase.shape, listeners)))
+    for declared in (declared for file in _files_using(revision, type_) for declared in file.classes):
         members = _members_naming(type_, declared)
-        if not members:
-            continue
-        methods = [method for method in declared.methods.values() if method.node.start_byte in members]
-        suspected = {
-            name for name, prop in declared.properties.items() if prop.declaration.start_byte in members
-        }
-        for method in methods:
-            suspected |= {name for name, _ in written_names(method.source.raw(method.node))}
-            suspected |= {parameter.name for parameter in method.parameters if method.name == "__construct"}
-        for holder in concrete_heirs(revision, declared):
-            yield from _as_argument(revision, shape, holder)
+        suspected = _properties_near(declared, members) if members else set()
+        for holder in concrete_heirs(revision, declared) if members else ():
+            if handled(revision, holder) or contract(holder):
+                users.receivers.append(holder)
             if suspected and _may_be_stored(revision, holder):
-                yield from _through_properties(revision, shape, holder, suspected)
+                near = (prop for prop in properties(revision, holder) if prop.name in suspected)
+                held = ((prop, _held(revision, holder, prop)) for prop in near)
+                users.properties.extend(
+                    (Link("property", holder, prop=prop), values) for prop, values in held if values
+                )
+    return users
+
+
+def _properties_near(declared: Class, members: set[int]) -> set[str]:
+    """Those that the members declare or write. The constructor may keep what one of them returns."""
+    names = {name for name, prop in declared.properties.items() if prop.declaration.start_byte in members}
+    methods = [method for method in declared.methods.values() if method.node.start_byte in members]
+    if methods and (constructor := declared.methods.get("__construct")):
+        methods.append(constructor)
+        names |= {parameter.name for parameter in constructor.parameters}
+    return names | {name for method in methods for name, _ in written_names(method.source.raw(method.node))}
+
+
+def _held(revision: Revision, holder: Shape, prop: Property) -> Values:
+    """The objects that a property may hold. Where its type settles that, no write needs a look."""
+    values = values_of(prop.type)
+    named = (revision.codebase.find(value.class_name) for value in values if value.class_name)
+    if not {"mixed", "array"}.isdisjoint(v.kind for v in values) or not all(
+        c and revision.codebase.owns(c) for c in named
+    ):
+        values = dispatched(revision, holder, prop).values | {default_of(revision, prop) or NULL}
+    return frozenset(value for value in values if value.class_name)
 
 
 def _members_naming(type_: Class, declared: Class) -> set[int]:
@@ -103,13 +137,6 @@ def _may_be_stored(revision: Revision, shape: Shape) -> bool:
             if any(reference.kind == "new" for reference in references(file, declared.name)):
                 return True
     return bool(passenger_links(revision, shape))
-
-
-def _through_properties(revision: Revision, shape: Shape, holder: Shape, names: set[str]) -> Iterator[Link]:
-    for prop in (prop for prop in properties(revision, holder) if prop.name in names):
-        default = frozenset(filter(None, [default_of(revision, prop)]))
-        if may_hold(revision, dispatched(revision, holder, prop).values | default, shape):
-            yield Link("property", holder, prop=prop)
 
 
 def _as_argument(revision: Revision, shape: Shape, receiver: Shape) -> Iterator[Link]:

@@ -1,5 +1,6 @@
 """Why a class is itself in a payload: it is queued, or the framework stores it beside what is."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from queuesafe.laravel.stubs import tag
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode
 from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
 
 
@@ -30,8 +32,8 @@ class Link(NamedTuple):
     # The methods that the worker calls because the payload says so.
     methods: tuple[str, ...] = ()
     prop: Property | None = None
-    # False where it hangs on a class that is out of sight.
-    certain: bool = True
+    # Why the source cannot settle that it is stored, if it cannot.
+    doubt: str = ""
 
 
 @remembered
@@ -75,7 +77,7 @@ def channels(revision: Revision, shape: Shape) -> list[str]:
 def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
     sort, is_package = kind(shape), platform(revision, shape.declared.source.path).is_package
     if tag(shape, "stores") == ["name"]:
-        yield Link("name", shape, state=False)
+        yield from _by_package(revision, shape)
     if sort in ("model", "enum"):
         if shape.is_a(names.NOTIFIABLE) and (notification := _a_queued_notification(revision)):
             yield Link("notifiable", notification, state=False)
@@ -97,7 +99,27 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
     elif is_package and shape.is_a(names.SERIALIZES_MODELS) and sort in ("object", "broadcast"):
         yield Link("event", shape)
     elif _may_be_queued_by_parent(revision, shape):
-        yield Link("job", shape, certain=False)
+        yield Link(
+            "job",
+            shape,
+            doubt=f"{shape.declared.short} extends a class that is not in sight, which may queue it.",
+        )
+
+
+def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
+    """A package that queues only if a setting says so, as Scout does."""
+    setting = tag(shape, "queued-by-setting")
+    if not setting:
+        yield Link("name", shape, state=False)
+        return
+    package = revision.codebase.package(shape.declared.source.path)
+    path = posixpath.join(package.root if package else "", f"config/{setting[0]}.php")
+    config = decode(revision.codebase.snapshot.read(path) or b"").lower()
+    found = re.search(rf"""(?m)^\s*['"]{setting[1]}['"]\s*=>\s*(.*)""", config)
+    value = found[1] if found else "false"
+    if not value.startswith("false"):
+        doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."
+        yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
 
 
 def _delivery_methods(revision: Revision, shape: Shape) -> tuple[str, ...]:

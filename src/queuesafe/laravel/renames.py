@@ -16,6 +16,8 @@ from queuesafe.php.syntax import CALLS, enclosing
 def successor(gone: Class, newcomers: list[Class]) -> Class | None:
     """The new class that is most like one that is gone, if any is much like it."""
 
+    from difflib import SequenceMatcher
+
     def lines(declared: Class) -> set[bytes]:
         text = declared.source.raw(declared.node).replace(declared.source.raw(declared.name_node), b"")
         return set(map(bytes.strip, text.splitlines())) - {b"", b"{", b"}"}
@@ -26,11 +28,12 @@ def successor(gone: Class, newcomers: list[Class]) -> Class | None:
         same_namespace = other.name.removesuffix(other.short) == gone.name.removesuffix(gone.short)
         if not (same_name or same_namespace or len(own & theirs) > 5):
             return 0  # Small classes are all much alike.
-        return len(own & theirs) / len(own | theirs) + 0.5 * same_name + 0.1 * same_namespace
+        spelling = 0.5 if same_name else 0.1 * SequenceMatcher(None, gone.short, other.short).ratio()
+        return len(own & theirs) / len(own | theirs) + spelling + 0.1 * same_namespace
 
     own = lines(gone)
     best = max((other for other in newcomers if other.kind == gone.kind), key=likeness, default=None)
-    return best if best and likeness(best) >= 0.6 else None
+    return best if best and likeness(best) >= 0.65 else None
 
 
 def with_renames(

@@ -7,9 +7,10 @@ from queuesafe.laravel.holders import holder_links
 from queuesafe.laravel.links import Link, has_role, own_links
 from queuesafe.laravel.passengers import passenger_links
 from queuesafe.laravel.revision import Revision, remembered
+from queuesafe.laravel.sites import may_hold
 from queuesafe.laravel.store import Slot, store
 from queuesafe.php.shape import Shape
-from queuesafe.php.values import MIXED
+from queuesafe.php.values import MIXED, Value
 
 
 class Route(NamedTuple):
@@ -26,16 +27,17 @@ class Route(NamedTuple):
         return self.links[0]
 
     @property
-    def certain(self) -> bool:
-        return self.links[-1].certain
+    def doubt(self) -> str:
+        return self.links[-1].doubt
 
     def trail(self, subject: str) -> str:
         """`SendInvoice -> $invoice -> Money::$currency`; empty for the queued class itself."""
         steps = [f"${link.prop.name}" for link in reversed(self.links) if link.prop]
         last = self.links[-1]
-        if last.role not in ("job", "mailable", "notification", "broadcast", "listener", "action", "object"):
+        if last.role in ("event", "argument", "middleware", "channel", "context", "notifiable", "closure"):
             steps.insert(0, f"({last.role})")
-        return " -> ".join([self.root.declared.short, *steps, subject]) if steps else ""
+        is_own = len(self.links) == 1 and subject.partition("::")[0] == self.root.declared.short
+        return " -> ".join([self.root.declared.short, *steps, subject]) if steps and not is_own else ""
 
 
 def direct_links(revision: Revision, shape: Shape) -> list[Link]:
@@ -46,9 +48,22 @@ def direct_links(revision: Revision, shape: Shape) -> list[Link]:
 @remembered
 def routes(revision: Revision, shape: Shape) -> list[Route]:
     # Most classes lead to no queue at all, which shows without working out what their holders store.
-    if not _search(revision, shape, lambda _: True):
+    if not _search(revision, shape, lambda *_: True):
         return []
-    return _search(revision, shape, lambda link: bool((slot := slot_of(revision, link)) and slot.values))
+
+    def is_stored(held: Shape, link: Link) -> bool:
+        slot = slot_of(revision, link)
+        values = slot.values if slot else frozenset()
+        # Where the values are all of other classes, the declared type was only wider than need be.
+        return may_hold(revision, values, held) or any(_is_open(revision, value) for value in values)
+
+    return _search(revision, shape, is_stored)
+
+
+def _is_open(revision: Revision, value: Value) -> bool:
+    """Whether only a call site can tell what is in it."""
+    declared = revision.codebase.find(value.class_name) if value.class_name else None
+    return not value.exact and not (declared and revision.codebase.owns(declared))
 
 
 def slot_of(revision: Revision, link: Link) -> Slot | None:
@@ -58,7 +73,7 @@ def slot_of(revision: Revision, link: Link) -> Slot | None:
     return slot._replace(values=frozenset([MIXED])) if slot and stored.opaque and not slot.values else slot
 
 
-def _search(revision: Revision, shape: Shape, is_stored: Callable[[Link], bool]) -> list[Route]:
+def _search(revision: Revision, shape: Shape, is_stored: Callable[[Shape, Link], bool]) -> list[Route]:
     """Breadth first, so that each holder is reached by a shortest way."""
     found = []
     waiting: list[tuple[Shape, tuple[Link, ...]]] = [(shape, ())]
@@ -69,7 +84,7 @@ def _search(revision: Revision, shape: Shape, is_stored: Callable[[Link], bool])
         for link in (*direct(revision, current), *holder_links(revision, current)):
             if link.prop is None:
                 found += [Route((*so_far, link))] if link.state or not so_far else []
-            elif link not in seen and is_stored(link):
+            elif link not in seen and is_stored(current, link):
                 seen.add(link)
                 waiting.append((link.holder, (*so_far, link)))
     return found

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from queuesafe.laravel.dispatch import dispatched
 from queuesafe.laravel.fit import converted
 from queuesafe.laravel.reads import fails_when_unset
 from queuesafe.laravel.restoration import Restoration
@@ -11,7 +12,7 @@ from queuesafe.php.declarations import Property
 from queuesafe.php.flow import Read
 from queuesafe.php.values import MIXED, NULL, Value
 from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about, losses, stored_values
+from queuesafe.rules.common.state import about, losses, null_never_worked, stored_values
 from queuesafe.rules.common.wording import already_queued, code, declaration, outcome
 
 
@@ -25,6 +26,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         if _is_same(was, now, slot.prop, prop) or not (
             reads := _reads_that_differ(restoration, arrival, slot, was)
         ):
+            continue
+        if (was == NULL and null_never_worked(restoration, slot)) or _is_scratch(restoration, arrival, slot):
             continue
         presumed = (
             was == NULL and slot.prop.default is None and not _is_known_to_be_null(restoration, arrival, slot)
@@ -45,6 +48,14 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             f"and an old worker {f'takes that for {code(now, prop)}' if now else 'has no default for it'}.",
             reads[0],
         )._replace(certain=not presumed and "unknown" not in (was.kind, now and now.kind))
+
+
+def _is_scratch(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
+    """A property that only the worker fills loses its default: new jobs are in the same state as old ones."""
+    new = restoration.restorable
+    if arrival.fallback or restoration.dispatched(slot).values or not new:
+        return False
+    return not dispatched(restoration.reader, new, arrival.prop).values
 
 
 def _is_same(was: Value, now: Value | None, old: Property, new: Property) -> bool:

@@ -13,7 +13,7 @@ from queuesafe.php.syntax import tokens
 from queuesafe.php.types import Type, spell
 from queuesafe.php.values import NULL, Value, show, type_of
 from queuesafe.rules.common.rule import Place, Problem, Rule
-from queuesafe.rules.common.state import about, stored_values
+from queuesafe.rules.common.state import about, null_never_worked, stored_values
 from queuesafe.rules.common.wording import already_queued, code
 
 _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
@@ -45,6 +45,8 @@ def _check_property(
         value: _fit(restoration, value, expected, coerces)
         for value in sorted(stored_values(restoration, slot), key=repr)
     }
+    if NULL in verdicts and null_never_worked(restoration, slot):
+        del verdicts[NULL]
     if not prop.type:
         verdicts = _felt_by_reads(restoration, shape, slot, expected, verdicts, reads)
     elif not reads:
@@ -109,6 +111,12 @@ def _fit(restoration: Restoration, value: Value, expected: Type, coerces: bool) 
     codebase = restoration.writer.codebase
     how = fit(value, expected, restoration.reader, coerces)
     declared = codebase.find(value.class_name) if how != "fits" and value.class_name else None
+    if (
+        declared is None
+        and value.class_name
+        and any(p.autoload.paths_for(value.class_name) for p in codebase.packages)
+    ):
+        return "fits"  # A type whose import was forgotten names no class, so no payload holds one.
     if declared is None or not codebase.owns(declared):
         return how
     concrete = (

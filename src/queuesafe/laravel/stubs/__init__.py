@@ -2,11 +2,12 @@
 
 A tag in a docblock holds for every class that extends, implements or uses the tagged one:
 
-    @queued             it is queued, even with no dispatch in sight
-    @action A B         its name and arguments are stored; the first of these methods receives them
-    @state-with M       an action's properties are stored too, if it has this method
-    @stores public      only its public properties are stored
-    @stores name        its name is stored, by a job of the package
+    @queued                 it is queued, even with no dispatch in sight
+    @action A B             its name and arguments are stored; the first of these methods receives them
+    @state-with M           an action's properties are stored too, if it has this method
+    @stores public          only its public properties are stored
+    @stores name            its name is stored, by a job of the package
+    @queued-by-setting F K  but only if key K in config/F.php is on
 """
 
 import os

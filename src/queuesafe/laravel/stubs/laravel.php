@@ -1,7 +1,10 @@
 <?php
 
 namespace Laravel\Scout {
-    /** @stores name */
+    /**
+     * @stores name
+     * @queued-by-setting scout queue
+     */
     trait Searchable {}
 }
 

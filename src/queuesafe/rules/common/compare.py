@@ -62,8 +62,7 @@ def _problems(restoration: Restoration, skipped: tuple[str, ...]) -> dict[tuple[
                 routes := _live(restoration, problem)
             ):
                 case = Case(rule.name, problem, restoration, routes)
-                doubt = f"{routes[0].root.declared.short} extends a class that is not in sight, which may or may not queue it."
-                found[key] = case if any(route.certain for route in routes) else case.in_doubt(doubt)
+                found[key] = case.in_doubt(routes[0].doubt) if all(route.doubt for route in routes) else case
     return {key: case for key, case in found.items() if case.rule not in restoration.reader.settings.disable}
 
 

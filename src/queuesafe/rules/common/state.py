@@ -74,6 +74,13 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
     return slot.values - {MIXED} | passed_to(restoration.writer, restoration.old, parameter)
 
 
+def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
+    """Whether only a default could be null, and the writer's own worker always used the value as an object."""
+    written = restoration.dispatched(slot).values
+    reads = restoration.earlier_reads(slot.prop) if written and NULL not in written else []
+    return bool(reads) and all(read.access.kind == "use" and not read.checked for read in reads)
+
+
 def losses(restoration: Restoration) -> Iterator[Loss]:
     for arrival in restoration.arrivals:
         slot = arrival.earlier
