@@ -6,12 +6,11 @@ python -m benchmarks.payloads [COUNT]
 import csv
 import json
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.timing import HEADER, row, sample
 from tests.support.app import classes, job, takes
 from tests.support.laravel import Laravel
 from tests.support.repo import QUEUESAFE, Repo
@@ -57,27 +56,14 @@ for ($i = 0; $i < %d; $i++) {
 }
 DB::commit();
 """
-# The command is started by a small process, since a child's peak memory begins at its parent's.
-MEASURE = """import os, subprocess, sys
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
-_, status, used = os.wait4(child.pid, 0)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss, os.waitstatus_to_exitcode(status))"""
-
-
-def cost(folder, *command):
-    """Processor seconds, peak kilobytes and exit status."""
-    return [
-        float(n)
-        for n in subprocess.check_output([sys.executable, "-c", MEASURE, *command], cwd=folder).split()
-    ]
 
 
 def export(rows, folder):
-    (folder / "lines.jsonl").write_text("".join(row["payload"] + "\n" for row in rows))
+    (folder / "lines.jsonl").write_text("".join(each["payload"] + "\n" for each in rows))
     (folder / "rows.json").write_text(json.dumps(rows))
     with open(folder / "rows.csv", "w", newline="") as file:
-        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
-    escaped = (f"{row['id']}\t" + row["payload"].replace("\\", "\\\\") + "\n" for row in rows)
+        csv.writer(file).writerows([rows[0].keys(), *(each.values() for each in rows)])
+    escaped = (f"{each['id']}\t" + each["payload"].replace("\\", "\\\\") + "\n" for each in rows)
     (folder / "mysql.tsv").write_text("".join(escaped))
     return [folder / name for name in ("lines.jsonl", "rows.json", "rows.csv", "mysql.tsv")]
 
@@ -90,13 +76,10 @@ def main(folder, count):
     files = export(laravel.rows("jobs"), folder)
     repo.write(classes(AROUND[1].replace("$unit", "$currency"), jobs[0].replace("?int", "int")))
 
-    start = statistics.median(cost(folder, sys.executable, "-c", "pass")[0] for _ in range(31))
-    print(f"{count:,} payloads; a bare Python start takes {start * 1000:.1f} ms of processor time")
+    print(HEADER)
     for file in files:
-        seconds, peak, status = cost(repo.path, QUEUESAFE, "payloads", file)
-        assert status == 1
-        cells = (f"{os.path.getsize(file) / 1e6:.0f} MB", f"{seconds:.1f} s", f"{seconds / start:.0f} starts")
-        print(file.name, *cells, f"peak {peak / 1024:.0f} MB", sep="\t")
+        samples = [sample(sys.executable, [QUEUESAFE, "payloads", file], cwd=repo.path) for _ in range(3)]
+        print(row(f"{count:,} payloads in {file.name}, {os.path.getsize(file) / 1e6:.0f} MB", samples))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import generated, interfaces
+from benchmarks import generated
 from benchmarks.timing import HEADER, row, sample
 from benchmarks.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
 SEMGREP_RULE = """rules:
-  - {id: queued, languages: [php], severity: INFO, message: queued, pattern: "class $C implements ShouldQueue {...}"}
+  - id: queued
+    languages: [php]
+    severity: INFO
+    message: queued
+    pattern: class $C implements ShouldQueue {...}
 """
 
 
@@ -46,27 +51,42 @@ def checks(bench, runs):
     yield "no PHP staged", bench.staged([("NOTES.txt", b"%d" % run) for run in range(runs)], *hook)
     jobs = list(workspace.job_edits(runs))
     yield "one job edited", bench.staged(jobs, *hook)
-    yield "a property added to a class that nothing queues", bench.staged(workspace.unqueued_edits(runs), *hook)
+    yield (
+        "a property added to a class that nothing queues",
+        bench.staged(workspace.unqueued_edits(runs), *hook),
+    )
     if (base_job := workspace.path / generated.BASE_JOB).exists():
         edit = generated.BASE_JOB, base_job.read_bytes().replace(b"'eu'", b"'us'")
         yield "a default changed in the base class of every job", bench.staged([edit] * 3, *hook)
     a_year_ago = int(workspace.git("log", "-1", "--format=%ct")) - 365 * 24 * 3600
-    if a_year_ago > 0 and (base := workspace.git("rev-list", "-1", "--first-parent", f"--before={a_year_ago}", "HEAD")):
+    if a_year_ago > 0 and (
+        base := workspace.git("rev-list", "-1", "--first-parent", f"--before={a_year_ago}", "HEAD")
+    ):
         year = bench.queuesafe, "check", "--base", base, "--head", "HEAD"
         yield "a year of commits", [bench.time(*year) for _ in range(5)]
     if semgrep := shutil.which("semgrep"):
         (bench.scratch / "rule.yml").write_text(SEMGREP_RULE)
-        offline = ("--metrics=off", "--disable-version-check", "--quiet", "--config", bench.scratch / "rule.yml")
+        offline = (
+            "--metrics=off",
+            "--disable-version-check",
+            "--quiet",
+            "--config",
+            bench.scratch / "rule.yml",
+        )
         scans = [bench.staged([job], semgrep, "scan", *offline, job[0])[0] for job in jobs[:5]]
         yield "semgrep, one rule on the edited job", scans
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("repository", nargs="?")
     source.add_argument("--generate", action="store_true", help="25,000 files and 2,000 jobs")
-    parser.add_argument("--interfaces", action="store_true", help="also pre-commit, the Action and the other commands")
+    parser.add_argument(
+        "--interfaces", action="store_true", help="also pre-commit, the Action and the other commands"
+    )
     parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--seed", type=int, default=0, help="chooses the files to edit")
     options = parser.parse_args()
@@ -75,7 +95,9 @@ def main():
         repository = generated.generate(scratch / "generated") if options.generate else options.repository
         bench = Bench(scratch, Workspace(repository, scratch / "checkout", options.seed))
         print(HEADER)
-        for runs in (checks, interfaces.runs) if options.interfaces else (checks,):
+        for runs in (
+            (checks, import_module("benchmarks.interfaces").runs) if options.interfaces else (checks,)
+        ):
             for label, samples in runs(bench, options.runs):
                 if samples:
                     print(row(label, samples), flush=True)

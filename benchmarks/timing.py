@@ -1,9 +1,7 @@
 """Times whole processes, each beside a bare Python start."""
 
-import os
 import subprocess
 import sys
-import time
 from statistics import median
 from typing import NamedTuple
 
@@ -15,17 +13,28 @@ class Sample(NamedTuple):
     status: int
 
 
+# A small process starts the command, since a child's peak memory begins at its parent's.
+_MEASURE = """import os, sys, time
+began = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - began, usage.ru_maxrss, os.waitstatus_to_exitcode(status))"""
+_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
+
+
 def _once(command, **options):
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return time.perf_counter() - began, kilobytes / 1024, process.returncode
+    seconds, peak, status = subprocess.check_output(
+        [sys.executable, "-Sc", _MEASURE, *command], **options
+    ).split()
+    return float(seconds), int(peak) / _MEGABYTE, int(status)
+
+
+def bare_start(python):
+    return median(_once([python, "-c", "pass"])[0] for _ in range(3))
 
 
 def sample(python, command, **options):
-    start = median(_once([python, "-c", "pass"])[0] for _ in range(3))
+    start = bare_start(python)
     seconds, megabytes, status = _once(command, **options)
     return Sample(seconds, seconds / start, megabytes, status)
 
@@ -35,7 +44,14 @@ def row(label, samples):
     statuses = "/".join(map(str, sorted({each.status for each in samples})))
     milliseconds = 1000 * median(each.seconds for each in samples)
     memory = max(each.megabytes for each in samples)
-    cells = (label, f"{median(starts):.1f}", f"{max(starts):.1f}", f"{milliseconds:.0f}", f"{memory:.0f}", statuses)
+    cells = (
+        label,
+        f"{median(starts):.1f}",
+        f"{max(starts):.1f}",
+        f"{milliseconds:.0f}",
+        f"{memory:.0f}" if memory else "",
+        statuses,
+    )
     return "| " + " | ".join(cells) + " |"
 
 

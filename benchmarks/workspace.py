@@ -6,7 +6,7 @@ import subprocess
 
 _CONSTRUCTOR = re.compile(rb"(function __construct\s*\()\s*(\))?")
 _CLASS_BODY = re.compile(rb"(?m)^(?:final |abstract )?class \w+[^{]*\{")
-_QUEUED = rb"ShouldQueue|ShouldBroadcast|extends (?:\w*Job|Mailable|Model|Authenticatable|\w*Notification)\b|AsAction"
+_QUEUED = rb"Should(?:Queue|Broadcast)|AsAction|extends \w*(?:Job|Mail|Model|Authenticat|Notification)"
 
 
 class Workspace:
@@ -23,7 +23,9 @@ class Workspace:
         self._sources = {name: (path / name).read_bytes() for name in names}
 
     def git(self, *args):
-        return subprocess.run(["git", *args], cwd=self.path, check=True, capture_output=True, text=True).stdout.strip()
+        return subprocess.run(
+            ["git", *args], cwd=self.path, check=True, capture_output=True, text=True
+        ).stdout.strip()
 
     def stage(self, name, content):
         self.restore()
@@ -36,14 +38,22 @@ class Workspace:
 
     def job_edits(self, count):
         """A promoted parameter with a default, added to jobs drawn at random."""
-        jobs = [n for n, text in self._sources.items() if "/Jobs/" in n and _CONSTRUCTOR.search(text) and re.search(_QUEUED, text)]
+        jobs = [
+            n
+            for n, text in self._sources.items()
+            if "/Jobs/" in n and _CONSTRUCTOR.search(text) and re.search(_QUEUED, text)
+        ]
         for name in self._sample(jobs, count):
             added = rb"\1public string $addedFormat = 'csv', \2"
             yield name, _CONSTRUCTOR.sub(added, self._sources[name], 1)
 
     def unqueued_edits(self, count):
         """A typed property, added to classes drawn at random from those with no sign of a queue."""
-        classes = [n for n, text in self._sources.items() if _CLASS_BODY.search(text) and not re.search(_QUEUED, text)]
+        classes = [
+            n
+            for n, text in self._sources.items()
+            if _CLASS_BODY.search(text) and not re.search(_QUEUED, text)
+        ]
         for name in self._sample(classes, count):
             yield name, _CLASS_BODY.sub(rb"\g<0>\n    public int $addedCount;\n", self._sources[name], 1)
 

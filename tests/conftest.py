@@ -3,7 +3,6 @@ import os
 import pytest
 
 from queuesafe.git.run import work_tree_root
-
 from tests.support.laravel import laravel  # noqa: F401
 from tests.support.repo import Repo
 

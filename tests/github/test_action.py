@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tomllib
 
 import pytest
@@ -13,54 +12,16 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.github.fake import TOKEN
+from tests.github.runner import ACTION, run_action
 from tests.support.php import BROKEN_JOB, REPORT
 from tests.support.repo import ROOT, SCRIPTS
 
-ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
-BASH = shutil.which("bash")
 WORKFLOWS = [
     pytest.param(block, id=f"{page.name}-{number}")
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     for number, block in enumerate(re.findall(r"(?ms)^```ya?ml\n(.*?)^```", page.read_text("utf-8")))
     if re.search(r"(?m)^jobs:", block)
 ]
-
-
-def evaluate(template, context):
-    """As much of the expression language as action.yml uses: names, literals and `||`."""
-
-    def value(match):
-        terms = (term[1:-1] if term[0] == "'" else context.get(term) for term in match[1].split(" || "))
-        return next(filter(None, terms), "")
-
-    return re.sub(r"\$\{\{ (.+?) \}\}", value, template)
-
-
-def run_action(job, inputs=None, **env):
-    """Follows the runner, which exports no INPUT_* variable. Returns the last step's outcome."""
-    context = {"github.token": TOKEN}
-    for name, about in ACTION["inputs"].items():
-        context[f"inputs.{name}"] = (inputs or {}).get(name, evaluate(about["default"], context))
-    env = {"GITHUB_ACTION_PATH": str(ROOT), "GITHUB_PATH": str(job.temp / "path")} | env
-    for step in ACTION["runs"]["steps"]:
-        if "uses" in step:
-            assert step["if"] == "steps.find.outputs.python == ''"
-            if not context.get("steps.find.outputs.python"):
-                context["steps.setup.outputs.python-path"] = sys.executable
-            continue
-        assert "${{" not in step["run"]
-        script = job.temp / "step.sh"
-        script.write_text(step["run"])
-        mapped = {name: evaluate(value, context) for name, value in step.get("env", {}).items()}
-        folder = evaluate(step.get("working-directory", ""), context)
-        outcome = job.step(
-            BASH, "--noprofile", "--norc", "-eo", "pipefail", script, env=env | mapped, cwd=folder
-        )
-        context |= {f"steps.{step['id']}.outputs.{name}": value for name, value in outcome.outputs.items()}
-        if outcome.status:
-            break
-    outputs = {name: evaluate(about["value"], context) for name, about in ACTION["outputs"].items()}
-    return outcome._replace(outputs=outputs)
 
 
 def test_the_steps_install_check_and_comment_without_running_the_project(hub):

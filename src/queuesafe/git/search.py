@@ -2,11 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from subprocess import Popen
 
 from queuesafe import limits
-from queuesafe.git.objects import unreadable
+from queuesafe.git.objects import fetch_promised, unreadable
 from queuesafe.git.run import start
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
 
@@ -44,17 +45,23 @@ class Search:
         self._found: dict[bytes, list[tuple[int, list[int]]]] = {}
         # A file, unlike a pipe, lets git finish without anyone reading.
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
+        self._blobs = dict.fromkeys(blob for _, blob in self._files if blob != ON_DISK)
+        self._git = self._unpack(self._blobs)
+
+    def _unpack(self, blobs: Iterable[str]) -> Popen[bytes]:
         with tempfile.TemporaryFile() as request:
-            request.write("".join(f"{blob}\n" for _, blob in self._files if blob != ON_DISK).encode())
+            request.write("".join(f"{blob}\n" for blob in blobs).encode())
             request.seek(0)
-            self._git = start("cat-file", "--batch", "--buffer", stdin=request, stdout=self._output)
+            # A partial clone would otherwise fetch what it lacks one file at a time.
+            no_fetch = {"GIT_NO_LAZY_FETCH": "1"}
+            return start("cat-file", "--batch", "--buffer", stdin=request, stdout=self._output, env=no_fetch)
 
     def close(self) -> None:
         with self._git, self._output:
             self._git.kill()
 
     def mentions(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[str, bytes, list[int]]]:
-        """The path, lower-case text and offsets of a lower-case word in each file of a snapshot that has it."""
+        """For each file of a snapshot that has a lower-case word: its path, lower-case text and offsets."""
         if word not in self._found:
             texts = self._texts
             offsets = ((n, [*word_offsets(texts[n], word)]) for n in self._holding(word))
@@ -101,6 +108,15 @@ class Search:
     @cached_property
     def _extents(self) -> dict[str, tuple[int, int]]:
         """Where each blob starts in git's output, and its size."""
+        extents = self._read_extents()
+        if len(extents) < len(self._blobs) and fetch_promised([b for b in self._blobs if b not in extents]):
+            self._output.seek(0)
+            self._output.truncate()
+            self._git = self._unpack(self._blobs)
+            extents = self._read_extents()
+        return extents
+
+    def _read_extents(self) -> dict[str, tuple[int, int]]:
         self._git.communicate()
         self._output.seek(0)
         extents = {}

@@ -14,7 +14,7 @@ _SCALARS = ("int", "float", "string", "bool")
 
 
 def fit(value: Value, type_: Type, reader: Revision, coerces: bool) -> Fit:
-    """SerializesModels and calls convert scalars as PHP does without strict types. `unserialize()` does not."""
+    """SerializesModels and calls convert scalars, as without strict types. `unserialize()` does not."""
     if "mixed" in type_ or value.kind == "inner":
         return "fits"
     if value.kind in ("mixed", "unknown"):

@@ -1,5 +1,6 @@
 """Which classes keep a class in a property, or receive it as a stored argument."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def holder_links(revision: Revision, shape: Shape) -> list[Link]:
 
 
 def own_types(revision: Revision, shape: Shape) -> list[Class]:
-    """A type of the framework's, such as Model, would admit half the project. For those, call sites decide."""
+    """A framework type such as Model would admit half the project. For those, call sites decide."""
     return [c for c in shape.lineage if c.kind != "trait" and revision.codebase.owns(c)]
 
 
@@ -115,12 +116,15 @@ def _held(revision: Revision, holder: Shape, prop: Property) -> Values:
 
 
 def _members_naming(type_: Class, declared: Class) -> set[int]:
-    """The starts of the members that name a class. A docblock speaks of the member after it."""
+    """The starts of the members that name a class. A docblock's tag speaks of the member after it."""
     source, body = declared.source, field(declared.node, "body")
-    offsets = (at for word in source.spellings(type_.name) for at in source.offsets(word, body))
     starts = set()
-    for member in filter(None, map(body.first_named_child_for_byte, offsets)):
-        starts.add((member.next_named_sibling or member if member.type == "comment" else member).start_byte)
+    for node in (node for word in source.spellings(type_.name) for node in source.nodes_named(word, body)):
+        member = body.first_named_child_for_byte(node.start_byte)
+        if member and node.type == "name":
+            starts.add(member.start_byte)
+        elif member and node.type == "comment" and re.search(rb"(?:var|param)\b", source.raw(node)):
+            starts.add((member.next_named_sibling or member if member == node else member).start_byte)
     return starts
 
 

@@ -17,7 +17,6 @@ from queuesafe.laravel.stubs import tag
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
 from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
 
 
@@ -114,8 +113,11 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
         return
     package = revision.codebase.package(shape.declared.source.path)
     path = posixpath.join(package.root if package else "", f"config/{setting[0]}.php")
-    config = decode(revision.codebase.snapshot.read(path) or b"").lower()
-    found = re.search(rf"""(?m)^\s*['"]{setting[1]}['"]\s*=>\s*(.*)""", config)
+    config = revision.codebase.file(path)
+    found = config and re.search(
+        rf"""[\[,]['"]{setting[1]}['"]=>(\w+(?:\([^)]*)?|\[)""",
+        config.source.code(config.source.root).lower(),
+    )
     value = found[1] if found else "false"
     if not value.startswith("false"):
         doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."

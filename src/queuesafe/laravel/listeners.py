@@ -69,7 +69,7 @@ def _typed_events(shape: Shape, method: str) -> set[str]:
 
 
 def _is_discovered(revision: Revision, shape: Shape) -> bool:
-    """Whether it looks like a listener that Laravel finds by itself. A job's `handle` takes services instead."""
+    """Whether it looks like a listener that Laravel finds by itself. A job's `handle` takes services."""
     main = handler(shape)
     takes_event = main and any(re.search(_EVENT_NAME, name) for name in _typed_events(shape, fold(main.name)))
     if not takes_event and ("\\Jobs\\" in shape.name or not re.search(_LISTENER_NAME, shape.name)):
@@ -114,7 +114,7 @@ def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
 
 
 def _pairs(revision: Revision, events: Node, listeners: Node, context: Context) -> Iterator[Registration]:
-    """Listeners are written `A::class`, `'A@method'`, `[A::class, 'method']`, or by a subscriber `'method'`."""
+    """A listener is `A::class`, `'A@method'`, `[A::class, 'method']`, or a subscriber's `'method'`."""
     found: list[tuple[str, str]] = []
     for text in _strings(revision, listeners, context):
         if "\\" in text or not (found or context.host):

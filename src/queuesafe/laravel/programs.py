@@ -61,7 +61,8 @@ def _rivals(path: str, packages: list[Package]) -> tuple[str, ...]:
     return tuple(
         package.root
         for package in packages
-        if any(
+        if package is not own
+        and any(
             set(folders).isdisjoint(package.autoload.prefixes.get(prefix, folders))
             for prefix, folders in own.autoload.prefixes.items()
             if not prefix.startswith("Database\\")

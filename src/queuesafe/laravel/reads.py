@@ -76,7 +76,7 @@ def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: l
     classes = [c for holder in (*carriers, *_collaborators(revision, shape)) for c in holder.lineage]
     files = {c.source.path: File(c.source, [c]) for c in classes if not c.source.is_stub}
     if carriers:
-        # A holder may hand the object to any code that knows its class. A listener that is not queued never gets one.
+        # A holder may hand the object to any code that knows its class, but not to another listener.
         fetch = rb"->\s*%s\b" % re.escape(encode(prop.name).lower())
         others = codebase.files_naming(shape.name, alongside(fetch))
         files = {file.source.path: file for file in others if "/Listeners/" not in file.source.path} | files

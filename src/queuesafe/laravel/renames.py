@@ -1,6 +1,8 @@
 """Guesses what a vanished class or property is now called."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -12,34 +14,37 @@ from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import CALLS, enclosing
 
+_COMMENT = rb"(?s:/\*.*?\*/)|//.*"
+
 
 def successor(gone: Class, newcomers: list[Class]) -> Class | None:
     """The new class that is most like one that is gone, if any is much like it."""
-
     from difflib import SequenceMatcher
 
-    def lines(declared: Class) -> set[bytes]:
-        text = declared.source.raw(declared.node).replace(declared.source.raw(declared.name_node), b"")
-        return set(map(bytes.strip, text.splitlines())) - {b"", b"{", b"}"}
-
     def likeness(other: Class) -> float:
-        theirs = lines(other)
+        own, theirs = _word_pairs(gone), _word_pairs(other)
         same_name = other.short.lower() == gone.short.lower()
         same_namespace = other.name.removesuffix(other.short) == gone.name.removesuffix(gone.short)
-        if not (same_name or same_namespace or len(own & theirs) > 5):
+        if not (same_name or same_namespace or len(own & theirs) > 20):
             return 0  # Small classes are all much alike.
         spelling = 0.5 if same_name else 0.1 * SequenceMatcher(None, gone.short, other.short).ratio()
         return len(own & theirs) / len(own | theirs) + spelling + 0.1 * same_namespace
 
-    own = lines(gone)
     best = max((other for other in newcomers if other.kind == gone.kind), key=likeness, default=None)
-    return best if best and likeness(best) >= 0.65 else None
+    return best if best and likeness(best) >= 0.75 else None
+
+
+@lru_cache(maxsize=4096)
+def _word_pairs(declared: Class) -> set[tuple[bytes, bytes]]:
+    source = declared.source
+    words = re.findall(rb"\w+", re.sub(_COMMENT, b"", source.raw(declared.node)))
+    return set(pairwise([b"", *(word for word in words if word != source.raw(declared.name_node))]))
 
 
 def with_renames(
     arrivals: list[Arrival], leftovers: list[Slot], writer: Revision, old: Shape, reader: Revision, new: Shape
 ) -> list[Arrival]:
-    """Pairs new properties with vanished ones, where the constructor or the reads show them to be the same."""
+    """Pairs new properties with vanished ones, where the constructor or a read shows them to be one."""
     kept = {arrival.prop.name for arrival in arrivals}
     gone = {
         slot: _traces(writer, old, slot.prop) for slot in leftovers if slot.prop and slot.name not in kept

@@ -41,6 +41,7 @@ class Restoration:
         self.rollback = rollback
         # The classes that only the reader has.
         self.newcomers = newcomers or []
+        self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
 
     def assuming_models(self) -> "Restoration":
@@ -60,6 +61,11 @@ class Restoration:
     def routes(self) -> list[Route]:
         return routes(self.writer, self.old)
 
+    @property
+    def carrying(self) -> list[Route]:
+        """The routes on which the object's properties are stored, and not its name alone."""
+        return [route for route in self.routes if route.first.state]
+
     @cached_property
     def calls(self) -> list[Route]:
         """The routes on which the worker calls a method because the payload says so."""
@@ -73,7 +79,7 @@ class Restoration:
             return None
         if any(declared.damaged for declared in (*new.lineage, *self.old.lineage)) or kind(new) == "enum":
             return None
-        return new if any(route.first.state for route in self.routes) else None
+        return new if self.carrying else None
 
     @cached_property
     def stored(self) -> Stored:
@@ -130,15 +136,16 @@ class Restoration:
     def reads(self, arrival: Arrival) -> list[Read]:
         """Where the worker reads what restoring left in a property."""
         assert self.restorable
-        # A hook that takes the value from the payload is the restoring itself.
-        hook = (
-            None
-            if arrival.origin.keys and not arrival.by_models and self.restored.mechanism == "custom"
-            else self.restored.hook
-        )
-        return worker_reads(
-            self.reader, self.restorable, arrival.prop, self._carriers(self.reader), hook, self._known
-        )
+        if arrival not in self._reads:
+            # A hook that takes the value from the payload is the restoring itself.
+            is_restoring = (
+                self.restored.mechanism == "custom" and arrival.origin.keys and not arrival.by_models
+            )
+            hook, carriers = None if is_restoring else self.restored.hook, self._carriers(self.reader)
+            self._reads[arrival] = worker_reads(
+                self.reader, self.restorable, arrival.prop, carriers, hook, self._known
+            )
+        return self._reads[arrival]
 
     def earlier_reads(self, prop: Property | None) -> list[Read]:
         """Where the writer's own worker read a property."""

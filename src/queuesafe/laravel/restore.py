@@ -1,4 +1,4 @@
-"""What happens when a revision restores stored keys: which find a property, and what the others come back as."""
+"""How a revision restores stored keys: which find a property, and what the other properties hold."""
 
 from typing import NamedTuple
 

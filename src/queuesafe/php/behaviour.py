@@ -30,7 +30,7 @@ class Behaviour:
 
     @cached_property
     def methods(self) -> list[Method]:
-        """Every method that can run on this class and is in sight, overridden ones that are called included."""
+        """Every method in sight that can run on this class, such as an overridden one that it calls."""
         return self.reach(m for m in self.shape.methods.values() if not m.source.is_stub)
 
     def reach(self, starts: Iterable[Method | None]) -> list[Method]:

@@ -57,12 +57,18 @@ def section(data: Any, *keys: str) -> dict[str, Any]:
     return data if isinstance(data, dict) else {}
 
 
+def items(value: Any) -> list[Any]:
+    """A JSON list, or a single value where Composer takes either."""
+    return value if isinstance(value, list) else [value]
+
+
 class Autoload:
     def __init__(self, root: str, rules: dict[str, Any]) -> None:
         def paths(value: Any) -> list[str]:
-            listed = value if isinstance(value, list) else [value]
             return [
-                posixpath.normpath(posixpath.join(root, path)) for path in listed if isinstance(path, str)
+                posixpath.normpath(posixpath.join(root, path))
+                for path in items(value)
+                if isinstance(path, str)
             ]
 
         self.prefixes = {prefix: paths(folders) for prefix, folders in section(rules, "psr-4").items()}
@@ -99,7 +105,7 @@ class Package:
     @cached_property
     def locked(self) -> dict[str, str]:
         lock = self._read("composer.lock")
-        listed = [entry for key in ("packages-dev", "packages") for entry in lock.get(key) or ()]
+        listed = [entry for key in ("packages-dev", "packages") for entry in items(lock.get(key))]
         return {str(entry.get("name")): str(entry.get("version")) for entry in map(section, listed)}
 
     @cached_property

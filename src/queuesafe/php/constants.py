@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.errors import CannotCheck
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Class, read_constants
 from queuesafe.php.literals import literal
@@ -50,6 +51,10 @@ class Constants:
     def value(self, node: Node, context: Context) -> Value:
         node = unwrap(node)
         if self._depth >= limits.VALUE_DEPTH:
+            if b"::" in context.source.raw(node):
+                raise CannotCheck(
+                    f"{context.source.path} nests constants past the limit of {limits.VALUE_DEPTH} levels."
+                )
             return _unknown("".join(context.source.text(node).split()))
         self._depth += 1
         try:
@@ -76,9 +81,9 @@ class Constants:
             return self._case_property(
                 self.value(field(node, "object"), context), source.text(field(node, "name"))
             )
-        if kind == "function_call_expression" and source.called(node) == "get_class" and context.host:
-            if [source.text(argument) for argument in arguments(node)] == ["$this"]:
-                return Value("string", encode((context.runtime or context.host).name))
+        is_call = kind == "function_call_expression"
+        if is_call and context.host and "".join(source.word(node).split()).lstrip("\\") == "get_class($this)":
+            return Value("string", encode((context.runtime or context.host).name))
         if kind not in (
             "binary_expression",
             "unary_op_expression",

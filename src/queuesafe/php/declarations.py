@@ -161,8 +161,10 @@ class Class:
             return self.source.oversized
         if re.search(_CONFLICT_MARKER, self.source.content):
             return True
-        spilled = any(node.is_error for node in (self.node.next_named_sibling,) if node)
-        return spilled or _has_error_outside_bodies(self.node)
+        # An error beside the class may be members that spilled out of it, or an import that it needs.
+        beside = (node for node in (self.node.parent or self.node).children if node.has_error)
+        is_spoilt = any(node.is_error or node.type == "namespace_use_declaration" for node in beside)
+        return is_spoilt or _has_error_outside_bodies(self.node)
 
     def _names(self, clause: Node | None) -> list[str]:
         return [self.source.resolve(name) for name in parts(clause) if name.type in NAMES]

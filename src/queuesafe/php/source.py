@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.git.search import word_offsets
-from queuesafe.php.syntax import NAMES, field, parse, part, parts
+from queuesafe.php.syntax import NAMES, field, parse, part, parts, tokens
 
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
 _BLOCKS = ("compound_statement", "if_statement", "else_clause", "else_if_clause", "colon_block")
@@ -85,6 +85,10 @@ class Source:
 
     def text(self, node: Node) -> str:
         return decode(self.content[node.start_byte : node.end_byte])
+
+    def code(self, node: Node) -> str:
+        """A node's text without its layout and comments."""
+        return decode(b"".join(tokens(node, self.content)))
 
     def raw(self, node: Node) -> bytes:
         return self.content[node.start_byte : node.end_byte]

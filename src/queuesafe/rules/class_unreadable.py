@@ -16,6 +16,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         sources, gone = [], [restoration.old.declared]
     files = (restoration.reader.codebase.file(declared.source.path) for declared in gone)
     sources += [file.source for file in files if file and file.source.unreadable]
+    sources += [c.source for c in restoration.old.lineage if c.source.oversized and restoration.new]
     for source in sources[:1]:
         owner = next(
             (c for c in restoration.old.lineage if c.source.path == source.path), restoration.old.declared
@@ -41,8 +42,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 RULE = Rule(
     "class-unreadable",
     "The file of a stored class cannot be read",
-    """A stored class that is cut short, holds conflict markers or is over the size limit cannot be compared, and
-a failure to check is never a pass. An error inside a method's body, or in a file that nothing queues, is no
-obstacle.""",
+    """A stored class that is cut short, holds conflict markers or is over the size limit cannot be
+compared, and a failure to check is never a pass. An error inside a method's body, or in a file that
+nothing queues, is no obstacle.""",
     check,
 )

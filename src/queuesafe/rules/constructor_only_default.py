@@ -25,7 +25,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         yield about(
             restoration,
             arrival,
-            f"{already_queued(restoration, prop.owner)} have no ${prop.name}, and workers never run the constructor.",
+            f"{already_queued(restoration, prop.owner)} have no ${prop.name}, "
+            "and workers never run the constructor.",
             outcome(prop, arrival.fallback) + (f" instead of `{spelling}`" if arrival.fallback else ""),
             remedy,
             f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
@@ -36,9 +37,9 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 RULE = Rule(
     "constructor-only-default",
     "A new property gets its default only from the constructor",
-    """The default of a promoted parameter belongs to the parameter, not to the property, and a worker never runs
-the constructor. In a job queued before the deploy the property is not set if it has a type, even a nullable
-one, and is null if it has none.
+    """The default of a promoted parameter belongs to the parameter, not to the property, and a worker
+never runs the constructor. In a job queued before the deploy the property is not set if it has a type,
+even a nullable one, and is null if it has none.
 
 A default declared on the class does apply. A read behind `??` or `isset()` is safe too, but `?->` is not.""",
     check,

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 
 from queuesafe.laravel.dispatch import dispatched
 from queuesafe.laravel.fit import converted
@@ -19,35 +20,38 @@ from queuesafe.rules.common.wording import already_queued, code, declaration, ou
 def check(restoration: Restoration) -> Iterator[Problem]:
     lost = [loss.arrival for loss in losses(restoration)]
     for arrival in restoration.arrivals:
-        slot, prop, now = arrival.slot or arrival.earlier, arrival.prop, arrival.fallback
-        if not slot or not slot.prop or slot.omitted is None or arrival in lost or arrival.origin.required:
+        slot = arrival.slot or arrival.earlier
+        if not slot or not slot.prop or not slot.omitted or arrival in lost or arrival.origin.required:
             continue
-        was = slot.omitted
-        if _is_same(was, now, slot.prop, prop) or not (
-            reads := _reads_that_differ(restoration, arrival, slot, was)
-        ):
+        was, now = slot.omitted, arrival.fallback
+        if _is_same(was, now, slot.prop, arrival.prop) or _is_scratch(restoration, arrival, slot):
             continue
-        if (was == NULL and null_never_worked(restoration, slot)) or _is_scratch(restoration, arrival, slot):
+        reads = _reads_that_differ(restoration, arrival, slot, was)
+        if not reads or (was == NULL and null_never_worked(restoration, slot)):
             continue
-        presumed = (
-            was == NULL and slot.prop.default is None and not _is_known_to_be_null(restoration, arrival, slot)
-        )
-        if presumed and not _may_be_null(restoration, slot):
-            continue
-        old_default = code(was, slot.prop)
-        change = f"is now {code(now, prop)}" if now else "is gone"
-        restore = declaration(prop, old_default.strip("`"))
-        yield about(
-            restoration,
-            arrival,
-            f"{already_queued(restoration, slot.prop.owner)} leave out ${slot.name} when it is {old_default}, "
-            f"its default, and the default {change}.",
-            outcome(prop, now) + (f" instead of {old_default}" if now else ""),
-            f"keep the default ({restore}) and set any new value in the constructor",
-            f"New payloads leave out {slot.prop.owner.short}::${slot.name} when it is {old_default}, "
-            f"and an old worker {f'takes that for {code(now, prop)}' if now else 'has no default for it'}.",
-            reads[0],
-        )._replace(certain=not presumed and "unknown" not in (was.kind, now and now.kind))
+        is_implicit = was == NULL and slot.prop.default is None
+        presumed = is_implicit and not _is_known_to_be_null(restoration, arrival, slot)
+        if not presumed or _may_be_null(restoration, slot):
+            certain = not presumed and "unknown" not in (was.kind, now and now.kind)
+            yield _describe(restoration, arrival, slot.prop, was, reads[0])._replace(certain=certain)
+
+
+def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Value, read: Read) -> Problem:
+    prop, now, before = arrival.prop, arrival.fallback, code(was, old)
+    change = f"is now {code(now, prop)}" if now else "is gone"
+    misreading = f"takes that for {code(now, prop)}" if now else "has no default for it"
+    keep = "keep the default" if before.endswith("...`") else f"keep {declaration(prop, before.strip('`'))}"
+    return about(
+        restoration,
+        arrival,
+        f"{already_queued(restoration, old.owner)} leave out ${old.name} when it is {before}, its default, "
+        f"and the default {change}.",
+        outcome(prop, now) + (f" instead of {before}" if now else ""),
+        f"{keep} and set any new value in the constructor",
+        f"New payloads leave out {old.owner.short}::${old.name} when it is {before}, "
+        f"and an old worker {misreading}.",
+        read,
+    )
 
 
 def _is_scratch(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
@@ -70,27 +74,18 @@ def _reads_that_differ(restoration: Restoration, arrival: Arrival, slot: Slot, w
     now, reads = arrival.fallback, restoration.reads(arrival)
     if was == NULL or now in (None, NULL):
         reads = [read for read in reads if not read.checked]  # The check before it is what may differ.
-    meanings = {was}
-    if (
-        was == NULL
-        and len(
-            old := {
-                _seen(restoration.writer, r, was)
-                for r in restoration.earlier_reads(slot.prop)
-                if not r.checked
-            }
-        )
-        == 1
-    ):
-        meanings |= {value for value in old if value}  # An old `?? 'a'` made null mean 'a'.
-    reader = restoration.reader
+    seen = partial(_seen, restoration.reader)
     if now is None:
-        return [
-            r
-            for r in reads
-            if fails_when_unset(r) or (was != NULL and _seen(reader, r, NULL) != _seen(reader, r, was))
-        ]
-    return [r for r in reads if _seen(reader, r, now) not in {_seen(reader, r, value) for value in meanings}]
+        return [r for r in reads if fails_when_unset(r) or (was != NULL and seen(r, NULL) != seen(r, was))]
+    meanings = {was, _meaning_of_null(restoration, slot)} if was == NULL else {was}
+    return [read for read in reads if seen(read, now) not in {seen(read, value) for value in meanings}]
+
+
+def _meaning_of_null(restoration: Restoration, slot: Slot) -> Value:
+    """Where the old code always read `?? 'a'`, null meant 'a'."""
+    earlier = (read for read in restoration.earlier_reads(slot.prop) if not read.checked)
+    meanings = {_seen(restoration.writer, read, NULL) for read in earlier}
+    return meanings.pop() if len(meanings) == 1 else NULL
 
 
 def _seen(revision: Revision, read: Read, value: Value) -> Value:
@@ -122,12 +117,12 @@ def _may_be_null(restoration: Restoration, slot: Slot) -> bool:
 RULE = Rule(
     "default-changed",
     "The declared default of a stored property was changed or removed",
-    """From Laravel 9.4, SerializesModels leaves out every property that holds its declared default, even if the
-constructor assigned that value. An untyped property with no default counts as defaulting to null. The worker
-fills the gap from the class as it is today, so old jobs silently take a new default, and crash if a typed
-property no longer has one.
+    """From Laravel 9.4, SerializesModels leaves out every property that holds its declared default, even
+if the constructor assigned that value. An untyped property with no default counts as defaulting to null.
+The worker fills the gap from the class as it is today, so old jobs silently take a new default, and crash
+if a typed property no longer has one.
 
-Defaults are compared by value, through constants in other files. Options such as `$tries` are frozen in the
-payload's envelope, and matter only if the job's own code reads them.""",
+Defaults are compared by value, through constants in other files. Options such as `$tries` are frozen in
+the payload's envelope, and matter only if the job's own code reads them.""",
     check,
 )

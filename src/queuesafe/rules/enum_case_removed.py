@@ -22,9 +22,11 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             yield Problem(
                 old.name,
                 name,
-                f"Payloads already in the queue name {old.short}::{name}, and it is {f'now {renamed[0]}' if renamed else 'gone'}.",
+                f"Payloads already in the queue name {old.short}::{name}, "
+                f"and it is {f'now {renamed[0]}' if renamed else 'gone'}.",
                 f"unserialize(): Undefined constant {old.name}::{name}",
-                f"keep `case {name}` until no queued, delayed or failed job holds it; a constant of that name does not work",
+                f"keep `case {name}` until no queued, delayed or failed job holds it; a constant of "
+                "that name does not work",
                 f"{old.short}::{name} is new, so an old worker cannot restore it.",
                 Place(old.source, node),
                 Place(new.source, new.cases[renamed[0]]) if renamed else None,
@@ -55,7 +57,7 @@ def _may_store(restoration: Restoration, route: Route, case: Value) -> bool:
 RULE = Rule(
     "enum-case-removed",
     "A stored enum case was deleted or renamed",
-    """Enum cases are stored by name, whatever their backing value. A name that no longer exists fails the whole
-payload, even if the property that held it is gone too.""",
+    """Enum cases are stored by name, whatever their backing value. A name that no longer exists fails the
+whole payload, even if the property that held it is gone too.""",
     check,
 )

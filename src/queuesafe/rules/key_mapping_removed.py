@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.mechanism import key_name
 from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import restore
+from queuesafe.laravel.restore import Arrival, restore
 from queuesafe.laravel.store import Slot
 from queuesafe.php.values import MIXED
 from queuesafe.rules.common.rule import Problem, Rule
@@ -14,27 +14,31 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.restorable
     if not new or restoration.rollback or restoration.restored.opaque:
         return
+    for key, arrival in _older_keys(restoration):
+        older = Slot(key, key_name(key), None, frozenset([MIXED]))
+        if restore(restoration.reader, new, [older]).leftovers and (reads := restoration.reads(arrival)):
+            yield about(
+                restoration,
+                arrival,
+                f"{restoration.old.declared.short} no longer accepts the older key {php_key(key)} for "
+                f"${arrival.prop.name}, which delayed and failed jobs may still hold.",
+                outcome(arrival.prop, arrival.fallback),
+                "keep the mapping until `queuesafe payloads` finds no job that needs it",
+                "",
+                reads[0],
+            )
+
+
+def _older_keys(restoration: Restoration) -> Iterator[tuple[str, Arrival]]:
+    """The keys that the writer reads but does not write, each with what the reader makes of that property."""
     slots = restoration.stored.slots
+    if "__unserialize" not in restoration.old.methods:
+        return
     written = {slot.key for slot in slots}
+    arrivals = {arrival.slot or arrival.earlier: arrival for arrival in restoration.arrivals}
     for before in restore(restoration.writer, restoration.old, slots).arrivals:
-        arrival = next(
-            (a for a in restoration.arrivals if before.slot and before.slot in (a.slot, a.earlier)), None
-        )
-        for key in (key for key in before.origin.keys if key not in written and before.slot):
-            older = [Slot(key, key_name(key), None, frozenset([MIXED]))]
-            dropped = restore(restoration.reader, new, older).leftovers
-            for read in restoration.reads(arrival)[:1] if arrival and dropped else ():
-                assert arrival
-                yield about(
-                    restoration,
-                    arrival,
-                    f"{restoration.old.declared.short} no longer accepts the older key {php_key(key)} for ${arrival.prop.name}, "
-                    "which delayed and failed jobs may still hold.",
-                    outcome(arrival.prop, arrival.fallback),
-                    "keep the mapping until `queuesafe payloads` finds no job that needs it",
-                    "",
-                    read,
-                )
+        if before.slot and before.slot in arrivals:
+            yield from ((key, arrivals[before.slot]) for key in before.origin.keys if key not in written)
 
 
 RULE = Rule(

@@ -10,10 +10,16 @@ from queuesafe.rules.common.wording import already_queued, outcome
 def check(restoration: Restoration) -> Iterator[Problem]:
     for loss in (loss for loss in losses(restoration) if loss.cause == "owner"):
         prop, was = loss.arrival.prop, short(loss.slot.key.split("\0")[1])
-        message = f"{already_queued(restoration)} store ${prop.name} as private to {was}, and it is now private to {prop.host.name}."
+        message = (
+            f"{already_queued(restoration)} store ${prop.name} as private to {was}, "
+            f"and it is now private to {prop.host.name}."
+        )
         rollout = f"New payloads store ${prop.name} as private to {was}, which an old worker drops."
         if loss.arrival.origin.keys == ("",):
-            remedy = "make it protected and map the old key in `__unserialize`, since SerializesModels never restores a parent's private property"
+            remedy = (
+                "make it protected and map the old key in `__unserialize`, "
+                "since SerializesModels never restores a parent's private property"
+            )
             yield about(
                 restoration,
                 loss.arrival,

@@ -31,14 +31,16 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             yield Problem(
                 owner.name,
                 slot.name,
-                f"{already_queued(restoration)} store ${slot.name}, and a readonly class refuses a key that it does not declare.",
+                f"{already_queued(restoration)} store ${slot.name}, "
+                "and a readonly class refuses a key that it does not declare.",
                 f"Cannot create dynamic property {new.name}::${slot.name}",
                 f"keep ${slot.name} declared until no queued, delayed or failed job holds it",
-                f"New payloads store {owner.short}::${slot.name}, which an old worker's readonly class refuses.",
+                f"New payloads store {owner.short}::${slot.name}, "
+                "which an old worker's readonly class refuses.",
                 Place(slot.prop.source, slot.prop.node) if slot.prop else None,
                 None,
                 fatal=True,
-                routes=[route for route in restoration.routes if route.first.state],
+                routes=restoration.carrying,
             )
 
 

@@ -15,14 +15,15 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 loss,
                 f"{already_queued(restoration)} store ${was}, and the worker now reads ${now}.",
                 f"keep the name ${was}",
-                f"New payloads store {restoration.old.declared.short}::${was}, and an old worker reads ${now}.",
+                f"New payloads store {restoration.old.declared.short}::${was}, "
+                f"and an old worker reads ${now}.",
             )
 
 
 RULE = Rule(
     "property-renamed",
     "A stored property was renamed",
-    """Payloads are keyed by property name, letter case included. After a rename the old key finds nothing, and
-the new property comes back as its default, as null, or not set at all.""",
+    """Payloads are keyed by property name, letter case included. After a rename the old key finds
+nothing, and the new property comes back as its default, as null, or not set at all.""",
     check,
 )

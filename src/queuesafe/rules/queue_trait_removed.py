@@ -18,7 +18,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             yield Problem(
                 restoration.name,
                 None,
-                f"{old.declared.short} jobs already in a {group} keep their place in it through {short(trait)}, which is gone.",
+                f"{old.declared.short} jobs already in a {group} keep their place in it through "
+                f"{short(trait)}, which is gone.",
                 worker,
                 f"keep the {short(trait)} trait until every such {group} has ended",
                 f"An old worker's {old.declared.short} lacks {short(trait)}, so it drops out of its {group}.",
@@ -30,7 +31,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 RULE = Rule(
     "queue-trait-removed",
     "A job in a batch or a chain lost the trait that keeps it there",
-    """A job's batch and the rest of its chain are properties that `Batchable` and `Queueable` declare. Without
-the trait the worker drops them: the batch never finishes, or the chain silently ends.""",
+    """A job's batch and the rest of its chain are properties that `Batchable` and `Queueable` declare.
+Without the trait the worker drops them: the batch never finishes, or the chain silently ends.""",
     check,
 )

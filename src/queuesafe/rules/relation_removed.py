@@ -9,7 +9,7 @@ from queuesafe.laravel.sites import sites
 from queuesafe.php.syntax import FUNCTIONS, enclosing
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
-_RELATION = rb"(?i)\$this\s*->\s*(?:has(?:One|Many)|belongsTo|morph|through)\w*\s*\("
+_RELATION = r"(?i)\$this->(?:has(?:One|Many)|belongsTo|morph|through)\w*\("
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -17,11 +17,12 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     if not new or kind(old) != "model" or restoration.rollback or any(c.damaged for c in new.lineage):
         return
     for method in (method for name, method in old.methods.items() if name not in new.methods):
-        if re.search(_RELATION, method.source.raw(method.node)):
+        if re.search(_RELATION, method.source.code(method.node)):
             yield Problem(
                 method.owner.name,
                 method.name,
-                f"Payloads already in the queue list {method.name} among the loaded relations of {old.declared.short}, and it is gone.",
+                f"Payloads already in the queue list {method.name} among the loaded relations of "
+                f"{old.declared.short}, and it is gone.",
                 f"Call to undefined relationship [{method.name}] on model [{old.name}]",
                 f"keep `{method.name}()`, forwarding to the new relation if there is one",
                 "",
@@ -33,36 +34,36 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 
 def _loads(restoration: Restoration, route: Route, relation: str) -> bool:
-    """Whether the holder's constructor, a function that builds it, or the model's `$with` loads a relation."""
+    """Whether the holder's constructor, a function that builds it or the model's `$with` loads it."""
     if route.first.role == "relation":  # A real payload lists it.
         return relation in route.first.methods
     holder, prop = route.first.holder, route.first.prop
     if prop is None or not holder.is_a(SERIALIZES_MODELS):
         return False
     constructor = holder.methods.get("__construct")
-    own = constructor.source.text(constructor.node) if constructor else ""
+    own = constructor.source.code(constructor.node) if constructor else ""
     header = holder.declared.source.content[
         holder.declared.node.start_byte : holder.declared.name_node.start_byte
     ]
     if (
-        "withoutrelations" in (own + prop.source.text(prop.declaration)).lower()
+        "withoutrelations" in (own + prop.source.code(prop.declaration)).lower()
         or b"WithoutRelations" in header
     ):
         return False
-    texts = [own, *(p.source.text(p.declaration) for p in restoration.old.properties if p.name == "with")]
+    texts = [own, *(p.source.code(p.declaration) for p in restoration.old.properties if p.name == "with")]
     for reference in (site.reference for site in sites(restoration.writer, holder)):
         function = enclosing(reference.node, FUNCTIONS[0]) or enclosing(reference.node, *FUNCTIONS)
         if "withoutrelations" not in reference.file.source.word(reference.node):
-            texts.append(reference.file.source.text(function or reference.file.source.root))
-    loading = rf"""(?:\b(?:load|loadMissing|with)\s*\(|\$with\s*=)[^;)]*?['"]{re.escape(relation)}['".:]"""
+            texts.append(reference.file.source.code(function or reference.file.source.root))
+    loading = rf"""(?:[>:](?:load|loadMissing|with)\(|\$with=)[^;)]*?['"]{re.escape(relation)}['".:]"""
     return any(re.search(loading, text) for text in texts)
 
 
 RULE = Rule(
     "relation-removed",
     "A relation that is loaded at dispatch was deleted or renamed",
-    """SerializesModels stores a model with the names of its loaded relations, and the worker loads them again.
-A relation counts as loaded where the job's constructor, the function that dispatches it, or the model's
-`$with` visibly loads it.""",
+    """SerializesModels stores a model with the names of its loaded relations, and the worker loads them
+again. A relation counts as loaded where the job's constructor, the function that dispatches it, or the
+model's `$with` visibly loads it.""",
     check,
 )

@@ -38,7 +38,10 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
                 rollout,
             )
     for arrival, slot, read in (loss[:3] for loss in losses(restoration) if loss.cause == "mechanism"):
-        message = f"{already_queued(restoration)} store ${slot.name} under {php_key(slot.key)}, which is no longer restored."
+        message = (
+            f"{already_queued(restoration)} store ${slot.name} under {php_key(slot.key)}, "
+            "which is no longer restored."
+        )
         yield about(
             restoration, arrival, message, outcome(arrival.prop, arrival.fallback), _KEEP, rollout, read
         )
@@ -47,16 +50,19 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
 def _identifiers(restoration: Restoration) -> Iterator[Problem]:
     for arrival in restoration.arrivals:
         slot = arrival.slot
-        if slot and slot.identifies_models and not arrival.by_models and not arrival.origin.converted:
-            if any(_is_model(restoration, value) for value in stored_values(restoration, slot)):
-                yield about(
-                    restoration,
-                    arrival,
-                    f"{already_queued(restoration)} store the model in ${slot.name} as an identifier, which only SerializesModels turns back.",
-                    f"it gets a ModelIdentifier in ${arrival.prop.name}",
-                    "keep the SerializesModels trait",
-                    f"New payloads store {restoration.old.declared.short}::${slot.name} as a model identifier, which an old worker does not fetch.",
-                )
+        if not slot or not slot.identifies_models or arrival.by_models or arrival.origin.converted:
+            continue
+        if any(_is_model(restoration, value) for value in stored_values(restoration, slot)):
+            yield about(
+                restoration,
+                arrival,
+                f"{already_queued(restoration)} store the model in ${slot.name} as an identifier, "
+                "which only SerializesModels turns back.",
+                f"it gets a ModelIdentifier in ${arrival.prop.name}",
+                "keep the SerializesModels trait",
+                f"New payloads store {restoration.old.declared.short}::${slot.name} as a model identifier, "
+                "which an old worker does not fetch.",
+            )
 
 
 def _is_model(restoration: Restoration, value: Value) -> bool:
@@ -102,7 +108,7 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         Place(hook.source, hook.name_node) if hook else None,
         certain=not is_readable,
         fatal=True,
-        routes=[route for route in restoration.routes if route.first.state],
+        routes=restoration.carrying,
     )
 
 
@@ -127,8 +133,9 @@ def _declarations(shape: Shape) -> set[tuple[object, ...]]:
 RULE = Rule(
     "serialization-changed",
     "The way that an object is stored or restored changed",
-    """SerializesModels, PHP's own serialization, `Serializable` and a class's own `__serialize` each write keys
-that the others may not read. Without SerializesModels, for one, a stored model stays a `ModelIdentifier`.
+    """SerializesModels, PHP's own serialization, `Serializable` and a class's own `__serialize` each
+write keys that the others may not read. Without SerializesModels, for one, a stored model stays a
+`ModelIdentifier`.
 
 Literal keys in `__serialize`, `__unserialize` and `__sleep` are followed. Code that cannot be followed is
 `unverified` when it, or the class's properties, change.""",

@@ -93,8 +93,8 @@ def _is_passed_by_name(restoration: Restoration, parameter: Parameter) -> bool:
 RULE = Rule(
     "signature-changed",
     "A queued listener or action no longer takes the stored arguments",
-    """A queued listener is stored with its event, and a queued action (laravel-actions, queueable-action) with
-the arguments of the call. The worker passes exactly those. Unlike a job's `handle()`, these methods get nothing
-from the container, so their signature is part of the payload's format.""",
+    """A queued listener is stored with its event, and a queued action (laravel-actions, queueable-action)
+with the arguments of the call. The worker passes exactly those. Unlike a job's `handle()`, these methods
+get nothing from the container, so their signature is part of the payload's format.""",
     check,
 )

@@ -6,24 +6,21 @@ from queuesafe.rules.common.rule import Place, Problem, Rule
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
-    claimed = [arrival.earlier for arrival in restoration.arrivals] if restoration.rollback else None
-    for slot in restoration.dropped if claimed is not None else ():
+    if not restoration.rollback:
+        return
+    renamed = [arrival.earlier for arrival in restoration.arrivals]
+    for slot in (slot for slot in restoration.dropped if slot.values and slot not in renamed):
         prop = slot.prop
-        if prop and slot not in (claimed or ()) and not prop.source.is_stub and prop.name not in OPTIONS:
-            if slot.values and restoration.dispatched(slot).values and restoration.earlier_reads(prop):
-                rollout = f"New payloads hold {prop.owner.short}::${prop.name}, which an old worker silently ignores."
-                routes = [route for route in restoration.routes if route.first.state]
-                yield Problem(
-                    prop.owner.name,
-                    prop.name,
-                    "",
-                    "",
-                    "",
-                    rollout,
-                    Place(prop.source, prop.node),
-                    None,
-                    routes=routes,
-                )
+        if not prop or prop.source.is_stub or prop.name in OPTIONS:
+            continue
+        if restoration.dispatched(slot).values and restoration.earlier_reads(prop):
+            yield Problem(
+                prop.owner.name,
+                prop.name,
+                rollout=f"New payloads hold {prop.owner.short}::${prop.name}, which an old worker ignores.",
+                written_at=Place(prop.source, prop.node),
+                routes=restoration.carrying,
+            )
 
 
 RULE = Rule(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from queuesafe.finding import Finding
+from queuesafe.laravel.links import Link
 from queuesafe.laravel.loading import load
 from queuesafe.laravel.mechanism import undecided_by
 from queuesafe.laravel.programs import Program
@@ -55,34 +56,36 @@ def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[C
 def _problems(restoration: Restoration, skipped: tuple[str, ...]) -> dict[tuple[str, str | None], Case]:
     """At most one for each member, the surest."""
     found: dict[tuple[str, str | None], Case] = {}
-    for rule in all_rules().values():
-        for problem in () if rule.name in skipped else rule.check(restoration):
-            key = problem.class_name, problem.member
-            if (key not in found or problem.certain > found[key].problem.certain) and (
-                routes := _live(restoration, problem)
-            ):
-                case = Case(rule.name, problem, restoration, routes)
-                found[key] = case.in_doubt(routes[0].doubt) if all(route.doubt for route in routes) else case
-    return {key: case for key, case in found.items() if case.rule not in restoration.reader.settings.disable}
+    rules = (
+        r for r in all_rules().values() if r.name not in (*skipped, *restoration.reader.settings.disable)
+    )
+    for name, problem in ((rule.name, problem) for rule in rules for problem in rule.check(restoration)):
+        key = problem.class_name, problem.member
+        if key in found and found[key].problem.certain >= problem.certain:
+            continue
+        if routes := _live(restoration, problem):
+            case = Case(name, problem, restoration, routes)
+            found[key] = case.in_doubt(routes[0].doubt) if all(route.doubt for route in routes) else case
+    return found
 
 
 def _live(restoration: Restoration, problem: Problem) -> list[Route]:
     """The routes on which the reader still gets as far as this object."""
-    routes = restoration.routes if problem.routes is None else problem.routes
-    if problem.arrival:
-        routes = [route for route in routes if route.first.state]
+    routes = problem.routes
+    if routes is None:
+        routes = restoration.carrying if problem.arrival else restoration.routes
     return [route for route in routes if _reaches(restoration, route, problem.fatal)]
 
 
 def _reaches(restoration: Restoration, route: Route, fatal: bool) -> bool:
     if route.root != restoration.old and not load(restoration.reader, route.root.name):
         return False  # The loss of the job is the finding.
-    for link in () if fatal else (link for link in route.links if link.prop):
-        holder = load(restoration.reader, link.holder.name)
-        slots = store(restoration.writer, link.holder).slots
-        restored = holder and restore(restoration.reader, holder, slots)
-        if not restored or not (
-            restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)
-        ):
-            return False
-    return True
+    return fatal or all(_is_restored(restoration, link) for link in route.links if link.prop)
+
+
+def _is_restored(restoration: Restoration, link: Link) -> bool:
+    holder = load(restoration.reader, link.holder.name)
+    if holder is None:
+        return False
+    restored = restore(restoration.reader, holder, store(restoration.writer, link.holder).slots)
+    return restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)

@@ -22,14 +22,14 @@ class Problem(NamedTuple):
     class_name: str
     member: str | None
     # What is wrong with payloads already queued, what the worker does, and the compatible edit.
-    message: str
-    worker: str
-    remedy: str
+    message: str = ""
+    worker: str = ""
+    remedy: str = ""
     # The one line to show instead, when the payload is new and the worker old.
-    rollout: str
+    rollout: str = ""
     # Where the writer and the reader have it.
-    written_at: Place | None
-    read_at: Place | None
+    written_at: Place | None = None
+    read_at: Place | None = None
     member_kind: Literal["property", "case", "method"] = "property"
     note: str = ""
     certain: bool = True

@@ -10,11 +10,14 @@ from queuesafe.laravel.reads import fails_when_unset
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.sites import passed_to
-from queuesafe.laravel.store import Slot
+from queuesafe.laravel.store import Slot, store
 from queuesafe.php.flow import Read
+from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, NULL, Values
 from queuesafe.rules.common.rule import Place, Problem
 from queuesafe.rules.common.wording import outcome, php_key, where_read
+
+Cause = Literal["name", "visibility", "owner", "mechanism"]
 
 
 class Loss(NamedTuple):
@@ -23,7 +26,7 @@ class Loss(NamedTuple):
     arrival: Arrival
     slot: Slot
     read: Read
-    cause: Literal["name", "visibility", "owner", "mechanism"]
+    cause: Cause
 
 
 class Gap(NamedTuple):
@@ -75,7 +78,7 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
-    """Whether only a default could be null, and the writer's own worker always used the value as an object."""
+    """Whether only a default could be null, and the writer's worker always used the value as an object."""
     written = restoration.dispatched(slot).values
     reads = restoration.earlier_reads(slot.prop) if written and NULL not in written else []
     return bool(reads) and all(read.access.kind == "use" and not read.checked for read in reads)
@@ -83,30 +86,20 @@ def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
 
 def losses(restoration: Restoration) -> Iterator[Loss]:
     for arrival in restoration.arrivals:
-        slot = arrival.earlier
-        if slot and {converted(v, arrival.prop.type) for v in slot.values if v.kind != "inner"} - {
-            arrival.fallback
-        }:
-            yield from (
-                Loss(arrival, slot, read, _cause(restoration, arrival, slot))
-                for read in restoration.reads(arrival)[:1]
-            )
+        if slot := arrival.earlier:
+            values = {converted(value, arrival.prop.type) for value in slot.values if value.kind != "inner"}
+            if values - {arrival.fallback} and (reads := restoration.reads(arrival)):
+                yield Loss(arrival, slot, reads[0], _cause(restoration, arrival, slot))
 
 
-def _cause(
-    restoration: Restoration, arrival: Arrival, slot: Slot
-) -> Literal["name", "visibility", "owner", "mechanism"]:
+def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
     prop = arrival.prop
     has_own_keys = restoration.restored.mechanism in ("custom", "serializable") and not arrival.by_models
     if has_own_keys or key_name(slot.key) != slot.name or slot.key == native_key(prop):
         return "mechanism"
-    return (
-        "name"
-        if slot.name != prop.name
-        else "visibility"
-        if key_visibility(slot.key) != prop.visibility
-        else "owner"
-    )
+    if slot.name != prop.name:
+        return "name"
+    return "owner" if key_visibility(slot.key) == prop.visibility else "visibility"
 
 
 def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, rollout: str) -> Problem:
@@ -128,11 +121,17 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
         slot = arrival.slot or arrival.earlier
         if (slot and slot.values and not slot.unset) or arrival.origin.required or not restoration.restorable:
             continue
+        if slot and not slot.key and not _is_stored_now(restoration, restoration.restorable, arrival):
+            continue
         state = dispatched(restoration.reader, restoration.restorable, arrival.prop)
         if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
             continue
         reads = _reads_that_need(restoration, arrival, state, is_new=slot is None)
         yield from (Gap(arrival, state, read) for read in reads[:1])
+
+
+def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
+    return any(slot.key and slot.prop == arrival.prop for slot in store(restoration.reader, new).slots)
 
 
 def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Dispatched) -> bool:

@@ -13,7 +13,10 @@ _LONGEST_VALUE = 60
 
 def already_queued(restoration: Restoration, owner: Class | None = None) -> str:
     """`Report jobs already in the queue`."""
-    return f"{(owner or restoration.old.declared).short} {_NOUNS.get(kind(restoration.old), 'objects')} already in the queue"
+    return (
+        f"{(owner or restoration.old.declared).short} {_NOUNS.get(kind(restoration.old), 'objects')} "
+        "already in the queue"
+    )
 
 
 def code(value: Value, prop: Property | None = None) -> str:

@@ -1,0 +1,74 @@
+"""Constant expressions come to what real PHP makes of them."""
+
+import random
+
+from queuesafe.checker import opened
+from queuesafe.git.revisions import empty_tree
+from queuesafe.git.snapshot import compare
+from queuesafe.php.constants import Context
+from queuesafe.php.values import show
+from queuesafe.settings import Settings
+from tests.support.php import COMPOSER
+
+NUMBERS = ("0", "1", "7", "-3", "60", "1_000", "0x1F", "017", "0b101", "2.5", "1e3", "PHP_INT_MAX")
+OTHERS = (
+    "null",
+    "true",
+    "FALSE",
+    "''",
+    "'0'",
+    "'a\\'b'",
+    '"\\x41\\101\\u{41}\\q"',
+    "[]",
+    "[1, 'a' => 2]",
+    "['1' => 3]",
+)
+OPERATORS = (
+    "+",
+    "-",
+    "*",
+    "/",
+    "%",
+    "**",
+    "<<",
+    ">>",
+    "&",
+    "|",
+    "^",
+    "<",
+    ">=",
+    "==",
+    ".",
+    "===",
+    "&&",
+    "||",
+    "??",
+)
+
+
+def expression(draw, depth):
+    if not depth:
+        return draw.choice(NUMBERS * 2 + OTHERS)
+    a, b, c = (f"({expression(draw, draw.randrange(depth))})" for _ in range(3))
+    forms = (f"-{a}", f"!{a}", f"{a} ? {b} : {c}", f"{a} ?: {b}", f"[{a}, 5 => {b}, {c}]", f"[{a}, {b}][1]")
+    return draw.choice([*forms, *[f"{a} {draw.choice(OPERATORS)} {b}"] * 12])
+
+
+def test_every_value_that_is_worked_out_is_the_one_that_php_gives(here, laravel):
+    draw = random.Random(0)
+    written = [expression(draw, 3) for _ in range(2000)]
+    constants = "".join(f"const C{number} = {text};\n" for number, text in enumerate(written))
+    commit = here.commit({"composer.json": COMPOSER, "app/All.php": f"<?php class All {{\n{constants}}}"})
+    with opened(compare(empty_tree(), commit), Settings()) as [program]:
+        declared = program.head.codebase.find("All")
+        context = Context(declared.source, declared)
+        values = [program.head.constants.value(node, context) for node in declared.constants.values()]
+    claims = [(text, show(value)) for text, value in zip(written, values, strict=True) if value.exact]
+    # An expression that throws is in no deployed class.
+    check = "try {{ if (@({}) !== {}) echo {}, ' '; }} catch (Error) {{}}"
+    checks = (check.format(*claim, number) for number, claim in enumerate(claims))
+    here.write({"claims.php": "<?php " + "\n".join(checks)})
+
+    wrong = laravel.run(here.path, f"require '{here.path}/claims.php';").split()
+    assert [claims[int(number)] for number in wrong] == []
+    assert len(claims) > 500

@@ -1,0 +1,95 @@
+"""What a finding says, beyond which rule gives it."""
+
+import json
+
+from queuesafe.settings import Settings
+from tests.support.cases import findings_between, sides, summary
+from tests.support.php import PLAIN_JOB, REPORT, job
+
+JOB = "class {} implements ShouldQueue {{ use Queueable{}; {} public function handle() {{}} }}\n"
+
+
+def gating(here, text, **settings):
+    found = findings_between(here, *sides(text), Settings(**settings))
+    return [finding for finding in found if finding.severity != "rollout"]
+
+
+def test_a_trait_that_reaches_40_jobs_is_one_finding(here):
+    jobs = "".join(f"--- Jobs/Job{n}\n" + JOB.format(f"Job{n}", ", Formats", "") for n in range(40))
+    [finding] = gating(here, "--- Formats\ntrait Formats { public $format = «'csv'→'json'»; }\n" + jobs)
+
+    assert (finding.class_name, finding.member, finding.path) == ("App\\Formats", "format", "app/Formats.php")
+    assert set(finding.affects) == {f"App\\Jobs\\Job{n}" for n in range(40)}
+
+
+def test_a_nested_object_shows_its_way_into_the_payload(here):
+    [finding] = gating(
+        here,
+        "--- Money\nclass Money { public function __construct(«→public string $currency») {} }\n"
+        "--- Invoice\nclass Invoice { public Money $total; }\n"
+        "--- SendInvoice\n" + JOB.format("SendInvoice", "", "public Invoice $invoice;"),
+    )
+
+    assert finding.trail == "SendInvoice -> $invoice -> $total -> Money::$currency"
+    assert finding.affects == ("App\\SendInvoice",)
+
+
+def test_a_renamed_class_says_what_it_is_now_and_where_its_alias_goes(here):
+    sections = (f"--- Jobs/«{old}→{new}»\n" + JOB.format(f"«{old}→{new}»", "", "") for old, new in RENAMES)
+    found = {finding.short_class: finding for finding in gating(here, "".join(sections))}
+
+    for old, new in RENAMES:
+        assert f"it is now App\\Jobs\\{new}." in found[old].message
+        assert f"in app/Jobs/{old}.php" in found[old].remedy
+        assert (found[old].path, found[old].at_base) == (f"app/Jobs/{new}.php", False)
+
+
+RENAMES = (("SongsLiked", "ManySongsLiked"), ("SongsUnliked", "ManySongsUnliked"))
+
+
+def test_a_deleted_class_is_placed_at_the_base(here):
+    [finding] = findings_between(here, {REPORT: PLAIN_JOB}, {})
+    assert (finding.path, finding.line, finding.at_base) == (REPORT, 8, True)
+
+
+def test_the_way_back_is_the_same_rules(here):
+    before = job(
+        "public function __construct(public int $id, public bool $verbose) {}", reads="$this->verbose"
+    )
+    after = job("public function __construct(public ?int $id, public $note = null) {}", reads="$this->note")
+
+    assert summary(findings_between(here, {REPORT: before}, {REPORT: after})) == [
+        "rollout property-missing Report::$verbose",
+        "rollout type-changed Report::$id",
+        "rollout value-ignored Report::$note",
+    ]
+
+
+def test_settings_add_queued_classes_leave_out_files_and_turn_off_rules(here):
+    task = "--- Tasks/Export\n«class Export extends \\Acme\\Unit { public function run() {} }→»\n"
+
+    assert gating(here, task) == []
+    assert summary(gating(here, task, queued=("\\Acme\\Unit",))) == ["breaking class-removed Export"]
+    for setting in (
+        {"exclude": ("app/Tasks",)},
+        {"exclude": ("**/Ex*.php",)},
+        {"disable": ("class-removed",)},
+    ):
+        assert gating(here, task, queued=("Acme\\Unit",), **setting) == []
+
+
+def test_an_installed_vendor_folder_settles_what_a_parent_does(here):
+    edit = "--- Jobs/Report\nclass Report extends \\Acme\\Task { public $format = «'csv'→'json'»; }\n"
+    installed = {"packages": [{"name": "acme/tasks", "autoload": {"psr-4": {"Acme\\": "src"}}}]}
+    parent = (
+        "<?php namespace Acme; class Task implements \\Illuminate\\Contracts\\Queue\\ShouldQueue {{ {} }}"
+    )
+    assert summary(gating(here, edit)) == ["unverified default-changed Report::$format"]
+
+    here.write({".gitignore": "vendor/", "vendor/composer/installed.json": json.dumps(installed)})
+    here.write({"vendor/acme/tasks/src/Task.php": parent.format("")})
+    assert gating(here, edit) == []
+    here.write(
+        {"vendor/acme/tasks/src/Task.php": parent.format("use \\Illuminate\\Queue\\SerializesModels;")}
+    )
+    assert summary(gating(here, edit)) == ["breaking default-changed Report::$format"]
