@@ -22,7 +22,7 @@ def _changes(sent, writer, reader, seen, own):
         takes_object = isinstance(meant, Instance) and (
             prop.object_role == meant.role or "mixed" in prop.type
         )
-        if takes_object and isinstance(value, dict) and meant.role in reader.classes:
+        if takes_object and (isinstance(value, dict) or value == []) and meant.role in reader.classes:
             yield from _changes(meant, writer, reader, value, own[prop.label])
             continue
         right = _right_values(prop, meant)

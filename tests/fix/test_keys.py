@@ -117,7 +117,7 @@ def test_what_is_not_clear_is_left_alone(repo):
     caller = "class Caller { function run($order) { Job::dispatch($order->size); } }"
     made_up = """use SerializesModels { __unserialize as restore; }
     function __unserialize($data) { $data['size'] ??= 5; $this->restore($data); }"""
-    opaque = "function __unserialize($data) { foreach ($data as $k => $v) $this->$k = $v; }"
+    opaque = "function __unserialize($data) { unpack_state($this, $data); }"
     assert_left_alone(
         repo,
         {

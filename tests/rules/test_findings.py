@@ -93,3 +93,12 @@ def test_an_installed_vendor_folder_settles_what_a_parent_does(here):
         {"vendor/acme/tasks/src/Task.php": parent.format("use \\Illuminate\\Queue\\SerializesModels;")}
     )
     assert summary(gating(here, edit)) == ["breaking default-changed Report::$format"]
+
+
+def test_more_heirs_than_are_kept_in_memory_are_all_reached(here):
+    base = "--- Base\nabstract class Base implements ShouldQueue { use Queueable; public $a = «1→2»; }\n"
+    middle = "--- Middle\nabstract class Middle extends Base {}\n"
+    heirs = (f"--- Job{n}\nclass Job{n} extends {'Middle' if n % 2 else 'Base'} {{}}\n" for n in range(600))
+    [finding] = gating(here, base + middle + "".join(heirs))
+
+    assert len(finding.affects) == 600

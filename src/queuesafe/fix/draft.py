@@ -48,7 +48,7 @@ class Draft:
         # For all that still breaks old payloads: the next patch, or why there is none.
         self.proposals: dict[Trouble, Patch | str] = {}
         with opened(self.change, settings) as programs:
-            for found in map(cases, programs):
+            for found in (list(cases(program)) for program in programs):
                 self.findings += merge(found)
                 self.proposals |= {_trouble(c): _proposal(c) for c in found if not c.restoration.rollback}
 

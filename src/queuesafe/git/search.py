@@ -2,8 +2,10 @@
 
 import os
 import tempfile
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from subprocess import Popen
 
 from queuesafe import limits
@@ -15,6 +17,7 @@ _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(1
 _WORDS_ONLY = bytes(byte if byte in _WORD_BYTES or byte == ord("$") else ord(" ") for byte in range(256))
 # About as many scans as cost what building the index does.
 _SCANS_BEFORE_INDEX = 16
+_BYTES_KEPT = 12 * 1024 * 1024
 
 
 def word_offsets(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
@@ -43,6 +46,7 @@ class Search:
         ]
         self.paths = list(dict.fromkeys(path for path, _ in self._files))
         self._found: dict[bytes, list[tuple[int, list[int]]]] = {}
+        self._expected = 0
         # A file, unlike a pipe, lets git finish without anyone reading.
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._blobs = dict.fromkeys(blob for _, blob in self._files if blob != ON_DISK)
@@ -60,16 +64,26 @@ class Search:
         with self._git, self._output:
             self._git.kill()
 
+    @cached_property
+    def paths_by_stem(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in self.paths:
+            paths.setdefault(stem(path), []).append(path)
+        return paths
+
+    def expect(self, searches: int) -> None:
+        """Says that searches are coming, so that no scan is wasted before the index is worth building."""
+        self._expected += searches
+
     def mentions(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[str, bytes, list[int]]]:
         """For each file of a snapshot that has a lower-case word: its path, lower-case text and offsets."""
         if word not in self._found:
-            texts = self._texts
-            offsets = ((n, [*word_offsets(texts[n], word)]) for n in self._holding(word))
+            offsets = ((n, [*word_offsets(self._text(n), word)]) for n in self._holding(word))
             self._found[word] = [(number, found) for number, found in offsets if found]
         for number, found in self._found[word]:
             path, blob = self._files[number]
             if snapshot.blobs.get(path) == blob:
-                yield path, self._texts[number], found
+                yield path, self._text(number), found
 
     def read(self, path: str, snapshot: Snapshot) -> bytes:
         """From what git has unpacked, if it has finished, which spares a round trip."""
@@ -78,32 +92,44 @@ class Search:
             return snapshot.read(path) or b""
         return self._unpacked(blob, limits.FILE_BYTES + 1)
 
-    def _holding(self, word: bytes) -> list[int]:
-        if len(self._found) > _SCANS_BEFORE_INDEX and word in self._index:
+    def _holding(self, word: bytes) -> Iterable[int]:
+        if len(self._found) + self._expected > _SCANS_BEFORE_INDEX and word in self._index:
             return self._index[word]
-        return [number for number, text in enumerate(self._texts) if word in text]
+        return [number for number, text in enumerate(self._all_texts()) if word in text]
 
     @cached_property
-    def _index(self) -> dict[bytes, list[int]]:
+    def _index(self) -> "dict[bytes, array[int]]":
         """Files by the file names that they mention, which is what nearly every search asks for."""
-        index: dict[bytes, list[int]] = {os.fsencode(stem(path)): [] for path in self.paths}
+        index = {os.fsencode(name): array("I") for name in self.paths_by_stem}
         stems = set(index)
-        for number, text in enumerate(self._texts):
+        for number, text in enumerate(self._all_texts()):
             for word in stems.intersection(text.translate(_WORDS_ONLY).split()):
                 index[word].append(number)
         return index
 
+    def _all_texts(self) -> Iterable[bytes]:
+        return chain(self._texts, map(self._load, self._files[len(self._texts) :]))
+
     @cached_property
     def _texts(self) -> list[bytes]:
-        for path, blob in self._files:
-            if blob != ON_DISK and blob not in self._extents:
-                raise unreadable(path)
-        return [
-            (self._head.read(path) or b"")[: limits.FILE_BYTES].lower()
-            if blob == ON_DISK
-            else self._unpacked(blob, limits.FILE_BYTES).lower()
-            for path, blob in self._files
-        ]
+        """Those that are kept in memory. The rest of a very large project is read again for each scan."""
+        texts, room = [], _BYTES_KEPT
+        for file in self._files:
+            texts.append(self._load(file))
+            if (room := room - len(texts[-1])) < 0:
+                break
+        return texts
+
+    def _text(self, number: int) -> bytes:
+        return self._texts[number] if number < len(self._texts) else self._load(self._files[number])
+
+    def _load(self, file: tuple[str, str]) -> bytes:
+        path, blob = file
+        if blob == ON_DISK:
+            return (self._head.read(path) or b"")[: limits.FILE_BYTES].lower()
+        if blob not in self._extents:
+            raise unreadable(path)
+        return self._unpacked(blob, limits.FILE_BYTES).lower()
 
     @cached_property
     def _extents(self) -> dict[str, tuple[int, int]]:

@@ -1,5 +1,6 @@
 """Follows the literal keys in a class's own `__serialize`, `__sleep` and `__unserialize`."""
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -44,6 +45,9 @@ class Steps:
         self.delegates = False
         # Whether it also uses the array in a way that cannot be followed.
         self.opaque = False
+        # Whether it takes or fills every property under the property's plain name.
+        self.by_name = False
+        self._is_restored = False
         self.written: dict[str, Node | None] = {}
         self.rewritten: dict[str, Origin] = {}
         self.assigned: dict[str, Origin] = {}
@@ -56,6 +60,10 @@ class Steps:
     def origin(self, key: str) -> Origin:
         return self.rewritten.get(key) or Origin((key,))
 
+    def origin_of(self, name: str) -> Origin:
+        """For a property that the method fills by itself."""
+        return self.assigned.get(name) or (self.origin(name) if self.by_name else Origin(()))
+
     def _statements(self, node: Node | None, conditional: bool) -> None:
         if node is None:
             return
@@ -65,10 +73,12 @@ class Steps:
         elif node.type in ("if_statement", "else_if_clause", "else_clause"):
             for branch in (field(node, "body"), *node.children_by_field_name("alternative")):
                 self._statements(branch, conditional=True)
-        elif node.type == "foreach_statement" and (rounds := self._rounds(node)) is not None:
+        elif node.type == "foreach_statement" and self._copies_by_name(node):
+            self.by_name = True
+        elif node.type == "foreach_statement" and (rounds := self._constants.rounds(node, self._context)):
             outer = self._context
-            for known in rounds:
-                self._context = outer._replace(known={**(outer.known or {}), **known})
+            for context in rounds:
+                self._context = context
                 self._statements(node.child_by_field_name("body"), conditional)
             self._context = outer
         elif node.type == "unset_statement":
@@ -76,21 +86,38 @@ class Steps:
         elif node.type == "return_statement" and parts(node):
             self._start_from(unwrap(parts(node)[0]))
         elif node in self._delegations:
-            self.delegates = True
-            self.opaque |= [self._source.text(given) for given in arguments(node)] != [self._variable]
+            self._delegate(unwrap((arguments(node) or [node])[0]))
+            self._is_restored = True
         elif not (node.type.endswith("assignment_expression") and self._assignment(node, conditional)):
             self.opaque |= self._mentions_array(node)
 
-    def _rounds(self, loop: Node) -> list[dict[str, Value]] | None:
-        """The variables of each round of a loop over a constant array."""
-        subject, target, *_ = parts(loop)
-        items = self._constants.value(subject, self._context)
-        variables = [
-            self._source.text(variable) for variable in (parts(target) if target.type == "pair" else [target])
-        ]
-        if items.kind != "array":
-            return None
-        return [dict(zip(variables[::-1], pair[::-1], strict=False)) for pair in items.data]
+    def _copies_by_name(self, loop: Node) -> bool:
+        """`foreach ($data as $key => $value) $this->$key = $value;`"""
+        pattern = rf"foreach\({re.escape(self._variable)}as(\$\w+)=>(\$\w+)\)\{{?\$this->\{{?\1\}}?=\2;\}}?"
+        return re.fullmatch(pattern, self._source.code(loop)) is not None
+
+    def _delegate(self, given: Node) -> None:
+        """The array goes to the trait as it is, or with constants for the keys that it lacks."""
+        self.delegates = True
+        # The array that wins comes first in a union, and last in a merge.
+        pair = (
+            parts(given)
+            if operator(given) == "+"
+            else arguments(given)[::-1]
+            if self._is_merge(given)
+            else []
+        )
+        if len(pair) == 2 and self._source.text(pair[0]) == self._variable:
+            defaults = self._constants.value(pair[1], self._context)
+            for key, value in defaults.data if defaults.kind == "array" else ():
+                name = decode(key.data) if key.kind == "string" else str(key.data)
+                self.rewritten[name] = self.origin(name)._replace(fallback=value, required=False)
+            self.opaque |= defaults.kind != "array"
+        else:
+            self.opaque |= self._source.text(given) != self._variable
+
+    def _is_merge(self, node: Node) -> bool:
+        return node.type == "function_call_expression" and self._source.called(node) == "array_merge"
 
     def _start_from(self, array: Node) -> None:
         if array in self._delegations:
@@ -106,9 +133,12 @@ class Steps:
                     self.written[str(sum(name.isdigit() for name in self.written))] = value
                 else:
                     self.opaque = True
-        elif operator(array) == "+" or (
-            array.type == "function_call_expression" and self._source.called(array) == "array_merge"
+        elif (
+            array.type == "function_call_expression"
+            and self._source.code(array).lstrip("\\") == "get_object_vars($this)"
         ):
+            self.by_name = True
+        elif operator(array) == "+" or self._is_merge(array):
             for operand in arguments(array) or parts(array):
                 self._start_from(unwrap(operand))
         else:
@@ -136,7 +166,7 @@ class Steps:
             origin = origin._replace(
                 keys=tuple(dict.fromkeys(keys)), fallback=origin.fallback or earlier.fallback
             )
-        if key is not None:
+        if key is not None and not self._is_restored:
             self.rewritten[key], self.written[key] = origin, value
         elif name and origin.keys:
             self.assigned[name] = origin

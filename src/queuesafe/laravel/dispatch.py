@@ -13,11 +13,12 @@ from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Parameter, Property, docblock
 from queuesafe.php.flow import UNTOUCHED, Flow
 from queuesafe.php.inference import Inference, documented, inside
-from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
-from queuesafe.php.syntax import field, operator, parts, unwrap
+from queuesafe.php.source import decode
+from queuesafe.php.syntax import arguments, enclosing, field, operator, parts, unwrap
 from queuesafe.php.values import MIXED, NULL, Value, Values, values_of
+
+_ASSIGNMENT = re.compile(rb"->(?<!\$this->)\s*([\w\x80-\xff]+)\s*=[^=>]")
 
 
 class Dispatched(NamedTuple):
@@ -29,8 +30,13 @@ class Dispatched(NamedTuple):
     parameter: Parameter | None
     # What the constructor gives it when the caller says nothing.
     usual: Value | None
+    # The constructor's own expression for it, where that is not a parameter.
+    expression: str = ""
+    # Whether no write is in sight, so that the values are only those that the declaration admits.
+    presumed: bool = False
 
 
+@remembered
 def default_of(revision: Revision, prop: Property) -> Value | None:
     """What a property holds without any constructor. None means that it is not set."""
     if prop.default is None:
@@ -49,48 +55,56 @@ def dispatched(revision: Revision, shape: Shape, prop: Property, hints: bool = T
         declared = documented(
             docblock(prop.declaration, prop.source), f"${prop.name}", declared, prop.owner.resolve
         )
+        declared |= _listed_by_attribute(revision, prop)
     accesses = {method: code.accesses_to(method, prop) for method in lifecycle(revision, shape).before}
     writes = [
         (method, access) for method, found in accesses.items() for access in found if access.kind in WRITES
     ]
+    presumed = not writes and not _written_outside(revision, shape, prop)
     if not writes or _written_by_computed_name(revision, shape):
-        unseen = bool(writes) or _written_out_of_sight(revision, shape, prop)
+        unseen = not presumed or _counts_as_written(revision, shape, prop)
         values = declared if unseen else frozenset()
     else:
         values = _within(frozenset().union(*(_written(a, m, inference) for m, a in writes)), declared, prop)
     always = bool(writes) and Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
-    parameter, usual = _origin(revision, shape, writes, always)
-    return Dispatched(values, always, parameter, usual)
+    origin = _origin(revision, shape, writes)
+    if origin is None:
+        return Dispatched(values, always, None, None, presumed=presumed)
+    method, given = origin
+    parameter = _parameter_in(given, method)
+    usual = _usual(revision, method, given, parameter) if always else None
+    expression = "" if parameter or len(writes) > 1 else method.source.code(given)
+    return Dispatched(values, always, parameter if method == constructor else None, usual, expression)
 
 
 def _origin(
-    revision: Revision, shape: Shape, writes: list[tuple[Method, Access]], always: bool
-) -> tuple[Parameter | None, Value | None]:
-    """The constructor's parameter that a property is taken from, and its value if no argument is given."""
+    revision: Revision, shape: Shape, writes: list[tuple[Method, Access]]
+) -> tuple[Method, Node] | None:
+    """The expression that the constructor gives a property."""
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
-    building = code.reach([constructor])
-    method, given = next(
-        ((m, a.other) for m, a in writes if m in building and a.kind == "assign"), (None, None)
-    )
+    building = code.reach([constructor]) if writes else []
+    assignments = ((m, access.other) for m, access in writes if m in building and access.kind == "assign")
+    method, given = next(assignments, (None, None))
     # From a parent's constructor or a helper, go back to what the class's own constructor passes.
-    for caller in reversed(building):
+    for caller in reversed(building) if method != constructor else ():
         calls = [
             name.parent for name, callee in code.calls(caller).items() if callee == method and name.parent
         ]
         if method and method != constructor and given and calls and (taken := _parameter_in(given, method)):
             passed = dict(bound_arguments(calls[0], caller.source, method.parameters)).get(taken)
             method, given = (caller, parts(passed)[-1]) if passed else (method, taken.default)
-    if method is None or given is None:
-        return None, None
-    parameter, context = _parameter_in(given, method), Context(method.source, method.host)
+    return (method, given) if method and given else None
+
+
+def _usual(revision: Revision, method: Method, given: Node, parameter: Parameter | None) -> Value | None:
+    context = Context(method.source, method.host)
     if parameter and parameter.default:
         default = revision.constants.value(parameter.default, context)
+        if given.type == "variable_name":
+            return default
         context = context._replace(known={f"${parameter.name}": default})
-    usual = revision.constants.value(given, context)
-    is_default = parameter and parameter.default and given.type == "variable_name"
-    return parameter if method == constructor else None, usual if always and (
-        usual.exact or is_default
-    ) else None
+    value = revision.constants.value(given, context)
+    return value if value.exact else None
 
 
 def _parameter_in(given: Node, method: Method) -> Parameter | None:
@@ -99,6 +113,16 @@ def _parameter_in(given: Node, method: Method) -> Parameter | None:
     if operator(given) == "??":
         return _parameter_in(field(given, "left"), method)
     return next((p for p in method.parameters if f"${p.name}" == method.source.text(given)), None)
+
+
+def _listed_by_attribute(revision: Revision, prop: Property) -> Values:
+    """laravel-data's `#[DataCollectionOf(Line::class)]`."""
+    words = prop.source.nodes_named("DataCollectionOf", prop.declaration)
+    calls = (enclosing(word, "attribute") or word for word in words)
+    given = (
+        revision.constants.text(a, Context(prop.source, prop.host)) for call in calls for a in arguments(call)
+    )
+    return frozenset(Value("inner", name) for name in given if name)
 
 
 def _written(access: Access, method: Method, inference: Inference) -> Values:
@@ -132,15 +156,24 @@ def _written_by_computed_name(revision: Revision, shape: Shape) -> bool:
     return any("write" in code.computes_names(method) for method in lifecycle(revision, shape).before)
 
 
-def _written_out_of_sight(revision: Revision, shape: Shape, prop: Property) -> bool:
-    """A property with no write in sight counts as written, unless nobody can have written it."""
-    code = behaviour(revision, shape)
+def _written_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """Whether the code that builds the object assigns the property."""
     if _written_by_computed_name(revision, shape):
         return True
-    if not any(access.kind in WRITES for method in code.methods for access in code.accesses_to(method, prop)):
-        return prop.visibility == "public" or prop.default is None or bool(shape.unknown)
-    if prop.visibility != "public":
+    if prop.visibility != "public" or prop.source.is_stub:
         return False
-    # Only the worker writes it, unless the code that builds the object does so too.
-    assignment = rb"\$(?!this\b)\w+\s*->\s*%s\s*=[^=>]" % re.escape(encode(prop.name).lower())
-    return any(True for _ in revision.codebase.files_naming(shape.name, alongside(assignment)))
+    return prop.name.lower() in _assigned_outside(revision, shape)
+
+
+@remembered
+def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
+    texts = (mention.text for mention in revision.codebase.mentions(shape.name))
+    return {decode(name) for text in texts for name in _ASSIGNMENT.findall(text)}
+
+
+def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """A property with no write in sight counts as written, unless nobody can have written it."""
+    code = behaviour(revision, shape)
+    if any(access.kind in WRITES for method in code.methods for access in code.accesses_to(method, prop)):
+        return False  # The worker is what writes it.
+    return prop.visibility == "public" or prop.default is None or bool(shape.unknown)

@@ -1,17 +1,26 @@
-"""What Laravel's everyday helpers and model queries return."""
+"""What everyday functions and model queries return."""
 
 from tree_sitter import Node
 
 from queuesafe.laravel import names
 from queuesafe.php.constants import Context
 from queuesafe.php.inference import Inference, inside
-from queuesafe.php.syntax import METHOD_CALLS, NAMES, arguments, field, unwrap
-from queuesafe.php.values import Value, Values
+from queuesafe.php.syntax import CLOSURES, METHOD_CALLS, NAMES, arguments, field, returned, unwrap
+from queuesafe.php.values import MIXED, Value, Values
 
 _ONE_MODEL = (
     *("find", "findorfail", "first", "firstorfail", "firstwhere", "sole"),
     *("create", "make", "firstorcreate", "updateorcreate"),
 )
+_RETURNS = {
+    **dict.fromkeys(
+        ("trim", "strtolower", "strtoupper", "sprintf", "implode", "md5", "strval", "uniqid"), "string"
+    ),
+    **dict.fromkeys(("count", "time", "strlen", "intval", "random_int"), "int"),
+    **dict.fromkeys(
+        ("explode", "compact", "array_keys", "array_values", "array_merge", "array_filter"), "array"
+    ),
+}
 _SAME_MODEL = ("load", "loadmissing", "fresh", "refresh", "withoutrelations")
 
 
@@ -21,6 +30,8 @@ def helper_result(inference: Inference, call: Node, context: Context) -> Values 
         return _function_result(name, arguments(call), inference, context)
     if call.type in METHOD_CALLS and name in _SAME_MODEL:
         return inference.values(field(call, "object"), context)
+    if call.type in METHOD_CALLS and name == "map":
+        return _made_by(arguments(call), inference, context) | {MIXED}
     if name not in (*_ONE_MODEL, "get", "all"):
         return None
     while call.type in METHOD_CALLS:
@@ -34,7 +45,20 @@ def helper_result(inference: Inference, call: Node, context: Context) -> Values 
     return frozenset(one) if name in _ONE_MODEL else inside(one) | {Value("object", names.MODEL_COLLECTION)}
 
 
+def _made_by(given: list[Node], inference: Inference, context: Context) -> Values:
+    """The objects that a mapping closure makes."""
+    closures = [node for node in given[:1] if node.type in CLOSURES]
+    results = (
+        r for c in closures for r in ([field(c, "body")] if c.type == "arrow_function" else returned(c))
+    )
+    return inside(value for result in results for value in inference.values(result, context))
+
+
 def _function_result(name: str, given: list[Node], inference: Inference, context: Context) -> Values | None:
+    if name in _RETURNS:
+        return frozenset([Value(_RETURNS[name])])
+    if name == "array_map":
+        return _made_by(given, inference, context) | {Value("array")}
     if name in ("now", "today"):
         return frozenset([Value("object", names.CARBON)])
     if name == "collect":

@@ -45,7 +45,7 @@ def holder_links(revision: Revision, shape: Shape) -> list[Link]:
         links += [link for link, values in users.properties if may_hold(revision, values, shape)]
     for file in _files_using(revision, shape.declared):
         for reference in references(file, shape.name):
-            value = object_at(revision, shape, reference)
+            value = reference.node if reference.kind == "name" else object_at(revision, shape, reference)
             for destination in destinations(value, file.source) if value else ():
                 links += _through_constructor(revision, destination, reference)
     return list(dict.fromkeys(links))
@@ -166,10 +166,13 @@ def _through_constructor(
         return
     parameters = holder.methods["__construct"].parameters if "__construct" in holder.methods else []
     for parameter, argument in bound_arguments(destination.node, reference.file.source, parameters):
-        if argument == destination.argument and not (parameter.type and parameter.type <= _SCALAR):
+        is_name = reference.kind == "name"
+        if argument == destination.argument and (
+            is_name or not (parameter.type and parameter.type <= _SCALAR)
+        ):
             kept = (
                 p
                 for p in properties(revision, holder)
                 if dispatched(revision, holder, p).parameter == parameter
             )
-            yield from (Link("property", holder, prop=prop) for prop in kept)
+            yield from (Link("property", holder, not is_name, prop=prop) for prop in kept)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from queuesafe.laravel import names
 from queuesafe.laravel.actions import contract, is_queued_action
+from queuesafe.laravel.channels import channels, delivery_methods
 from queuesafe.laravel.lifecycle import handler, kind
 from queuesafe.laravel.listeners import handled
 from queuesafe.laravel.mechanism import foreign
@@ -66,13 +67,6 @@ def is_marked(revision: Revision, shape: Shape) -> bool:
     )
 
 
-def channels(revision: Revision, shape: Shape) -> list[str]:
-    """The channels that a notification's `via()` names."""
-    via = shape.methods.get("via")
-    strings = descendants(via.node, "string", "encapsed_string") if via else ()
-    return [via.source.text(node)[1:-1] for node in strings if via]
-
-
 def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
     sort, is_package = kind(shape), platform(revision, shape.declared.source.path).is_package
     if tag(shape, "stores") == ["name"]:
@@ -92,8 +86,8 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
     elif (
         is_marked(revision, shape) and (is_package or not _only_runs_at_once(revision, shape))
     ) or _is_pushed(revision, shape):
-        yield Link(sort, shape, methods=_delivery_methods(revision, shape))
-    elif sort == "notification" and "broadcast" in channels(revision, shape):
+        yield Link(sort, shape, methods=delivery_methods(shape) if sort == "notification" else ())
+    elif sort == "notification" and "broadcast" in channels(shape):
         yield Link("broadcast notification", shape)
     elif is_package and shape.is_a(names.SERIALIZES_MODELS) and sort in ("object", "broadcast"):
         yield Link("event", shape)
@@ -122,17 +116,6 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
     if not value.startswith("false"):
         doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."
         yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
-
-
-def _delivery_methods(revision: Revision, shape: Shape) -> tuple[str, ...]:
-    """`via()` is not asked again, so the worker calls the method of each channel that it once named."""
-    wanted = (
-        [f"to{channel.lower()}" for channel in channels(revision, shape)]
-        if kind(shape) == "notification"
-        else []
-    )
-    wanted += ["toarray"] if {"todatabase", "tobroadcast"} & (set(wanted) - shape.methods.keys()) else []
-    return tuple(shape.methods[name].name for name in wanted if name in shape.methods)
 
 
 def _only_runs_at_once(revision: Revision, shape: Shape) -> bool:

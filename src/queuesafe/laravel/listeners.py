@@ -71,10 +71,22 @@ def _typed_events(shape: Shape, method: str) -> set[str]:
 def _is_discovered(revision: Revision, shape: Shape) -> bool:
     """Whether it looks like a listener that Laravel finds by itself. A job's `handle` takes services."""
     main = handler(shape)
-    takes_event = main and any(re.search(_EVENT_NAME, name) for name in _typed_events(shape, fold(main.name)))
-    if not takes_event and ("\\Jobs\\" in shape.name or not re.search(_LISTENER_NAME, shape.name)):
+    taken = _typed_events(shape, fold(main.name)) if main else set()
+    is_job = "\\Jobs\\" in shape.name
+    looks_so = any(re.search(_EVENT_NAME, name) for name in taken) or (
+        not is_job
+        and (re.search(_LISTENER_NAME, shape.name) or any(_is_event(revision, name) for name in taken))
+    )
+    return bool(looks_so) and not any(site.sinks for site in sites(revision, shape))
+
+
+def _is_event(revision: Revision, name: str) -> bool:
+    shape = revision.codebase.shape(name)
+    if shape is None or not revision.codebase.owns(shape.declared):
         return False
-    return not any(site.sinks for site in sites(revision, shape))
+    if shape.is_a(names.SERIALIZES_MODELS) or shape.is_a(names.EVENT_DISPATCHABLE):
+        return True
+    return any({"event", "dispatch"} & site.sinks.keys() for site in sites(revision, shape))
 
 
 @remembered

@@ -8,10 +8,13 @@ from tree_sitter import Node
 
 from queuesafe.laravel.revision import Revision, remembered
 from queuesafe.php.codebase import File
-from queuesafe.php.references import class_at, context_at, receiver_text
+from queuesafe.php.mentions import alongside
+from queuesafe.php.references import class_at, context_at, destinations, receiver_text, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, fold
-from queuesafe.php.syntax import CALLS, arguments, descendants, parts
+from queuesafe.php.syntax import CALLS, arguments, descendants, enclosing, field, parts
+
+_BINDINGS = ("bind", "singleton", "scoped", "alias")
 
 
 class Alias(NamedTuple):
@@ -56,14 +59,28 @@ def aliases(revision: Revision) -> dict[str, Alias]:
     return {fold(alias.name): alias for alias in sorted(found, key=lambda alias: alias.works)}
 
 
+@remembered
+def bound(revision: Revision, name: str) -> Shape | None:
+    """What a provider has the container give for a name. Only a listener is asked for in that way."""
+    for file in revision.codebase.files_naming(name, alongside(b"serviceprovider")):
+        for reference in references(file, name):
+            for call, _ in destinations(reference.node, file.source):
+                given = arguments(call) if file.source.called(call) in _BINDINGS else []
+                others = [node for node in given if node != reference.node]
+                if len(given) == 2 and (target := revision.constants.text(others[0], reference.context)):
+                    return load(revision, target)
+    return None
+
+
 def _aliases_in(revision: Revision, file: File) -> Iterator[Alias]:
     for node, name_node, target_node in _pairs(file.source):
-        context = context_at(file, node)
-        name, target = (revision.constants.text(given, context) for given in (name_node, target_node))
-        if name and target and "\\" in name.lstrip("\\"):
-            name = name.lstrip("\\")
-            works = revision.codebase.autoloads(name, file.source.path) or _runs_at_boot(file, node)
-            yield Alias(name, target.lstrip("\\"), file.source, node, works)
+        loop, outer = enclosing(node, "foreach_statement"), context_at(file, node)
+        for context in revision.constants.rounds(loop, outer) if loop else [outer]:
+            name, target = (revision.constants.text(given, context) for given in (name_node, target_node))
+            if name and target and "\\" in name.lstrip("\\"):
+                name = name.lstrip("\\")
+                works = revision.codebase.autoloads(name, file.source.path) or _runs_at_boot(file, node)
+                yield Alias(name, target.lstrip("\\"), file.source, node, works)
 
 
 def _pairs(source: Source) -> Iterator[tuple[Node, Node, Node]]:
@@ -71,9 +88,10 @@ def _pairs(source: Source) -> Iterator[tuple[Node, Node, Node]]:
     for word in (*source.nodes_named("class_alias"), *source.nodes_named("alias")):
         call = word.parent.parent if word.parent and word.parent.type == "qualified_name" else word.parent
         if call and call.type in CALLS and len(given := arguments(call)) > 1:
-            if source.called(call) == "class_alias":
+            is_named_first = source.code(field(call, "arguments")).startswith("(alias:")
+            if source.called(call) == "class_alias" and not is_named_first:
                 yield call, given[1], given[0]
-            elif "loader" in receiver_text(call, source):
+            elif is_named_first or "loader" in receiver_text(call, source):
                 yield call, given[0], given[1]
     for word in source.nodes_named("aliases") if source.path.endswith("config/app.php") else ():
         entry = word.parent and word.parent.parent

@@ -12,7 +12,7 @@ from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import alongside
 from queuesafe.php.references import Destination, Reference, class_at, destinations, references
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import contains, enclosing, field
+from queuesafe.php.syntax import contains, enclosing, field, parts
 
 _SIGNS = alongside(
     *MAY_QUEUE_CLOSURE, rb"through\s*\(", rb"middleware\s*(?:=|\(\s*\))", rb"via\s*\(", rb"context\s*::"
@@ -44,18 +44,19 @@ def _links(revision: Revision, shape: Shape, reference: Reference) -> Iterator[L
     if around and reference.kind in ("new", "name"):
         yield from _asked_at_dispatch(revision, around, reference)
     if reference.kind == "name":
-        yield from _passed_by_name(shape, reference, user)
+        yield from _passed_by_name(revision, shape, reference, user)
     elif value := object_at(revision, shape, reference):
         yield from _passed_whole(value, reference, user, closures)
 
 
-def _passed_by_name(shape: Shape, reference: Reference, user: Shape) -> Iterator[Link]:
+def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user: Shape) -> Iterator[Link]:
     source = reference.file.source
     for destination in destinations(reference.node, source):
         if "handle" in shape.methods and _is_job_middleware(destination, reference, user):
             yield Link("middleware", user, state=False)
         elif destination.argument and sink(destination, source) == "queue":
-            method = source.text(reference.node).partition("@")[2][:-1] or "fire"
+            name = revision.constants.text(parts(destination.argument)[-1], reference.context) or ""
+            method = name.partition("@")[2] or "fire"
             yield Link("string job", shape, state=False, methods=(method,))
 
 
@@ -66,8 +67,8 @@ def _passed_whole(value: Node, reference: Reference, user: Shape, closures: list
             yield Link("closure", user)
         elif _is_job_middleware(destination, reference, user):
             yield Link("middleware", user)
-        elif sink(destination, source) == "context":
-            yield Link("context", user)
+        elif (what := sink(destination, source)) in ("context", "callback"):
+            yield Link(what, user)
 
 
 def _is_job_middleware(destination: Destination, reference: Reference, user: Shape) -> bool:

@@ -20,6 +20,14 @@ class Program(NamedTuple):
     # The changed PHP and composer.json files that belong to it.
     paths: list[str]
 
+    def afresh(self) -> "Program":
+        """The same, without all that has been parsed and worked out."""
+        library = Library(self.base.codebase.library.search, stub)
+        base, head = (
+            Revision(side.codebase.afresh(library), side.settings) for side in (self.base, self.head)
+        )
+        return Program(base, head, self.paths)
+
 
 def programs(
     change: Change, settings: Settings, search: Search, paths: list[str], folder: str | None = None

@@ -1,11 +1,12 @@
 """Where worker-side code reads a property before it has given it a value."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
 from queuesafe.laravel.lifecycle import kind, lifecycle
+from queuesafe.laravel.listeners import handled
 from queuesafe.laravel.platform import platform
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.views import view_reads
@@ -15,6 +16,7 @@ from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.flow import NOT_NULL, REPLACED, Flow, Read
 from queuesafe.php.mentions import alongside
+from queuesafe.php.references import THIS_AS_ARGUMENT
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, descendants, field
@@ -38,7 +40,7 @@ def worker_reads(
     revision: Revision,
     shape: Shape,
     prop: Property,
-    carriers: Iterable[Shape] = (),
+    carriers: Sequence[Shape] = (),
     on_restore: Method | None = None,
     known: Mapping[str, Value] | None = None,
 ) -> list[Read]:
@@ -55,31 +57,46 @@ def worker_reads(
     if sort == "mailable":
         state = flow.run(shape.methods.get("build"), state)
 
-    outside = _outside_reads(revision, shape, prop, list(carriers)) if prop.visibility == "public" else []
+    outside = _outside_reads(revision, shape, prop, carriers) if prop.visibility == "public" else []
     in_sight = outside or any(access.kind != "assign" for found in accesses.values() for access in found)
     by_computed_name = any("read" in code.computes_names(method) for method in code.methods)
-    is_option = prop.name in OPTIONS and not list(carriers)
+    is_option = prop.name in OPTIONS and not carriers
     if by_computed_name or not (in_sight or is_option):
         outside.append(_unseen(prop, ""))
     outside = [
-        read._replace(checked=read.checked or state == NOT_NULL) for read in outside if state < REPLACED
+        read
+        for read in outside
+        if state < REPLACED and not _is_other_listener(revision, read, shape, carriers)
     ]
+    outside = [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
     return sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte) + outside
+
+
+def _is_other_listener(revision: Revision, read: Read, shape: Shape, carriers: Sequence[Shape]) -> bool:
+    """A listener that is not queued reads the event too, but never a restored one."""
+    method = read.method
+    if not method or not carriers or any(method.owner in carrier.lineage for carrier in carriers):
+        return False
+    listens = method.name.startswith(("handle", "__invoke")) or "/Listeners/" in method.source.path
+    return listens and any(
+        shape.is_a(e) for c in carriers for events in handled(revision, c).values() for e in events
+    )
 
 
 def _unseen(prop: Property, where: str) -> Read:
     return Read(Access("read", prop.node), prop.source, where)
 
 
-def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: list[Shape]) -> list[Read]:
+def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: Sequence[Shape]) -> list[Read]:
     codebase, sort = revision.codebase, kind(shape)
     classes = [c for holder in (*carriers, *_collaborators(revision, shape)) for c in holder.lineage]
     files = {c.source.path: File(c.source, [c]) for c in classes if not c.source.is_stub}
-    if carriers:
-        # A holder may hand the object to any code that knows its class, but not to another listener.
+    methods = behaviour(revision, shape).methods
+    if carriers or any(THIS_AS_ARGUMENT.search(method.source.raw(method.node)) for method in methods):
+        # The object may be handed to any code that knows its class.
         fetch = rb"->\s*%s\b" % re.escape(encode(prop.name).lower())
         others = codebase.files_naming(shape.name, alongside(fetch))
-        files = {file.source.path: file for file in others if "/Listeners/" not in file.source.path} | files
+        files = {file.source.path: file for file in others} | files
     reads = [read for file in files.values() for read in _reads_in(revision, file, shape, prop)]
     if prop.name in OPTIONS:
         return reads

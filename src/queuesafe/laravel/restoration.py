@@ -4,11 +4,11 @@ from functools import cached_property
 
 from queuesafe.laravel.dispatch import Dispatched, dispatched
 from queuesafe.laravel.lifecycle import kind
-from queuesafe.laravel.loading import load
+from queuesafe.laravel.loading import bound, load
 from queuesafe.laravel.platform import platform
 from queuesafe.laravel.reads import worker_reads
 from queuesafe.laravel.renames import with_renames
-from queuesafe.laravel.restore import Arrival, Restored, restore
+from queuesafe.laravel.restore import Arrival, Restored, restore, undeclared
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.routes import Route, direct_links, routes
 from queuesafe.laravel.sites import sites
@@ -53,9 +53,11 @@ class Restoration:
     @cached_property
     def new(self) -> Shape | None:
         """The reader's class of that name."""
-        return load(
-            self.reader, self.name, self.writer.codebase.autoloads(self.name, self.old.declared.source.path)
-        )
+        strict = self.writer.codebase.autoloads(self.name, self.old.declared.source.path)
+        found = load(self.reader, self.name, strict)
+        if not found and any(route.first.role == "listener" for route in self.calls):
+            return bound(self.reader, self.name)
+        return found
 
     @cached_property
     def routes(self) -> list[Route]:
@@ -98,6 +100,7 @@ class Restoration:
         arrivals = with_renames(
             self.restored.arrivals, self.dropped, self.writer, self.old, self.reader, self.restorable
         )
+        arrivals += undeclared(self.reader, self.restorable, self.dropped)
         return [
             arrival
             for arrival in arrivals
@@ -107,7 +110,7 @@ class Restoration:
 
     @cached_property
     def dropped(self) -> list[Slot]:
-        """The stored keys that the reader throws away. PHP itself keeps one for code that asks for it."""
+        """The stored keys that the reader throws away. PHP itself keeps a public one, if code uses it."""
         if not self.restorable:
             return []
         code = behaviour(self.reader, self.restorable)
@@ -115,7 +118,7 @@ class Restoration:
         return [
             s
             for s in self.restored.leftovers
-            if not (keeps and any(code.accesses(m, s.name) for m in code.methods))
+            if not (keeps and s.key == s.name and any(code.accesses(m, s.name) for m in code.methods))
         ]
 
     def dispatched(self, slot: Slot) -> Dispatched:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from queuesafe.laravel.custom import Origin, steps
 from queuesafe.laravel.dispatch import default_of
 from queuesafe.laravel.mechanism import Mechanism, key_name, mechanism, models_key, native_key
-from queuesafe.laravel.revision import Revision
-from queuesafe.laravel.store import Slot, properties
+from queuesafe.laravel.revision import Revision, behaviour
+from queuesafe.laravel.store import Slot, made_up, properties
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
@@ -51,15 +51,35 @@ def restore(reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_mode
             key = models_key(prop, shape)
             origin = plan.origin(key) if plan else Origin((key,))
         else:
-            origin = plan.assigned.get(prop.name, Origin(())) if plan else Origin(native.get(prop, ()))
+            origin = plan.origin_of(prop.name) if plan else Origin(native.get(prop, ()))
         slot = next((by_key[key] for key in origin.keys if key in by_key), None)
         arrivals.append(Arrival(prop, slot, origin.fallback or default_of(reader, prop), origin, by_models))
     taken = {key for arrival in arrivals for key in arrival.origin.keys}
     unclaimed = [slot for slot in slots if slot.key not in taken or not slot.key]
     arrivals = [a if a.slot else a._replace(earlier=_namesake(a.prop, unclaimed)) for a in arrivals]
-    hook = plan.method if plan else shape.methods.get("__wakeup") if how == "native" else None
+    hook = restore_hook(shape) if how in ("custom", "native") else None
     opaque = how == "serializable" or bool(plan and plan.opaque)
     return Restored(how, arrivals, [slot for slot in unclaimed if slot.key], hook, opaque)
+
+
+def undeclared(reader: Revision, shape: Shape, dropped: list[Slot]) -> list[Arrival]:
+    """The properties that the class still uses, though their declarations are gone."""
+    if shape.unknown or "__get" in shape.methods:
+        return []
+    code, declared = behaviour(reader, shape), {prop.name for prop in properties(reader, shape)}
+    arrivals = []
+    for slot in (slot for slot in dropped if slot.name not in declared):
+        uses = ((method, access) for method in code.methods for access in code.accesses(method, slot.name))
+        for method, access in [(method, access) for method, access in uses if access.kind != "assign"][:1]:
+            prop = made_up(slot.name, access.node, method, shape)
+            arrivals.append(Arrival(prop, None, None, Origin(()), earlier=slot))
+    return arrivals
+
+
+def restore_hook(shape: Shape) -> Method | None:
+    """The class's own code that runs on restoring."""
+    method = shape.methods.get("__unserialize") or shape.methods.get("__wakeup")
+    return None if method and method.source.is_stub else method
 
 
 def _native_keys(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, ParamSpec, TypeVar
 
 from queuesafe.laravel.helpers import helper_result
 from queuesafe.php.behaviour import Behaviour
@@ -34,10 +34,11 @@ def remembered(
 
     @wraps(question)
     def ask(revision: Revision, /, *args: Arguments.args, **options: Arguments.kwargs) -> Result:
-        key = (question, args, *options.items())
-        if key not in revision.remembered:
-            revision.remembered[key] = question(revision, *args, **options)
-        return cast(Result, revision.remembered[key])
+        key = (question, args, *options.items()) if options else (question, args)
+        answer = revision.remembered.get(key, key)
+        if answer is key:
+            answer = revision.remembered[key] = question(revision, *args, **options)
+        return answer  # type: ignore[return-value]
 
     return ask
 

@@ -34,7 +34,16 @@ class Route(NamedTuple):
         """`SendInvoice -> $invoice -> Money::$currency`; empty for the queued class itself."""
         steps = [f"${link.prop.name}" for link in reversed(self.links) if link.prop]
         last = self.links[-1]
-        if last.role in ("event", "argument", "middleware", "channel", "context", "notifiable", "closure"):
+        if last.role in (
+            "event",
+            "argument",
+            "middleware",
+            "channel",
+            "context",
+            "notifiable",
+            "closure",
+            "callback",
+        ):
             steps.insert(0, f"({last.role})")
         is_own = len(self.links) == 1 and subject.partition("::")[0] == self.root.declared.short
         return " -> ".join([self.root.declared.short, *steps, subject]) if steps and not is_own else ""
@@ -48,8 +57,9 @@ def direct_links(revision: Revision, shape: Shape) -> list[Link]:
 @remembered
 def routes(revision: Revision, shape: Shape) -> list[Route]:
     # Most classes lead to no queue at all, which shows without working out what their holders store.
-    if not _search(revision, shape, lambda *_: True):
-        return []
+    possible = _search(revision, shape, lambda *_: True)
+    if not any(route.first.prop for route in possible):
+        return possible
 
     def is_stored(held: Shape, link: Link) -> bool:
         slot = slot_of(revision, link)
@@ -84,7 +94,7 @@ def _search(revision: Revision, shape: Shape, is_stored: Callable[[Shape, Link],
         for link in (*direct(revision, current), *holder_links(revision, current)):
             if link.prop is None:
                 found += [Route((*so_far, link))] if link.state or not so_far else []
-            elif link not in seen and is_stored(current, link):
+            elif link not in seen and (link.state or not so_far) and is_stored(current, link):
                 seen.add(link)
                 waiting.append((link.holder, (*so_far, link)))
     return found

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.laravel import names
 from queuesafe.laravel.revision import Revision, remembered
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Parameter
@@ -16,7 +17,7 @@ from queuesafe.php.source import Source
 from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, NAMES, field, part, parts
 from queuesafe.php.values import MIXED, Value, Values
 
-Sink = Literal["queue", "chain", "batch", "middleware", "context", "dispatch", "now"]
+Sink = Literal["queue", "chain", "batch", "middleware", "context", "callback", "event", "dispatch", "now"]
 
 # The name of a call, a pattern for the calls and receiver before it, and what it does with its argument.
 _SINKS: tuple[tuple[tuple[str, ...], str, Sink], ...] = (
@@ -27,13 +28,18 @@ _SINKS: tuple[tuple[tuple[str, ...], str, Sink], ...] = (
     (("add",), r"batch", "batch"),
     (("through",), r"^(?!.*pipeline)", "middleware"),
     (("add", "addif", "addhidden", "push", "pushhidden"), r"^context\b", "context"),
+    (
+        ("then", "catch", "finally", "progress", "before"),
+        r"\b(?:batch|chain|withchain|dispatch|queueable)\b",
+        "callback",
+    ),
+    (("event",), "", "event"),
     (("dispatch",), "", "dispatch"),
     (("dispatch_sync", "dispatch_now", "dispatchsync", "dispatchnow", "notifynow", "sendnow"), "", "now"),
     (("dispatchafterresponse",), "", "now"),
 )
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
-_CALLBACKS = ("then", "catch", "finally", "progress", "before")
 MAY_RUN_AT_ONCE = alongside(
     rb"dispatch_?(?:sync|now|afterresponse)", rb"notifynow", rb"sendnow", rb"->\s*handle\s*\("
 )
@@ -58,7 +64,7 @@ def sink(destination: Destination, source: Source) -> Sink | None:
     if destination.argument is None:
         on_object: dict[str, Sink] = {"queue": "queue", "chain": "chain", "handle": "now"}
         return on_object.get(name)
-    candidates = [(pattern, found) for names, pattern, found in _SINKS if name in names]
+    candidates = [(pattern, found) for calls, pattern, found in _SINKS if name in calls]
     before = receiver_text(call, source).rpartition(" ")[0] if candidates else ""
     return next((found for pattern, found in candidates if re.search(pattern, before)), None)
 
@@ -78,6 +84,7 @@ def sites(revision: Revision, shape: Shape) -> list[Site]:
     for reference in (r for r in uses(revision, shape) if r.kind in ("new", "call", "name")):
         source = reference.file.source
         reached = [*destinations(reference.node, source)]
+        passed_on = _in_callees(revision, reached, reference) if shape.is_a(names.MAILABLE) else {}
         if reference.kind == "call":
             # `X::dispatch()` does with X what `dispatch(new X)` does.
             name = source.called(reference.node)
@@ -88,7 +95,21 @@ def sites(revision: Revision, shape: Shape) -> list[Site]:
         sinks = {what: destination.node for destination in reached if (what := sink(destination, source))}
         if reference.kind == "call" and source.called(reference.node) in BUILDERS:
             sinks["dispatch"] = reference.node
-        found.append(Site(reference, sinks))
+        found.append(Site(reference, passed_on | sinks))
+    return found
+
+
+def _in_callees(revision: Revision, reached: list[Destination], reference: Reference) -> dict[Sink, Node]:
+    """What the project's own methods do with an argument, as a mail service that queues what it is given."""
+    found: dict[Sink, Node] = {}
+    for call, argument in reached:
+        for callee in revision.declared.callees(call, reference.context) if argument else ():
+            bound = bound_arguments(call, reference.file.source, callee.parameters)
+            uses = (
+                callee.source.variables(f"${p.name}", callee.node) for p, given in bound if given == argument
+            )
+            onward = (d for variables in uses for use in variables for d in destinations(use, callee.source))
+            found |= {what: d.node for d in onward if (what := sink(d, callee.source))}
     return found
 
 
@@ -167,9 +188,7 @@ def _queues_closure(destination: Destination, source: Source) -> bool:
     if destination.argument is None or call.type not in CALLS:
         return False
     name, chain = source.called(call), receiver_text(call, source)
-    if name in _CALLBACKS:
-        return re.search(r"\b(?:batch|chain|withchain|dispatch|queueable)\b", chain) is not None
     if name == "dispatch":
         later = [source.called(d.node) for d in destinations(call, source) if d.argument is None]
         return chain in ("dispatch", "bus dispatch") and "afterresponse" not in later
-    return name == "queueable" or sink(destination, source) in ("queue", "chain", "batch")
+    return name == "queueable" or sink(destination, source) in ("queue", "chain", "batch", "callback")

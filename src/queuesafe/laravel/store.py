@@ -8,14 +8,14 @@ from tree_sitter import Node
 from queuesafe.laravel.custom import sleep_names, steps
 from queuesafe.laravel.dispatch import default_of, dispatched
 from queuesafe.laravel.mechanism import Mechanism, key_name, mechanism, models_key, native_key
-from queuesafe.laravel.platform import platform
+from queuesafe.laravel.platform import Platform, platform
 from queuesafe.laravel.revision import Revision, behaviour, remembered
 from queuesafe.laravel.stubs import tag
 from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Property
+from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import field
-from queuesafe.php.values import MIXED, Value, Values
+from queuesafe.php.values import MIXED, Value, Values, values_of
 
 
 class Slot(NamedTuple):
@@ -52,17 +52,20 @@ def properties(revision: Revision, shape: Shape) -> list[Property]:
     if not constructor or shape.unknown or not {"__serialize", "__set"}.isdisjoint(shape.methods):
         return shape.properties
     code, declared = behaviour(revision, shape), {prop.name for prop in shape.properties}
-    made_up = {
-        name: Property(
-            name, "public", None, None, a.node, a.node, method.owner, shape.declared, frozenset(["dynamic"])
-        )
+    undeclared = {
+        name: made_up(name, access.node, method, shape)
         for method in code.reach([constructor])
-        for name in code.fetched(method)
-        if name not in declared
-        for a in code.accesses(method, name)
-        if a.kind == "assign"
+        for name in code.fetched(method).keys() - declared
+        for access in code.accesses(method, name)
+        if access.kind == "assign"
     }
-    return [*shape.properties, *made_up.values()]
+    return [*shape.properties, *(undeclared[name] for name in sorted(undeclared))]
+
+
+def made_up(name: str, use: Node, method: Method, shape: Shape) -> Property:
+    return Property(
+        name, "public", None, None, use, use, method.owner, shape.declared, frozenset(["dynamic"])
+    )
 
 
 @remembered
@@ -99,14 +102,29 @@ def _slot(revision: Revision, shape: Shape, prop: Property, key: str) -> Slot:
 
 
 def _by_serializes_models(revision: Revision, shape: Shape) -> Iterator[Slot]:
-    versions = platform(revision, shape.declared.source.path)
+    versions, named = platform(revision, shape.declared.source.path), behaviour(revision, shape).member_names
     for prop in (prop for prop in shape.properties if "virtual" not in prop.flags):
-        slot = _slot(revision, shape, prop, models_key(prop, shape))._replace(identifies_models=True)
-        default = default_of(revision, prop)
-        if default and versions.may_omit_defaults and any(value.covers(default) for value in slot.values):
-            slot = slot._replace(omitted=default)
-            slot = slot if versions.may_store_defaults else slot._replace(values=slot.values - {default})
-        yield slot
+        if prop.source.is_stub and prop.name not in named:
+            yield _framework_slot(revision, prop, versions)
+        else:
+            yield _without_default(
+                revision, _slot(revision, shape, prop, models_key(prop, shape)), prop, versions
+            )
+
+
+@remembered
+def _framework_slot(revision: Revision, prop: Property, versions: Platform) -> Slot:
+    """One of a dozen in every job, which only the framework touches."""
+    slot = Slot(native_key(prop), prop.name, prop, values_of(prop.type))
+    return _without_default(revision, slot, prop, versions)
+
+
+def _without_default(revision: Revision, slot: Slot, prop: Property, versions: Platform) -> Slot:
+    default = default_of(revision, prop)
+    if not (default and versions.may_omit_defaults and any(value.covers(default) for value in slot.values)):
+        return slot._replace(identifies_models=True)
+    values = slot.values if versions.may_store_defaults else slot.values - {default}
+    return slot._replace(values=values, omitted=default, identifies_models=True)
 
 
 def _by_own_method(revision: Revision, shape: Shape) -> Stored:
@@ -116,6 +134,11 @@ def _by_own_method(revision: Revision, shape: Shape) -> Stored:
         if plan.delegates
         else []
     )
+    if plan.by_name:
+        visible = (p for p in shape.properties if p.visibility != "private" or p.host == plan.method.host)
+        slots += [
+            _slot(revision, shape, prop, prop.name) for prop in visible if prop.name not in plan.written
+        ]
     slots += [_written_slot(revision, shape, key, node) for key, node in plan.written.items() if node]
     covered = {slot.prop for slot in slots}
     slots += [_slot(revision, shape, prop, "") for prop in shape.properties if prop not in covered]

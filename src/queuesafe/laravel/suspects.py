@@ -1,159 +1,81 @@
-"""Works outward from the diff to the classes whose payloads it may concern."""
+"""Works outward from the edited declarations to every class whose payloads they may concern."""
 
-import re
+import gc
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from queuesafe.laravel.loading import aliases
+from queuesafe.laravel.edits import Edited, edited
+from queuesafe.laravel.loading import aliases, load
 from queuesafe.laravel.programs import Program
-from queuesafe.laravel.revision import Revision
-from queuesafe.php.access import written_names
-from queuesafe.php.constants import global_constants
+from queuesafe.laravel.restoration import Restoration
 from queuesafe.php.declarations import Class
-from queuesafe.php.mentions import preceded_by
-from queuesafe.php.source import Source, decode, encode, short
-from queuesafe.php.syntax import contains
+from queuesafe.php.source import fold
 
-_STATE_MEMBERS = ("property_declaration", "const_declaration", "use_declaration", "enum_case")
-_STATE_METHODS = (
-    "__construct",
-    "__serialize",
-    "__unserialize",
-    "__sleep",
-    "__wakeup",
-    "serialize",
-    "unserialize",
-)
-_IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"const", b"case", b"define")
-_WORD = re.compile(rb"[\w\x80-\xff]+")
+# A syntax tree is some sixty times the size of its source, so those of many heirs are not kept together.
+_HEIRS_AT_ONCE = 250
 
 
-class Suspects(NamedTuple):
-    """For one direction: the writer's classes to look at, and whether their state may have changed."""
-
-    classes: dict[Class, bool]
-    # The classes that only the reader has.
-    newcomers: list[Class]
+def restorations(program: Program) -> Iterator[Restoration]:
+    """With the base as the writer, and for the way back with the head."""
+    yield from _of_aliases(program)
+    yield from _Walk(program, edited(program)).run()
 
 
-def suspects(program: Program) -> tuple[Suspects, Suspects]:
-    """With the base as the writer, and with the head."""
-    before, after = (_declared(side, program.paths) for side in (program.base, program.head))
-    changed = {key: _state_differs(before.get(key), after.get(key)) for key in before | after}
-    changed = {
-        key: state
-        for key, state in changed.items()
-        if state or _signatures(before[key]) != _signatures(after[key])
-    }
-    constants = {
-        name
-        for key, state in changed.items()
-        if state
-        for name in _changed_constants(before.get(key), after.get(key))
-    }
-    constants |= _changed_global_constants(program)
-
-    def spread(side: Revision, own: dict[str, Class], other: dict[str, Class]) -> Suspects:
-        seeds = {own[key]: state for key, state in changed.items() if key in own}
-        seeds |= dict.fromkeys(_constant_users(side, constants), True)
-        classes: dict[Class, bool] = {}
-        for seed, state in seeds.items():
-            for declared in side.codebase.descendants(seed):
-                classes[declared] = state or classes.get(declared, False)
-        concrete = {declared: state for declared, state in classes.items() if declared.concrete}
-        return Suspects(concrete, [declared for key, declared in other.items() if key not in own])
-
-    return spread(program.base, before, after), spread(program.head, after, before)
-
-
-def threatened_aliases(program: Program) -> list[str]:
+def _of_aliases(program: Program) -> Iterator[Restoration]:
     """The old names that the base accepts on purpose, if this change can have taken one away."""
-    for path in program.paths:
-        file = program.base.codebase.file(path) if path.endswith(".php") else None
-        if path.endswith(".json") or (
-            file and (b"alias" in file.source.lowered or path not in program.head.codebase.snapshot.blobs)
-        ):
-            return [alias.name for alias in aliases(program.base).values() if alias.works]
-    return []
+    base, head = program.base, program.head
+
+    def may_drop_one(path: str) -> bool:
+        file = base.codebase.file(path) if path.endswith(".php") else None
+        is_deleted = path not in head.codebase.snapshot.blobs
+        return path.endswith(".json") or bool(file and (is_deleted or b"alias" in file.source.lowered))
+
+    for alias in aliases(base).values() if any(map(may_drop_one, program.paths)) else ():
+        if alias.works and (shape := load(base, alias.name)):
+            yield Restoration(base, head, alias.name, shape, state_differs=False)
 
 
-def _declared(revision: Revision, paths: list[str]) -> dict[str, Class]:
-    """A name that two files declare means the one that a worker would load."""
-    files = (revision.codebase.file(path) for path in paths if path.endswith(".php"))
-    found = [declared for file in files if file for declared in file.classes]
-    return {
-        c.key: (revision.codebase.find(c.name) or c) if _has_twin(revision, c) else c for c in reversed(found)
-    }
+class _Walk:
+    """Down from the edited classes to those that extend, implement or use them."""
 
+    def __init__(self, program: Program, sides: tuple[Edited, Edited]) -> None:
+        self._program, self._sides = program, sides
+        self._seen: set[tuple[bool, str]] = set()
+        # Files that may hold heirs, each with the name of their supertype.
+        self._waiting: dict[tuple[str, str], None] = {}
+        self._search = program.base.codebase.library.search
 
-def _has_twin(revision: Revision, declared: Class) -> bool:
-    paths = revision.codebase.library.paths_by_stem.get(short(declared.name).lower(), [])
-    return any(path != declared.source.path for path in paths) and not revision.codebase.autoloads(
-        declared.name, declared.source.path
-    )
+    def run(self) -> Iterator[Restoration]:
+        self._search.expect(max(len(side.classes) for side in self._sides))
+        # An heir of two edited classes is judged once, so edits to state go first.
+        for state_differs in (True, False):
+            for rollback, side in zip((False, True), self._sides, strict=True):
+                for declared in (c for c, state in side.classes.items() if state == state_differs):
+                    yield from self._visit(declared, state_differs, rollback)
+            yield from self._heirs(state_differs)
 
+    def _heirs(self, state_differs: bool) -> Iterator[Restoration]:
+        self._search.expect(len(self._waiting))
+        changed, count = set(self._program.paths), 0
+        while self._waiting:
+            path, supertype = next(iter(self._waiting))
+            del self._waiting[path, supertype]
+            count += path not in changed
+            if count == _HEIRS_AT_ONCE:
+                self._program, count = self._program.afresh(), 0
+                gc.collect()
+            for rollback, side in ((False, self._program.base), (True, self._program.head)):
+                file = side.codebase.file(path)
+                for declared in file.classes if file else ():
+                    if (rollback, supertype) in self._seen and supertype in map(fold, declared.supertypes):
+                        yield from self._visit(declared, state_differs, rollback)
 
-def _state_differs(old: Class | None, new: Class | None) -> bool:
-    return old is None or new is None or old.damaged or new.damaged or _state(old) != _state(new)
-
-
-def _state(declared: Class) -> object:
-    """All that decides what is stored and restored. An edit to anything else needs no further look."""
-    source = declared.source
-    members = [node for kind in _STATE_MEMBERS for node in declared.members(kind)]
-    members += [method.node for name in _STATE_METHODS if (method := declared.methods.get(name))]
-    text = b"\n".join(map(source.raw, members))
-    words = set(_WORD.findall(text.lower()))
-    imports = {
-        key: name for key, name in source.scope(declared.node).imports.items() if encode(key[1]) in words
-    }
-    writes = written_names(source.raw(declared.node))
-    modifiers = declared.modifiers & {"abstract", "readonly"}
-    return source.path, declared.name, declared.kind, modifiers, declared.supertypes, text, imports, writes
-
-
-def _signatures(declared: Class) -> set[bytes]:
-    return {method.head for method in declared.methods.values()}
-
-
-def _changed_constants(old: Class | None, new: Class | None) -> Iterator[str]:
-    """A constant that names another class may change with an import, so it counts too."""
-    was, now = (
-        {name: c.source.raw(node) for name, node in (c.constants | c.cases).items()} if c else {}
-        for c in (old, new)
-    )
-    if old and new:
-        yield from (f"::{name}" for name in was | now if was.get(name) != now.get(name) or b"::" in was[name])
-
-
-def _changed_global_constants(program: Program) -> set[str]:
-    def texts(source: Source) -> set[tuple[str, bytes]]:
-        return {(short(name), source.raw(node)) for name, node in global_constants(source).items()}
-
-    was, now = (
-        {
-            pair
-            for path in program.paths
-            if path.endswith(".php") and (file := side.codebase.file(path))
-            for pair in texts(file.source)
-        }
-        for side in (program.base, program.head)
-    )
-    return {name for name, _ in was ^ now}
-
-
-def _constant_users(revision: Revision, constants: set[str]) -> Iterator[Class]:
-    """The classes with a default that depends on these constants, at any distance."""
-    waiting, seen = sorted(constants), set(constants)
-    for constant in waiting:
-        name = constant.removeprefix("::")
-        for source, classes in revision.codebase.files_with(name, _IN_A_DECLARATION):
-            uses = [node for node in source.nodes_named(name) if decode(source.raw(node)) == name]
-            named = {short(key): node for key, node in global_constants(source).items()}
-            for declared in classes:
-                named |= {f"::{key}": node for key, node in (declared.constants | declared.cases).items()}
-                if any(contains(prop.default, use) for prop in declared.properties.values() for use in uses):
-                    yield declared
-            fresh = {key for key, node in named.items() if any(contains(node, use) for use in uses)} - seen
-            seen |= fresh
-            waiting += sorted(fresh)
+    def _visit(self, declared: Class, state_differs: bool, rollback: bool) -> Iterator[Restoration]:
+        if (rollback, declared.key) in self._seen:
+            return
+        self._seen.add((rollback, declared.key))
+        base, head, _ = self._program
+        writer, reader = (head, base) if rollback else (base, head)
+        self._waiting |= dict.fromkeys((path, declared.key) for path in writer.codebase.heir_paths(declared))
+        if declared.concrete and (shape := load(writer, declared.name)):
+            newcomers = self._sides[rollback].newcomers
+            yield Restoration(writer, reader, declared.name, shape, state_differs, rollback, newcomers)

@@ -33,6 +33,10 @@ class Behaviour:
         """Every method in sight that can run on this class, such as an overridden one that it calls."""
         return self.reach(m for m in self.shape.methods.values() if not m.source.is_stub)
 
+    @cached_property
+    def member_names(self) -> set[str]:
+        return {name for method in self.methods for name in self.fetched(method)}
+
     def reach(self, starts: Iterable[Method | None]) -> list[Method]:
         found = list(dict.fromkeys(filter(None, starts)))
         seen = set(found)

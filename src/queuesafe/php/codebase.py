@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from queuesafe.git.search import Search, stem
+from queuesafe.git.search import Search
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
@@ -28,9 +28,6 @@ class Library:
         self.search = search
         self.stub = stub
         self.parsed: dict[tuple[str, str], File] = {}
-        self.paths_by_stem: dict[str, list[str]] = {}
-        for path in search.paths:
-            self.paths_by_stem.setdefault(stem(path), []).append(path)
 
 
 class Codebase:
@@ -92,13 +89,17 @@ class Codebase:
 
     def files_naming(self, name: str, test: Test = anywhere) -> Iterator[File]:
         """The files that may refer to a class, and pass a test of their text."""
+        return self._passing(self.mentions(name), test)
+
+    def mentions(self, name: str) -> list[Mention]:
+        """The same files, unparsed."""
         key = fold(name)
         if key not in self._mentions:
             *namespace, word = encode(key).split(b"\\")
             self._mentions[key] = [
                 m for m in self._search(word) if not namespace or within_reach(m, namespace[-1])
             ]
-        return self._passing(self._mentions[key], test)
+        return self._mentions[key]
 
     def descendants(self, declared: Class) -> list[Class]:
         """The class itself, then all that extend, implement or use it, at any distance."""
@@ -109,14 +110,20 @@ class Codebase:
             seen.update(children)
         return found
 
-    def _direct_children(self, parent: Class) -> list[Class]:
+    def heir_paths(self, parent: Class) -> list[str]:
+        """The files that may hold a class's direct heirs."""
         if parent.kind == "enum" or "final" in parent.modifiers:
             return []
+        return [m.path for m in self.mentions(parent.name) if parent.kind == "trait" or _AS_SUPERTYPE(m)]
+
+    def afresh(self, library: Library) -> "Codebase":
+        return Codebase(self.snapshot, library, self.packages, self._hidden)
+
+    def _direct_children(self, parent: Class) -> list[Class]:
         if parent not in self._children:
-            files = self.files_naming(parent.name, anywhere if parent.kind == "trait" else _AS_SUPERTYPE)
-            self._children[parent] = [
-                child for file in files for child in file.classes if parent.key in map(fold, child.supertypes)
-            ]
+            classes = (c for file in map(self.file, self.heir_paths(parent)) if file for c in file.classes)
+            self._children[parent] = [c for c in classes if parent.key in map(fold, c.supertypes)]
+            self.library.search.expect(len(self._children[parent]))
         return self._children[parent]
 
     def _search(self, word: bytes) -> Iterator[Mention]:
@@ -128,7 +135,7 @@ class Codebase:
 
     def _candidates(self, name: str, key: str) -> Iterator[Class]:
         """Declarations of a name, from the cheapest place to look to the dearest."""
-        paths = self.library.paths_by_stem.get(short(name).lower(), [])
+        paths = self.library.search.paths_by_stem.get(short(name).lower(), [])
         if len(paths) > 1:
             paths = sorted(paths, key=lambda path: not self.autoloads(name, path))
         yield from (c for file in filter(None, map(self.file, paths)) for c in file.classes if c.key == key)

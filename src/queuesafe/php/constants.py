@@ -13,7 +13,17 @@ from queuesafe.php.literals import literal
 from queuesafe.php.mentions import preceded_by
 from queuesafe.php.operators import array_key, binary, unary
 from queuesafe.php.source import Source, encode, fold, short
-from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, arguments, field, operator, parts, unwrap
+from queuesafe.php.syntax import (
+    FUNCTIONS,
+    NAMES,
+    PROPERTY_FETCHES,
+    arguments,
+    enclosing,
+    field,
+    operator,
+    parts,
+    unwrap,
+)
 from queuesafe.php.values import Value
 
 _BUILT_IN = {
@@ -66,6 +76,19 @@ class Constants:
     def text(self, node: Node, context: Context) -> str | None:
         value = self.value(node, context)
         return value.data.decode("utf-8", "surrogateescape") if value.kind == "string" else None
+
+    def rounds(self, loop: Node, context: Context) -> list[Context]:
+        """The context of each round of a `foreach` over a constant array."""
+        subject, target, *_ = parts(loop)
+        if subject.type == "variable_name" and (given := _only_assignment(subject, context.source)):
+            subject = given
+        items = self.value(subject, context)
+        names = [context.source.text(name) for name in (parts(target) if target.type == "pair" else [target])]
+        bound = (
+            zip(names[::-1], pair[::-1], strict=False)
+            for pair in (items.data if items.kind == "array" else ())
+        )
+        return [context._replace(known={**(context.known or {}), **dict(variables)}) for variables in bound]
 
     def _compute(self, node: Node, context: Context) -> Value:
         kind, source = node.type, context.source
@@ -172,6 +195,13 @@ def global_constants(source: Source) -> dict[str, Node]:
         if len(given) > 1 and (name := literal(given[0], source)) and name.kind == "string":
             found[name.data.decode("utf-8", "surrogateescape")] = given[1]
     return found
+
+
+def _only_assignment(variable: Node, source: Source) -> Node | None:
+    """The value of a variable that is assigned once, and used only here."""
+    uses = list(source.variables(source.text(variable), enclosing(variable, *FUNCTIONS) or source.root))
+    assignment = uses[0].parent if len(uses) == 2 else None
+    return field(assignment, "right") if assignment and assignment.type == "assignment_expression" else None
 
 
 def _operate(kind: str, sign: str, operands: list[Value]) -> Value | None:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.constants import Constants, Context
-from queuesafe.php.declarations import Parameter, docblock, read_parameters
+from queuesafe.php.declarations import Method, Parameter, docblock, read_parameters
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import (
     CLOSURES,
@@ -92,6 +92,8 @@ class Inference:
         values = values_of(parameter.type)
         if parameter.default and parameter.default.type == "null":
             values |= {NULL}
+        elif parameter.default and parameter.default.type == "object_creation_expression":
+            values |= self.values(parameter.default, context)
         if self.hints:
             doc = docblock(function, context.source) + docblock(parameter.node, context.source)
             resolve = context.source.scope(function).resolve
@@ -129,19 +131,25 @@ class Inference:
                 values = kept | (given if target == use else inside(given) | {Value("array")})
         return values
 
-    def _member(self, node: Node, context: Context) -> Values | None:
-        """The declared type of a property, or of what a method returns."""
+    def callees(self, call: Node, context: Context) -> list[Method]:
+        name = context.source.called(call)
+        return [
+            shape.methods[name] for shape in self._receivers(call, context) if shape and name in shape.methods
+        ]
+
+    def _receivers(self, node: Node, context: Context) -> list[Shape | None]:
         if node.type == "scoped_call_expression":
-            receivers: Iterable[str | None] = [context.class_named(field(node, "scope"))]
-        elif node.type in (*METHOD_CALLS, *PROPERTY_FETCHES):
-            receivers = [
-                v.class_name for v in self.values(field(node, "object"), context) if v.kind != "inner"
-            ]
-        else:
-            return None
+            return [self.codebase.shape(context.class_named(field(node, "scope")))]
+        is_member = node.type in (*METHOD_CALLS, *PROPERTY_FETCHES)
+        values = self.values(field(node, "object"), context) if is_member else ()
+        return [
+            self.codebase.shape(v.class_name) if v.class_name else None for v in values if v.kind != "inner"
+        ]
+
+    def _member(self, node: Node, context: Context) -> Values:
+        """The declared type of a property, or of what a method returns."""
         found: set[Value] = {NULL} if node.type.startswith("nullsafe") else set()
-        for receiver in receivers:
-            shape = self.codebase.shape(receiver) if receiver else None
+        for shape in self._receivers(node, context):
             found |= self._declared_member(node, context, shape) if shape else _ANYTHING
         return frozenset(found)
 

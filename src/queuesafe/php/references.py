@@ -12,7 +12,7 @@ from queuesafe.php.declarations import Class
 from queuesafe.php.source import Source, fold, short
 from queuesafe.php.syntax import CALLS, CLOSURES, FUNCTIONS, METHOD_CALLS, contains, enclosing, field, parts
 
-_THIS_AS_ARGUMENT = re.compile(rb"\$this(?=\s*[,)])")
+THIS_AS_ARGUMENT = re.compile(rb"\$this(?=\s*[,)])")
 _CARRIERS = (
     "parenthesized_expression",
     "array_element_initializer",
@@ -22,6 +22,7 @@ _CARRIERS = (
     "variadic_unpacking",
     "clone_expression",
     "arrow_function",
+    *("match_conditional_expression", "match_default_expression", "match_block", "match_expression"),
 )
 # Calls whose result holds what they were given.
 _WRAPPERS = ("collect", "map", "array_map", "array_merge", "array_filter", "array_values", "tap")
@@ -61,7 +62,7 @@ def references(file: File, name: str) -> Iterator[Reference]:
         for node in source.nodes_named(word):
             if reference := _reference(node, file, key):
                 yield reference
-    for found in _THIS_AS_ARGUMENT.finditer(source.content) if own else ():
+    for found in THIS_AS_ARGUMENT.finditer(source.content) if own else ():
         this = source.root.named_descendant_for_byte_range(*found.span())
         if this and this.type == "variable_name" and (host := class_at(file, this)) and host.key == key:
             yield Reference("type", this, file)
@@ -92,7 +93,7 @@ def _reference(node: Node, file: File, key: str) -> Reference | None:
 
 
 def destinations(start: Node, source: Source) -> Iterator[Destination]:
-    """Follows a value through arrays, fluent calls and local variables, within its function."""
+    """Follows a value through arrays, fluent calls, local variables and its class's own methods."""
     waiting, seen = [start], {start}
     for node in waiting:
         parent = node.parent
@@ -116,7 +117,7 @@ def destinations(start: Node, source: Source) -> Iterator[Destination]:
             following = [*_uses(field(parent, "name"), source)]
         elif parent.type == "return_statement":
             function = enclosing(parent, *FUNCTIONS)
-            following = [function] if function and function.type in CLOSURES else []
+            following = [*_results(function, source)] if function else []
         if (
             node.type == "variable_name"
             and (closure := enclosing(node, *CLOSURES))
@@ -145,6 +146,16 @@ def receiver_text(call: Node, source: Source) -> str:
     else:
         names.append(source.word(call)[:60])
     return " ".join(reversed(names))
+
+
+def _results(function: Node, source: Source) -> Iterator[Node | None]:
+    """Where a function's result appears: in a closure's place, or at a method's calls in this file."""
+    if function.type in CLOSURES:
+        yield function
+    else:
+        names = source.nodes_named(source.text(field(function, "name")))
+        calls = (name.parent for name in names if name.parent and name.parent.type in CALLS)
+        yield from (call for call in calls if source.word(call.named_child(0)) in ("$this", "self", "static"))
 
 
 def _uses(target: Node, source: Source) -> Iterator[Node]:

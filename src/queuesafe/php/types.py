@@ -1,9 +1,10 @@
 """Declared and documented types, as sets of alternatives."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
-from queuesafe.php.source import fold
+from queuesafe.php.source import fold, short
 
 # Each alternative is a built-in type in lower case, a class name, or class names joined by `&`.
 Type = frozenset[str]
@@ -81,6 +82,9 @@ def _read_doc_type(text: str, resolve: Callable[[str], str], outer: set[str], in
             outer.add("array")
 
 
-def spell(type_: Type) -> str:
-    names = sorted((name.rpartition("\\")[2] for name in type_), key=lambda name: (name == "null", name))
+def spell(type_: Type, beside: Type = frozenset()) -> str:
+    """With short class names, but for those that another class here or `beside` shares."""
+    shared = Counter(map(short, type_ | beside))
+    spelt = (short(name) if shared[short(name)] == 1 else f"\\{name}" for name in type_)
+    names = sorted(spelt, key=lambda name: (name == "null", name))
     return f"?{names[0]}" if len(names) == 2 and names[1] == "null" else "|".join(names)

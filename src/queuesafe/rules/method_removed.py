@@ -9,6 +9,8 @@ from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
+_STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray": ("todatabase",)}
+
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.new
@@ -44,7 +46,7 @@ def _needs(route: Route, method: Method, old: Shape, new: Shape) -> bool:
     if role in ("job", "middleware"):
         replacement = handler(new)
         return method == handler(old) and not (replacement and replacement.public)
-    if name in ("todatabase", "tobroadcast") and "toarray" in new.methods:
+    if any(other in new.methods for other in _STAND_INS.get(name, ())):
         return False
     if role == "closure" and route.root == old and name in new.methods:
         return False  # A closure keeps its class's scope.

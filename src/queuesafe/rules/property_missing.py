@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about, gaps
+from queuesafe.rules.common.state import about, gaps, losses
 from queuesafe.rules.common.wording import already_queued, outcome
 
 
@@ -20,6 +20,18 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
                 read,
             )
+    for arrival, slot, read, _ in (loss for loss in losses(restoration) if loss.cause == "declaration"):
+        yield about(
+            restoration,
+            arrival,
+            f"{already_queued(restoration)} store ${slot.name}, "
+            "which the worker reads but no longer declares.",
+            outcome(arrival.prop, None),
+            f"declare ${slot.name} again",
+            f"New payloads store {restoration.old.declared.short}::${slot.name}, "
+            "which an old worker does not declare.",
+            read,
+        )
 
 
 RULE = Rule(

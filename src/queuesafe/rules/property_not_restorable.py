@@ -57,7 +57,7 @@ def _refusal(
         )
     if not by_models or prop.host == shape.declared:
         return None
-    keep = f"keep it declared in {shape.declared.short}, or drop the modifier"
+    keep = f"drop the modifier, or declare the property in {shape.declared.short} itself"
     if "private(set)" in prop.flags:
         return "an inherited `private(set)` property", f"Cannot modify private(set) property {name}", keep
     if (

@@ -55,7 +55,7 @@ def _loads(restoration: Restoration, route: Route, relation: str) -> bool:
         function = enclosing(reference.node, FUNCTIONS[0]) or enclosing(reference.node, *FUNCTIONS)
         if "withoutrelations" not in reference.file.source.word(reference.node):
             texts.append(reference.file.source.code(function or reference.file.source.root))
-    loading = rf"""(?:[>:](?:load|loadMissing|with)\(|\$with=)[^;)]*?['"]{re.escape(relation)}['".:]"""
+    loading = rf"""(?:[>:](?:load|loadMissing|with)\(|\$with=)[^;)]*?['".]{re.escape(relation)}['".:]"""
     return any(re.search(loading, text) for text in texts)
 
 

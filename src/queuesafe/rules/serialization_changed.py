@@ -1,10 +1,17 @@
+import re
 from collections.abc import Iterator
 
 from queuesafe.laravel import names
+from queuesafe.laravel.custom import steps
 from queuesafe.laravel.lifecycle import kind
 from queuesafe.laravel.mechanism import foreign
-from queuesafe.laravel.reads import OPTIONS
+from queuesafe.laravel.reads import OPTIONS, fails_when_unset
 from queuesafe.laravel.restoration import Restoration
+from queuesafe.laravel.restore import restore_hook
+from queuesafe.laravel.revision import Revision, behaviour
+from queuesafe.laravel.store import store
+from queuesafe.php.access import WRITES
+from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import tokens
 from queuesafe.php.values import Value
@@ -20,6 +27,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     if new := restoration.restorable:
         yield from _keys(restoration)
         yield from _identifiers(restoration)
+        yield from _meanings(restoration, new)
+        yield from _refills(restoration, new)
         yield from _whole_format(restoration, new)
 
 
@@ -45,6 +54,65 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
         yield about(
             restoration, arrival, message, outcome(arrival.prop, arrival.fallback), _KEEP, rollout, read
         )
+
+
+def _meanings(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    """A key of the class's own that is kept, but now stands for something else."""
+    if restoration.stored.mechanism != "custom" or store(restoration.reader, new).mechanism != "custom":
+        return
+    was, now = (
+        steps(restoration.writer, restoration.old, "__serialize"),
+        steps(restoration.reader, new, "__serialize"),
+    )
+    names = {prop.name for prop in new.properties}
+    for arrival in restoration.arrivals:
+        slot = arrival.slot
+        before, after = (was.written.get(slot.key), now.written.get(slot.key)) if slot else (None, None)
+        if not slot or not before or not after:
+            continue
+        # The properties' names may change freely, as long as they do not change places.
+        crossed = slot.prop is not None and slot.name != arrival.prop.name and slot.name in names
+        encodings = {
+            re.sub(r"\$this->\w+", "", s.method.source.code(n)) for s, n in ((was, before), (now, after))
+        }
+        if crossed or len(encodings) > 1:
+            what = (
+                f"is now ${arrival.prop.name} and not ${slot.name}"
+                if crossed
+                else "is now encoded in another way"
+            )
+            message = f"{already_queued(restoration)} hold a value under {php_key(slot.key)}, which {what}."
+            rollout = f"In new {new.declared.short} payloads {php_key(slot.key)} has another meaning."
+            yield about(restoration, arrival, message, "", f"use a new key, and {_KEEP}", rollout)._replace(
+                certain=crossed
+            )
+
+
+def _refills(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    """A property that payloads lack, and that the class used to rebuild on restoring."""
+    old = restoration.old
+    for arrival in restoration.arrivals:
+        slot = arrival.slot or arrival.earlier
+        if not slot or not slot.prop or not _is_refilled(restoration.writer, old, slot.prop):
+            continue
+        is_stored = slot.key and restoration.dispatched(slot).always
+        if is_stored or _is_refilled(restoration.reader, new, arrival.prop):
+            continue
+        for read in [*filter(fails_when_unset, restoration.reads(arrival))][:1]:
+            yield about(
+                restoration,
+                arrival,
+                f"{already_queued(restoration)} lack ${slot.name}, and restoring no longer fills it.",
+                outcome(arrival.prop, arrival.fallback),
+                "keep filling it on restoring; under SerializesModels `__wakeup` never runs",
+                f"New payloads lack {old.declared.short}::${slot.name}, which an old worker does not fill.",
+                read,
+            )
+
+
+def _is_refilled(revision: Revision, shape: Shape, prop: Property) -> bool:
+    code = behaviour(revision, shape)
+    return any(a.kind in WRITES for m in code.reach([restore_hook(shape)]) for a in code.accesses_to(m, prop))
 
 
 def _identifiers(restoration: Restoration) -> Iterator[Problem]:

@@ -27,8 +27,9 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 
 def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Misfit) -> Problem:
-    prop, value, expected = arrival.prop, misfit.value, spell(misfit.expected)
-    held = "a value of any type" if value.kind == "mixed" else code(value)
+    prop, value, expected = arrival.prop, misfit.value, spell(misfit.expected, type_of([misfit.value]))
+    held = code(value) if value.exact else f"`{spell(type_of([value]), misfit.expected)}`"
+    held = "a value of any type" if value.kind == "mixed" else held
     wider = "mixed" if value.kind == "mixed" else spell(misfit.expected | type_of([value]))
     if not prop.type:
         worker = f"it treats {held} as `{expected}`"

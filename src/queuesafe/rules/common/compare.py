@@ -11,7 +11,7 @@ from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import restore
 from queuesafe.laravel.routes import Route
 from queuesafe.laravel.store import store
-from queuesafe.laravel.suspects import suspects, threatened_aliases
+from queuesafe.laravel.suspects import restorations
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.findings import Case, merge
 from queuesafe.rules.common.rule import Problem
@@ -21,22 +21,8 @@ def compare_revisions(program: Program) -> list[Finding]:
     return merge(cases(program))
 
 
-def cases(program: Program) -> list[Case]:
-    return [case for restoration in _restorations(program) for case in judge(restoration)]
-
-
-def _restorations(program: Program) -> Iterator[Restoration]:
-    base, head = program.base, program.head
-    forward, backward = suspects(program)
-    for writer, reader, found in ((base, head, forward), (head, base, backward)):
-        for declared, state_differs in found.classes.items():
-            if shape := load(writer, declared.name):
-                yield Restoration(
-                    writer, reader, declared.name, shape, state_differs, writer is head, found.newcomers
-                )
-    for name in threatened_aliases(program):
-        if shape := load(base, name):
-            yield Restoration(base, head, name, shape, state_differs=False)
+def cases(program: Program) -> Iterator[Case]:
+    return (case for restoration in restorations(program) for case in judge(restoration))
 
 
 def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[Case]:

@@ -1,5 +1,6 @@
 """Turns the problems of single classes into findings: one for each cause."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from queuesafe.finding import Excerpt, Finding, Severity
@@ -29,22 +30,28 @@ class Case(NamedTuple):
         )
 
 
-def merge(cases: list[Case]) -> list[Finding]:
-    """An edit that breaks old payloads is not reported again for the way back."""
-    forward = [case.problem for case in cases if not case.restoration.rollback]
-    reported = {(p.class_name, p.member) for p in forward} | {p.successor for p in forward}
-    groups: dict[tuple[bool, str, str, str | None], list[Case]] = {}
+def merge(cases: Iterable[Case]) -> list[Finding]:
+    """Keeps no case, since each holds on to its syntax trees."""
+    surest: dict[tuple[bool, str, str, str | None], Finding] = {}
+    affected: dict[tuple[bool, str, str, str | None], set[str]] = {}
+    broken: set[tuple[str, str | None] | None] = set()
     for case in cases:
-        problem = case.problem
-        if not case.restoration.rollback or reported.isdisjoint([(problem.class_name, problem.member)]):
-            groups.setdefault(
-                (case.restoration.rollback, case.rule, problem.class_name, problem.member), []
-            ).append(case)
-    return [_finding(group) for group in groups.values()]
+        problem, rollback = case.problem, case.restoration.rollback
+        key = rollback, case.rule, problem.class_name, problem.member
+        if key not in surest or (case.severity, surest[key].severity) == ("breaking", "unverified"):
+            surest[key] = _finding(case)
+        affected.setdefault(key, set()).update(route.root.name for route in case.routes)
+        if not rollback:
+            broken |= {(problem.class_name, problem.member), problem.successor}
+    # An edit that breaks old payloads is not reported again for the way back.
+    return [
+        finding._replace(affects=tuple(sorted(affected[key])))
+        for key, finding in surest.items()
+        if finding.severity != "rollout" or (finding.class_name, finding.member) not in broken
+    ]
 
 
-def _finding(group: list[Case]) -> Finding:
-    case = max(group, key=lambda case: case.problem.certain)
+def _finding(case: Case) -> Finding:
     problem, rollback = case.problem, case.restoration.rollback
     place, at_base = _place(case)
     finding = Finding(
@@ -52,7 +59,7 @@ def _finding(group: list[Case]) -> Finding:
         case.severity,
         problem.class_name,
         problem.member,
-        tuple(sorted({route.root.name for case in group for route in case.routes})),
+        (),
         place.source.path,
         place.node.start_point.row + 1,
         problem.rollout if rollback else problem.message,

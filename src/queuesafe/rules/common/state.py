@@ -17,7 +17,7 @@ from queuesafe.php.values import MIXED, NULL, Values
 from queuesafe.rules.common.rule import Place, Problem
 from queuesafe.rules.common.wording import outcome, php_key, where_read
 
-Cause = Literal["name", "visibility", "owner", "mechanism"]
+Cause = Literal["name", "visibility", "owner", "mechanism", "declaration"]
 
 
 class Loss(NamedTuple):
@@ -71,10 +71,18 @@ def about(
 
 def stored_values(restoration: Restoration, slot: Slot) -> Values:
     """A slot's values, where an untyped argument is what the project's own calls pass."""
-    parameter = restoration.dispatched(slot).parameter
-    if MIXED not in slot.values or not parameter:
+    state = restoration.dispatched(slot)
+    if MIXED not in slot.values:
         return slot.values
-    return slot.values - {MIXED} | passed_to(restoration.writer, restoration.old, parameter)
+    if state.parameter:
+        return slot.values - {MIXED} | passed_to(restoration.writer, restoration.old, state.parameter)
+    # With no write in sight, or the very same expression as today, nothing speaks of another type.
+    new = restoration.restorable
+    now = new and next(
+        (dispatched(restoration.reader, new, p) for p in new.properties if p.name == slot.name), None
+    )
+    is_same = state.expression and now and now.expression == state.expression
+    return slot.values - {MIXED} if state.presumed or is_same else slot.values
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
@@ -94,6 +102,8 @@ def losses(restoration: Restoration) -> Iterator[Loss]:
 
 def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
     prop = arrival.prop
+    if "dynamic" in prop.flags and slot.name == prop.name:
+        return "declaration"
     has_own_keys = restoration.restored.mechanism in ("custom", "serializable") and not arrival.by_models
     if has_own_keys or key_name(slot.key) != slot.name or slot.key == native_key(prop):
         return "mechanism"
@@ -104,13 +114,15 @@ def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
 
 def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, rollout: str) -> Problem:
     arrival, slot, read, _ = loss
-    mapping = f"map the key {php_key(slot.key)} to {php_key(native_key(arrival.prop))} in `__unserialize`"
+    mapping = (
+        f", or map the key {php_key(slot.key)} to {php_key(native_key(arrival.prop))} in `__unserialize`"
+    )
     return about(
         restoration,
         arrival,
         message,
         outcome(arrival.prop, arrival.fallback),
-        f"{undo}, or {mapping}",
+        undo + (mapping if any(arrival.origin.keys) or not arrival.by_models else ""),
         rollout,
         read,
     )
