@@ -34,7 +34,7 @@ def test_an_install_shows_the_finding_that_the_readme_does(source, repo, tmp_pat
 
     assert result.returncode == 1, result.stderr
     assert re.search(r"(?s)```text\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1] in result.stdout
-    assert "payloadVersion" in repo.run(scripts / "queuesafe", "explain", "constructor-only-default").stdout
+    assert "class Report" in repo.run(scripts / "queuesafe", "explain", "constructor-only-default").stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

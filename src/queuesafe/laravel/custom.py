@@ -15,7 +15,6 @@ from queuesafe.php.source import decode
 from queuesafe.php.syntax import (
     PROPERTY_FETCHES,
     arguments,
-    contains,
     field,
     operator,
     parts,
@@ -100,13 +99,8 @@ class Steps:
         """The array goes to the trait as it is, or with constants for the keys that it lacks."""
         self.delegates = True
         # The array that wins comes first in a union, and last in a merge.
-        pair = (
-            parts(given)
-            if operator(given) == "+"
-            else arguments(given)[::-1]
-            if self._is_merge(given)
-            else []
-        )
+        merged = arguments(given)[::-1] if self._is_merge(given) else []
+        pair = parts(given) if operator(given) == "+" else merged
         if len(pair) == 2 and self._source.text(pair[0]) == self._variable:
             defaults = self._constants.value(pair[1], self._context)
             for key, value in defaults.data if defaults.kind == "array" else ():
@@ -133,10 +127,7 @@ class Steps:
                     self.written[str(sum(name.isdigit() for name in self.written))] = value
                 else:
                     self.opaque = True
-        elif (
-            array.type == "function_call_expression"
-            and self._source.code(array).lstrip("\\") == "get_object_vars($this)"
-        ):
+        elif self._source.code(array).lstrip("\\") == "get_object_vars($this)":
             self.by_name = True
         elif operator(array) == "+" or self._is_merge(array):
             for operand in arguments(array) or parts(array):
@@ -222,7 +213,7 @@ class Steps:
         return self._source.text(name) if name.type == "name" else self._literal_key(name)
 
     def _mentions_array(self, node: Node) -> bool:
-        return any(contains(node, use) for use in self._source.variables(self._variable, node))
+        return any(self._source.variables(self._variable, node))
 
 
 @remembered

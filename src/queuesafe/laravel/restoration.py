@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from queuesafe.laravel.dispatch import Dispatched, dispatched
+from queuesafe.laravel.dispatch import Dispatched, default_of, dispatched
 from queuesafe.laravel.lifecycle import kind
 from queuesafe.laravel.loading import bound, load
 from queuesafe.laravel.platform import platform
@@ -165,13 +165,22 @@ class Restoration:
         code = behaviour(self.reader, self.restorable)
         later = [method for method in code.methods if method.name != "__construct"]
         known = {}
-        for prop, slot, fallback, origin, _, _ in self.restored.arrivals:
-            values = {*(slot.values if slot else ()), *([fallback] if not slot or slot.optional else [])}
-            value = values.pop() if len(values) == 1 and not origin.converted else None
-            if (
-                value
-                and value.exact
-                and not any(a.kind in WRITES for m in later for a in code.accesses_to(m, prop))
-            ):
-                known[f"$this->{prop.name}"] = value
+        for arrival in self.restored.arrivals:
+            value, *others = self._restored_values(arrival) or [None]
+            writes = (a for m in later for a in code.accesses_to(m, arrival.prop) if a.kind in WRITES)
+            if value and value.exact and not others and not arrival.origin.converted and not any(writes):
+                known[f"$this->{arrival.prop.name}"] = value
         return known
+
+    def _restored_values(self, arrival: Arrival) -> set[Value | None]:
+        slot = arrival.slot
+        if slot is None:
+            return {arrival.fallback}
+        if (
+            slot.prop
+            and slot.prop.default
+            and not slot.prop.source.is_stub
+            and self.dispatched(slot).presumed
+        ):
+            return {arrival.fallback if slot.omitted else default_of(self.writer, slot.prop)}
+        return {*slot.values, *([arrival.fallback] if slot.optional else [])}

@@ -9,8 +9,10 @@ from queuesafe.laravel.mechanism import key_name, key_visibility, native_key
 from queuesafe.laravel.reads import fails_when_unset
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import Arrival
+from queuesafe.laravel.revision import behaviour
 from queuesafe.laravel.sites import passed_to
 from queuesafe.laravel.store import Slot, store
+from queuesafe.php.access import WRITES
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, NULL, Values
@@ -138,8 +140,15 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
         state = dispatched(restoration.reader, restoration.restorable, arrival.prop)
         if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
             continue
-        reads = _reads_that_need(restoration, arrival, state, is_new=slot is None)
+        reads = _reads_that_need(
+            restoration, arrival, state, is_new=not (slot and _worker_wrote(restoration, slot))
+        )
         yield from (Gap(arrival, state, read) for read in reads[:1])
+
+
+def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
+    code = behaviour(restoration.writer, restoration.old)
+    return any(a.kind in WRITES for m in code.methods if slot.prop for a in code.accesses_to(m, slot.prop))
 
 
 def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
