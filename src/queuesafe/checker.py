@@ -1,7 +1,7 @@
 """From a change to its findings. Cheap to import: the parser loads only if PHP changed."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
@@ -15,9 +15,19 @@ from queuesafe.settings import Settings
 
 if TYPE_CHECKING:
     from queuesafe.laravel.programs import Program
+    from queuesafe.php.codebase import File
+    from queuesafe.rules.common.findings import Case
+
+    Parsed = dict[tuple[str, str], File]
 
 
-def find_findings(change: Change, settings: Settings) -> list[Finding]:
+def find_findings(
+    change: Change,
+    settings: Settings,
+    parsed: "Parsed | None" = None,
+    seen: "Callable[[Case], Case]" = lambda case: case,
+) -> list[Finding]:
+    """`parsed` carries files from one run to the next, and `seen` is shown each case behind a finding."""
     found: list[Finding] = []
     with opened(change, settings) as programs:
         if "fixture-changed" not in settings.disable and any(path.endswith(SUFFIX) for path in change.paths):
@@ -26,9 +36,12 @@ def find_findings(change: Change, settings: Settings) -> list[Finding]:
             found += fixture_changed.findings(change)
         for program in programs:
             from queuesafe.rules import fixture_broken
-            from queuesafe.rules.common.compare import compare_revisions
+            from queuesafe.rules.common.compare import cases
+            from queuesafe.rules.common.findings import merge
 
-            found += compare_revisions(program)
+            if parsed is not None:
+                program.head.codebase.library.parsed = parsed
+            found += merge(map(seen, cases(program)))
             found += list(fixture_broken.findings(program, found))
     return sorted(
         found, key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or "")

@@ -58,7 +58,7 @@ def compare(base: str, head: str) -> Change:
 def on_disk(path: str) -> str:
     root = work_tree_root()
     if root is None:
-        raise CannotCheck("there is no work tree here; name the revisions with --base and --head.")
+        raise CannotCheck("there is no work tree here; use a checkout, or `check --base REV --head REV`.")
     return os.path.join(root, path)
 
 
@@ -84,6 +84,8 @@ def _edits(base: str, head: str) -> dict[str, str]:
         if status == "U" and head == INDEX:
             raise CannotCheck(f"{path} has a merge conflict; resolve it, stage it and run again.")
         edits[path] = (blob if blob.strip("0") else ON_DISK) if mode[:3] == _REGULAR_FILE else ""
+    if head == INDEX and edits and not any(edits.values()):
+        on_disk("")  # A bare repository has no index, which git reads as all files deleted.
     if head == WORK_TREE:
         for path in git("-C", on_disk(""), "ls-files", "-z", "--others", "--exclude-standard").split("\0"):
             if os.path.isfile(on_disk(path)) and not os.path.islink(on_disk(path)):

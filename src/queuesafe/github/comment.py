@@ -2,9 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 
+from github import UnknownObjectException
 from github.Repository import Repository
 
 from queuesafe.github.event import PullRequest
@@ -47,9 +49,11 @@ def update(repository: Repository, pull: PullRequest, comment: Comment, may_be_s
     if may_be_stale and _has_moved_on(repository, pull):
         return "The pull request has changed since this run began, so its comment is left to the newer run."
     if not ours:
-        author = issue.create_comment(body).user.login
-        if author.lower() != comment.author.lower():
-            return f"Set `comment-author: {author}`, or each run will add a comment instead of editing this."
+        user = issue.create_comment(body).user
+        if user and user.login.lower() != comment.author.lower():
+            return (
+                f"Set `comment-author: {user.login}`, or each run will add a comment instead of editing this."
+            )
         return None
     ours[0].edit(body)
     # Two runs that start together can both find nothing, and both post.
@@ -64,5 +68,11 @@ def _gist(body: str) -> str:
 
 
 def _has_moved_on(repository: Repository, pull: PullRequest) -> bool:
-    now = repository.get_pull(pull.number)
-    return (now.head.sha, now.base.ref) != (pull.head, pull.base_branch)
+    """Only an answer that names another head or base holds the comment back."""
+    with suppress(UnknownObjectException):
+        now = repository.get_pull(pull.number).raw_data
+        head, base = now.get("head", {}), now.get("base", {})
+        return bool(
+            head.get("sha", pull.head) != pull.head or base.get("ref", pull.base_branch) != pull.base_branch
+        )
+    return False

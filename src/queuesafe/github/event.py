@@ -69,8 +69,12 @@ def read_event() -> Event:
     try:
         with open(path, "rb") as file:
             return _parse(name, json.load(file))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise CannotCheck(f"GITHUB_EVENT_PATH does not hold a {name} event ({error!r}).") from None
+    except KeyError as error:
+        raise CannotCheck(
+            f"GITHUB_EVENT_PATH does not hold a {name} event, since it lacks {error}."
+        ) from None
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise CannotCheck(f"GITHUB_EVENT_PATH does not hold a {name} event ({error}).") from None
 
 
 def _parse(name: str, payload: dict[str, Any]) -> Event:
@@ -79,9 +83,9 @@ def _parse(name: str, payload: dict[str, Any]) -> Event:
         pull = payload["pull_request"]
         return PullRequest(
             head=_commit(pull["head"]["sha"]),
-            number=int(pull["number"]),
+            number=int(pull.get("number") or payload["number"]),
             base=_commit(pull["base"]["sha"]),
-            base_branch=pull["base"]["ref"],
+            base_branch=pull["base"].get("ref") or variable("GITHUB_BASE_REF"),
             merge=run_commit if name == "pull_request" else None,
             retargeted="base" in payload.get("changes", {}),
         )

@@ -44,6 +44,8 @@ def remote_commit(ref: str) -> str | None:
 
 def branch_tip(branch: str) -> str | None:
     """A shallow checkout updates only its own ref, so any other that it holds may be an earlier job's."""
+    if ask("remote", "get-url", "origin") is None:
+        return find_commit(f"refs/remotes/origin/{branch}") or find_commit(f"refs/heads/{branch}")
     local = None if _is_shallow() else find_commit(f"refs/remotes/origin/{branch}")
     return local or remote_commit(f"refs/heads/{branch}")
 

@@ -46,7 +46,7 @@ def check(event: Event) -> Outcome:
 
 def fail(error: Exception) -> Outcome:
     reason = str(error)
-    if not isinstance(error, CannotCheck):
+    if not isinstance(error, CannotCheck | OSError):
         lines = "".join(traceback.format_exception(error)).split("\n")
         runner.log("\n".join(map(printable, lines)))
         reason = f"queuesafe has a bug ({type(error).__name__}); please report it with this job's log."

@@ -3,9 +3,9 @@
 import re
 
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import descendants
+from queuesafe.php.syntax import CALLS, PROPERTY_FETCHES, descendants, field
 
-_BUILT_IN = ("tomail", "todatabase", "tobroadcast", "toarray")
+_COMPUTED = ("class_constant_access_expression", *CALLS, *PROPERTY_FETCHES)
 
 
 def channels(shape: Shape) -> list[str]:
@@ -22,8 +22,8 @@ def delivery_methods(shape: Shape) -> tuple[str, ...]:
     wanted = [f"to{channel.lower()}" for channel in channels(shape)]
     if {"todatabase", "tobroadcast"} & (set(wanted) - shape.methods.keys()):
         wanted.append("toarray")
-    # A channel that is a class calls a method of its own choice, by custom `toSomething()`.
+    # Where a channel is a class or is computed, any `toSomething()` may be for it, bar an idle `toArray()`.
     via = shape.methods.get("via")
-    if via and any(descendants(via.node, "class_constant_access_expression")):
-        wanted += [n for n, m in shape.methods.items() if re.match("to[A-Z]", m.name) and n not in _BUILT_IN]
+    if via and any(descendants(field(via.node, "body"), *_COMPUTED)):
+        wanted += [n for n, m in shape.methods.items() if re.match("to[A-Z]", m.name) and n != "toarray"]
     return tuple(shape.methods[name].name for name in dict.fromkeys(wanted) if name in shape.methods)

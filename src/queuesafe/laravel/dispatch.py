@@ -72,6 +72,9 @@ def dispatched(revision: Revision, shape: Shape, prop: Property, hints: bool = T
         return Dispatched(values, always, None, None, presumed=presumed)
     method, given = origin
     parameter = _parameter_in(given, method)
+    if parameter and MIXED in values and len(writes) == 1 and method != writes[0][0]:
+        # An untyped parameter of a parent or a helper holds what the constructor hands it.
+        values = _within(inference.values(given, Context(method.source, method.host)), declared, prop)
     usual = _usual(revision, method, given, parameter) if always else None
     expression = "" if parameter or len(writes) > 1 else method.source.code(given)
     return Dispatched(values, always, parameter if method == constructor else None, usual, expression)

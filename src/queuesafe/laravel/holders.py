@@ -86,7 +86,11 @@ def _users(revision: Revision, type_: Class) -> _Users:
             if handled(revision, holder) or contract(holder):
                 users.receivers.append(holder)
             if suspected and _may_be_stored(revision, holder):
-                near = (prop for prop in properties(revision, holder) if prop.name in suspected)
+                near = (
+                    p
+                    for p in properties(revision, holder)
+                    if p.name in suspected or _is_handed_on(p, declared)
+                )
                 held = ((prop, _held(revision, holder, prop)) for prop in near)
                 users.properties.extend(
                     (Link("property", holder, prop=prop), values) for prop, values in held if values
@@ -102,6 +106,11 @@ def _properties_near(declared: Class, members: set[int]) -> set[str]:
         methods.append(constructor)
         names |= {parameter.name for parameter in constructor.parameters}
     return names | {name for method in methods for name, _ in written_names(method.source.raw(method.node))}
+
+
+def _is_handed_on(prop: Property, declared: Class) -> bool:
+    """A parent or a trait may keep what the class passes it, without saying what that is."""
+    return prop.type is None and prop.owner != declared and not prop.source.is_stub
 
 
 def _held(revision: Revision, holder: Shape, prop: Property) -> Values:

@@ -1,5 +1,6 @@
 """Which methods of a stored class run before it is queued, and which on the worker."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from queuesafe.laravel import names
@@ -14,9 +15,19 @@ _BEFORE_ONLY = ("__construct", "__serialize", "__sleep")
 _ON_RESTORE = ("__unserialize", "__wakeup")
 _UNIQUENESS = ("uniqueid", "uniquevia", "displayname")
 # The framework asks for these once, at dispatch.
-_ENVELOPE = (
+ASKED_AT_DISPATCH = (
     *("tries", "backoff", "retryuntil", "tags", "uniquefor", "messagegroup", "deduplicationid", *_UNIQUENESS),
-    *("via", "viaqueues", "viaconnections", "withdelay", "broadcastwhen", "broadcastqueue"),
+    *(
+        "shouldqueue",
+        "viaqueue",
+        "viaconnection",
+        "via",
+        "viaqueues",
+        "viaconnections",
+        "withdelay",
+        "broadcastwhen",
+        "broadcastqueue",
+    ),
 )
 _ON_WORKER: dict[Kind, tuple[str, ...]] = {
     "job": ("handle", "__invoke", "middleware", "failed", "debounceid"),
@@ -31,6 +42,8 @@ class Lifecycle(NamedTuple):
     before: list[Method]
     # The methods that can be the first to run on the restored object.
     entries: list[Method]
+    # Those that the worker is known to run, which leaves out a job's setters.
+    after: Collection[Method]
 
 
 def kind(shape: Shape) -> Kind:
@@ -68,13 +81,14 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     if sort not in _ON_WORKER:
         # Nothing tells which methods of a plain object are called when, so each may be called at any time.
         before = code.reach(m for n, m in methods.items() if n not in _ON_RESTORE)
-        return Lifecycle(before, [m for m in callable_later.values() if m.public or foreign(shape)])
+        entries = [m for m in callable_later.values() if m.public or foreign(shape)]
+        return Lifecycle(before, entries, code.reach([*entries, *map(methods.get, _ON_RESTORE)]))
 
     hooks = [*_ON_WORKER[sort], *(_UNIQUENESS if shape.is_a(names.SHOULD_BE_UNIQUE) else ())]
     if sort == "notification":
         hooks += [name for name in methods if name.startswith(("to", "broadcast"))]
     called = {callee for method in code.methods for callee in code.calls(method).values() if callee != method}
-    early = (*_ENVELOPE, "middleware")
+    early = (*ASKED_AT_DISPATCH, "middleware")
     # Code out of sight may call what the class itself does not, as far as it can see it.
     sees_all = bool(foreign(shape)) or any("call" in code.computes_names(method) for method in code.methods)
     uncalled = [
@@ -83,9 +97,9 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     entries = [m for n, m in callable_later.items() if n in hooks] + uncalled
     on_worker = set(code.reach(methods.get(name) for name in (*hooks, *_ON_RESTORE)))
     if any(b"dispatch($this)" in method.source.raw(method.node) for method in on_worker):
-        return Lifecycle(code.methods, entries)
+        return Lifecycle(code.methods, entries, on_worker)
     setters = [m for m in methods.values() if m.public and (m not in on_worker or _is_setter(m))]
-    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries)
+    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries, on_worker)
 
 
 def _is_setter(method: Method) -> bool:

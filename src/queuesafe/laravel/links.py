@@ -83,9 +83,9 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
         yield Link(
             "listener", shape, state=False, methods=tuple(shape.methods[name].name for name in methods)
         )
-    elif (
-        is_marked(revision, shape) and (is_package or not _only_runs_at_once(revision, shape))
-    ) or _is_pushed(revision, shape):
+    elif (is_marked(revision, shape) and (is_package or _may_be_dispatched(revision, shape))) or _is_pushed(
+        revision, shape
+    ):
         yield Link(sort, shape, methods=delivery_methods(shape) if sort == "notification" else ())
     elif sort == "notification" and "broadcast" in channels(shape):
         yield Link("broadcast notification", shape)
@@ -116,6 +116,12 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
     if not value.startswith("false"):
         doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."
         yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
+
+
+def _may_be_dispatched(revision: Revision, shape: Shape) -> bool:
+    """A class with heirs, but with nothing to run and no use in sight, is abstract in all but name."""
+    is_base = kind(shape) == "object" and len(revision.codebase.descendants(shape.declared)) > 1
+    return not (is_base and not sites(revision, shape)) and not _only_runs_at_once(revision, shape)
 
 
 def _only_runs_at_once(revision: Revision, shape: Shape) -> bool:

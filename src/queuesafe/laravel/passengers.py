@@ -9,13 +9,18 @@ from queuesafe.laravel.links import Link, concrete_heirs, has_role
 from queuesafe.laravel.revision import Revision, remembered
 from queuesafe.laravel.sites import MAY_QUEUE_CLOSURE, object_at, queued_closures, sink
 from queuesafe.php.declarations import Class
-from queuesafe.php.mentions import alongside
+from queuesafe.php.mentions import alongside, has_any
 from queuesafe.php.references import Destination, Reference, class_at, destinations, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import contains, enclosing, field, parts
 
-_SIGNS = alongside(
-    *MAY_QUEUE_CLOSURE, rb"through\s*\(", rb"middleware\s*(?:=|\(\s*\))", rb"via\s*\(", rb"context\s*::"
+_OTHER_SIGNS = (
+    rb"through\s*\(",
+    rb"middleware\s*(?:=|\(\s*\))",
+    rb"via\s*\(",
+    rb"context\s*::",
+    rb"queue\s*::",
+    rb"(?:then|catch|finally)\s*\(\s*new",
 )
 # The framework asks these members before it stores these kinds of class.
 _ASKED_AT_DISPATCH = {
@@ -27,7 +32,11 @@ _ASKED_AT_DISPATCH = {
 
 @remembered
 def passenger_links(revision: Revision, shape: Shape) -> list[Link]:
-    files = revision.codebase.files_naming(shape.name, _SIGNS)
+    files = (
+        file
+        for file in revision.codebase.files_naming(shape.name, alongside(*MAY_QUEUE_CLOSURE, *_OTHER_SIGNS))
+        if queued_closures(revision, file.source) or has_any(file.source.lowered, _OTHER_SIGNS)
+    )
     found = (reference for file in files for reference in references(file, shape.name))
     return list(dict.fromkeys(link for reference in found for link in _links(revision, shape, reference)))
 
@@ -42,7 +51,7 @@ def _links(revision: Revision, shape: Shape, reference: Reference) -> Iterator[L
         # The parameter of a queued closure listener is its event.
         yield Link("closure", user, contains(closure.child_by_field_name("parameters"), node), called)
     if around and reference.kind in ("new", "name"):
-        yield from _asked_at_dispatch(revision, around, reference)
+        yield from _asked_at_dispatch(revision, shape, around, reference)
     if reference.kind == "name":
         yield from _passed_by_name(revision, shape, reference, user)
     elif value := object_at(revision, shape, reference):
@@ -82,9 +91,14 @@ def _is_job_middleware(destination: Destination, reference: Reference, user: Sha
     return any(word in receiver for word in ("dispatch", "job", "new "))
 
 
-def _asked_at_dispatch(revision: Revision, around: Class, reference: Reference) -> Iterator[Link]:
+def _asked_at_dispatch(
+    revision: Revision, shape: Shape, around: Class, reference: Reference
+) -> Iterator[Link]:
     member = enclosing(reference.node, "method_declaration", "property_element")
     name = reference.file.source.word(field(member, "name")) if member else ""
+    # A notification may list its channels in a constant, a property or a helper as well.
+    name = "via" if reference.kind == "name" and "send" in shape.methods else name
     for holder in concrete_heirs(revision, around) if name in _ASKED_AT_DISPATCH else ():
         if has_role(revision, holder, *_ASKED_AT_DISPATCH[name]):
-            yield Link("channel" if name == "via" else "middleware", holder, reference.kind == "new")
+            role, methods = ("channel", ("send",)) if name == "via" else ("middleware", ())
+            yield Link(role, holder, reference.kind == "new", methods)

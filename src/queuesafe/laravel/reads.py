@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
-from queuesafe.laravel.lifecycle import kind, lifecycle
+from queuesafe.laravel.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
 from queuesafe.laravel.listeners import handled
 from queuesafe.laravel.platform import platform
 from queuesafe.laravel.revision import Revision, behaviour
@@ -64,23 +64,21 @@ def worker_reads(
     if by_computed_name or not (in_sight or is_option):
         outside.append(_unseen(prop, ""))
     outside = [
-        read
-        for read in outside
-        if state < REPLACED and not _is_other_listener(revision, read, shape, carriers)
+        read for read in outside if state < REPLACED and not _precedes_queue(revision, read, shape, carriers)
     ]
     outside = [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
     return sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte) + outside
 
 
-def _is_other_listener(revision: Revision, read: Read, shape: Shape, carriers: Sequence[Shape]) -> bool:
-    """A listener that is not queued reads the event too, but never a restored one."""
+def _precedes_queue(revision: Revision, read: Read, shape: Shape, carriers: Sequence[Shape]) -> bool:
+    """An event is also read by listeners that are not queued, and by a queued one's `shouldQueue()`."""
     method = read.method
-    if not method or not carriers or any(method.owner in carrier.lineage for carrier in carriers):
+    events = (event for c in carriers for events in handled(revision, c).values() for event in events)
+    if not method or not any(map(shape.is_a, events)):
         return False
-    listens = method.name.startswith(("handle", "__invoke")) or "/Listeners/" in method.source.path
-    return listens and any(
-        shape.is_a(e) for c in carriers for events in handled(revision, c).values() for e in events
-    )
+    if any(method.owner in carrier.lineage for carrier in carriers):
+        return method.name.lower() in ASKED_AT_DISPATCH
+    return method.name.startswith(("handle", "__invoke")) or "/Listeners/" in method.source.path
 
 
 def _unseen(prop: Property, where: str) -> Read:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from queuesafe.laravel.dispatch import Dispatched, default_of, dispatched
+from queuesafe.laravel.known import known_values
 from queuesafe.laravel.lifecycle import kind
 from queuesafe.laravel.loading import bound, load
 from queuesafe.laravel.platform import platform
@@ -13,11 +14,10 @@ from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.routes import Route, direct_links, routes
 from queuesafe.laravel.sites import sites
 from queuesafe.laravel.store import Slot, Stored, store
-from queuesafe.php.access import WRITES
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
-from queuesafe.php.values import Value
+from queuesafe.php.values import MIXED, Value, Values
 
 
 class Restoration:
@@ -160,27 +160,18 @@ class Restoration:
 
     @cached_property
     def _known(self) -> dict[str, Value]:
-        """The properties that every one of these payloads restores to the same value, such as a version."""
         assert self.restorable
-        code = behaviour(self.reader, self.restorable)
-        later = [method for method in code.methods if method.name != "__construct"]
-        known = {}
-        for arrival in self.restored.arrivals:
-            value, *others = self._restored_values(arrival) or [None]
-            writes = (a for m in later for a in code.accesses_to(m, arrival.prop) if a.kind in WRITES)
-            if value and value.exact and not others and not arrival.origin.converted and not any(writes):
-                known[f"$this->{arrival.prop.name}"] = value
-        return known
+        return known_values(self.reader, self.restorable, self.restored.arrivals, self._may_hold)
 
-    def _restored_values(self, arrival: Arrival) -> set[Value | None]:
-        slot = arrival.slot
-        if slot is None:
-            return {arrival.fallback}
-        if (
+    def _may_hold(self, slot: Slot, prop: Property) -> Values:
+        """A version that nothing wrote, before the constructor began to raise it, had its default."""
+        assert self.restorable
+        was_idle = (
             slot.prop
             and slot.prop.default
             and not slot.prop.source.is_stub
             and self.dispatched(slot).presumed
-        ):
-            return {arrival.fallback if slot.omitted else default_of(self.writer, slot.prop)}
-        return {*slot.values, *([arrival.fallback] if slot.optional else [])}
+        )
+        if slot.prop and was_idle and dispatched(self.reader, self.restorable, prop).always:
+            return frozenset([default_of(self.writer, slot.prop) or MIXED]) - {slot.omitted}
+        return slot.values

@@ -14,7 +14,7 @@ from queuesafe.php.mentions import alongside, has_any
 from queuesafe.php.references import Destination, Reference, destinations, receiver_text, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, NAMES, field, part, parts
+from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, NAMES, enclosing, field, part, parts
 from queuesafe.php.values import MIXED, Value, Values
 
 Sink = Literal["queue", "chain", "batch", "middleware", "context", "callback", "event", "dispatch", "now"]
@@ -40,8 +40,14 @@ _SINKS: tuple[tuple[tuple[str, ...], str, Sink], ...] = (
 )
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
+_AT_ONCE = r"""\)->(?:afterResponse\(\)|onConnection\(['"]sync['"]\));$"""
 MAY_RUN_AT_ONCE = alongside(
-    rb"dispatch_?(?:sync|now|afterresponse)", rb"notifynow", rb"sendnow", rb"->\s*handle\s*\("
+    rb"dispatch_?(?:sync|now)",
+    rb"afterresponse",
+    rb"onconnection\s*\(\s*.sync",
+    rb"notifynow",
+    rb"sendnow",
+    rb"->\s*handle\s*\(",
 )
 # A file that has none of these queues no closure and no name.
 MAY_QUEUE_CLOSURE = (
@@ -95,6 +101,10 @@ def sites(revision: Revision, shape: Shape) -> list[Site]:
         sinks = {what: destination.node for destination in reached if (what := sink(destination, source))}
         if reference.kind == "call" and source.called(reference.node) in BUILDERS:
             sinks["dispatch"] = reference.node
+        if "dispatch" in sinks and re.search(
+            _AT_ONCE, source.code(enclosing(reference.node, "expression_statement") or reference.node)
+        ):
+            sinks = {"now": reference.node}
         found.append(Site(reference, passed_on | sinks))
     return found
 

@@ -30,6 +30,13 @@ Kind = Literal["assign", "fill", "append", "update", "guarded", "test", "use", "
 WRITES = ("assign", "fill", "append", "update")
 
 _WRITE = re.compile(rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:\[[^\]]*\]\s*)*(\?\?)?=[^=>]")
+# By operator, and by whether the property itself is the target and not an element of it.
+_ASSIGNMENTS: dict[tuple[str, bool], Kind] = {
+    ("", True): "assign",
+    ("??=", True): "fill",
+    ("", False): "append",
+    ("??=", False): "append",
+}
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
 
 
@@ -61,15 +68,7 @@ def classify(fetch: Node, source: Source) -> Access:
     element, assignment = _outermost(fetch, "subscript_expression")
     if assignment.type.endswith("assignment_expression") and field(assignment, "left") == element:
         sign = operator(assignment)
-        kind: Kind = (
-            "update"
-            if sign not in ("", "??=")
-            else "append"
-            if element != fetch
-            else "fill"
-            if sign
-            else "assign"
-        )
+        kind = _ASSIGNMENTS.get((sign, element == fetch), "update")
         return Access(kind, fetch, field(assignment, "right"))
     if assignment.type == "update_expression":
         return Access("update", fetch)
@@ -80,7 +79,8 @@ def classify(fetch: Node, source: Source) -> Access:
     if parent.type in (*PROPERTY_FETCHES, *METHOD_CALLS, "subscript_expression") and parts(parent)[0] == node:
         return Access("test" if parent.type.startswith("nullsafe") else "use", fetch)
     if _is_condition(node, parent):
-        return Access("test", fetch, truth_only=True)
+        is_short = parent.type == "conditional_expression" and not parent.child_by_field_name("body")
+        return Access("test", fetch, field(parent, "alternative") if is_short else None, truth_only=True)
     check = parent.parent.parent if parent.type == "argument" and parent.parent else parent
     checked = check and check.type not in PROPERTY_FETCHES and proves_set(check, source)
     return Access("test" if checked else "read", fetch)
@@ -91,7 +91,7 @@ def proves_set(condition: Node, source: Source) -> tuple[Node, bool] | None:
     kind = condition.type
     if kind == "function_call_expression" and len(given := parts(field(condition, "arguments"))) == 1:
         name = source.called(condition)
-        if name in ("empty", "is_null", "blank", "filled") or name.startswith("is_"):
+        if name in ("empty", "blank", "filled") or name.startswith("is_"):
             return (parts(given[0]) or given)[-1], name not in ("empty", "is_null", "blank")
     if kind == "binary_expression":
         left, right, sign = (
@@ -111,7 +111,8 @@ def proves_set(condition: Node, source: Source) -> tuple[Node, bool] | None:
 def base_of(node: Node) -> list[Node]:
     """An expression and those that it is fetched from: `$a->b['c']`, `$a->b` and `$a`."""
     node = unwrap(node)
-    fetched = node.type in (*PROPERTY_FETCHES, "subscript_expression")
+    has_no_fallback = operator(node) == "??" and field(node, "right").type == "null"
+    fetched = node.type in (*PROPERTY_FETCHES, "subscript_expression") or has_no_fallback
     return [node, *base_of(parts(node)[0])] if fetched else [node]
 
 

@@ -1,5 +1,6 @@
 """Works out constant expressions, following constants across files."""
 
+import posixpath
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Class, read_constants
-from queuesafe.php.literals import literal
+from queuesafe.php.literals import BUILT_IN_CONSTANTS, literal
 from queuesafe.php.mentions import preceded_by
 from queuesafe.php.operators import array_key, binary, unary
 from queuesafe.php.source import Source, encode, fold, short
@@ -25,13 +26,6 @@ from queuesafe.php.syntax import (
     unwrap,
 )
 from queuesafe.php.values import Value
-
-_BUILT_IN = {
-    "PHP_EOL": Value("string", b"\n"),
-    "PHP_INT_MAX": Value("int", 2**63 - 1),
-    "PHP_INT_MIN": Value("int", -(2**63)),
-    "DIRECTORY_SEPARATOR": Value("string", b"/"),
-}
 
 
 class Context(NamedTuple):
@@ -152,11 +146,15 @@ class Constants:
 
     def _global_constant(self, node: Node, context: Context) -> Value:
         written, scope = context.source.text(node), context.source.scope(node)
-        magic = {"__class__": context.host.name if context.host else "", "__namespace__": scope.namespace}
+        magic = {
+            "__class__": context.host.name if context.host else "",
+            "__namespace__": scope.namespace,
+            "__dir__": posixpath.dirname(f"/{context.source.path}"),
+        }
         if written.lower() in magic:
             return Value("string", encode(magic[written.lower()]))
-        if short(written) in _BUILT_IN:
-            return _BUILT_IN[short(written)]
+        if built_in := BUILT_IN_CONSTANTS.get(short(written).upper()):
+            return built_in
         for name in (scope.resolve(written, "const"), written):
             for file in self._codebase.files_with(short(name), preceded_by(b"const", b"define")):
                 if definition := global_constants(file.source).get(name):

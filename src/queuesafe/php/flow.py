@@ -11,8 +11,8 @@ from queuesafe.php.access import Access, base_of, proves_set
 from queuesafe.php.constants import Constants, Context
 from queuesafe.php.declarations import Method
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import CLOSURES, arguments, field, operator, part, parts, unwrap
-from queuesafe.php.values import Value
+from queuesafe.php.syntax import CALLS, CLOSURES, arguments, field, operator, part, parts, returned, unwrap
+from queuesafe.php.values import NULL, Value
 
 # What is certain about the property at a point. Where paths meet, the least of their states holds.
 UNTOUCHED, NOT_NULL, REPLACED, UNREACHABLE = range(4)
@@ -125,14 +125,37 @@ class _Walk:
             second_goes_on, second_stops = self._branches(field(condition, "right"), goes_on)[::order]
             stops = min(stops, second_stops)
             return (second_goes_on, stops) if order == 1 else (stops, second_goes_on)
-        state = self._visit(condition, state)
-        truth = self._value(condition).truth if self._flow.known else None
-        if truth is not None:
-            return (state, UNREACHABLE) if truth else (UNREACHABLE, state)
+        left, right = field(condition, "left"), field(condition, "right")
+        if sign in ("===", "!==") and left.type in CALLS and right.type == "boolean":
+            holds, fails = self._branches(left, state)
+            return (
+                (holds, fails) if (self._source.word(right) == "true") == (sign == "===") else (fails, holds)
+            )
+        if predicate := self._predicate(condition):
+            return _Walk(self._flow, predicate)._branches(returned(predicate.node)[0], state)
+        return self._outcomes(condition, self._visit(condition, state))
+
+    def _predicate(self, condition: Node) -> Method | None:
+        """The class's own method that a condition calls, if all it does is return an expression."""
+        callee = self._flow.calls(self._method).get(field(condition, "name"))
+        statements = [statement.type for statement in parts(callee.body)] if callee else []
+        is_simple = callee and statements == ["return_statement"] and not self._flow.calls(callee)
+        return (
+            callee
+            if callee and is_simple and callee in self._flow.accesses and returned(callee.node)
+            else None
+        )
+
+    def _outcomes(self, condition: Node, state: int) -> tuple[int, int]:
         is_isset = condition.type == "function_call_expression" and self._source.called(condition) == "isset"
         proofs = (
             [(a, True) for a in arguments(condition)] if is_isset else [proves_set(condition, self._source)]
         )
+        truth = self._value(condition).truth if self._flow.known else None
+        for checked, outcome in filter(None, proofs) if self._flow.known else ():
+            truth = not outcome if self._value(checked) == NULL else truth
+        if truth is not None:
+            return (state, UNREACHABLE) if truth else (UNREACHABLE, state)
         for checked, outcome in filter(None, proofs):
             if any(node in self._accesses for node in base_of(checked)):
                 return (max(state, NOT_NULL), state) if outcome else (state, max(state, NOT_NULL))

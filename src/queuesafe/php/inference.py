@@ -61,7 +61,7 @@ class Inference:
         node = unwrap(node)
         kind, sign = node.type, operator(node)
         if kind == "variable_name":
-            return self._variable(node, context)
+            return self.variable(context.source.text(node), node, context)
         if kind == "object_creation_expression":
             name = part(node, *NAMES)
             return frozenset([Value("instance", context.class_named(name))]) if name else _ANYTHING
@@ -100,8 +100,8 @@ class Inference:
             values = documented(doc, f"${parameter.name}", values, resolve)
         return inside(values) | {Value("array")} if parameter.variadic else values
 
-    def _variable(self, node: Node, context: Context) -> Values:
-        name = context.source.text(node)
+    def variable(self, name: str, node: Node, context: Context) -> Values:
+        """A `$variable` of the function around a node."""
         if name == "$this" and context.host:
             return frozenset([Value("object", context.host.name)])
         function = enclosing(node, *FUNCTIONS) or context.source.root

@@ -1,4 +1,4 @@
-"""Number and string literals, by value."""
+"""Literals and PHP's own constants, by value."""
 
 import re
 
@@ -10,6 +10,23 @@ from queuesafe.php.values import NULL, Value
 _ESCAPE = rb"\\([nrtvef\\$\"]|[0-7]{1,3}|x[0-9A-Fa-f]{1,2}|u\{[0-9A-Fa-f]+\})"
 _ESCAPED = dict(zip(b'nrtvef\\$"', b'\n\r\t\v\x1b\f\\$"', strict=True))
 _TEXT_PARTS = ("string_content", "escape_sequence", "heredoc_start", "heredoc_end", "heredoc_body")
+
+_INTEGERS = {
+    "PHP_INT_MAX": 2**63 - 1,
+    "PHP_INT_MIN": -(2**63),
+    "JSON_UNESCAPED_SLASHES": 64,
+    "JSON_PRETTY_PRINT": 128,
+    "JSON_UNESCAPED_UNICODE": 256,
+    "JSON_THROW_ON_ERROR": 1 << 22,
+}
+BUILT_IN_CONSTANTS = {name: Value("int", number) for name, number in _INTEGERS.items()} | {
+    "NULL": NULL,
+    "TRUE": Value("bool", True),
+    "FALSE": Value("bool", False),
+    "PHP_EOL": Value("string", b"\n"),
+    "DIRECTORY_SEPARATOR": Value("string", b"/"),
+    "DATE_ATOM": Value("string", rb"Y-m-d\TH:i:sP"),
+}
 
 
 def literal(node: Node, source: Source) -> Value | None:

@@ -10,7 +10,18 @@ from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Class
 from queuesafe.php.source import Source, fold, short
-from queuesafe.php.syntax import CALLS, CLOSURES, FUNCTIONS, METHOD_CALLS, contains, enclosing, field, parts
+from queuesafe.php.syntax import (
+    CALLS,
+    CLOSURES,
+    FUNCTIONS,
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    contains,
+    descendants,
+    enclosing,
+    field,
+    parts,
+)
 
 THIS_AS_ARGUMENT = re.compile(rb"\$this(?=\s*[,)])")
 _CARRIERS = (
@@ -115,6 +126,11 @@ def destinations(start: Node, source: Source) -> Iterator[Destination]:
             following = [*_uses(field(parent, "left"), source)]
         elif parent.type == "simple_parameter" and field(parent, "type") == node:
             following = [*_uses(field(parent, "name"), source)]
+        elif (
+            parent.type in ("property_promotion_parameter", "property_declaration")
+            and field(parent, "type") == node
+        ):
+            following = [*_property_uses(parent, source)]
         elif parent.type == "return_statement":
             function = enclosing(parent, *FUNCTIONS)
             following = [*_results(function, source)] if function else []
@@ -156,6 +172,14 @@ def _results(function: Node, source: Source) -> Iterator[Node | None]:
         names = source.nodes_named(source.text(field(function, "name")))
         calls = (name.parent for name in names if name.parent and name.parent.type in CALLS)
         yield from (call for call in calls if source.word(call.named_child(0)) in ("$this", "self", "static"))
+
+
+def _property_uses(declaration: Node, source: Source) -> Iterator[Node | None]:
+    name = source.text(next(descendants(declaration, "variable_name"), declaration))[1:]
+    fetches = (node.parent for node in source.nodes_named(name, enclosing(declaration, "declaration_list")))
+    return (
+        f for f in fetches if f and f.type in PROPERTY_FETCHES and source.raw(field(f, "object")) == b"$this"
+    )
 
 
 def _uses(target: Node, source: Source) -> Iterator[Node]:

@@ -12,7 +12,14 @@ from queuesafe.git.search import word_offsets
 from queuesafe.php.syntax import NAMES, field, parse, part, parts, tokens
 
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
-_BLOCKS = ("compound_statement", "if_statement", "else_clause", "else_if_clause", "colon_block")
+_BLOCKS = (
+    "compound_statement",
+    "if_statement",
+    "else_clause",
+    "else_if_clause",
+    "colon_block",
+    "declare_statement",
+)
 _CLASS_HEADER = rb"(?im)^[ \t]*(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*\{"
 
 

@@ -38,6 +38,7 @@ _DOC_SYNONYMS = {
     "positive-int": "int",
 }
 _DOC_TAG = r"@(?:phpstan-|psalm-)?(var|param)\b((?:[^@$]|\$this\b)*)(\$[^\s*]+)?"
+_NO_OBJECT = r"\b(?:value-of|key-of|class-string)<[^<>]*>"
 _DOC_TOKEN = r"'[^']*'|\"[^\"]*\"|\[\]|[\w\\-]+(?:\??:(?!:))?|\S"
 
 
@@ -57,7 +58,7 @@ def documented_type(doc: str, variable: str, resolve: Callable[[str], str]) -> t
     inner: set[str] = set()
     for tag, text, name in re.findall(_DOC_TAG, doc):
         if name == variable or (tag == "var" and not name):
-            _read_doc_type(re.sub(r"\*+/?", " ", text), resolve, outer, inner)
+            _read_doc_type(re.sub(_NO_OBJECT, "mixed", re.sub(r"\*+/?", " ", text)), resolve, outer, inner)
     return frozenset(outer), frozenset(inner - BUILT_IN)
 
 

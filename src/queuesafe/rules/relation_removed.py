@@ -6,7 +6,7 @@ from queuesafe.laravel.names import SERIALIZES_MODELS
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.routes import Route
 from queuesafe.laravel.sites import sites
-from queuesafe.php.syntax import FUNCTIONS, enclosing
+from queuesafe.php.syntax import FUNCTIONS, descendants, enclosing
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 _RELATION = r"(?i)\$this->(?:has(?:One|Many)|belongsTo|morph|through)\w*\("
@@ -52,11 +52,17 @@ def _loads(restoration: Restoration, route: Route, relation: str) -> bool:
         return False
     texts = [own, *(p.source.code(p.declaration) for p in restoration.old.properties if p.name == "with")]
     for reference in (site.reference for site in sites(restoration.writer, holder)):
-        function = enclosing(reference.node, FUNCTIONS[0]) or enclosing(reference.node, *FUNCTIONS)
-        if "withoutrelations" not in reference.file.source.word(reference.node):
-            texts.append(reference.file.source.code(function or reference.file.source.root))
-    loading = rf"""(?:[>:](?:load|loadMissing|with)\(|\$with=)[^;)]*?['".]{re.escape(relation)}['".:]"""
-    return any(re.search(loading, text) for text in texts)
+        source, node = reference.file.source, reference.node
+        function = enclosing(node, FUNCTIONS[0]) or enclosing(node, *FUNCTIONS) or source.root
+        if "withoutrelations" not in source.word(node):
+            so_far = (
+                s for s in descendants(function, "expression_statement") if s.start_byte <= node.start_byte
+            )
+            texts += [*map(source.code, so_far), source.code(node)]
+    name = re.escape(relation)
+    loading = rf"""(?:[>:](?:load|loadMissing|with)\(|\$with=)[^;)]*?['".]{name}['".:]"""
+    is_read_lazily = re.search(rf"\${re.escape(prop.name)}\??->{name}\b(?!\()", own.replace("$this->", "$"))
+    return bool(is_read_lazily) or any(re.search(loading, text) for text in texts)
 
 
 RULE = Rule(

@@ -110,3 +110,7 @@ namespace Illuminate\Support {
     class Carbon extends \Carbon\Carbon {}
     class Stringable implements \Stringable {}
 }
+
+namespace Illuminate\Http {
+    class Response extends \Symfony\Component\HttpFoundation\Response {}
+}

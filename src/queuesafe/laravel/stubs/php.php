@@ -3,7 +3,7 @@
 interface Traversable {}
 interface Iterator extends Traversable {}
 interface IteratorAggregate extends Traversable {}
-interface DateTimeInterface {}
+interface DateTimeInterface { const ATOM = DATE_ATOM; }
 class DateTime implements DateTimeInterface {}
 class DateTimeImmutable implements DateTimeInterface {}
 class stdClass {}

@@ -12,7 +12,7 @@ from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import tokens
 from queuesafe.php.types import Type
 from queuesafe.php.values import NULL, Value, type_of
-from queuesafe.rules.common.state import null_never_worked, stored_values
+from queuesafe.rules.common.state import is_computed_as_before, null_never_worked, stored_values
 
 _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
 
@@ -50,6 +50,8 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
 def _is_unchanged(restoration: Restoration, slot: Slot, arrival: Arrival, expected: Type) -> bool:
     if slot.prop is None:
         return False
+    if not slot.prop.type and is_computed_as_before(restoration, slot):
+        return True
     if slot.prop.type or arrival.prop.type:
         return slot.prop.type == arrival.prop.type
     return type_of(dispatched(restoration.writer, restoration.old, slot.prop, hints=False).values) == expected

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from queuesafe.laravel.dispatch import Dispatched, dispatched
 from queuesafe.laravel.fit import converted
 from queuesafe.laravel.mechanism import key_name, key_visibility, native_key
+from queuesafe.laravel.names import MODEL
 from queuesafe.laravel.reads import fails_when_unset
 from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import Arrival
@@ -15,7 +16,7 @@ from queuesafe.laravel.store import Slot, store
 from queuesafe.php.access import WRITES
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
-from queuesafe.php.values import MIXED, NULL, Values
+from queuesafe.php.values import MIXED, NULL, Value, Values
 from queuesafe.rules.common.rule import Place, Problem
 from queuesafe.rules.common.wording import outcome, php_key, where_read
 
@@ -72,19 +73,22 @@ def about(
 
 
 def stored_values(restoration: Restoration, slot: Slot) -> Values:
-    """A slot's values, where an untyped argument is what the project's own calls pass."""
+    """A slot's values. An argument that may be anything, or any model, is what the project's calls pass."""
     state = restoration.dispatched(slot)
-    if MIXED not in slot.values:
-        return slot.values
-    if state.parameter:
-        return slot.values - {MIXED} | passed_to(restoration.writer, restoration.old, state.parameter)
+    vague = slot.values & {MIXED, Value("object", MODEL)}
+    if vague and state.parameter:
+        passed = passed_to(restoration.writer, restoration.old, state.parameter)
+        return slot.values if MIXED in passed - vague else slot.values - vague | passed
     # With no write in sight, or the very same expression as today, nothing speaks of another type.
-    new = restoration.restorable
-    now = new and next(
-        (dispatched(restoration.reader, new, p) for p in new.properties if p.name == slot.name), None
+    return (
+        slot.values - {MIXED} if state.presumed or is_computed_as_before(restoration, slot) else slot.values
     )
-    is_same = state.expression and now and now.expression == state.expression
-    return slot.values - {MIXED} if state.presumed or is_same else slot.values
+
+
+def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:
+    new, expression = restoration.restorable, restoration.dispatched(slot).expression
+    props = (prop for prop in new.properties if prop.name == slot.name) if new and expression else ()
+    return any(new and dispatched(restoration.reader, new, prop).expression == expression for prop in props)
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
@@ -179,12 +183,16 @@ def _reads_that_need(
     if not state.always or fallback == state.usual or (state.usual is None and fallback in state.values):
         return []
     declared = arrival.prop.default is not None or arrival.origin.fallback is not None
-    harmful: tuple[str, ...]
+    unchecked = [read for read in restoration.reads(arrival) if not read.checked]
     if is_new and declared:
         # A declared default is the safe pattern, unless it is a null that the worker uses as an object.
-        harmful = ("use",) if fallback == NULL and NULL not in state.values else ()
-    elif state.usual and state.usual.truth:
-        harmful = ("use", "read", "update", "test")
-    else:
-        harmful = ("use", "read", "update")
-    return [read for read in restoration.reads(arrival) if not read.checked and read.access.kind in harmful]
+        is_placeholder = fallback == NULL and NULL not in state.values
+        return [read for read in unchecked if is_placeholder and read.access.kind == "use"]
+    # A test for null is a guard, as is `?:`. A plain test goes wrong if the value is meant to be true.
+    meant_true = state.usual is not None and state.usual.truth
+    return [
+        read
+        for read in unchecked
+        if read.access.kind in ("use", "read", "update")
+        or (meant_true and read.access.kind == "test" and read.access.truth_only and not read.access.other)
+    ]
