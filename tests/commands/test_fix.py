@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -145,3 +146,17 @@ def test_the_hook_loads_no_remedy_and_no_lesson(project):
     result = project.queuesafe("check", "--staged", env={"PYTHONVERBOSE": "1"})
     assert result.returncode == 1 and "import 'queuesafe.rules'" in result.stderr
     assert "queuesafe.fix'" not in result.stderr and "queuesafe.rules.lessons" not in result.stderr
+
+
+def test_the_markdown_report_shows_every_edit_of_a_mass_move(repo):
+    def jobs(folder):
+        job = PLAIN_JOB.replace("App\\Jobs", f"App\\{folder}").replace("public int", "private int")
+        return {f"app/{folder}/R{n}.php": job.replace("class Report", f"class R{n}") for n in range(22)}
+
+    repo.write(jobs("Jobs"))
+    released(repo).commit(dict.fromkeys(jobs("Jobs")) | jobs("Exports"))
+    report = repo.queuesafe("check", "--format", "markdown").stdout
+    diffs = re.findall(r"(?s)```diff\n(.*?)```", report)
+    assert len(diffs) == 22 and all("class_alias" in diff and "__unserialize" in diff for diff in diffs)
+    repo.run("git", "apply", stdin="".join(diffs)).check_returncode()
+    assert repo.queuesafe("check").returncode == 0

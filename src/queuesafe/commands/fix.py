@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from queuesafe.checker import find_findings
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.finding import Finding
 from queuesafe.fix.diff import unified
@@ -13,9 +12,8 @@ from queuesafe.fix.mend import mend_all
 from queuesafe.fix.remedies import NO_REMEDY
 from queuesafe.fix.work_tree import line_end_on_disk, save
 from queuesafe.gate.judge import judge
-from queuesafe.git.snapshot import WORK_TREE, Change, compare
+from queuesafe.git.snapshot import WORK_TREE, compare
 from queuesafe.php.source import decode
-from queuesafe.settings import Settings
 from queuesafe.terminal import discard, paint, printable, write
 from queuesafe.wording import counted, listed
 
@@ -44,16 +42,15 @@ def run(args: argparse.Namespace) -> int:
     # With --diff, standard output holds the patch alone.
     log = sys.stderr if args.diff else sys.stdout
     change, settings = chosen_change(args)
-    asked = _blocking(change, settings)
+    # Whatever was compared, the edits go on top of what the work tree holds, unstaged edits included.
+    on_disk = not (args.diff and args.head is not None)
+    is_same = not on_disk or change.head.revision == WORK_TREE
+    start = Draft(change if is_same else compare(change.base.revision, WORK_TREE), settings)
+    present = _blocking(start)
+    asked = present if is_same else _blocking(Draft(change, settings))
     if not asked:
         write("Nothing to fix: no finding closes the gate.\n", log)
         return 0
-    # Whatever was compared, the edits go on top of what the work tree holds, unstaged edits included.
-    on_disk = not (args.diff and args.head is not None)
-    start = Draft(compare(change.base.revision, WORK_TREE) if on_disk else change, settings)
-    present = (
-        asked if start.change.head.revision == change.head.revision else _blocking(start.change, settings)
-    )
 
     def guard(path: str) -> object:
         return on_disk and line_end_on_disk(path, start.original.head.read(path))
@@ -61,11 +58,10 @@ def run(args: argparse.Namespace) -> int:
     wanted = [key for key, finding in present.items() if key in asked and finding.severity != "rollout"]
     draft, reasons = mend_all(start, wanted, guard)
     if args.diff:
-        _print_patch(unified(draft))
+        _print_patch(unified(draft, draft.files))
     else:
         save(draft)
-    remaining = _blocking(draft.change, settings) if draft.files else present
-    left = {key: finding for key, finding in remaining.items() if key in asked or key not in present}
+    left = {key: finding for key, finding in _blocking(draft).items() if key in asked or key not in present}
     absent = [finding for key, finding in asked.items() if key not in present]
     lines = [
         *_done(draft, args.diff),
@@ -76,13 +72,13 @@ def run(args: argparse.Namespace) -> int:
     return 1 if left or args.diff else 0
 
 
-def _blocking(change: Change, settings: Settings) -> dict[Identity, Finding]:
-    findings = find_findings(change, settings)
-    return {j.finding.identity: j.finding for j in judge(findings, change, settings).judgements if j.blocks}
+def _blocking(draft: Draft) -> dict[Identity, Finding]:
+    judgements = judge(draft.findings, draft.change, draft.settings).judgements
+    return {j.finding.identity: j.finding for j in judgements if j.blocks}
 
 
 def _done(draft: Draft, is_preview: bool) -> Iterator[str]:
-    for patch in draft.patches:
+    for _, patch in draft.patches:
         paths = printable(listed(sorted(patch.files), at_most=3))
         yield f"{paint('would fix' if is_preview else 'fixed', 'green')} {paths}: {printable(patch.summary)}."
         yield from (f"  {paint('note:', 'yellow')} {printable(caveat)}" for caveat in patch.caveats)

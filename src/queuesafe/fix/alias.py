@@ -35,7 +35,7 @@ def keep_name(restoration: Restoration, problem: Problem) -> Patch:
         lines += [f"class_alias(\\{new.name}::class, {old.short}::class);", ""]
         lines.append("// Never runs. It puts the name in Composer's class map.")
         lines += ["if (false) {", f"\t{old.kind} {old.short} {{}}", "}"]
-    caveat = f"The unique lock of an old {old.short} is not released, and holds back no {new.declared.short}."
+    caveat = f"The unique lock of an old {old.short} is not released, and holds back no job of the new name."
     return Patch(
         {path: encode(laid_out(source, lines) + newline(source))},
         f"kept {old.name} as {'a subclass' if is_subclass else 'an alias'} of {new.name}",

@@ -4,13 +4,14 @@ import difflib
 import io
 import os
 import re
+from collections.abc import Iterable
 
 from queuesafe.fix.draft import Draft
 
 
-def unified(draft: Draft) -> bytes:
+def unified(draft: Draft, paths: Iterable[str]) -> bytes:
     return b"".join(
-        _of_file(path, draft.original.head.read(path), draft.files[path]) for path in sorted(draft.files)
+        _of_file(path, draft.original.head.read(path), draft.files[path]) for path in sorted(paths)
     )
 
 

@@ -1,17 +1,18 @@
 """A change with patches laid over it in memory, and what the checker says of the result."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from queuesafe.checker import opened
-from queuesafe.finding import Finding
+from queuesafe.checker import find_findings
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.fix.remedies import remedy
 from queuesafe.git.objects import Objects
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
-from queuesafe.rules.common.compare import cases
-from queuesafe.rules.common.findings import Case, merge
+from queuesafe.rules.common.findings import Case
 from queuesafe.settings import Settings
+
+if TYPE_CHECKING:
+    from queuesafe.checker import Parsed
 
 Identity = tuple[str, str, str | None]
 
@@ -38,22 +39,32 @@ class _Overlay(Snapshot):
 
 
 class Draft:
-    def __init__(self, original: Change, settings: Settings, patches: Sequence[Patch] = ()) -> None:
+    def __init__(
+        self,
+        original: Change,
+        settings: Settings,
+        patches: Sequence[tuple[Trouble, Patch]] = (),
+        parsed: "Parsed | None" = None,
+    ) -> None:
         original = original if patches else original._replace(head=_Overlay(original.head, {}))
-        self.original, self._settings, self.patches = original, settings, patches
-        self.files = {path: content for patch in patches for path, content in patch.files.items()}
+        self.original, self.settings, self.patches = original, settings, patches
+        self.files = {path: content for _, patch in patches for path, content in patch.files.items()}
         paths = tuple(dict.fromkeys([*original.paths, *self.files]))
         self.change = Change(original.base, _Overlay(original.head, self.files), paths)
-        self.findings: list[Finding] = []
         # For all that still breaks old payloads: the next patch, or why there is none.
         self.proposals: dict[Trouble, Patch | str] = {}
-        with opened(self.change, settings) as programs:
-            for found in (list(cases(program)) for program in programs):
-                self.findings += merge(found)
-                self.proposals |= {_trouble(c): _proposal(c) for c in found if not c.restoration.rollback}
+        self._parsed = parsed or {}
+        self.findings = find_findings(self.change, settings, self._parsed, self._propose)
 
-    def patched(self, patches: Sequence[Patch]) -> "Draft":
-        return Draft(self.original, self._settings, [*self.patches, *patches])
+    def patched(self, patches: Sequence[tuple[Trouble, Patch]]) -> "Draft":
+        stale = {(path, ON_DISK) for _, patch in patches for path in patch.files}
+        parsed = {key: file for key, file in self._parsed.items() if key not in stale}
+        return Draft(self.original, self.settings, [*self.patches, *patches], parsed)
+
+    def _propose(self, case: Case) -> Case:
+        if not case.restoration.rollback:
+            self.proposals[_trouble(case)] = _proposal(case)
+        return case
 
 
 def _trouble(case: Case) -> Trouble:
