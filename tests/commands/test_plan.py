@@ -120,3 +120,21 @@ def test_a_changelog_in_utf_16_is_left_alone(repo):
 def test_paperwork_that_git_ignores_is_pointed_out(repo):
     result = broken(repo, {".gitignore": "docs/\n"}).queuesafe("plan")
     assert "git ignores docs/queue-migrations/" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Log\n\n## Unreleased <!-- keep\nthis first -->\n\n## 1.0\n",
+        "# Log\n\nSee <!-- a template\n\n## Unreleased\n\n- Example\n\n-->\n\n## 1.0\n",
+        "# Log\r\n\r\n<!-- never closed\r\n\r\n## Unreleased\r\n",
+        "<!--\n- Queued payloads change for `App\\Jobs\\Report::$format`; "
+        "follow the queue migration plan when deploying.\n-->\n",
+    ],
+)
+def test_nothing_is_written_inside_a_comment(repo, text):
+    plan(broken(repo, {"CHANGELOG.md": text, "PLANS.md": text, "queuesafe.toml": 'plans = "PLANS.md"'}))
+    answer(repo)
+    assert repo.queuesafe("check").returncode == 0
+    for path in ("CHANGELOG.md", "PLANS.md"):
+        assert text[text.index("<!--") :].partition("-->")[0] in repo.read(path)

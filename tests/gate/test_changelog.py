@@ -120,3 +120,10 @@ def test_the_setting_replaces_the_usual_places():
     settings = Settings(changelogs=("docs/whats-new", "notes/*.txt"))
     paths = ["docs/whats-new/a.md", "notes/b.txt", "notes/c.md", "CHANGELOG.md"]
     assert [is_changelog(path, settings) for path in paths] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "text", ["- 修改Report任务", "- Report에 추가", "```html\n<!--\n```\n\n- Report changed"]
+)
+def test_the_text_around_a_name_does_not_hide_it(gate, text):
+    assert missing(gate({"CHANGELOG.md": text})) is None

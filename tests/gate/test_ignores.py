@@ -105,3 +105,8 @@ def test_a_file_that_the_clone_lacks_is_no_obstacle(repo, monkeypatch):
     verdict = judge([FINDING], compare(base, INDEX), Settings())
     assert not verdict.passed
     assert "no content for `bundle.js`" in verdict.notes[0]
+
+
+def test_a_reason_may_run_over_several_lines(gate):
+    assert gate(php(f"// {COMMENT},", "// as it is sync", CODE), findings=[FINDING._replace(line=4)]).passed
+    assert not gate(php(f"// {COMMENT}", "#[A] $other,", CODE), findings=[FINDING._replace(line=4)]).passed

@@ -109,7 +109,7 @@ def test_only_markdown_of_the_project_counts(gate):
     "answer",
     [
         *("TODO", "tbd", "_TBD_", "`TODO`", "Todo: ask ops", "drain, then FIXME", "...", "?", "-", "&nbsp;"),
-        *("<describe it>", "[fill in]", "{{ rollback }}", "<!-- drain again -->", "\n\n  ```\n  ```"),
+        *("WIP", "<describe it>", "[fill in]", "{{ rollback }}", "<!-- drain again -->", "\n\n  ```\n  ```"),
     ],
 )
 def test_a_placeholder_is_no_answer(gate, answer):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from queuesafe.gate.markdown import Block, blocks
+from queuesafe.gate.markdown import Block, blocks, with_comments_folded
 
 _UNRELEASED = r"(?i)\b(?:un-?released|not yet released|upcoming|next (?:release|version))\b"
 _VERSION = r"\d+[.-]\d+"
@@ -12,7 +12,11 @@ _CATEGORY = r"(?i)(?:added|changed|deprecated|removed|fixed|security)$"
 
 
 def with_entry(changelog: str, entry: str, path: str) -> str:
-    """`entry` is one list item. Both texts have plain line feeds."""
+    """`entry` is one list item. Both texts have plain line feeds, and no NUL."""
+    return _with_entry(with_comments_folded(changelog, "\0"), entry, path).replace("\0", "\n")
+
+
+def _with_entry(changelog: str, entry: str, path: str) -> str:
     changelog = changelog.removesuffix("\n") if changelog.strip() else "# Changelog"
     parsed = blocks(changelog, path)
     lines = changelog.split("\n")

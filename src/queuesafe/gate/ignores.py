@@ -1,6 +1,7 @@
 """The `@queuesafe-ignore` comments that a change adds."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,13 +16,14 @@ from queuesafe.wording import listed, nearest
 
 _MARKER = "@queuesafe-ignore"
 _COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\]+))?[ \t]*(?::(.*))?"
+_COMMENT_LINE = r"\s*(?://|#(?!\[)|\*(?!/\s*\S))"
 _DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
 
 
 class Comment(NamedTuple):
     path: str
     line: int
-    # The line below it, past the end of a docblock.
+    # The line below it, past the rest of the comment.
     next_line: int
     rule: str
     class_name: str
@@ -113,10 +115,11 @@ def _read(content: bytes, path: str) -> Iterator[Comment]:
     if is_binary or _MARKER.encode() not in content.lower():
         return
     lines = [*decode(content).split("\n"), "", ""]
+    not_comments = [number for number, line in enumerate(lines, 1) if not re.match(_COMMENT_LINE, line)]
     for number, line in enumerate(lines, 1):
         if match := re.search(_COMMENT, line):
             rule, class_name, rest = match.groups("")
-            next_line = number + (2 if lines[number].strip() == "*/" else 1)
+            next_line = not_comments[bisect(not_comments, number)]
             declared = re.search(_DECLARED_NAME, f"{line[: match.start()]} {lines[next_line - 1]}")
             beside = declared[0] if declared and not class_name else ""
             reason = re.split(r"\*/|-->", rest)[0].strip()

@@ -19,6 +19,8 @@ MAX_CHARACTERS = 2_000_000
 MAX_LINES = 25_000
 # Inline parsing is slow on hostile text, so a longer block is read as it is written.
 _MAX_INLINE = 10_000
+# Code is matched too, since `<!--` opens nothing there.
+_COMMENT = r"(?ms)(?P<code>^```[^`\n]*$.*?(?:^```|\Z)|`[^`\n]*`)|<!--.*?(?P<end>-->|\Z)"
 
 
 class Block(NamedTuple):
@@ -48,7 +50,20 @@ def fingerprint(text: str) -> str:
 
 def without_comments(source: str) -> str:
     """Also drops a comment that runs across blocks, which Markdown would show."""
-    return re.sub(r"(?s)(`[^`\n]*`)|<!--.*?(?:-->|\Z)", r"\1", source) if "<!--" in source else source
+    return re.sub(_COMMENT, r"\g<code>", source) if "<!--" in source else source
+
+
+def with_comments_folded(source: str, line_end: str) -> str:
+    """Each comment on one line, so that nothing can be put inside it."""
+    return re.sub(_COMMENT, lambda found: found["code"] or found[0].replace("\n", line_end), source)
+
+
+def split_at_open_comment(source: str) -> tuple[str, str]:
+    """The second part starts with the line of a comment that never ends, and so hides all that is added."""
+    folded = with_comments_folded(source, " ")
+    is_open = any(found["end"] == "" for found in re.finditer(_COMMENT, source))
+    at = folded.rfind("\n") + 1 if is_open else len(source)
+    return source[:at], source[at:]
 
 
 def refuse_if_too_long(source: str, path: str) -> None:

@@ -27,7 +27,7 @@ class Names:
 
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
-        return not self._stems.isdisjoint(_STEM.findall(markup.lower()))
+        return not self._stems.isdisjoint(_STEM.findall(_spaced(markup).lower()))
 
 
 def has_name(text: str, name: str) -> bool:
@@ -38,6 +38,11 @@ def has_name(text: str, name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _names_in(text: str) -> tuple[set[str], set[str]]:
-    qualified = {re.sub(r"\\+", r"\\", name) for name in _NAME.findall(text)}
+    qualified = {re.sub(r"\\+", r"\\", name) for name in _NAME.findall(_spaced(text))}
     exact = qualified | {name.rpartition("\\")[2] for name in qualified}
     return exact, {name.lower() for name in exact}
+
+
+def _spaced(text: str) -> str:
+    """Chinese, Japanese and Korean put no space around a name, so their letters may also end one."""
+    return text if text.isascii() else text + " " + re.sub("[\u2e80-\ud7ff]", " ", text)

@@ -10,6 +10,7 @@ from queuesafe.files import read_file, write_file
 from queuesafe.finding import Finding
 from queuesafe.gate.changelog_edit import with_entry
 from queuesafe.gate.drafts import plan_draft
+from queuesafe.gate.markdown import split_at_open_comment, without_comments
 from queuesafe.gate.places import fragment_folder, is_changelog, is_markdown, is_whole_changelog
 from queuesafe.settings import Settings
 
@@ -22,7 +23,9 @@ def write_entry(entry: str, findings: Sequence[Finding], paths: Iterable[str], s
     if is_fragment:
         _edit(path, lambda text: _appended(text, f"{entry}\n"))
     else:
-        _edit(path, lambda text: text if entry[2:] in text else with_entry(text, entry, path))
+        _edit(
+            path, lambda text: text if entry[2:] in without_comments(text) else with_entry(text, entry, path)
+        )
     return path
 
 
@@ -81,7 +84,8 @@ def _edit(path: str, edit: Callable[[str], str]) -> None:
         raise CannotCheck(f"{path} is not UTF-8, so it was left alone; save it as UTF-8 and run again.")
     mark = _BYTE_ORDER_MARK if saved.startswith(_BYTE_ORDER_MARK) else ""
     old_lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n|\Z)", saved.removeprefix(mark))
-    edited = edit("".join(line + "\n" * bool(end) for line, end in old_lines))
+    visible, hidden = split_at_open_comment("".join(line + "\n" * bool(end) for line, end in old_lines))
+    edited = edit(visible) + hidden
     write_file(path, (mark + _with_line_ends(edited, old_lines)).encode("utf-8", "surrogateescape"))
 
 

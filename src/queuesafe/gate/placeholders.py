@@ -3,7 +3,9 @@
 import re
 
 _MARKERS = r"TODO|TBD|TBA|TBC|FIXME|XXX+"
-_ALONE = rf"{_MARKERS}|to[- ]do|placeholder|reason|fill (?:me |this )?in|to be (?:decided|determined|written)"
+_ALONE = (
+    rf"{_MARKERS}|to[- ]do|wip|placeholder|reason|fill (?:me |this )?in|to be (?:decided|determined|written)"
+)
 _BRACKETED = r"\[[^\[\]]*\]|<[^<>]*>|\{\{?[^{}]*\}\}?"
 
 
