@@ -97,3 +97,15 @@ def test_a_commit_without_php_loads_nothing_heavy_and_starts_git_five_times(repo
     assert "queuesafe.review" in imported
     assert not imported & {"tree_sitter", "markdown_it", "tomllib", "dataclasses", "logging", "shutil"}
     assert trace.read_text().count("built-in: git") <= 5
+
+
+def test_a_closed_stream_leaves_the_verdict(repo):
+    released(repo).write({REPORT: BROKEN_JOB})
+    result = repo.run("sh", "-c", "queuesafe check >&-")
+    assert (result.returncode, result.stderr) == (1, "")
+
+
+def test_a_bare_repository_has_nothing_staged(repo):
+    released(repo).git("clone", "-q", "--bare", ".", "bare.git")
+    result = repo.queuesafe("check", "--staged", cwd="bare.git")
+    assert result.returncode == 2 and "no work tree" in result.stderr

@@ -50,6 +50,8 @@ class _Parser(argparse.ArgumentParser):
 def main() -> NoReturn:
     """The process. Nearly all that it builds lives until the end, so freeing any of it is wasted time."""
     gc.set_threshold(200_000)
+    # A process may be started with a stream closed.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     status = run()
     with suppress(OSError):
         sys.stderr.flush()
