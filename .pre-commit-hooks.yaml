@@ -9,3 +9,5 @@
   always_run: true
   pass_filenames: false
   require_serial: true
+  # Shows a remark on a passing commit. When all is well there is no output.
+  verbose: true

@@ -80,10 +80,6 @@ def test_commits(project):
     assert not is_stopped(try_commit(project, UNRELATED))
 
 
-def test_a_passing_commit_gets_only_the_managers_own_line(project):
-    assert "hook id" not in try_commit(project, UNRELATED).stderr
-
-
 def test_a_clean_merge_is_not_blamed_for_what_main_gained(project):
     project.commit(UNRELATED)
     project.git("switch", "-q", "main")
