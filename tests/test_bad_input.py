@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import subprocess
 
@@ -113,6 +114,19 @@ def test_a_job_cut_short_anywhere_never_passes(repo, length):
     assert verdict(repo, {REPORT: PLAIN_JOB}, {REPORT: BROKEN_JOB[:length]})
 
 
+def test_a_large_file_of_noise_is_no_obstacle(repo):
+    noise = bytes(random.Random(0).choices(b"abc (){}[];$->='\n,:", k=1_900_000))
+    after = {"app/Noise.php": b"<?php " + noise, REPORT: BROKEN_JOB}
+    assert verdict(repo, {REPORT: PLAIN_JOB}, after) == MISSING_FORMAT
+
+
+@pytest.mark.parametrize("statement", ["record(1);", "(void) record(1);", "$a = ;"])
+def test_a_large_job_is_read_whole(repo, statement):
+    more = f"function more() {{ {statement} {'record(1);' * 20_000} }}\n    use Queueable;"
+    after = {REPORT: BROKEN_JOB.replace("use Queueable;", more)}
+    assert verdict(repo, {REPORT: PLAIN_JOB}, after) == MISSING_FORMAT
+
+
 def test_bytes_that_are_no_php_beside_a_finding(repo):
     after = {"app/Blob.php": b"<?php class \0" + bytes(range(256)) * 200, REPORT: BROKEN_JOB}
     assert verdict(repo, {REPORT: PLAIN_JOB}, after) == MISSING_FORMAT
@@ -204,7 +218,7 @@ def test_a_partial_clone_that_cannot_reach_its_remote(partial, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["composer.json", "composer.lock"])
-@pytest.mark.parametrize("content", ['{"require": ', "[]", "<<<<<<< HEAD\n{}", "[" * 100_000])
+@pytest.mark.parametrize("content", ['{"require": ', "", "[]", "<<<<<<< HEAD\n{}", "[" * 100_000])
 def test_a_broken_composer_file_is_named(repo, name, content):
     repo.commit({"composer.json": COMPOSER} | with_default("1"))
     repo.stage({name: content} | with_default("2"))

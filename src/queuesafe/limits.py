@@ -1,6 +1,8 @@
 """Bounds on what queuesafe reads. docs/limits.md states them."""
 
 FILE_BYTES = 2 * 1024 * 1024
+# From this size, a file that is full of syntax errors is not read past its first class's heading.
+BROKEN_FILE_BYTES = 64 * 1024
 # A constant value past one of these is compared by how it is built, not by what it comes to.
 VALUE_DEPTH = 200
 VALUE_SIZE = 100_000

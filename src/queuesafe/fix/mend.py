@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from queuesafe.fix.draft import Draft, Identity, Trouble
 from queuesafe.fix.patch import LeftAlone, Patch
-from queuesafe.php.syntax import parse
+from queuesafe.php.source import Source
 
 # Raises LeftAlone for a path that must not be written.
 Guard = Callable[[str], object]
@@ -60,5 +60,5 @@ def _patch_for(draft: Draft, trouble: Trouble, was_asked_for: bool) -> Patch:
 def _vet(patch: Patch, guard: Guard) -> None:
     for path, content in patch.files.items():
         guard(path)
-        if parse(content).has_error:
+        if Source("", content).unreadable:
             raise LeftAlone(_UNCONFIRMED)

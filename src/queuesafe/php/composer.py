@@ -115,8 +115,9 @@ class Package:
 
     def _read(self, name: str) -> dict[str, Any]:
         path = posixpath.join(self.root, name)
+        content = self._snapshot.read(path)
         try:
-            data = json.loads((self._snapshot.read(path) or b"{}").decode("utf-8-sig", "replace"))
+            data = {} if content is None else json.loads(content.decode("utf-8-sig", "replace"))
             if not isinstance(data, dict):
                 raise ValueError("it holds no object")
         except (ValueError, RecursionError) as error:

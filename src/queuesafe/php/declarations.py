@@ -157,8 +157,8 @@ class Class:
     @cached_property
     def damaged(self) -> bool:
         """Whether the members cannot be trusted. An error inside a method's body leaves them whole."""
-        if self.source.oversized or not self.source.root.has_error:
-            return self.source.oversized
+        if self.source.is_outline or not self.source.root.has_error:
+            return self.source.is_outline
         if re.search(_CONFLICT_MARKER, self.source.content):
             return True
         # An error beside the class may be members that spilled out of it, or an import that it needs.

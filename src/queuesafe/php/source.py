@@ -65,12 +65,15 @@ class Source:
         self.path = path
         self.is_stub = path.startswith("<")
         self.oversized = len(content) > limits.FILE_BYTES
-        if self.oversized:
-            # The first class keeps its name and parents, so that it can still be told whether it is queued.
-            header = re.search(_CLASS_HEADER, content[: limits.FILE_BYTES])
+        root = None if self.oversized else parse(content)
+        # Whether all that is left is the first class's name and parents, which tell if it is queued.
+        self.is_outline = root is None
+        if root is None:
+            header = re.search(_CLASS_HEADER, content[: limits.BROKEN_FILE_BYTES - 2])
             content = content[: header.end()] + b"}" if header else b""
-        self.content = content
-        self.root = parse(content)
+            root = parse(content)
+        assert root
+        self.content, self.root = content, root
         self.scopes = [Scope(0, "", {})]
         # Classes and constants at the top level, or in a block there.
         self.declarations: list[Node] = []
@@ -82,7 +85,7 @@ class Source:
 
     @property
     def unreadable(self) -> bool:
-        return self.oversized or self.root.has_error
+        return self.is_outline or self.root.has_error
 
     def first_error(self) -> Node:
         node = self.root

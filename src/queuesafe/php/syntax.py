@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
+from itertools import count
 
 from tree_sitter import Language, Node, Parser
 
+from queuesafe import limits
 from queuesafe.errors import CannotCheck
 
 
@@ -24,6 +26,7 @@ _PARSER = Parser(_grammar())
 
 # To PHP every byte above 127 is a letter. The grammar wants UTF-8, so it is shown a plain letter instead.
 _HIGH_BYTES_AS_LETTERS = bytes(range(128)) + b"_" * 128
+_ERROR_STEPS = 200
 _HALT = re.compile(rb"^[ \t]*__halt_compiler\s*\(\s*\)", re.IGNORECASE | re.MULTILINE)
 
 # Valid PHP that the grammar trips on. Each first group is overwritten with the filler, which keeps offsets.
@@ -46,19 +49,38 @@ CALLS = (*METHOD_CALLS, "scoped_call_expression", "function_call_expression")
 FUNCTIONS = ("method_declaration", "function_definition", *CLOSURES)
 
 
-def parse(source: bytes) -> Node:
-    """The root of a tree whose offsets fit `source`. Take text from `source`, never from the nodes."""
+def parse(source: bytes) -> Node | None:
+    """The root of a tree whose offsets fit `source`, or None if it is far from being PHP.
+
+    Take text from `source`, never from the nodes.
+    """
     shown = source if source.isascii() else source.translate(_HIGH_BYTES_AS_LETTERS)
     if b"halt_compiler" in shown and (halt := _HALT.search(shown)):
         shown = shown[: halt.start()]
-    root = _PARSER.parse(shown).root_node
-    if not root.has_error:
+    root = _parse_within_limit(shown)
+    if root and not root.has_error:
         return root
     mended = bytearray(shown)
     for pattern, filler in _GRAMMAR_GAPS:
         for gap in re.finditer(pattern, bytes(mended), re.IGNORECASE):
             mended[gap.start(1) : gap.end(1)] = re.sub(rb"[^\n]", filler, gap[1])
-    return _PARSER.parse(bytes(mended)).root_node
+    return root if mended == shown else _parse_within_limit(bytes(mended))
+
+
+def _parse_within_limit(text: bytes) -> Node | None:
+    """Recovering from error after error takes minutes in a large file, so there it is given up."""
+    if len(text) < limits.BROKEN_FILE_BYTES:
+        return _PARSER.parse(text).root_node
+    errors = count()
+
+    def gives_up(offset: int, has_error: bool) -> bool:
+        return has_error and next(errors) > _ERROR_STEPS
+
+    try:
+        return _PARSER.parse(lambda at, _: text[at : at + 65536], progress_callback=gives_up).root_node
+    except ValueError:
+        _PARSER.reset()
+        return None
 
 
 def parts(node: Node | None) -> list[Node]:

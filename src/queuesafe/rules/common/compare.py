@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from queuesafe.finding import Finding
 from queuesafe.laravel.links import Link
 from queuesafe.laravel.loading import load
 from queuesafe.laravel.mechanism import undecided_by
@@ -13,12 +12,8 @@ from queuesafe.laravel.routes import Route
 from queuesafe.laravel.store import store
 from queuesafe.laravel.suspects import restorations
 from queuesafe.rules import all_rules
-from queuesafe.rules.common.findings import Case, merge
+from queuesafe.rules.common.findings import Case
 from queuesafe.rules.common.rule import Problem
-
-
-def compare_revisions(program: Program) -> list[Finding]:
-    return merge(cases(program))
 
 
 def cases(program: Program) -> Iterator[Case]:
