@@ -53,12 +53,23 @@ def with_renames(
     for arrival in arrivals:
         if gone and not arrival.slot and not arrival.earlier and not arrival.prop.source.is_stub:
             traces = _traces(reader, new, arrival.prop)
-            slot = max(gone, key=lambda slot: len(gone[slot] & traces))
-            if gone[slot] & traces:
+            likeness = {
+                slot: len(gone[slot] & traces) + _is_name_extended(slot, arrival.prop) for slot in gone
+            }
+            slot = max(likeness, key=likeness.__getitem__)
+            if likeness[slot]:
                 arrival = arrival._replace(earlier=slot)
                 del gone[slot]
         paired.append(arrival)
     return paired
+
+
+def _is_name_extended(slot: Slot, prop: Property) -> bool:
+    """`$id` and `$reportId`, of one type."""
+    shorter, longer = sorted((slot.name.lower(), prop.name.lower()), key=len)
+    same_type = slot.prop is not None and slot.prop.type == prop.type
+    is_specific = "mixed" not in (prop.type or ("mixed",))
+    return same_type and is_specific and (longer.startswith(shorter) or longer.endswith(shorter))
 
 
 def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
@@ -67,15 +78,14 @@ def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
     if parameter := dispatched(revision, shape, prop).parameter:
         position = shape.methods["__construct"].parameters.index(parameter)
         traces |= {f"parameter {parameter.name}", f"position {position} {sorted(parameter.type or ())}"}
-    code, type_ = behaviour(revision, shape), sorted(prop.type or ())
+    code = behaviour(revision, shape)
     for method in code.methods:
         for access in code.accesses_to(method, prop):
-            if access.kind != "assign" and len(usage := _usage(access.node, prop, method)) > len(
-                "(!$this->)"
-            ):
-                traces.add(f"read {usage} {type_}")
+            usage = _usage(access.node, prop, method)
+            if access.kind != "assign" and len(usage) > len("(!$this->)"):
+                traces.add(f"read {usage}")
             elif access.kind == "assign" and method.name != "__construct" and method.parameters:
-                traces.add(f"setter {method.name} {_usage(access.node, prop, method)}")
+                traces.add(f"setter {method.name} {usage}")
     return traces
 
 

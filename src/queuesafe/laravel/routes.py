@@ -87,14 +87,15 @@ def _search(revision: Revision, shape: Shape, is_stored: Callable[[Shape, Link],
     """Breadth first, so that each holder is reached by a shortest way."""
     found = []
     waiting: list[tuple[Shape, tuple[Link, ...]]] = [(shape, ())]
-    seen: set[Link] = set()
+    # A holder is visited once for each first link, since those differ in the values that they store.
+    seen: set[tuple[Link, ...]] = set()
     for current, so_far in waiting:
         # That a closure also refers to a job adds nothing to its being queued.
         direct = own_links if has_role(revision, current, "job") else direct_links
         for link in (*direct(revision, current), *holder_links(revision, current)):
             if link.prop is None:
                 found += [Route((*so_far, link))] if link.state or not so_far else []
-            elif link not in seen and (link.state or not so_far) and is_stored(current, link):
-                seen.add(link)
+            elif (*so_far[:1], link) not in seen and (link.state or not so_far) and is_stored(current, link):
+                seen.add((*so_far[:1], link))
                 waiting.append((link.holder, (*so_far, link)))
     return found
