@@ -4,12 +4,11 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from tree_sitter import Node
-
 from queuesafe.laravel.dispatch import dispatched
 from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.store import Slot
+from queuesafe.php.access import Access
 from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import CALLS, enclosing
@@ -81,7 +80,7 @@ def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
     code = behaviour(revision, shape)
     for method in code.methods:
         for access in code.accesses_to(method, prop):
-            usage = _usage(access.node, prop, method)
+            usage = _usage(access, prop, method)
             if access.kind != "assign" and len(usage) > len("(!$this->)"):
                 traces.add(f"read {usage}")
             elif access.kind == "assign" and method.name != "__construct" and method.parameters:
@@ -89,9 +88,8 @@ def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
     return traces
 
 
-def _usage(fetch: Node, prop: Property, method: Method) -> str:
-    """The call or statement around a property, without the property's name."""
-    around = enclosing(fetch, *CALLS, "parenthesized_expression", "expression_statement", "return_statement")
-    return "".join(
-        re.sub(rf"->\s*{re.escape(prop.name)}\b", "->", method.source.text(around or fetch)).split()
-    )
+def _usage(access: Access, prop: Property, method: Method) -> str:
+    """The call or statement around a property, without the property's name. All guards look alike."""
+    inner = () if access.kind == "guarded" else (*CALLS, "parenthesized_expression")
+    around = enclosing(access.node, *inner, "expression_statement", "return_statement", "if_statement")
+    return re.sub(rf"->{re.escape(prop.name)}\b", "->", method.source.code(around or access.node))
