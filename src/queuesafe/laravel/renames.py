@@ -67,8 +67,7 @@ def _is_name_extended(slot: Slot, prop: Property) -> bool:
     """`$id` and `$reportId`, of one type."""
     shorter, longer = sorted((slot.name.lower(), prop.name.lower()), key=len)
     same_type = slot.prop is not None and slot.prop.type == prop.type
-    is_specific = "mixed" not in (prop.type or ("mixed",))
-    return same_type and is_specific and (longer.startswith(shorter) or longer.endswith(shorter))
+    return same_type and (longer.startswith(shorter) or longer.endswith(shorter))
 
 
 def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
