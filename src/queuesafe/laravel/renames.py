@@ -12,6 +12,7 @@ from queuesafe.php.access import Access
 from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import CALLS, enclosing
+from queuesafe.php.values import values_of
 
 _COMMENT = rb"(?s:/\*.*?\*/)|//.*"
 
@@ -76,12 +77,13 @@ def _traces(revision: Revision, shape: Shape, prop: Property) -> set[str]:
     if parameter := dispatched(revision, shape, prop).parameter:
         position = shape.methods["__construct"].parameters.index(parameter)
         traces |= {f"parameter {parameter.name}", f"position {position} {sorted(parameter.type or ())}"}
-    code = behaviour(revision, shape)
+    # A class may be renamed along with the property, so all classes count as one type.
+    code, kinds = behaviour(revision, shape), sorted({value.kind for value in values_of(prop.type)})
     for method in code.methods:
         for access in code.accesses_to(method, prop):
             usage = _usage(access, prop, method)
             if access.kind != "assign" and len(usage) > len("(!$this->)"):
-                traces.add(f"read {usage}")
+                traces.add(f"read {usage} {kinds}")
             elif access.kind == "assign" and method.name != "__construct" and method.parameters:
                 traces.add(f"setter {method.name} {usage}")
     return traces
