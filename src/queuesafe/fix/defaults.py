@@ -62,9 +62,7 @@ def _require_no_rename(restoration: Restoration, prop: Property) -> None:
 def _only_assignment(revision: Revision, shape: Shape, prop: Property) -> tuple[Method, Node]:
     """The constructor, and what it assigns to the property once and whatever happens."""
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
-    writes = [
-        (m, a) for m in code.reach([constructor]) for a in code.accesses_to(m, prop) if a.kind in WRITES
-    ]
+    writes = code.writes(code.reach([constructor]), prop)
     if len(writes) == 1:
         method, (kind, node, given, _) = writes[0]
         statement = node.parent and node.parent.parent

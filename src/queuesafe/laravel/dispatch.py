@@ -8,7 +8,7 @@ from tree_sitter import Node
 from queuesafe.laravel.lifecycle import lifecycle
 from queuesafe.laravel.revision import Revision, behaviour, remembered
 from queuesafe.laravel.sites import bound_arguments
-from queuesafe.php.access import WRITES, Access
+from queuesafe.php.access import Access
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Parameter, Property, docblock
 from queuesafe.php.flow import UNTOUCHED, Flow
@@ -57,9 +57,7 @@ def dispatched(revision: Revision, shape: Shape, prop: Property, hints: bool = T
         )
         declared |= _listed_by_attribute(revision, prop)
     accesses = {method: code.accesses_to(method, prop) for method in lifecycle(revision, shape).before}
-    writes = [
-        (method, access) for method, found in accesses.items() for access in found if access.kind in WRITES
-    ]
+    writes = code.writes(accesses, prop)
     presumed = not writes and not _written_outside(revision, shape, prop)
     if not writes or _written_by_computed_name(revision, shape):
         unseen = not presumed or _counts_as_written(revision, shape, prop)
@@ -177,6 +175,6 @@ def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
 def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:
     """A property with no write in sight counts as written, unless nobody can have written it."""
     code = behaviour(revision, shape)
-    if any(access.kind in WRITES for method in code.methods for access in code.accesses_to(method, prop)):
+    if code.writes(code.methods, prop):
         return False  # The worker is what writes it.
     return prop.visibility == "public" or prop.default is None or bool(shape.unknown)

@@ -6,7 +6,6 @@ from queuesafe.laravel.lifecycle import lifecycle
 from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.store import Slot
-from queuesafe.php.access import WRITES
 from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import NULL, Value, Values
@@ -22,7 +21,6 @@ def known_values(
         if not slot or slot.optional:
             values.add(fallback or NULL)  # To a guard, a property that is not set is null.
         value = values.pop() if len(values) == 1 and not origin.converted else None
-        writes = (a for method in later for a in code.accesses_to(method, prop) if a.kind in WRITES)
-        if value and value.exact and not any(writes):
+        if value and value.exact and not code.writes(later, prop):
             known[f"$this->{prop.name}"] = value
     return known

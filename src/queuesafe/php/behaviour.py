@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from queuesafe.php.access import Access, classify
+from queuesafe.php.access import WRITES, Access, classify
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
@@ -85,6 +85,9 @@ class Behaviour:
         promotion = [Access("assign", own.node, own.node)] if own and promoted else []
         touched = prop.name in self.fetched(method)
         return promotion + self.accesses(method, prop.name) if touched else promotion
+
+    def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
+        return [(m, access) for m in methods for access in self.accesses_to(m, prop) if access.kind in WRITES]
 
     def computes_names(self, method: Method) -> set[str]:
         """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""

@@ -10,7 +10,6 @@ from queuesafe.laravel.restoration import Restoration
 from queuesafe.laravel.restore import restore_hook
 from queuesafe.laravel.revision import Revision, behaviour
 from queuesafe.laravel.store import store
-from queuesafe.php.access import WRITES
 from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import tokens
@@ -112,7 +111,7 @@ def _refills(restoration: Restoration, new: Shape) -> Iterator[Problem]:
 
 def _is_refilled(revision: Revision, shape: Shape, prop: Property) -> bool:
     code = behaviour(revision, shape)
-    return any(a.kind in WRITES for m in code.reach([restore_hook(shape)]) for a in code.accesses_to(m, prop))
+    return bool(code.writes(code.reach([restore_hook(shape)]), prop))
 
 
 def _identifiers(restoration: Restoration) -> Iterator[Problem]:

@@ -13,7 +13,6 @@ from queuesafe.laravel.restore import Arrival
 from queuesafe.laravel.revision import behaviour
 from queuesafe.laravel.sites import passed_to
 from queuesafe.laravel.store import Slot, store
-from queuesafe.php.access import WRITES
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, NULL, Value, Values
@@ -152,7 +151,7 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
 
 def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
     code = behaviour(restoration.writer, restoration.old)
-    return any(a.kind in WRITES for m in code.methods if slot.prop for a in code.accesses_to(m, slot.prop))
+    return bool(slot.prop and code.writes(code.methods, slot.prop))
 
 
 def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
