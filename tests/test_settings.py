@@ -1,7 +1,8 @@
 import pytest
 
 from queuesafe.errors import CannotCheck
-from queuesafe.settings import Settings, parse_settings
+from queuesafe.settings import Settings
+from queuesafe.settings_file import parse_settings
 from tests.support.paperwork import paperwork
 from tests.support.php import BROKEN_JOB, COMPOSER, PLAIN_JOB, REPORT, job
 

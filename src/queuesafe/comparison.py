@@ -3,7 +3,8 @@
 from queuesafe.git.branches import default_branch
 from queuesafe.git.revisions import commit, fork_point, lacking_history, parents_of_next_commit
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
-from queuesafe.settings import FILE, settings_at
+from queuesafe.settings import FILE
+from queuesafe.settings_file import settings_at
 
 
 def change_between(base: str | None, head: str) -> Change:

@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 Severity = Literal["breaking", "unverified", "rollout"]
+# The last five are names that a payload depends on, though its class does not declare them.
+MemberKind = Literal["property", "case", "method", "queue", "connection", "command", "view", "key"]
 
 
 class Excerpt(NamedTuple):
@@ -26,7 +28,7 @@ class Finding(NamedTuple):
     line: int
     message: str
     remedy: str
-    member_kind: Literal["property", "case", "method"] = "property"
+    member_kind: MemberKind = "property"
     excerpt: Excerpt | None = None
     # True when the path and line exist only at the base, as for a deleted class.
     at_base: bool = False
@@ -34,6 +36,12 @@ class Finding(NamedTuple):
     worker: str = ""
     # How a nested object gets into a payload: `SendInvoice -> $invoice -> Money::$currency`.
     trail: str = ""
+    # The class or member that takes the place of one that is gone.
+    successor: str = ""
+    # The day from which no waiting payload needs what the change takes away, as `2027-03-01`.
+    free_from: str = ""
+    # Whether `queuesafe fix` has an edit for it.
+    mendable: bool = False
 
     @property
     def identity(self) -> tuple[str, str, str | None]:
@@ -45,8 +53,8 @@ class Finding(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """`Report`, `Report::$format`, `Format::Csv` or `Ledger::onPaid()`."""
+        """`Report`, `Report::$format`, `Format::Csv`, `Ledger::onPaid()` or `Report (queue mail)`."""
         if self.member is None:
             return self.short_class
-        spelling = {"property": "${}", "case": "{}", "method": "{}()"}[self.member_kind]
-        return f"{self.short_class}::{spelling.format(self.member)}"
+        spelling = {"property": "::${}", "case": "::{}", "method": "::{}()"}.get(self.member_kind)
+        return self.short_class + (spelling or f" ({self.member_kind} {{}})").format(self.member)

@@ -19,7 +19,7 @@ from queuesafe.git.revisions import (
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.review import review, review_under
-from queuesafe.settings import settings_at, settings_in_force
+from queuesafe.settings_file import settings_at, settings_in_force
 
 
 def review_as_hook(base: str | None) -> Verdict:

@@ -3,7 +3,8 @@
 from queuesafe.checker import find_findings
 from queuesafe.gate.verdict import Verdict
 from queuesafe.git.snapshot import INDEX, Change
-from queuesafe.settings import Settings, settings_in_force
+from queuesafe.settings import Settings
+from queuesafe.settings_file import settings_in_force
 from queuesafe.wording import counted
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from queuesafe.checker import find_findings
 from queuesafe.git.snapshot import compare
 from queuesafe.settings import Settings
-from tests.differential.model import JOB, Pair
+from tests.differential.blueprint import JOB, Pair
 from tests.differential.oracle import fault
 from tests.differential.source import Source, pair_number
 from tests.support.repo import Repo

@@ -4,7 +4,7 @@ from copy import deepcopy
 from random import Random
 
 from tests.differential import programs
-from tests.differential.model import JOB, NOTHING, Pair
+from tests.differential.blueprint import JOB, NOTHING, Pair
 from tests.differential.source import Source
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.differential.model import NOTHING, Case, Instance
+from tests.differential.blueprint import NOTHING, Case, Instance
 
 
 def fault(sent, writer, reader, outcome, own_outcome):

@@ -1,6 +1,6 @@
 """Random programs that PHP can compile."""
 
-from tests.differential.model import ADDRESS, JOB, MONEY, NOTHING, STATUS, Class, Enum, Program, Property
+from tests.differential.blueprint import ADDRESS, JOB, MONEY, NOTHING, STATUS, Class, Enum, Program, Property
 
 NAMES = ("amount", "format", "limit", "note", "region", "source", "target", "title", "weight", "zone")
 SCALARS = ("int", "float", "string", "bool", "array")

@@ -4,7 +4,7 @@ import json
 import re
 from textwrap import indent
 
-from tests.differential.model import JOB, NOTHING, OBJECTS, STATUS, Case, Instance
+from tests.differential.blueprint import JOB, NOTHING, OBJECTS, STATUS, Case, Instance
 
 SERIALIZES_MODELS = "Illuminate\\Queue\\SerializesModels"
 SHOULD_QUEUE = "Illuminate\\Contracts\\Queue\\ShouldQueue"

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from tests.differential.batch import Batch
+from tests.differential.blueprint import JOB, MONEY, Class, Pair, Program, Property
 from tests.differential.edits import random_pair
-from tests.differential.model import JOB, MONEY, Class, Pair, Program, Property
 
 INT = Property("limit", "limit", ("int",), filled="assigned")
 FLOAT = replace(INT, type=("float",))

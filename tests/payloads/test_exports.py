@@ -16,10 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from queuesafe import limits
+from queuesafe.analysis.real_payloads.outline import Constants, Outliner
 from queuesafe.payloads.envelope import is_preamble, open_record
 from queuesafe.payloads.exports import records
 from queuesafe.payloads.json_stream import json_values
-from queuesafe.payloads.outline import Constants, Outliner
 from tests.support.app import classes, job, takes
 from tests.support.php import COMPOSER
 from tests.support.repo import QUEUESAFE

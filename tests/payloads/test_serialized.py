@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queuesafe import limits
+from queuesafe.analysis.real_payloads.outline import Constants, Outliner
+from queuesafe.analysis.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
 from queuesafe.fixtures.made import Made, made, serialize
-from queuesafe.payloads.outline import Constants, Outliner
-from queuesafe.payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
 from queuesafe.php.values import NULL, Value
 from tests.support.app import classes
 

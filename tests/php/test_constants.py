@@ -2,7 +2,7 @@
 
 import random
 
-from queuesafe.checker import opened
+from queuesafe.analysis.opening import opened
 from queuesafe.git.revisions import empty_tree
 from queuesafe.git.snapshot import compare
 from queuesafe.php.constants import Context

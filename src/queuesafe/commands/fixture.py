@@ -5,22 +5,22 @@ import os
 import shlex
 from itertools import count
 
-from queuesafe.checker import opened
+from queuesafe.analysis.opening import opened
+from queuesafe.analysis.real_payloads.fixture_file import FORMAT, Fixture, read_if_valid, to_bytes
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.errors import CannotCheck
 from queuesafe.files import read_file, write_file
-from queuesafe.fixtures import SUFFIX
 from queuesafe.fixtures.build import Builder
-from queuesafe.fixtures.file import FORMAT, Fixture, read_if_valid, to_bytes
 from queuesafe.fixtures.made import CannotBuild, serialize
 from queuesafe.fixtures.php_test import SUPPORT, Suite, php_test, suite_of, support_file
 from queuesafe.fixtures.subject import subject
 from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import Snapshot, on_disk
-from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.values import Value
+from queuesafe.scope import FIXTURE_SUFFIX
 from queuesafe.terminal import printable, write
 
 _EXAMPLES = """\
@@ -90,7 +90,7 @@ def _place(suite: Suite, shape: Shape, fixture: Fixture | None, base: Snapshot) 
     """The test's name, the fixture's path and the test's: those of an equal fixture, or else free ones."""
     for number in count(1):
         stem = f"{shape.declared.short}{number if number > 1 else ''}"
-        path, test_path = f"{suite.fixtures}/{stem}{SUFFIX}", f"{suite.tests}/{stem}PayloadTest.php"
+        path, test_path = f"{suite.fixtures}/{stem}{FIXTURE_SUFFIX}", f"{suite.tests}/{stem}PayloadTest.php"
         saved = read_file(path) or base.read(path)
         is_free = saved is None and read_file(path) is None and read_file(test_path) is None
         if is_free or (fixture and read_if_valid(saved) == fixture):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TextIO
 
-from queuesafe.checker import opened
+from queuesafe.analysis.opening import opened
 from queuesafe.commands.revision_flags import add_revision_flags, named_change
 from queuesafe.comparison import change_between
 from queuesafe.errors import CannotCheck
@@ -15,10 +15,10 @@ from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
 from queuesafe.payloads import report
 from queuesafe.payloads.envelope import is_preamble, open_record
 from queuesafe.payloads.exports import Record, records
-from queuesafe.payloads.judge import Judge
 from queuesafe.payloads.tally import Tally
 from queuesafe.php.codebase import Codebase
-from queuesafe.settings import settings_in_force
+from queuesafe.rules.real_payloads.judge import Judge
+from queuesafe.settings_file import settings_in_force
 from queuesafe.terminal import write
 from queuesafe.wording import listed
 

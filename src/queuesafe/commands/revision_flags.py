@@ -4,7 +4,8 @@ import argparse
 
 from queuesafe.comparison import change_between
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
-from queuesafe.settings import Settings, settings_in_force
+from queuesafe.settings import Settings
+from queuesafe.settings_file import settings_in_force
 
 
 def add_revision_flags(parser: argparse.ArgumentParser) -> None:

@@ -1,14 +1,14 @@
 """The remedy for a renamed class: a file at its old path that keeps the old name alive."""
 
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.evidence import is_same_class
 from queuesafe.fix.layout import laid_out, newline
 from queuesafe.fix.native import can_list_properties
 from queuesafe.fix.patch import LeftAlone, Patch
-from queuesafe.laravel import names
-from queuesafe.laravel.loading import aliases
-from queuesafe.laravel.mechanism import mechanism
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.autoloading import aliases
+from queuesafe.laravel.serialization.mechanism import mechanism
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode, fold
 from queuesafe.rules.common.rule import Problem

@@ -7,7 +7,7 @@ from queuesafe.fix.family import family, require_in_sight, require_own
 from queuesafe.fix.layout import add_member, add_statements, block, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone
 from queuesafe.fix.spelling import Code
-from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.declarations import Class, Method, Parameter, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import descendants, field, part, parts

@@ -9,8 +9,8 @@ from queuesafe.fix.family import family, require_own
 from queuesafe.fix.layout import add_member, add_statements, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
 from queuesafe.fix.spelling import Code, literal
-from queuesafe.laravel.fit import fit
-from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.source import short
 from queuesafe.php.syntax import descendants, field, part, parts

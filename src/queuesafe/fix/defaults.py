@@ -2,16 +2,16 @@
 
 from tree_sitter import Node
 
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.constructor import start_with
 from queuesafe.fix.declare import declare_default
 from queuesafe.fix.family import family
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.spelling import Code, is_constant
-from queuesafe.laravel.dispatch import dispatched
-from queuesafe.laravel.reads import OPTIONS
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival
-from queuesafe.laravel.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.worker.reads import OPTIONS
 from queuesafe.php.access import WRITES, classify
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property
@@ -23,7 +23,7 @@ from queuesafe.rules.common.wording import code
 
 def declare_constructors_default(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
     reader, prop = restoration.reader, arrival.prop
-    state = dispatched(reader, shape, prop)
+    state = assigned(reader, shape, prop)
     if prop.default or state.usual is None:
         raise LeftAlone(f"${prop.name} has a declared default already, which may be meant for old payloads")
     _require_no_rename(restoration, prop)
@@ -38,7 +38,7 @@ def declare_constructors_default(restoration: Restoration, shape: Shape, arrival
     ):
         raise LeftAlone("PHP does not take that value as the default of a property")
     for relative in family(reader, prop.owner):
-        theirs = (dispatched(reader, relative, p) for p in relative.properties if p.node == prop.node)
+        theirs = (assigned(reader, relative, p) for p in relative.properties if p.node == prop.node)
         if relative.declared.concrete and any(other.usual != state.usual for other in theirs):
             raise LeftAlone(
                 f"{relative.declared.short} shares ${prop.name}, and does not start it with that value"
@@ -54,7 +54,7 @@ def _require_no_rename(restoration: Restoration, prop: Property) -> None:
     """A default would turn a lost value from a loud failure into a silent one."""
     claimed = [arrival.earlier for arrival in restoration.arrivals]
     for slot in restoration.dropped:
-        is_alike = slot.prop and slot.prop.type == prop.type and restoration.dispatched(slot).parameter
+        is_alike = slot.prop and slot.prop.type == prop.type and restoration.assigned(slot).parameter
         if is_alike and slot not in claimed:
             raise LeftAlone(f"${slot.name} is gone, and ${prop.name} may be its new name")
 
@@ -93,7 +93,7 @@ def restore_default(restoration: Restoration, shape: Shape, arrival: Arrival) ->
         assignments = list(start_with(reader, prop, Code(prop.default, prop.owner) if prop.default else None))
         edits += assignments
         summary += ", and set the new value in the constructor" if assignments else ""
-    elif not dispatched(reader, shape, prop).always:
+    elif not assigned(reader, shape, prop).always:
         raise LeftAlone(f"new jobs may leave ${prop.name} unset, which a default would change")
     return Patch(applied(edits), summary, caveats)
 

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from queuesafe.laravel.dispatch import dispatched
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.revision import Revision, behaviour
-from queuesafe.laravel.sites import bound_arguments, built_by, uses
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, decode
@@ -37,7 +37,7 @@ def is_same_property(restoration: Restoration, shape: Shape, old: Property, new:
 
 
 def _arguments(revision: Revision, shape: Shape, prop: Property, renames: Mapping[str, str]) -> set[Words]:
-    parameter = dispatched(revision, shape, prop).parameter
+    parameter = assigned(revision, shape, prop).parameter
     calls = [use for use in uses(revision, shape) if built_by(use.node, use.file)] if parameter else []
     return {
         _words(parts(argument)[-1], call.file.source, renames)

@@ -1,9 +1,9 @@
 """The other classes that an edit to one class reaches."""
 
 from queuesafe.fix.patch import LeftAlone
-from queuesafe.laravel import names
-from queuesafe.laravel.mechanism import foreign
-from queuesafe.laravel.revision import Revision
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.declarations import Class
 from queuesafe.php.shape import Shape
 

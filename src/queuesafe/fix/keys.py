@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix import native
 from queuesafe.fix.evidence import is_same_property
 from queuesafe.fix.family import family, require_own
 from queuesafe.fix.layout import add_statements, add_to_block, laid_out, margin
 from queuesafe.fix.mapping import Move, add_unserialize, copying
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied, replace
-from queuesafe.laravel.custom import steps
-from queuesafe.laravel.loading import load
-from queuesafe.laravel.mechanism import key_visibility
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival
-from queuesafe.laravel.revision import Revision
-from queuesafe.laravel.store import store
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.custom_methods import steps
+from queuesafe.laravel.serialization.mechanism import key_visibility
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
@@ -67,7 +67,7 @@ def _move(restoration: Restoration, shape: Shape, arrival: Arrival) -> Move:
     slot, prop = arrival.earlier, arrival.prop
     if not (slot and slot.prop and slot.key):
         raise LeftAlone("old payloads hold no value that could be mapped to it")
-    key = next((new.key for new in store(restoration.reader, shape).slots if new.prop == prop), "")
+    key = next((new.key for new in stored_state(restoration.reader, shape).slots if new.prop == prop), "")
     if not key:
         raise LeftAlone(
             f"${prop.name} is no longer stored; SerializesModels skips what is private to a parent"
@@ -94,8 +94,10 @@ def _require_free_key(restoration: Restoration, home: Class, move: Move) -> None
     require_own(reader, home)
     for relative in family(reader, home):
         earlier = load(writer, relative.name)
-        had = {slot.key for slot in store(writer, earlier).slots} if earlier else set()
-        if {move.old, move.new} <= had or any(slot.key == move.old for slot in store(reader, relative).slots):
+        had = {slot.key for slot in stored_state(writer, earlier).slots} if earlier else set()
+        if {move.old, move.new} <= had or any(
+            slot.key == move.old for slot in stored_state(reader, relative).slots
+        ):
             raise LeftAlone(f"{relative.declared.short} uses the key {php_key(move.old)} for something else")
 
 

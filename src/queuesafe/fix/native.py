@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.family import family, require_in_sight, require_own
 from queuesafe.fix.layout import add_member, add_statements, block
 from queuesafe.fix.mapping import Move, add_unserialize, copying
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied
 from queuesafe.fix.spelling import Code
-from queuesafe.laravel.dispatch import dispatched
-from queuesafe.laravel.mechanism import native_key
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.revision import Revision
-from queuesafe.laravel.store import properties
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.property_values import assigned, properties
+from queuesafe.laravel.serialization.mechanism import native_key
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import field
 from queuesafe.rules.common.wording import php_key
@@ -108,6 +107,6 @@ def _is_unset_only_in_old_payloads(restoration: Restoration, shape: Shape, move:
             for prop in relative.properties
         )
         and (old.visibility != "private" or old.host.name == shape.name)
-        and dispatched(restoration.reader, shape, new).always
-        and dispatched(restoration.writer, restoration.old, old).always
+        and assigned(restoration.reader, shape, new).always
+        and assigned(restoration.writer, restoration.old, old).always
     )

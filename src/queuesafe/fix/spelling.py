@@ -70,12 +70,12 @@ def is_constant(code: Code) -> bool:
 
 
 def literal(value: Value, within: Class) -> str:
-    if not value.exact or (value.kind == "float" and not math.isfinite(value.data)):
+    if not value.exact or (value.kind == "float" and not math.isfinite(value.number)):
         raise LeftAlone("the value cannot be written as the default of a property")
     if value.kind == "case":
-        return f"{class_name(value.data[0], within)}::{value.data[1]}"
+        return f"{class_name(value.case[0], within)}::{value.case[1]}"
     if value.kind != "array":
         return show(value)
-    is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.data))
-    items = (("" if is_list else f"{show(key)} => ") + literal(item, within) for key, item in value.data)
+    is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.items))
+    items = (("" if is_list else f"{show(key)} => ") + literal(item, within) for key, item in value.items)
     return f"[{', '.join(items)}]"

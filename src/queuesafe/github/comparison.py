@@ -9,7 +9,7 @@ from queuesafe.git.single_file import InvalidFile
 from queuesafe.github import history
 from queuesafe.github.event import Event, MergeGroup, PullRequest, Push
 from queuesafe.github.history import Unreachable
-from queuesafe.settings import settings_at
+from queuesafe.settings_file import settings_at
 
 
 class Pair(NamedTuple):

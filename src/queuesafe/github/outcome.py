@@ -13,7 +13,7 @@ from queuesafe.github.event import Event, repository_url
 from queuesafe.report import markdown
 from queuesafe.report.headline import headline
 from queuesafe.review import review_under
-from queuesafe.settings import settings_in_force
+from queuesafe.settings_file import settings_in_force
 from queuesafe.terminal import printable
 
 _RESOLVED = "### ✅ queuesafe: resolved\n\nThis pull request no longer breaks jobs already in the queue.\n"

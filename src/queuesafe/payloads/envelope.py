@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from queuesafe.analysis.real_payloads.outline import Mention, Outliner, Part, string_job
+from queuesafe.analysis.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
 from queuesafe.payloads.escapes import unescaped, with_nul_bytes
 from queuesafe.payloads.exports import SERIALIZED, Record
 from queuesafe.payloads.json_stream import DAMAGED
-from queuesafe.payloads.outline import Mention, Outliner, Part, string_job
-from queuesafe.payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
 from queuesafe.php.source import decode, encode
 
 ENCRYPTED = "is encrypted"

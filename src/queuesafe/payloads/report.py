@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from queuesafe.finding import Finding
-from queuesafe.payloads.states import Reliance
 from queuesafe.payloads.tally import Group, Tally, largest_first
 from queuesafe.php.source import short
+from queuesafe.rules.real_payloads.states import Reliance
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import listed
 

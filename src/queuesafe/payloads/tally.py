@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from queuesafe.finding import Finding
 from queuesafe.payloads.envelope import ENCRYPTED, Payload
-from queuesafe.payloads.judge import Outcome
-from queuesafe.payloads.states import Reliance
+from queuesafe.rules.real_payloads.judge import Outcome
+from queuesafe.rules.real_payloads.states import Reliance
 
 IDS_KEPT = 1000
 

@@ -69,7 +69,7 @@ class Constants:
 
     def text(self, node: Node, context: Context) -> str | None:
         value = self.value(node, context)
-        return value.data.decode("utf-8", "surrogateescape") if value.kind == "string" else None
+        return value.text.decode("utf-8", "surrogateescape") if value.kind == "string" else None
 
     def rounds(self, loop: Node, context: Context) -> list[Context]:
         """The context of each round of a `foreach` over a constant array."""
@@ -80,7 +80,7 @@ class Constants:
         names = [context.source.text(name) for name in (parts(target) if target.type == "pair" else [target])]
         bound = (
             zip(names[::-1], pair[::-1], strict=False)
-            for pair in (items.data if items.kind == "array" else ())
+            for pair in (items.items if items.kind == "array" else ())
         )
         return [context._replace(known={**(context.known or {}), **dict(variables)}) for variables in bound]
 
@@ -120,13 +120,13 @@ class Constants:
             value = self.value(parts(last)[0] if spread else last, context)
             pairs: list[tuple[Value | None, Value]]
             if spread and value.kind == "array":
-                pairs = [(None if k.kind == "int" else k, v) for k, v in value.data]
+                pairs = [(None if k.kind == "int" else k, v) for k, v in value.items]
             else:
                 pairs = [(array_key(self.value(key[0], context)) if key else None, value)]
             for given, item in pairs:
                 index = given or Value("int", following)
                 items[index] = item
-                following = max(following, index.data + 1) if index.kind == "int" else following
+                following = max(following, int(index.number) + 1) if index.kind == "int" else following
         exact = all(key.exact and item.exact for key, item in items.items())
         return Value("array", tuple(items.items())) if exact else _unknown(list(items.items()))
 
@@ -162,10 +162,10 @@ class Constants:
         return _unknown(written.lstrip("\\"))
 
     def _case_property(self, case: Value, name: str) -> Value:
-        enum = self._codebase.find(case.data[0]) if case.kind == "case" else None
+        enum = self._codebase.find(case.case[0]) if case.kind == "case" else None
         if enum and name == "name":
-            return Value("string", encode(case.data[1]))
-        backing = enum and enum.cases[case.data[1]].child_by_field_name("value")
+            return Value("string", encode(case.case[1]))
+        backing = enum and enum.cases[case.case[1]].child_by_field_name("value")
         return (
             self._once(case, backing, Context(enum.source, enum))
             if enum and backing
@@ -191,7 +191,7 @@ def global_constants(source: Source) -> dict[str, Node]:
             arguments(word.parent) if word.parent and word.parent.type == "function_call_expression" else []
         )
         if len(given) > 1 and (name := literal(given[0], source)) and name.kind == "string":
-            found[name.data.decode("utf-8", "surrogateescape")] = given[1]
+            found[name.text.decode("utf-8", "surrogateescape")] = given[1]
     return found
 
 
@@ -211,7 +211,7 @@ def _operate(kind: str, sign: str, operands: list[Value]) -> Value | None:
     if kind == "binary_expression":
         return binary(sign, first, last)
     if kind == "subscript_expression":
-        return dict(first.data).get(array_key(last)) if first.kind == "array" else None
+        return dict(first.items).get(array_key(last)) if first.kind == "array" else None
     return None if first.truth is None else operands[-2] if first.truth else last
 
 
@@ -224,7 +224,8 @@ def _is_too_large(value: Value) -> bool:
     size, waiting = 0, [value]
     while waiting and size <= limits.VALUE_SIZE:
         item = waiting.pop()
-        size += len(item.data) if item.kind in ("string", "array") else 0
+        size += len(item.text) if item.kind == "string" else 0
         if item.kind == "array":
-            waiting += (nested for _, nested in item.data)
+            size += len(item.items)
+            waiting += (nested for _, nested in item.items)
     return size > limits.VALUE_SIZE

@@ -85,7 +85,7 @@ class Inference:
             else _CASTS.get(context.source.word(node.child_by_field_name("type")), "")
         )  # fmt: skip
         if scalar:
-            return frozenset([Value(scalar)])
+            return values_of(frozenset([scalar]))
         return self._helper(self, node, context) or self._member(node, context) or _ANYTHING
 
     def parameter(self, parameter: Parameter, function: Node, context: Context) -> Values:

@@ -50,7 +50,7 @@ def binary(sign: str, left: Value, right: Value) -> Value | None:
         first, second = _as_text(left), _as_text(right)
         return None if first is None or second is None else Value("string", first + second)
     if sign == "+" and left.kind == right.kind == "array":
-        return Value("array", tuple((dict(left.data) | dict(right.data) | dict(left.data)).items()))
+        return Value("array", tuple((dict(left.items) | dict(right.items) | dict(left.items)).items()))
     return _calculate(sign, left, right) if left.kind in _NUMBERS and right.kind in _NUMBERS else None
 
 
@@ -64,10 +64,10 @@ def unary(sign: str, value: Value) -> Value | None:
 
 def array_key(value: Value) -> Value:
     """The key that PHP makes of a value: `'1'`, `1.0` and `true` are all 1."""
-    if value.kind == "string" and len(value.data) < 19 and value.data.removeprefix(b"-").isdigit():
-        return Value("int", int(value.data)) if b"%d" % int(value.data) == value.data else value
-    if value.kind == "bool" or (value.kind == "float" and value.data.is_integer()):
-        return Value("int", int(value.data))
+    if value.kind == "string" and len(value.text) < 19 and value.text.removeprefix(b"-").isdigit():
+        return Value("int", int(value.text)) if b"%d" % int(value.text) == value.text else value
+    if value.kind == "bool" or (value.kind == "float" and value.number % 1 == 0):
+        return Value("int", int(value.number))
     return Value("string", b"") if value == NULL else value
 
 
@@ -85,5 +85,5 @@ def _as_text(value: Value) -> bytes | None:
     if value.kind in ("null", "bool"):
         return b"1" if value.data else b""
     if value.kind in _NUMBERS:
-        return b"%.14G" % value.data if value.kind == "float" else b"%d" % value.data
-    return bytes(value.data) if value.kind == "string" else None
+        return b"%.14G" % value.number if value.kind == "float" else b"%d" % value.number
+    return value.text if value.kind == "string" else None

@@ -1,10 +1,13 @@
 """A PHP value, or all the values of one type, compared as `===` does."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from queuesafe.php.source import decode, short
-from queuesafe.php.types import BUILT_IN, Type
+from queuesafe.php.types import Type
+
+Plain = Literal["bool", "int", "float", "string", "array"]
+Kind = Literal[Plain, "null", "case", "instance", "object", "inner", "made", "unknown", "mixed"]
 
 
 class Value(NamedTuple):
@@ -17,12 +20,33 @@ class Value(NamedTuple):
     instance                 the object's own class
     object                   a declared class, which any subclass satisfies
     inner                    a class of which there are objects inside an array or collection
+    made                     a sample object, for a fixture
     unknown                  a constant that cannot be worked out; equal data means an equal value
     mixed                    nothing: it may be anything
     """
 
-    kind: str
-    data: Any = ...
+    kind: Kind
+    data: object = ...
+
+    @property
+    def text(self) -> bytes:
+        assert isinstance(self.data, bytes)
+        return self.data
+
+    @property
+    def number(self) -> int | float:
+        assert isinstance(self.data, int | float)
+        return self.data
+
+    @property
+    def items(self) -> tuple[tuple["Value", "Value"], ...]:
+        assert isinstance(self.data, tuple)
+        return self.data
+
+    @property
+    def case(self) -> tuple[str, str]:
+        assert isinstance(self.data, tuple)
+        return self.data
 
     @property
     def exact(self) -> bool:
@@ -30,10 +54,9 @@ class Value(NamedTuple):
 
     @property
     def class_name(self) -> str | None:
-        name: str | None = (
-            self.data[0] if self.kind == "case" else self.data if self.kind in _OBJECTS else None
-        )
-        return name
+        if self.kind == "case":
+            return self.case[0]
+        return self.data if isinstance(self.data, str) and self.kind in _OBJECTS else None
 
     @property
     def truth(self) -> bool | None:
@@ -50,28 +73,29 @@ class Value(NamedTuple):
         return self == other or self.kind == "mixed" or vague
 
 
-_PLAIN = ("bool", "int", "float", "string", "array")
+_PLAIN: tuple[Plain, ...] = get_args(Plain)
 _OBJECTS = ("instance", "object", "inner")
 
 NULL = Value("null", None)
 MIXED = Value("mixed")
 Values = frozenset[Value]
 
-_BY_TYPE = {
+_BY_TYPE: dict[str, list[Value]] = {
     "null": [NULL],
     "true": [Value("bool", True)],
     "false": [Value("bool", False)],
     "iterable": [Value("array"), Value("object", "Traversable")],
     "object": [Value("object", "object")],
     "callable": [MIXED],
+    "mixed": [MIXED],
+    **{kind: [Value(kind)] for kind in _PLAIN},
 }
 
 
 def values_of(type_: Type | None) -> Values:
-    def alternatives(name: str) -> list[Value]:
-        return _BY_TYPE.get(name) or [Value(name) if name in BUILT_IN else Value("object", name)]
-
-    return frozenset(value for name in type_ or ("mixed",) for value in alternatives(name))
+    return frozenset(
+        value for name in type_ or ("mixed",) for value in _BY_TYPE.get(name) or [Value("object", name)]
+    )
 
 
 def type_of(values: Iterable[Value]) -> Type:
@@ -86,10 +110,12 @@ def show(value: Value) -> str:
     if not value.exact:
         return short(value.class_name or value.kind)
     if value.kind == "case":
-        return f"{short(value.data[0])}::{value.data[1]}"
+        return f"{short(value.case[0])}::{value.case[1]}"
     if value.kind == "string":
-        return "'" + decode(value.data).replace("\\", "\\\\").replace("'", "\\'") + "'"
+        return "'" + decode(value.text).replace("\\", "\\\\").replace("'", "\\'") + "'"
     if value.kind == "array":
-        is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.data))
-        return "[" + ", ".join(show(v) if is_list else f"{show(k)} => {show(v)}" for k, v in value.data) + "]"
+        is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.items))
+        return (
+            "[" + ", ".join(show(v) if is_list else f"{show(k)} => {show(v)}" for k, v in value.items) + "]"
+        )
     return "null" if value == NULL else repr(value.data).lower()

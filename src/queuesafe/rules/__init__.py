@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from queuesafe.rules.common.rule import Rule
+    from queuesafe.rules.common.rule import ChangeRule, Rule
 
 
 def rule_names() -> list[str]:
@@ -16,5 +16,5 @@ def rule_names() -> list[str]:
 
 
 @cache
-def all_rules() -> "dict[str, Rule]":
+def all_rules() -> "dict[str, Rule | ChangeRule]":
     return {name: import_module(f"{__name__}.{name.replace('-', '_')}").RULE for name in rule_names()}

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 
@@ -26,7 +26,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         Place(new.source, new.name_node),
         fatal=True,
         # The class around a queued closure only has to exist.
-        routes=[route for route in restoration.routes if route.first.role != "closure" or route.first.state],
+        trails=[trail for trail in restoration.trails if trail.first.role != "closure" or trail.first.state],
     )
 
 

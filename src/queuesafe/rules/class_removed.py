@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.lifecycle import kind
-from queuesafe.laravel.loading import aliases
-from queuesafe.laravel.renames import successor
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.renames import successor
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.serialization.autoloading import aliases
 from queuesafe.php.source import fold, short
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
-    if restoration.new or not restoration.routes:
+    if restoration.new or not restoration.trails:
         return
     name, old, reader = restoration.name, restoration.old.declared, restoration.reader
     if (file := reader.codebase.file(old.source.path)) and file.source.unreadable:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe import limits
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 

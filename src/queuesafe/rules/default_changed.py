@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.laravel.dispatch import dispatched
-from queuesafe.laravel.fit import converted
-from queuesafe.laravel.reads import fails_when_unset
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival
-from queuesafe.laravel.revision import Revision
-from queuesafe.laravel.store import Slot
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.type_fit import converted
+from queuesafe.laravel.worker.reads import fails_when_unset
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Property
 from queuesafe.php.flow import Read
@@ -57,9 +57,9 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
 def _is_scratch(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
     """A property that only the worker fills loses its default: new jobs are in the same state as old ones."""
     new = restoration.restorable
-    if arrival.fallback or restoration.dispatched(slot).values or not new:
+    if arrival.fallback or restoration.assigned(slot).values or not new:
         return False
-    return not dispatched(restoration.reader, new, arrival.prop).values
+    return not assigned(restoration.reader, new, arrival.prop).values
 
 
 def _is_same(was: Value, now: Value | None, old: Property, new: Property) -> bool:
@@ -102,7 +102,7 @@ def _seen(revision: Revision, read: Read, value: Value) -> Value:
 
 def _is_known_to_be_null(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
     """An untyped argument may be null in principle. That is certain only where some code expects it."""
-    state = restoration.dispatched(slot)
+    state = restoration.assigned(slot)
     expected = "null" in (arrival.prop.type or ()) or not state.always or NULL in state.values
     return expected or NULL in stored_values(restoration, slot)
 

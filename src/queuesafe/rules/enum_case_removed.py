@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.routes import Route, slot_of
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.serialization.stored_trails import slot_of
 from queuesafe.php.values import Value
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
@@ -32,24 +33,24 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 Place(new.source, new.cases[renamed[0]]) if renamed else None,
                 "case",
                 fatal=True,
-                routes=[
-                    route
-                    for route in restoration.routes
-                    if _may_store(restoration, route, Value("case", (old.name, name)))
+                trails=[
+                    trail
+                    for trail in restoration.trails
+                    if _may_store(restoration, trail, Value("case", (old.name, name)))
                 ],
                 successor=(new.name, renamed[0]) if renamed else None,
             )
 
 
-def _may_store(restoration: Restoration, route: Route, case: Value) -> bool:
-    slot = slot_of(restoration.writer, route.first) if route.first.prop else None
+def _may_store(restoration: Restoration, trail: Trail, case: Value) -> bool:
+    slot = slot_of(restoration.writer, trail.first) if trail.first.prop else None
     if slot is None:
-        return route.first.state
+        return trail.first.state
     # A case that is the property's default is left out, and never stored.
     is_left_out = (
         slot.omitted == case
         and case not in slot.values
-        and not restoration.stores_defaults(route.first.holder)
+        and not restoration.stores_defaults(trail.first.holder)
     )
     return not is_left_out and any(value == case or not value.exact for value in slot.values)
 

@@ -1,23 +1,29 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from queuesafe.analysis.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.fixtures import SUFFIX
-from queuesafe.laravel.programs import Program
-from queuesafe.rules.common.rule import Rule
+from queuesafe.rules import fixture_changed
+from queuesafe.rules.common.rule import ChangeRule, Checked
+from queuesafe.scope import FIXTURE_SUFFIX
 
 
-def findings(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
-    """One for each cause that is not yet `reported`, however many fixtures it breaks."""
+def check(checked: Checked) -> Iterator[Finding]:
+    for program in checked.programs:
+        yield from _findings(program, checked)
+
+
+def _findings(program: Program, checked: Checked) -> Iterator[Finding]:
+    """One for each cause that is not yet reported, however many fixtures it breaks."""
     codebase = program.head.codebase
-    paths = sorted(p for p in codebase.snapshot.blobs if p.endswith(SUFFIX) and not codebase.hides(p))
-    if not paths or RULE.name in program.head.settings.disable:
+    paths = sorted(p for p in codebase.snapshot.blobs if p.endswith(FIXTURE_SUFFIX) and not codebase.hides(p))
+    if not paths:
         return
-    from queuesafe.fixtures.file import from_bytes
-    from queuesafe.fixtures.replay import Replay
+    from queuesafe.analysis.real_payloads.fixture_file import from_bytes
+    from queuesafe.rules.real_payloads.replay import Replay
 
-    gating = [finding for finding in reported if finding.severity != "rollout"]
+    gating = [finding for finding in checked.reported if finding.severity != "rollout"]
     named = {(finding.class_name, finding.member) for finding in gating}
-    edited = {finding.path for finding in gating if finding.rule == "fixture-changed"}
+    edited = {finding.path for finding in fixture_changed.check(checked)}
     replay, causes = Replay(program), dict[tuple[str, str | None], Finding]()
     for path in (path for path in paths if path not in edited):
         fixture = from_bytes(codebase.snapshot.read(path) or b"", path)
@@ -34,7 +40,7 @@ def _worded(found: Finding, path: str) -> Finding:
     return found._replace(rule=RULE.name, message=message, path=found.path or path, line=found.line or 1)
 
 
-RULE = Rule(
+RULE = ChangeRule(
     "fixture-broken",
     "A frozen payload is restored at the base, and no longer is",
     """The other rules compare two revisions, and so know only the format that the base writes. A fixture from
@@ -42,5 +48,5 @@ RULE = Rule(
 restored on paper at the base and at the head, by the same rules.
 
 A cause that another finding already names is not reported twice.""",
-    lambda _: (),  # It makes restorations of its own, from the fixtures.
+    check,
 )

@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
+from queuesafe.analysis.real_payloads.fixture_file import read_if_valid
 from queuesafe.finding import Finding
-from queuesafe.fixtures import SUFFIX
-from queuesafe.fixtures.file import read_if_valid
-from queuesafe.git.snapshot import Change
 from queuesafe.php.source import short
-from queuesafe.rules.common.rule import Rule
+from queuesafe.rules.common.rule import ChangeRule, Checked
+from queuesafe.scope import FIXTURE_SUFFIX
 
 
-def findings(change: Change) -> Iterator[Finding]:
+def check(checked: Checked) -> Iterator[Finding]:
     """A payload may move to another fixture, and its file may be laid out anew."""
-    paths = [path for path in change.paths if path.endswith(SUFFIX)]
+    change = checked.change
+    paths = [path for path in change.paths if path.endswith(FIXTURE_SUFFIX)]
     now = filter(None, (read_if_valid(change.head.read(path)) for path in paths))
     kept = {payload for fixture in now for payload in fixture.payloads.values()}
     for path in paths:
@@ -32,7 +32,7 @@ def findings(change: Change) -> Iterator[Finding]:
             )
 
 
-RULE = Rule(
+RULE = ChangeRule(
     "fixture-changed",
     "A frozen payload was edited or deleted",
     """A fixture stands for jobs that are already queued, and those cannot be edited. One that new code has
@@ -40,5 +40,5 @@ regenerated proves only that the code reads what it writes.
 
 Moving a fixture, or laying its JSON out anew, is no finding. Deleting it is the last step of retiring a
 format, and the plan says how you know that no such payload is left.""",
-    lambda _: (),  # It looks at files, not at restorations.
+    check,
 )

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.mechanism import key_name
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival, restore
-from queuesafe.laravel.store import Slot
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.serialization.mechanism import key_name
+from queuesafe.laravel.serialization.restored_state import Arrival, restore
+from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.values import MIXED
 from queuesafe.rules.common.rule import Problem, Rule
 from queuesafe.rules.common.state import about

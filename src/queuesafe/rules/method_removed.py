@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.actions import contract
-from queuesafe.laravel.lifecycle import handler
-from queuesafe.laravel.mechanism import foreign
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.routes import Route
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.reachability.trails import Trail
 from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
 from queuesafe.rules.common.rule import Place, Problem, Rule
@@ -20,7 +20,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         kept = new.methods.get(name)
         if (kept and (kept.public or not method.public)) or (not kept and "__call" in new.methods):
             continue
-        if routes := [route for route in restoration.calls if _needs(route, method, old, new)]:
+        if trails := [trail for trail in restoration.calls if _needs(trail, method, old, new)]:
             owner = method.owner if restoration.writer.codebase.owns(method.owner) else old.declared
             yield Problem(
                 owner.name,
@@ -35,12 +35,12 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 "method",
                 # A parent that is out of sight may have the method.
                 certain=bool(kept) or not foreign(new),
-                routes=routes,
+                trails=trails,
             )
 
 
-def _needs(route: Route, method: Method, old: Shape, new: Shape) -> bool:
-    role, name = route.first.role, method.name.lower()
+def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:
+    role, name = trail.first.role, method.name.lower()
     if role == "action":
         return method == contract(old) and not contract(new)
     if role in ("job", "middleware"):
@@ -48,9 +48,9 @@ def _needs(route: Route, method: Method, old: Shape, new: Shape) -> bool:
         return method == handler(old) and not (replacement and replacement.public)
     if any(other in new.methods for other in _STAND_INS.get(name, ())):
         return False
-    if role == "closure" and route.root == old and name in new.methods:
+    if role == "closure" and trail.root == old and name in new.methods:
         return False  # A closure keeps its class's scope.
-    return role != "relation" and name in map(str.lower, route.first.methods)
+    return role != "relation" and name in map(str.lower, trail.first.methods)
 
 
 RULE = Rule(

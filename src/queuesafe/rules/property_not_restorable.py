@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.platform import platform
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.versions import platform
 from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.rules.common.rule import Place, Problem, Rule
@@ -40,7 +40,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 Place(slot.prop.source, slot.prop.node) if slot.prop else None,
                 None,
                 fatal=True,
-                routes=restoration.carrying,
+                trails=restoration.carrying,
             )
 
 

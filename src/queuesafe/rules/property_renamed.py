@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.rules.common.rule import Problem, Rule
 from queuesafe.rules.common.state import about_loss, losses
 from queuesafe.rules.common.wording import already_queued

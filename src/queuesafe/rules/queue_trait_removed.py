@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel import names
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework import names
 from queuesafe.php.source import short
 from queuesafe.rules.common.rule import Problem, Rule
 

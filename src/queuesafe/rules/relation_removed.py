@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from queuesafe.laravel.lifecycle import kind
-from queuesafe.laravel.names import SERIALIZES_MODELS
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.routes import Route
-from queuesafe.laravel.sites import sites
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.names import SERIALIZES_MODELS
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.trails import Trail
 from queuesafe.php.syntax import FUNCTIONS, descendants, enclosing
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
@@ -29,15 +29,15 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 Place(method.source, method.name_node),
                 None,
                 "method",
-                routes=[route for route in restoration.routes if _loads(restoration, route, method.name)],
+                trails=[trail for trail in restoration.trails if _loads(restoration, trail, method.name)],
             )
 
 
-def _loads(restoration: Restoration, route: Route, relation: str) -> bool:
+def _loads(restoration: Restoration, trail: Trail, relation: str) -> bool:
     """Whether the holder's constructor, a function that builds it or the model's `$with` loads it."""
-    if route.first.role == "relation":  # A real payload lists it.
-        return relation in route.first.methods
-    holder, prop = route.first.holder, route.first.prop
+    if trail.first.role == "relation":  # A real payload lists it.
+        return relation in trail.first.methods
+    holder, prop = trail.first.holder, trail.first.prop
     if prop is None or not holder.is_a(SERIALIZES_MODELS):
         return False
     constructor = holder.methods.get("__construct")

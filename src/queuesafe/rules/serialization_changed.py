@@ -1,15 +1,15 @@
 import re
 from collections.abc import Iterator
 
-from queuesafe.laravel import names
-from queuesafe.laravel.custom import steps
-from queuesafe.laravel.lifecycle import kind
-from queuesafe.laravel.mechanism import foreign
-from queuesafe.laravel.reads import OPTIONS, fails_when_unset
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import restore_hook
-from queuesafe.laravel.revision import Revision, behaviour
-from queuesafe.laravel.store import store
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.serialization.custom_methods import steps
+from queuesafe.laravel.serialization.restored_state import restore_hook
+from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
 from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import tokens
@@ -57,7 +57,10 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
 
 def _meanings(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     """A key of the class's own that is kept, but now stands for something else."""
-    if restoration.stored.mechanism != "custom" or store(restoration.reader, new).mechanism != "custom":
+    if (
+        restoration.stored.mechanism != "custom"
+        or stored_state(restoration.reader, new).mechanism != "custom"
+    ):
         return
     was, now = (
         steps(restoration.writer, restoration.old, "__serialize"),
@@ -94,7 +97,7 @@ def _refills(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         slot = arrival.slot or arrival.earlier
         if not slot or not slot.prop or not _is_refilled(restoration.writer, old, slot.prop):
             continue
-        is_stored = slot.key and restoration.dispatched(slot).always
+        is_stored = slot.key and restoration.assigned(slot).always
         if is_stored or _is_refilled(restoration.reader, new, arrival.prop):
             continue
         for read in [*filter(fails_when_unset, restoration.reads(arrival))][:1]:
@@ -175,7 +178,7 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         Place(hook.source, hook.name_node) if hook else None,
         certain=not is_readable,
         fatal=True,
-        routes=restoration.carrying,
+        trails=restoration.carrying,
     )
 
 

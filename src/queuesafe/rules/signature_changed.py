@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.actions import contract, stored_parameters
-from queuesafe.laravel.fit import fit
-from queuesafe.laravel.loading import load
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.revision import Revision
-from queuesafe.laravel.sites import sites
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.actions import contract, stored_parameters
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Parameter
 from queuesafe.php.syntax import part, parts
@@ -20,14 +20,14 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         after = new and (contract(new) if before == contract(old) else new.methods.get(name))
         if not after or after.head == before.head:
             continue
-        routes = [
+        trails = [
             r
             for r in restoration.calls
             if r.first.role in ("listener", "action") and before.name in r.first.methods
         ]
         for reason in (
-            list(_mismatches(restoration, before, after, routes[0].first.role == "action"))[:1]
-            if routes
+            list(_mismatches(restoration, before, after, trails[0].first.role == "action"))[:1]
+            if trails
             else ()
         ):
             subject = f"{before.owner.short}::{before.name}()"
@@ -41,7 +41,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 Place(before.source, before.name_node),
                 Place(after.source, after.name_node),
                 "method",
-                routes=routes,
+                trails=trails,
             )
 
 

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.fit import fit
-from queuesafe.laravel.holders import own_types
-from queuesafe.laravel.loading import load
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival
-from queuesafe.laravel.store import Slot, properties
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.reachability.holders import own_types
+from queuesafe.laravel.reachability.property_values import properties
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.shape import Shape
 from queuesafe.php.types import spell
 from queuesafe.php.values import Value, show, type_of
@@ -55,8 +56,8 @@ def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Mi
 def _check_holders(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     """A class that lost a parent or an interface may no longer suit an unchanged property that holds it."""
     old, value = restoration.old.declared, Value("instance", new.name)
-    for route in restoration.routes:
-        held_by, holder = route.first.prop, load(restoration.reader, route.first.holder.name)
+    for trail in restoration.trails:
+        held_by, holder = trail.first.prop, load(restoration.reader, trail.first.holder.name)
         if not held_by or not held_by.type or not holder:
             continue
         unchanged = any(
@@ -75,7 +76,7 @@ def _check_holders(restoration: Restoration, new: Shape) -> Iterator[Problem]:
                 f"New payloads may hold {old.short} in {target}, which an old worker refuses.",
                 Place(old.source, old.name_node),
                 None,
-                routes=[other for other in restoration.routes if other.first == route.first],
+                trails=[other for other in restoration.trails if other.first == trail.first],
             )
 
 

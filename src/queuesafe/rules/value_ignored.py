@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from queuesafe.laravel.reads import OPTIONS
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.worker.reads import OPTIONS
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 
@@ -13,13 +13,13 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         prop = slot.prop
         if not prop or prop.source.is_stub or prop.name in OPTIONS:
             continue
-        if restoration.dispatched(slot).values and restoration.earlier_reads(prop):
+        if restoration.assigned(slot).values and restoration.earlier_reads(prop):
             yield Problem(
                 prop.owner.name,
                 prop.name,
                 rollout=f"New payloads hold {prop.owner.short}::${prop.name}, which an old worker ignores.",
                 written_at=Place(prop.source, prop.node),
-                routes=restoration.carrying,
+                trails=restoration.carrying,
             )
 
 

@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 
-from queuesafe.laravel.links import Link
-from queuesafe.laravel.loading import load
-from queuesafe.laravel.mechanism import undecided_by
-from queuesafe.laravel.programs import Program
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import restore
-from queuesafe.laravel.routes import Route
-from queuesafe.laravel.store import store
-from queuesafe.laravel.suspects import restorations
+from queuesafe.analysis.affected_classes import restorations
+from queuesafe.analysis.programs import Program
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.finding import Finding
+from queuesafe.laravel.reachability.queued_classes import Link
+from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.mechanism import undecided_by
+from queuesafe.laravel.serialization.restored_state import restore
+from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.findings import Case
-from queuesafe.rules.common.rule import Problem
+from queuesafe.rules.common.rule import ChangeRule, Checked, Problem, Rule
 
 
 def cases(program: Program) -> Iterator[Case]:
     return (case for restoration in restorations(program) for case in judge(restoration))
+
+
+def change_findings(checked: Checked) -> list[Finding]:
+    """What was reported, and what the rules for a whole change add to it. Each sees those before it."""
+    found = list(checked.reported)
+    for rule in all_rules().values():
+        if isinstance(rule, ChangeRule) and rule.name not in checked.settings.disable:
+            found += list(rule.check(checked._replace(reported=found)))
+    return found
 
 
 def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[Case]:
@@ -37,36 +47,35 @@ def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[C
 def _problems(restoration: Restoration, skipped: tuple[str, ...]) -> dict[tuple[str, str | None], Case]:
     """At most one for each member, the surest."""
     found: dict[tuple[str, str | None], Case] = {}
-    rules = (
-        r for r in all_rules().values() if r.name not in (*skipped, *restoration.reader.settings.disable)
-    )
+    off = (*skipped, *restoration.reader.settings.disable)
+    rules = (rule for rule in all_rules().values() if isinstance(rule, Rule) and rule.name not in off)
     for name, problem in ((rule.name, problem) for rule in rules for problem in rule.check(restoration)):
         key = problem.class_name, problem.member
         if key in found and found[key].problem.certain >= problem.certain:
             continue
-        if routes := _live(restoration, problem):
-            case = Case(name, problem, restoration, routes)
-            found[key] = case.in_doubt(routes[0].doubt) if all(route.doubt for route in routes) else case
+        if trails := _live(restoration, problem):
+            case = Case(name, problem, restoration, trails)
+            found[key] = case.in_doubt(trails[0].doubt) if all(trail.doubt for trail in trails) else case
     return found
 
 
-def _live(restoration: Restoration, problem: Problem) -> list[Route]:
-    """The routes on which the reader still gets as far as this object."""
-    routes = problem.routes
-    if routes is None:
-        routes = restoration.carrying if problem.arrival else restoration.routes
-    return [route for route in routes if _reaches(restoration, route, problem.fatal)]
+def _live(restoration: Restoration, problem: Problem) -> list[Trail]:
+    """The trails on which the reader still gets as far as this object."""
+    trails = problem.trails
+    if trails is None:
+        trails = restoration.carrying if problem.arrival else restoration.trails
+    return [trail for trail in trails if _reaches(restoration, trail, problem.fatal)]
 
 
-def _reaches(restoration: Restoration, route: Route, fatal: bool) -> bool:
-    if route.root != restoration.old and not load(restoration.reader, route.root.name):
+def _reaches(restoration: Restoration, trail: Trail, fatal: bool) -> bool:
+    if trail.root != restoration.old and not load(restoration.reader, trail.root.name):
         return False  # The loss of the job is the finding.
-    return fatal or all(_is_restored(restoration, link) for link in route.links if link.prop)
+    return fatal or all(_is_restored(restoration, link) for link in trail.links if link.prop)
 
 
 def _is_restored(restoration: Restoration, link: Link) -> bool:
     holder = load(restoration.reader, link.holder.name)
     if holder is None:
         return False
-    restored = restore(restoration.reader, holder, store(restoration.writer, link.holder).slots)
+    restored = restore(restoration.reader, holder, stored_state(restoration.writer, link.holder).slots)
     return restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)

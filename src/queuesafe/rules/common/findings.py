@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Excerpt, Finding, Severity
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.routes import Route
+from queuesafe.laravel.reachability.trails import Trail
 from queuesafe.php.source import decode
 from queuesafe.rules.common.rule import Place, Problem
 
@@ -16,7 +16,7 @@ class Case(NamedTuple):
     rule: str
     problem: Problem
     restoration: Restoration
-    routes: list[Route]
+    trails: list[Trail]
 
     @property
     def severity(self) -> Severity:
@@ -40,7 +40,7 @@ def merge(cases: Iterable[Case]) -> list[Finding]:
         key = rollback, case.rule, problem.class_name, problem.member
         if key not in surest or (case.severity, surest[key].severity) == ("breaking", "unverified"):
             surest[key] = _finding(case)
-        affected.setdefault(key, set()).update(route.root.name for route in case.routes)
+        affected.setdefault(key, set()).update(trail.root.name for trail in case.trails)
         if not rollback:
             broken |= {(problem.class_name, problem.member), problem.successor}
     # An edit that breaks old payloads is not reported again for the way back.
@@ -68,8 +68,9 @@ def _finding(case: Case) -> Finding:
         else problem.remedy,
         problem.member_kind,
         at_base=at_base,
+        successor=(problem.successor[1] or problem.successor[0]) if problem.successor else "",
     )
-    finding = finding._replace(trail=case.routes[0].trail(finding.subject))
+    finding = finding._replace(trail=case.trails[0].spelt(finding.subject))
     if rollback:
         return finding
     return finding._replace(
@@ -107,6 +108,6 @@ def _sketch(case: Case) -> str:
     if not case.problem.arrival:
         return ""
     slots = (slot for slot in restoration.stored.slots if slot.values)
-    keys = [slot.name for slot in slots if not slot.optional or restoration.dispatched(slot).always]
+    keys = [slot.name for slot in slots if not slot.optional or restoration.assigned(slot).always]
     shown = keys if len(keys) <= _MOST_KEYS_SHOWN else [*keys[:_MOST_KEYS_SHOWN], "..."]
     return f"{restoration.old.declared.short} {{{', '.join(shown)}}}"

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from queuesafe.laravel.dispatch import dispatched
-from queuesafe.laravel.fit import Fit, fit
-from queuesafe.laravel.loading import load
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival
-from queuesafe.laravel.store import Slot
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.type_fit import Fit, fit
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import tokens
 from queuesafe.php.types import Type
@@ -28,7 +28,7 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     if expected is None or _is_unchanged(restoration, slot, arrival, expected):
         return None
     values = set(stored_values(restoration, slot))
-    if not arrival.prop.type and slot.omitted == NULL and NULL in restoration.dispatched(slot).values:
+    if not arrival.prop.type and slot.omitted == NULL and NULL in restoration.assigned(slot).values:
         values.add(NULL)  # Left out, and restored as null all the same.
     if NULL in values and null_never_worked(restoration, slot):
         values.remove(NULL)
@@ -42,7 +42,7 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
     """An untyped property has the type that its constructor gives it."""
     if arrival.prop.type:
         return arrival.prop.type
-    state = dispatched(restoration.reader, new, arrival.prop, hints=False)
+    state = assigned(restoration.reader, new, arrival.prop, hints=False)
     values = state.values if state.always or not arrival.fallback else state.values | {arrival.fallback}
     return type_of(values) if state.values and "mixed" not in type_of(values) else None
 
@@ -54,7 +54,7 @@ def _is_unchanged(restoration: Restoration, slot: Slot, arrival: Arrival, expect
         return True
     if slot.prop.type or arrival.prop.type:
         return slot.prop.type == arrival.prop.type
-    return type_of(dispatched(restoration.writer, restoration.old, slot.prop, hints=False).values) == expected
+    return type_of(assigned(restoration.writer, restoration.old, slot.prop, hints=False).values) == expected
 
 
 def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, misfit: Misfit) -> bool:
@@ -68,7 +68,7 @@ def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot,
         return any(not read.checked and read.access.kind in ("read", "use", "update") for read in reads)
     if misfit.how == "unknown":
         # A type hint added to the constructor alone changes nothing for an old payload.
-        is_argument = restoration.dispatched(slot).parameter is not None
+        is_argument = restoration.assigned(slot).parameter is not None
         return bool(reads) and is_argument and _worker_code(restoration.old) != _worker_code(new)
     return bool(reads)
 

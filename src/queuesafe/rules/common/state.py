@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from queuesafe.laravel.dispatch import Dispatched, dispatched
-from queuesafe.laravel.fit import converted
-from queuesafe.laravel.mechanism import key_name, key_visibility, native_key
-from queuesafe.laravel.names import MODEL
-from queuesafe.laravel.reads import fails_when_unset
-from queuesafe.laravel.restoration import Restoration
-from queuesafe.laravel.restore import Arrival
-from queuesafe.laravel.revision import behaviour
-from queuesafe.laravel.sites import passed_to
-from queuesafe.laravel.store import Slot, store
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.names import MODEL
+from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.laravel.reachability.call_sites import passed_to
+from queuesafe.laravel.reachability.property_values import Assigned, assigned
+from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot, stored_state
+from queuesafe.laravel.serialization.type_fit import converted
+from queuesafe.laravel.worker.reads import fails_when_unset
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, NULL, Value, Values
@@ -35,7 +35,7 @@ class Gap(NamedTuple):
     """A property that new payloads fill and old ones do not, and a read that needs it."""
 
     arrival: Arrival
-    state: Dispatched
+    state: Assigned
     read: Read
 
 
@@ -73,7 +73,7 @@ def about(
 
 def stored_values(restoration: Restoration, slot: Slot) -> Values:
     """A slot's values. An argument that may be anything, or any model, is what the project's calls pass."""
-    state = restoration.dispatched(slot)
+    state = restoration.assigned(slot)
     vague = slot.values & {MIXED, Value("object", MODEL)}
     if vague and state.parameter:
         passed = passed_to(restoration.writer, restoration.old, state.parameter)
@@ -85,14 +85,14 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
 
 
 def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:
-    new, expression = restoration.restorable, restoration.dispatched(slot).expression
+    new, expression = restoration.restorable, restoration.assigned(slot).expression
     props = (prop for prop in new.properties if prop.name == slot.name) if new and expression else ()
-    return any(new and dispatched(restoration.reader, new, prop).expression == expression for prop in props)
+    return any(new and assigned(restoration.reader, new, prop).expression == expression for prop in props)
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
     """Whether only a default could be null, and the writer's worker always used the value as an object."""
-    written = restoration.dispatched(slot).values
+    written = restoration.assigned(slot).values
     reads = restoration.earlier_reads(slot.prop) if written and NULL not in written else []
     return bool(reads) and all(read.access.kind == "use" and not read.checked for read in reads)
 
@@ -140,7 +140,7 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
             continue
         if slot and not slot.key and not _is_stored_now(restoration, restoration.restorable, arrival):
             continue
-        state = dispatched(restoration.reader, restoration.restorable, arrival.prop)
+        state = assigned(restoration.reader, restoration.restorable, arrival.prop)
         if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
             continue
         reads = _reads_that_need(
@@ -155,10 +155,10 @@ def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
 
 
 def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
-    return any(slot.key and slot.prop == arrival.prop for slot in store(restoration.reader, new).slots)
+    return any(slot.key and slot.prop == arrival.prop for slot in stored_state(restoration.reader, new).slots)
 
 
-def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Dispatched) -> bool:
+def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Assigned) -> bool:
     """Whether the writer could do without a stored value, where the reader cannot."""
     if slot.values and not state.always:
         return False
@@ -166,15 +166,13 @@ def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Dispatc
     earlier = [read for read in restoration.earlier_reads(slot.prop) if slot.values or read.method]
     if slot.unset:
         return not any(map(fails_when_unset, earlier))
-    never_written = not restoration.dispatched(slot).values
+    never_written = not restoration.assigned(slot).values
     return never_written and not any(
         fails_when_unset(read) and read.access.kind != "test" for read in earlier
     )
 
 
-def _reads_that_need(
-    restoration: Restoration, arrival: Arrival, state: Dispatched, is_new: bool
-) -> list[Read]:
+def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned, is_new: bool) -> list[Read]:
     fallback = arrival.fallback
     if fallback is None:
         return list(filter(fails_when_unset, restoration.reads(arrival)))

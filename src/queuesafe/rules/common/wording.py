@@ -1,7 +1,7 @@
 """Phrases that several rules use."""
 
-from queuesafe.laravel.lifecycle import kind
-from queuesafe.laravel.restoration import Restoration
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.flow import Read
 from queuesafe.php.types import spell

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from queuesafe.rules.common.rule import Rule
+from queuesafe.rules.common.rule import ChangeRule, Rule
 from queuesafe.rules.lessons import lesson_for
 from queuesafe.terminal import paint
 
@@ -28,7 +28,7 @@ class _Block(NamedTuple):
     text: str
 
 
-def _blocks(rule: Rule) -> Iterator[_Block]:
+def _blocks(rule: Rule | ChangeRule) -> Iterator[_Block]:
     lesson = lesson_for(rule.name)
     yield _Block("prose", f"{rule.summary}.")
     yield from (_Block("prose", paragraph) for paragraph in rule.explanation.split("\n\n"))
@@ -53,7 +53,7 @@ def _terminal_width() -> int:
     return min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
 
 
-def terminal_list(rules: Iterable[Rule]) -> str:
+def terminal_list(rules: Iterable[Rule | ChangeRule]) -> str:
     summaries = {rule.name: rule.summary for rule in rules}
     column, width = max(map(len, summaries)) + 2, _terminal_width()
     rows = (
@@ -66,7 +66,7 @@ def terminal_list(rules: Iterable[Rule]) -> str:
     )
 
 
-def terminal_lesson(rule: Rule) -> str:
+def terminal_lesson(rule: Rule | ChangeRule) -> str:
     parts = [paint(rule.name, "bold") + "\n"]
     for kind, text in _blocks(rule):
         if kind == "heading":
@@ -80,7 +80,7 @@ def terminal_lesson(rule: Rule) -> str:
     return "".join(parts).removesuffix("\n")
 
 
-def markdown_lesson(rule: Rule) -> str:
+def markdown_lesson(rule: Rule | ChangeRule) -> str:
     parts = [f"## {rule.name}"]
     for kind, text in _blocks(rule):
         if kind == "prose":
@@ -90,7 +90,7 @@ def markdown_lesson(rule: Rule) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def markdown_manual(rules: Iterable[Rule]) -> str:
+def markdown_manual(rules: Iterable[Rule | ChangeRule]) -> str:
     lessons = {rule: markdown_lesson(rule) for rule in rules}
     rows = "".join(f"| [{rule.name}](#{rule.name}) | {rule.summary} |\n" for rule in lessons)
     return "\n".join([f"{_INTRODUCTION}\n", f"| Rule | Finds |\n| --- | --- |\n{rows}", *lessons.values()])

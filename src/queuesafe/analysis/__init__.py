@@ -1,0 +1,1 @@
+"""A change, the revisions that wrote what may be waiting, and its restorations."""

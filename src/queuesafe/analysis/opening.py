@@ -1,0 +1,39 @@
+"""Opens a change for analysis. Cheap to import: the parser loads only if a file that matters changed."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from queuesafe import limits
+from queuesafe.errors import CannotCheck
+from queuesafe.git.snapshot import Change
+from queuesafe.scope import Scope
+from queuesafe.settings import Settings
+
+if TYPE_CHECKING:
+    from queuesafe.analysis.programs import Program
+
+
+@contextmanager
+def opened(change: Change, settings: Settings, folder: str | None = None) -> "Iterator[list[Program]]":
+    """Both sides of each program that a change touches, or else of the one in a folder, touched or not."""
+    scope = Scope(change, settings)
+    paths = [path for path in change.paths if scope.may_matter(path)]
+    if not paths and folder is None:
+        yield []
+        return
+
+    from queuesafe.git.search import Search
+
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION))
+    with closing(Search(change, scope.is_code)) as search:
+        from queuesafe.analysis.programs import programs
+
+        try:
+            yield list(programs(change, settings, search, paths, folder))
+        except RecursionError:
+            raise CannotCheck(
+                "the code nests expressions or classes about a thousand deep, which is past the limit; "
+                "list the file under `exclude` in queuesafe.toml."
+            ) from None

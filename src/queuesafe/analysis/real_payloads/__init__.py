@@ -1,0 +1,1 @@
+"""A real payload in place of what the source says is stored."""

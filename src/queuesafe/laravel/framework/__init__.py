@@ -1,0 +1,1 @@
+"""What Laravel and its packages are known to do: names, stubs, versions, and which methods run when."""

@@ -1,0 +1,106 @@
+"""Which methods of a stored class run before it is queued, and which on the worker."""
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
+
+Kind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
+
+_BEFORE_ONLY = ("__construct", "__serialize", "__sleep")
+_ON_RESTORE = ("__unserialize", "__wakeup")
+_UNIQUENESS = ("uniqueid", "uniquevia", "displayname")
+# The framework asks for these once, at dispatch.
+ASKED_AT_DISPATCH = (
+    *("tries", "backoff", "retryuntil", "tags", "uniquefor", "messagegroup", "deduplicationid", *_UNIQUENESS),
+    *(
+        "shouldqueue",
+        "viaqueue",
+        "viaconnection",
+        "via",
+        "viaqueues",
+        "viaconnections",
+        "withdelay",
+        "broadcastwhen",
+        "broadcastqueue",
+    ),
+)
+_ON_WORKER: dict[Kind, tuple[str, ...]] = {
+    "job": ("handle", "__invoke", "middleware", "failed", "debounceid"),
+    "mailable": ("build", "envelope", "content", "attachments", "headers", "failed"),
+    "notification": ("shouldsend", "failed"),
+    "broadcast": ("broadcaston", "broadcastas", "broadcastwith", "middleware", "failed"),
+}
+
+
+class Lifecycle(NamedTuple):
+    # Every method that can run before the object is stored.
+    before: list[Method]
+    # The methods that can be the first to run on the restored object.
+    entries: list[Method]
+    # Those that the worker is known to run, which leaves out a job's setters.
+    after: Collection[Method]
+
+
+def kind(shape: Shape) -> Kind:
+    if shape.declared.kind == "enum":
+        return "enum"
+    if shape.is_a(names.MODEL) or (foreign(shape) and _looks_like_model(shape)):
+        return "model"
+    if shape.is_a(names.MAILABLE):
+        return "mailable"
+    if shape.is_a(names.NOTIFICATION):
+        return "notification"
+    if shape.is_a(names.SHOULD_BROADCAST):
+        return "broadcast"
+    return "job" if handler(shape) else "object"
+
+
+def _looks_like_model(shape: Shape) -> bool:
+    """For one that extends a package's model, such as a role or a token."""
+    inherited = [declared.parent for declared in shape.lineage if declared.parent in shape.unknown]
+    settings = any(prop.name in ("fillable", "guarded", "casts", "table") for prop in shape.properties)
+    return bool(inherited) and (
+        settings or any("\\Models\\" in f"{name}" for name in (shape.name, *inherited))
+    )
+
+
+def handler(shape: Shape) -> Method | None:
+    return shape.methods.get("handle") or shape.methods.get("__invoke")
+
+
+@remembered
+def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
+    code, sort = behaviour(revision, shape), kind(shape)
+    methods = {name: method for name, method in shape.methods.items() if not method.source.is_stub}
+    callable_later = {n: m for n, m in methods.items() if n not in (*_BEFORE_ONLY, *_ON_RESTORE)}
+    if sort not in _ON_WORKER:
+        # Nothing tells which methods of a plain object are called when, so each may be called at any time.
+        before = code.reach(m for n, m in methods.items() if n not in _ON_RESTORE)
+        entries = [m for m in callable_later.values() if m.public or foreign(shape)]
+        return Lifecycle(before, entries, code.reach([*entries, *map(methods.get, _ON_RESTORE)]))
+
+    hooks = [*_ON_WORKER[sort], *(_UNIQUENESS if shape.is_a(names.SHOULD_BE_UNIQUE) else ())]
+    if sort == "notification":
+        hooks += [name for name in methods if name.startswith(("to", "broadcast"))]
+    called = {callee for method in code.methods for callee in code.calls(method).values() if callee != method}
+    early = (*ASKED_AT_DISPATCH, "middleware")
+    # Code out of sight may call what the class itself does not, as far as it can see it.
+    sees_all = bool(foreign(shape)) or any("call" in code.computes_names(method) for method in code.methods)
+    uncalled = [
+        m for n, m in callable_later.items() if m not in called and n not in early and (m.public or sees_all)
+    ]
+    entries = [m for n, m in callable_later.items() if n in hooks] + uncalled
+    on_worker = set(code.reach(methods.get(name) for name in (*hooks, *_ON_RESTORE)))
+    if any(b"dispatch($this)" in method.source.raw(method.node) for method in on_worker):
+        return Lifecycle(code.methods, entries, on_worker)
+    setters = [m for m in methods.values() if m.public and (m not in on_worker or _is_setter(m))]
+    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries, on_worker)
+
+
+def _is_setter(method: Method) -> bool:
+    return b"return $this;" in method.source.raw(method.node) and bool(method.parameters)

@@ -1,0 +1,106 @@
+"""What everyday functions and model queries return."""
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework import names
+from queuesafe.php.constants import Context
+from queuesafe.php.inference import Inference, inside
+from queuesafe.php.syntax import (
+    CLOSURES,
+    METHOD_CALLS,
+    NAMES,
+    PROPERTY_FETCHES,
+    arguments,
+    field,
+    part,
+    returned,
+    unwrap,
+)
+from queuesafe.php.values import MIXED, Value, Values, values_of
+
+_ONE_MODEL = (
+    *("find", "findorfail", "first", "firstorfail", "firstwhere", "sole"),
+    *("create", "make", "firstorcreate", "updateorcreate"),
+)
+_RETURNS = {
+    **dict.fromkeys(
+        ("trim", "strtolower", "strtoupper", "sprintf", "implode", "md5", "strval", "uniqid"), "string"
+    ),
+    **dict.fromkeys(("count", "time", "strlen", "intval", "random_int"), "int"),
+    **dict.fromkeys(("explode", "array_keys", "array_values", "array_merge", "array_filter"), "array"),
+}
+_SAME_MODEL = ("load", "loadmissing", "fresh", "refresh", "withoutrelations")
+
+
+def helper_result(inference: Inference, call: Node, context: Context) -> Values | None:
+    name = context.source.called(call)
+    if call.type == "function_call_expression":
+        return _function_result(name, arguments(call), inference, context)
+    if call.type in PROPERTY_FETCHES:
+        return _fetched(name, inference.values(field(call, "object"), context), inference)
+    if call.type in METHOD_CALLS and name == "toarray":
+        return frozenset([Value("array")])
+    if call.type == "scoped_call_expression" and name in ("parse", "now", "today", "createfromformat"):
+        date = inference.codebase.shape(context.class_named(field(call, "scope")))
+        return frozenset([Value("object", date.name)]) if date and date.is_a("DateTimeInterface") else None
+    if call.type in METHOD_CALLS and name in _SAME_MODEL:
+        return inference.values(field(call, "object"), context)
+    if call.type in METHOD_CALLS and name == "map":
+        return _made_by(arguments(call), inference, context) | {MIXED}
+    if name not in (*_ONE_MODEL, "get", "all"):
+        return None
+    while call.type in METHOD_CALLS:
+        call = unwrap(field(call, "object"))
+    if call.type != "scoped_call_expression" or field(call, "scope").type not in (*NAMES, "relative_scope"):
+        return None
+    model = inference.codebase.shape(context.class_named(field(call, "scope")))
+    if not model or not model.is_a(names.MODEL):
+        return None
+    one = [Value("object", model.name)]
+    return frozenset(one) if name in _ONE_MODEL else inside(one) | {Value("object", names.MODEL_COLLECTION)}
+
+
+def _fetched(name: str, receivers: Values, inference: Inference) -> Values | None:
+    """A model's `id`, or an enum's `name` or `value`."""
+    shapes = [
+        inference.codebase.shape(receiver.class_name or "") for receiver in receivers if receiver.class_name
+    ]
+    shape = shapes[0] if len(shapes) == len(receivers) == 1 else None
+    if shape and shape.is_a(names.MODEL) and name == "id":
+        return frozenset([Value("int")])
+    if shape and shape.declared.kind == "enum":
+        backing = shape.declared.source.word(part(shape.declared.node, "primitive_type"))
+        return values_of(frozenset([backing if name == "value" and backing else "string"]))
+    return None
+
+
+def _made_by(given: list[Node], inference: Inference, context: Context) -> Values:
+    """The objects that a mapping closure makes."""
+    closures = [node for node in given[:1] if node.type in CLOSURES]
+    results = (
+        r for c in closures for r in ([field(c, "body")] if c.type == "arrow_function" else returned(c))
+    )
+    return inside(value for result in results for value in inference.values(result, context))
+
+
+def _function_result(name: str, given: list[Node], inference: Inference, context: Context) -> Values | None:
+    if name in _RETURNS:
+        return values_of(frozenset([_RETURNS[name]]))
+    if name == "compact":
+        variables = (f"${inference.constants.text(node, context)}" for node in given)
+        return inside(
+            v for variable in variables for v in inference.variable(variable, given[0], context)
+        ) | {Value("array")}
+    if name == "array_map":
+        return _made_by(given, inference, context) | {Value("array")}
+    if name in ("now", "today"):
+        return frozenset([Value("object", names.CARBON)])
+    if name == "collect":
+        items = inference.values(given[0], context) if given else ()
+        return frozenset(item for item in items if item.kind == "inner") | {
+            Value("instance", names.COLLECTION)
+        }
+    if name in ("app", "resolve") and given and given[0].type == "class_constant_access_expression":
+        service = inference.constants.text(given[0], context)
+        return frozenset([Value("object", service)]) if service else None
+    return None

@@ -1,0 +1,48 @@
+"""One side of a change, as one Laravel program."""
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from queuesafe.laravel.framework.return_types import helper_result
+from queuesafe.php.behaviour import Behaviour
+from queuesafe.php.codebase import Codebase
+from queuesafe.php.constants import Constants
+from queuesafe.php.inference import Inference
+from queuesafe.php.shape import Shape
+from queuesafe.settings import Settings
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Revision:
+    def __init__(self, codebase: Codebase, settings: Settings) -> None:
+        self.codebase = codebase
+        self.settings = settings
+        self.constants = Constants(codebase)
+        # A docblock may tell what is stored, but never what the code demands.
+        self.documented = Inference(codebase, self.constants, helper_result, hints=True)
+        self.declared = Inference(codebase, self.constants, helper_result, hints=False)
+        self.remembered: dict[Hashable, object] = {}
+
+
+def remembered(
+    question: Callable[Concatenate[Revision, Arguments], Result],
+) -> Callable[Concatenate[Revision, Arguments], Result]:
+    """Answers a question once for each revision."""
+
+    @wraps(question)
+    def ask(revision: Revision, /, *args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        key = (question, args, *options.items()) if options else (question, args)
+        answer = revision.remembered.get(key, key)
+        if answer is key:
+            answer = revision.remembered[key] = question(revision, *args, **options)
+        return answer  # type: ignore[return-value]
+
+    return ask
+
+
+@remembered
+def behaviour(revision: Revision, shape: Shape) -> Behaviour:
+    return Behaviour(shape, revision.codebase)

@@ -1,0 +1,53 @@
+"""What differs between the versions of Laravel and PHP that a class may run on."""
+
+from typing import NamedTuple
+
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.composer import NEWEST, Package, Versions, section, versions
+
+_FRAMEWORK = (
+    *("laravel/framework", "illuminate/queue", "illuminate/bus"),
+    *("illuminate/support", "illuminate/contracts", "laravel/lumen-framework"),
+)
+
+
+class Platform(NamedTuple):
+    laravel: Versions
+    php: Versions
+    # A package's events and classes are used by apps that are out of sight.
+    is_package: bool
+
+    @property
+    def may_omit_defaults(self) -> bool:
+        return self.laravel.limit > (9, 4)
+
+    @property
+    def may_store_defaults(self) -> bool:
+        return self.laravel.lowest < (9, 4)
+
+    @property
+    def skips_unset_view_data(self) -> bool:
+        return self.laravel.lowest >= (10, 43)
+
+    @property
+    def may_refuse_inherited_readonly(self) -> bool:
+        return self.php.lowest < (8, 4)
+
+
+def platform(revision: Revision, path: str) -> Platform:
+    return _platform(revision, tuple(p for p in revision.codebase.packages if p.holds(path)))
+
+
+@remembered
+def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
+    locked = [package.locked.get(name) for package in around for name in _FRAMEWORK]
+    required = [package.required.get(name) for package in around for name in _FRAMEWORK]
+    laravel = versions(next(filter(None, locked + required), ""))
+    # Laravel 10 and older do not run on PHP 8.4.
+    php = next(filter(None, map(_php_constraint, around)), "8.3" if laravel.limit <= (11,) else "")
+    is_package = bool(around) and "providers" in section(around[-1].manifest, "extra", "laravel")
+    return Platform(laravel, versions(php) if php else NEWEST, is_package)
+
+
+def _php_constraint(package: Package) -> str:
+    return str(section(package.manifest, "config", "platform").get("php") or package.required.get("php", ""))

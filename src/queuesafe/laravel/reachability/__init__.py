@@ -1,0 +1,1 @@
+"""What is queued, and what it holds."""

@@ -1,0 +1,151 @@
+"""Queued listeners and observers: which methods are stored, and for which events."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.php.codebase import File
+from queuesafe.php.constants import Context
+from queuesafe.php.mentions import alongside
+from queuesafe.php.references import context_at
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import fold
+from queuesafe.php.syntax import CALLS, arguments, enclosing, field, parts, returned
+
+MAY_REGISTER = alongside(b"listen", b"subscribe", b"observe")
+_MODEL_EVENTS = (
+    *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),
+    *("deleting", "deleted", "trashed", "restoring", "restored", "forcedeleting", "forcedeleted"),
+)
+_LISTENER_NAME = r"\\(?:Listener|Observer|Subscriber)s?\\|(?:Listener|Observer|Subscriber)$"
+_EVENT_NAME = r"\\Events?\\|Event$"
+
+
+class Registration(NamedTuple):
+    event: str
+    listener: str
+    # Empty where the framework picks the method; `*` for an observer, which has one for each model event.
+    method: str = ""
+
+
+@remembered
+def handled(revision: Revision, shape: Shape) -> dict[str, set[str]]:
+    """The events of a queued listener, by method. Empty for any other class."""
+    if not shape.is_a(names.SHOULD_QUEUE) or kind(shape) not in ("job", "object"):
+        return {}
+    files = [*revision.codebase.files_naming(shape.name, MAY_REGISTER)]
+    registered = [
+        r
+        for file in files
+        for r in registrations(revision, file.source.path)
+        if fold(r.listener) == shape.declared.key
+    ]
+    main = handler(shape)
+    methods: dict[str, set[str]] = {}
+    for event, _, method in registered:
+        for name in _MODEL_EVENTS if method == "*" else [fold(method or (main.name if main else ""))]:
+            methods.setdefault(name, set()).add(event)
+    if _is_discovered(revision, shape):
+        names_found = [n for n in shape.methods if n.startswith(("handle", "__invoke")) or n in _MODEL_EVENTS]
+        methods = {
+            n: set()
+            for n in names_found
+            if shape.methods[n].public and (not registered or _typed_events(shape, n))
+        } | methods
+    return {
+        name: events | _typed_events(shape, name) for name, events in methods.items() if name in shape.methods
+    }
+
+
+def _typed_events(shape: Shape, method: str) -> set[str]:
+    first = shape.methods[method].parameters[:1]
+    return {name for parameter in first for name in parameter.type or () if "\\" in name}
+
+
+def _is_discovered(revision: Revision, shape: Shape) -> bool:
+    """Whether it looks like a listener that Laravel finds by itself. A job's `handle` takes services."""
+    main = handler(shape)
+    taken = _typed_events(shape, fold(main.name)) if main else set()
+    is_job = "\\Jobs\\" in shape.name
+    looks_so = any(re.search(_EVENT_NAME, name) for name in taken) or (
+        not is_job
+        and (re.search(_LISTENER_NAME, shape.name) or any(_is_event(revision, name) for name in taken))
+    )
+    return bool(looks_so) and not any(site.sinks for site in sites(revision, shape))
+
+
+def _is_event(revision: Revision, name: str) -> bool:
+    shape = revision.codebase.shape(name)
+    if shape is None or not revision.codebase.owns(shape.declared):
+        return False
+    if shape.is_a(names.SERIALIZES_MODELS) or shape.is_a(names.EVENT_DISPATCHABLE):
+        return True
+    return any({"event", "dispatch"} & site.sinks.keys() for site in sites(revision, shape))
+
+
+@remembered
+def registrations(revision: Revision, path: str) -> list[Registration]:
+    file = revision.codebase.file(path)
+    return list(_registrations(revision, file)) if file else []
+
+
+def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
+    source = file.source
+    for word in (node for name in ("listen", "observe") for node in source.nodes_named(name)):
+        call = word.parent
+        given = arguments(call) if call and call.type in CALLS else []
+        context = context_at(file, word)
+        if call and given and source.word(word) == "observe":
+            model = context.class_named(field(call, "scope"))
+            yield from (Registration(model, name, "*") for name in _strings(revision, given[0], context))
+        elif len(given) > 1:
+            yield from _pairs(revision, given[0], given[1], context)
+    for declared in file.classes:
+        context = Context(source, declared)
+        for word in source.nodes_named("ObservedBy", declared.node):
+            observers = [
+                name
+                for given in arguments(enclosing(word, "attribute") or word)
+                for name in _strings(revision, given, context)
+            ]
+            yield from (Registration(declared.name, name, "*") for name in observers)
+        maps = {name: [prop.default] for name, prop in declared.properties.items() if prop.default}
+        maps["subscriptions"] = (
+            returned(declared.methods["subscribe"].node) if "subscribe" in declared.methods else []
+        )
+        for name in ("listen", "observers", "subscriptions"):
+            for pair in (parts(element) for array in maps.get(name, ()) for element in parts(array)):
+                for found in _pairs(revision, pair[0], pair[-1], context) if len(pair) == 2 else ():
+                    yield found._replace(method="*") if name == "observers" else found
+
+
+def _pairs(revision: Revision, events: Node, listeners: Node, context: Context) -> Iterator[Registration]:
+    """A listener is `A::class`, `'A@method'`, `[A::class, 'method']`, or a subscriber's `'method'`."""
+    found: list[tuple[str, str]] = []
+    for text in _strings(revision, listeners, context):
+        if "\\" in text or not (found or context.host):
+            listener, _, method = text.partition("@")
+            found.append((listener, method))
+        elif found and not found[-1][1]:
+            found[-1] = found[-1][0], text
+        elif context.host:
+            found.append((context.host.name, text))
+    yield from (
+        Registration(event, *listener) for event in _strings(revision, events, context) for listener in found
+    )
+
+
+def _strings(revision: Revision, node: Node, context: Context) -> list[str]:
+    """The names in an expression, or in the arrays that it is made of."""
+    if node.type == "array_creation_expression":
+        return [text for element in parts(node) for text in _strings(revision, parts(element)[-1], context)]
+    if context.host and context.source.raw(node) == b"$this":
+        return [context.host.name]
+    text = revision.constants.text(node, context)
+    return [text.lstrip("\\")] if text else []

@@ -1,0 +1,203 @@
+"""What a property holds at the moment when its object is queued."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.reachability.call_sites import bound_arguments
+from queuesafe.php.access import Access
+from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Method, Parameter, Property, docblock
+from queuesafe.php.flow import UNTOUCHED, Flow
+from queuesafe.php.inference import Inference, documented, inside
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode
+from queuesafe.php.syntax import arguments, enclosing, field, operator, parts, unwrap
+from queuesafe.php.values import MIXED, NULL, Value, Values, values_of
+
+_ASSIGNMENT = re.compile(rb"->(?<!\$this->)\s*([\w\x80-\xff]+)\s*=[^=>]")
+
+
+class Assigned(NamedTuple):
+    # What is written to it; empty if nothing is.
+    values: Values
+    # Whether the constructor always writes it.
+    always: bool
+    # The constructor's parameter that it is taken from.
+    parameter: Parameter | None
+    # What the constructor gives it when the caller says nothing.
+    usual: Value | None
+    # The constructor's own expression for it, where that is not a parameter.
+    expression: str = ""
+    # Whether no write is in sight, so that the values are only those that the declaration admits.
+    presumed: bool = False
+
+
+@remembered
+def default_of(revision: Revision, prop: Property) -> Value | None:
+    """What a property holds without any constructor. None means that it is not set."""
+    if prop.default is None:
+        return None if prop.type or "dynamic" in prop.flags else NULL
+    value = revision.constants.value(prop.default, Context(prop.source, prop.host))
+    widens = value.kind == "int" and prop.type and "float" in prop.type and "int" not in prop.type
+    return Value("float", float(value.number)) if widens else value
+
+
+@remembered
+def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = True) -> Assigned:
+    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    inference = revision.documented if hints else revision.declared
+    declared = values_of(prop.type)
+    if hints:
+        declared = documented(
+            docblock(prop.declaration, prop.source), f"${prop.name}", declared, prop.owner.resolve
+        )
+        declared |= _listed_by_attribute(revision, prop)
+    accesses = {method: code.accesses_to(method, prop) for method in lifecycle(revision, shape).before}
+    writes = code.writes(accesses, prop)
+    presumed = not writes and not _written_outside(revision, shape, prop)
+    if not writes or _written_by_computed_name(revision, shape):
+        unseen = not presumed or _counts_as_written(revision, shape, prop)
+        values = declared if unseen else frozenset()
+    else:
+        values = _within(frozenset().union(*(_written(a, m, inference) for m, a in writes)), declared, prop)
+    always = bool(writes) and Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
+    origin = _origin(revision, shape, writes)
+    if origin is None:
+        return Assigned(values, always, None, None, presumed=presumed)
+    method, given = origin
+    parameter = _parameter_in(given, method)
+    if parameter and MIXED in values and len(writes) == 1 and method != writes[0][0]:
+        # An untyped parameter of a parent or a helper holds what the constructor hands it.
+        values = _within(inference.values(given, Context(method.source, method.host)), declared, prop)
+    usual = _usual(revision, method, given, parameter) if always else None
+    expression = "" if parameter or len(writes) > 1 else method.source.code(given)
+    return Assigned(values, always, parameter if method == constructor else None, usual, expression)
+
+
+def _origin(
+    revision: Revision, shape: Shape, writes: list[tuple[Method, Access]]
+) -> tuple[Method, Node] | None:
+    """The expression that the constructor gives a property."""
+    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    building = code.reach([constructor]) if writes else []
+    assignments = ((m, access.other) for m, access in writes if m in building and access.kind == "assign")
+    method, given = next(assignments, (None, None))
+    # From a parent's constructor or a helper, go back to what the class's own constructor passes.
+    for caller in reversed(building) if method != constructor else ():
+        calls = [
+            name.parent for name, callee in code.calls(caller).items() if callee == method and name.parent
+        ]
+        if method and method != constructor and given and calls and (taken := _parameter_in(given, method)):
+            passed = dict(bound_arguments(calls[0], caller.source, method.parameters)).get(taken)
+            method, given = (caller, parts(passed)[-1]) if passed else (method, taken.default)
+    return (method, given) if method and given else None
+
+
+def _usual(revision: Revision, method: Method, given: Node, parameter: Parameter | None) -> Value | None:
+    context = Context(method.source, method.host)
+    if parameter and parameter.default:
+        default = revision.constants.value(parameter.default, context)
+        if given.type == "variable_name":
+            return default
+        context = context._replace(known={f"${parameter.name}": default})
+    value = revision.constants.value(given, context)
+    return value if value.exact else None
+
+
+def _parameter_in(given: Node, method: Method) -> Parameter | None:
+    """The parameter that an expression passes on as it is, perhaps with a fallback."""
+    given = unwrap(given)
+    if operator(given) == "??":
+        return _parameter_in(field(given, "left"), method)
+    return next((p for p in method.parameters if f"${p.name}" == method.source.text(given)), None)
+
+
+def _listed_by_attribute(revision: Revision, prop: Property) -> Values:
+    """laravel-data's `#[DataCollectionOf(Line::class)]`."""
+    words = prop.source.nodes_named("DataCollectionOf", prop.declaration)
+    calls = (enclosing(word, "attribute") or word for word in words)
+    given = (
+        revision.constants.text(a, Context(prop.source, prop.host)) for call in calls for a in arguments(call)
+    )
+    return frozenset(Value("inner", name) for name in given if name)
+
+
+def _written(access: Access, method: Method, inference: Inference) -> Values:
+    if access.other is None or access.kind == "update":
+        return frozenset([MIXED])
+    values = inference.values(access.other, Context(method.source, method.host))
+    return inside(values) | {Value("array")} if access.kind == "append" else values
+
+
+def _within(written: Values, declared: Values, prop: Property) -> Values:
+    """Written values, where they say more than the declaration and are not converted by it."""
+    inner = frozenset(value for value in written | declared if value.kind == "inner")
+    kinds = {"object" if value.class_name else value.kind for value in declared - inner}
+    converted = (
+        prop.type
+        and "mixed" not in kinds
+        and any(("object" if value.class_name else value.kind) not in kinds for value in written - inner)
+    )
+    if converted or MIXED in written:
+        return (
+            declared
+            | inner
+            | {value for value in written if value.class_name or (value == NULL and not prop.type)}
+        )
+    return written | inner
+
+
+@remembered
+def _written_by_computed_name(revision: Revision, shape: Shape) -> bool:
+    code = behaviour(revision, shape)
+    return any("write" in code.computes_names(method) for method in lifecycle(revision, shape).before)
+
+
+def _written_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """Whether the code that builds the object assigns the property."""
+    if _written_by_computed_name(revision, shape):
+        return True
+    if prop.visibility != "public" or prop.source.is_stub:
+        return False
+    return prop.name.lower() in _assigned_outside(revision, shape)
+
+
+@remembered
+def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
+    texts = (mention.text for mention in revision.codebase.mentions(shape.name))
+    return {decode(name) for text in texts for name in _ASSIGNMENT.findall(text)}
+
+
+def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """A property with no write in sight counts as written, unless nobody can have written it."""
+    code = behaviour(revision, shape)
+    if code.writes(code.methods, prop):
+        return False  # The worker is what writes it.
+    return prop.visibility == "public" or prop.default is None or bool(shape.unknown)
+
+
+@remembered
+def properties(revision: Revision, shape: Shape) -> list[Property]:
+    """Declared properties, and those that the constructor of a natively stored class makes up."""
+    constructor = shape.methods.get("__construct")
+    if not constructor or shape.unknown or not {"__serialize", "__set"}.isdisjoint(shape.methods):
+        return shape.properties
+    code, declared = behaviour(revision, shape), {prop.name for prop in shape.properties}
+    undeclared = {
+        name: made_up(name, access.node, method, shape)
+        for method in code.reach([constructor])
+        for name in code.fetched(method).keys() - declared
+        for access in code.accesses(method, name)
+        if access.kind == "assign"
+    }
+    return [*shape.properties, *(undeclared[name] for name in sorted(undeclared))]
+
+
+def made_up(name: str, use: Node, method: Method, shape: Shape) -> Property:
+    return Property(
+        name, "public", None, None, use, use, method.owner, shape.declared, frozenset(["dynamic"])
+    )

@@ -1,0 +1,185 @@
+"""Why a class is itself in a payload: it is queued, or the framework stores it beside what is."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.channels import channels, delivery_methods
+from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.stubs import foreign, tag
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.call_sites import MAY_RUN_AT_ONCE, queued_closures, sites
+from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.php.declarations import Class, Property
+from queuesafe.php.mentions import alongside
+from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
+
+
+class Link(NamedTuple):
+    """One step from a class towards the queue. Only a link through a property goes on from its holder."""
+
+    # job, listener, action, mailable, notification, broadcast, event, closure, property, and so on.
+    role: str
+    holder: Shape
+    # Whether the object's properties are stored, or its name alone.
+    state: bool = True
+    # The methods that the worker calls because the payload says so.
+    methods: tuple[str, ...] = ()
+    prop: Property | None = None
+    # Why the source cannot settle that it is stored, if it cannot.
+    doubt: str = ""
+
+
+@remembered
+def own_links(revision: Revision, shape: Shape) -> list[Link]:
+    """The links that need no other class of the project."""
+    if not shape.declared.concrete:
+        return []
+    return [*_as_queued(revision, shape), *_as_closure_scope(revision, shape)]
+
+
+def has_role(revision: Revision, shape: Shape, *roles: str) -> bool:
+    return any(link.role in roles for link in own_links(revision, shape))
+
+
+@remembered
+def concrete_heirs(revision: Revision, declared: Class) -> list[Shape]:
+    """The classes whose stored objects have a class's members. A model's are never stored."""
+    codebase = revision.codebase
+    if (own := codebase.shape_of(declared)) and kind(own) == "model":
+        return []
+    shapes = (codebase.shape_of(heir) for heir in codebase.descendants(declared) if heir.concrete)
+    return [shape for shape in shapes if shape and kind(shape) != "model"]
+
+
+def is_marked(revision: Revision, shape: Shape) -> bool:
+    """Whether its parents, interfaces or traits say that it is queued."""
+    if shape.is_a(names.SHOULD_BROADCAST_NOW) and not shape.is_a(names.SHOULD_QUEUE):
+        return False
+    return tag(shape, "queued") is not None or any(
+        shape.is_a(name.lstrip("\\")) for name in revision.settings.queued
+    )
+
+
+def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
+    sort, is_package = kind(shape), platform(revision, shape.declared.source.path).is_package
+    if tag(shape, "stores") == ["name"]:
+        yield from _by_package(revision, shape)
+    if sort in ("model", "enum"):
+        if shape.is_a(names.NOTIFIABLE) and (notification := _a_queued_notification(revision)):
+            yield Link("notifiable", notification, state=False)
+    elif tag(shape, "action") is not None:
+        if _is_queued_action(revision, shape):
+            method = contract(shape)
+            state = any(name in shape.methods for name in tag(shape, "state-with") or ())
+            yield Link("action", shape, state, (method.name,) if method else ())
+    elif methods := handled(revision, shape):
+        yield Link(
+            "listener", shape, state=False, methods=tuple(shape.methods[name].name for name in methods)
+        )
+    elif (is_marked(revision, shape) and (is_package or _may_be_dispatched(revision, shape))) or _is_pushed(
+        revision, shape
+    ):
+        yield Link(sort, shape, methods=delivery_methods(shape) if sort == "notification" else ())
+    elif sort == "notification" and "broadcast" in channels(shape):
+        yield Link("broadcast notification", shape)
+    elif is_package and shape.is_a(names.SERIALIZES_MODELS) and sort in ("object", "broadcast"):
+        yield Link("event", shape)
+    elif _may_be_queued_by_parent(revision, shape):
+        yield Link(
+            "job",
+            shape,
+            doubt=f"{shape.declared.short} extends a class that is not in sight, which may queue it.",
+        )
+
+
+def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
+    """A package that queues only if a setting says so, as Scout does."""
+    setting = tag(shape, "queued-by-setting")
+    if not setting:
+        yield Link("name", shape, state=False)
+        return
+    package = revision.codebase.package(shape.declared.source.path)
+    path = posixpath.join(package.root if package else "", f"config/{setting[0]}.php")
+    config = revision.codebase.file(path)
+    found = config and re.search(
+        rf"""[\[,]['"]{setting[1]}['"]=>(\w+(?:\([^)]*)?|\[)""",
+        config.source.code(config.source.root).lower(),
+    )
+    value = found[1] if found else "false"
+    if not value.startswith("false"):
+        doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."
+        yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
+
+
+def _may_be_dispatched(revision: Revision, shape: Shape) -> bool:
+    """A class with heirs, but with nothing to run and no use in sight, is abstract in all but name."""
+    is_base = kind(shape) == "object" and len(revision.codebase.descendants(shape.declared)) > 1
+    return not (is_base and not sites(revision, shape)) and not _only_runs_at_once(revision, shape)
+
+
+def _only_runs_at_once(revision: Revision, shape: Shape) -> bool:
+    if not any(True for _ in revision.codebase.files_naming(shape.name, MAY_RUN_AT_ONCE)):
+        return False
+    found = sites(revision, shape)
+    return bool(found) and all(site.sinks.keys() == {"now"} for site in found)
+
+
+def _is_pushed(revision: Revision, shape: Shape) -> bool:
+    """Whether a call queues it though it is not marked so."""
+    if kind(shape) not in ("job", "mailable") and not any(
+        key.startswith("maatwebsite\\") for key in shape.keys
+    ):
+        return False
+    built = (site for site in sites(revision, shape) if site.reference.kind != "name")
+    return any({"queue", "chain", "batch"} & site.sinks.keys() for site in built)
+
+
+def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
+    """A parent out of sight may implement ShouldQueue, which matters only for what is used as a job."""
+    parents = [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
+    if not parents or kind(shape) not in ("job", "object"):
+        return False
+    if (
+        re.search(r"\\Jobs\\|Job$", shape.name)
+        or re.search(r"\\Jobs\\|Job$", parents[0])
+        or shape.is_a(names.QUEUEABLE)
+    ):
+        return True
+    return handler(shape) is not None and any("dispatch" in site.sinks for site in sites(revision, shape))
+
+
+@remembered
+def _a_queued_notification(revision: Revision) -> Shape | None:
+    files = revision.codebase.files_with("ShouldQueue", alongside(b"notification"))
+    shapes = (revision.codebase.shape_of(declared) for file in files for declared in file.classes)
+    return next((s for s in shapes if s and kind(s) == "notification" and s.is_a(names.SHOULD_QUEUE)), None)
+
+
+def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
+    """A closure is stored as source text, with the name of its class and, if it uses it, `$this`."""
+    for declared in shape.lineage:
+        source = declared.source
+        for closure in (c for c in queued_closures(revision, source) if contains(declared.node, c)):
+            state = any(True for _ in source.variables("$this", closure))
+            methods = [
+                source.text(field(call, "name"))
+                for call in descendants(closure, *METHOD_CALLS, "scoped_call_expression")
+                if source.word(call.named_child(0)) in ("$this", "self", "static")
+            ]
+            if state or declared == shape.declared:
+                yield Link("closure", shape, state, tuple(methods))
+
+
+def _is_queued_action(revision: Revision, shape: Shape) -> bool:
+    if tag(shape, "action") is None:
+        return False
+    prepared = tag(shape, "queued") is not None or shape.is_a(names.SHOULD_QUEUE) or "asjob" in shape.methods
+    return prepared or any(
+        {"dispatch", "chain", "batch"} & site.sinks.keys() for site in sites(revision, shape)
+    )

@@ -1,0 +1,1 @@
+"""Which keys and values are stored, and how they come back."""

@@ -1,0 +1,234 @@
+"""Follows the literal keys in a class's own `__serialize`, `__sleep` and `__unserialize`."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.serialization.mechanism import is_serializes_models
+from queuesafe.php.access import classify
+from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode
+from queuesafe.php.syntax import (
+    PROPERTY_FETCHES,
+    arguments,
+    field,
+    operator,
+    parts,
+    returned,
+    unwrap,
+)
+from queuesafe.php.values import Value
+
+
+class Origin(NamedTuple):
+    """Where a restored value comes from: the first of these keys that the payload has."""
+
+    keys: tuple[str, ...]
+    # Whether restoring fails if it has none of them.
+    required: bool = False
+    fallback: Value | None = None
+    # Whether the value passes through other code on its way.
+    converted: bool = False
+
+
+class Steps:
+    """What one of these methods does to the array of stored values."""
+
+    def __init__(self, revision: Revision, shape: Shape, method: Method, variable: str) -> None:
+        self.method = method
+        # Whether it hands the array to SerializesModels, or starts from the one that the trait makes.
+        self.delegates = False
+        # Whether it also uses the array in a way that cannot be followed.
+        self.opaque = False
+        # Whether it takes or fills every property under the property's plain name.
+        self.by_name = False
+        self._is_restored = False
+        self.written: dict[str, Node | None] = {}
+        self.rewritten: dict[str, Origin] = {}
+        self.assigned: dict[str, Origin] = {}
+        self._constants, self._source, self._variable = revision.constants, method.source, variable
+        self._context = Context(method.source, method.host, shape.declared, {})
+        calls = behaviour(revision, shape).calls(method)
+        self._delegations = {name.parent for name, callee in calls.items() if is_serializes_models(callee)}
+        self._statements(method.body, conditional=False)
+
+    def origin(self, key: str) -> Origin:
+        return self.rewritten.get(key) or Origin((key,))
+
+    def origin_of(self, name: str) -> Origin:
+        """For a property that the method fills by itself."""
+        return self.assigned.get(name) or (self.origin(name) if self.by_name else Origin(()))
+
+    def _statements(self, node: Node | None, conditional: bool) -> None:
+        if node is None:
+            return
+        if node.type in ("compound_statement", "colon_block", "expression_statement"):
+            for child in parts(node):
+                self._statements(child, conditional)
+        elif node.type in ("if_statement", "else_if_clause", "else_clause"):
+            for branch in (field(node, "body"), *node.children_by_field_name("alternative")):
+                self._statements(branch, conditional=True)
+        elif node.type == "foreach_statement" and self._copies_by_name(node):
+            self.by_name = True
+        elif node.type == "foreach_statement" and (rounds := self._constants.rounds(node, self._context)):
+            outer = self._context
+            for context in rounds:
+                self._context = context
+                self._statements(node.child_by_field_name("body"), conditional)
+            self._context = outer
+        elif node.type == "unset_statement":
+            self.written |= dict.fromkeys(filter(None, map(self._key, parts(node))))
+        elif node.type == "return_statement" and parts(node):
+            self._start_from(unwrap(parts(node)[0]))
+        elif node in self._delegations:
+            self._delegate(unwrap((arguments(node) or [node])[0]))
+            self._is_restored = True
+        elif not (node.type.endswith("assignment_expression") and self._assignment(node, conditional)):
+            self.opaque |= self._mentions_array(node)
+
+    def _copies_by_name(self, loop: Node) -> bool:
+        """`foreach ($data as $key => $value) $this->$key = $value;`"""
+        pattern = rf"foreach\({re.escape(self._variable)}as(\$\w+)=>(\$\w+)\)\{{?\$this->\{{?\1\}}?=\2;\}}?"
+        return re.fullmatch(pattern, self._source.code(loop)) is not None
+
+    def _delegate(self, given: Node) -> None:
+        """The array goes to the trait as it is, or with constants for the keys that it lacks."""
+        self.delegates = True
+        # The array that wins comes first in a union, and last in a merge.
+        merged = arguments(given)[::-1] if self._is_merge(given) else []
+        pair = parts(given) if operator(given) == "+" else merged
+        if len(pair) == 2 and self._source.text(pair[0]) == self._variable:
+            defaults = self._constants.value(pair[1], self._context)
+            for key, value in defaults.items if defaults.kind == "array" else ():
+                name = decode(key.text) if key.kind == "string" else str(key.data)
+                self.rewritten[name] = self.origin(name)._replace(fallback=value, required=False)
+            self.opaque |= defaults.kind != "array"
+        else:
+            self.opaque |= self._source.text(given) != self._variable
+
+    def _is_merge(self, node: Node) -> bool:
+        return node.type == "function_call_expression" and self._source.called(node) == "array_merge"
+
+    def _start_from(self, array: Node) -> None:
+        if array in self._delegations:
+            self.delegates = True
+        elif array.type == "array_creation_expression":
+            for element in parts(array):
+                *key, value = parts(element)
+                if value.type == "variadic_unpacking":
+                    self._start_from(parts(value)[0])
+                elif key and (name := self._literal_key(key[0])) is not None:
+                    self.written[name] = value
+                elif not key:
+                    self.written[str(sum(name.isdigit() for name in self.written))] = value
+                else:
+                    self.opaque = True
+        elif self._source.code(array).lstrip("\\") == "get_object_vars($this)":
+            self.by_name = True
+        elif operator(array) == "+" or self._is_merge(array):
+            for operand in arguments(array) or parts(array):
+                self._start_from(unwrap(operand))
+        else:
+            self.opaque |= self._source.text(array) != self._variable
+
+    def _assignment(self, node: Node, conditional: bool) -> bool:
+        target, value, fills = field(node, "left"), unwrap(field(node, "right")), operator(node) == "??="
+        if self._source.text(target) == self._variable:
+            self._start_from(value)
+            return True
+        if target.type == "list_literal" and self._source.text(value) == self._variable:
+            return self._destructure(parts(target))
+        key = self._key(target)
+        name = self._own_property(target)
+        if target.type == "variable_name" and (constant := self._constants.value(value, self._context)).exact:
+            self._context = self._context._replace(
+                known={**(self._context.known or {}), self._source.text(target): constant}
+            )
+        origin = self._origin_of(value, conditional)
+        if origin is None or (key is None and name is None):
+            return False
+        earlier = self.origin(key) if key is not None else self.assigned.get(name or "")
+        if earlier and (fills or conditional):
+            keys = earlier.keys + origin.keys if fills else origin.keys + earlier.keys
+            origin = origin._replace(
+                keys=tuple(dict.fromkeys(keys)), fallback=origin.fallback or earlier.fallback
+            )
+        if key is not None and not self._is_restored:
+            self.rewritten[key], self.written[key] = origin, value
+        elif name and origin.keys:
+            self.assigned[name] = origin
+        return True
+
+    def _destructure(self, items: list[Node]) -> bool:
+        keyed = any(item.type not in PROPERTY_FETCHES for item in items)
+        keys = map(self._literal_key, items[::2]) if keyed else map(str, range(len(items)))
+        pairs = list(zip(keys, map(self._own_property, items[1::2] if keyed else items), strict=False))
+        self.assigned |= {name: Origin((key,), required=True) for key, name in pairs if key and name}
+        return all(key and name for key, name in pairs)
+
+    def _origin_of(self, value: Node, conditional: bool) -> Origin | None:
+        """None if the expression uses the array other than by a literal key."""
+        lookups = [use.parent or use for use in self._source.variables(self._variable, value)]
+        keys = [self._key(lookup) for lookup in lookups if lookup.type != "argument"]
+        checks = [lookup for lookup in lookups if lookup.type == "argument"]
+        if None in keys or (checks and b"array_key_exists" not in self._source.raw(value)):
+            return None
+        guarded = conditional or value.type == "conditional_expression"
+        required = not guarded and any(classify(lookup, self._source).kind != "guarded" for lookup in lookups)
+        alternatives = [value]
+        while operator(alternatives[-1]) == "??":
+            alternatives[-1:] = map(unwrap, parts(alternatives[-1]))
+        last = field(value, "alternative") if value.type == "conditional_expression" else alternatives[-1]
+        fallback = None if self._mentions_array(last) else self._constants.value(last, self._context)
+        converted = any(lookup not in alternatives for lookup in lookups)
+        origins = [self.origin(key or "") for key in keys]
+        return Origin(
+            tuple(dict.fromkeys(key for origin in origins for key in origin.keys)),
+            required and not any(origin.fallback for origin in origins),
+            next((origin.fallback for origin in origins if origin.fallback), fallback),
+            converted or any(origin.converted for origin in origins),
+        )
+
+    def _key(self, lookup: Node) -> str | None:
+        """The key in `$values['key']`."""
+        pair = parts(lookup) if lookup.type == "subscript_expression" else []
+        return (
+            self._literal_key(pair[1])
+            if len(pair) == 2 and self._source.text(pair[0]) == self._variable
+            else None
+        )
+
+    def _literal_key(self, node: Node) -> str | None:
+        key = self._constants.value(node, self._context)
+        return decode(key.text) if key.kind == "string" else str(key.data) if key.kind == "int" else None
+
+    def _own_property(self, node: Node) -> str | None:
+        if node.type not in PROPERTY_FETCHES or self._source.text(field(node, "object")) != "$this":
+            return None
+        name = field(node, "name")
+        return self._source.text(name) if name.type == "name" else self._literal_key(name)
+
+    def _mentions_array(self, node: Node) -> bool:
+        return any(self._source.variables(self._variable, node))
+
+
+@remembered
+def steps(revision: Revision, shape: Shape, hook: str) -> Steps:
+    method = shape.methods[hook]
+    variables = [f"${parameter.name}" for parameter in method.parameters]
+    variables += [method.source.text(node) for node in returned(method.node) if node.type == "variable_name"]
+    return Steps(revision, shape, method, variables[0] if variables else "$ none")
+
+
+def sleep_names(revision: Revision, method: Method) -> list[str] | None:
+    """The properties that `__sleep` keeps; None if it computes them."""
+    lists = [
+        revision.constants.value(node, Context(method.source, method.host)) for node in returned(method.node)
+    ]
+    if len(lists) != 1 or lists[0].kind != "array":
+        return None
+    return [decode(name.text) for _, name in lists[0].items if name.kind == "string"]

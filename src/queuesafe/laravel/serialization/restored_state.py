@@ -1,0 +1,105 @@
+"""How a revision restores stored keys: which find a property, and what the other properties hold."""
+
+from typing import NamedTuple
+
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.property_values import default_of, made_up, properties
+from queuesafe.laravel.serialization.custom_methods import Origin, steps
+from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.declarations import Method, Property
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import fold
+from queuesafe.php.values import Value
+
+
+class Arrival(NamedTuple):
+    """One property of the restored object."""
+
+    prop: Property
+    # The slot whose key fills it.
+    slot: Slot | None
+    # What it holds if no key does; None means that it is not set.
+    fallback: Value | None
+    origin: Origin
+    # Whether SerializesModels puts the value there, which also fetches models again.
+    by_models: bool = False
+    # The slot that was this property's, though its key no longer finds it.
+    earlier: Slot | None = None
+
+
+class Restored(NamedTuple):
+    mechanism: Mechanism
+    arrivals: list[Arrival]
+    # The stored keys that nothing takes.
+    leftovers: list[Slot]
+    # The class's own code that runs on restoring.
+    hook: Method | None
+    opaque: bool
+
+
+def restore(reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_models: bool = False) -> Restored:
+    how = mechanism(shape, "__unserialize", unknown_uses_models)
+    plan = steps(reader, shape, "__unserialize") if how == "custom" else None
+    by_key = {slot.key: slot for slot in slots if slot.key}
+    declared = properties(reader, shape)
+    native = _native_keys(shape, declared, by_key) if how == "native" else {}
+    arrivals = []
+    for prop in declared:
+        by_models = how == "models" or bool(plan and plan.delegates and prop.name not in plan.assigned)
+        if by_models:
+            key = models_key(prop, shape)
+            origin = plan.origin(key) if plan else Origin((key,))
+        else:
+            origin = plan.origin_of(prop.name) if plan else Origin(native.get(prop, ()))
+        slot = next((by_key[key] for key in origin.keys if key in by_key), None)
+        arrivals.append(Arrival(prop, slot, origin.fallback or default_of(reader, prop), origin, by_models))
+    taken = {key for arrival in arrivals for key in arrival.origin.keys}
+    unclaimed = [slot for slot in slots if slot.key not in taken or not slot.key]
+    arrivals = [a if a.slot else a._replace(earlier=_namesake(a.prop, unclaimed)) for a in arrivals]
+    hook = restore_hook(shape) if how in ("custom", "native") else None
+    opaque = how == "serializable" or bool(plan and plan.opaque)
+    return Restored(how, arrivals, [slot for slot in unclaimed if slot.key], hook, opaque)
+
+
+def undeclared(reader: Revision, shape: Shape, dropped: list[Slot]) -> list[Arrival]:
+    """The properties that the class still uses, though their declarations are gone."""
+    if shape.unknown or "__get" in shape.methods:
+        return []
+    code, declared = behaviour(reader, shape), {prop.name for prop in properties(reader, shape)}
+    arrivals = []
+    for slot in (slot for slot in dropped if slot.name not in declared):
+        uses = ((method, access) for method in code.methods for access in code.accesses(method, slot.name))
+        for method, access in [(method, access) for method, access in uses if access.kind != "assign"][:1]:
+            prop = made_up(slot.name, access.node, method, shape)
+            arrivals.append(Arrival(prop, None, None, Origin(()), earlier=slot))
+    return arrivals
+
+
+def restore_hook(shape: Shape) -> Method | None:
+    """The class's own code that runs on restoring."""
+    method = shape.methods.get("__unserialize") or shape.methods.get("__wakeup")
+    return None if method and method.source.is_stub else method
+
+
+def _native_keys(
+    shape: Shape, declared: list[Property], slots: dict[str, Slot]
+) -> dict[Property, tuple[str, ...]]:
+    """PHP takes a key as it is, or else by its name, unless it is private to a class other than this one."""
+    exact = {native_key(prop): prop for prop in declared}
+    by_name = {prop.name: prop for prop in reversed(declared)}
+    found: dict[Property, tuple[str, ...]] = {}
+    for key in slots:
+        owner = fold(key[1:].partition("\0")[0]) if key.startswith("\0") else "*"
+        prop = exact.get(key) or (by_name.get(key_name(key)) if owner in ("*", shape.declared.key) else None)
+        if prop:
+            found[prop] = (*found.get(prop, ()), key)
+    return found
+
+
+def _namesake(prop: Property, slots: list[Slot]) -> Slot | None:
+    same = [slot for slot in slots if slot.name == prop.name]
+    return next(
+        (slot for slot in same if slot.prop and slot.prop.host.key == prop.host.key),
+        same[0] if same else None,
+    )

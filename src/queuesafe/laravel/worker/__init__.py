@@ -1,0 +1,1 @@
+"""What the worker reads, and which workers exist."""

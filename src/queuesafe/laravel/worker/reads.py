@@ -1,0 +1,155 @@
+"""Where worker-side code reads a property before it has given it a value."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.worker.views import view_reads
+from queuesafe.php.access import Access, classify
+from queuesafe.php.codebase import File
+from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Method, Property
+from queuesafe.php.flow import NOT_NULL, REPLACED, Flow, Read
+from queuesafe.php.mentions import alongside
+from queuesafe.php.references import THIS_AS_ARGUMENT
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode
+from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, descendants, field
+from queuesafe.php.values import Value
+
+# The framework reads these at dispatch and keeps them in the payload's envelope.
+OPTIONS = frozenset(
+    (
+        *("tries", "maxExceptions", "timeout", "failOnTimeout", "backoff", "retryUntil", "retryAfter"),
+        *("connection", "queue", "delay", "afterCommit", "uniqueFor", "deleteWhenMissingModels"),
+        *("shouldBeEncrypted", "broadcastQueue", "messageGroup", "deduplicator", "debounceFor"),
+    )
+)
+
+
+def fails_when_unset(read: Read) -> bool:
+    return not read.checked and read.access.kind in ("test", "use", "read", "update")
+
+
+def worker_reads(
+    revision: Revision,
+    shape: Shape,
+    prop: Property,
+    carriers: Sequence[Shape] = (),
+    on_restore: Method | None = None,
+    known: Mapping[str, Value] | None = None,
+) -> list[Read]:
+    """`carriers` are the classes that hold or receive the object. `on_restore` runs before all else."""
+    code, sort = behaviour(revision, shape), kind(shape)
+    accesses = {method: code.accesses_to(method, prop) for method in code.methods}
+    flow = Flow(revision.constants, accesses, code.calls, known)
+    state = flow.run(on_restore)
+    if getter := shape.methods.get(f"${prop.name}::get".lower()):
+        flow.run(getter, state)
+        return list(flow.reads.values())
+    for entry in lifecycle(revision, shape).entries:
+        flow.run(entry, state)
+    if sort == "mailable":
+        state = flow.run(shape.methods.get("build"), state)
+
+    outside = _outside_reads(revision, shape, prop, carriers) if prop.visibility == "public" else []
+    in_sight = outside or any(access.kind != "assign" for found in accesses.values() for access in found)
+    by_computed_name = any("read" in code.computes_names(method) for method in code.methods)
+    is_option = prop.name in OPTIONS and not carriers
+    if by_computed_name or not (in_sight or is_option):
+        outside.append(_unseen(prop, ""))
+    outside = [
+        read for read in outside if state < REPLACED and not _precedes_queue(revision, read, shape, carriers)
+    ]
+    outside = [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
+    return sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte) + outside
+
+
+def _precedes_queue(revision: Revision, read: Read, shape: Shape, carriers: Sequence[Shape]) -> bool:
+    """An event is also read by listeners that are not queued, and by a queued one's `shouldQueue()`."""
+    method = read.method
+    events = (event for c in carriers for events in handled(revision, c).values() for event in events)
+    if not method or not any(map(shape.is_a, events)):
+        return False
+    if any(method.owner in carrier.lineage for carrier in carriers):
+        return method.name.lower() in ASKED_AT_DISPATCH
+    return method.name.startswith(("handle", "__invoke")) or "/Listeners/" in method.source.path
+
+
+def _unseen(prop: Property, where: str) -> Read:
+    return Read(Access("read", prop.node), prop.source, where)
+
+
+def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: Sequence[Shape]) -> list[Read]:
+    codebase, sort = revision.codebase, kind(shape)
+    classes = [c for holder in (*carriers, *_collaborators(revision, shape)) for c in holder.lineage]
+    files = {c.source.path: File(c.source, [c]) for c in classes if not c.source.is_stub}
+    methods = behaviour(revision, shape).methods
+    if carriers or any(THIS_AS_ARGUMENT.search(method.source.raw(method.node)) for method in methods):
+        # The object may be handed to any code that knows its class.
+        fetch = rb"->\s*%s\b" % re.escape(encode(prop.name).lower())
+        others = codebase.files_naming(shape.name, alongside(fetch))
+        files = {file.source.path: file for file in others} | files
+    reads = [read for file in files.values() for read in _reads_in(revision, file, shape, prop)]
+    if prop.name in OPTIONS:
+        return reads
+    if sort == "broadcast" and "broadcastwith" not in shape.methods:
+        reads.append(_unseen(prop, "the broadcast, which sends every public property"))
+    if sort == "mailable":
+        in_views = view_reads(revision, shape, prop)
+        if in_views is None or (prop.type and not platform(revision, prop.source.path).skips_unset_view_data):
+            reads.append(_unseen(prop, "the view, which gets every public property"))
+        reads += in_views or []
+    return reads
+
+
+def _collaborators(revision: Revision, shape: Shape) -> Iterator[Shape]:
+    """The middleware and channels that the class names, since the worker hands it to them."""
+    for method in filter(None, map(shape.methods.get, ("middleware", "via"))):
+        for use in descendants(method.node, "object_creation_expression", "class_constant_access_expression"):
+            name = use.named_child(0)
+            if (
+                name
+                and name.type in NAMES
+                and (found := revision.codebase.shape(method.source.resolve(name)))
+            ):
+                yield found
+
+
+def _reads_in(revision: Revision, file: File, shape: Shape, prop: Property) -> Iterator[Read]:
+    """Each `$other->name` in a file, where `$other` may be of this class."""
+    source = file.source
+    for method in (method for declared in file.classes for method in declared.methods.values()):
+        fetches = (
+            node.parent
+            for node in source.nodes_named(prop.name, method.node)
+            if source.text(node) == prop.name
+        )
+        accesses = [
+            access
+            for fetch in fetches
+            if fetch
+            and fetch.type in PROPERTY_FETCHES
+            and _may_be(revision, field(fetch, "object"), method, shape)
+            if (access := classify(fetch, source)).kind != "assign"
+        ]
+        if accesses and method.name != "__construct":
+            flow = Flow(revision.constants, {method: accesses}, lambda _: {})
+            flow.run(method)
+            yield from (
+                read._replace(where=f"{method.owner.short}::{read.where}") for read in flow.reads.values()
+            )
+
+
+def _may_be(revision: Revision, receiver: Node, method: Method, shape: Shape) -> bool:
+    if method.source.raw(receiver) == b"$this":
+        return False
+    values = revision.declared.values(receiver, Context(method.source, method.host))
+    return any(
+        v.kind == "mixed" or v.class_name == "object" or shape.is_a(v.class_name or "") for v in values
+    )

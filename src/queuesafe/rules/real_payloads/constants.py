@@ -1,0 +1,57 @@
+"""Which stored scalars can change a verdict. The fewer, the more payloads share one."""
+
+from collections.abc import Iterator
+
+from queuesafe.analysis.programs import Program
+from queuesafe.analysis.real_payloads.outline import Constants
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.property_values import default_of
+from queuesafe.laravel.serialization.restored_state import restore
+from queuesafe.laravel.serialization.stored_state import Slot, stored_state
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode, encode
+from queuesafe.php.types import Type
+from queuesafe.php.values import Value, values_of
+from queuesafe.rules.real_payloads.mentions import own_class
+
+_SCALARS = {"int": int, "float": float, "string": bytes, "bool": bool, "null": type(None)}
+
+
+def stateful(revision: Revision, name: str) -> Shape | None:
+    """The project's class of that name, if its properties are judged."""
+    shape = own_class(revision, name)
+    return shape if shape and shape.declared.concrete and kind(shape) not in ("model", "enum") else None
+
+
+def is_version(slot: Slot) -> bool:
+    is_constant = bool(slot.values) and all(value.kind == "int" and value.exact for value in slot.values)
+    return is_constant and "version" in slot.name.lower()
+
+
+def constants_of(program: Program, name: bytes) -> Constants | None:
+    if not stateful(program.head, decode(name)):
+        return None
+    sides = [(side, s) for side in (program.base, program.head) if (s := stateful(side, decode(name)))]
+    defaults = (default_of(side, prop) for side, shape in sides for prop in shape.properties)
+    scalars = {value.data for value in defaults if value and value.exact and value.kind != "array"}
+    slots = (slot for side, shape in sides for slot in stored_state(side, shape).slots)
+    numbered = frozenset(encode(slot.key) for slot in slots if is_version(slot))
+    settled: dict[tuple[bytes, type], Value] = {}
+    for key, type_ in set.intersection(*(set(_typed_keys(side, shape)) for side, shape in sides)):
+        admitted = [name for name in _SCALARS if name in type_]
+        if admitted and admitted != ["null"] and key not in numbered:
+            settled |= {
+                (key, _SCALARS[name]): value
+                for name in admitted
+                for value in values_of(frozenset(admitted[:1]))
+            }
+    return Constants(frozenset({True, False, *scalars}), numbered, settled)
+
+
+def _typed_keys(revision: Revision, shape: Shape) -> Iterator[tuple[bytes, Type]]:
+    """The keys that come straight back to the typed property which wrote them."""
+    for arrival in restore(revision, shape, stored_state(revision, shape).slots).arrivals:
+        slot, prop = arrival.slot, arrival.prop
+        if slot and slot.prop == prop and prop.type and not arrival.origin.converted:
+            yield encode(slot.key), prop.type

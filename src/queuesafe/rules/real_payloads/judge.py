@@ -1,0 +1,104 @@
+"""What the head makes of a payload. Each distinct structure is judged once."""
+
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from queuesafe.analysis.programs import Program
+from queuesafe.analysis.real_payloads.matching import key_text
+from queuesafe.analysis.real_payloads.outline import Handed, Mention, Outliner, Part, State
+from queuesafe.finding import Finding
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.source import decode, fold
+from queuesafe.rules.common.findings import Case, merge
+from queuesafe.rules.real_payloads.constants import constants_of
+from queuesafe.rules.real_payloads.mentions import Mentions
+from queuesafe.rules.real_payloads.states import Reliance, States
+
+# Bounds the memory that payloads can take which never repeat a structure.
+_REMEMBERED = 4096
+_EVERYDAY = ("Illuminate\\", "Laravel\\SerializableClosure\\", "Carbon\\", "Symfony\\")
+
+
+class Outcome(NamedTuple):
+    findings: frozenset[Finding] = frozenset()
+    reliances: frozenset[Reliance] = frozenset()
+    # The classes of dependencies, which are neither judged nor called missing.
+    unseen: frozenset[str] = frozenset()
+    # The classes that drop one of the keys, though no rule can show harm in that.
+    dropping: frozenset[str] = frozenset()
+
+
+class _Result(NamedTuple):
+    outcome: Outcome
+    # The findings that fail the job even if the worker throws the object away.
+    fatal: frozenset[Finding] = frozenset()
+
+
+class Judge:
+    def __init__(self, program: Program, are_old: bool = False) -> None:
+        self._head = program.head
+        self._mentions = Mentions(program)
+        self._states = States(program, self._mentions, are_old)
+        self.outliner = Outliner(cache(partial(constants_of, program)))
+        self.outcome = lru_cache(_REMEMBERED)(self._outcome)
+        self._of_mention = lru_cache(_REMEMBERED)(self._mention)
+        self._of_keys = lru_cache(_REMEMBERED)(self._keys)
+
+    def _outcome(self, parts: frozenset[Part]) -> Outcome:
+        return self._all(parts, ()).outcome
+
+    def _all(self, parts: frozenset[Part], holders: tuple[str, ...]) -> _Result:
+        return _joined([self._one(part, holders) for part in parts])
+
+    def _one(self, part: Part, holders: tuple[str, ...]) -> _Result:
+        if isinstance(part, Mention):
+            return self._of_mention(part)
+        if isinstance(part, Handed):
+            return self._all(part.parts, (decode(part.receiver), *holders))
+        own, dropped = self._of_keys(part._replace(inside=()), holders)
+        results = [own]
+        for key, parts in part.inside:
+            # The next job of a chain is restored on its own, and is not held by this one.
+            around = () if key == b"chained" else tuple(dict.fromkeys((decode(part.name), *holders)))
+            inner = self._all(parts, around)
+            results.append(_Result(Outcome(inner.fatal), inner.fatal) if key_text(key) in dropped else inner)
+        return _joined(results)
+
+    def _mention(self, mention: Mention) -> _Result:
+        name = decode(mention.name)
+        if not self._mentions.is_own(name):
+            is_known = "\\" not in name or name.startswith(_EVERYDAY) or mention.role == "closure code"
+            return _Result(Outcome(unseen=frozenset(() if is_known else [name])))
+        shape = load(self._head, name)
+        is_alias = shape is not None and shape.declared.key != fold(name)
+        return _result(self._mentions.judge(mention), [Reliance("alias", name)] if is_alias else [])
+
+    def _keys(self, state: State, holders: tuple[str, ...]) -> tuple[_Result, set[str]]:
+        cases, reliances, dropped = self._states.judge(state, holders)
+        outcome, fatal = _result(cases, reliances)
+        dropping = frozenset([decode(state.name)] if dropped and not cases else ())
+        return _Result(outcome._replace(dropping=dropping), fatal), dropped
+
+
+def _result(cases: list[Case], reliances: list[Reliance]) -> _Result:
+    found = [(_finding(case), case.problem.fatal) for case in cases]
+    outcome = Outcome(frozenset(finding for finding, _ in found), frozenset(reliances))
+    return _Result(outcome, frozenset(finding for finding, fatal in found if fatal))
+
+
+def _finding(case: Case) -> Finding:
+    """Without what differs between payloads of one cause, or lists their keys, which may be data."""
+    finding = merge([case])[0]._replace(affects=(), queued="", trail="", excerpt=None)
+    # A class that neither revision has is at no line.
+    return finding._replace(path="", line=0, at_base=False) if finding.path.startswith("<") else finding
+
+
+def _joined(results: list[_Result]) -> _Result:
+    outcomes = [result.outcome for result in results]
+    outcome = Outcome(
+        frozenset(finding for each in outcomes for finding in each.findings),
+        frozenset(reliance for each in outcomes for reliance in each.reliances),
+        frozenset(name for each in outcomes for name in each.unseen),
+        frozenset(name for each in outcomes for name in each.dropping),
+    )
+    return _Result(outcome, frozenset(finding for result in results for finding in result.fatal))

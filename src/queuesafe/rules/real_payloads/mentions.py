@@ -1,0 +1,112 @@
+"""Judges the names in a payload: classes, enum cases, and the methods that the worker is told to call."""
+
+from functools import cached_property
+
+from queuesafe.analysis.programs import Program
+from queuesafe.analysis.real_payloads.outline import Mention
+from queuesafe.analysis.real_payloads.restorations import OfName
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.queued_classes import Link
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.declarations import Class, read_classes
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import Source, decode, encode
+from queuesafe.rules.common.compare import judge
+from queuesafe.rules.common.findings import Case
+
+_CORE_CHANNELS = ("tomail", "todatabase", "tobroadcast")
+_NOTIFIABLE = ("notifications", "readnotifications", "unreadnotifications")
+# The container builds these, so a name may as well be that of an interface.
+_RESOLVED = ("service", "string job", "closure", "closure code")
+
+
+def own_class(revision: Revision, name: str) -> Shape | None:
+    shape = load(revision, name)
+    return shape if shape and revision.codebase.owns(shape.declared) else None
+
+
+class Mentions:
+    def __init__(self, program: Program) -> None:
+        self._program, self._base, self._head = program, program.base, program.head
+
+    def is_own(self, name: str) -> bool:
+        """Whether the project has, had or ought to have a class. Only then can it be called missing."""
+        codebase = self._head.codebase
+        if load(self._head, name):
+            return own_class(self._head, name) is not None
+        homes = [path for package in codebase.packages for path in package.autoload.paths_for(name)]
+        if any(
+            path in codebase.snapshot.blobs and path not in codebase.library.search.paths for path in homes
+        ):
+            return False  # The settings exclude its file.
+        prefixes = (prefix for package in codebase.packages for prefix in package.autoload.prefixes)
+        return any(p and name.startswith(p) for p in prefixes) or own_class(self._base, name) is not None
+
+    def judge(self, mention: Mention) -> list[Case]:
+        name, role, member = decode(mention.name), mention.role, decode(mention.member)
+        before, now = own_class(self._base, name), load(self._head, name)
+        if role == "closure code" and not before:
+            return []  # Source text may well name what never existed.
+        if member and role != "enum" and not (now and self._needs(role, member.lower(), before, now)):
+            member = ""
+        old = self._as_written(mention, member, before, now)
+        called = contract(old) if role == "action" else None
+        methods = (called.name,) if called else (member,) if member and role != "enum" else ()
+        link_role = "closure" if role in _RESOLVED and not member else role.removeprefix("collection ")
+        link = Link(link_role, old, role == "enum", methods)
+        cases = judge(OfName(self._base, self._head, name, link, [] if now else self._newcomers))
+        return [
+            case
+            for case in cases
+            if not (case.problem.member_kind == "case" and case.problem.member != member)
+            and not (role in _RESOLVED and case.rule == "class-not-instantiable")
+        ]
+
+    def _needs(self, role: str, method: str, before: Shape | None, now: Shape) -> bool:
+        """Whether the worker calls a method, which no code out of sight can be what supplies."""
+        if role == "collection relation" and platform(self._head, now.declared.source.path).laravel.limit <= (
+            13,
+        ):
+            return False
+        if role == "closure code":
+            return before is not None and method in before.methods and method not in now.methods
+        if method in now.methods or (before and method in before.methods):
+            return True
+        if role == "notification":
+            return method in _CORE_CHANNELS and not now.unknown
+        return not foreign(now) and method not in _NOTIFIABLE
+
+    def _as_written(self, mention: Mention, member: str, before: Shape | None, now: Shape | None) -> Shape:
+        """The base's class where it knows more than the payload does, as of a handler or a rename."""
+        is_enum = mention.role == "enum"
+        if before and before.declared.concrete and (before.declared.kind == "enum") == is_enum:
+            has_case = is_enum and member in before.declared.cases
+            if has_case or not now or mention.role in ("job", "middleware", "action"):
+                return before
+        [declared] = read_classes(Source("<payload>", encode(_sketch(mention, member))))
+        return Shape(declared, self._head.codebase.shape)
+
+    @cached_property
+    def _newcomers(self) -> list[Class]:
+        files = (self._head.codebase.file(path) for path in self._program.paths if path.endswith(".php"))
+        return [c for file in files if file for c in file.classes if not self._base.codebase.find(c.name)]
+
+
+def _sketch(mention: Mention, member: str) -> str:
+    """The least that the writer must have declared. It is parsed and never run."""
+    namespace, _, short = decode(mention.name).rpartition("\\")
+    if mention.role == "enum":
+        declaration = f"enum {short} {{ case {member}; }}"
+    elif member and mention.role.endswith("relation"):
+        declaration = (
+            f"class {short} extends \\{names.MODEL} {{ function {member}() {{ $this->hasOne(); }} }}"
+        )
+    else:
+        types = ("\\" + decode(name) if name else "" for name in mention.arguments)
+        parameters = ", ".join(f"{type_} $given{at}" for at, type_ in enumerate(types))
+        declaration = f"class {short} {{ {f'function {member}({parameters}) {{}}' if member else ''} }}"
+    return f"<?php {f'namespace {namespace};' if namespace else ''} {declaration}"

@@ -1,0 +1,169 @@
+"""Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from queuesafe.analysis.programs import Program
+from queuesafe.analysis.real_payloads.matching import Match, hidden_parents, key_text, match
+from queuesafe.analysis.real_payloads.outline import State
+from queuesafe.analysis.real_payloads.restorations import OfState
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.property_values import default_of
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.mechanism import key_name
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode
+from queuesafe.php.values import Value
+from queuesafe.rules import all_rules
+from queuesafe.rules.common.compare import judge
+from queuesafe.rules.common.findings import Case
+from queuesafe.rules.real_payloads.constants import is_version, stateful
+from queuesafe.rules.real_payloads.mentions import Mentions
+
+_PROPERTY = re.compile(r"(?:\$|->\s*)([\w\x80-\U0010ffff]+)")
+_UNNAMED = "(unknown)"
+_EITHER = "The new code writes the same keys, so this holds only for payloads that it did not write."
+_NULL_OR_OLDER = "They are in an older format, which may also have left it out for being null."
+
+
+class Reliance(NamedTuple):
+    """A support for an old format, without which a payload would not be restored."""
+
+    kind: str
+    class_name: str
+    member: str | None = None
+
+
+class Judged(NamedTuple):
+    cases: list[Case]
+    reliances: list[Reliance]
+    # The keys whose values the worker throws away.
+    dropped: set[str]
+
+
+def is_unchanged(program: Program, name: str) -> bool:
+    sides = [(side, load(side, name)) for side in (program.base, program.head)]
+    before, now = (s and (s.lineage, [default_of(side, p) for p in s.properties]) for side, s in sides)
+    return before == now
+
+
+class States:
+    def __init__(self, program: Program, mentions: Mentions, are_old: bool) -> None:
+        """With `are_old`, it is known that the head wrote none of the payloads."""
+        self._program, self._mentions, self._are_old = program, mentions, are_old
+        self._base, self._head = program.base, program.head
+        self._spelt: dict[bytes, set[str]] = {}
+
+    def judge(self, state: State, holders: Sequence[str]) -> Judged:
+        """The values decide, but the words come from a run without them, so that none can be printed."""
+        name = decode(state.name)
+        around = [shape for holder in holders if holder != name and (shape := load(self._head, holder))]
+        cases, now = self._cases(state, self._slots(state, vague=False), around)
+        if cases:
+            worded = {
+                _key(case): case for case in self._cases(state, self._slots(state, vague=True), around)[0]
+            }
+            cases = [worded.get(_key(case)) or _unworded(case) for case in cases]
+        if now.exact:
+            return Judged(cases, list(_old_versions(now)), set())
+        restoration = OfState(now, self._head, name, around)
+        opaque = not restoration.restorable or restoration.restored.opaque
+        dropped = set() if opaque else {slot.key for slot in restoration.dropped if slot in now.strange}
+        return Judged(cases, [] if opaque else list(_reliances(now, restoration)), dropped)
+
+    def _cases(self, state: State, given: list[Slot], around: list[Shape]) -> tuple[list[Case], Match]:
+        name = decode(state.name)
+
+        def restored(found: Match, reader: Revision = self._head) -> list[Case]:
+            return list(judge(OfState(found, reader, name, around), skipped=("key-mapping-removed",)))
+
+        shape, old = stateful(self._head, name), stateful(self._base, name)
+        assert shape
+        now = match(self._head, shape, state, given)
+        if _is_foreign_format(now):
+            return [], now._replace(stored=now.stored._replace(opaque=True), same_format=True)
+        before = (
+            match(self._base, old, state, given) if old and not is_unchanged(self._program, name) else None
+        )
+        is_new = now.exact and not self._are_old
+        if before and not before.exact:
+            rules_it_out = is_new and (before.strange or before.stored.mechanism != "models")
+            before = None if rules_it_out or restored(before, self._base) else before.as_restored()
+        certain = [] if now.exact else restored(now)
+        if before:
+            meant = [c.in_doubt(_EITHER) if is_new and _is_silent(c) else c for c in restored(before)]
+            return _merged(meant, [case for case in certain if case.problem.fatal]), now
+        if any(slot.key not in {s.key for s in now.stored.slots} for slot in now.strange):
+            return _merged(certain, [c.in_doubt(_NULL_OR_OLDER) for c in restored(now.without_nulls())]), now
+        return certain, now
+
+    def _slots(self, state: State, vague: bool) -> list[Slot]:
+        slots = []
+        for stored_key, value in state.values:
+            key, name = key_text(stored_key), value.class_name
+            if name and not load(self._head, name) and self._mentions.is_own(name):
+                value = Value("inner", name)  # It fits any type, since the lost class is the finding.
+            elif vague and value.exact and value.kind != "null" and value.data != ():
+                value = Value("instance", name) if name else Value(value.kind)
+            is_identifier = stored_key in state.identifiers
+            label = key_name(key) if key_name(key) in self._words(state.name) else _UNNAMED
+            slots.append(Slot(key, label, None, frozenset([value]), identifies_models=is_identifier))
+        return slots
+
+    def _words(self, name: bytes) -> set[str]:
+        """What the class's source calls a property, on either side. Any other key may be data."""
+        if name not in self._spelt:
+            shapes = filter(None, (load(side, decode(name)) for side in (self._base, self._head)))
+            texts = (declared.source.text(declared.node) for shape in shapes for declared in shape.lineage)
+            self._spelt[name] = {word for text in texts for word in _PROPERTY.findall(text)}
+        return self._spelt[name]
+
+
+def _is_foreign_format(now: Match) -> bool:
+    """Whether a parent out of sight, such as ArrayObject, seems to store the object in a way of its own."""
+    has_own_way = not now.same_format or any(s.key.isdigit() or s.key == "timezone_type" for s in now.own)
+    return has_own_way and bool(hidden_parents(now.shape))
+
+
+def _is_silent(case: Case) -> bool:
+    return case.problem.arrival is not None and not case.problem.fatal
+
+
+def _key(case: Case) -> tuple[str, str, str | None]:
+    return case.rule, case.problem.class_name, case.problem.member
+
+
+def _merged(first: list[Case], more: list[Case]) -> list[Case]:
+    named = {case.problem.member for case in first} | {
+        c.problem.successor[1] for c in first if c.problem.successor
+    }
+    return first + [case for case in more if case.problem.member not in named]
+
+
+def _unworded(case: Case) -> Case:
+    summary = all_rules()[case.rule].summary
+    problem = case.problem._replace(
+        message=f"{summary}.", worker="", remedy=f"see `queuesafe explain {case.rule}`"
+    )
+    return case._replace(problem=problem)
+
+
+def _reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
+    written = {slot.key for slot in now.stored.slots}
+    lacking = {slot.prop for slot in now.lacking}
+    for arrival in restoration.arrivals:
+        prop, slot = arrival.prop, arrival.slot
+        if slot and slot.values and slot.key not in written and restoration.restored.mechanism == "custom":
+            yield Reliance("key mapping", prop.owner.name, prop.name)
+        elif not slot and prop in lacking and restoration.reads(arrival):
+            yield Reliance("default" if prop.default else "guard", prop.owner.name, prop.name)
+    yield from _old_versions(now)
+
+
+def _old_versions(now: Match) -> Iterator[Reliance]:
+    current = {slot.key: slot.values for slot in now.stored.slots if is_version(slot)}
+    for slot in now.own:
+        if slot.prop and slot.key in current and not slot.values <= current[slot.key]:
+            yield Reliance("version", slot.prop.owner.name, slot.name)
