@@ -1,30 +1,17 @@
 """Which declarations a change edits in a way that a payload could feel."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.access import written_names
 from queuesafe.php.constants import global_constants
 from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import preceded_by
-from queuesafe.php.source import Source, decode, encode, short
+from queuesafe.php.source import Source, decode, short
 from queuesafe.php.syntax import contains
 
-_STATE_MEMBERS = ("property_declaration", "const_declaration", "use_declaration", "enum_case")
-_STATE_METHODS = (
-    "__construct",
-    "__serialize",
-    "__unserialize",
-    "__sleep",
-    "__wakeup",
-    "serialize",
-    "unserialize",
-)
 _IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"const", b"case", b"define")
-_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 class Edited(NamedTuple):
@@ -74,18 +61,9 @@ def _state_differs(old: Class | None, new: Class | None) -> bool:
 
 
 def _state(declared: Class) -> object:
-    """All that decides what is stored and restored. An edit to anything else needs no further look."""
+    """Any method may take part in what is stored or read, so only an untouched class needs no look."""
     source = declared.source
-    members = [node for kind in _STATE_MEMBERS for node in declared.members(kind)]
-    members += [method.node for name in _STATE_METHODS if (method := declared.methods.get(name))]
-    text = b"\n".join(map(source.raw, members))
-    words = set(_WORD.findall(text.lower()))
-    imports = {
-        key: name for key, name in source.scope(declared.node).imports.items() if encode(key[1]) in words
-    }
-    writes = written_names(source.raw(declared.node))
-    modifiers = declared.modifiers & {"abstract", "readonly"}
-    return source.path, declared.name, declared.kind, modifiers, declared.supertypes, text, imports, writes
+    return source.path, declared.name, source.raw(declared.node), source.scope(declared.node).imports
 
 
 def _signatures(declared: Class) -> set[bytes]:
