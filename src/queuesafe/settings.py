@@ -13,3 +13,5 @@ class Settings(NamedTuple):
     changelogs: tuple[str, ...] = ()
     plans: str = "docs/queue-migrations"
     disable: tuple[str, ...] = ()
+    # Turns off every shortcut that is there only for speed. For tests: QUEUESAFE_EXHAUSTIVE=1 sets it.
+    exhaustive: bool = False

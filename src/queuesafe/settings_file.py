@@ -1,5 +1,6 @@
 """Reads queuesafe.toml."""
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -10,6 +11,7 @@ from queuesafe.settings import FILE, Settings
 from queuesafe.wording import nearest
 
 _MAX_BYTES = 100_000
+_KEYS = tuple(field for field in Settings._fields if field != "exhaustive")
 
 
 def settings_in_force(change: Change) -> tuple[Settings, tuple[str, ...]]:
@@ -20,13 +22,17 @@ def settings_in_force(change: Change) -> tuple[Settings, tuple[str, ...]]:
     try:
         return settings_at(change.base.revision), ()
     except InvalidFile as error:
-        return Settings(), (f"The default settings apply, because at the base {error}",)
+        return _with_environment(Settings()), (f"The default settings apply, because at the base {error}",)
 
 
 @cache
 def settings_at(revision: str) -> Settings:
     content = read_single_file(revision, FILE)
-    return Settings() if content is None else parse_settings(content)
+    return _with_environment(Settings() if content is None else parse_settings(content))
+
+
+def _with_environment(settings: Settings) -> Settings:
+    return settings._replace(exhaustive=os.environ.get("QUEUESAFE_EXHAUSTIVE") == "1")
 
 
 def parse_settings(content: bytes) -> Settings:
@@ -44,8 +50,8 @@ def parse_settings(content: bytes) -> Settings:
     values = {}
     for key, value in table.items():
         field = key.lower().replace("-", "_")
-        if field not in Settings._fields:
-            keys = (name.replace("_", "-") for name in Settings._fields)
+        if field not in _KEYS:
+            keys = (name.replace("_", "-") for name in _KEYS)
             raise InvalidFile(f"{FILE} has an unknown key `{key}`; {nearest(key, keys)}")
         if field in values:
             raise InvalidFile(f"{FILE} sets `{key}` twice; keep one.")
