@@ -15,7 +15,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -69,6 +69,13 @@ def versions_under_test():
     return Versions(framework, php)
 
 
+@cache
+def require_extension(name):
+    versions_under_test()
+    if subprocess.run([PHP, "--ri", name], capture_output=True).returncode:
+        raise Unavailable(f"{PHP} lacks the extension {name}")
+
+
 class Laravel:
     """One application, whose database and caches live in the new folder `home`."""
 
@@ -76,8 +83,15 @@ class Laravel:
         self.versions = versions_under_test()
         self.home = home
         (home / "bootstrap/cache").mkdir(parents=True)
+        self._config = {}
+        self.configure({})
         with self._database() as database:
             database.executescript((APP / "schema.sql").read_text())
+
+    def configure(self, values):
+        """Sets configuration by dotted key, such as `queue.default`, for every later call."""
+        self._config |= values
+        (self.home / "config.json").write_text(json.dumps(self._config))
 
     def run(self, project, code):
         """Runs PHP statements in the booted application, and returns what they print."""
@@ -104,6 +118,11 @@ class Laravel:
     def work(self, project):
         """Empties the queue with Laravel's worker."""
         return [Outcome(**outcome) for outcome in json.loads(self.run_file(project, APP / "work.php"))]
+
+    def queue_work(self, project, *args):
+        """Runs `php artisan queue:work ARGS` until it finds no job."""
+        printed = self.run_file(project, APP / "queue_work.php", *args)
+        return [Outcome(**outcome) for outcome in json.loads(printed)]
 
     def write_many(self, project, expressions):
         """The payload of each job expression, or None where it throws. Quick, since nothing is queued."""
@@ -137,10 +156,16 @@ class Laravel:
         )
 
 
-@pytest.fixture
-def laravel(tmp_path_factory):
+@contextmanager
+def or_skip():
     try:
-        return Laravel(tmp_path_factory.mktemp("laravel"))
+        yield
     except Unavailable as reason:
         give_up = pytest.fail if os.environ.get("QUEUESAFE_REQUIRE_LARAVEL") == "1" else pytest.skip
         give_up(str(reason))
+
+
+@pytest.fixture
+def laravel(tmp_path_factory):
+    with or_skip():
+        return Laravel(tmp_path_factory.mktemp("laravel"))

@@ -15,6 +15,7 @@ function laravel_app(): Application
     $app = new Application($home);
     $app->instance('env', 'production');
     $app->singleton(ExceptionHandler::class, Handler::class);
+    $app->singleton(Illuminate\Contracts\Console\Kernel::class, Illuminate\Foundation\Console\Kernel::class);
     $app->instance('config', new Repository([
         'app' => [
             'name' => 'queuesafe',
@@ -51,6 +52,7 @@ function laravel_app(): Application
         ],
         'view' => ['paths' => [getcwd().'/resources/views'], 'compiled' => "$home/views"],
     ]));
+    $app['config']->set(json_decode(file_get_contents("$home/config.json"), true));
     $app->bootstrapWith([
         Bootstrap\HandleExceptions::class,
         Bootstrap\RegisterFacades::class,
