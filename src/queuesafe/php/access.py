@@ -37,6 +37,10 @@ _ASSIGNMENTS: dict[tuple[str, bool], Kind] = {
     ("", False): "append",
     ("??=", False): "append",
 }
+_BY_REFERENCE = (
+    *("array_push", "array_unshift", "array_pop", "array_shift", "array_splice", "array_walk", "settype"),
+    *("data_set", "data_fill", "data_forget", "set", "forget", "pull"),
+)
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
 
 
@@ -84,6 +88,15 @@ def classify(fetch: Node, source: Source) -> Access:
     check = parent.parent.parent if parent.type == "argument" and parent.parent else parent
     checked = check and check.type not in PROPERTY_FETCHES and proves_set(check, source)
     return Access("test" if checked else "read", fetch)
+
+
+def may_change(node: Node, source: Source) -> bool:
+    """Whether a mention may change a value without assigning to it, as `unset()` and references do."""
+    _, parent = _outermost(node, "subscript_expression")
+    if parent.type in ("by_ref", "unset_statement", "reference_assignment_expression"):
+        return True
+    call = parent.parent.parent if parent.type == "argument" and parent.parent else None
+    return call is not None and source.called(call) in _BY_REFERENCE and not parent.prev_named_sibling
 
 
 def proves_set(condition: Node, source: Source) -> tuple[Node, bool] | None:

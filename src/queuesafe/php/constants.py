@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.errors import CannotCheck
+from queuesafe.php.access import WRITES, classify, may_change
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Class, read_constants
 from queuesafe.php.literals import BUILT_IN_CONSTANTS, literal
@@ -15,7 +16,6 @@ from queuesafe.php.mentions import preceded_by
 from queuesafe.php.operators import array_key, binary, unary
 from queuesafe.php.source import Source, encode, fold, short
 from queuesafe.php.syntax import (
-    FUNCTIONS,
     NAMES,
     PROPERTY_FETCHES,
     arguments,
@@ -74,7 +74,7 @@ class Constants:
     def rounds(self, loop: Node, context: Context) -> list[Context]:
         """The context of each round of a `foreach` over a constant array."""
         subject, target, *_ = parts(loop)
-        if subject.type == "variable_name" and (given := _only_assignment(subject, context.source)):
+        if subject.type == "variable_name" and (given := only_assignment(subject, context.source)):
             subject = given
         items = self.value(subject, context)
         names = [context.source.text(name) for name in (parts(target) if target.type == "pair" else [target])]
@@ -195,11 +195,12 @@ def global_constants(source: Source) -> dict[str, Node]:
     return found
 
 
-def _only_assignment(variable: Node, source: Source) -> Node | None:
-    """The value of a variable that is assigned once, and used only here."""
-    uses = list(source.variables(source.text(variable), enclosing(variable, *FUNCTIONS) or source.root))
-    assignment = uses[0].parent if len(uses) == 2 else None
-    return field(assignment, "right") if assignment and assignment.type == "assignment_expression" else None
+def only_assignment(variable: Node, source: Source) -> Node | None:
+    """The value of a variable that its function assigns first, and never changes."""
+    function = enclosing(variable, "method_declaration", "function_definition") or source.root
+    first, *others = (classify(use, source) for use in source.variables(source.text(variable), function))
+    is_changed = any(use.kind in WRITES or may_change(use.node, source) for use in others)
+    return first.other if first.kind == "assign" and not is_changed else None
 
 
 def _operate(kind: str, sign: str, operands: list[Value]) -> Value | None:

@@ -1,0 +1,181 @@
+"""What the old worker did at the places where a new property is now read."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.call_sites import bound_arguments
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.type_fit import converted, fit
+from queuesafe.php.constants import Context, only_assignment
+from queuesafe.php.counterparts import Expression, branch_taken, counterpart
+from queuesafe.php.declarations import Method
+from queuesafe.php.flow import Read
+from queuesafe.php.source import encode
+from queuesafe.php.syntax import CALLS, contains, descendants, parts, unwrap
+from queuesafe.php.values import NULL, Value
+
+# A read is followed out through these, to the argument or condition that it decides.
+_OPERATIONS = (
+    *("parenthesized_expression", "binary_expression", "unary_op_expression", "conditional_expression"),
+    *("encapsed_string", "member_access_expression", "nullsafe_member_access_expression", "cast_expression"),
+)
+_HOLE = b"\0\0"
+
+
+class Use(NamedTuple):
+    """One read, in an expression that took the place of another."""
+
+    read: Read
+    now: Node
+    # None where the expression is a condition that is new.
+    before: Expression | None
+    # What the old code had there. Not exact where it was computed.
+    result: Value
+
+
+class OldMeaning(NamedTuple):
+    # The value with which the worker does what it did. None where the old code computed it.
+    value: Value | None
+    uses: list[Use]
+
+    @property
+    def expression(self) -> Expression | None:
+        """What the old code had in the very place of the property."""
+        return next((use.before for use in self.uses if use.now == use.read.access.node), None)
+
+    @property
+    def computation(self) -> Expression | None:
+        return next((use.before for use in self.uses if not use.result.exact), None)
+
+
+def old_meaning(
+    restoration: Restoration, arrival: Arrival, reads: Sequence[Read] | None = None
+) -> OldMeaning | None:
+    """None where the source does not show it, as for a read in code that is all new."""
+    assert restoration.restorable
+    reads = restoration.reads(arrival) if reads is None else reads
+    uses = [use for read in reads if read.method and (use := _use(restoration, read, read.method))]
+    if not uses:
+        return None
+    usual = assigned(restoration.reader, restoration.restorable, arrival.prop).usual
+    candidates = [
+        *(use.result for use in uses if use.before),
+        *(arrival.fallback, usual, Value("bool", False), Value("bool", True), NULL),
+        *(value for use in uses for value in _compared_with(restoration.reader, use)),
+    ]
+    type_ = arrival.prop.type
+    for value in (converted(value, type_) for value in candidates if value and value.exact):
+        is_admitted = not type_ or fit(value, type_, restoration.reader, coerces=False) == "fits"
+        if is_admitted and all(does_as_before(restoration.reader, use, value) for use in uses):
+            return OldMeaning(value, uses)
+    return OldMeaning(None, uses) if any(use.before for use in uses) else None
+
+
+def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
+    """Whether the expression comes to what the old one did, when the property holds this value."""
+    read, source = use.read, use.read.source
+    known = {"".join(source.text(read.access.node).split()): value}
+    result = reader.constants.value(use.now, Context(source, read.method and read.method.host, known=known))
+    if use.before is None:
+        return result.truth == use.result.truth
+    return result == use.result or (result.kind == "float" and result.data == use.result.data)
+
+
+def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
+    before, after = _edited_methods(restoration, method)
+    node = read.access.node
+    while before:
+        now = Expression(method, unwrap(node))
+        if old := counterpart(now, before, after) or _left_out_argument(restoration, now, before):
+            return _replacement(restoration, read, now, old)
+        if (taken := branch_taken(now, before, after)) is not None:
+            return Use(read, now.node, None, Value("bool", taken))
+        if not node.parent or node.parent.type not in _OPERATIONS:
+            break
+        node = node.parent
+    return None
+
+
+def _edited_methods(restoration: Restoration, method: Method) -> tuple[list[Method], list[Method]]:
+    """Both versions of those that differ, in the class that reads: the stored one, or a listener."""
+    assert restoration.restorable
+    if method.owner in restoration.restorable.lineage:
+        before = behaviour(restoration.writer, restoration.old).methods
+        after = behaviour(restoration.reader, restoration.restorable).methods
+    else:
+        earlier = restoration.writer.codebase.find(method.owner.name)
+        before, after = list(earlier.methods.values()) if earlier else [], list(method.owner.methods.values())
+
+    def missing(methods: list[Method], others: list[Method]) -> list[Method]:
+        texts = {other.source.raw(other.node) for other in others}
+        return [m for m in methods if m.name != "__construct" and m.source.raw(m.node) not in texts]
+
+    return missing(before, after), missing(after, before)
+
+
+def _replacement(restoration: Restoration, read: Read, now: Expression, old: Expression) -> Use:
+    if old.node.type == "variable_name" and old.code not in _variables(now):
+        old = old._replace(node=only_assignment(old.node, old.method.source) or old.node)
+    if now.node != read.access.node and (text := _inserted_text(restoration, read, now, old)) is not None:
+        return Use(read, read.access.node, old, Value("string", text))
+    return Use(read, now.node, old, _value(restoration.writer, old))
+
+
+def _variables(expression: Expression) -> Iterator[str]:
+    return map(expression.method.source.text, descendants(expression.node, "variable_name"))
+
+
+def _value(revision: Revision, expression: Expression) -> Value:
+    method, node = expression
+    return revision.constants.value(node, Context(method.source, method.host))
+
+
+def _inserted_text(restoration: Restoration, read: Read, now: Expression, old: Expression) -> bytes | None:
+    """The `pdf` of `"$name.pdf"`, which is now `"$name.{$this->format}"`."""
+    start, hole, end = _template(restoration.reader, now, read.access.node).partition(_HOLE)
+    was = _template(restoration.writer, old, None)
+    text = was[len(start) : len(was) - len(end)]
+    return text if hole and start + text + end == was and b"\0" not in text else None
+
+
+def _template(revision: Revision, expression: Expression, hole: Node | None) -> bytes:
+    method, node = expression.method, unwrap(expression.node)
+    if node == hole:
+        return _HOLE
+    if node.type in ("string_content", "escape_sequence"):
+        return method.source.raw(node)
+    sign = node.child_by_field_name("operator")
+    if node.type == "encapsed_string" or (sign and sign.type == "."):
+        return b"".join(_template(revision, Expression(method, piece), hole) for piece in parts(node))
+    value = _value(revision, expression)
+    return value.text if value.kind == "string" else b"\0<%s>" % encode(expression.code)
+
+
+def _left_out_argument(restoration: Restoration, now: Expression, before: list[Method]) -> Expression | None:
+    """The default of a parameter for which the same call passed nothing."""
+    argument, source = now.node.parent, now.method.source
+    call = argument.parent.parent if argument and argument.type == "argument" and argument.parent else None
+    if not call or call.type not in CALLS:
+        return None
+    name, writer = source.called(call), restoration.writer
+    for method in (method for method in before if method.name == now.method.name):
+        calls = [c for c in descendants(method.node, call.type) if method.source.called(c) == name]
+        context = Context(method.source, method.host)
+        for callee in writer.declared.callees(calls[0], context)[:1] if len(calls) == 1 else ():
+            passed = dict(bound_arguments(calls[0], method.source, callee.parameters))
+            for parameter, given in bound_arguments(call, source, callee.parameters):
+                if given == argument and parameter.default and parameter not in passed:
+                    return Expression(callee, parameter.default)
+    return None
+
+
+def _compared_with(reader: Revision, use: Use) -> Iterator[Value]:
+    """The `'pdf'` of `$this->format === 'pdf'`."""
+    node, method = use.read.access.node, use.read.method
+    if method and node.parent and node.parent.type == "binary_expression" and contains(use.now, node.parent):
+        yield from (_value(reader, Expression(method, side)) for side in parts(node.parent) if side != node)
