@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from queuesafe.checker import find_findings
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
+from queuesafe.files import write_files
 from queuesafe.finding import Finding
 from queuesafe.gate.changelog import Changelog
-from queuesafe.gate.drafts import changelog_line
+from queuesafe.gate.drafts import changelog_line, plan_draft
 from queuesafe.gate.judge import judge
 from queuesafe.gate.names import Names
-from queuesafe.gate.paperwork import write_draft, write_entry
+from queuesafe.gate.paperwork import Paperwork, file_name
 from queuesafe.gate.plans import Plans
+from queuesafe.git.checkout import is_outside_sparse_checkout
+from queuesafe.git.links import links
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import WORK_TREE, Change, compare, on_disk
 from queuesafe.settings import Settings
@@ -52,26 +55,39 @@ def _write_missing(
     findings: Sequence[Finding], names: Names, saved: Change, settings: Settings
 ) -> Iterator[str]:
     changelog, plans = Changelog(saved, settings, names), Plans(saved, names)
-    written = []
+    paperwork, done = Paperwork(settings), []
     if unlogged := [finding for finding in findings if changelog.missing_for(finding)]:
         entry = changelog_line(unlogged)
         if not changelog.new_part(entry):
             entry = f"{entry.removesuffix('.')} (changed again since {saved.base.revision[:7]})."
-        written.append(write_entry(entry, unlogged, saved.head.blobs, settings))
-        yield f"Added a changelog entry to {written[-1]}"
+        paths = [*saved.head.blobs, *links(WORK_TREE)]
+        done.append(f"Added a changelog entry to {paperwork.add_entry(entry, file_name(unlogged), paths)}")
     drafts = [plans.plan_for(finding) for finding in findings]
-    unfinished = [draft.path for draft in drafts if draft and draft.unanswered]
+    unfinished = {draft.path for draft in drafts if draft and draft.unanswered}
     if unplanned := [finding for finding, draft in zip(findings, drafts, strict=True) if draft is None]:
-        written.append(write_draft(unplanned, settings))
-        unfinished.append(written[-1])
-        yield f"Drafted a migration plan in {written[-1]}"
-    for path in filter(_is_ignored, written):
-        yield f"git ignores {path}, so it counts only after `git add --force`."
+        unfinished.add(path := paperwork.add_draft(plan_draft(unplanned), file_name(unplanned)))
+        done.append(f"Drafted a migration plan in {path}")
+    write_files(paperwork.files)
+    yield from done
+    yield from filter(None, map(_how_to_add, paperwork.files))
     if unfinished:
-        yield f"Next: answer the questions in {listed(sorted(set(unfinished)))}, then `git add` it all."
+        yield f"Next: answer the questions in {listed(sorted(unfinished))}, then `git add` it all."
     else:
+        yield from _last_step(findings, saved, settings)
+
+
+def _how_to_add(path: str) -> str | None:
+    if ask("check-ignore", "--quiet", "--", on_disk(path)) is not None:
+        return f"git ignores {path}, so it counts only after `git add --force`."
+    if is_outside_sparse_checkout(path):
+        return f"{path} is outside the sparse checkout, so add it with `git add --sparse`."
+    return None
+
+
+def _last_step(findings: Sequence[Finding], saved: Change, settings: Settings) -> Iterator[str]:
+    """Only the gate can say that the paperwork is complete."""
+    verdict = judge(findings, compare(saved.base.revision, WORK_TREE), settings)
+    missing = dict.fromkeys(part for judgement in verdict.judgements for part in judgement.missing)
+    yield from (f"The gate does not yet see {part}." for part in missing)
+    if not missing:
         yield "The paperwork is complete in the work tree; `git add` and commit it."
-
-
-def _is_ignored(path: str) -> bool:
-    return ask("check-ignore", "--quiet", "--", on_disk(path)) is not None

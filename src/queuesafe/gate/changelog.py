@@ -8,7 +8,8 @@ from queuesafe.finding import Finding
 from queuesafe.gate.markdown import blocks, decode, fingerprint, refuse_if_too_long, without_comments
 from queuesafe.gate.names import Names
 from queuesafe.gate.placeholders import is_written
-from queuesafe.gate.places import is_changelog
+from queuesafe.gate.places import is_changelog, is_prose
+from queuesafe.git.links import links, other_names
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.settings import Settings
 
@@ -18,6 +19,7 @@ class Changelog:
         self._base = change.base
         self._settings = settings
         self._names = names
+        self._linked = self._behind_links(change)
         entries = self._entries(change.head, change.paths)
         self._all_text = "\n".join(entries)
         self._new_text = "\n".join(filter(is_written, map(self.new_part, entries)))
@@ -41,8 +43,18 @@ class Changelog:
         entries = self._entries(self._base, self._base.blobs)
         return {fingerprint(part) for entry in entries for part in (entry, *entry.split("\n"))}
 
+    def _behind_links(self, change: Change) -> set[str]:
+        """The changed files that a changelog's name links to."""
+        others = [path for path in change.paths if is_prose(path) and not is_changelog(path, self._settings)]
+        targets = links(change.head.revision) if others else {}
+        return {
+            path
+            for path in others
+            if any(is_changelog(name, self._settings) for name in other_names(path, targets))
+        }
+
     def _entries(self, snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
-        changelogs = (path for path in paths if is_changelog(path, self._settings))
+        changelogs = (path for path in paths if path in self._linked or is_changelog(path, self._settings))
         return [entry for path in changelogs for entry in self._entries_in(decode(snapshot.read(path)), path)]
 
     def _entries_in(self, source: str, path: str) -> list[str]:

@@ -7,6 +7,7 @@ from queuesafe.gate.changelog import Changelog
 from queuesafe.gate.ignores import Ignores
 from queuesafe.gate.names import Names
 from queuesafe.gate.plans import Plans
+from queuesafe.gate.unreadable import unreadable
 from queuesafe.gate.verdict import Judgement, Verdict
 from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
@@ -33,4 +34,8 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
         return Judgement(finding, True, changelog.missing_for(finding), plans.missing_for(finding))
 
     verdict = Verdict(tuple(map(judged, findings)))
-    return verdict if verdict.passed else verdict._replace(notes=ignores.notes())
+    return (
+        verdict
+        if verdict.passed
+        else verdict._replace(notes=(*ignores.notes(), *unreadable(change, settings)))
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from json import detect_encoding
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from unicodedata import normalize
 
@@ -40,7 +41,8 @@ class Block(NamedTuple):
 
 def decode(content: bytes | None) -> str:
     """Pasted text brings no-break spaces, and some editors split accents from their letters."""
-    return normalize("NFC", (content or b"").decode("utf-8-sig", "replace")).replace("\xa0", " ")
+    content = content or b""
+    return normalize("NFC", content.decode(detect_encoding(content), "replace")).replace("\xa0", " ")
 
 
 def fingerprint(text: str) -> str:

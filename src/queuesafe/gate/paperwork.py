@@ -1,4 +1,4 @@
-"""Writes the changelog line and the plan's draft into the work tree."""
+"""Where the changelog line and the plan's draft go, and what those files then hold."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,10 +6,9 @@ from datetime import date
 from fnmatch import fnmatchcase
 
 from queuesafe.errors import CannotCheck
-from queuesafe.files import read_file, write_file
+from queuesafe.files import read_file, real_path
 from queuesafe.finding import Finding
 from queuesafe.gate.changelog_edit import with_entry
-from queuesafe.gate.drafts import plan_draft
 from queuesafe.gate.markdown import split_at_open_comment, without_comments
 from queuesafe.gate.places import fragment_folder, is_changelog, is_markdown, is_whole_changelog
 from queuesafe.settings import Settings
@@ -17,25 +16,35 @@ from queuesafe.settings import Settings
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-def write_entry(entry: str, findings: Sequence[Finding], paths: Iterable[str], settings: Settings) -> str:
-    """Returns the path written, which is the project's changelog or a new fragment."""
-    path, is_fragment = _changelog_place(sorted(paths, key=_nearest_first), _file_name(findings), settings)
-    if is_fragment:
-        _edit(path, lambda text: _appended(text, f"{entry}\n"))
-    else:
-        _edit(
+class Paperwork:
+    """Edits to the work tree that are not yet saved. Each method returns the path that it edited."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.files: dict[str, bytes] = {}
+
+    def add_entry(self, entry: str, name: str, paths: Iterable[str]) -> str:
+        """To the project's changelog, or as a new fragment."""
+        path, is_fragment = _changelog_place(sorted(paths, key=_nearest_first), name, self._settings)
+        if is_fragment:
+            return self._edit(path, lambda text: _appended(text, f"{entry}\n"))
+        return self._edit(
             path, lambda text: text if entry[2:] in without_comments(text) else with_entry(text, entry, path)
         )
-    return path
+
+    def add_draft(self, draft: str, name: str) -> str:
+        plans = self._settings.plans
+        return self._edit(
+            plans if is_markdown(plans) else f"{plans}/{name}.md", lambda text: _appended(text, draft)
+        )
+
+    def _edit(self, path: str, edit: Callable[[str], str]) -> str:
+        path = real_path(path)
+        self.files[path] = _edited(self.files.get(path) or read_file(path) or b"", edit, path)
+        return path
 
 
-def write_draft(findings: Sequence[Finding], settings: Settings) -> str:
-    path = settings.plans if is_markdown(settings.plans) else f"{settings.plans}/{_file_name(findings)}.md"
-    _edit(path, lambda text: _appended(text, plan_draft(findings)))
-    return path
-
-
-def _file_name(findings: Sequence[Finding]) -> str:
+def file_name(findings: Sequence[Finding]) -> str:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", findings[0].short_class)
     return "-".join([date.today().isoformat(), *words]).lower()[:80]
 
@@ -77,16 +86,16 @@ def _appended(text: str, addition: str) -> str:
     return text.removesuffix("\n") + "\n\n" + addition if text else addition
 
 
-def _edit(path: str, edit: Callable[[str], str]) -> None:
+def _edited(content: bytes, edit: Callable[[str], str], path: str) -> bytes:
     """Keeps the file's byte order mark, its line ends, and any bytes that are not UTF-8."""
-    saved = (read_file(path) or b"").decode("utf-8", "surrogateescape")
+    saved = content.decode("utf-8", "surrogateescape")
     if "\0" in saved:
         raise CannotCheck(f"{path} is not UTF-8, so it was left alone; save it as UTF-8 and run again.")
     mark = _BYTE_ORDER_MARK if saved.startswith(_BYTE_ORDER_MARK) else ""
     old_lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n|\Z)", saved.removeprefix(mark))
     visible, hidden = split_at_open_comment("".join(line + "\n" * bool(end) for line, end in old_lines))
     edited = edit(visible) + hidden
-    write_file(path, (mark + _with_line_ends(edited, old_lines)).encode("utf-8", "surrogateescape"))
+    return (mark + _with_line_ends(edited, old_lines)).encode("utf-8", "surrogateescape")
 
 
 def _with_line_ends(text: str, old_lines: list[tuple[str, str]]) -> str:

@@ -18,6 +18,10 @@ def is_markdown(path: str) -> bool:
     return _is_own(path) and _matches(rf".+\.(?:{_MARKDOWN})", path)
 
 
+def is_prose(path: str) -> bool:
+    return _is_own(path) and _matches(rf"[^.]+|.+\.(?:{_PROSE})", path.rpartition("/")[2])
+
+
 def is_changelog(path: str, settings: Settings) -> bool:
     """A changelog, or a fragment of one."""
     if settings.changelogs:
