@@ -19,9 +19,9 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
+from queuesafe.php.spelling import spell_string
 from queuesafe.php.syntax import NAMES, part, parts
 from queuesafe.rules.common.state import losses
-from queuesafe.rules.common.wording import php_key
 
 _TRAIT_ALIAS = "restoreProperties"
 
@@ -43,10 +43,12 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
             mechanism == "custom"
             and steps(restoration.reader, shape, "__unserialize").origin(each.old).fallback
         ):
-            raise LeftAlone(f"its `__unserialize` makes up a value for {php_key(each.old)}, in new jobs too")
+            raise LeftAlone(
+                f"its `__unserialize` makes up a value for {spell_string(each.old)}, in new jobs too"
+            )
         _require_free_key(restoration, home.declared if mechanism == "models" else hook.owner, each)
     edits = _override(home, hook, moves) if mechanism == "models" else _extend(hook, moves)
-    one = f"the key {php_key(move.old)} to {php_key(move.new)}"
+    one = f"the key {spell_string(move.old)} to {spell_string(move.new)}"
     what = f"the keys of {len(moves)} private properties" if moves[1:] else one
     return Patch(applied(edits), f"mapped {what} in `__unserialize`")
 
@@ -98,7 +100,9 @@ def _require_free_key(restoration: Restoration, home: Class, move: Move) -> None
         if {move.old, move.new} <= had or any(
             slot.key == move.old for slot in stored_state(reader, relative).slots
         ):
-            raise LeftAlone(f"{relative.declared.short} uses the key {php_key(move.old)} for something else")
+            raise LeftAlone(
+                f"{relative.declared.short} uses the key {spell_string(move.old)} for something else"
+            )
 
 
 def _override(shape: Shape, hook: Method, moves: list[Move]) -> Iterator[Edit]:

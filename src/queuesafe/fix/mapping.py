@@ -6,7 +6,7 @@ from typing import NamedTuple
 from queuesafe.fix.layout import add_member, block
 from queuesafe.fix.patch import Edit
 from queuesafe.php.declarations import Class, Property
-from queuesafe.rules.common.wording import php_key
+from queuesafe.php.spelling import spell_string
 
 
 class Move(NamedTuple):
@@ -23,7 +23,7 @@ def copying(moves: Sequence[Move], array: str = "$values") -> list[str]:
         # Not `??`, since a stored null is a value too.
         return [f"if (array_key_exists({old}, {array})) {{", f"\t{array}[{new}] = {array}[{old}];", "}"]
 
-    keys = [(php_key(move.old), php_key(move.new)) for move in moves]
+    keys = [(spell_string(move.old), spell_string(move.new)) for move in moves]
     if len(keys) == 1:
         return copy(*keys[0])
     rows = (f"\t{old} => {new}," for old, new in keys)

@@ -12,8 +12,8 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned, properties
 from queuesafe.laravel.serialization.mechanism import native_key
 from queuesafe.php.shape import Shape
+from queuesafe.php.spelling import spell_string
 from queuesafe.php.syntax import field
-from queuesafe.rules.common.wording import php_key
 from queuesafe.wording import listed
 
 
@@ -21,7 +21,7 @@ def map_keys(restoration: Restoration, shape: Shape, moves: list[Move]) -> Patch
     require_own(restoration.reader, shape.declared)
     if "__serialize" in shape.methods or "__serialize" in restoration.old.methods:
         raise LeftAlone("the class writes keys of its own")
-    keys = listed([f"{php_key(move.old)} to ${move.new_prop.name}" for move in moves])
+    keys = listed([f"{spell_string(move.old)} to ${move.new_prop.name}" for move in moves])
     if can_list_properties(restoration.reader, shape):
         caveat = f"{shape.declared.short}::__unserialize() lists each property, so add any new one there."
         return Patch(
@@ -55,7 +55,7 @@ def _unserialize(restoration: Restoration, shape: Shape, moves: list[Move]) -> E
         *copying([*moves, *remapped]),
         "",
         "foreach ([",
-        *(f"\t{php_key(native_key(prop))} => '{prop.name}'," for prop in shape.properties),
+        *(f"\t{spell_string(native_key(prop))} => '{prop.name}'," for prop in shape.properties),
         "] as $key => $property) {",
         "\tif (array_key_exists($key, $values)) {",
         "\t\t$this->{$property} = $values[$key];",

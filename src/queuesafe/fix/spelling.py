@@ -1,6 +1,5 @@
 """Spells code from one place so that it means the same in another."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,9 +10,10 @@ from queuesafe.fix.layout import margin, newline
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.php.declarations import Class
 from queuesafe.php.source import decode, fold
+from queuesafe.php.spelling import spell_value
 from queuesafe.php.syntax import NAMES, descendants, parts
 from queuesafe.php.types import BUILT_IN
-from queuesafe.php.values import Value, show
+from queuesafe.php.values import Value
 
 _CONSTANT_SYNTAX = {
     *("string", "encapsed_string", "string_content", "escape_sequence", "integer", "float", "boolean"),
@@ -70,12 +70,6 @@ def is_constant(code: Code) -> bool:
 
 
 def literal(value: Value, within: Class) -> str:
-    if not value.exact or (value.kind == "float" and not math.isfinite(value.number)):
+    if not value.exact:
         raise LeftAlone("the value cannot be written as the default of a property")
-    if value.kind == "case":
-        return f"{class_name(value.case[0], within)}::{value.case[1]}"
-    if value.kind != "array":
-        return show(value)
-    is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.items))
-    items = (("" if is_list else f"{show(key)} => ") + literal(item, within) for key, item in value.items)
-    return f"[{', '.join(items)}]"
+    return spell_value(value, lambda name: class_name(name, within))
