@@ -26,7 +26,7 @@ class Program(NamedTuple):
 
     def afresh(self) -> "Program":
         """The same, without all that has been parsed and worked out."""
-        library = Library(self.base.codebase.library.search, stub)
+        library = Library(self.base.codebase.library.search, stub, self.base.settings.exhaustive)
         base, head = (
             Revision(side.codebase.afresh(library), side.settings) for side in (self.base, self.head)
         )
@@ -37,7 +37,7 @@ def programs(
     change: Change, settings: Settings, search: Search, paths: list[str], folder: str | None = None
 ) -> Iterator[Program]:
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
-    library, scope = Library(search, stub), Scope(change, settings)
+    library, scope = Library(search, stub, settings.exhaustive), Scope(change, settings)
     after = _packages(change.head, scope, paths if folder is None else [folder])
     same = not any(path.endswith(("composer.json", "composer.lock")) for path in change.paths)
     before = after if same else _packages(change.base, scope, [])

@@ -68,6 +68,8 @@ def run(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return _fail("interrupted.", INTERRUPTED)
+    except MemoryError:
+        return _fail("ran out of memory, so the change was not checked; allow it 200 MB or more.")
     except OSError as error:
         discard(sys.stdout)
         return _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}.")

@@ -1,22 +1,23 @@
 """Finds the files that mention a word, on both sides of a change, without parsing them."""
 
 import os
-import tempfile
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
-from subprocess import Popen
+from typing import NamedTuple
 
 from queuesafe import limits
-from queuesafe.git.objects import fetch_promised, unreadable
-from queuesafe.git.run import start
+from queuesafe.git.checkout_form import checked_out, converted_paths, refuse_stand_in
+from queuesafe.git.objects import unreadable
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
+from queuesafe.git.unpacked import Unpacked
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(128, 256)))
 _WORDS_ONLY = bytes(byte if byte in _WORD_BYTES or byte == ord("$") else ord(" ") for byte in range(256))
 # About as many scans as cost what building the index does.
-_SCANS_BEFORE_INDEX = 16
+_SCANS_BEFORE_INDEX = 10
 _BYTES_KEPT = 12 * 1024 * 1024
 
 
@@ -35,34 +36,28 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].partition(".")[0].lower()
 
 
-class Search:
-    """Starts git at once, so that it unpacks the files while Python is still loading the parser."""
+class _Index(NamedTuple):
+    # Files by the file names that they mention, which is what most searches ask for.
+    by_stem: "dict[bytes, array[int]]"
+    # Each file's other words, once each, and where each file's end.
+    words: bytearray
+    ends: list[int]
 
+
+class Search:
     def __init__(self, change: Change, wanted: Callable[[str], bool]) -> None:
         self._head = change.head
         self._files = [(path, blob) for path, blob in change.base.blobs.items() if wanted(path)]
         self._files += [
             (p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)
         ]
-        self.paths = list(dict.fromkeys(path for path, _ in self._files))
-        self._found: dict[bytes, list[tuple[int, list[int]]]] = {}
+        self._unpacked = Unpacked([*dict.fromkeys(blob for _, blob in self._files if blob != ON_DISK)])
+        self.paths = dict.fromkeys(path for path, _ in self._files).keys()
+        self._holding: dict[bytes, Iterable[int]] = {}
         self._expected = 0
-        # A file, unlike a pipe, lets git finish without anyone reading.
-        self._output = tempfile.TemporaryFile()  # noqa: SIM115
-        self._blobs = dict.fromkeys(blob for _, blob in self._files if blob != ON_DISK)
-        self._git = self._unpack(self._blobs)
-
-    def _unpack(self, blobs: Iterable[str]) -> Popen[bytes]:
-        with tempfile.TemporaryFile() as request:
-            request.write("".join(f"{blob}\n" for blob in blobs).encode())
-            request.seek(0)
-            # A partial clone would otherwise fetch what it lacks one file at a time.
-            no_fetch = {"GIT_NO_LAZY_FETCH": "1"}
-            return start("cat-file", "--batch", "--buffer", stdin=request, stdout=self._output, env=no_fetch)
 
     def close(self) -> None:
-        with self._git, self._output:
-            self._git.kill()
+        self._unpacked.close()
 
     @cached_property
     def paths_by_stem(self) -> dict[str, list[str]]:
@@ -75,36 +70,64 @@ class Search:
         """Says that searches are coming, so that no scan is wasted before the index is worth building."""
         self._expected += searches
 
-    def mentions(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[str, bytes, list[int]]]:
-        """For each file of a snapshot that has a lower-case word: its path, lower-case text and offsets."""
-        if word not in self._found:
-            offsets = ((n, [*word_offsets(self._text(n), word)]) for n in self._holding(word))
-            self._found[word] = [(number, found) for number, found in offsets if found]
-        for number, found in self._found[word]:
-            path, blob = self._files[number]
-            if snapshot.blobs.get(path) == blob:
-                yield path, self._text(number), found
+    def paths_with(self, word: bytes, snapshot: Snapshot) -> list[str]:
+        """The files of a snapshot that have a lower-case word."""
+        return [self._files[number][0] for number in self._numbers(word, snapshot)]
+
+    def mentions(
+        self, word: bytes, snapshot: Snapshot, among: Callable[[str], bool] | None = None
+    ) -> Iterator[tuple[str, bytes, list[int]]]:
+        """For each of those files: its path, its lower-case text and the word's offsets."""
+        for number in self._numbers(word, snapshot):
+            path = self._files[number][0]
+            if among is None or among(path):
+                text = self._text(number)
+                if offsets := [*word_offsets(text, word)]:
+                    yield path, text, offsets
+
+    def size(self, path: str, snapshot: Snapshot) -> int:
+        return self._unpacked.size(snapshot.blobs.get(path, ""))
 
     def read(self, path: str, snapshot: Snapshot) -> bytes:
         """From what git has unpacked, if it has finished, which spares a round trip."""
-        blob = snapshot.blobs[path]
-        if self._git.poll() is None or blob not in self._extents:
-            return snapshot.read(path) or b""
-        return self._unpacked(blob, limits.FILE_BYTES + 1)
+        if path in self._converted or (self._unpacked.is_ready and path in self.paths):
+            return self._content(path, snapshot.blobs[path], limits.FILE_BYTES + 1)
+        return refuse_stand_in(path, snapshot.read(path) or b"")
 
-    def _holding(self, word: bytes) -> Iterable[int]:
-        if len(self._found) + self._expected > _SCANS_BEFORE_INDEX and word in self._index:
-            return self._index[word]
-        return [number for number, text in enumerate(self._all_texts()) if word in text]
+    def _numbers(self, word: bytes, snapshot: Snapshot) -> list[int]:
+        if word not in self._holding:
+            is_indexed = len(self._holding) + self._expected >= _SCANS_BEFORE_INDEX
+            is_one_word = _WORD_BYTES.issuperset(word)
+            self._holding[word] = self._look_up(word) if is_indexed and is_one_word else self._scan(word)
+        files, blobs = self._files, snapshot.blobs
+        return [number for number in self._holding[word] if blobs.get(files[number][0]) == files[number][1]]
+
+    def _scan(self, word: bytes) -> list[int]:
+        texts = enumerate(self._all_texts())
+        return [n for n, text in texts if word in text and next(word_offsets(text, word), None) is not None]
+
+    def _look_up(self, word: bytes) -> Iterable[int]:
+        by_stem, words, ends = self._index
+        if word in by_stem:
+            return by_stem[word]
+        found, needle = [], b" %s " % word
+        at = words.find(needle)
+        while at >= 0:
+            found.append(bisect_right(ends, at))
+            at = words.find(needle, ends[found[-1]])
+        return found
 
     @cached_property
-    def _index(self) -> "dict[bytes, array[int]]":
-        """Files by the file names that they mention, which is what nearly every search asks for."""
-        index = {os.fsencode(name): array("I") for name in self.paths_by_stem}
-        stems = set(index)
+    def _index(self) -> _Index:
+        index = _Index({os.fsencode(name): array("I") for name in self.paths_by_stem}, bytearray(), [])
+        stems = set(index.by_stem)
         for number, text in enumerate(self._all_texts()):
-            for word in stems.intersection(text.translate(_WORDS_ONLY).split()):
-                index[word].append(number)
+            words = set(text.translate(_WORDS_ONLY).replace(b"$", b" $").split())
+            named = words & stems
+            for word in named:
+                index.by_stem[word].append(number)
+            index.words.extend(b" %s " % b" ".join(words - named))
+            index.ends.append(len(index.words))
         return index
 
     def _all_texts(self) -> Iterable[bytes]:
@@ -124,35 +147,19 @@ class Search:
         return self._texts[number] if number < len(self._texts) else self._load(self._files[number])
 
     def _load(self, file: tuple[str, str]) -> bytes:
-        path, blob = file
+        return self._content(*file, limits.FILE_BYTES).lower()
+
+    def _content(self, path: str, blob: str, most: int) -> bytes:
         if blob == ON_DISK:
-            return (self._head.read(path) or b"")[: limits.FILE_BYTES].lower()
-        if blob not in self._extents:
+            content = self._head.read(path)
+        elif path in self._converted:
+            content = checked_out(blob, path, self._converted[path])
+        else:
+            content = self._unpacked.read(blob, most)
+        if content is None:
             raise unreadable(path)
-        return self._unpacked(blob, limits.FILE_BYTES).lower()
+        return refuse_stand_in(path, content[:most])
 
     @cached_property
-    def _extents(self) -> dict[str, tuple[int, int]]:
-        """Where each blob starts in git's output, and its size."""
-        extents = self._read_extents()
-        if len(extents) < len(self._blobs) and fetch_promised([b for b in self._blobs if b not in extents]):
-            self._output.seek(0)
-            self._output.truncate()
-            self._git = self._unpack(self._blobs)
-            extents = self._read_extents()
-        return extents
-
-    def _read_extents(self) -> dict[str, tuple[int, int]]:
-        self._git.communicate()
-        self._output.seek(0)
-        extents = {}
-        while header := self._output.readline().split():
-            if len(header) == 3:
-                extents[header[0].decode()] = self._output.tell(), int(header[2])
-                self._output.seek(int(header[2]) + 1, os.SEEK_CUR)
-        return extents
-
-    def _unpacked(self, blob: str, most: int) -> bytes:
-        start, size = self._extents[blob]
-        self._output.seek(start)
-        return self._output.read(min(size, most))
+    def _converted(self) -> dict[str, str]:
+        return converted_paths(list(self.paths), self._head)

@@ -14,6 +14,8 @@ from queuesafe.php.source import Source, encode, fold, short
 from queuesafe.php.vendor import Vendor
 
 _AS_SUPERTYPE = preceded_by(b"extends", b"implements")
+# A smaller file is parsed whole.
+LAZY_FROM_BYTES = 2500
 
 
 class File(NamedTuple):
@@ -24,9 +26,11 @@ class File(NamedTuple):
 class Library:
     """What the revisions of one change share: the search, and files that are the same in both."""
 
-    def __init__(self, search: Search, stub: Callable[[str], Class | None]) -> None:
+    def __init__(self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool) -> None:
         self.search = search
         self.stub = stub
+        # Turns off every shortcut, to show that none changes a verdict.
+        self.exhaustive = exhaustive
         self.parsed: dict[tuple[str, str], File] = {}
 
 
@@ -50,7 +54,10 @@ class Codebase:
         if blob is None or self.hides(path):
             return None
         if (path, blob) not in self.library.parsed:
-            source = Source(path, self.library.search.read(path, self.snapshot))
+            content = self.library.search.read(path, self.snapshot)
+            source = Source(
+                path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.library.exhaustive
+            )
             self.library.parsed[path, blob] = File(source, read_classes(source))
         return self.library.parsed[path, blob]
 
@@ -65,7 +72,7 @@ class Codebase:
 
     def owns(self, declared: Class) -> bool:
         """Whether the project declares it, as opposed to a stub or a dependency."""
-        return (declared.source.path, self.snapshot.blobs.get(declared.source.path)) in self.library.parsed
+        return declared.source.path in self.library.search.paths
 
     def find(self, name: str) -> Class | None:
         key = fold(name)
@@ -131,7 +138,10 @@ class Codebase:
             yield Mention(path, text, [(at, at + len(word)) for at in offsets])
 
     def _passing(self, mentions: Iterable[Mention], test: Test) -> Iterator[File]:
-        return filter(None, (self.file(mention.path) for mention in mentions if test(mention)))
+        return filter(
+            None,
+            (self.file(mention.path) for mention in mentions if self.library.exhaustive or test(mention)),
+        )
 
     def _candidates(self, name: str, key: str) -> Iterator[Class]:
         """Declarations of a name, from the cheapest place to look to the dearest."""

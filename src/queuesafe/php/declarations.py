@@ -31,7 +31,8 @@ class Parameter(NamedTuple):
 
 class Method(NamedTuple):
     name: str
-    node: Node
+    # It spans the whole method, but its body may be empty; `node` has the body.
+    declaration: Node
     # The class or trait that declares it, and the class that it belongs to once traits are applied.
     owner: "Class"
     host: "Class"
@@ -41,27 +42,35 @@ class Method(NamedTuple):
         return self.owner.source
 
     @property
+    def node(self) -> Node:
+        return self.source.whole(self.declaration)
+
+    @property
+    def is_abstract(self) -> bool:
+        return self.declaration.child_by_field_name("body") is None
+
+    @property
     def body(self) -> Node | None:
         return self.node.child_by_field_name("body")
 
     @property
     def name_node(self) -> Node:
-        return field(self.node, "name")
+        return field(self.declaration, "name")
 
     @property
     def head(self) -> bytes:
         """Its text up to the body."""
-        return self.source.content[
-            self.node.start_byte : self.body.start_byte if self.body else self.node.end_byte
-        ]
+        start, end = self.declaration.byte_range
+        body = self.declaration.child_by_field_name("body")
+        return self.source.content[start : body.start_byte if body else end]
 
     @property
     def public(self) -> bool:
-        return self.source.word(part(self.node, "visibility_modifier")) in ("", "public")
+        return self.source.word(part(self.declaration, "visibility_modifier")) in ("", "public")
 
     @property
     def parameters(self) -> list[Parameter]:
-        return read_parameters(self.node, self.source, self.owner)
+        return self.owner.parameters_of(self.declaration)
 
 
 class Property(NamedTuple):
@@ -99,6 +108,7 @@ class Class:
         )
         self.parent = extended[0] if extended and self.kind == "class" else None
         self.interfaces = implemented if self.parent else extended + implemented
+        self._parameters: dict[Node, list[Parameter]] = {}
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"
@@ -112,6 +122,11 @@ class Class:
         if name.lower() in ("self", "static"):
             return self.name
         return self.parent or name if name.lower() == "parent" else self.source.scope(self.node).resolve(name)
+
+    def parameters_of(self, method: Node) -> list[Parameter]:
+        if method not in self._parameters:
+            self._parameters[method] = read_parameters(method, self.source, self)
+        return self._parameters[method]
 
     def members(self, kind: str) -> list[Node]:
         return self._members.get(kind, [])

@@ -161,7 +161,7 @@ class Inference:
         if shape.declared.kind == "enum" and name in ("from", "tryfrom"):
             return values_of(frozenset([shape.name] if name == "from" else [shape.name, "null"]))
         method = shape.methods.get(name)
-        returns = method and method.node.child_by_field_name("return_type")
+        returns = method and method.declaration.child_by_field_name("return_type")
         if not method or not returns:
             return _ANYTHING
         text = method.source.text(returns)

@@ -74,7 +74,7 @@ def references(file: File, name: str) -> Iterator[Reference]:
             if reference := _reference(node, file, key):
                 yield reference
     for found in THIS_AS_ARGUMENT.finditer(source.content) if own else ():
-        this = source.root.named_descendant_for_byte_range(*found.span())
+        this = source.node_at(*found.span())
         if this and this.type == "variable_name" and (host := class_at(file, this)) and host.key == key:
             yield Reference("type", this, file)
 

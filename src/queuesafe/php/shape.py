@@ -45,7 +45,7 @@ class Shape:
     @cached_property
     def methods(self) -> dict[str, Method]:
         """By folded name, under PHP's precedence: own, then from traits, then inherited."""
-        taken = {name: m for trait in self.traits for name, m in trait.methods.items() if m.body}
+        taken = {name: m for trait in self.traits for name, m in trait.methods.items() if not m.is_abstract}
         taken |= dict(self._adapted_methods())
         taken = {name: method._replace(host=self.declared) for name, method in taken.items()}
         return (self.parent.methods if self.parent else {}) | taken | self.declared.methods

@@ -1,6 +1,7 @@
 """One PHP file: its text, its tree and what its names mean."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.git.search import word_offsets
-from queuesafe.php.syntax import NAMES, field, parse, part, parts, tokens
+from queuesafe.php.bodies import body_spans
+from queuesafe.php.parser import Span, parse
+from queuesafe.php.syntax import NAMES, field, part, parts, tokens
 
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
 _BLOCKS = (
@@ -61,11 +64,19 @@ class Scope(NamedTuple):
 
 
 class Source:
-    def __init__(self, path: str, content: bytes) -> None:
+    """With `lazy`, long function bodies are empty in `root`, and each is parsed when first asked for."""
+
+    def __init__(self, path: str, content: bytes, lazy: bool = False) -> None:
         self.path = path
         self.is_stub = path.startswith("<")
         self.oversized = len(content) > limits.FILE_BYTES
-        root = None if self.oversized else parse(content)
+        # The functions whose bodies were left out, in order, and those that have been parsed since.
+        self._hollow: list[Node] = []
+        self._starts: list[int] = []
+        self._filled: dict[Node, Node] = {}
+        # How much source its trees stand for, which is what they cost in memory.
+        self.bytes_parsed = len(content)
+        root = None if self.oversized else (self._parse_hollow(content) if lazy else None) or parse(content)
         # Whether all that is left is the first class's name and parents, which tell if it is queued.
         self.is_outline = root is None
         if root is None:
@@ -78,6 +89,18 @@ class Source:
         # Classes and constants at the top level, or in a block there.
         self.declarations: list[Node] = []
         self._read_top_level(self.root)
+
+    def whole(self, function: Node) -> Node:
+        """A function of `root`, with its body."""
+        if function not in self._filled:
+            is_hollow = self._hollow_at(function.start_byte) == function
+            self._filled[function] = self._parse_function(function) if is_hollow else function
+        return self._filled[function]
+
+    def node_at(self, start: int, end: int) -> Node | None:
+        """The smallest named node around some text."""
+        function = self._hollow_at(start)
+        return (self.whole(function) if function else self.root).named_descendant_for_byte_range(start, end)
 
     @cached_property
     def lowered(self) -> bytes:
@@ -135,20 +158,53 @@ class Source:
     def nodes_named(self, word: str, within: Node | None = None) -> Iterator[Node]:
         """The smallest node at each use of a word: a name, or else a string or comment around it."""
         size = len(encode(word))
-        return filter(
-            None,
-            (self.root.named_descendant_for_byte_range(at, at + size) for at in self.offsets(word, within)),
-        )
+        return filter(None, (self.node_at(at, at + size) for at in self.offsets(word, within)))
 
     def variables(self, name: str, within: Node) -> Iterator[Node]:
         """Each use of a `$variable`."""
         needle = encode(name)
         at = self.content.find(needle, within.start_byte, within.end_byte)
         while at >= 0:
-            node = self.root.named_descendant_for_byte_range(at, at + len(needle))
+            node = self.node_at(at, at + len(needle))
             if node and node.type == "variable_name" and node.end_byte - node.start_byte == len(needle):
                 yield node
             at = self.content.find(needle, at + 1, within.end_byte)
+
+    def _parse_hollow(self, content: bytes) -> Node | None:
+        """None unless the tree confirms that all that was left out is the inside of function bodies."""
+        holes = list(body_spans(content))
+        edges = [0, *(at for hole in holes for at in hole), len(content)]
+        root = parse(content, list(zip(edges[::2], edges[1::2], strict=True))) if holes else None
+        if root is None or root.has_error:
+            return None
+        hollow = []
+        for start, end in holes:
+            body = root.named_descendant_for_byte_range(start - 1, end + 1)
+            function = body and body.byte_range == (start - 1, end + 1) and body.parent
+            if not function or function.type not in ("method_declaration", "function_definition"):
+                return None
+            hollow.append(function)
+        self._hollow, self._starts = hollow, [function.start_byte for function in hollow]
+        self.bytes_parsed -= sum(end - start for start, end in holes)
+        return root
+
+    def _hollow_at(self, offset: int) -> Node | None:
+        at = bisect_right(self._starts, offset)
+        return self._hollow[at - 1] if at and offset < self._hollow[at - 1].end_byte else None
+
+    def _parse_function(self, function: Node) -> Node:
+        """Parses it between the opening tag and its class's braces, so that it keeps its offsets."""
+        comment = function.prev_named_sibling
+        start = (comment if comment and comment.type == "comment" else function).start_byte
+        spans: list[Span] = [(start, function.end_byte)]
+        if function.type == "method_declaration" and (body := function.parent) and body.parent:
+            closing = body.end_byte - 1, body.end_byte
+            spans = [(body.parent.start_byte, body.start_byte + 1), *spans, closing]
+        tag = self.root.children[0 if self.root.children[0].type == "php_tag" else 1]
+        root = parse(self.content, [(tag.start_byte, tag.end_byte + 1), *spans])
+        found = root and root.named_descendant_for_byte_range(*function.byte_range)
+        self.bytes_parsed += function.end_byte - start
+        return found if found and found.type == function.type else function
 
     def _read_top_level(self, block: Node) -> None:
         for node in block.named_children:

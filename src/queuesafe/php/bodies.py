@@ -1,0 +1,32 @@
+"""Finds the bodies of functions without parsing, so that each can be left until a question needs it."""
+
+import re
+from collections.abc import Iterator
+
+# Leaving out a shorter body saves less than it costs to parse it alone later.
+_SHORTEST = 200
+_TO_NEXT_BRACE = (
+    rb"""(?s)(?:[^{}'"`/#<]++|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
+    rb"""|/\*.*?\*/|(?://|#(?!\[))[^\n]*+|<<<[ \t]*['"]?(\w+).*?\n[ \t]*\1\b|[^{}])*+(?:[{}]|\Z)"""
+)
+# A constructor is needed for nearly every question about its class.
+_HEADING = rb"(?is)function\s+&?\s*(?!__construct\b)\w+\s*\(.*\)(?:\s*:[\s\w\\?|&()]+)?\s*"
+
+
+def body_spans(content: bytes) -> Iterator[tuple[int, int]]:
+    """What lies between the braces of each named function. The caller confirms them in the tree."""
+    if b"?>" in content.rstrip()[:-2]:
+        return
+    is_heading = re.compile(_HEADING).fullmatch
+    depth = start = 0
+    for piece in re.finditer(_TO_NEXT_BRACE, content):
+        brace = piece.end() - 1
+        opens = content[brace] == ord("{")
+        if depth:
+            depth += 1 if opens else -1
+            if not depth and brace - start >= _SHORTEST:
+                yield start, brace
+        elif opens:
+            keyword = content.rfind(b"function ", piece.start(), brace)
+            if keyword >= 0 and is_heading(content, keyword, brace):
+                depth, start = 1, brace + 1
