@@ -1,5 +1,48 @@
-"""Which files may declare workers, by their paths alone. The hook imports this on every commit."""
+"""Which files may declare production workers, by their paths alone. The hook imports this on every commit."""
+
+_SUFFIXES = (
+    *("conf", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
+    *("cron", "config", "dockerfile", "j2", "tpl", "tmpl", "template"),
+)
+_NAMES = ("procfile", "dockerfile", "containerfile", "crontab")
+# Few JSON and JavaScript files start processes, so those are known by a word in their path.
+_PLATFORMS = {"ecosystem", "pm2", "railway", "ecs", "taskdef", "definition", "dockerrun"}
+_DEPLOYMENT = {
+    *("docker", "deploy", "deployment", "bin", "scripts", "etc", "cron", "s6", "service", "services"),
+    *("entrypoint", "start", "run", "worker", "workers", "queue", "supervisor", "platform", "fly"),
+}
+_NOT_PRODUCTION = {
+    *("dev", "develop", "development", "local", "devcontainer", "sail", "ddev", "lando", "gitpod", "herd"),
+    *("homestead", "vagrant", "override", "test", "testing", "tests", "e2e", "dusk", "cypress", "ci"),
+    *("staging", "stage", "qa", "uat", "preview", "preprod", "sandbox", "demo"),
+    *("doc", "docs", "documentation", "examples", "samples", "stubs", "fixtures"),
+}
+_OTHER_TOOLS = {
+    *("github", "circleci", "travis", "husky", "lefthook", "styleci", "lock", "openapi", "swagger"),
+    *("lang", "locales", "translations", "queuesafe", "changelog", "commit"),
+}
+_SEPARATORS = str.maketrans("/.-_@", "     ")
+
+
+def is_for_production(name: str) -> bool:
+    """Whether the name of a file or an environment leaves that possible."""
+    return _NOT_PRODUCTION.isdisjoint(words(name))
+
+
+def words(name: str) -> list[str]:
+    return name.lower().translate(_SEPARATORS).split()
 
 
 def may_declare_workers(path: str) -> bool:
-    return path.endswith("config/horizon.php")
+    """Of PHP files, only Horizon's settings are known by path. The others are checked as code."""
+    name, found = path.rpartition("/")[2].lower(), words(path)
+    _, dot, suffix = name.rpartition(".")
+    if suffix == "php":
+        return path.endswith("config/horizon.php")
+    if suffix in ("json", "js", "cjs"):
+        fits = not _PLATFORMS.isdisjoint(found) and "resources" not in found
+    elif dot:
+        fits = suffix in _SUFFIXES or (name.startswith(_NAMES) and suffix != "md")
+    else:
+        fits = name.startswith(_NAMES) or not _DEPLOYMENT.isdisjoint(found)
+    return fits and is_for_production(path) and _OTHER_TOOLS.isdisjoint(found)

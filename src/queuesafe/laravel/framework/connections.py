@@ -1,0 +1,148 @@
+"""The queue connections of config/queue.php, and the store that each keeps its jobs in."""
+
+from typing import NamedTuple
+
+from queuesafe.laravel.framework.configuration import (
+    UNKNOWN,
+    UNSET,
+    Config,
+    Setting,
+    config,
+    config_path,
+    lookup,
+    scalar,
+)
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.versions import platform
+
+_STORE_NOTHING = ("sync", "deferred", "background", "null")
+# Any of these may be the default database under another name.
+_STOCK_DATABASES = ("mysql", "mariadb", "pgsql", "sqlite", "sqlsrv")
+
+
+def _env(variable: str, fallback: str = "") -> Setting:
+    return Setting(fallback, frozenset([variable]))
+
+
+# From Laravel 11 on, these exist whether or not config/queue.php lists them.
+_BUILT_IN: dict[str, dict[str | int, Config]] = {
+    "database": {
+        "connection": _env("DB_QUEUE_CONNECTION"),
+        "table": _env("DB_QUEUE_TABLE", "jobs"),
+        "queue": _env("DB_QUEUE", "default"),
+    },
+    "redis": {
+        "connection": _env("REDIS_QUEUE_CONNECTION", "default"),
+        "queue": _env("REDIS_QUEUE", "default"),
+    },
+    "sqs": {"prefix": UNKNOWN, "suffix": _env("SQS_SUFFIX"), "queue": _env("SQS_QUEUE", "default")},
+    "beanstalkd": {"queue": _env("BEANSTALKD_QUEUE", "default")},
+    "failover": {"connections": {0: Setting("database")}},
+    **{name: {} for name in _STORE_NOTHING},
+}
+
+
+class Connection(NamedTuple):
+    # None where only the environment knows which one it is.
+    name: str | None
+    # What tells its store from another: `driver`, then such as `table` or `prefix`.
+    store: dict[str, Setting]
+    # Where a job goes, and a worker reads, if it names no queue.
+    queue: Setting
+
+    @property
+    def driver(self) -> str | None:
+        return self.store["driver"].text
+
+    def shares_store(self, other: "Connection") -> bool:
+        return [s.text for s in self.store.values()] == [s.text for s in other.store.values()]
+
+    def difference(self, other: "Connection") -> str | None:
+        """The setting which shows that the two keep their jobs apart, if one does."""
+        shared = self.store if self.driver == other.driver else ["driver"]
+        return next((key for key in shared if not self.store[key].may_equal(other.store[key])), None)
+
+
+def stores_nothing(revision: Revision, name: str) -> bool:
+    """Whether a connection runs or drops its jobs without keeping them for a worker."""
+    found = configured(revision, name)
+    return found.driver in _STORE_NOTHING if found else name in _STORE_NOTHING
+
+
+def default_connection(revision: Revision) -> Setting:
+    return scalar(config(revision, "queue.default"), _env("QUEUE_CONNECTION", "database"))
+
+
+def connection(revision: Revision, name: Setting) -> Connection | None:
+    """What a job or worker gets that gives this name, or none. None if no job can wait there."""
+    if name.text == "":
+        default = default_connection(revision)
+        name = default._replace(variables=default.variables | name.variables)
+    found = configured(revision, name.text) if name.text else None
+    if found and found.driver not in _STORE_NOTHING:
+        driver = found.store["driver"]
+        chosen = driver._replace(variables=driver.variables | name.variables)
+        return found._replace(store=found.store | {"driver": chosen})
+    if name.text is None or name.variables:
+        # A fallback of `sync` is for laptops. Production sets the variable.
+        return Connection(None, {"driver": UNKNOWN}, UNKNOWN if name.text is None else Setting("default"))
+    return None
+
+
+def connection_names(revision: Revision) -> list[str]:
+    listed = config(revision, "queue.connections")
+    names = [*map(str, listed if isinstance(listed, dict) else ()), *_BUILT_IN]
+    return [name for name in dict.fromkeys(names) if configured(revision, name)]
+
+
+@remembered
+def configured(revision: Revision, name: str) -> Connection | None:
+    options = _options(revision, name)
+    if scalar(lookup(options, "driver")).text == "failover":
+        members = lookup(options, "connections")
+        first = scalar(members.get(0) if isinstance(members, dict) else None).text
+        options = _options(revision, first) if first else UNKNOWN
+    if options is None:
+        return None
+    return Connection(name, _store(revision, options), scalar(lookup(options, "queue"), Setting("default")))
+
+
+def _options(revision: Revision, name: str) -> Config | None:
+    listed = config(revision, "queue.connections")
+    options = lookup(listed, name)
+    if options is None and name in _BUILT_IN:
+        is_merged = platform(revision, config_path(revision, "queue")).laravel.limit > (11,)
+        if listed is None or is_merged or name == "null":
+            return {"driver": Setting(name), **_BUILT_IN[name]}
+    return options
+
+
+def _store(revision: Revision, options: Config) -> dict[str, Setting]:
+    """Hosts are left out: a server that gets a new address keeps its jobs."""
+    driver = scalar(lookup(options, "driver"), UNKNOWN)
+    inner = scalar(lookup(options, "connection"))
+    store = {"driver": driver}
+    if driver.text == "database":
+        is_default = inner.text in (*_STOCK_DATABASES, scalar(config(revision, "database.default")).text)
+        store["table"] = scalar(lookup(options, "table"), Setting("jobs"))
+        store["database"] = inner._replace(text="") if is_default and inner.text else inner
+    elif driver.text == "redis":
+        store |= _redis(revision, inner)
+    elif driver.text == "sqs":
+        store |= {key: scalar(lookup(options, key)) for key in ("prefix", "suffix")}
+    return store
+
+
+def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
+    redis = config(revision, "database.redis")
+    server = lookup(redis, name.text or "default") if name.text is not None else UNKNOWN
+    prefixes = (
+        lookup(server, "prefix"),
+        lookup(server, "options", "prefix"),
+        lookup(redis, "options", "prefix"),
+    )
+    prefix = next((scalar(found) for found in prefixes if found is not None), UNSET)
+    number = scalar(lookup(server, "database"), Setting("0"))
+    if server is None:
+        return {"prefix": UNKNOWN, "database": UNKNOWN}
+    return {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}

@@ -1,0 +1,119 @@
+"""The connection, queue and delay that a class asks for itself."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.configuration import UNKNOWN
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.worker.options import SETTERS, Option, Options, always_runs, asked
+from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Class, Method
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import fold
+from queuesafe.php.syntax import (
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    arguments,
+    descendants,
+    field,
+    parts,
+    returned,
+)
+
+# Those with `job` in their names are lorisleiva/laravel-actions'.
+PROPERTIES: dict[str, Option] = {
+    "queue": "queue",
+    "jobQueue": "queue",
+    "broadcastQueue": "queue",
+    "connection": "connection",
+    "jobConnection": "connection",
+    "delay": "delay",
+}
+METHODS: dict[str, Option] = {
+    "viaqueue": "queue",
+    "viaqueues": "queue",
+    "broadcastqueue": "queue",
+    "viaconnection": "connection",
+    "viaconnections": "connection",
+    "withdelay": "delay",
+}
+_ATTRIBUTES: dict[str, Option] = {
+    "illuminate\\queue\\attributes\\queue": "queue",
+    "illuminate\\queue\\attributes\\connection": "connection",
+    "illuminate\\queue\\attributes\\delay": "delay",
+}
+_SETTING_UP = ("__construct", "configurejob", "preparefordispatch")
+
+
+@remembered
+def class_options(revision: Revision, shape: Shape) -> Options:
+    """From its attributes and defaults, then from what its constructor does."""
+    if kind(shape) == "model":
+        return Options()
+    layers = [*_declared(revision, shape), *_set_up(revision, shape)]
+    if (own := shape.methods.get("queue")) and kind(shape) == "job" and not own.source.is_stub:
+        # The bus leaves the pushing to a job's own queue().
+        layers.append(Options(queue=(UNKNOWN,), delay=None))
+    return reduce(lambda weaker, layer: layer.over(weaker), layers, Options())
+
+
+@remembered
+def method_options(revision: Revision, shape: Shape) -> Options:
+    """From `viaQueue()` and its like, which have the last word. A job's are never called."""
+    options = Options()
+    for name, option in METHODS.items():
+        method = shape.methods.get(name)
+        if method and method.body and not method.source.is_stub:
+            options = asked(revision, option, returned(method.node), _context(method, shape)).over(options)
+    return options
+
+
+def _declared(revision: Revision, shape: Shape) -> Iterator[Options]:
+    """Weakest first: a class's attribute beats its property, and a subclass beats both."""
+    for declared in (c for c in reversed(shape.lineage) if not c.source.is_stub):
+        context = Context(declared.source, declared, shape.declared)
+        for name, option in PROPERTIES.items():
+            prop = declared.properties.get(name)
+            if prop and prop.default and prop.visibility == "public":
+                yield asked(revision, option, [prop.default], context)
+        for option, given in _attributes(declared):
+            yield asked(revision, option, given, context)
+
+
+def _attributes(declared: Class) -> Iterator[tuple[Option, list[Node]]]:
+    listed = declared.node.child_by_field_name("attributes")
+    for attribute in descendants(listed, "attribute") if listed else ():
+        if option := _ATTRIBUTES.get(fold(declared.source.resolve(parts(attribute)[0]))):
+            yield option, arguments(attribute)[:1]
+
+
+def _set_up(revision: Revision, shape: Shape) -> Iterator[Options]:
+    """A constructor runs after those that it calls, such as its parent's."""
+    entries = [shape.methods.get(name) for name in _SETTING_UP]
+    reached = [m for m in behaviour(revision, shape).reach(entries) if not m.source.is_stub]
+    for method in sorted(reached, key=lambda m: m in entries):
+        source, context = method.source, _context(method, shape)
+        subjects = [
+            "$this",
+            *(f"${p.name}" for p in method.parameters if fold(method.name) == "configurejob"),
+        ]
+        for node in descendants(method.node, "assignment_expression", *METHOD_CALLS):
+            target = field(node, "left")
+            if node.type in METHOD_CALLS:
+                option, given = SETTERS.get(source.called(node)), arguments(node)[:1]
+            elif target.type in PROPERTY_FETCHES and field(target, "object").type == "variable_name":
+                option, given = PROPERTIES.get(source.text(field(target, "name"))), [field(node, "right")]
+            else:
+                continue
+            receiver = field(target, "object")
+            while receiver.type in METHOD_CALLS:
+                receiver = field(receiver, "object")
+            if option and source.text(receiver) in subjects:
+                yield asked(revision, option, given, context, always_runs(node))
+
+
+def _context(method: Method, shape: Shape) -> Context:
+    return Context(method.source, method.host, shape.declared)
