@@ -1,20 +1,32 @@
-"""What is known of classes in vendor/, as PHP outlines: one file for each first part of a namespace.
+"""What is known of classes in vendor/, as PHP outlines.
 
-A tag in a docblock holds for every class that extends, implements or uses the tagged one:
+`illuminate.php` has what nearly every job needs. The rest of a vendor is in files such as
+`illuminate.auth.php`, named after the second part of the namespace, which are parsed only when asked for.
+Properties are in the order in which the real class declares them.
 
-    @queued                 it is queued, even with no dispatch in sight
+A tag in a class's docblock holds for every class that extends, implements or uses it:
+
+    @queued                 it is queued, even with no dispatch in this repository
     @action A B             its name and arguments are stored; the first of these methods receives them
     @state-with M           an action's properties are stored too, if it has this method
     @stores public          only its public properties are stored
     @stores name            its name is stored, by a job of the package
     @queued-by-setting F K  but only if key K in config/F.php is on
+    @methods A B            methods that it has besides those in the outline, which an app may override
+
+A tag in a property's docblock tells of older versions of Laravel:
+
+    @since V                it was added in version V
+    @before P V             until version V it was declared before property P
 """
 
 import os
 import re
 from functools import cache
 
-from queuesafe.php.declarations import Class, docblock, read_classes
+from tree_sitter import Node
+
+from queuesafe.php.declarations import Class, Property, docblock, read_classes
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, fold
 
@@ -23,14 +35,51 @@ _FILES = os.listdir(_FOLDER)
 
 
 def stub(name: str) -> Class | None:
-    vendor, separator, _ = fold(name).partition("\\")
-    file_name = f"{vendor if separator else 'php'}.php"
-    return _classes(file_name).get(fold(name)) if file_name in _FILES else None
+    *namespace, _ = fold(name).split("\\")
+    for stem in (namespace[0], ".".join(namespace[:2])) if namespace else ("php",):
+        if f"{stem}.php" in _FILES and (declared := _classes(f"{stem}.php").get(fold(name))):
+            return declared
+    return None
 
 
 def tag(shape: Shape, name: str) -> list[str] | None:
     """The words after a tag, from the nearest supertype that has it."""
-    return next((_tags(c)[name] for c in shape.lineage if c.source.is_stub and name in _tags(c)), None)
+    return next((tags[name] for tags in _inherited_tags(shape) if name in tags), None)
+
+
+def name_is_always_stored(shape: Shape) -> bool:
+    """Whether some supertype stores its name, whatever the settings are."""
+    return any(t.get("stores") == ["name"] and "queued-by-setting" not in t for t in _inherited_tags(shape))
+
+
+def inherits_method(shape: Shape, name: str) -> bool:
+    """Whether a parent or trait in vendor/ has a method that its outline leaves out."""
+    return any(fold(name) in tags.get("methods", ()) for tags in _inherited_tags(shape))
+
+
+def properties_in(declared: Class, laravel: tuple[int, ...]) -> list[Property]:
+    """The properties that a stub's class has in one version of Laravel, in their order there."""
+    found: list[Property] = []
+    for prop in sorted(declared.properties.values(), key=lambda prop: prop.node.start_byte):
+        tags = _tags(prop.declaration, declared.source)
+        following, until = tags.get("before", ("", "0"))
+        at = [other.name.lower() for other in found].index(following) if laravel < _version(until) else None
+        if laravel >= _version(tags.get("since", "0")[0]):
+            found.insert(len(found) if at is None else at, prop)
+    return found
+
+
+def foreign(shape: Shape) -> list[str]:
+    """Parents and traits of packages that have no stub. The framework's that matter all have one."""
+    return [name for name in shape.unknown if "\\" in name and not name.startswith("Illuminate\\")]
+
+
+def _inherited_tags(shape: Shape) -> list[dict[str, list[str]]]:
+    return [_tags(declared.node, declared.source) for declared in shape.lineage if declared.source.is_stub]
+
+
+def _version(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split(".")))
 
 
 @cache
@@ -41,11 +90,6 @@ def _classes(file_name: str) -> dict[str, Class]:
 
 
 @cache
-def _tags(declared: Class) -> dict[str, list[str]]:
-    found = re.findall(r"@([\w-]+)([\w ]*)", docblock(declared.node, declared.source))
-    return {name: words.lower().split() for name, words in found}
-
-
-def foreign(shape: Shape) -> list[str]:
-    """Parents and traits out of sight. The framework's that matter to a payload all have stubs."""
-    return [name for name in shape.unknown if "\\" in name and not name.startswith("Illuminate\\")]
+def _tags(node: Node, source: Source) -> dict[str, list[str]]:
+    found = (re.findall(r"[\w.-]+", text) for text in docblock(node, source).lower().split("@")[1:])
+    return {name: words for name, *words in found}

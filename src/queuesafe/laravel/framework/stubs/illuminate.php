@@ -11,12 +11,6 @@ namespace Illuminate\Contracts\Queue {
     interface QueueableCollection {}
 }
 
-namespace Illuminate\Contracts\Broadcasting {
-    /** @queued */
-    interface ShouldBroadcast {}
-    interface ShouldBroadcastNow extends ShouldBroadcast {}
-}
-
 namespace Illuminate\Queue {
     trait SerializesModels
     {
@@ -29,17 +23,35 @@ namespace Illuminate\Queue {
 namespace Illuminate\Bus {
     trait Queueable
     {
-        public $connection, $queue, $delay, $afterCommit, $messageGroup, $deduplicator;
-        public $middleware = [], $chained = [], $chainConnection, $chainQueue, $chainCatchCallbacks;
+        public $connection, $queue;
+        /** @since 12.28.1 */
+        public $messageGroup;
+        /** @since 12.32 */
+        public $deduplicator;
+        /** @since 13.6 */
+        public $debounceOwner = '';
+        /** @since 13.24 */
+        public $uniqueLockOwner = '';
+        public $delay;
+        /** @since 8.19 */
+        public $afterCommit;
+        public $middleware = [], $chained = [];
+        /** @before delay 11.2 */
+        public $chainConnection, $chainQueue, $chainCatchCallbacks;
     }
-    trait Batchable { public $batchId; }
+    trait Batchable
+    {
+        public $batchId;
+        /** @since 9.31 */
+        private $fakeBatch;
+    }
 }
 
 namespace Illuminate\Foundation\Queue {
     trait Queueable
     {
-        use \Illuminate\Bus\Queueable, \Illuminate\Foundation\Bus\Dispatchable;
-        use \Illuminate\Queue\InteractsWithQueue, \Illuminate\Queue\SerializesModels;
+        use \Illuminate\Foundation\Bus\Dispatchable, \Illuminate\Queue\InteractsWithQueue;
+        use \Illuminate\Bus\Queueable, \Illuminate\Queue\SerializesModels;
     }
 }
 
@@ -49,68 +61,4 @@ namespace Illuminate\Foundation\Bus {
 
 namespace Illuminate\Foundation\Events {
     trait Dispatchable {}
-}
-
-namespace Illuminate\Broadcasting {
-    trait InteractsWithSockets { public $socket; }
-    trait InteractsWithBroadcasting { protected $broadcastConnection = [null]; }
-}
-
-namespace Illuminate\Notifications {
-    class Notification
-    {
-        use \Illuminate\Queue\SerializesModels;
-        public $id, $locale;
-    }
-}
-
-namespace Illuminate\Auth\Notifications {
-    class ResetPassword extends \Illuminate\Notifications\Notification
-    {
-        public $token;
-        public function toMail($notifiable) {}
-    }
-    class VerifyEmail extends \Illuminate\Notifications\Notification
-    {
-        public function toMail($notifiable) {}
-    }
-}
-
-namespace Illuminate\Mail {
-    class Mailable implements \Illuminate\Contracts\Mail\Mailable, \Illuminate\Contracts\Support\Renderable
-    {
-        public $locale, $subject, $view, $textView, $theme, $mailer, $markdown;
-        public $from = [], $to = [], $cc = [], $bcc = [], $replyTo = [], $viewData = [], $callbacks = [];
-        public $attachments = [], $rawAttachments = [], $diskAttachments = [];
-        protected $html, $tags = [], $metadata = [];
-    }
-}
-
-namespace Illuminate\Database\Eloquent {
-    abstract class Model implements \Illuminate\Contracts\Queue\QueueableEntity,
-        \Illuminate\Contracts\Support\Arrayable, \ArrayAccess, \JsonSerializable, \Stringable {}
-    class Collection extends \Illuminate\Support\Collection implements
-        \Illuminate\Contracts\Queue\QueueableCollection {}
-}
-
-namespace Illuminate\Database\Eloquent\Relations {
-    class Pivot extends \Illuminate\Database\Eloquent\Model {}
-    class MorphPivot extends Pivot {}
-}
-
-namespace Illuminate\Foundation\Auth {
-    class User extends \Illuminate\Database\Eloquent\Model implements \Illuminate\Contracts\Auth\Authenticatable,
-        \Illuminate\Contracts\Auth\Access\Authorizable, \Illuminate\Contracts\Auth\CanResetPassword {}
-}
-
-namespace Illuminate\Support {
-    class Collection implements Enumerable, \ArrayAccess, \Stringable {}
-    interface Enumerable extends \Illuminate\Contracts\Support\Arrayable, \Countable, \IteratorAggregate,
-        \JsonSerializable {}
-    class Carbon extends \Carbon\Carbon {}
-    class Stringable implements \Stringable {}
-}
-
-namespace Illuminate\Http {
-    class Response extends \Symfony\Component\HttpFoundation\Response {}
 }

@@ -9,6 +9,12 @@ namespace Lorisleiva\Actions\Concerns {
 
     /** @action asJob handle */
     trait AsAction {}
+
+    trait AsObject {}
+    trait AsController {}
+    trait AsListener {}
+    trait AsCommand {}
+    trait AsFake {}
 }
 
 namespace Lorisleiva\Actions {

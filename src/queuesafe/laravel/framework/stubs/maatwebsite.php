@@ -3,6 +3,7 @@
 namespace Maatwebsite\Excel\Concerns {
     interface ShouldQueueWithoutChain extends \Illuminate\Contracts\Queue\ShouldQueue {}
     trait Exportable {}
+    trait MapsCsvSettings {}
     trait RegistersEventListeners {}
     trait Importable { protected $output; }
     trait SkipsErrors { protected $errors = []; }

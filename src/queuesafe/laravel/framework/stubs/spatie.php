@@ -6,7 +6,7 @@ namespace Spatie\QueueableAction {
      * @action __invoke execute
      * @state-with failed
      */
-    trait QueueableAction {}
+    trait QueueableAction { public $job; }
 }
 
 namespace Spatie\LaravelData {
@@ -27,6 +27,7 @@ namespace Spatie\WebhookClient\Jobs {
 }
 
 namespace Spatie\WebhookClient\Models {
+    /** @stores name */
     class WebhookCall extends \Illuminate\Database\Eloquent\Model {}
 }
 
@@ -34,6 +35,11 @@ namespace Spatie\WebhookServer {
     class CallWebhookJob implements \Illuminate\Contracts\Queue\ShouldQueue
     {
         use \Illuminate\Foundation\Queue\Queueable;
+        public $webhookUrl, $httpVerb, $proxy, $tries, $requestTimeout, $cert, $certPassphrase, $sslKey;
+        public $sslKeyPassphrase, $backoffStrategyClass, $signerClass, $headers = [], $verifySsl;
+        public $useTimestamp = false, $throwExceptionOnFailure, $payload = [], $meta = [], $tags = [];
+        public $uuid = '', $outputType = 'JSON';
+        protected $response, $errorType, $errorMessage, $transferStats;
         public function handle() {}
     }
 }

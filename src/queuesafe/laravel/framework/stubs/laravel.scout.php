@@ -4,6 +4,7 @@ namespace Laravel\Scout {
     /**
      * @stores name
      * @queued-by-setting scout queue
+     * @methods searchable unsearchable shouldBeSearchable searchableAs toSearchableArray getScoutKey
      */
     trait Searchable {}
 }
@@ -12,13 +13,13 @@ namespace Laravel\Scout\Jobs {
     class MakeSearchable implements \Illuminate\Contracts\Queue\ShouldQueue
     {
         use \Illuminate\Bus\Queueable, \Illuminate\Queue\SerializesModels;
-        public $models;
+        public function __construct(public $models) {}
         public function handle() {}
     }
     class RemoveFromSearch implements \Illuminate\Contracts\Queue\ShouldQueue
     {
         use \Illuminate\Bus\Queueable, \Illuminate\Queue\SerializesModels;
-        public $models;
+        public function __construct(public $models) {}
         public function handle() {}
     }
 }

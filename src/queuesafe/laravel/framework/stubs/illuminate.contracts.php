@@ -1,0 +1,7 @@
+<?php
+
+namespace Illuminate\Contracts\Broadcasting {
+    /** @queued */
+    interface ShouldBroadcast {}
+    interface ShouldBroadcastNow extends ShouldBroadcast {}
+}

@@ -1,0 +1,5 @@
+<?php
+
+namespace Illuminate\Http {
+    class Response extends \Symfony\Component\HttpFoundation\Response {}
+}

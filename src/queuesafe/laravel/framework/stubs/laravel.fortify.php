@@ -1,0 +1,6 @@
+<?php
+
+namespace Laravel\Fortify {
+    /** @methods hasEnabledTwoFactorAuthentication recoveryCodes replaceRecoveryCode twoFactorQrCodeSvg twoFactorQrCodeUrl */
+    trait TwoFactorAuthenticatable {}
+}

@@ -1,0 +1,5 @@
+<?php
+
+namespace romanzipp\QueueMonitor\Traits {
+    trait IsMonitored { private $progressLastUpdated, $progressCurrentChunk = 0; }
+}

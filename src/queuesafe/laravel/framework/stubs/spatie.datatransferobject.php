@@ -1,0 +1,5 @@
+<?php
+
+namespace Spatie\DataTransferObject {
+    abstract class DataTransferObject { protected array $exceptKeys = [], $onlyKeys = []; }
+}
