@@ -14,6 +14,8 @@ A tag in a class's docblock holds for every class that extends, implements or us
     @queued-by-setting F K  but only if key K in config/F.php is on
     @methods A B            methods that it has besides those in the outline, which an app may override
 
+`@complete` is not inherited. It says that the outline has every property of the real class, in every version.
+
 A tag in a property's docblock tells of older versions of Laravel:
 
     @since V                it was added in version V
@@ -55,6 +57,10 @@ def name_is_always_stored(shape: Shape) -> bool:
 def inherits_method(shape: Shape, name: str) -> bool:
     """Whether a parent or trait in vendor/ has a method that its outline leaves out."""
     return any(fold(name) in tags.get("methods", ()) for tags in _inherited_tags(shape))
+
+
+def is_complete(declared: Class) -> bool:
+    return "complete" in _tags(declared.node, declared.source)
 
 
 def properties_in(declared: Class, laravel: tuple[int, ...]) -> list[Property]:

@@ -1,6 +1,7 @@
 <?php
 
 namespace Illuminate\Auth\Notifications {
+    /** @complete */
     class ResetPassword extends \Illuminate\Notifications\Notification
     {
         public $token;

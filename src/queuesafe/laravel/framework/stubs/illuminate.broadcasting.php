@@ -1,6 +1,7 @@
 <?php
 
 namespace Illuminate\Broadcasting {
+    /** @complete */
     trait InteractsWithSockets { public $socket; }
     trait InteractsWithBroadcasting { protected $broadcastConnection = [null]; }
     class BroadcastEvent implements \Illuminate\Contracts\Queue\ShouldQueue

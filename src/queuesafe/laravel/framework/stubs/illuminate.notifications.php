@@ -1,6 +1,7 @@
 <?php
 
 namespace Illuminate\Notifications {
+    /** @complete */
     class Notification
     {
         use \Illuminate\Queue\SerializesModels;

@@ -17,10 +17,12 @@ namespace Illuminate\Queue {
         public function __serialize() {}
         public function __unserialize(array $values) {}
     }
+    /** @complete */
     trait InteractsWithQueue { public $job; }
 }
 
 namespace Illuminate\Bus {
+    /** @complete */
     trait Queueable
     {
         public $connection, $queue;
@@ -39,6 +41,7 @@ namespace Illuminate\Bus {
         /** @before delay 11.2 */
         public $chainConnection, $chainQueue, $chainCatchCallbacks;
     }
+    /** @complete */
     trait Batchable
     {
         public $batchId;

@@ -1,0 +1,147 @@
+"""Under `ModelIdentifier::useMorphMap()`, a payload names a model by its alias in the morph map."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.attributes import argument
+from queuesafe.php.constants import Context, only_assignment
+from queuesafe.php.references import context_at
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import Source, decode, fold
+from queuesafe.php.syntax import CALLS, arguments, field, part, parts, returned
+
+
+class MorphAlias(NamedTuple):
+    name: str
+    model: str
+    source: Source
+    node: Node
+
+
+class MorphMap(NamedTuple):
+    aliases: dict[str, MorphAlias]
+    # False where a part of it is put together at run time.
+    complete: bool = True
+
+
+@remembered
+def morph_map(revision: Revision) -> MorphMap:
+    """The aliases that the queue goes by. There are none unless `useMorphMap()` turns them on."""
+    switches = (
+        c.source.word(argument(call, c.source, 0, "useMorphMap"))
+        for call, c in _calls(revision, "useMorphMap")
+    )
+    if all(given == "false" for given in switches):
+        return MorphMap({})
+    found = [
+        entry
+        for call, context in _calls(revision, "enforceMorphMap", "morphMap")
+        if (given := argument(call, context.source, 0, "map"))
+        for entry in _entries(revision, given, context)
+    ]
+    return MorphMap({entry.name: entry for entry in found if entry}, all(found))
+
+
+def morphed_model(revision: Revision, alias: str) -> Shape | None:
+    """The model that a worker takes an alias for."""
+    entry = morph_map(revision).aliases.get(alias)
+    return load(revision, entry.model) if entry else None
+
+
+def stored_alias(revision: Revision, model: Shape) -> MorphAlias | None:
+    """Of several aliases for one model, Laravel writes the first."""
+    return next(
+        (a for a in morph_map(revision).aliases.values() if fold(a.model) == model.declared.key), None
+    )
+
+
+def moved_model(writer: Revision, reader: Revision, model: Shape, trails: Iterable[Trail]) -> Shape | None:
+    """What the reader restores in place of a model, if payloads hold nothing but its alias."""
+    alias = stored_alias(writer, model)
+    return morphed_model(reader, alias.name) if alias and all(map(holds_identifier, trails)) else None
+
+
+def holds_identifier(trail: Trail) -> bool:
+    """Whether a model is stored as a ModelIdentifier. In an array or a plain object it is stored whole."""
+    link = trail.first
+    if link.prop is None:
+        return link.role in ("name", "notifiable", "argument") or (link.role == "closure" and link.state)
+    is_direct = not {"array", names.COLLECTION} & (link.prop.type or set())
+    return link.state and is_direct and link.holder.is_a(names.SERIALIZES_MODELS)
+
+
+def _calls(revision: Revision, *methods: str) -> Iterator[tuple[Node, Context]]:
+    for method in methods:
+        for file in revision.codebase.files_with(method):
+            calls = (word.parent for word in file.source.nodes_named(method) if word.type == "name")
+            yield from ((c, context_at(file, c)) for c in calls if c and c.type == "scoped_call_expression")
+
+
+def _entries(revision: Revision, node: Node, context: Context) -> Iterator[MorphAlias | None]:
+    """None stands for entries that cannot be worked out."""
+    source = context.source
+    if found := _definition(revision, node, context):
+        yield from _entries(revision, *found)
+    elif node.type == "array_creation_expression":
+        for *key, last in filter(None, map(parts, parts(node))):
+            if last.type == "variadic_unpacking":
+                yield from _entries(revision, parts(last)[0], context)
+                continue
+            model = (revision.constants.text(last, context) or "").lstrip("\\")
+            name = revision.constants.text(key[0], context) if key else _table(revision, model)
+            yield MorphAlias(name, model, source, (*key, last)[0]) if name and model else None
+    elif (value := revision.constants.value(node, context)).kind == "array":
+        for alias, target in value.items:
+            model = decode(target.text).lstrip("\\") if target.kind == "string" else ""
+            name = decode(alias.text) if alias.kind == "string" else _table(revision, model)
+            yield MorphAlias(name, model, source, node) if name and model else None
+    else:
+        yield None
+
+
+def _definition(revision: Revision, node: Node, context: Context) -> tuple[Node, Context] | None:
+    """The array behind a variable, a method that only returns one, or `config('file.key')`."""
+    if node.type == "variable_name" and (given := only_assignment(node, context.source)):
+        return given, context
+    if node.type not in CALLS:
+        return None
+    if context.source.word(field(node, "function")) == "config" and arguments(node):
+        return _setting(revision, revision.constants.text(arguments(node)[0], context) or "", context.source)
+    for method in revision.declared.callees(node, context):
+        results = returned(method.node)
+        if [result.type for result in results] == ["array_creation_expression"]:
+            return results[0], Context(method.source, method.host)
+    return None
+
+
+def _setting(revision: Revision, key: str, user: Source) -> tuple[Node, Context] | None:
+    stem, *steps = key.split(".")
+    package = revision.codebase.package(user.path)
+    file = revision.codebase.file(posixpath.join(package.root if package else "", f"config/{stem}.php"))
+    if file is None:
+        return None
+    context, found = Context(file.source), parts(part(file.source.root, "return_statement"))
+    for step in steps:
+        pairs = (parts(element) for array in found for element in parts(array))
+        found = [p[1] for p in pairs if len(p) == 2 and revision.constants.text(p[0], context) == step]
+    return (found[0], context) if found and found[0].type == "array_creation_expression" else None
+
+
+def _table(revision: Revision, name: str) -> str | None:
+    """A plain list of models is keyed by their tables."""
+    model = revision.codebase.shape(name) if name else None
+    if model is None:
+        return None
+    for prop in model.properties:
+        if prop.name == "table" and prop.default:
+            return revision.constants.text(prop.default, Context(prop.source, prop.host))
+    singular = re.sub(r"(?<=.)(?=[A-Z])", "_", model.declared.short).lower()
+    return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", singular)) + "s"

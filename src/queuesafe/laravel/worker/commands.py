@@ -1,0 +1,214 @@
+"""The Artisan commands that a revision defines, with their arguments and options."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.attributes import argument, attribute
+from queuesafe.php.codebase import File
+from queuesafe.php.constants import Context
+from queuesafe.php.mentions import alongside
+from queuesafe.php.references import context_at
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import Source, decode
+from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, arguments, descendants, field, parts, returned
+
+CLOSURE_COMMAND = "Illuminate\\Foundation\\Console\\ClosureCommand"
+_Text = tuple[Node, Context]
+
+
+class Definition(NamedTuple):
+    """Options are spelt with their dashes, as a caller gives them."""
+
+    # Its own name first, then its aliases.
+    names: tuple[str, ...]
+    arguments: tuple[str, ...] = ()
+    required: frozenset[str] = frozenset()
+    options: frozenset[str] = frozenset()
+    # The options that take no value.
+    flags: frozenset[str] = frozenset()
+    # Whether it may have more arguments and options than these.
+    open: bool = False
+
+
+class Command(NamedTuple):
+    definition: Definition
+    class_name: str
+    source: Source
+    node: Node
+
+
+@remembered
+def command(revision: Revision, name: str) -> Command | None:
+    """The command of this repository that has a name, an alias or a class."""
+    if "\\" in name:
+        shape = load(revision, name.lstrip("\\"))
+        return _of_class(revision, shape) if shape else None
+    # A name that is put together from a constant has only its last part in the command's file.
+    for word in dict.fromkeys([name, name.rpartition(":")[2]]):
+        for file in revision.codebase.files_with(word, alongside(b"command", rb"\$signature")):
+            found = [c for c in commands_in(revision, file.source.path) if name in c.definition.names]
+            if found:
+                return found[0]
+    return None
+
+
+@remembered
+def commands_in(revision: Revision, path: str) -> list[Command]:
+    file = revision.codebase.file(path)
+    if file is None:
+        return []
+    shapes = filter(None, map(revision.codebase.shape_of, file.classes))
+    return [*filter(None, (_of_class(revision, shape) for shape in shapes)), *_of_closures(revision, file)]
+
+
+def parse_signature(signature: str) -> Definition:
+    """As Illuminate\\Console\\Parser does."""
+    found = Definition(tuple("".join(signature.split()[:1]).split("|")))
+    for token in re.findall(r"\{\s*(.*?)\s*\}", signature):
+        token = re.split(r"\s+:\s+", token)[0]
+        name, takes_value, _ = token.partition("=")
+        if token.startswith("--"):
+            *shortcuts, long = re.split(r"\s*\|\s*", name.lstrip("-"), maxsplit=1)
+            spellings = {f"--{long}", *(f"-{shortcut}" for shortcut in shortcuts)}
+            flags = found.flags if takes_value else found.flags | spellings
+            found = found._replace(options=found.options | spellings, flags=flags)
+        else:
+            found = _with_argument(found, name.strip("?*"), not takes_value and "?" not in name)
+    return found
+
+
+def _with_argument(found: Definition, name: str, is_required: bool) -> Definition:
+    required = found.required | {name} if is_required else found.required
+    return found._replace(arguments=(*found.arguments, name), required=required)
+
+
+def _of_closures(revision: Revision, file: File) -> Iterator[Command]:
+    for call in (word.parent for word in file.source.nodes_named("command")):
+        given = arguments(call) if call and call.type in CALLS else []
+        if len(given) == 2 and given[1].type in CLOSURES:
+            signature = revision.constants.text(given[0], context_at(file, given[0]))
+            aliases = [
+                (node, context_at(file, node))
+                for outer in _chained_after(call)
+                if file.source.called(outer) == "setaliases"
+                for node in arguments(outer)
+            ]
+            if signature:
+                found = parse_signature(signature)
+                found = found._replace(names=(*found.names, *_texts(revision, aliases)))
+                yield Command(found, CLOSURE_COMMAND, file.source, given[0])
+
+
+def _chained_after(call: Node | None) -> Iterator[Node]:
+    while call and (call := call.parent) and call.type in METHOD_CALLS:
+        yield call
+
+
+def _of_class(revision: Revision, shape: Shape) -> Command | None:
+    is_action = "ascommand" in shape.methods or bool(_declared(shape, "commandSignature"))
+    if not (is_action or any((c.parent or "").endswith("Command") for c in shape.lineage)):
+        return None
+    signatures = [
+        *_in_attribute(shape, "Signature", 0, "signature"),
+        *_declared(shape, "signature"),
+        *_declared(shape, "commandSignature"),
+        *_results(shape, "getcommandsignature"),
+    ]
+    plain_names = [
+        *_passed(shape, "setname"),
+        *_declared(shape, "name"),
+        *_in_attribute(shape, "AsCommand", 0, "name"),
+    ]
+    aliases = [
+        *_in_attribute(shape, "Aliases", 0, "aliases"),
+        *_in_attribute(shape, "Signature", 1, "aliases"),
+        *_declared(shape, "aliases"),
+        *_passed(shape, "setaliases"),
+    ]
+    if _in_attribute(shape, "AsCommand", 0, "name"):
+        # Laravel then builds the command only when it is asked for a name that the attribute has.
+        aliases = _in_attribute(shape, "AsCommand", 2, "aliases")
+    node, context = next(iter(signatures + plain_names), (shape.declared.name_node, None))
+    text = revision.constants.text(node, context) if context else None
+    found = parse_signature(text) if text else Definition((), open=True)
+    if not signatures:
+        found = _with_listed(revision, shape, found)
+    if shape.is_a("Illuminate\\Contracts\\Console\\Isolatable"):
+        found = found._replace(options=found.options | {"--isolated"})
+    # Only Laravel's own Command is known to add nothing.
+    inherits_more = foreign(shape) or any(not name.endswith("Console\\Command") for name in _roots(shape))
+    adds_more = any(_passed(shape, m) for m in ("addoption", "addoptions", "addargument", "setdefinition"))
+    found = found._replace(
+        names=(*found.names, *_texts(revision, aliases)), open=bool(found.open or inherits_more or adds_more)
+    )
+    return Command(found, shape.name, context.source if context else shape.declared.source, node)
+
+
+def _roots(shape: Shape) -> list[str]:
+    return [c.parent for c in shape.lineage if c.parent and c.parent in shape.unknown]
+
+
+def _with_listed(revision: Revision, shape: Shape, found: Definition) -> Definition:
+    """Without a signature, `getArguments()` and `getOptions()` list rows such as `[name, mode]`."""
+    for method in ("getarguments", "getoptions"):
+        for listing, context in _results(shape, method):
+            is_list = listing.type == "array_creation_expression"
+            for row in (parts(element)[-1] for element in parts(listing)) if is_list else [listing]:
+                is_array = row.type == "array_creation_expression"
+                cells = [parts(cell)[-1] for cell in parts(row)] if is_array else arguments(row)
+                name, shortcut, *_ = *(revision.constants.text(c, context) for c in cells[:2]), None, None
+                if not name or not (is_array or row.type == "object_creation_expression"):
+                    found = found._replace(open=True)
+                elif method == "getarguments":
+                    found = _with_argument(found, name, b"::REQUIRED" in context.source.raw(row))
+                else:
+                    spellings = {f"--{name.lstrip('-')}", *([f"-{shortcut.lstrip('-')}"] if shortcut else ())}
+                    found = found._replace(options=found.options | spellings)
+    return found
+
+
+def _in_attribute(shape: Shape, name: str, position: int, parameter: str) -> list[_Text]:
+    declared = shape.declared
+    found = attribute(declared.node, declared.source, name)
+    given = found and argument(found, declared.source, position, parameter)
+    return [(given, Context(declared.source, declared))] if given else []
+
+
+def _declared(shape: Shape, name: str) -> list[_Text]:
+    """What the constructor assigns to a property, and else its default."""
+    found = [
+        (field(assignment, "right"), Context(method.source, method.host, shape.declared))
+        for method in filter(None, [shape.methods.get("__construct")])
+        for assignment in descendants(method.node, "assignment_expression")
+        if method.source.code(field(assignment, "left")) == f"$this->{name}"
+    ]
+    defaults = (p for p in shape.properties if p.name == name)
+    return found + [(p.default, Context(p.source, p.host, shape.declared)) for p in defaults if p.default]
+
+
+def _results(shape: Shape, name: str) -> list[_Text]:
+    method = shape.methods.get(name)
+    return [(node, Context(method.source, method.host)) for node in returned(method.node)] if method else []
+
+
+def _passed(shape: Shape, name: str) -> list[_Text]:
+    """The first argument of each call to a method, in the class or in those that it inherits from."""
+    return [
+        (given, Context(declared.source, declared, shape.declared))
+        for declared in shape.lineage
+        for word in declared.source.nodes_named(name, declared.node)
+        if word.parent and word.parent.type in METHOD_CALLS
+        for given in arguments(word.parent)[:1]
+    ]
+
+
+def _texts(revision: Revision, expressions: list[_Text]) -> list[str]:
+    values = [revision.constants.value(*expression) for expression in expressions]
+    values += [item for value in values if value.kind == "array" for _, item in value.items]
+    return [decode(value.text) for value in values if value.kind == "string"]

@@ -1,0 +1,32 @@
+"""Findings about a name in a payload that no class declares, such as a command's or a view's."""
+
+from collections.abc import Iterable
+
+from queuesafe.finding import Finding, Severity
+from queuesafe.rules.common.findings import _excerpt
+from queuesafe.rules.common.rule import Place, Problem
+
+
+def finding(rule: str, problem: Problem, affects: Iterable[str], rollback: bool = False) -> Finding:
+    """At a line of the head if the problem has one."""
+    at_head, at_base = (problem.read_at, problem.written_at)[:: -1 if rollback else 1]
+    place: Place | None = at_head or at_base
+    assert place
+    severity: Severity = "rollout" if rollback else "breaking" if problem.certain else "unverified"
+    return Finding(
+        rule,
+        severity,
+        problem.class_name,
+        problem.member,
+        tuple(sorted(set(affects))),
+        place.source.path,
+        place.node.start_point.row + 1,
+        problem.rollout if rollback else problem.message,
+        "release code that reads the new name first, and dispatch it once no old worker is left"
+        if rollback
+        else problem.remedy,
+        problem.member_kind,
+        excerpt=None if rollback else _excerpt(place, problem.note),
+        at_base=at_head is None,
+        worker="" if rollback else problem.worker,
+    )
