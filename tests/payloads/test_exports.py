@@ -9,6 +9,7 @@ import json
 import os
 import pty
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,8 @@ from hypothesis import strategies as st
 
 from queuesafe import limits
 from queuesafe.analysis.real_payloads.outline import Constants, Outliner
-from queuesafe.payloads.envelope import is_preamble, open_record
+from queuesafe.errors import CannotCheck
+from queuesafe.payloads.envelope import open_record
 from queuesafe.payloads.exports import records
 from queuesafe.payloads.json_stream import json_values
 from tests.support.app import classes, job, takes
@@ -36,7 +38,7 @@ def read(content):
     data = content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
     stream = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "surrogateescape", newline="")
     outliner = Outliner(lambda _: Constants(frozenset(), frozenset(), {}))
-    return [open_record(record, outliner) for record in records(stream, "input") if not is_preamble(record)]
+    return [open_record(record, outliner) for record in records(stream, "input")]
 
 
 def contents(payloads):
@@ -171,7 +173,8 @@ def test_any_damage_is_counted_and_never_a_crash(name, data):
     damaged = (
         content[:start] + data.draw(st.binary(max_size=8)) + content[start + data.draw(st.integers(0, 40)) :]
     )
-    assert all(payload.obstacle or payload.parts for payload in read(damaged))
+    with suppress(CannotCheck):
+        assert all(payload.obstacle or payload.parts for payload in read(damaged))
 
 
 @pytest.fixture
@@ -188,11 +191,34 @@ def test_several_files_and_standard_input(app):
     ]
 
 
-def test_an_empty_export_passes_and_says_so(app):
-    app.write({"jobs": LINES[0], "failed": ""})
-    alone, beside = app.queuesafe("payloads", "failed"), app.queuesafe("payloads", "jobs", "failed")
-    assert (alone.returncode, "holds no payloads" in alone.stdout) == (0, True)
-    assert (beside.returncode, "There is no payload in failed." in beside.stdout) == (0, True)
+@pytest.mark.parametrize("content", ["", "\n", "(nil)\n"])
+@pytest.mark.parametrize("files", [["failed"], ["jobs", "failed"]])
+def test_an_empty_export_passes_only_if_that_is_allowed(app, files, content):
+    app.write({"jobs": LINES[0], "failed": content})
+    refused = app.queuesafe("payloads", *files, "--format", "json")
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "failed is empty" in refused.stderr
+    assert app.queuesafe("payloads", *files, "--allow-empty").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "content", ["[]", "id,payload\n", "id\tpayload\r\n", '{"jobs": []}', "(0 rows)\n", "(empty array)\n"]
+)
+def test_an_export_that_shows_that_it_has_no_rows_passes(app, content):
+    result = app.queuesafe("payloads", "-", stdin=content)
+    assert (result.returncode, result.stdout.splitlines()[0]) == (0, "No payload is waiting.")
+
+
+@pytest.mark.parametrize("escape", ["\\", ""], ids=["by default", "without an escape character"])
+def test_what_fputcsv_writes(repo, laravel, escape):
+    trace = {"exception": 'Error: "a\\"b", c\n#0 {main}'}
+    repo.write({"composer.json": COMPOSER, "rows.json": json.dumps([row | trace for row in ROWS])})
+    printed = laravel.run(
+        repo.path,
+        f"""$rows = json_decode(file_get_contents('rows.json'), true);
+        foreach ([array_keys($rows[0]), ...$rows] as $row) fputcsv(STDOUT, $row, escape: '{escape * 2}');""",
+    )
+    assert contents(read(printed)) == EXPECTED
 
 
 def test_the_current_folder_chooses_the_app_in_a_monorepo(repo):
@@ -224,8 +250,16 @@ def test_it_does_without_a_default_branch(app):
 
 @pytest.mark.parametrize(
     ("content", "sentence"),
-    [(None, "jobs: No such file"), (LINES[0].encode("utf-16"), "jobs is not UTF-8 text")],
-    ids=["missing", "UTF-16"],
+    [
+        (None, "jobs: No such file"),
+        (LINES[0].encode("utf-16"), "jobs is not UTF-8 text"),
+        (b"SQLite format 3\0", "jobs is an SQLite database"),
+        (f"INSERT INTO `jobs` VALUES (1,'default','{LINES[0]}');", "jobs is an SQL dump"),
+        ("/*M!999999\\- sandbox */\n-- MariaDB dump\n\nDROP TABLE IF EXISTS `jobs`;", "jobs is an SQL dump"),
+        ("--\n-- PostgreSQL database dump\n--\n\n\\restrict x\nSET lock_timeout = 0;", "jobs is an SQL dump"),
+        ("PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;", "jobs is an SQL dump"),
+    ],
+    ids=["missing", "UTF-16", "database", "inserts", "mariadb-dump", "pg_dump", "sqlite3 .dump"],
 )
 def test_a_file_that_cannot_be_read(app, content, sentence):
     app.write({"jobs": content} if content else {})

@@ -13,7 +13,7 @@ from queuesafe.errors import CannotCheck
 from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
 from queuesafe.payloads import report
-from queuesafe.payloads.envelope import is_preamble, open_record
+from queuesafe.payloads.envelope import open_record
 from queuesafe.payloads.exports import Record, records
 from queuesafe.payloads.tally import Tally
 from queuesafe.php.codebase import Codebase
@@ -39,6 +39,7 @@ _PROGRESS_EVERY = 2000
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     parser.add_argument("files", nargs="+", metavar="FILE", help="an export; - is standard input")
+    parser.add_argument("--allow-empty", action="store_true", help="let an export with nothing in it pass")
     add_revision_flags(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
 
@@ -51,11 +52,10 @@ def run(args: argparse.Namespace) -> int:
         [program] = stack.enter_context(opened(change, settings_in_force(change)[0], current_folder()))
         _require_one_app(program.head.codebase)
         judge = Judge(program)
-        for name, record in _with_progress(streams, tally.notes):
-            if not is_preamble(record):
-                payload = open_record(record, judge.outliner)
-                id_ = payload.id or f"{record.unit} {record.number}"
-                tally.add(payload, f"{name}:{id_}" if len(streams) > 1 else id_, judge.outcome(payload.parts))
+        for name, record in _with_progress(streams, tally.notes, args.allow_empty):
+            payload = open_record(record, judge.outliner)
+            id_ = payload.id or f"{record.unit} {record.number}"
+            tally.add(payload, f"{name}:{id_}" if len(streams) > 1 else id_, judge.outcome(payload.parts))
     write(report.as_json(tally) if args.format == "json" else report.as_text(tally))
     return tally.status
 
@@ -91,12 +91,14 @@ def _change(args: argparse.Namespace, notes: list[str]) -> Change:
     return change
 
 
-def _with_progress(streams: dict[str, TextIO], notes: list[str]) -> Iterator[tuple[str, Record]]:
+def _with_progress(
+    streams: dict[str, TextIO], notes: list[str], allow_empty: bool
+) -> Iterator[tuple[str, Record]]:
     is_watched, count = sys.stderr.isatty(), 0
     try:
         for name, stream in streams.items():
             before, label = count, "standard input" if name == "-" else name
-            for record in records(stream, label):
+            for record in records(stream, label, allow_empty):
                 yield name, record
                 count += 1
                 if is_watched and count % _PROGRESS_EVERY == 0:

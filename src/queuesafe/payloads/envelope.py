@@ -27,12 +27,6 @@ class Payload(NamedTuple):
     obstacle: str = ""
 
 
-def is_preamble(record: Record) -> bool:
-    """phpMyAdmin puts these before the rows."""
-    content = record.content
-    return type(content) is dict and len(content) < 4 and content.get("type") in ("header", "database")
-
-
 def open_record(record: Record, outliner: Outliner) -> Payload:
     content, ids, name = record.content, [record.id], b""
     parts: set[Part] = set()

@@ -29,6 +29,12 @@ _LAYOUT = re.compile(
     r"|\s*(?:id|uuid|connection|queue|attempts|exception|\w+_at) *[:=|]"
 )
 _ID_FIELD = re.compile(r"\s*id *[:=|] *(\d+)\s*\Z")
+_SQL_DUMP = re.compile(
+    r"(?i)PGDMP|(?:\s|--.*|/\*.*|\\\w+.*)*+(?:INSERT INTO|(?:CREATE|DROP|LOCK) TABLE|PRAGMA |SET |BEGIN\b)"
+)
+_NO_ROWS = re.compile(r"\[\s*\]|\(0 rows\)|\(empty [a-z ]+\)|Empty set")
+# PHP's fputcsv does not double a quotation mark that follows a backslash.
+_UNDOUBLED = re.compile(r'\\"[^",;\t|\r\n]')
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -42,11 +48,35 @@ class Record(NamedTuple):
     id: str | None = None
 
 
-def records(stream: TextIO, name: str) -> Iterator[Record]:
+def records(stream: TextIO, name: str, allow_empty: bool = False) -> Iterator[Record]:
     """`stream` keeps its line ends as they are."""
     sample = stream.read(_SAMPLE)
-    if sample.startswith(("\udcff\udcfe", "\udcfe\udcff", "\x1f\udc8b", "PK\x03", "SQLite format")):
+    if sample.startswith("SQLite format"):
+        raise CannotCheck(
+            f"{name} is an SQLite database, not an export; read it with `--from sqlite:///PATH`."
+        )
+    if sample.startswith(("\udcff\udcfe", "\udcfe\udcff", "\x1f\udc8b", "PK\x03", "REDIS00")):
         raise CannotCheck(f"{name} is not UTF-8 text; unpack or export it, or save it as UTF-8.")
+    if _SQL_DUMP.match(sample):
+        raise CannotCheck(f"{name} is an SQL dump; export the table as CSV or JSON, or use `--from URL`.")
+    may_end = allow_empty or _NO_ROWS.search(sample) or any(map(_HEADING.match, sample.splitlines()[:3]))
+    for record in _in_any_form(sample, stream, name):
+        if not _is_preamble(record.content):
+            may_end = True
+            yield record
+    if not may_end:
+        raise CannotCheck(
+            f"{name} is empty, which is also what a failed export looks like; "
+            "if nothing is queued, pass --allow-empty."
+        )
+
+
+def _is_preamble(content: Any) -> bool:
+    """phpMyAdmin puts these before the rows."""
+    return type(content) is dict and len(content) < 4 and content.get("type") in ("header", "database")
+
+
+def _in_any_form(sample: str, stream: TextIO, name: str) -> Iterator[Record]:
     if _JSON.match(sample) and not _ESCAPED.search(sample):
         values = json_values(chain([sample], iter(lambda: stream.read(_SAMPLE * 4), "")))
         return (Record(value, "record", number) for number, value in enumerate(values, 1))
@@ -82,9 +112,16 @@ def _serialized(lines: Iterable[str]) -> Iterator[Record]:
             held.append(line)
 
 
+def _as_standard_csv(lines: Iterable[str]) -> Iterator[str]:
+    is_from_php = False
+    for line in lines:
+        is_from_php = is_from_php or bool(_UNDOUBLED.search(line))
+        yield line.replace('\\"', '\\""') if is_from_php else line
+
+
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
     csv.field_size_limit(limits.PAYLOAD_BYTES)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(_as_standard_csv(lines), delimiter=delimiter, skipinitialspace=True)
     header: list[str] = []
     try:
         for row in reader:

@@ -7,7 +7,7 @@ from typing import Any
 from queuesafe.finding import Finding
 from queuesafe.payloads.tally import Group, Tally, largest_first
 from queuesafe.php.source import short
-from queuesafe.rules.real_payloads.states import Reliance
+from queuesafe.rules.real_payloads.old_formats import Reliance
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import listed
 
@@ -25,6 +25,8 @@ _SUPPORTS = {
     "key mapping": "the key mapping for {1}::${2}",
     "default": "the declared default of {1}::${2}, which the constructor now always overrides",
     "guard": "the worker's fallback for {1}::${2}, which the constructor now always sets",
+    "type": "the wider type of {1}::${2}, which holds a type that the code no longer stores",
+    "value": "the code that reads {1}::${2}, which holds a value that the code no longer stores",
     "version": "the code for an older {1}::${2}",
 }
 
@@ -129,11 +131,8 @@ def _payloads(number: int) -> str:
 
 def _answers(tally: Tally) -> Iterator[str]:
     counts = tally.counts
-    if not counts:
-        yield "The input holds no payloads. Unless the queue is empty, the export failed."
-        return
     shares = ", ".join(f"{counts[state]:,} {words}" for state, words in _STATES.items() if counts[state])
-    yield f"{_payloads(counts.total())}: {shares}."
+    yield f"{_payloads(counts.total())}: {shares}." if counts else "No payload is waiting."
     deploy = [paint("yes", "green"), paint("no", "red"), paint("cannot tell", "yellow")][tally.status]
     yield f"Safe to deploy: {deploy}."
     retire = paint("not yet", "yellow") if tally.reliances else deploy

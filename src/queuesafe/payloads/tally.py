@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from queuesafe.finding import Finding
 from queuesafe.payloads.envelope import ENCRYPTED, Payload
 from queuesafe.rules.real_payloads.judge import Outcome
-from queuesafe.rules.real_payloads.states import Reliance
+from queuesafe.rules.real_payloads.old_formats import Reliance
 
 IDS_KEPT = 1000
 

@@ -73,7 +73,7 @@ class Autoload:
 
         self.prefixes = {prefix: paths(folders) for prefix, folders in section(rules, "psr-4").items()}
         self.files = paths(rules.get("files"))
-        self._scanned = paths(rules.get("classmap")) + paths(list(section(rules, "psr-0").values()))
+        self.scanned = paths(rules.get("classmap")) + paths(list(section(rules, "psr-0").values()))
 
     def paths_for(self, name: str) -> list[str]:
         """Where PSR-4 looks for a class."""
@@ -85,7 +85,7 @@ class Autoload:
         ]
 
     def finds(self, name: str, path: str) -> bool:
-        scanned = any(folder in (".", path) or path.startswith(folder + "/") for folder in self._scanned)
+        scanned = any(folder in (".", path) or path.startswith(folder + "/") for folder in self.scanned)
         return scanned or path in self.files or path in self.paths_for(name)
 
 
@@ -103,10 +103,17 @@ class Package:
         return not self.root or path.startswith(self.root + "/")
 
     @cached_property
+    def lock(self) -> dict[str, Any]:
+        return self._read("composer.lock")
+
+    @property
+    def lock_entries(self) -> list[dict[str, Any]]:
+        listed = (entry for key in ("packages-dev", "packages") for entry in items(self.lock.get(key)))
+        return [entry for entry in map(section, listed) if entry]
+
+    @cached_property
     def locked(self) -> dict[str, str]:
-        lock = self._read("composer.lock")
-        listed = [entry for key in ("packages-dev", "packages") for entry in items(lock.get(key))]
-        return {str(entry.get("name")): str(entry.get("version")) for entry in map(section, listed)}
+        return {str(entry.get("name")): str(entry.get("version")) for entry in self.lock_entries}
 
     @cached_property
     def required(self) -> dict[str, str]:

@@ -104,7 +104,7 @@ class Outliner:
         if name == IDENTIFIER:
             parts.update(_model_mentions(members))
             return
-        parts.add(Mention(name, role))
+        parts.add(Mention(name, "object" if name.startswith(_ACTIONS) else role))
         if body is not None:
             with suppress(Unreadable):  # The body is in the class's own format, which need not be PHP's.
                 self.add(unserialize(body, depth), "object", parts, depth)

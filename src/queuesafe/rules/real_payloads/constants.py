@@ -8,12 +8,13 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.restored_state import restore
-from queuesafe.laravel.serialization.stored_state import Slot, stored_state
+from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import decode, encode
 from queuesafe.php.types import Type
 from queuesafe.php.values import Value, values_of
 from queuesafe.rules.real_payloads.mentions import own_class
+from queuesafe.rules.real_payloads.old_formats import is_version, written_values
 
 _SCALARS = {"int": int, "float": float, "string": bytes, "bool": bool, "null": type(None)}
 
@@ -24,22 +25,28 @@ def stateful(revision: Revision, name: str) -> Shape | None:
     return shape if shape and shape.declared.concrete and kind(shape) not in ("model", "enum") else None
 
 
-def is_version(slot: Slot) -> bool:
-    is_constant = bool(slot.values) and all(value.kind == "int" and value.exact for value in slot.values)
-    return is_constant and "version" in slot.name.lower()
-
-
 def constants_of(program: Program, name: bytes) -> Constants | None:
     if not stateful(program.head, decode(name)):
         return None
     sides = [(side, s) for side in (program.base, program.head) if (s := stateful(side, decode(name)))]
     defaults = (default_of(side, prop) for side, shape in sides for prop in shape.properties)
-    scalars = {value.data for value in defaults if value and value.exact and value.kind != "array"}
+    head = sides[-1][1]
+    written = {
+        encode(slot.key): values
+        for slot in stored_state(program.head, head).slots
+        if slot.prop and (values := written_values(program.head, head, slot.prop)) is not None
+    }
+    spelt = (*defaults, *(value for values in written.values() for value in values))
+    scalars = {value.data for value in spelt if value and value.exact and value.kind != "array"}
     slots = (slot for side, shape in sides for slot in stored_state(side, shape).slots)
     numbered = frozenset(encode(slot.key) for slot in slots if is_version(slot))
     settled: dict[tuple[bytes, type], Value] = {}
     for key, type_ in set.intersection(*(set(_typed_keys(side, shape)) for side, shape in sides)):
-        admitted = [name for name in _SCALARS if name in type_]
+        admitted = [
+            name
+            for name in _SCALARS
+            if name in type_ and (key not in written or values_of(frozenset([name])) <= written[key])
+        ]
         if admitted and admitted != ["null"] and key not in numbered:
             settled |= {
                 (key, _SCALARS[name]): value

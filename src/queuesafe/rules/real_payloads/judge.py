@@ -11,12 +11,12 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.source import decode, fold
 from queuesafe.rules.common.findings import Case, merge
 from queuesafe.rules.real_payloads.constants import constants_of
-from queuesafe.rules.real_payloads.mentions import Mentions
-from queuesafe.rules.real_payloads.states import Reliance, States
+from queuesafe.rules.real_payloads.mentions import EVERYDAY, Mentions
+from queuesafe.rules.real_payloads.old_formats import Reliance
+from queuesafe.rules.real_payloads.states import States
 
 # Bounds the memory that payloads can take which never repeat a structure.
 _REMEMBERED = 4096
-_EVERYDAY = ("Illuminate\\", "Laravel\\SerializableClosure\\", "Carbon\\", "Symfony\\")
 
 
 class Outcome(NamedTuple):
@@ -67,7 +67,9 @@ class Judge:
     def _mention(self, mention: Mention) -> _Result:
         name = decode(mention.name)
         if not self._mentions.is_own(name):
-            is_known = "\\" not in name or name.startswith(_EVERYDAY) or mention.role == "closure code"
+            if cases := self._mentions.judge_dependency(mention):
+                return _result(cases, [])
+            is_known = "\\" not in name or name.startswith(EVERYDAY) or mention.role == "closure code"
             return _Result(Outcome(unseen=frozenset(() if is_known else [name])))
         shape = load(self._head, name)
         is_alias = shape is not None and shape.declared.key != fold(name)

@@ -1,6 +1,6 @@
 """Judges the names in a payload: classes, enum cases, and the methods that the worker is told to call."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.real_payloads.outline import Mention
@@ -13,11 +13,19 @@ from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.queued_classes import Link
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.declarations import Class, read_classes
+from queuesafe.php.providers import Providers
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, decode, encode
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
+from queuesafe.rules.common.rule import Problem
+from queuesafe.wording import listed
 
+# What comes with Laravel itself.
+EVERYDAY = (
+    *("Illuminate\\", "Laravel\\SerializableClosure\\", "Carbon\\", "Symfony\\", "Brick\\Math\\"),
+    *("Egulias\\EmailValidator\\", "GuzzleHttp\\", "Monolog\\", "Ramsey\\"),
+)
 _CORE_CHANNELS = ("tomail", "todatabase", "tobroadcast")
 _NOTIFIABLE = ("notifications", "readnotifications", "unreadnotifications")
 # The container builds these, so a name may as well be that of an interface.
@@ -32,19 +40,50 @@ def own_class(revision: Revision, name: str) -> Shape | None:
 class Mentions:
     def __init__(self, program: Program) -> None:
         self._program, self._base, self._head = program, program.base, program.head
+        self._providers = Providers(program.head.codebase)
+        self._provided = cache(self._providers.provide)
 
     def is_own(self, name: str) -> bool:
-        """Whether the project has, had or ought to have a class. Only then can it be called missing."""
-        codebase = self._head.codebase
+        """Whether the project has, had or ought to have a class."""
         if load(self._head, name):
             return own_class(self._head, name) is not None
-        homes = [path for package in codebase.packages for path in package.autoload.paths_for(name)]
-        if any(
-            path in codebase.snapshot.blobs and path not in codebase.library.search.paths for path in homes
-        ):
-            return False  # The settings exclude its file.
-        prefixes = (prefix for package in codebase.packages for prefix in package.autoload.prefixes)
-        return any(p and name.startswith(p) for p in prefixes) or own_class(self._base, name) is not None
+        if own_class(self._base, name):
+            return "\\" not in name or self._provided(name) != "yes"
+        return self._providers.is_own_namespace(name) and self._provided(name) == "no"
+
+    def is_missing(self, name: str) -> bool:
+        """A stub, or a vendor folder from before the change, does not show that the worker has a class."""
+        if self.is_own(name):
+            return not load(self._head, name)
+        return not name.startswith(EVERYDAY) and self._provided(name) == "no"
+
+    def judge_dependency(self, mention: Mention) -> list[Case]:
+        name, providers = decode(mention.name), self._providers
+        is_off = "class-removed" in self._head.settings.disable
+        if is_off or mention.role == "closure code" or name.startswith(EVERYDAY):
+            return []
+        if self._provided(name) == "yes":
+            return []
+        old = self._as_written(mention, "", None, None)
+        restoration = OfName(self._base, self._head, name, Link("object", old, False, ()), [])
+        problem = Problem(
+            name,
+            None,
+            f"Payloads already in the queue name {name}, which neither this repository nor "
+            f"a package in composer.{'lock' if providers.is_locked else 'json'} provides.",
+            f'Class "{name}" not found',
+            "keep its module or package until no queued, delayed or failed job holds it",
+            fatal=mention.role == "enum",
+        )
+        case = Case("class-removed", problem, restoration, restoration.trails)
+        if self._provided(name) == "no":
+            return [case]
+        if providers.is_locked:
+            return [case.in_doubt(f"Only the class map of {listed(providers.class_maps, 2)} still may.")]
+        # Without a lock, any package may bring another. Objects of such packages are common; jobs are not.
+        is_likely_gone = mention.role not in ("object", "enum") or providers.is_own_namespace(name)
+        doubt = "There is no composer.lock to show the packages that those require."
+        return [case.in_doubt(doubt)] if is_likely_gone and not restoration.new else []
 
     def judge(self, mention: Mention) -> list[Case]:
         name, role, member = decode(mention.name), mention.role, decode(mention.member)

@@ -1,7 +1,7 @@
 """Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
@@ -19,21 +19,14 @@ from queuesafe.php.values import Value
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
-from queuesafe.rules.real_payloads.constants import is_version, stateful
+from queuesafe.rules.real_payloads.constants import stateful
 from queuesafe.rules.real_payloads.mentions import Mentions
+from queuesafe.rules.real_payloads.old_formats import Reliance, reliances
 
 _PROPERTY = re.compile(r"(?:\$|->\s*)([\w\x80-\U0010ffff]+)")
 _UNNAMED = "(unknown)"
 _EITHER = "The new code writes the same keys, so this holds only for payloads that it did not write."
 _NULL_OR_OLDER = "They are in an older format, which may also have left it out for being null."
-
-
-class Reliance(NamedTuple):
-    """A support for an old format, without which a payload would not be restored."""
-
-    kind: str
-    class_name: str
-    member: str | None = None
 
 
 class Judged(NamedTuple):
@@ -66,12 +59,11 @@ class States:
                 _key(case): case for case in self._cases(state, self._slots(state, vague=True), around)[0]
             }
             cases = [worded.get(_key(case)) or _unworded(case) for case in cases]
-        if now.exact:
-            return Judged(cases, list(_old_versions(now)), set())
         restoration = OfState(now, self._head, name, around)
-        opaque = not restoration.restorable or restoration.restored.opaque
-        dropped = set() if opaque else {slot.key for slot in restoration.dropped if slot in now.strange}
-        return Judged(cases, [] if opaque else list(_reliances(now, restoration)), dropped)
+        if not restoration.restorable or restoration.restored.opaque:
+            return Judged(cases, [], set())
+        dropped = {slot.key for slot in restoration.dropped if slot in now.strange}
+        return Judged(cases, list(reliances(now, restoration)), dropped)
 
     def _cases(self, state: State, given: list[Slot], around: list[Shape]) -> tuple[list[Case], Match]:
         name = decode(state.name)
@@ -103,7 +95,7 @@ class States:
         slots = []
         for stored_key, value in state.values:
             key, name = key_text(stored_key), value.class_name
-            if name and not load(self._head, name) and self._mentions.is_own(name):
+            if name and self._mentions.is_missing(name):
                 value = Value("inner", name)  # It fits any type, since the lost class is the finding.
             elif vague and value.exact and value.kind != "null" and value.data != ():
                 value = Value("instance", name) if name else Value(value.kind)
@@ -148,22 +140,3 @@ def _unworded(case: Case) -> Case:
         message=f"{summary}.", worker="", remedy=f"see `queuesafe explain {case.rule}`"
     )
     return case._replace(problem=problem)
-
-
-def _reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
-    written = {slot.key for slot in now.stored.slots}
-    lacking = {slot.prop for slot in now.lacking}
-    for arrival in restoration.arrivals:
-        prop, slot = arrival.prop, arrival.slot
-        if slot and slot.values and slot.key not in written and restoration.restored.mechanism == "custom":
-            yield Reliance("key mapping", prop.owner.name, prop.name)
-        elif not slot and prop in lacking and restoration.reads(arrival):
-            yield Reliance("default" if prop.default else "guard", prop.owner.name, prop.name)
-    yield from _old_versions(now)
-
-
-def _old_versions(now: Match) -> Iterator[Reliance]:
-    current = {slot.key: slot.values for slot in now.stored.slots if is_version(slot)}
-    for slot in now.own:
-        if slot.prop and slot.key in current and not slot.values <= current[slot.key]:
-            yield Reliance("version", slot.prop.owner.name, slot.name)
