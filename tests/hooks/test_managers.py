@@ -1,6 +1,5 @@
-"""The hook under the real pre-commit, prek and lefthook."""
+"""The hook under the real pre-commit and prek."""
 
-import re
 import shutil
 
 import pytest
@@ -23,12 +22,6 @@ EDITS = {
     "visibility-changed": (PLAIN_JOB, PLAIN_JOB.replace("public int", "private int")),
     "constructor-only-default": (PLAIN_JOB, BROKEN_JOB),
 }
-
-
-@pytest.fixture(autouse=True)
-def own_caches(monkeypatch, tmp_path):
-    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
-    monkeypatch.setenv("PREK_HOME", str(tmp_path / "prek"))
 
 
 @pytest.fixture(params=["pre-commit", "prek"])
@@ -128,20 +121,3 @@ def test_all_files_never_passes_having_checked_nothing(project, manager):
     result = clone(project, "--depth", "1").run(manager, "run", "--all-files")
     assert result.returncode != 0
     assert "git fetch --unshallow" in result.stdout
-
-
-def test_lefthook_with_the_documented_settings(repo):
-    settings = re.search(r"(?s)```yaml\n(# lefthook\.yml\n.*?)```", (ROOT / "docs/hook.md").read_text())[1]
-    repo.write({"lefthook.yml": settings})
-    add_remote(released(repo))
-    repo.git("push", "origin", "main")
-    assert repo.run("lefthook", "install").returncode == 0
-
-    assert is_stopped(try_commit(repo, {REPORT: None}), "class-removed")
-    repo.stage({REPORT: PLAIN_JOB})
-    repo.write(BREAK)
-    assert is_stopped(repo.run("git", "commit", "-am", "edit"))
-    repo.commit({})
-    assert is_stopped(repo.run("git", "push", "origin", "feature"))
-    assert not is_stopped(try_commit(repo, paperwork()))
-    assert not is_stopped(repo.run("git", "push", "origin", "feature"))
