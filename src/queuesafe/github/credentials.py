@@ -16,9 +16,11 @@ def prepare_git() -> None:
     os.environ["GIT_TERMINAL_PROMPT"] = "0"
     _configure("http.lowSpeedLimit", "1")
     _configure("http.lowSpeedTime", "60")
-    # In a container job the checkout belongs to another user, and actions/checkout trusts it only for itself.
-    _configure("safe.directory", os.getcwd())
-    if ask("rev-parse", "--git-dir") is None:
+    if not _finds_repository():
+        # In a container job the checkout belongs to another user, and git refuses it unless it is named.
+        # `safe.directory` would do, but before 2.38 git reads that only from files.
+        os.environ |= {"GIT_DIR": os.path.abspath(".git"), "GIT_WORK_TREE": os.getcwd()}
+    if not _finds_repository():
         raise CannotCheck(
             "there is no git repository here; run `actions/checkout` first, with git 2.31 or newer "
             "installed, and give queuesafe the same `path`."
@@ -29,6 +31,10 @@ def prepare_git() -> None:
     if token() and not persisted.lower().startswith("authorization:"):
         basic = base64.b64encode(f"x-access-token:{token()}".encode()).decode()
         _configure(f"http.{server}.extraheader", f"Authorization: basic {basic}")
+
+
+def _finds_repository() -> bool:
+    return ask("rev-parse", "--git-dir") is not None
 
 
 def _configure(key: str, value: str) -> None:
