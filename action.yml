@@ -69,6 +69,8 @@ runs:
       env:
         FOUND_PYTHON: ${{ steps.find.outputs.python }}
         SET_UP_PYTHON: ${{ steps.setup.outputs.python-path }}
+        COMMENT: ${{ inputs.comment }}
+        STATUS: ${{ inputs.status }}
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
 
     - name: Check queued payloads

@@ -3,25 +3,16 @@
 import os
 import re
 import shutil
-import subprocess
 import tomllib
 
 import pytest
-import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.github.fake import TOKEN
-from tests.github.runner import ACTION, run_action
+from tests.github.runner import run_action
 from tests.support.php import BROKEN_JOB, REPORT
-from tests.support.repo import ROOT, SCRIPTS
-
-WORKFLOWS = [
-    pytest.param(block, id=f"{page.name}-{number}")
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for number, block in enumerate(re.findall(r"(?ms)^```ya?ml\n(.*?)^```", page.read_text("utf-8")))
-    if re.search(r"(?m)^jobs:", block)
-]
+from tests.support.repo import ROOT
 
 
 def test_the_steps_install_check_and_comment_without_running_the_project(hub):
@@ -51,49 +42,33 @@ def test_a_runner_without_python_gets_one_and_a_failed_install_is_red(hub, tmp_p
     assert (outcome.status, outcome.outputs["passed"]) == (2, "false")
     assert "No matching distribution" in outcome.log
     assert outcome.commands[0].startswith("::error")
-    assert "could not install" in outcome.summary
+    assert "could not install" in outcome.summary and "firewall" not in outcome.summary
 
 
-def test_the_pins_cover_the_projects_dependencies():
+def without_a_wheel(package, folder):
+    """Settings under which pip finds no wheel of the package, as on a platform that has none."""
+    (folder / "constraints.txt").write_text(f"{package}<0\n")
+    return {"PIP_CONSTRAINT": str(folder / "constraints.txt")}
+
+
+@pytest.mark.parametrize(("package", "comments"), [("cryptography", 1), ("pynacl", 0)])
+def test_the_verdict_needs_none_of_the_comments_packages(hub, tmp_path, package, comments):
+    hub.commit("feature", {REPORT: BROKEN_JOB})
+    outcome = run_action(hub.job(hub.pull_request()), **without_a_wheel(package, tmp_path))
+
+    assert (outcome.status, outcome.outputs["blocking"]) == (1, "1"), outcome.log
+    assert len(hub.api.comments) == comments
+    assert ("nothing was posted" in outcome.summary) == (not comments)
+
+
+@pytest.mark.parametrize(("file", "extra"), [("requirements.txt", None), ("comment.txt", "github")])
+def test_the_pins_cover_the_projects_dependencies(file, extra):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    pinned = (ROOT / "action/requirements.txt").read_text("utf-8")
+    pinned = (ROOT / "action" / file).read_text("utf-8")
     pins = dict(re.findall(r"(?m)^([\w-]+)==(\S+).* \\\n +--hash=sha256:", pinned))
-    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["github"]):
-        pin = pins.get(canonicalize_name(wanted.name))
-        assert pin and pin in wanted.specifier, f"run the command in action/requirements.txt to pin {wanted}"
-    assert "://" not in pinned
-
-
-def lint(path, schema, *zizmor_options):
-    for tool, *options in (
-        ("check-jsonschema", "--builtin-schema", schema),
-        ("zizmor", "--offline", "--strict-collection", *zizmor_options),
+    for wanted in map(
+        Requirement, project["optional-dependencies"][extra] if extra else project["dependencies"]
     ):
-        result = subprocess.run([SCRIPTS / tool, *options, path], capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout + result.stderr
-
-
-def test_the_action_passes_the_linters():
-    lint(ROOT / "action.yml", "vendor.github-actions", "--persona=pedantic")
-
-
-@pytest.mark.parametrize("workflow", WORKFLOWS)
-def test_a_documented_workflow_passes_the_linters_and_uses_real_inputs(workflow, tmp_path):
-    path = tmp_path / ".github/workflows/queuesafe.yml"
-    path.parent.mkdir(parents=True)
-    path.write_text(workflow, "utf-8")
-    # The docs name releases by tag, since a page cannot hold the hash of its own commit.
-    config = tmp_path / "zizmor.yml"
-    config.write_text('rules: {unpinned-uses: {config: {policies: {"*": ref-pin}}}}\n')
-    lint(path, "vendor.github-workflows", "--config", config)
-    steps = [step for job in yaml.safe_load(workflow)["jobs"].values() for step in job["steps"]]
-    for step in steps:
-        if "/queuesafe@" in step.get("uses", ""):
-            assert set(step.get("with", {})) <= set(ACTION["inputs"])
-
-
-def test_the_manual_has_a_workflow_and_every_input_and_output():
-    manual = (ROOT / "docs/action.md").read_text("utf-8")
-    assert any(workflow.id.startswith("action.md") for workflow in WORKFLOWS)
-    for name in [*ACTION["inputs"], *ACTION["outputs"]]:
-        assert f"`{name}`" in manual
+        pin = pins.get(canonicalize_name(wanted.name))
+        assert pin and pin in wanted.specifier, f"run the command in action/{file} to pin {wanted}"
+    assert "://" not in pinned

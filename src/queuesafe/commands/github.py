@@ -48,7 +48,7 @@ def _publish(event: Event, outcome: Outcome, args: argparse.Namespace) -> None:
     try:
         from queuesafe.github import publish
     except ImportError:
-        runner.warn("Nothing was posted, since PyGithub is missing; install queuesafe's `github` extra.")
+        runner.warn("The verdict stands, but nothing was posted: PyGithub (the `github` extra) is missing.")
         return
     if args.status:
         publish.post_status(event, outcome, args.status)
