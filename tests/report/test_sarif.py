@@ -50,8 +50,13 @@ def test_only_what_blocks_is_an_error():
 
 def test_a_fingerprint_follows_identity_and_not_line_or_wording():
     results = valid_run(blocked(), blocked(line=90, message="reworded"), blocked(member="other"))["results"]
-    first, moved, other = (result["partialFingerprints"]["primaryLocationLineHash"] for result in results)
+    first, moved, other = (result["partialFingerprints"] for result in results)
     assert first == moved != other
+
+
+def test_the_line_hash_is_left_to_the_upload_which_warns_of_any_other():
+    [result] = valid_run(blocked())["results"]
+    assert list(result["partialFingerprints"]) == ["queuesafeIdentity/v1"]
 
 
 def test_users_text_is_no_link_or_argument():

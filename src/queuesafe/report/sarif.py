@@ -46,14 +46,14 @@ def _rules() -> list[dict[str, object]]:
 def _result(judgement: Judgement) -> dict[str, object]:
     finding = judgement.finding
     place = {"artifactLocation": {"uri": quote(os.fsencode(finding.path))}, "region": _region(finding)}
-    # Code scanning reads no other fingerprint. Ours survives a change of line or of wording.
+    # Not `primaryLocationLineHash`: upload-sarif computes that one, and warns of any that differs.
     fingerprint = hashlib.sha256(json.dumps(finding.identity).encode()).hexdigest()[:32]
     result: dict[str, object] = {
         "ruleId": finding.rule,
         "level": "error" if judgement.blocks else "note",
         "message": _message(*explanation(judgement)),
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        "partialFingerprints": {"queuesafeIdentity/v1": fingerprint},
     }
     if judgement.ignored is not None:
         result["suppressions"] = [{"kind": "inSource", "justification": printable(judgement.ignored)}]
