@@ -1,50 +1,129 @@
-"""How the Blade views of a mailable read its public properties."""
+"""Where a mailable's Blade views are, and how they read its public properties and its view data."""
 
 import posixpath
 import re
+from collections.abc import Collection, Mapping
 
-from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.access import Access
-from queuesafe.php.declarations import Property
-from queuesafe.php.flow import Read
+from queuesafe.php.behaviour import Behaviour
+from queuesafe.php.declarations import Property, read_classes
+from queuesafe.php.flow import Flow, Read
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
+from queuesafe.php.source import Source, decode, encode
+from queuesafe.php.values import NULL, Value
 
-_VIEW_NAME = r"""\b(?:view|markdown|text)\s*[(:]\s*(?:['"]([\w./:-]+)['"]\s*[,)])?"""
-_INCLUDED = r"""@(?:include\w*|extends)\s*\((?:\s*['"]([\w./:-]+)['"])?"""
-
-
-def view_reads(revision: Revision, shape: Shape, prop: Property) -> list[Read] | None:
-    """None if a view is out of sight."""
-    views = _views(revision, shape)
-    if views is None:
-        return None
-    variable = rf"\${re.escape(prop.name)}\b"
-    reads = []
-    for name, text in views.items():
-        if re.search(variable, text):
-            checked = re.search(rf"(?:isset|empty)\s*\(\s*{variable}", text)
-            guarded = checked or not re.search(rf"{variable}(?!\s*\?\?)", text)
-            reads.append(
-                Read(Access("guarded" if guarded else "read", prop.node), prop.source, f"the view {name}")
-            )
-    return reads
+_EXTENSIONS = (".blade.php", ".php", ".html")
 
 
 @remembered
-def _views(revision: Revision, shape: Shape) -> dict[str, str] | None:
-    methods = behaviour(revision, shape).methods
-    waiting = [name for method in methods for name in re.findall(_VIEW_NAME, method.source.text(method.node))]
-    package = revision.codebase.package(shape.declared.source.path)
-    views: dict[str, str] = {}
-    for name in waiting:
-        path = posixpath.join(
-            package.root if package else "", "resources/views", name.replace(".", "/") + ".blade.php"
-        )
-        if name not in views:
-            content = revision.codebase.snapshot.read(path)
-            if content is None:
-                return None
-            views[name] = re.sub(r"(?s)\{\{--.*?--\}\}", "", decode(content))
-            waiting += re.findall(_INCLUDED, views[name])
-    return views or None
+def view_path(revision: Revision, name: str, user: str) -> str | None:
+    """The file of a view that the code at the path `user` names, if this repository has it."""
+    namespace, _, dotted = name.rpartition("::")
+    files = [dotted.replace(".", "/") + extension for extension in _EXTENSIONS]
+    package, paths = revision.codebase.package(user), revision.codebase.snapshot.blobs
+    home = posixpath.join(package.root if package else "", "resources/views")
+    for path in (posixpath.join(home, f"vendor/{namespace}" if namespace else "", file) for file in files):
+        if path in paths:
+            return path
+    # A module or a theme registers a folder of its own.
+    elsewhere = (p for p in paths if p.endswith(files[0]) and p[: -len(files[0])].lower().endswith("views/"))
+    found = [path for path in elsewhere if not revision.codebase.hides(path)]
+    named = [path for path in found if _letters(namespace) in _letters(path)]
+    return next(
+        iter(named or [p for p in found if package and _is_package_view(revision, p, package.root)]), None
+    )
+
+
+def view_reads(
+    revision: Revision, shape: Shape, prop: Property, known: Mapping[str, Value] | None = None
+) -> list[Read] | None:
+    """None if a view is not in this repository."""
+    from queuesafe.laravel.worker.mail_content import rendered, set_by_constructor, set_on_worker
+
+    views = rendered(set_by_constructor(revision, shape), set_on_worker(revision, shape))
+    absent = [key.removeprefix("$this->") for key, value in (known or {}).items() if value == NULL]
+    found: list[Read] = []
+    for name in dict.fromkeys(view.name for view in views):
+        reads = variable_reads(revision, name, shape.declared.source.path, prop.name, absent)
+        if reads is None:
+            return None
+        found += [
+            Read(Access(read.access.kind, prop.node), prop.source, read.where, read.checked) for read in reads
+        ]
+    return found if views else None
+
+
+def variable_reads(
+    revision: Revision, view: str, user: str, variable: str, absent: Collection[str] = ()
+) -> list[Read] | None:
+    """Of a view and those that it includes, if it is given none of the `absent` variables either."""
+    bodies = _as_methods(revision, view, user)
+    if bodies is None:
+        return None
+    mentioning = [
+        name for (name, _), body in bodies.items() if re.search(rf"\${re.escape(variable)}\b", body)
+    ]
+    if not mentioning:
+        return []
+    # Each view becomes a method, and its variables properties, which Flow knows how to follow.
+    others = [name for name in absent if name != variable]
+    methods = (
+        f"function view{at}() {{ {_as_properties(body, {variable, *others} - {*passed})}\n}}"
+        for at, ((_, passed), body) in enumerate(bodies.items())
+    )
+    source = Source(view, encode(f"<?php class View {{ {' '.join(methods)} }}"))
+    if source.unreadable:
+        return [Read(Access("read", source.root), source, f"the view {mentioning[0]}")]
+    code = Behaviour(Shape(read_classes(source)[0], lambda _: None), revision.codebase)
+    accesses = {method: code.accesses(method, variable) for method in code.methods}
+    flow = Flow(revision.constants, accesses, code.calls, {f"$this->{name}": NULL for name in others})
+    flow.run(code.shape.methods["view0"])
+    places = {f"view{at}()": f"the view {name}" for at, (name, _) in enumerate(bodies)}
+    return [read._replace(where=places[read.where]) for read in flow.reads.values()]
+
+
+def included(revision: Revision, view: str, user: str) -> list[str]:
+    """The view, and those that it includes or extends at any distance."""
+    return [name for name, _ in _compiled(revision, view, user) if name]
+
+
+def _as_methods(revision: Revision, view: str, user: str) -> dict[tuple[str, tuple[str, ...]], str] | None:
+    bodies = _compiled(revision, view, user)
+    return None if None in bodies.values() else {key: body or "" for key, body in bodies.items()}
+
+
+@remembered
+def _compiled(revision: Revision, view: str, user: str) -> dict[tuple[str, tuple[str, ...]], str | None]:
+    """By each view's name and the variables that its `@include` passes. None for one that is not found."""
+    from queuesafe.laravel.worker.blade import as_php
+
+    waiting: list[tuple[str, tuple[str, ...]]] = [(view, ())]
+    bodies: dict[tuple[str, tuple[str, ...]], str | None] = {}
+
+    def include(name: str, data: str) -> str:
+        passed = {*waiting[len(bodies)][1], *re.findall(r"""['"](\w+)['"]\s*=>""", data)}
+        if (key := (name, tuple(sorted(passed)))) not in waiting:
+            waiting.append(key)
+        return f"$this->view{waiting.index(key)}();"
+
+    for key in waiting:
+        path = view_path(revision, key[0], user) if key[0] else None
+        content = revision.codebase.snapshot.read(path) if path else None
+        bodies[key] = None if content is None else as_php(decode(content), include)
+    return bodies
+
+
+def _as_properties(code: str, variables: set[str]) -> str:
+    return re.sub(r"\$(\w+)", lambda found: f"$this->{found[1]}" if found[1] in variables else found[0], code)
+
+
+def _is_package_view(revision: Revision, path: str, root: str) -> bool:
+    """A package names its own views with a prefix that it chooses freely."""
+    from queuesafe.laravel.framework.versions import platform
+
+    return path.startswith(root) and platform(revision, path).is_package
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z]", "", text.lower())

@@ -1,0 +1,219 @@
+"""The views and the view data that code gives a mailable."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.reachability.call_sites import bound_arguments, passed_to, sites
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.php.attributes import argument
+from queuesafe.php.constants import Context, only_assignment
+from queuesafe.php.declarations import Method
+from queuesafe.php.references import destinations
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode, short
+from queuesafe.php.syntax import (
+    METHOD_CALLS,
+    NAMES,
+    PROPERTY_FETCHES,
+    arguments,
+    descendants,
+    field,
+    part,
+    parts,
+    unwrap,
+)
+from queuesafe.php.values import Value
+
+# The mailable's property that each of its methods sets.
+_SETTERS = {"view": "view", "markdown": "markdown", "text": "textView", "html": "html"}
+# The same for the parameters of `new Content()`, in their order.
+_CONTENT = {"view": "view", "html": "view", "text": "textView", "markdown": "markdown", "with": "viewData"}
+_CONTENT |= {"htmlString": "html"}
+_PROPERTIES = (*_SETTERS.values(), "viewData")
+
+
+class Setting(NamedTuple):
+    # One of the mailable's own properties: `view`, `markdown`, `textView`, `html` or `viewData`.
+    prop: str
+    # A view's name or a key of the data. Empty where it cannot be worked out.
+    name: str
+    node: Node
+    context: Context
+
+
+@remembered
+def set_on_worker(revision: Revision, shape: Shape) -> list[Setting]:
+    methods = behaviour(revision, shape).reach(map(shape.methods.get, ("build", "content", "envelope")))
+    return list(_set_by(revision, shape, methods))
+
+
+@remembered
+def set_by_constructor(revision: Revision, shape: Shape) -> list[Setting]:
+    found = list(
+        _set_by(revision, shape, behaviour(revision, shape).reach([shape.methods.get("__construct")]))
+    )
+    replaced = {setting.prop for setting in found} - {"viewData"}
+    return found + [setting for setting in _declared(revision, shape) if setting.prop not in replaced]
+
+
+def _declared(revision: Revision, shape: Shape) -> Iterator[Setting]:
+    """Such as `public $view = 'mail.welcome'`."""
+    for prop in shape.properties:
+        if prop.name in _PROPERTIES and prop.default and not prop.source.is_stub:
+            yield from _settings(revision, prop.name, prop.default, Context(prop.source, prop.host))
+
+
+@remembered
+def stored(revision: Revision, shape: Shape) -> list[Setting]:
+    """What a payload holds: what the constructor sets, and what its callers add."""
+    omitted = {
+        slot.prop.default for slot in stored_state(revision, shape).slots if slot.prop and slot.omitted
+    }
+    found = [s for s in set_by_constructor(revision, shape) if s.node not in omitted or s.prop == "viewData"]
+    for reference in (site.reference for site in sites(revision, shape) if site.reference.kind == "new"):
+        for call, given in destinations(reference.node, reference.file.source):
+            if given is None and call.type in METHOD_CALLS:
+                method = shape.methods.get(reference.file.source.called(call))
+                own = _set_by(revision, shape, behaviour(revision, shape).reach([method]))
+                found += own if method else _set_by_call(revision, call, reference.context)
+    return [named for setting in found for named in _from_callers(revision, shape, setting)]
+
+
+def rendered(before: Iterable[Setting], on_worker: Iterable[Setting]) -> list[Setting]:
+    """The views that are rendered in the end. HTML comes before Markdown, and that before a plain view."""
+    late = [setting for setting in on_worker if setting.prop != "viewData"]
+    found = late + [s for s in before if s.prop not in ("viewData", *(other.prop for other in late))]
+    first = next((prop for prop in ("html", "markdown") if any(s.prop == prop for s in found)), "view")
+    # The worker may well choose between kinds of view.
+    return [s for s in found if s.prop != "html" and (s in late or s.prop in (first, "textView"))]
+
+
+def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> list[Setting]:
+    """The views that the reader renders because a payload names them."""
+    before, late = stored(writer, old), set_on_worker(reader, new)
+    found = [setting for setting in rendered(before, late) if setting in before]
+    # The worker may take the name from a property, as in `$this->view($this->template)`.
+    for setting in rendered([], late):
+        is_fetch = setting.node.type in PROPERTY_FETCHES and setting.context.source.code(setting.node)
+        for slot in stored_state(writer, old).slots:
+            if slot.prop and is_fetch == f"$this->{slot.name}":
+                parameter = assigned(writer, old, slot.prop).parameter
+                given = _passed(writer, old, parameter.name) if parameter else slot.values
+                place = slot.prop.node, Context(slot.prop.source, slot.prop.host)
+                found += [
+                    Setting(setting.prop, name, *place) for name in _strings(set(given) - {slot.omitted})
+                ]
+    return [setting for setting in found if setting.name]
+
+
+def _from_callers(revision: Revision, shape: Shape, setting: Setting) -> list[Setting]:
+    """A view's name may be an argument of the constructor."""
+    variable = setting.context.source.text(setting.node) if setting.node.type == "variable_name" else ""
+    constructor = shape.methods.get("__construct")
+    if not (
+        variable and constructor and setting.node in constructor.source.variables(variable, constructor.node)
+    ):
+        return [setting]
+    if setting.prop != "viewData":
+        return [setting._replace(name=name) for name in _strings(_passed(revision, shape, variable[1:]))] or [
+            setting
+        ]
+    found = [
+        named
+        for reference in (site.reference for site in sites(revision, shape) if site.reference.kind == "new")
+        for parameter, given in bound_arguments(reference.node, reference.file.source, constructor.parameters)
+        if parameter.name == variable[1:]
+        for named in _settings(revision, "viewData", parts(given)[-1], reference.context)
+    ]
+    return found or [setting]
+
+
+def _passed(revision: Revision, shape: Shape, name: str) -> Iterator[Value]:
+    constructor = shape.methods["__construct"]
+    for parameter in (parameter for parameter in constructor.parameters if parameter.name == name):
+        yield from passed_to(revision, shape, parameter)
+        if parameter.default:
+            yield revision.constants.value(parameter.default, Context(constructor.source, constructor.host))
+
+
+def _strings(values: Iterable[Value | None]) -> list[str]:
+    return sorted(
+        {decode(value.text) for value in values if value and value.kind == "string" and value.exact}
+    )
+
+
+def _set_by(revision: Revision, shape: Shape, methods: Iterable[Method]) -> Iterator[Setting]:
+    for method in (method for method in methods if not method.source.is_stub):
+        source, context = method.source, Context(method.source, method.host, shape.declared)
+        for node in descendants(
+            method.node, *METHOD_CALLS, "assignment_expression", "object_creation_expression"
+        ):
+            if node.type == "assignment_expression":
+                yield from _set_by_assignment(revision, node, context)
+            elif _is_content(node, context):
+                for position, (name, prop) in enumerate(_CONTENT.items()):
+                    if given := argument(node, source, position, name):
+                        yield from _settings(revision, prop, given, context)
+            elif node.type in METHOD_CALLS and source.called(node) not in shape.methods:
+                start = node
+                while start.type in METHOD_CALLS:
+                    start = unwrap(field(start, "object"))
+                if source.raw(start) == b"$this" or _is_content(start, context):
+                    yield from _set_by_call(revision, node, context, _is_content(start, context))
+
+
+def _is_content(node: Node, context: Context) -> bool:
+    name = part(node, *NAMES) if node.type == "object_creation_expression" else None
+    return name is not None and short(context.class_named(name)) == "Content"
+
+
+def _set_by_assignment(revision: Revision, assignment: Node, context: Context) -> Iterator[Setting]:
+    target = field(assignment, "left")
+    fetch, *key = parts(target) if target.type == "subscript_expression" else [target]
+    prop = context.source.code(fetch).removeprefix("$this->")
+    if prop == "viewData" and key:
+        yield Setting(prop, revision.constants.text(key[0], context) or "", key[0], context)
+    elif prop in _PROPERTIES:
+        yield from _settings(revision, prop, field(assignment, "right"), context)
+
+
+def _set_by_call(
+    revision: Revision, call: Node, context: Context, on_content: bool = False
+) -> Iterator[Setting]:
+    name, given = context.source.text(field(call, "name")), arguments(call)
+    if given and (prop := (_CONTENT if on_content else _SETTERS).get(name)) and prop != "viewData":
+        yield from _settings(revision, prop, given[0], context)
+        for data in given[1:]:
+            yield from _settings(revision, "viewData", data, context)
+    elif name == "with" and len(given) == 2:
+        yield Setting("viewData", revision.constants.text(given[0], context) or "", given[0], context)
+    elif name == "with" and given:
+        yield from _settings(revision, "viewData", given[0], context)
+    elif name.startswith("with") and given and not name.endswith(("Message", "Locale")):
+        yield Setting("viewData", name[4].lower() + name[5:], given[0], context)
+
+
+def _settings(revision: Revision, prop: str, node: Node, context: Context) -> Iterator[Setting]:
+    node = unwrap(node)
+    if node.type == "variable_name" and (given := only_assignment(node, context.source)):
+        node = given
+    if node.type == "conditional_expression":
+        for branch in parts(node)[-2:]:
+            yield from _settings(revision, prop, branch, context)
+    elif prop != "viewData":
+        if node.type != "null":
+            yield Setting(prop, revision.constants.text(node, context) or "", node, context)
+    elif node.type == "array_creation_expression":
+        for pair in filter(None, map(parts, parts(node))):
+            key = revision.constants.text(pair[0], context) if len(pair) == 2 else None
+            yield Setting(prop, key or "", pair[0], context)
+    elif node.type == "function_call_expression" and context.source.called(node) == "compact":
+        yield from (
+            Setting(prop, revision.constants.text(n, context) or "", n, context) for n in arguments(node)
+        )
+    else:
+        yield Setting(prop, "", node, context)

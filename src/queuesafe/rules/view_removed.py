@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+
+from queuesafe.analysis.programs import Program
+from queuesafe.finding import Finding
+from queuesafe.laravel.framework import names
+from queuesafe.php.mentions import Test
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode
+from queuesafe.php.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
+from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
+
+
+def check(checked: Checked) -> Iterator[Finding]:
+    for program in checked.programs:
+        views = (path for path in program.paths if path.endswith(".blade.php"))
+        deleted = [path for path in views if path not in checked.change.head.blobs]
+        for mailable in _mailables(program, deleted) if deleted else ():
+            from queuesafe.rules.common.named import finding
+
+            for problem in _problems(program, mailable):
+                yield finding(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
+
+
+def _mailables(program: Program, deleted: list[str]) -> list[Shape]:
+    """Those that the change edits, and those that are declared or built where a deleted view is named."""
+    codebase = program.base.codebase
+    edited = (codebase.file(path) for path in program.code_paths)
+    found = [declared for file in edited if file for declared in file.classes]
+    by_folder: dict[str, list[str]] = {}
+    for path in deleted:
+        name = path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php")
+        by_folder.setdefault(name.partition("/")[0], []).extend([name, name.replace("/", ".")])
+    for folder, views in by_folder.items():
+        for file in codebase.files_with(folder, _quotes(views)):
+            strings = (node for view in views for node in file.source.nodes_named(view))
+            functions = {enclosing(node, *FUNCTIONS) or node for node in strings}
+            built = (
+                part(new, *NAMES) for f in functions for new in descendants(f, "object_creation_expression")
+            )
+            found += [
+                *file.classes,
+                *filter(None, (codebase.find(file.source.resolve(n)) for n in built if n)),
+            ]
+    shapes = filter(None, map(codebase.shape_of, dict.fromkeys(found)))
+    mailables = (s.declared for s in shapes if s.is_a(names.MAILABLE) and codebase.owns(s.declared))
+    heirs = dict.fromkeys(
+        heir for declared in mailables for heir in codebase.descendants(declared) if heir.concrete
+    )
+    return [*filter(None, map(codebase.shape_of, heirs))]
+
+
+def _quotes(views: list[str]) -> Test:
+    endings = tuple(encode(view + quote).lower() for view in views for quote in "'\"")
+    return lambda mention: any(mention.text.startswith(endings, at) for at, _ in mention.spans)
+
+
+def _problems(program: Program, old: Shape) -> Iterator[Problem]:
+    from queuesafe.laravel.serialization.autoloading import load
+    from queuesafe.laravel.serialization.stored_trails import trails
+    from queuesafe.laravel.worker.mail_content import stored_views
+    from queuesafe.laravel.worker.views import included, view_path
+
+    base, head, user, short = program.base, program.head, old.declared.source.path, old.declared.short
+    new = load(head, old.name)
+    for setting in {s.name: s for s in stored_views(base, old, head, new)}.values() if new else ():
+        needed = included(head, setting.name, user)
+        gone = next((n for n in needed if view_path(base, n, user) and not view_path(head, n, user)), None)
+        if gone and (carrying := [trail for trail in trails(base, old) if trail.first.state]):
+            which = "which is gone" if gone == setting.name else f"which includes {gone}, and that is gone"
+            yield Problem(
+                old.name,
+                gone,
+                f"{short} mails already in the queue name the view {setting.name}, {which}.",
+                f"View [{gone}] not found.",
+                f"keep {view_path(base, gone, user)}, or choose the view on the worker, in `content()`",
+                written_at=Place(setting.context.source, setting.node),
+                read_at=Place(new.declared.source, new.declared.name_node) if new else None,
+                member_kind="view",
+                certain=not all(trail.doubt for trail in carrying),
+                trails=carrying,
+            )
+
+
+RULE = ChangeRule(
+    "view-removed",
+    "A view that queued mails name was deleted or renamed",
+    """A view that is chosen in a mailable's constructor, or by the code that queues it, is stored by its
+name and rendered on the worker. One that `content()` or `build()` chooses is not stored, and may change.""",
+    check,
+)
