@@ -1,7 +1,7 @@
 """From a change to its findings. Cheap to import: the parser loads only if PHP changed."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from queuesafe.analysis.opening import opened
 from queuesafe.finding import Finding
@@ -10,10 +10,17 @@ from queuesafe.scope import FIXTURE_SUFFIX
 from queuesafe.settings import Settings
 
 if TYPE_CHECKING:
+    from queuesafe.analysis.history.writers import Remote
     from queuesafe.php.codebase import File
     from queuesafe.rules.common.findings import Case
 
     Parsed = dict[tuple[str, str], File]
+
+
+class Examined(NamedTuple):
+    findings: list[Finding]
+    # Such as why an edit that would break a payload is free.
+    notes: tuple[str, ...] = ()
 
 
 def find_findings(
@@ -23,19 +30,31 @@ def find_findings(
     seen: "Callable[[Case], Case]" = lambda case: case,
 ) -> list[Finding]:
     """`parsed` carries files from one run to the next, and `seen` is shown each case behind a finding."""
+    return examine(change, settings, None, parsed, seen).findings
+
+
+def examine(
+    change: Change,
+    settings: Settings,
+    remote: "Remote | None" = None,
+    parsed: "Parsed | None" = None,
+    seen: "Callable[[Case], Case]" = lambda case: case,
+) -> Examined:
+    """History is fetched only through `remote`."""
     with opened(change, settings) as programs:
         if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
-            return []
-        from queuesafe.rules.common.compare import cases, change_findings
+            return Examined([])
+        from queuesafe.rules.common.compare import change_findings
         from queuesafe.rules.common.findings import merge
         from queuesafe.rules.common.rule import Checked
+        from queuesafe.rules.retention.sieve import Sieve
 
         found: list[Finding] = []
-        for program in programs:
+        sieves = [Sieve(change, program, remote) for program in programs]
+        for sieve in sieves:
             if parsed is not None:
-                program.head.codebase.library.parsed = parsed
-            found += merge(map(seen, cases(program)))
+                sieve.program.head.codebase.library.parsed = parsed
+            found += map(sieve.dated, merge(map(seen, sieve.cases())))
         found = change_findings(Checked(change, settings, programs, found))
-    return sorted(
-        found, key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or "")
-    )
+    found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
+    return Examined(found, tuple(dict.fromkeys(note for sieve in sieves for note in sieve.notes)))

@@ -1,11 +1,16 @@
 """The whole path from a change to its verdict."""
 
-from queuesafe.checker import find_findings
+from typing import TYPE_CHECKING
+
+from queuesafe.checker import examine
 from queuesafe.gate.verdict import Verdict
 from queuesafe.git.snapshot import INDEX, Change
 from queuesafe.settings import Settings
 from queuesafe.settings_file import settings_in_force
 from queuesafe.wording import counted
+
+if TYPE_CHECKING:
+    from queuesafe.analysis.history.writers import Remote
 
 
 def review(change: Change) -> Verdict:
@@ -16,10 +21,11 @@ def review(change: Change) -> Verdict:
     return verdict._replace(notes=notes + verdict.notes, scope=scope)
 
 
-def review_under(settings: Settings, change: Change) -> Verdict:
-    findings = find_findings(change, settings)
+def review_under(settings: Settings, change: Change, remote: "Remote | None" = None) -> Verdict:
+    findings, notes = examine(change, settings, remote)
     if not findings:
-        return Verdict(())
+        return Verdict((), notes)
     from queuesafe.gate.judge import judge
 
-    return judge(findings, change, settings)
+    verdict = judge(findings, change, settings)
+    return verdict._replace(notes=notes + verdict.notes)

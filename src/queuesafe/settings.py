@@ -3,6 +3,9 @@
 from typing import NamedTuple
 
 FILE = "queuesafe.toml"
+# In days.
+DEFAULT_RETENTION = 90
+FOREVER = 1_000_000
 
 
 class Settings(NamedTuple):
@@ -13,5 +16,8 @@ class Settings(NamedTuple):
     changelogs: tuple[str, ...] = ()
     plans: str = "docs/queue-migrations"
     disable: tuple[str, ...] = ()
+    # None stands for the default, which is FOREVER in a package.
+    retention: int | None = None
+    released: tuple[str, ...] = ()
     # Turns off every shortcut that is there only for speed. For tests: QUEUESAFE_EXHAUSTIVE=1 sets it.
     exhaustive: bool = False

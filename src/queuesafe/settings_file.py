@@ -7,7 +7,7 @@ from typing import Any
 
 from queuesafe.git.single_file import InvalidFile, read_single_file
 from queuesafe.git.snapshot import Change
-from queuesafe.settings import FILE, Settings
+from queuesafe.settings import FILE, FOREVER, Settings
 from queuesafe.wording import nearest
 
 _MAX_BYTES = 100_000
@@ -47,7 +47,7 @@ def parse_settings(content: bytes) -> Settings:
     except (ValueError, RecursionError) as error:
         hint = "; put class names in 'single quotes'" if "Unescaped" in str(error) else ""
         raise InvalidFile(f"{FILE} is not valid TOML: {error}{hint}.") from None
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in table.items():
         field = key.lower().replace("-", "_")
         if field not in _KEYS:
@@ -55,7 +55,8 @@ def parse_settings(content: bytes) -> Settings:
             raise InvalidFile(f"{FILE} has an unknown key `{key}`; {nearest(key, keys)}")
         if field in values:
             raise InvalidFile(f"{FILE} sets `{key}` twice; keep one.")
-        values[field] = _typed(key, value, Settings._field_defaults[field])
+        default = Settings._field_defaults[field]
+        values[field] = _days(value) if field == "retention" else _typed(key, value, default)
     return _tidied(Settings(**values))
 
 
@@ -76,6 +77,15 @@ def _typed(key: str, value: Any, default: object) -> Any:
     raise InvalidFile(f"{FILE} has a wrong value for `{key}`; it must be {wanted}.")
 
 
+def _days(value: object) -> int:
+    if isinstance(value, str) and value.strip().lower() == "forever":
+        return FOREVER
+    if type(value) is int and value > 0:
+        return min(value, FOREVER)
+    wanted = 'a whole number of days, at least 1 and without quotes, or "forever"'
+    raise InvalidFile(f"{FILE} has a wrong value for `retention`; it must be {wanted}.")
+
+
 def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip()) and value.strip().isprintable()
 
@@ -87,7 +97,14 @@ def _tidied(settings: Settings) -> Settings:
         changelogs=tuple(map(_path, settings.changelogs)),
         plans=_path(settings.plans),
         disable=tuple(_rules(settings.disable)),
+        released=tuple(map(_ref_pattern, settings.released)),
     )
+
+
+def _ref_pattern(text: str) -> str:
+    for prefix in ("refs/tags/", "refs/heads/", "refs/remotes/", "origin/"):
+        text = text.removeprefix(prefix)
+    return text
 
 
 def _path(text: str) -> str:

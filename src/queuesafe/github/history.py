@@ -4,6 +4,7 @@ import os
 import subprocess
 
 from queuesafe.errors import CannotCheck
+from queuesafe.git.history import is_shallow
 from queuesafe.git.revisions import find_commit
 from queuesafe.git.run import ask, failure, git, start
 
@@ -34,11 +35,11 @@ def parents(commit: str) -> list[str] | None:
 def obtain(*commits: str) -> None:
     if missing := [commit for commit in commits if parents(commit) is None]:
         # A depth would make a full clone shallow, under the feet of the job's later steps.
-        _fetch(*(["--depth=1"] if _is_shallow() else []), "origin", *missing)
+        fetch(*(["--depth=1"] if is_shallow() else []), "origin", *missing)
 
 
 def remote_commit(ref: str) -> str | None:
-    entries = (line.split("\t") for line in _over_the_network("ls-remote", "origin", ref).splitlines())
+    entries = (line.split("\t") for line in over_the_network("ls-remote", "origin", ref).splitlines())
     return next((commit for commit, name in entries if name == ref), None)
 
 
@@ -46,7 +47,7 @@ def branch_tip(branch: str) -> str | None:
     """A shallow checkout updates only its own ref, so any other that it holds may be an earlier job's."""
     if ask("remote", "get-url", "origin") is None:
         return find_commit(f"refs/remotes/origin/{branch}") or find_commit(f"refs/heads/{branch}")
-    local = None if _is_shallow() else find_commit(f"refs/remotes/origin/{branch}")
+    local = None if is_shallow() else find_commit(f"refs/remotes/origin/{branch}")
     return local or remote_commit(f"refs/heads/{branch}")
 
 
@@ -59,32 +60,28 @@ def fork_point(head: str, *bases: str) -> str:
         if found and _is_settled(found, head, *bases):
             return found
         step = next(deeper, None)
-        if step is None or not _is_shallow():
+        if step is None or not is_shallow():
             raise CannotCheck(
                 f"commit {head[:12]} shares no history with its base {bases[0][:12]}; "
                 "rebase it onto the branch that it is meant for."
             )
-        _fetch(step, "origin", head, *bases)
+        fetch(step, "origin", head, *bases)
 
 
 def _is_settled(found: str, *tips: str) -> bool:
     """Where history is cut off above a common ancestor, a newer one may lie behind the cut."""
-    return not _is_shallow() or not git("rev-list", "--max-parents=0", *tips, "--not", found)
+    return not is_shallow() or not git("rev-list", "--max-parents=0", *tips, "--not", found)
 
 
-def _is_shallow() -> bool:
-    return ask("rev-parse", "--is-shallow-repository") == "true"
-
-
-def _fetch(*args: str) -> None:
+def fetch(*args: str, request: str = "") -> None:
     quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
-    _over_the_network("fetch", *quietly, *args)
+    over_the_network("fetch", *quietly, *args, request=request)
 
 
-def _over_the_network(*args: str) -> str:
-    with start(*args) as process:
+def over_the_network(*args: str, request: str = "") -> str:
+    with start(*args, stdin=subprocess.PIPE) as process:
         try:
-            stdout, stderr = process.communicate(timeout=_PATIENCE_SECONDS)
+            stdout, stderr = process.communicate(os.fsencode(request), timeout=_PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:
             process.terminate()
             raise Unreachable(f"git {args[0]} took over {_PATIENCE_SECONDS} seconds") from None

@@ -1,0 +1,78 @@
+"""The few releases in which a class was stored otherwise than in the release after."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from queuesafe.analysis.history.writers import Writers
+from queuesafe.git.history import steps
+from queuesafe.php.source import encode
+
+# What decides how any property is stored.
+_HEADING = rb"(?m)^(?:(?:\w+ )*class [^{]*|[ \t]+use [^;(]*|.*function (?:__serialize|__sleep).*)"
+
+
+class Watch(NamedTuple):
+    """A stored name, the files that decide its payloads, and the words in them that matter."""
+
+    name: str
+    paths: tuple[str, ...]
+    # None where every edit matters.
+    words: frozenset[str] | None
+
+
+class Version(NamedTuple):
+    watch: Watch
+    # In the timeline: the last release that had it.
+    position: int
+    is_as_base: bool
+
+
+def versions(writers: Writers, watches: Collection[Watch]) -> Iterator[Version]:
+    """Newest first."""
+    base, paths = writers.change.base, {path for watch in watches for path in watch.paths}
+    commits = [base.revision, *(release.commit for release in writers.timeline.releases)]
+    edits: dict[int, dict[str, str]] = {0: {}}
+    edits |= {position - 1: step for position, step in steps(commits, sorted(paths))}
+    state = {path: base.blobs.get(path, "") for path in paths}
+    marks = _marks(writers, watches, [state, *edits.values()])
+
+    def mark(watch: Watch) -> tuple[object, ...]:
+        return tuple(marks.get((state[path], watch.words), state[path]) for path in watch.paths)
+
+    at_base, seen = {watch: mark(watch) for watch in watches}, set()
+    for position, step in edits.items():
+        state |= step
+        for watch in watches:
+            if (watch, found := mark(watch)) not in seen:
+                seen.add((watch, found))
+                yield Version(watch, position, found == at_base[watch])
+
+
+def _marks(
+    writers: Writers, watches: Collection[Watch], states: list[dict[str, str]]
+) -> dict[tuple[str, frozenset[str] | None], int]:
+    """For each blob and set of words, a number that is the same where the lines that matter are."""
+    asked: dict[str, set[frozenset[str]]] = {}
+    for watch in watches:
+        edited = [path for path in watch.paths if any(path in state for state in states[1:])]
+        for blob in (state[path] for path in edited for state in states if state.get(path)):
+            if watch.words is not None:
+                asked.setdefault(blob, set()).add(watch.words)
+    contents = writers.contents(list(asked)) if asked else iter(())
+    return {
+        (blob, words): hash(tuple(_lines(content, words)))
+        for blob, content in zip(asked, contents, strict=True)
+        for words in asked[blob]
+    }
+
+
+def _lines(content: bytes, words: frozenset[str]) -> Iterator[bytes]:
+    """The class's heading, and whatever declares, writes or passes one of the words. Reads store nothing."""
+    yield from (b"".join(heading.split()) for heading in re.findall(_HEADING, content))
+    for word in sorted(words):
+        for found in re.finditer(re.escape(encode(word)) + rb"\b(\s*(?:\[.*\])?\s*\?*=[^=][^;]*)?", content):
+            is_fetched = content.endswith(b"->", 0, found.start())
+            if found[1] or not is_fetched:
+                start, end = content.rfind(b"\n", 0, found.start()), content.find(b"\n", found.start())
+                yield b"".join(content[start + 1 : found.end() if is_fetched else end].split())

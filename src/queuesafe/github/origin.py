@@ -1,0 +1,65 @@
+"""Fetches the history and tags that a verdict depends on, and then only the files that it reads."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from queuesafe.git.history import first_parents, is_cut_at, is_shallow
+from queuesafe.git.objects import fetch_promised
+from queuesafe.git.releases import matching
+from queuesafe.git.run import ask, git
+from queuesafe.github.history import fetch, over_the_network
+
+_NO_BLOBS = "--filter=blob:none"
+# Not `--shallow-since`, which cuts at the first merge of an old branch.
+_DEEPER = ("--deepen=1024", "--deepen=8192", "--unshallow")
+
+
+class Origin:
+    def has(self, pattern: str) -> bool:
+        return bool(self._matching(pattern))
+
+    def fetch_releases(self, pattern: str) -> None:
+        shallow = is_shallow()
+        if not shallow and matching(pattern):
+            return
+        present = _present()
+        refspecs: dict[bool, list[str]] = {}
+        for ref, commit in self._matching(pattern).items():
+            local = ref.replace("refs/heads/", "refs/remotes/origin/", 1)
+            # A depth would cut off history that the checkout already has behind a commit.
+            refspecs.setdefault(shallow and commit not in present, []).append(f"+{ref}:{local}\n")
+        for is_new, lines in refspecs.items():
+            options = ("--depth=1", _NO_BLOBS) if is_new else ()
+            fetch(*options, "--stdin", "origin", request="".join(lines))
+
+    def deepen(self, tip: str, back_to: int) -> None:
+        for step in _DEEPER if is_shallow() else ():
+            line = first_parents(tip, back_to)
+            if not line or line[-1].day <= back_to or not is_cut_at(line[-1].commit):
+                return
+            fetch(step, _NO_BLOBS, "origin", tip)
+
+    def fetch_blobs(self, blobs: Sequence[str]) -> None:
+        if ask("config", "remote.origin.promisor") == "true" and (missing := set(blobs) - _present()):
+            fetch_promised(sorted(missing))
+
+    def _matching(self, pattern: str) -> dict[str, str]:
+        """The commit of each tag that matches, or else of each branch."""
+        for place in ("refs/tags/", "refs/heads/"):
+            globs = (f"{place}{pattern}", f"{place}{pattern}/*")
+            if found := {
+                ref: id_ for ref, id_ in self._refs.items() if any(fnmatchcase(ref, g) for g in globs)
+            }:
+                return found
+        return {}
+
+    @cached_property
+    def _refs(self) -> dict[str, str]:
+        lines = over_the_network("ls-remote", "--tags", "--heads", "origin").splitlines()
+        # An annotated tag is listed twice, the second time with its commit.
+        return {ref.removesuffix("^{}"): commit for commit, ref in (line.split("\t") for line in lines)}
+
+
+def _present() -> set[str]:
+    return set(git("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)").split())

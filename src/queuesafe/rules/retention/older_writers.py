@@ -1,0 +1,102 @@
+"""Judges the payloads of other releases than the base. The change is to blame where the base takes them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from queuesafe.analysis.history.tolerance import Weakened
+from queuesafe.analysis.history.versions import Watch, versions
+from queuesafe.analysis.history.writers import Writers
+from queuesafe.analysis.programs import Program
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.rules.common.compare import judge
+from queuesafe.rules.common.findings import Case
+from queuesafe.rules.retention.sieve import MAPPING_RULE
+from queuesafe.rules.retention.watches import watch_of, watches_of
+
+# Before the window, a release is opened only to learn of a long delay, or for a note.
+_MOST_OPENED_BEFORE_WINDOW = 3
+
+
+class Written(NamedTuple):
+    case: Case
+    # In the timeline: the last release whose payloads meet it.
+    position: int
+
+
+def written(
+    writers: Writers, program: Program, claims: Sequence[Case], stricter: Sequence[Weakened]
+) -> Iterator[Written]:
+    """`claims` are cases of the base that count only if a release bears them out."""
+    watched: dict[Watch, list[Case]] = {w: [] for each in stricter for w in watches_of(program.base, each)}
+    for case in claims:
+        watched.setdefault(watch_of(case), []).append(case)
+    closed: set[Watch] = set()
+    judged: dict[tuple[str, int], list[Case]] = {}
+    opened_before_window: set[int] = set()
+    for watch, position, is_as_base in versions(writers, watched) if watched else ():
+        if watch in closed or not (watched[watch] or (not is_as_base and may_be_stored(program, watch.name))):
+            continue
+        if is_as_base:
+            borne_out, others = [case for case in watched[watch] if case.rule != MAPPING_RULE], []
+        else:
+            if position >= writers.timeline.writers and not program.base.settings.exhaustive:
+                opened_before_window.add(position)
+                if len(opened_before_window) > _MOST_OPENED_BEFORE_WINDOW:
+                    return
+            if (watch.name, position) not in judged:
+                judged[watch.name, position] = _blamed(writers.at(position), program, watch.name)
+            others = judged[watch.name, position]
+            borne_out = [case for case in watched[watch] if _bears_out(case, others, writers.at(position))]
+            others = [other for other in others if not any(is_same(other, case) for case in claims)]
+        yield from (Written(case, position) for case in (*borne_out, *others))
+        watched[watch] = [case for case in watched[watch] if case not in borne_out]
+        is_answered = borne_out or any(case.problem.member in (watch.words or ()) for case in others)
+        if is_answered and not watched[watch]:
+            closed.add(watch)
+
+
+def newly_broken(to_head: Restoration, to_base: Restoration) -> list[Case]:
+    found = list(judge(to_head, skipped=(MAPPING_RULE,)))
+    already = list(judge(to_base, skipped=(MAPPING_RULE,))) if found else []
+    return [case for case in found if not any(is_same(case, other) for other in already)]
+
+
+def is_same(one: Case, other: Case) -> bool:
+    """Whether they concern one member, under its stored name or the reader's."""
+    a, b = one.problem, other.problem
+    if one.restoration.name != other.restoration.name:
+        return False
+    if a.arrival and b.arrival and a.arrival.prop.name == b.arrival.prop.name:
+        return True
+    return (a.class_name, a.member) == (b.class_name, b.member)
+
+
+def may_be_stored(program: Program, name: str) -> bool:
+    shape = load(program.base, name)
+    return shape is not None and (load(program.head, name) is None or bool(trails(program.base, shape)))
+
+
+def _blamed(writer: Revision, program: Program, name: str) -> list[Case]:
+    shape = load(writer, name)
+    if shape is None or not shape.declared.concrete or not writer.codebase.owns(shape.declared):
+        return []
+    to_head, to_base = (Restoration(writer, reader, name, shape) for reader in (program.head, program.base))
+    return newly_broken(to_head, to_base) if to_base.new else []
+
+
+def _bears_out(claim: Case, found: list[Case], writer: Revision) -> bool:
+    """A mapping is needed by any release that stores a key which only the base takes."""
+    if any(is_same(claim, case) for case in found):
+        return True
+    name, base, head = claim.restoration.name, claim.restoration.writer, claim.restoration.reader
+    shape = load(writer, name) if claim.rule == MAPPING_RULE else None
+    if shape is None:
+        return False
+    to_head, to_base = (Restoration(writer, reader, name, shape) for reader in (head, base))
+    if not (to_base.restorable and to_head.restorable):
+        return False
+    taken = [a.slot for a in to_base.restored.arrivals if a.prop.name == claim.problem.member]
+    return to_head.stored.opaque or any(slot in taken for slot in to_head.restored.leftovers)

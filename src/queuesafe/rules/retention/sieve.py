@@ -1,0 +1,110 @@
+"""Passes on what the deployed code visibly queues, and asks history only about the rest."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from queuesafe.analysis.affected_classes import restorations
+from queuesafe.analysis.history.builders import a_builder
+from queuesafe.analysis.history.needs import needs
+from queuesafe.analysis.history.tolerance import Weakened, weakened
+from queuesafe.analysis.programs import Program
+from queuesafe.finding import Finding
+from queuesafe.git.snapshot import Change, compare
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.rules.common.compare import judge
+from queuesafe.rules.common.findings import Case
+from queuesafe.settings import DEFAULT_RETENTION, FOREVER
+
+if TYPE_CHECKING:
+    from queuesafe.analysis.history.writers import Remote, Writers
+
+Identity = tuple[str, str, str | None]
+MAPPING_RULE = "key-mapping-removed"
+# Each case that waits for history holds on to its syntax trees.
+_MOST_WAITING = 200
+
+
+def identity(case: Case) -> Identity:
+    return case.rule, case.problem.class_name, case.problem.member
+
+
+def deciding_paths(case: Case) -> list[str]:
+    """The files of a stored class and of what holds it."""
+    shapes = (case.restoration.old, *(link.holder for trail in case.trails for link in trail.links))
+    return [*dict.fromkeys(c.source.path for s in shapes for c in s.lineage if not c.source.is_stub)]
+
+
+class Sieve:
+    """For one program. `notes` and `dated` are ready once `cases` has run."""
+
+    def __init__(self, change: Change, program: Program, remote: "Remote | None" = None) -> None:
+        self.change, self.program, self._remote = change, program, remote
+        self.settings = program.base.settings
+        self.notes: list[str] = []
+        # The findings that history has more to say of: the day from which each is free, if any, and why.
+        self.remarks: dict[Identity, tuple[str, str]] = {}
+
+    @cached_property
+    def days(self) -> int:
+        if self.settings.retention is not None:
+            return self.settings.retention
+        is_package = platform(self.program.base, (*self.program.paths, "")[0]).is_package
+        return FOREVER if is_package else DEFAULT_RETENTION
+
+    @cached_property
+    def writers(self) -> "Writers":
+        from queuesafe.analysis.history.writers import Writers
+
+        return Writers(self.change, self.program, self.days, self._remote)
+
+    def cases(self) -> Iterator[Case]:
+        if self.settings.released:
+            self.writers.check_patterns()
+        certain: set[Identity] = set()
+        waiting: list[Case] = []
+        stricter: list[Weakened] = []
+        for restoration in restorations(self.program):
+            for case in judge(restoration):
+                if restoration.rollback:
+                    yield case
+                elif identity(case) in certain or self._stands_anyway(case, len(waiting)):
+                    certain.add(identity(case))
+                    yield case
+                else:
+                    waiting.append(case)
+            if not restoration.rollback:
+                stricter += weakened(restoration)
+        reported = {key[1:] for key in certain}
+        stricter = [w for w in stricter if not w.prop or (w.prop.owner.name, w.prop.name) not in reported]
+        if waiting or stricter:
+            from queuesafe.rules.retention.settling import settle
+
+            with self.writers.stack:
+                yield from settle(self, waiting, stricter, certain)
+
+    def dated(self, finding: Finding) -> Finding:
+        if finding.severity == "rollout" or finding.identity not in self.remarks:
+            return finding
+        free_from, remark = self.remarks[finding.identity]
+        return finding._replace(free_from=free_from, message=f"{finding.message} {remark}")
+
+    def _stands_anyway(self, case: Case, waiting: int) -> bool:
+        """Whether what is deployed today writes it, or else nothing can expire."""
+        restoration, released = case.restoration, self.settings.released
+        is_crowded = waiting > _MOST_WAITING
+        if not released and (self.days == FOREVER or (is_crowded and not self.writers.spans_window)):
+            return True
+        if case.rule == MAPPING_RULE or self.settings.exhaustive:
+            return False
+        unreleased = self._unreleased if released else set()
+        if not unreleased.isdisjoint(deciding_paths(case)):
+            return False
+        wanted = needs(restoration.writer, restoration.name, restoration.old, case.trails)
+        builders = (a_builder(restoration.writer, each) for each in wanted or () if each.path)
+        return wanted is None or any(path and path not in unreleased for path in builders)
+
+    @cached_property
+    def _unreleased(self) -> set[str]:
+        """The paths that differ between the base and what is deployed."""
+        return set(compare(self.change.base.revision, self.writers.newest).paths)

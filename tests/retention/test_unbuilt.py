@@ -1,0 +1,124 @@
+"""Classes that nothing has built or dispatched within the window."""
+
+import pytest
+
+from tests.retention.conftest import day
+from tests.retention.projects import IDLE, OLD, WITH_FORMAT, caller, job, settings
+
+GONE = ["breaking class-removed"]
+EVENT = "--- Events/Paid\nclass Paid { public function __construct(public int $id) {} }\n"
+LISTENER = """--- Listeners/Thank
+class Thank implements ShouldQueue { public function handle(Paid $event) { record($event->id); } }
+"""
+LISTEN = """--- Providers/Events
+class Events extends ServiceProvider
+{
+    protected $listen = [Paid::class => [Thank::class]];
+    public function boot() { Event::listen(Paid::class, Thank::class); }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        IDLE,
+        caller("/* Report::dispatch(1); */ // new Report(1)\n"),
+        caller("$this->report(); logger('Report failed');"),
+        caller("$class = 'App\\\\Models\\\\' . $name; new $class;"),
+        "--- Jobs/Heir\nabstract class Heir extends Report {}\n",
+        "--- tests/ReportTest.php\n<?php \\App\\Jobs\\Report::dispatch(1);\n",
+        "--- CHANGELOG.md\nAdded App\\Jobs\\Report.\n",
+        "--- app/Other.php\n<?php namespace App;\nuse Vendor\\Jobs\\Report;\nReport::dispatch(1);\n",
+    ],
+)
+def test_a_job_that_nothing_builds_is_free_to_delete(past, other):
+    past.commit(100, job() + other)
+    report = past.check(IDLE)
+    assert report.summary == []
+    assert "The edit to Report is free: no code built or dispatched the class in the last 90" in report.notes
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        caller(),
+        caller("return [Report::class];"),
+        caller("return 'App\\\\Jobs\\\\Report';"),
+        caller("$class = 'App\\\\Jobs\\\\' . $name; dispatch(new $class);"),
+        caller('dispatch(app("App\\\\Jobs\\\\{$name}"));'),
+        caller("dispatch(app(sprintf('App\\Jobs\\%s', $name)));"),
+        caller("foreach (glob(app_path('Jobs/*.php')) as $file) { run($file); }"),
+        "--- Jobs/Factory\nclass Factory { function a($n) { return app(__NAMESPACE__ . '\\\\' . $n); } }\n",
+        "--- Http/Injected\nclass Injected { function store(Report $job) { dispatch($job); } }\n",
+        "--- app/Other.php\n<?php\nuse App\\Jobs\\Report as Task;\nTask::dispatch(1);\n",
+        "--- config/tasks.yml\nnightly: App\\Jobs\\Report\n",
+        "--- resources/views/a.blade.php\n@php \\App\\Jobs\\Report::dispatch(1) @endphp\n",
+        settings('exclude = ["legacy"]') + "--- legacy/run.php\n<?php \\App\\Jobs\\Report::dispatch(1);\n",
+        settings('retention = "forever"'),
+    ],
+)
+def test_any_other_mention_may_build_it(past, other):
+    past.commit(100, job() + other)
+    assert past.check(IDLE).summary == GONE
+
+
+def test_a_job_that_dispatches_itself_lives_on(past):
+    past.commit(100, job(work="self::dispatch(1);") + IDLE)
+    assert past.check(IDLE).summary == GONE
+
+
+def test_nothing_expires_in_a_history_shorter_than_the_window(past):
+    past.commit(89, job() + IDLE)
+    past.commit(1)
+    assert past.check(IDLE).summary == GONE
+
+
+def test_a_job_is_needed_for_the_window_after_its_last_dispatch(past):
+    past.commit(400, job() + IDLE)
+    past.commit(31, OLD)
+    past.commit(30, job() + IDLE)
+    assert f"free from {day(-60)}" in past.check(IDLE).messages
+
+
+@pytest.mark.parametrize(("delay", "expected"), [("60", []), ("now()->addYear()", GONE)])
+def test_a_dispatch_before_the_window_counts_only_with_a_long_delay(past, delay, expected):
+    past.commit(400, job() + caller(f"Report::dispatch(1)->delay({delay});"))
+    past.commit(200, job() + IDLE)
+    assert past.check(IDLE).summary == expected
+
+
+def test_the_change_that_adds_the_first_dispatch_may_reshape_the_job(past):
+    past.commit(100, job() + IDLE)
+    reshaped = job(WITH_FORMAT, "record($this->format);") + caller("Report::dispatch(1, 'csv');")
+    assert past.check(reshaped).summary == []
+
+
+@pytest.mark.parametrize(("code", "expected"), [("", []), ("Report::dispatch(new Money(1));", GONE)])
+def test_a_held_object_follows_the_job_that_holds_it(past, code, expected):
+    money = "--- Money\nclass Money { public function __construct(public int $cents) {} }\n"
+    project = job("public function __construct(public Money $id) {}") + money
+    past.commit(100, project + caller(f"new Money(1); {code}"))
+    assert past.check(project.replace("Money", "Amount") + IDLE).summary == expected
+
+
+@pytest.mark.parametrize("registration", ["", LISTEN])
+@pytest.mark.parametrize(("code", "stands"), [("", False), ("event(new Paid(1));", True)])
+def test_a_listener_and_its_event_are_queued_only_if_the_event_is_fired(past, registration, code, stands):
+    project = EVENT + LISTENER + registration + caller(code)
+    past.commit(100, project)
+    assert bool(past.check(project.replace("Thank", "Greet")).findings) == stands
+    assert bool(past.check(project.replace("int $id", "array $id")).findings) == stands
+
+
+def test_a_listener_for_the_frameworks_event_needs_no_mention(past):
+    past.commit(100, LISTENER.replace("Paid", "\\Illuminate\\Auth\\Events\\Login"))
+    assert past.check(IDLE).summary == GONE
+
+
+def test_a_parent_is_free_only_if_none_of_its_heirs_is_dispatched(past):
+    heirs = "".join(f"--- Jobs/{name}\nclass {name} extends Report {{}}\n" for name in ("Daily", "Weekly"))
+    rest = heirs + caller("Weekly::dispatch(1);")
+    past.commit(100, job() + rest)
+    [finding] = past.check(job(WITH_FORMAT, "record($this->format);") + rest).findings
+    assert "App\\Jobs\\Weekly" in finding["affects"]
