@@ -38,8 +38,11 @@ def review_as_hook(base: str | None) -> Verdict:
 
 def review_push(lines: Iterable[str], base: str | None) -> Verdict:
     """Every branch in the lines that git gives a pre-push hook."""
+    pushes = list(filter(str.strip, lines))
+    if not pushes:
+        return _review_unpushed(base)
     verdicts = []
-    for line in filter(str.strip, lines):
+    for line in pushes:
         fields = line.rsplit(maxsplit=3)
         if len(fields) != 4:
             raise CannotCheck(
@@ -50,6 +53,16 @@ def review_push(lines: Iterable[str], base: str | None) -> Verdict:
             verdicts.append(review(_push(pushed, remote_ref, remote_tip, base)))
     judgements = dict.fromkeys(judgement for verdict in verdicts for judgement in verdict.judgements)
     return Verdict(tuple(judgements), tuple(note for verdict in verdicts for note in verdict.notes))
+
+
+def _review_unpushed(base: str | None) -> Verdict:
+    """git lists no branch when all is up to date. But an earlier command may also have used the list up."""
+    branch = ask("symbolic-ref", "--quiet", "HEAD")
+    if not branch or not ask("rev-list", "-1", "HEAD", "--not", "--remotes"):
+        return Verdict(())
+    verdict = review(_push(branch, branch, f"{branch.removeprefix('refs/heads/')}@{{upstream}}", base))
+    note = "Standard input named no pushed branch, so the one that is checked out was judged."
+    return verdict._replace(notes=(*verdict.notes, note))
 
 
 def _is_committing() -> bool:
