@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.lifecycle import handler
-from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.laravel.reachability.trails import Trail
 from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
@@ -18,7 +18,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     for name, method in old.methods.items():
         kept = new.methods.get(name)
-        if (kept and (kept.public or not method.public)) or (not kept and "__call" in new.methods):
+        if (kept and (kept.public or not method.public)) or (not kept and _is_supplied(new, method)):
             continue
         if trails := [trail for trail in restoration.calls if _needs(trail, method, old, new)]:
             owner = method.owner if restoration.writer.codebase.owns(method.owner) else old.declared
@@ -37,6 +37,13 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 certain=bool(kept) or not foreign(new),
                 trails=trails,
             )
+
+
+def _is_supplied(new: Shape, method: Method) -> bool:
+    """By `__call()`, or by a parent in vendor/ whose method it overrode."""
+    is_override = f"parent::{method.name}(" in method.source.text(method.declaration)
+    overrode_unseen = is_override and any(c.source.is_stub and c.kind == "class" for c in new.lineage)
+    return "__call" in new.methods or inherits_method(new, method.name) or overrode_unseen
 
 
 def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:

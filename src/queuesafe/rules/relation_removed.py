@@ -1,75 +1,95 @@
-import re
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.names import SERIALIZES_MODELS
-from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.reachability.trails import Trail
-from queuesafe.php.syntax import FUNCTIONS, descendants, enclosing
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
-_RELATION = r"(?i)\$this->(?:has(?:One|Many)|belongsTo|morph|through)\w*\("
+_UNDEFINED = "Call to undefined relationship [{}] on model [{}]"
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.new
     if not new or kind(old) != "model" or restoration.rollback or any(c.damaged for c in new.lineage):
         return
-    for method in (method for name, method in old.methods.items() if name not in new.methods):
-        if re.search(_RELATION, method.source.code(method.node)):
+    for name, method in old.methods.items():
+        kept = new.methods.get(name)
+        if kept and kept.source.raw(kept.declaration) == method.source.raw(method.declaration):
+            continue
+        from queuesafe.laravel.framework.relations import can_load, relation
+
+        # A method of a real payload's model stands for a relation that the payload lists.
+        if method.source.is_stub or relation(restoration.writer, old, name):
+            is_gone = not can_load(restoration.reader, new, method.name)
+            yield from (
+                _gone(restoration, new, method) if is_gone else _leads_elsewhere(restoration, new, method)
+            )
+
+
+def _gone(restoration: Restoration, new: Shape, method: Method) -> Iterator[Problem]:
+    from queuesafe.laravel.serialization.loaded_relations.search import listings
+
+    old, name, kept = restoration.old, method.name, new.methods.get(method.name.lower())
+    if method.source.is_stub:
+        listed, root = name, old
+        trails = [trail for trail in restoration.calls if trail.first.role == "relation"]
+    elif found := listings(restoration.writer, restoration.reader, old, name):
+        listed, root = (
+            ".".join(step.relation for step in found[0].path[: found[0].at + 1]),
+            found[0].path[0].model,
+        )
+        trails = list(dict.fromkeys(listing.trail for listing in found))
+    else:
+        return
+    yield Problem(
+        method.owner.name,
+        name,
+        f"Payloads already in the queue list {listed} among the loaded relations of {root.declared.short}, "
+        f"and {old.declared.short}::{name}() is {'no longer a public relation' if kept else 'gone'}.",
+        f"it fails to load [{name}]" if kept else _UNDEFINED.format(name, old.name),
+        f"keep a public `{name}()` that returns a relation, such as the one that replaces it",
+        written_at=Place(method.source, method.name_node),
+        read_at=Place(kept.source, kept.name_node) if kept else None,
+        member_kind="method",
+        # A parent or a trait that has just come from a package may have the relation.
+        certain=bool(kept) or set(foreign(new)) <= set(foreign(old)),
+        trails=trails,
+    )
+
+
+def _leads_elsewhere(restoration: Restoration, new: Shape, method: Method) -> Iterator[Problem]:
+    """The relation stays, but its new model lacks what payloads list below it."""
+    from queuesafe.laravel.framework.relations import missing_step, related
+
+    old, writer, reader, name = restoration.old, restoration.writer, restoration.reader, method.name
+    was, target = related(writer, old, name), related(reader, new, name)
+    if not was or not target or target.is_a(was.name):
+        return
+    from queuesafe.laravel.serialization.loaded_relations.search import listings
+
+    for listing in listings(writer, reader, old, name):
+        steps, kept = tuple(step.relation for step in listing.path), new.methods[name.lower()]
+        if missing := missing_step(reader, target, steps[listing.at + 1 :]):
             yield Problem(
                 method.owner.name,
-                method.name,
-                f"Payloads already in the queue list {method.name} among the loaded relations of "
-                f"{old.declared.short}, and it is gone.",
-                f"Call to undefined relationship [{method.name}] on model [{old.name}]",
-                f"keep `{method.name}()`, forwarding to the new relation if there is one",
-                "",
-                Place(method.source, method.name_node),
-                None,
-                "method",
-                trails=[trail for trail in restoration.trails if _loads(restoration, trail, method.name)],
+                name,
+                f"Payloads already in the queue list {'.'.join(steps)} among the loaded relations of "
+                f"{listing.path[0].model.declared.short}, and {name} now leads to {target.declared.short}.",
+                _UNDEFINED.format(missing[1], missing[0].name),
+                f"keep `{name}()` as it was, and give the new relation another name",
+                read_at=Place(kept.source, kept.name_node),
+                member_kind="method",
+                trails=[listing.trail],
             )
-
-
-def _loads(restoration: Restoration, trail: Trail, relation: str) -> bool:
-    """Whether the holder's constructor, a function that builds it or the model's `$with` loads it."""
-    if trail.first.role == "relation":  # A real payload lists it.
-        return relation in trail.first.methods
-    holder, prop = trail.first.holder, trail.first.prop
-    if prop is None or not holder.is_a(SERIALIZES_MODELS):
-        return False
-    constructor = holder.methods.get("__construct")
-    own = constructor.source.code(constructor.node) if constructor else ""
-    header = holder.declared.source.content[
-        holder.declared.node.start_byte : holder.declared.name_node.start_byte
-    ]
-    if (
-        "withoutrelations" in (own + prop.source.code(prop.declaration)).lower()
-        or b"WithoutRelations" in header
-    ):
-        return False
-    texts = [own, *(p.source.code(p.declaration) for p in restoration.old.properties if p.name == "with")]
-    for reference in (site.reference for site in sites(restoration.writer, holder)):
-        source, node = reference.file.source, reference.node
-        function = enclosing(node, FUNCTIONS[0]) or enclosing(node, *FUNCTIONS) or source.root
-        if "withoutrelations" not in source.word(node):
-            so_far = (
-                s for s in descendants(function, "expression_statement") if s.start_byte <= node.start_byte
-            )
-            texts += [*map(source.code, so_far), source.code(node)]
-    name = re.escape(relation)
-    loading = rf"""(?:[>:](?:load|loadMissing|with)\(|\$with=)[^;)]*?['".]{name}['".:]"""
-    is_read_lazily = re.search(rf"\${re.escape(prop.name)}\??->{name}\b(?!\()", own.replace("$this->", "$"))
-    return bool(is_read_lazily) or any(re.search(loading, text) for text in texts)
 
 
 RULE = Rule(
     "relation-removed",
     "A relation that is loaded at dispatch was deleted or renamed",
-    """SerializesModels stores a model with the names of its loaded relations, and the worker loads them
-again. A relation counts as loaded where the job's constructor, the function that dispatches it, or the
-model's `$with` visibly loads it.""",
+    """SerializesModels stores a model with the names of its loaded relations, nested ones included, and the
+worker loads them again. A relation counts as loaded where the job's constructor or the function that
+dispatches it reads or loads it, or where a model's `$with` lists it.""",
     check,
 )

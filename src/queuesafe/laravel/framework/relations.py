@@ -1,0 +1,158 @@
+"""The relations that a model declares, and those that it loads by itself."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.stubs import foreign, inherits_method
+from queuesafe.php.attributes import argument
+from queuesafe.php.constants import Context, only_assignment
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode, fold
+from queuesafe.php.syntax import (
+    CLOSURES,
+    METHOD_CALLS,
+    arguments,
+    descendants,
+    enclosing,
+    field,
+    parts,
+    returned,
+    unwrap,
+)
+
+_TO_ONE = ("hasone", "hasonethrough", "belongsto", "morphone", "morphto")
+_TO_MANY = ("hasmany", "hasmanythrough", "belongstomany", "morphmany", "morphtomany", "morphedbymany")
+# After one of these, a chain of calls is a result and no longer a relation.
+_RESULTS = (
+    "get",
+    "first",
+    "firstorfail",
+    "sole",
+    "find",
+    "count",
+    "exists",
+    "pluck",
+    "value",
+    "sum",
+    "paginate",
+)
+
+Path = tuple[str, ...]
+
+
+class Relation(NamedTuple):
+    # The related model's class. Empty for `morphTo()`, or where it cannot be worked out.
+    target: str = ""
+    many: bool = False
+    # What it loads on the related models, by a `with()` of its own.
+    loads: tuple[Path, ...] = ()
+
+
+@remembered
+def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Relation | None:
+    method = model.methods.get(fold(name))
+    if method is None or depth > len(model.methods):
+        return None
+    source, context = method.source, Context(method.source, method.host, model.declared)
+    for chain in _returned_chains(method):
+        called = [source.called(call) for call in chain]
+        if called[0] in (*_TO_ONE, *_TO_MANY) or called[0].startswith("through"):
+            given = argument(chain[0], source, 0, "related") if called[0] in (*_TO_ONE, *_TO_MANY) else None
+            target = revision.constants.text(given, context) if given and called[0] != "morphto" else None
+            found: Relation | None = Relation((target or "").lstrip("\\"), called[0] not in _TO_ONE)
+        else:
+            found = relation(revision, model, called[0], depth + 1)
+        if found and not any(word in _RESULTS for word in called):
+            given_to_with = (a for call in chain if source.called(call) == "with" for a in arguments(call))
+            loads = (path for node in given_to_with for path in paths_in(revision, node, context))
+            return Relation(found.target, found.many and "one" not in called, (*found.loads, *loads))
+    returns = method.declaration.child_by_field_name("return_type")
+    declared = method.owner.resolve(source.text(returns).lstrip("?")) if returns else ""
+    return Relation("", "Many" in declared) if "\\Relations\\" in declared else None
+
+
+def can_load(revision: Revision, model: Shape, name: str) -> bool:
+    """Whether a worker can load a relation, as far as this repository and the stubs show."""
+    method = model.methods.get(fold(name))
+    if method is None:
+        return inherits_method(model, name) or "__call" in model.methods or _is_registered(revision, name)
+    if not method.public or any(parameter.required for parameter in method.parameters):
+        return False
+    is_result = any(method.source.called(chain[-1]) in _RESULTS for chain in _returned_chains(method))
+    is_other = method.source.word(method.declaration.child_by_field_name("return_type")).endswith(
+        ("attribute", "collection", "array", "string", "int", "bool")
+    )
+    return relation(revision, model, name) is not None or not (is_result or is_other)
+
+
+def missing_step(revision: Revision, model: Shape, path: Path) -> tuple[Shape, str] | None:
+    """The first step of a dotted name that a worker surely cannot load, with the model that lacks it."""
+    if not path or (fold(path[0]) not in model.methods and foreign(model)):
+        return None
+    if not can_load(revision, model, path[0]):
+        return model, path[0]
+    following = related(revision, model, path[0])
+    return missing_step(revision, following, path[1:]) if following else None
+
+
+def related(revision: Revision, model: Shape, name: str) -> Shape | None:
+    found = relation(revision, model, name)
+    return revision.codebase.shape(found.target) if found and found.target else None
+
+
+@remembered
+def always_loaded(revision: Revision, model: Shape) -> list[Path]:
+    """Its `$with`."""
+    lists = (
+        (p.default, Context(p.source, p.host)) for p in model.properties if p.name == "with" and p.default
+    )
+    return [path for node, context in lists for path in paths_in(revision, node, context)]
+
+
+def paths_in(revision: Revision, node: Node, context: Context) -> Iterator[Path]:
+    """The relations that an argument of `with()` or `load()` names."""
+    node = unwrap(node)
+    if node.type == "variable_name" and (given := only_assignment(node, context.source)):
+        node = given
+    if node.type == "array_creation_expression":
+        for *key, last in filter(None, map(parts, parts(node))):
+            inner = list(paths_in(revision, last, context))
+            outer = list(paths_in(revision, key[0], context)) if key else []
+            yield from (start + rest for start in outer or [()] for rest in [(), *inner] if start + rest)
+    elif node.type in CLOSURES:
+        # A constraint may load more, as in `fn ($query) => $query->with('product')`.
+        calls = (c for c in descendants(node, *METHOD_CALLS) if context.source.called(c) == "with")
+        own = (call for call in calls if enclosing(call, *CLOSURES) == node)
+        yield from (path for call in own for a in arguments(call) for path in paths_in(revision, a, context))
+    else:
+        value = revision.constants.value(node, context)
+        for item in [item for _, item in value.items] if value.kind == "array" else [value]:
+            if item.kind == "string":
+                yield tuple(decode(item.text).partition(":")[0].split("."))
+
+
+def _returned_chains(method: Method) -> Iterator[list[Node]]:
+    """Each `return $this->a()->b()`, as its calls from left to right."""
+    for node in returned(method.node):
+        chain = []
+        while node.type in METHOD_CALLS:
+            chain.append(node)
+            node = unwrap(field(node, "object"))
+        if chain and method.source.raw(node) == b"$this":
+            yield chain[::-1]
+
+
+def _is_registered(revision: Revision, name: str) -> bool:
+    files = revision.codebase.files_with("resolveRelationUsing")
+    calls = (
+        (word.parent, file.source)
+        for file in files
+        for word in file.source.nodes_named("resolveRelationUsing")
+    )
+    return any(
+        source.text(given)[1:-1] == name for call, source in calls if call for given in arguments(call)[:1]
+    )
