@@ -14,6 +14,7 @@ from queuesafe.php.syntax import (
     enclosing,
     field,
     operator,
+    part,
     parts,
     unwrap,
 )
@@ -37,6 +38,9 @@ _ASSIGNMENTS: dict[tuple[str, bool], Kind] = {
     ("", False): "append",
     ("??=", False): "append",
 }
+# Laravel's calls that run a closure, or throw, by the truth of their first argument: on which, they do.
+CONDITIONAL_CALLS = {"when": True, "mergewhen": True, "unless": False, "mergeunless": False}
+CONDITIONAL_CALLS |= {"throw_if": True, "abort_if": True, "throw_unless": False, "abort_unless": False}
 _BY_REFERENCE = (
     *("array_push", "array_unshift", "array_pop", "array_shift", "array_splice", "array_walk", "settype"),
     *("data_set", "data_fill", "data_forget", "set", "forget", "pull"),
@@ -82,7 +86,7 @@ def classify(fetch: Node, source: Source) -> Access:
         return Access("use" if parts(parent)[0] == node else "assign", fetch)
     if parent.type in (*PROPERTY_FETCHES, *METHOD_CALLS, "subscript_expression") and parts(parent)[0] == node:
         return Access("test" if parent.type.startswith("nullsafe") else "use", fetch)
-    if _is_condition(node, parent):
+    if _is_condition(node, parent, source):
         is_short = parent.type == "conditional_expression" and not parent.child_by_field_name("body")
         return Access("test", fetch, field(parent, "alternative") if is_short else None, truth_only=True)
     check = parent.parent.parent if parent.type == "argument" and parent.parent else parent
@@ -155,7 +159,12 @@ def _is_argument_of(argument: Node, source: Source, *functions: str) -> bool:
     return call is not None and call.type == "function_call_expression" and source.called(call) in functions
 
 
-def _is_condition(node: Node, parent: Node) -> bool:
+def _is_condition(node: Node, parent: Node, source: Source) -> bool:
+    if parent.type == "argument" and parent.parent and (call := parent.parent.parent):
+        # `when()` hands its condition on to a closure that takes a second parameter.
+        closures = (part(a, "formal_parameters") for a in arguments(call)[1:])
+        is_handed_on = any(len(parts(parameters)) > 1 for parameters in closures)
+        return source.called(call) in CONDITIONAL_CALLS and not parent.prev_named_sibling and not is_handed_on
     if parent.type in _CONDITIONALS:
         return contains(parent.child_by_field_name("condition"), node)
     return operator(parent) in ("!", "&&", "||", "and", "or", "xor")

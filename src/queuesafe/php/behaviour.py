@@ -57,13 +57,11 @@ class Behaviour:
 
     def fetched(self, method: Method) -> dict[str, list[int]]:
         """The names that may be members of `$this` in a method, with their offsets."""
-        if method.node not in self._names:
-            names = self._names[method.node] = {}
-            for found in _MEMBER.finditer(
-                method.source.content, method.node.start_byte, method.node.end_byte
-            ):
+        if method.declaration not in self._names:
+            names = self._names[method.declaration] = {}
+            for found in _MEMBER.finditer(method.source.content, *method.declaration.byte_range):
                 names.setdefault(decode(found[1]), []).append(found.start(1))
-        return self._names[method.node]
+        return self._names[method.declaration]
 
     def accesses(self, method: Method, name: str) -> list[Access]:
         """Each `$this->name` in a method."""
@@ -91,7 +89,7 @@ class Behaviour:
 
     def computes_names(self, method: Method) -> set[str]:
         """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""
-        uses = _BY_COMPUTED_NAME.finditer(method.source.content, method.node.start_byte, method.node.end_byte)
+        uses = _BY_COMPUTED_NAME.finditer(method.source.content, *method.declaration.byte_range)
         return {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
 
     def _nodes(self, method: Method, name: str) -> list[Node]:

@@ -25,7 +25,7 @@ from queuesafe.php.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.php.values import Value
+from queuesafe.php.values import NULL, Value
 
 
 class Context(NamedTuple):
@@ -65,11 +65,17 @@ class Constants:
             value = literal(node, context.source) or self._compute(node, context)
         finally:
             self._depth -= 1
-        return _unknown(value) if value.kind in ("string", "array") and _is_too_large(value) else value
+        return (
+            _unknown(value)
+            if value.kind in ("string", "array") and value.exact and _is_too_large(value)
+            else value
+        )
 
     def text(self, node: Node, context: Context) -> str | None:
         value = self.value(node, context)
-        return value.text.decode("utf-8", "surrogateescape") if value.kind == "string" else None
+        return (
+            value.text.decode("utf-8", "surrogateescape") if value.kind == "string" and value.exact else None
+        )
 
     def rounds(self, loop: Node, context: Context) -> list[Context]:
         """The context of each round of a `foreach` over a constant array."""
@@ -95,12 +101,14 @@ class Constants:
         if known := context.known and context.known.get("".join(source.text(node).split())):
             return known
         if kind in PROPERTY_FETCHES:
-            return self._case_property(
+            return self.case_property(
                 self.value(field(node, "object"), context), source.text(field(node, "name"))
             )
         is_call = kind == "function_call_expression"
         if is_call and context.host and "".join(source.word(node).split()).lstrip("\\") == "get_class($this)":
             return Value("string", encode((context.runtime or context.host).name))
+        if context.known and (truth := self._answer(node, context)) is not None:
+            return Value("bool", truth)
         if kind not in (
             "binary_expression",
             "unary_op_expression",
@@ -111,6 +119,23 @@ class Constants:
         operands = [self.value(operand, context) for operand in parts(node)]
         return _operate(kind, operator(node), operands) or _unknown(kind, operator(node), operands)
 
+    def _answer(self, node: Node, context: Context) -> bool | None:
+        """What a check such as `isset()` or `instanceof` says of a known value."""
+        if node.type == "function_call_expression":
+            from queuesafe.php.questions import answer
+
+            return answer(context.source.called(node), [self.value(a, context) for a in arguments(node)])
+        if operator(node) != "instanceof":
+            return None
+        value, wanted = self.value(field(node, "left"), context), context.class_named(field(node, "right"))
+        if not value.class_name:
+            return None if value.kind in ("unknown", "mixed") else False
+        held, target = self._codebase.shape(value.class_name), self._codebase.shape(wanted)
+        if fold(value.class_name) == fold(wanted) or (held and held.is_a(wanted)):
+            return True
+        is_other = held and target and target.declared.kind != "interface" and not target.is_a(held.name)
+        return False if is_other else None
+
     def _array(self, node: Node, context: Context) -> Value:
         items: dict[Value, Value] = {}
         following = 0
@@ -119,7 +144,7 @@ class Constants:
             spread = last.type == "variadic_unpacking"
             value = self.value(parts(last)[0] if spread else last, context)
             pairs: list[tuple[Value | None, Value]]
-            if spread and value.kind == "array":
+            if spread and value.kind == "array" and value.exact:
                 pairs = [(None if k.kind == "int" else k, v) for k, v in value.items]
             else:
                 pairs = [(array_key(self.value(key[0], context)) if key else None, value)]
@@ -161,7 +186,7 @@ class Constants:
                     return self._once(name, definition, Context(file.source))
         return _unknown(written.lstrip("\\"))
 
-    def _case_property(self, case: Value, name: str) -> Value:
+    def case_property(self, case: Value, name: str) -> Value:
         enum = self._codebase.find(case.case[0]) if case.kind == "case" else None
         if enum and name == "name":
             return Value("string", encode(case.case[1]))
@@ -212,7 +237,9 @@ def _operate(kind: str, sign: str, operands: list[Value]) -> Value | None:
     if kind == "binary_expression":
         return binary(sign, first, last)
     if kind == "subscript_expression":
-        return dict(first.items).get(array_key(last)) if first.kind == "array" else None
+        if not (first.exact and last.exact and first.kind in ("array", "null")):
+            return None
+        return dict(first.items if first.kind == "array" else ()).get(array_key(last), NULL)
     return None if first.truth is None else operands[-2] if first.truth else last
 
 
@@ -224,7 +251,8 @@ def _unknown(*origin: object) -> Value:
 def _is_too_large(value: Value) -> bool:
     size, waiting = 0, [value]
     while waiting and size <= limits.VALUE_SIZE:
-        item = waiting.pop()
+        if not (item := waiting.pop()).exact:
+            continue
         size += len(item.text) if item.kind == "string" else 0
         if item.kind == "array":
             size += len(item.items)

@@ -7,17 +7,29 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.access import Access, base_of, proves_set
-from queuesafe.php.constants import Constants, Context
+from queuesafe.php.access import CONDITIONAL_CALLS, Access, base_of, may_change, proves_set
+from queuesafe.php.constants import Constants, Context, only_assignment
 from queuesafe.php.declarations import Method
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, CLOSURES, arguments, field, operator, part, parts, returned, unwrap
+from queuesafe.php.syntax import (
+    CALLS,
+    CLOSURES,
+    arguments,
+    contains,
+    field,
+    operator,
+    part,
+    parts,
+    returned,
+    unwrap,
+)
 from queuesafe.php.values import NULL, Value
 
 # What is certain about the property at a point. Where paths meet, the least of their states holds.
 UNTOUCHED, NOT_NULL, REPLACED, UNREACHABLE = range(4)
 
 _JUMP = re.compile(rb"\b(?:return|throw|break|continue|exit|die)\b", re.IGNORECASE)
+_WHOLE = ("argument", "binary_expression")
 
 
 class Read(NamedTuple):
@@ -31,7 +43,11 @@ class Read(NamedTuple):
 
 
 class Flow:
-    """`known` gives values to other properties, so that a branch on `$this->payloadVersion` is followed."""
+    """`known` gives values to other properties, so that a branch on `$this->payloadVersion` is followed.
+
+    With `holds`, the property starts with that value, and a read is `checked` where the code may have
+    ruled it out or changed it.
+    """
 
     def __init__(
         self,
@@ -39,7 +55,12 @@ class Flow:
         accesses: Mapping[Method, list[Access]],
         calls: Callable[[Method], Mapping[Node, Method]],
         known: Mapping[str, Value] | None = None,
+        holds: Value | None = None,
     ) -> None:
+        if holds:
+            spellings = (m.source.code(access.node) for m, found in accesses.items() for access in found)
+            known = {**(known or {}), **dict.fromkeys(spellings, holds)}
+        self.holds = holds
         self.constants, self.accesses, self.calls, self.known = constants, accesses, calls, known
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
@@ -87,6 +108,8 @@ class _Walk:
         return _VISITORS.get(node.type, _Walk._in_order)(self, node, state)
 
     def _in_order(self, node: Node, state: int) -> int:
+        if node.type in CALLS and (acts_on := CONDITIONAL_CALLS.get(self._source.called(node))) is not None:
+            return self._conditional_call(node, acts_on, state)
         callee = None
         for child in node.named_children:
             callee = self._calls.get(child, callee)
@@ -99,6 +122,16 @@ class _Walk:
         )
         return state if passed_on else after
 
+    def _conditional_call(self, call: Node, acts_on: bool, state: int) -> int:
+        """`when($a, fn ...)` or `throw_if($a, ...)`. Only a closure waits for the condition."""
+        state = self._visit(call.child_by_field_name("object"), state)
+        condition, *others = arguments(call) or [call.children[0]]
+        acts, passes = self._branches(condition, state)[:: 1 if acts_on else -1]
+        for argument, entry in zip(others, (acts, *[passes] * len(others)), strict=False):
+            self._visit(argument, entry if argument.type in CLOSURES else state)
+        throws = self._source.called(call).startswith(("throw", "abort"))
+        return passes if throws else min(acts, passes)
+
     def _access(self, access: Access, state: int) -> int:
         if access.kind == "assign":
             return REPLACED
@@ -107,7 +140,8 @@ class _Walk:
             reads[access.node] = Read(
                 access, self._source, f"{self._method.name}()", state == NOT_NULL, self._method
             )
-        return NOT_NULL if access.kind in ("fill", "append") else state
+        is_changed = self._flow.holds and (access.kind == "update" or may_change(access.node, self._source))
+        return NOT_NULL if is_changed or access.kind in ("fill", "append") else state
 
     def _assignment(self, node: Node, state: int) -> int:
         after_value = self._visit(field(node, "right"), state)
@@ -116,6 +150,12 @@ class _Walk:
     def _branches(self, condition: Node, state: int) -> tuple[int, int]:
         """The states where a condition holds and where it does not."""
         condition = unwrap(condition)
+        if (kept := self._kept(condition)) != condition:
+            # It was evaluated where it was assigned, so only what it proves counts here.
+            reads = dict(self._flow.reads)
+            outcomes = self._branches(kept, state)
+            self._flow.reads = reads
+            return outcomes
         sign = operator(condition)
         if sign == "!" and condition.type == "unary_op_expression":
             return self._branches(field(condition, "argument"), state)[::-1]
@@ -134,6 +174,22 @@ class _Walk:
         if predicate := self._predicate(condition):
             return _Walk(self._flow, predicate)._branches(returned(predicate.node)[0], state)
         return self._outcomes(condition, self._visit(condition, state))
+
+    def _kept(self, node: Node) -> Node:
+        """What a variable stands for, if it keeps something about the property: `$has = isset(...)`."""
+        if node.type != "variable_name" or node in self._accesses or not self._accesses:
+            return node
+        given = only_assignment(node, self._source)
+        is_about = given and given.end_byte <= node.start_byte and self._mentions(given)
+        return unwrap(given) if given and is_about else node
+
+    def _mentions(self, node: Node) -> bool:
+        return any(contains(node, found) for found in (*self._accesses, *self._calls))
+
+    def _may_tell_apart(self, condition: Node) -> bool:
+        """Whether a condition that could not be worked out looks at the value as a whole."""
+        whole = (node for node in self._accesses if node.parent and node.parent.type in _WHOLE)
+        return any(contains(condition, node) for node in (*whole, *self._calls))
 
     def _predicate(self, condition: Node) -> Method | None:
         """The class's own method that a condition calls, if all it does is return an expression."""
@@ -156,8 +212,10 @@ class _Walk:
             truth = not outcome if self._value(checked) == NULL else truth
         if truth is not None:
             return (state, UNREACHABLE) if truth else (UNREACHABLE, state)
+        if self._flow.holds:
+            return (max(state, NOT_NULL),) * 2 if self._may_tell_apart(condition) else (state, state)
         for checked, outcome in filter(None, proofs):
-            if any(node in self._accesses for node in base_of(checked)):
+            if any(node in self._accesses for node in base_of(self._kept(unwrap(checked)))):
                 return (max(state, NOT_NULL), state) if outcome else (state, max(state, NOT_NULL))
         return state, state
 
@@ -218,7 +276,11 @@ class _Walk:
         state = self._visit(test, state)
         if self._flow.known and (given := self._value(subject)).exact and (wanted := self._value(test)).exact:
             return (state, UNREACHABLE) if given == wanted else (UNREACHABLE, state)
-        return state, state
+        return (
+            (max(state, NOT_NULL),) * 2
+            if self._flow.holds and self._may_tell_apart(subject)
+            else (state, state)
+        )
 
     def _loop(self, node: Node, state: int) -> int:
         """The body may never run, so nothing that it does is certain afterwards."""

@@ -85,7 +85,22 @@ def _read_doc_type(text: str, resolve: Callable[[str], str], outer: set[str], in
 
 def spell(type_: Type, beside: Type = frozenset()) -> str:
     """With short class names, but for those that another class here or `beside` shares."""
-    shared = Counter(map(short, type_ | beside))
-    spelt = (short(name) if shared[short(name)] == 1 else f"\\{name}" for name in type_)
-    names = sorted(spelt, key=lambda name: (name == "null", name))
-    return f"?{names[0]}" if len(names) == 2 and names[1] == "null" else "|".join(names)
+    shared = Counter(map(short, {name for each in type_ | beside for name in each.split("&")}))
+    alternatives = _without_repeats(type_)
+
+    def spelt(alternative: str) -> str:
+        text = "&".join(short(n) if shared[short(n)] == 1 else f"\\{n}" for n in alternative.split("&"))
+        return f"({text})" if "&" in text and len(alternatives) > 1 else text
+
+    names = sorted(map(spelt, alternatives), key=lambda name: (name == "null", name))
+    is_optional = len(names) == 2 and names[1] == "null" and "&" not in names[0]
+    return f"?{names[0]}" if is_optional else "|".join(names)
+
+
+def _without_repeats(type_: Type) -> Type:
+    """PHP refuses a union in which one member covers another, such as `Server|object`."""
+    if "mixed" in type_:
+        return frozenset(["mixed"])
+    names = set(type_) | ({"bool"} if {"true", "false"} <= type_ else set())
+    covered = {"bool": {"true", "false"}, "iterable": {"array", "Traversable"}, "object": names - BUILT_IN}
+    return frozenset(names.difference(*(covered[name] for name in covered.keys() & names)))

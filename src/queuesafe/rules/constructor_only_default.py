@@ -3,32 +3,25 @@ from collections.abc import Iterator
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.rules.common.rule import Problem, Rule
 from queuesafe.rules.common.state import about, gaps
-from queuesafe.rules.common.wording import already_queued, code, declaration, outcome
+from queuesafe.rules.common.wording import already_queued, outcome
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     for arrival, state, read in gaps(restoration):
         if state.usual is None:
             continue
-        prop, usual = arrival.prop, state.usual
-        parameter = state.parameter
-        spelling = (
-            prop.source.text(parameter.default)
-            if not usual.exact and parameter and parameter.default
-            else code(usual).strip("`")
-        )
-        remedy = f"declare {declaration(prop, spelling)} on the class and assign it in the constructor"
-        if "readonly" in prop.flags:
-            remedy += f" (it cannot stay readonly), or read it as `$this->{prop.name} ?? {spelling}`"
-        if spelling.lower().startswith("new "):
-            remedy = f"begin the worker's method with `$this->{prop.name} ??= {spelling};`"
+        from queuesafe.rules.common.advice import for_missing, spelling
+
+        prop = arrival.prop
+        usual = spelling(arrival, state, state.usual)
         yield about(
             restoration,
             arrival,
             f"{already_queued(restoration, prop.owner)} have no ${prop.name}, "
             "and workers never run the constructor.",
-            outcome(prop, arrival.fallback) + (f" instead of `{spelling}`" if arrival.fallback else ""),
-            remedy,
+            outcome(prop, arrival.fallback)
+            + (f" instead of `{usual}`" if arrival.fallback and usual else ""),
+            for_missing(restoration, arrival, state, read),
             f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
             read,
         )

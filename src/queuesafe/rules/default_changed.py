@@ -14,7 +14,7 @@ from queuesafe.php.flow import Read
 from queuesafe.php.values import MIXED, NULL, Value
 from queuesafe.rules.common.rule import Problem, Rule
 from queuesafe.rules.common.state import about, losses, null_never_worked, stored_values
-from queuesafe.rules.common.wording import already_queued, code, declaration, outcome
+from queuesafe.rules.common.wording import already_queued, code, declaration, outcome, spelt
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -26,6 +26,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         was, now = slot.omitted, arrival.fallback
         if _is_same(was, now, slot.prop, arrival.prop) or _is_scratch(restoration, arrival, slot):
             continue
+        if now and (_backs(restoration.reader, was, now) or _backs(restoration.writer, now, was)):
+            continue  # Whether the stored values still fit is a matter of the type.
         reads = _reads_that_differ(restoration, arrival, slot, was)
         if not reads or (was == NULL and null_never_worked(restoration, slot)):
             continue
@@ -40,7 +42,8 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
     prop, now, before = arrival.prop, arrival.fallback, code(was, old)
     change = f"is now {code(now, prop)}" if now else "is gone"
     misreading = f"takes that for {code(now, prop)}" if now else "has no default for it"
-    keep = "keep the default" if before.endswith("...`") else f"keep {declaration(prop, before.strip('`'))}"
+    text = spelt(was, old)
+    keep = f"keep {declaration(prop, text, was)}" if text else "keep the default"
     return about(
         restoration,
         arrival,
@@ -67,6 +70,10 @@ def _is_same(was: Value, now: Value | None, old: Property, new: Property) -> boo
     return converted(was, new.type) == now or (
         now is not None and was.kind == "float" and converted(now, old.type) == was
     )
+
+
+def _backs(revision: Revision, scalar: Value, case: Value) -> bool:
+    return case.kind == "case" and revision.constants.case_property(case, "value") == scalar
 
 
 def _reads_that_differ(restoration: Restoration, arrival: Arrival, slot: Slot, was: Value) -> list[Read]:

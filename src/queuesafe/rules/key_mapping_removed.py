@@ -4,10 +4,11 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.restored_state import Arrival, restore
 from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.spelling import spell_string
 from queuesafe.php.values import MIXED
 from queuesafe.rules.common.rule import Problem, Rule
 from queuesafe.rules.common.state import about
-from queuesafe.rules.common.wording import outcome, php_key
+from queuesafe.rules.common.wording import outcome
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -20,7 +21,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             yield about(
                 restoration,
                 arrival,
-                f"{restoration.old.declared.short} no longer accepts the older key {php_key(key)} for "
+                f"{restoration.old.declared.short} no longer accepts the older key {spell_string(key)} for "
                 f"${arrival.prop.name}, which delayed and failed jobs may still hold.",
                 outcome(arrival.prop, arrival.fallback),
                 "keep the mapping until `queuesafe payloads` finds no job that needs it",

@@ -9,14 +9,15 @@ from queuesafe.rules.common.wording import already_queued, outcome
 def check(restoration: Restoration) -> Iterator[Problem]:
     for arrival, state, read in gaps(restoration):
         if state.usual is None:
+            from queuesafe.rules.common.advice import for_missing
+
             prop = arrival.prop
-            remedy = f"begin the worker's method with `$this->{prop.name} ??= ...;`"
             yield about(
                 restoration,
                 arrival,
                 f"{already_queued(restoration, prop.owner)} have no ${prop.name}, and the worker reads it.",
                 outcome(prop, arrival.fallback),
-                remedy if arrival.fallback else f"declare a default that suits old payloads, or {remedy}",
+                for_missing(restoration, arrival, state, read),
                 f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
                 read,
             )
@@ -41,6 +42,7 @@ RULE = Rule(
 written before it was. The same goes for one that the worker used to fill and the constructor now does.
 
 It is no finding if the property has a declared default, if the worker assigns it before any read, or if every
-read is guarded. A property with no read in sight counts as read, since views and middleware can read it.""",
+read is guarded. A public or protected property with no read in this repository counts as read, since views
+and middleware can read it.""",
     check,
 )

@@ -12,11 +12,12 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
 from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
+from queuesafe.php.spelling import spell_string
 from queuesafe.php.syntax import tokens
 from queuesafe.php.values import Value
 from queuesafe.rules.common.rule import Place, Problem, Rule
 from queuesafe.rules.common.state import about, losses, stored_values
-from queuesafe.rules.common.wording import already_queued, outcome, php_key
+from queuesafe.rules.common.wording import already_queued, outcome
 
 _HOOKS = ("__serialize", "__unserialize", "__sleep", "serialize", "unserialize")
 _KEEP = "keep reading the old format until no queued, delayed or failed job holds it"
@@ -35,7 +36,7 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
     rollout = f"New {restoration.old.declared.short} payloads have other keys than an old worker reads."
     for arrival in restoration.arrivals:
         if arrival.origin.required and (not arrival.slot or arrival.slot.optional):
-            key = php_key(arrival.origin.keys[-1])
+            key = spell_string(arrival.origin.keys[-1])
             message = f"{already_queued(restoration)} may lack the key {key}, which `__unserialize` requires."
             yield about(
                 restoration,
@@ -47,7 +48,7 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
             )
     for arrival, slot, read in (loss[:3] for loss in losses(restoration) if loss.cause == "mechanism"):
         message = (
-            f"{already_queued(restoration)} store ${slot.name} under {php_key(slot.key)}, "
+            f"{already_queued(restoration)} store ${slot.name} under {spell_string(slot.key)}, "
             "which is no longer restored."
         )
         yield about(
@@ -83,8 +84,10 @@ def _meanings(restoration: Restoration, new: Shape) -> Iterator[Problem]:
                 if crossed
                 else "is now encoded in another way"
             )
-            message = f"{already_queued(restoration)} hold a value under {php_key(slot.key)}, which {what}."
-            rollout = f"In new {new.declared.short} payloads {php_key(slot.key)} has another meaning."
+            message = (
+                f"{already_queued(restoration)} hold a value under {spell_string(slot.key)}, which {what}."
+            )
+            rollout = f"In new {new.declared.short} payloads {spell_string(slot.key)} has another meaning."
             yield about(restoration, arrival, message, "", f"use a new key, and {_KEEP}", rollout)._replace(
                 certain=crossed
             )
@@ -161,7 +164,7 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     elif (stored.opaque or restored.opaque) and _may_differ(old, new):
         what = "Its own serialization code cannot be followed, and that code or its properties changed"
     elif parents:
-        what = f"It now extends {parents[0]}, whose properties are not in sight"
+        what = f"It now extends {parents[0]}, whose properties are not in this repository"
     else:
         return
     hook = next(

@@ -1,100 +1,93 @@
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.framework.actions import contract, stored_parameters
-from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Parameter
-from queuesafe.php.syntax import part, parts
-from queuesafe.php.types import spell
-from queuesafe.php.values import Value, show, values_of
+from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
-    old, new = restoration.old, restoration.new
-    for name, before in old.methods.items() if new else ():
-        after = new and (contract(new) if before == contract(old) else new.methods.get(name))
-        if not after or after.head == before.head:
+    if new := restoration.new:
+        yield from _of_stored_arguments(restoration, new)
+        yield from _of_injected(restoration, new)
+
+
+def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    old = restoration.old
+    for name, before in old.methods.items():
+        after = (before == contract(old) and contract(new)) or new.methods.get(name)
+        if not after or after.head == before.head or not before.public or name == "__construct":
             continue
-        trails = [
-            r
-            for r in restoration.calls
-            if r.first.role in ("listener", "action") and before.name in r.first.methods
-        ]
-        for reason in (
-            list(_mismatches(restoration, before, after, trails[0].first.role == "action"))[:1]
-            if trails
-            else ()
-        ):
+        trails = [t for t in restoration.calls if t.first.role in ("listener", "action")]
+        if trails := [trail for trail in trails if before.name in trail.first.methods]:
+            from queuesafe.rules.common.stored_arguments import mismatches
+
             subject = f"{before.owner.short}::{before.name}()"
-            yield Problem(
-                before.owner.name,
-                before.name,
-                f"Payloads already in the queue hold the arguments of {subject}, and {reason}.",
-                "it passes the stored arguments as they are, and injects nothing",
-                "keep the parameters in their places, and add new ones at the end with a default",
-                f"An old worker's {subject} does not take the new arguments.",
-                Place(before.source, before.name_node),
-                Place(after.source, after.name_node),
-                "method",
+            if found := next(mismatches(restoration, before, after, trails[0].first.role == "action"), None):
+                yield _about(before, after)._replace(
+                    message=f"Payloads already in the queue hold the arguments of {subject}, "
+                    f"and {found.reason}.",
+                    worker="it passes the stored arguments as they are, and injects nothing",
+                    remedy=found.remedy,
+                    rollout=f"An old worker's {subject} does not take the new arguments.",
+                    trails=trails,
+                )
+
+
+def _of_injected(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    """The methods that the worker calls through the container, with nothing from the payload."""
+    old = restoration.old
+    if contract(old):
+        before, after, role = (
+            contract(old),
+            None if contract(new) else new.methods.get("__construct"),
+            "action",
+        )
+    elif kind(old) == "mailable":
+        before, after, role = old.methods.get("build"), new.methods.get("build"), "mailable"
+    else:
+        before, after, role = handler(old), handler(new), "job"
+    earlier = old.methods.get("__construct") if role == "action" else before
+    if not before or not after or (earlier and earlier.head == after.head):
+        return
+    from queuesafe.laravel.worker.injection import has_bound_method, unfilled
+
+    kept = {(p.name, p.type, p.required) for p in earlier.parameters} if earlier else set()
+    for parameter in (p for p in after.parameters if (p.name, p.type, p.required) not in kept):
+        outcome = unfilled(restoration.reader, after, parameter)
+        trails = [trail for trail in restoration.calls if trail.first.role == role] if outcome else []
+        if outcome and trails and not has_bound_method(restoration.reader, new):
+            subject = f"{new.declared.short}::{after.name}()"
+            yield _about(before, after)._replace(
+                message=f"Payloads already in the queue hold no arguments for {subject}, "
+                f"and the container cannot fill its new ${parameter.name}.",
+                worker=outcome,
+                remedy=f"keep {old.declared.short} as it is, and give the new form another name"
+                if bool(contract(old)) != bool(contract(new))
+                else f"store ${parameter.name} in a property, or give the parameter a default",
+                rollout=f"An old worker's {subject} needs ${parameter.name}, which new payloads do not pass.",
                 trails=trails,
             )
+            return
 
 
-def _mismatches(restoration: Restoration, before: Method, after: Method, is_action: bool) -> Iterator[str]:
-    old, new = stored_parameters(before), stored_parameters(after)
-    # A listener always gets its event, and only that.
-    fewest = sum(p.required for p in old) if is_action else max(1, sum(p.required for p in old))
-    yield from (f"they may lack ${p.name}, which is now required" for p in new[fewest:] if p.required)
-    for was, now in zip(old if is_action else old[:fewest], new, strict=False):
-        if was.name != now.name and is_action:
-            if was.name in [p.name for p in new] or now.name in [p.name for p in old]:
-                yield f"the value for ${was.name} now goes to ${now.name}"
-            elif _is_passed_by_name(restoration, was):
-                yield f"they may name ${was.name}, which is now ${now.name}"
-        for value in values_of(was.type) if now.type and was.type else ():
-            gone = (
-                value.class_name
-                and restoration.writer.codebase.find(value.class_name)
-                and not load(restoration.reader, value.class_name)
-            )
-            if (
-                now.type
-                and not gone
-                and fit(value, now.type, restoration.reader, coerces=True) in ("converted", "refused")
-            ):
-                yield f"${now.name} is now `{spell(now.type)}`, where they may hold `{show(value)}`"
-        if (
-            is_action
-            and was.default
-            and _default(restoration.writer, before, was) != _default(restoration.reader, after, now)
-        ):
-            yield f"those that leave out ${was.name} get its new default"
-
-
-def _default(revision: Revision, method: Method, parameter: Parameter) -> Value | None:
-    return parameter.default and revision.constants.value(
-        parameter.default, Context(method.source, method.host)
+def _about(before: Method, after: Method) -> Problem:
+    written_at, read_at = Place(before.source, before.name_node), Place(after.source, after.name_node)
+    return Problem(
+        before.owner.name, before.name, written_at=written_at, read_at=read_at, member_kind="method"
     )
-
-
-def _is_passed_by_name(restoration: Restoration, parameter: Parameter) -> bool:
-    calls = [site.reference for site in sites(restoration.writer, restoration.old) if site.sinks]
-    labels = (
-        (call, a.child_by_field_name("name")) for call in calls for a in parts(part(call.node, "arguments"))
-    )
-    return any(label and call.file.source.text(label) == parameter.name for call, label in labels)
 
 
 RULE = Rule(
     "signature-changed",
-    "A queued listener or action no longer takes the stored arguments",
+    "A method that the worker calls no longer takes what it gets",
     """A queued listener is stored with its event, and a queued action (laravel-actions, queueable-action)
-with the arguments of the call. The worker passes exactly those. Unlike a job's `handle()`, these methods
-get nothing from the container, so their signature is part of the payload's format.""",
+with the arguments of the call, even surplus ones. The worker passes exactly those, so the method's
+signature is part of the payload's format.
+
+A job's `handle()` gets only what the container can build. That is never a scalar or an enum, and a model
+arrives empty. So a job cannot become an action under the same name.""",
     check,
 )

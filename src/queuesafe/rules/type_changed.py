@@ -87,7 +87,7 @@ RULE = Rule(
 strict. SerializesModels converts scalars, which is harmless only where a number stays the same number or
 becomes its own digits. An untyped property has the type that its constructor gives it.
 
-Where the old property could hold anything, and no call in sight says what it did hold, the finding is
-`unverified`.""",
+Where the old property could hold anything, and no call in this repository says what it did hold, the
+finding is `unverified`.""",
     check,
 )

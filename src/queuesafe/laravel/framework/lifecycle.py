@@ -1,6 +1,6 @@
 """Which methods of a stored class run before it is queued, and which on the worker."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from queuesafe.laravel.framework import names
@@ -17,6 +17,7 @@ _UNIQUENESS = ("uniqueid", "uniquevia", "displayname")
 # The framework asks for these once, at dispatch.
 ASKED_AT_DISPATCH = (
     *("tries", "backoff", "retryuntil", "tags", "uniquefor", "messagegroup", "deduplicationid", *_UNIQUENESS),
+    *("preparefordispatch", "shouldbroadcastnow", "broadcastvia", "withmessagegroups", "withdeduplicators"),
     *(
         "shouldqueue",
         "viaqueue",
@@ -29,10 +30,11 @@ ASKED_AT_DISPATCH = (
         "broadcastqueue",
     ),
 )
+# `queue:retry` restores a failed job to ask for its `retryUntil()` again.
 _ON_WORKER: dict[Kind, tuple[str, ...]] = {
-    "job": ("handle", "__invoke", "middleware", "failed", "debounceid"),
-    "mailable": ("build", "envelope", "content", "attachments", "headers", "failed"),
-    "notification": ("shouldsend", "failed"),
+    "job": ("handle", "__invoke", "middleware", "failed", "debounceid", "debouncevia", "retryuntil"),
+    "mailable": ("build", "envelope", "content", "attachments", "headers", "failed", "retryuntil"),
+    "notification": ("shouldsend", "aftersending", "failed", "retryuntil"),
     "broadcast": ("broadcaston", "broadcastas", "broadcastwith", "middleware", "failed"),
 }
 
@@ -44,6 +46,8 @@ class Lifecycle(NamedTuple):
     entries: list[Method]
     # Those that the worker is known to run, which leaves out a job's setters.
     after: Collection[Method]
+    # Those that run at dispatch, and so on the restored object only if it is dispatched again.
+    at_dispatch: Sequence[Method] = ()
 
 
 def kind(shape: Shape) -> Kind:
@@ -96,11 +100,12 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     ]
     entries = [m for n, m in callable_later.items() if n in hooks] + uncalled
     on_worker = set(code.reach(methods.get(name) for name in (*hooks, *_ON_RESTORE)))
-    if any(b"dispatch($this)" in method.source.raw(method.node) for method in on_worker):
-        return Lifecycle(code.methods, entries, on_worker)
+    at_dispatch = [m for n, m in callable_later.items() if n in early and n not in hooks]
+    if any(b"dispatch($this)" in method.source.raw(method.declaration) for method in on_worker):
+        return Lifecycle(code.methods, entries + at_dispatch, on_worker)
     setters = [m for m in methods.values() if m.public and (m not in on_worker or _is_setter(m))]
-    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries, on_worker)
+    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries, on_worker, at_dispatch)
 
 
 def _is_setter(method: Method) -> bool:
-    return b"return $this;" in method.source.raw(method.node) and bool(method.parameters)
+    return b"return $this;" in method.source.raw(method.declaration) and bool(method.parameters)

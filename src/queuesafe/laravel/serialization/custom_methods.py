@@ -46,6 +46,8 @@ class Steps:
         self.opaque = False
         # Whether it takes or fills every property under the property's plain name.
         self.by_name = False
+        # Whether it fills each property from any key that ends in its name, whatever class the key names.
+        self.by_any_key = False
         self._is_restored = False
         self.written: dict[str, Node | None] = {}
         self.rewritten: dict[str, Origin] = {}
@@ -74,6 +76,8 @@ class Steps:
                 self._statements(branch, conditional=True)
         elif node.type == "foreach_statement" and self._copies_by_name(node):
             self.by_name = True
+        elif node.type == "foreach_statement" and self._copies_by_any_key(node):
+            self.by_any_key = True
         elif node.type == "foreach_statement" and (rounds := self._constants.rounds(node, self._context)):
             outer = self._context
             for context in rounds:
@@ -93,6 +97,13 @@ class Steps:
     def _copies_by_name(self, loop: Node) -> bool:
         """`foreach ($data as $key => $value) $this->$key = $value;`"""
         pattern = rf"foreach\({re.escape(self._variable)}as(\$\w+)=>(\$\w+)\)\{{?\$this->\{{?\1\}}?=\2;\}}?"
+        return re.fullmatch(pattern, self._source.code(loop)) is not None
+
+    def _copies_by_any_key(self, loop: Node) -> bool:
+        """The loop that `queuesafe fix` writes."""
+        pattern = rf"foreach\({re.escape(self._variable)}as(\$\w+)=>(\$\w+)\)\{{"
+        pattern += r"""(\$\w+)=[\w\\]*Str::afterLast\(\1,"\\0"\);"""
+        pattern += r"if\(\\?property_exists\(\$this,\3\)\)\{\$this->\{?\3\}?=\2;\}\}"
         return re.fullmatch(pattern, self._source.code(loop)) is not None
 
     def _delegate(self, given: Node) -> None:

@@ -50,6 +50,10 @@ def restore(reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_mode
         if by_models:
             key = models_key(prop, shape)
             origin = plan.origin(key) if plan else Origin((key,))
+        elif plan and plan.by_any_key and prop.name not in plan.assigned:
+            origin = plan.origin(native_key(prop))
+            others = (key for key in by_key if key_name(key) == prop.name and key not in origin.keys)
+            origin = origin._replace(keys=(*origin.keys, *others))
         else:
             origin = plan.origin_of(prop.name) if plan else Origin(native.get(prop, ()))
         slot = next((by_key[key] for key in origin.keys if key in by_key), None)

@@ -6,8 +6,10 @@ from queuesafe.laravel.framework.lifecycle import lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import arguments
 from queuesafe.php.values import NULL, Value, Values
 
 
@@ -23,4 +25,19 @@ def known_values(
         value = values.pop() if len(values) == 1 and not origin.converted else None
         if value and value.exact and not code.writes(later, prop):
             known[f"$this->{prop.name}"] = value
-    return known
+    return known | _absent_keys(reader, shape, arrivals)
+
+
+def _absent_keys(reader: Revision, shape: Shape, arrivals: list[Arrival]) -> dict[str, Value]:
+    """`array_key_exists('total', $values)` in `__unserialize` is false where no payload has that key."""
+    hook = shape.methods.get("__unserialize")
+    if hook is None or hook.source.is_stub or not hook.parameters:
+        return {}
+    absent = {key for a in arrivals if not a.slot and not a.origin.fallback for key in a.origin.keys}
+    source, found = hook.source, {}
+    for call in (word.parent for word in source.nodes_named("array_key_exists", hook.node) if word.parent):
+        key, *array = arguments(call) or [call]
+        is_payload = [source.text(node) for node in array] == [f"${hook.parameters[0].name}"]
+        if is_payload and reader.constants.text(key, Context(source, hook.host, shape.declared)) in absent:
+            found["".join(source.text(call).split())] = Value("bool", False)
+    return found

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.access import Access, classify
@@ -19,7 +20,7 @@ from queuesafe.php.mentions import alongside
 from queuesafe.php.references import THIS_AS_ARGUMENT
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
-from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, descendants, field
+from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, arguments, contains, descendants, field, parts
 from queuesafe.php.values import Value
 
 # The framework reads these at dispatch and keeps them in the payload's envelope.
@@ -43,31 +44,70 @@ def worker_reads(
     carriers: Sequence[Shape] = (),
     on_restore: Method | None = None,
     known: Mapping[str, Value] | None = None,
+    writer: Revision | None = None,
 ) -> list[Read]:
-    """`carriers` are the classes that hold or receive the object. `on_restore` runs before all else."""
-    code, sort = behaviour(revision, shape), kind(shape)
-    accesses = {method: code.accesses_to(method, prop) for method in code.methods}
-    flow = Flow(revision.constants, accesses, code.calls, known)
-    state = flow.run(on_restore)
-    if getter := shape.methods.get(f"${prop.name}::get".lower()):
-        flow.run(getter, state)
+    """`carriers` are the classes that hold or receive the object. `on_restore` runs before all else.
+
+    `writer` is the revision that queued it, if that is another.
+    """
+    code = behaviour(revision, shape)
+    flow, state = own_flow(revision, shape, prop, on_restore, known)
+    if _getter(shape, prop):
         return list(flow.reads.values())
-    for entry in lifecycle(revision, shape).entries:
-        flow.run(entry, state)
-    if sort == "mailable":
-        state = flow.run(shape.methods.get("build"), state)
+    asked = [method for method in lifecycle(revision, shape).at_dispatch if method in flow.relevant]
+    for method in asked if asked and (carriers or _waits_in_chain(writer or revision, shape.name)) else ():
+        flow.run(method, flow.run(on_restore))
 
     outside = _outside_reads(revision, shape, prop, carriers) if prop.visibility == "public" else []
-    in_sight = outside or any(access.kind != "assign" for found in accesses.values() for access in found)
+    in_sight = outside or any(access.kind != "assign" for found in flow.accesses.values() for access in found)
     by_computed_name = any("read" in code.computes_names(method) for method in code.methods)
     is_option = prop.name in OPTIONS and not carriers
-    if by_computed_name or not (in_sight or is_option):
+    # Only a trait that is not in the repository could read a private property unseen.
+    is_hidden = prop.visibility == "private" and set(shape.unknown) <= {c.parent for c in shape.lineage}
+    if by_computed_name or not (in_sight or is_option or is_hidden):
         outside.append(_unseen(prop, ""))
     outside = [
         read for read in outside if state < REPLACED and not _precedes_queue(revision, read, shape, carriers)
     ]
     outside = [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
     return sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte) + outside
+
+
+def own_flow(
+    revision: Revision,
+    shape: Shape,
+    prop: Property,
+    on_restore: Method | None = None,
+    known: Mapping[str, Value] | None = None,
+    holds: Value | None = None,
+) -> tuple[Flow, int]:
+    """The reads in the class's own code, and the state in which other code finds the property."""
+    code = behaviour(revision, shape)
+    accesses = {method: code.accesses_to(method, prop) for method in code.methods}
+    flow = Flow(revision.constants, accesses, code.calls, known, holds)
+    state, getter = flow.run(on_restore), _getter(shape, prop)
+    for entry in [getter] if getter else lifecycle(revision, shape).entries:
+        flow.run(entry, state)
+    return flow, flow.run(shape.methods.get("build"), state) if kind(shape) == "mailable" else state
+
+
+def _getter(shape: Shape, prop: Property) -> Method | None:
+    return shape.methods.get(f"${prop.name}::get".lower())
+
+
+def _waits_in_chain(revision: Revision, name: str) -> bool:
+    """Whether a job comes after another in a chain. The worker restores it and dispatches it then."""
+    shape = revision.codebase.shape(name)
+    for site in sites(revision, shape) if shape else ():
+        node, chain, source = site.reference.node, site.sinks.get("chain"), site.reference.file.source
+        if chain is None or contains(parts(chain)[0], node) or chain == node:
+            continue
+        jobs = next(iter(arguments(chain)), chain)
+        starts = chain.type == "scoped_call_expression" and source.called(chain) == "chain"
+        first = next(iter(parts(jobs)), None) if starts and jobs.type == "array_creation_expression" else None
+        if not contains(first, node):
+            return True
+    return False
 
 
 def _precedes_queue(revision: Revision, read: Read, shape: Shape, carriers: Sequence[Shape]) -> bool:
@@ -90,7 +130,7 @@ def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: S
     classes = [c for holder in (*carriers, *_collaborators(revision, shape)) for c in holder.lineage]
     files = {c.source.path: File(c.source, [c]) for c in classes if not c.source.is_stub}
     methods = behaviour(revision, shape).methods
-    if carriers or any(THIS_AS_ARGUMENT.search(method.source.raw(method.node)) for method in methods):
+    if carriers or any(THIS_AS_ARGUMENT.search(method.source.raw(method.declaration)) for method in methods):
         # The object may be handed to any code that knows its class.
         fetch = rb"->\s*%s\b" % re.escape(encode(prop.name).lower())
         others = codebase.files_naming(shape.name, alongside(fetch))

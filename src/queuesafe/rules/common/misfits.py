@@ -35,6 +35,11 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     coerces = arrival.by_models or not arrival.prop.type or restoration.restored.mechanism == "custom"
     misfits = (Misfit(v, _fit(restoration, v, expected, coerces), expected) for v in sorted(values, key=repr))
     felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
+    if felt and arrival.by_models:
+        from queuesafe.laravel.serialization.model_collections import is_collected_as
+
+        sides = restoration.writer, restoration.reader
+        felt = [m for m in felt if not is_collected_as(*sides, restoration.old, slot, m.value, expected)]
     return max(felt, key=lambda misfit: _WORST_LAST.index(misfit.how), default=None)
 
 

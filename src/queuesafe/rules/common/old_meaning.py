@@ -16,7 +16,8 @@ from queuesafe.php.counterparts import Expression, branch_taken, counterpart
 from queuesafe.php.declarations import Method
 from queuesafe.php.flow import Read
 from queuesafe.php.source import encode
-from queuesafe.php.syntax import CALLS, contains, descendants, parts, unwrap
+from queuesafe.php.syntax import CALLS, contains, descendants, operator, parts, unwrap
+from queuesafe.php.types import Type
 from queuesafe.php.values import NULL, Value
 
 # A read is followed out through these, to the argument or condition that it decides.
@@ -59,16 +60,22 @@ def old_meaning(
     """None where the source does not show it, as for a read in code that is all new."""
     assert restoration.restorable
     reads = restoration.reads(arrival) if reads is None else reads
+    usual = assigned(restoration.reader, restoration.restorable, arrival.prop).usual
+    return meaning_at(restoration, reads, arrival.prop.type, [arrival.fallback, usual])
+
+
+def meaning_at(
+    restoration: Restoration, reads: Sequence[Read], type_: Type | None, likely: list[Value | None]
+) -> OldMeaning | None:
+    """Of a property or a parameter. Where several values would do, the first that is `likely` is taken."""
     uses = [use for read in reads if read.method and (use := _use(restoration, read, read.method))]
     if not uses:
         return None
-    usual = assigned(restoration.reader, restoration.restorable, arrival.prop).usual
     candidates = [
         *(use.result for use in uses if use.before),
-        *(arrival.fallback, usual, Value("bool", False), Value("bool", True), NULL),
+        *(*likely, Value("bool", False), Value("bool", True), NULL),
         *(value for use in uses for value in _compared_with(restoration.reader, use)),
     ]
-    type_ = arrival.prop.type
     for value in (converted(value, type_) for value in candidates if value and value.exact):
         is_admitted = not type_ or fit(value, type_, restoration.reader, coerces=False) == "fits"
         if is_admitted and all(does_as_before(restoration.reader, use, value) for use in uses):
@@ -103,27 +110,53 @@ def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
 
 def _edited_methods(restoration: Restoration, method: Method) -> tuple[list[Method], list[Method]]:
     """Both versions of those that differ, in the class that reads: the stored one, or a listener."""
-    assert restoration.restorable
-    if method.owner in restoration.restorable.lineage:
+    assert restoration.new
+    if method.owner in restoration.new.lineage:
         before = behaviour(restoration.writer, restoration.old).methods
-        after = behaviour(restoration.reader, restoration.restorable).methods
+        after = behaviour(restoration.reader, restoration.new).methods
     else:
         earlier = restoration.writer.codebase.find(method.owner.name)
         before, after = list(earlier.methods.values()) if earlier else [], list(method.owner.methods.values())
 
     def missing(methods: list[Method], others: list[Method]) -> list[Method]:
-        texts = {other.source.raw(other.node) for other in others}
-        return [m for m in methods if m.name != "__construct" and m.source.raw(m.node) not in texts]
+        texts = {other.source.raw(other.declaration) for other in others}
+        return [m for m in methods if m.name != "__construct" and m.source.raw(m.declaration) not in texts]
 
     return missing(before, after), missing(after, before)
 
 
-def _replacement(restoration: Restoration, read: Read, now: Expression, old: Expression) -> Use:
+def _replacement(restoration: Restoration, read: Read, now: Expression, old: Expression) -> Use | None:
+    if added := _added_operand(now, old, read):
+        return Use(read, added, None, Value("bool", operator(now.node) in ("&&", "and")))
     if old.node.type == "variable_name" and old.code not in _variables(now):
         old = old._replace(node=only_assignment(old.node, old.method.source) or old.node)
     if now.node != read.access.node and (text := _inserted_text(restoration, read, now, old)) is not None:
         return Use(read, read.access.node, old, Value("string", text))
-    return Use(read, now.node, old, _value(restoration.writer, old))
+    use = Use(read, now.node, old, _value(restoration.writer, old))
+    # An expression that has only grown, as a message does by a word, replaces nothing.
+    others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
+    is_whole = now.node.type != "encapsed_string" and not others and old.code not in now.code
+    candidates = (NULL, Value("bool", False), Value("bool", True))
+    is_kept = any(does_as_before(restoration.reader, use, value) for value in candidates)
+    return use if is_whole or is_kept else None
+
+
+def _added_operand(now: Expression, old: Expression, read: Read) -> Node | None:
+    """The `$this->notify` of `$a && $this->notify`, where the condition was `$a`."""
+    sign = operator(now.node)
+    if sign not in ("&&", "and", "||", "or"):
+        return None
+    was = {old.method.source.code(node) for node in _operands(old.node, sign)}
+    added = [node for node in _operands(now.node, sign) if now.method.source.code(node) not in was]
+    is_all_kept = len(_operands(now.node, sign)) == len(was) + 1
+    return added[0] if is_all_kept and len(added) == 1 and contains(added[0], read.access.node) else None
+
+
+def _operands(node: Node, sign: str) -> list[Node]:
+    node = unwrap(node)
+    return (
+        [each for side in parts(node) for each in _operands(side, sign)] if operator(node) == sign else [node]
+    )
 
 
 def _variables(expression: Expression) -> Iterator[str]:

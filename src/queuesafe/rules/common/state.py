@@ -15,9 +15,10 @@ from queuesafe.laravel.serialization.type_fit import converted
 from queuesafe.laravel.worker.reads import fails_when_unset
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
+from queuesafe.php.spelling import spell_string
 from queuesafe.php.values import MIXED, NULL, Value, Values
 from queuesafe.rules.common.rule import Place, Problem
-from queuesafe.rules.common.wording import outcome, php_key, where_read
+from queuesafe.rules.common.wording import outcome, where_read
 
 Cause = Literal["name", "visibility", "owner", "mechanism", "declaration"]
 
@@ -119,9 +120,8 @@ def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
 
 def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, rollout: str) -> Problem:
     arrival, slot, read, _ = loss
-    mapping = (
-        f", or map the key {php_key(slot.key)} to {php_key(native_key(arrival.prop))} in `__unserialize`"
-    )
+    was, now = spell_string(slot.key), spell_string(native_key(arrival.prop))
+    mapping = f", or map the key {was} to {now} in `__unserialize`"
     return about(
         restoration,
         arrival,
@@ -149,6 +149,17 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
         yield from (Gap(arrival, state, read) for read in reads[:1])
 
 
+def newly_stored(restoration: Restoration) -> Iterator[tuple[Arrival, Assigned]]:
+    """The properties that are filled before dispatch, and that old payloads know nothing of."""
+    new = restoration.restorable
+    for arrival in restoration.arrivals:
+        if not new or arrival.slot or arrival.earlier or arrival.origin.required:
+            continue
+        state = assigned(restoration.reader, new, arrival.prop)
+        if state.values and not state.presumed:
+            yield arrival, state
+
+
 def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
     code = behaviour(restoration.writer, restoration.old)
     return bool(slot.prop and code.writes(code.methods, slot.prop))
@@ -172,6 +183,16 @@ def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Assigne
     )
 
 
+def _failing_on_null(restoration: Restoration, arrival: Arrival) -> list[Read]:
+    from queuesafe.laravel.worker.value_reads import failure, reached_by
+
+    assert restoration.restorable
+    reads = reached_by(
+        restoration.reader, restoration.restorable, arrival.prop, NULL, restoration.reads(arrival)
+    )
+    return [read for read in reads if failure(restoration.reader, read, NULL)]
+
+
 def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned, is_new: bool) -> list[Read]:
     fallback = arrival.fallback
     if fallback is None:
@@ -184,7 +205,8 @@ def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned
     if is_new and declared:
         # A declared default is the safe pattern, unless it is a null that the worker uses as an object.
         is_placeholder = fallback == NULL and NULL not in state.values
-        return [read for read in unchecked if is_placeholder and read.access.kind == "use"]
+        used = [read for read in unchecked if is_placeholder and read.access.kind == "use"]
+        return used or (_failing_on_null(restoration, arrival) if is_placeholder and unchecked else [])
     # A test for null is a guard, as is `?:`. A plain test goes wrong if the value is meant to be true.
     meant_true = state.usual is not None and state.usual.truth
     return [

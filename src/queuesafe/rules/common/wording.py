@@ -4,8 +4,10 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.flow import Read
-from queuesafe.php.types import spell
-from queuesafe.php.values import Value, show
+from queuesafe.php.source import short
+from queuesafe.php.spelling import spell_value
+from queuesafe.php.types import Type, spell
+from queuesafe.php.values import Value, show, type_of
 
 _NOUNS = {"job": "jobs", "mailable": "mailables", "notification": "notifications", "broadcast": "events"}
 _LONGEST_VALUE = 60
@@ -21,21 +23,35 @@ def already_queued(restoration: Restoration, owner: Class | None = None) -> str:
 
 def code(value: Value, prop: Property | None = None) -> str:
     """A value in backticks. One that cannot be worked out is spelt as the property's default."""
-    text = (
-        prop.source.text(prop.default) if value.kind == "unknown" and prop and prop.default else show(value)
-    )
+    text = spell_value(value, short) if value.exact else show(value)
+    if value.kind == "unknown" and prop and prop.default:
+        text = prop.source.text(prop.default)
     text = " ".join(text.split()) if "\n" in text else text
     return f"`{text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + '...'}`"
 
 
-def declaration(prop: Property, default: str) -> str:
-    type_ = f"{spell(prop.type)} " if prop.type else ""
-    return f"`{prop.visibility} {type_}${prop.name} = {default};`"
+def spelt(value: Value, prop: Property | None = None) -> str | None:
+    """A value as PHP source, unless it is too long for a message to show whole."""
+    text = code(value, prop)[1:-1]
+    return text if (value.exact or (prop and prop.default)) and not text.endswith("...") else None
+
+
+def declaration(prop: Property, default: str, value: Value) -> str:
+    """With a type that admits the default."""
+    type_ = prop.type
+    if type_ and value.exact and not _admits(type_, value):
+        type_ |= type_of([value])
+    return f"`{prop.visibility} {f'{spell(type_)} ' if type_ else ''}${prop.name} = {default};`"
+
+
+def _admits(type_: Type, value: Value) -> bool:
+    others = {"int": "float", "array": "iterable", "bool": str(value.data).lower()}
+    return value.kind == "case" or bool({value.kind, others.get(value.kind), "mixed"} & type_)
 
 
 def where_read(read: Read) -> str:
     if read.method is None:
-        return f"read by {read.where}" if read.where else "no read is in sight, so it counts as read"
+        return f"read by {read.where}" if read.where else "no read in this repository, so it counts as read"
     return f"read in {read.where}, line {read.access.node.start_point.row + 1}"
 
 
@@ -48,9 +64,3 @@ def unset_error(prop: Property) -> str:
 def outcome(prop: Property, fallback: Value | None) -> str:
     """What the worker does with a property that no key has filled."""
     return f"no error, but it sees {code(fallback, prop)}" if fallback else unset_error(prop)
-
-
-def php_key(key: str) -> str:
-    """A payload's key as a PHP literal."""
-    escaped = key.replace("\\", "\\\\").replace("\0", "\\0")
-    return f'"{escaped}"' if "\0" in key else f"'{key}'"
