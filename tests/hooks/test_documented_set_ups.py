@@ -132,3 +132,14 @@ def test_a_hook_that_was_there_still_learns_what_is_pushed(repo, request, instal
 
     project.commit(BREAK)
     assert is_stopped(push(project, "feature"))
+
+
+@pytest.mark.parametrize(("install", "hook"), [(husky, ".husky/pre-push"), (lefthook, "lefthook.yml")])
+def test_a_hook_that_gets_no_list_of_branches_judges_the_one_checked_out(repo, request, install, hook):
+    project = set_up(repo, request, install)
+    starved = project.read(hook).replace("exec ", "cat > /dev/null\nexec ").replace("use_stdin: true", "")
+    project.commit({hook: starved} | BREAK)
+    assert is_stopped(push(project, "feature"))
+
+    project.git("push", "--no-verify", "origin", "feature")
+    assert not is_stopped(push(project, "feature")), "git lists no branch when all is up to date"
