@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from queuesafe import limits
+from tests.support.cases import sides
 from tests.support.php import BROKEN_JOB, COMPOSER, PLAIN_JOB, REPORT, job
 from tests.support.repo import QUEUESAFE, Repo
 
@@ -241,3 +242,21 @@ def test_the_repair_of_composer_json_can_pass(repo):
 def test_an_odd_composer_json_is_read(repo, manifest):
     before = {"composer.json": manifest, "composer.lock": '{"packages": [1, {}], "packages-dev": 2}'}
     assert verdict(repo, before | with_default("1"), with_default("2")) == [("breaking", "default-changed")]
+
+
+def test_cycles_of_parents_traits_and_constants(repo):
+    before, after = sides("""
+--- Jobs/Base
+class Base extends Report { const A = Report::B; }
+--- Jobs/Loop
+trait Loop { use Loop; }
+--- Jobs/Report
+class Report extends Base implements ShouldQueue { use Queueable, Loop;
+    const B = Base::A;
+    public $cycle = self::B, $format = «'csv'→'json'»;
+    public function handle() { $this->handle(); }
+}
+""")
+    repo.commit(before)
+    repo.stage(after)
+    assert ("breaking", "default-changed") in [(f["severity"], f["rule"]) for f in repo.findings("--staged")]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cases import findings_between, read_cases, summary
+from tests.support.cases import agreed_findings, change_of, read_cases, summary
 
 HERE = Path(__file__).parent
 CASES = [case for file in sorted(HERE.glob("cases/*.txt")) for case in read_cases(file.read_text("utf-8"))]
@@ -18,7 +18,7 @@ OBSERVED = [
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(here, case):
-    found = summary(findings_between(here, case.before, case.after))
+    found = summary(agreed_findings(change_of(here, case.before, case.after)))
 
     gating = [line for line in found if not line.startswith("rollout") or line in case.expected]
     assert gating == sorted(line for line in case.expected if line != "safe")
@@ -26,7 +26,7 @@ def test_case(here, case):
 
 @pytest.mark.parametrize("case", OBSERVED, ids=lambda case: case["name"])
 def test_outcome_observed_on_laravel(here, case):
-    found = findings_between(here, case["both"] | case["before"], case["both"] | case["after"])
+    found = agreed_findings(change_of(here, case["both"] | case["before"], case["both"] | case["after"]))
 
     accepted = ("breaking",) if case["expect"] == "breaking" else ("breaking", "unverified")
     named = [f"{finding.class_name} {finding.member}" for finding in found if finding.severity in accepted]

@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unittest.mock import patch
 
 from queuesafe.checker import find_findings
 from queuesafe.git.snapshot import compare
@@ -60,11 +61,32 @@ def _files(text):
 
 def findings_between(repo, before, after, settings=Settings()):  # noqa: B008
     """In this process, which must be in the repository's folder."""
+    return find_findings(change_of(repo, before, after), settings)
+
+
+def change_of(repo, before, after):
     trees = []
     for files, other in ((before, after), (after, before)):
         repo.stage({name: None for name in other if (repo.path / name).exists()} | files)
         trees.append(repo.git("write-tree"))
-    return find_findings(compare(*trees), settings)
+    return compare(*trees)
+
+
+def agreed_findings(change, settings=Settings()):  # noqa: B008
+    """The findings, which must be the same with no shortcut, and with those that only large projects get."""
+    found = find_findings(change, settings)
+    exhaustive = find_findings(change, settings._replace(exhaustive=True))
+    assert exhaustive == found, f"with no shortcut:\n{exhaustive}\nnormally:\n{found}"
+    with (
+        patch("queuesafe.laravel.reachability.narrowing.FILES_BEFORE_SURVEY", -1000),
+        patch("queuesafe.php.codebase.LAZY_FROM_BYTES", 0),
+        patch("queuesafe.php.codebase.BYTES_PARSED", 4000),
+        patch("queuesafe.php.bodies.SHORTEST", 0),
+        patch("queuesafe.git.words.SCANS_BEFORE_INDEX", 0),
+    ):
+        hurried = find_findings(change, settings)
+    assert hurried == found, f"with every shortcut:\n{hurried}\nnormally:\n{found}"
+    return found
 
 
 def summary(findings):

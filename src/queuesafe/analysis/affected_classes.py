@@ -1,23 +1,25 @@
 """Works outward from the edited declarations to every class whose payloads they may concern."""
 
 import gc
+from collections import deque
 from collections.abc import Iterator
+from functools import partial
 
-from queuesafe.analysis.edits import Edited, edited
+from queuesafe.analysis.edits import edited_files, is_edited, newcomers
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.narrowing import heir_paths
+from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.php.declarations import Class
 from queuesafe.php.source import fold
-
-# A syntax tree is some sixty times the size of its source, so those of many heirs are not kept together.
-_HEIRS_AT_ONCE = 250
 
 
 def restorations(program: Program) -> Iterator[Restoration]:
     """With the base as the writer, and for the way back with the head."""
     yield from _of_aliases(program)
-    yield from _Walk(program, edited(program)).run()
+    yield from _Walk(program).run()
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:
@@ -25,9 +27,10 @@ def _of_aliases(program: Program) -> Iterator[Restoration]:
     base, head = program.base, program.head
 
     def may_drop_one(path: str) -> bool:
-        file = base.codebase.file(path) if path.endswith(".php") else None
-        is_deleted = path not in head.codebase.snapshot.blobs
-        return path.endswith(".json") or bool(file and (is_deleted or b"alias" in file.source.lowered))
+        if path not in base.codebase.library.search.paths or path not in base.codebase.snapshot.blobs:
+            return path.endswith("composer.json")
+        text = base.codebase.library.search.read(path, base.codebase.snapshot)
+        return path not in head.codebase.snapshot.blobs or b"alias" in text.lower()
 
     for alias in aliases(base).values() if any(map(may_drop_one, program.paths)) else ():
         if alias.works and (shape := load(base, alias.name)):
@@ -35,47 +38,54 @@ def _of_aliases(program: Program) -> Iterator[Restoration]:
 
 
 class _Walk:
-    """Down from the edited classes to those that extend, implement or use them."""
+    """Down from the edited classes to those that extend, implement or use them. It keeps only their names."""
 
-    def __init__(self, program: Program, sides: tuple[Edited, Edited]) -> None:
-        self._program, self._sides = program, sides
+    def __init__(self, program: Program) -> None:
+        self._program, self._paths = program, tuple(program.code_paths)
         self._seen: set[tuple[bool, str]] = set()
         # Files that may hold heirs, each with the name of their supertype.
-        self._waiting: dict[tuple[str, str], None] = {}
-        self._search = program.base.codebase.library.search
+        self._waiting: deque[tuple[str, str]] = deque()
 
     def run(self) -> Iterator[Restoration]:
-        self._search.expect(max(len(side.classes) for side in self._sides))
-        # An heir of two edited classes is judged once, so edits to state go first.
-        for state_differs in (True, False):
-            for rollback, side in zip((False, True), self._sides, strict=True):
-                for declared in (c for c, state in side.classes.items() if state == state_differs):
-                    yield from self._visit(declared, state_differs, rollback)
-            yield from self._heirs(state_differs)
-
-    def _heirs(self, state_differs: bool) -> Iterator[Restoration]:
-        self._search.expect(len(self._waiting))
-        changed, count = set(self._program.paths), 0
+        edited = edited_files(self._program)
+        self._program.base.codebase.library.search.expect(len(edited))
+        for path, rests_on_constant in edited.items():
+            for rollback, declared in self._classes(path):
+                if rests_on_constant or is_edited(declared, self._sides(rollback)[1]):
+                    yield from self._visit(declared, rollback)
+        done = set()
         while self._waiting:
-            path, supertype = next(iter(self._waiting))
-            del self._waiting[path, supertype]
-            count += path not in changed
-            if count == _HEIRS_AT_ONCE:
-                self._program, count = self._program.afresh(), 0
-                gc.collect()
-            for rollback, side in ((False, self._program.base), (True, self._program.head)):
-                file = side.codebase.file(path)
-                for declared in file.classes if file else ():
-                    if (rollback, supertype) in self._seen and supertype in map(fold, declared.supertypes):
-                        yield from self._visit(declared, state_differs, rollback)
+            path, supertype = heirs = self._waiting.popleft()
+            for rollback, declared in self._classes(path) if heirs not in done else ():
+                if (rollback, supertype) in self._seen and supertype in map(fold, declared.supertypes):
+                    yield from self._visit(declared, rollback)
+            done.add(heirs)
 
-    def _visit(self, declared: Class, state_differs: bool, rollback: bool) -> Iterator[Restoration]:
+    def _sides(self, rollback: bool) -> tuple[Revision, Revision]:
+        """The writer and the reader."""
+        base, head, _ = self._program
+        return (head, base) if rollback else (base, head)
+
+    def _classes(self, path: str) -> Iterator[tuple[bool, Class]]:
+        if self._program.base.codebase.library.is_full:
+            self._program = self._program.afresh()
+            gc.collect()
+        for rollback in (False, True):
+            file = self._sides(rollback)[0].codebase.file(path)
+            yield from ((rollback, declared) for declared in (file.classes if file else ()))
+
+    def _visit(self, declared: Class, rollback: bool) -> Iterator[Restoration]:
         if (rollback, declared.key) in self._seen:
             return
         self._seen.add((rollback, declared.key))
-        base, head, _ = self._program
-        writer, reader = (head, base) if rollback else (base, head)
-        self._waiting |= dict.fromkeys((path, declared.key) for path in writer.codebase.heir_paths(declared))
-        if declared.concrete and (shape := load(writer, declared.name)):
-            newcomers = self._sides[rollback].newcomers
-            yield Restoration(writer, reader, declared.name, shape, state_differs, rollback, newcomers)
+        writer, reader = self._sides(rollback)
+        # A name that two files declare means the one that a worker would load.
+        shape = load(writer, declared.name)
+        # Every heir of a queued class is queued, so no survey could leave one out.
+        is_queued = shape is not None and is_marked(writer, shape)
+        paths = writer.codebase.heir_paths(declared) if is_queued else heir_paths(writer, declared)
+        writer.codebase.library.search.expect(len(paths))
+        self._waiting += ((path, declared.key) for path in paths)
+        if declared.concrete and shape:
+            added = partial(newcomers, reader, writer, self._paths)
+            yield Restoration(writer, reader, declared.name, shape, rollback=rollback, newcomers=added)

@@ -26,11 +26,15 @@ class Program(NamedTuple):
 
     def afresh(self) -> "Program":
         """The same, without all that has been parsed and worked out."""
-        library = Library(self.base.codebase.library.search, stub, self.base.settings.exhaustive)
-        base, head = (
-            Revision(side.codebase.afresh(library), side.settings) for side in (self.base, self.head)
-        )
-        return Program(base, head, self.paths)
+        library = self.base.codebase.library.afresh()
+        return Program(self.base.afresh(library), self.head.afresh(library), self.paths)
+
+    def at(self, snapshot: Snapshot) -> Revision:
+        """The same program at another commit. Only the files that differ are unpacked and parsed."""
+        codebase, settings = self.base.codebase, self.base.settings
+        codebase.library.search.include(snapshot)
+        packages = _packages(snapshot, Scope(Change(snapshot, snapshot, ()), settings), [])
+        return Revision(Codebase(snapshot, codebase.library, packages, codebase.hidden), settings)
 
 
 def programs(

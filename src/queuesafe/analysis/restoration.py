@@ -1,20 +1,24 @@
 """One stored class on its way from the revision that wrote it to the one that reads it. Rules judge these."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from queuesafe.analysis.renames import with_renames
+from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
-from queuesafe.laravel.reachability.trails import Trail, direct_links
+from queuesafe.laravel.reachability.trails import direct_links
 from queuesafe.laravel.serialization.autoloading import bound, load
 from queuesafe.laravel.serialization.restored_state import Arrival, Restored, restore, undeclared
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.fixed_values import known_values
 from queuesafe.laravel.worker.reads import worker_reads
+from queuesafe.laravel.worker.waiting import may_wait
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
@@ -32,7 +36,7 @@ class Restoration:
         old: Shape,
         state_differs: bool = True,
         rollback: bool = False,
-        newcomers: list[Class] | None = None,
+        newcomers: Iterable[Class] | Callable[[], Iterable[Class]] = (),
         unknown_uses_models: bool = False,
     ) -> None:
         self.writer, self.reader = writer, reader
@@ -40,16 +44,20 @@ class Restoration:
         self.name, self.old = name, old
         # Whether the writer is the newer revision.
         self.rollback = rollback
-        # The classes that only the reader has.
-        self.newcomers = newcomers or []
+        self._newcomers = newcomers
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
 
     def assuming_models(self) -> "Restoration":
         """The same, if the parents and traits that are out of sight use SerializesModels."""
         return Restoration(
-            self.writer, self.reader, self.name, self.old, True, self.rollback, self.newcomers, True
+            self.writer, self.reader, self.name, self.old, True, self.rollback, self._newcomers, True
         )
+
+    @cached_property
+    def newcomers(self) -> list[Class]:
+        """The classes that only the reader has."""
+        return list(self._newcomers() if callable(self._newcomers) else self._newcomers)
 
     @cached_property
     def new(self) -> Shape | None:
@@ -58,31 +66,40 @@ class Restoration:
         found = load(self.reader, self.name, strict)
         if not found and any(trail.first.role == "listener" for trail in self.calls):
             return bound(self.reader, self.name)
+        if not found and kind(self.old) == "model":
+            from queuesafe.laravel.serialization.morph_aliases import moved_model
+
+            return moved_model(self.writer, self.reader, self.old, self.trails)
         return found
 
     @cached_property
     def trails(self) -> list[Trail]:
-        return trails(self.writer, self.old)
+        return [trail for trail in trails(self.writer, self.old) if may_wait(self.writer, trail)]
 
     @property
     def carrying(self) -> list[Trail]:
         """The trails on which the object's properties are stored, and not its name alone."""
-        return [trail for trail in self.trails if trail.first.state]
+        whole = [trail for trail in self.trails if trail.first.state]
+        if not self.old.is_a(names.MODEL_COLLECTION):
+            return whole
+        # SerializesModels stores a collection of models as their ids.
+        return [t for t in whole if not (t.first.prop and t.first.holder.is_a(names.SERIALIZES_MODELS))]
 
     @cached_property
     def calls(self) -> list[Trail]:
         """The trails on which the worker calls a method because the payload says so."""
-        return [Trail((link,)) for link in direct_links(self.writer, self.old)]
+        direct = (Trail((link,)) for link in direct_links(self.writer, self.old))
+        return [trail for trail in direct if may_wait(self.writer, trail)]
 
     @cached_property
     def restorable(self) -> Shape | None:
-        """The reader's class, if payloads hold the properties of this one and it can take them."""
+        """The reader's class, if it can take this one's properties, whether or not a payload holds them."""
         new = self.new
         if not (self._state_differs and new and new.declared.concrete) or kind(self.old) in ("model", "enum"):
             return None
         if any(declared.damaged for declared in (*new.lineage, *self.old.lineage)) or kind(new) == "enum":
             return None
-        return new if self.carrying else None
+        return new
 
     @cached_property
     def stored(self) -> Stored:
@@ -140,6 +157,8 @@ class Restoration:
     def reads(self, arrival: Arrival) -> list[Read]:
         """Where the worker reads what restoring left in a property."""
         assert self.restorable
+        if not self.carrying:
+            return []
         if arrival not in self._reads:
             # A hook that takes the value from the payload is the restoring itself.
             is_restoring = (
@@ -153,7 +172,11 @@ class Restoration:
 
     def earlier_reads(self, prop: Property | None) -> list[Read]:
         """Where the writer's own worker read a property."""
-        return worker_reads(self.writer, self.old, prop, self._carriers(self.writer)) if prop else []
+        return (
+            worker_reads(self.writer, self.old, prop, self._carriers(self.writer))
+            if prop and self.carrying
+            else []
+        )
 
     def _carriers(self, revision: Revision) -> list[Shape]:
         holders = (link.holder for trail in self.trails for link in trail.links if link.holder != self.old)

@@ -23,9 +23,6 @@ class Unpacked:
     def is_ready(self) -> bool:
         return self._git.poll() is not None
 
-    def size(self, blob: str) -> int:
-        return self._extents.get(blob, (0, 0))[1]
-
     def read(self, blob: str, most: int) -> bytes | None:
         if blob not in self._extents:
             return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 # Leaving out a shorter body saves less than it costs to parse it alone later.
-_SHORTEST = 200
+SHORTEST = 200
 _TO_NEXT_BRACE = (
     rb"""(?s)(?:[^{}'"`/#<]++|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
     rb"""|/\*.*?\*/|(?://|#(?!\[))[^\n]*+|<<<[ \t]*['"]?(\w+).*?\n[ \t]*\1\b|[^{}])*+(?:[{}]|\Z)"""
@@ -15,8 +15,8 @@ _HEADING = rb"(?is)function\s+&?\s*(?!__construct\b)\w+\s*\(.*\)(?:\s*:[\s\w\\?|
 
 def body_spans(content: bytes) -> Iterator[tuple[int, int]]:
     """What lies between the braces of each named function. The caller confirms them in the tree."""
-    if b"?>" in content.rstrip()[:-2]:
-        return
+    if b"?>" in content.rstrip()[:-2] or b"\n=======" in content:
+        return  # HTML has braces of its own, and a merge conflict has to be seen.
     is_heading = re.compile(_HEADING).fullmatch
     depth = start = 0
     for piece in re.finditer(_TO_NEXT_BRACE, content):
@@ -24,7 +24,7 @@ def body_spans(content: bytes) -> Iterator[tuple[int, int]]:
         opens = content[brace] == ord("{")
         if depth:
             depth += 1 if opens else -1
-            if not depth and brace - start >= _SHORTEST:
+            if not depth and brace - start >= SHORTEST:
                 yield start, brace
         elif opens:
             keyword = content.rfind(b"function ", piece.start(), brace)

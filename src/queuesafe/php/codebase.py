@@ -1,21 +1,27 @@
 """The PHP of one revision, looked up by name. A file is parsed only when a question needs it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from queuesafe.git.search import Search
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
-from queuesafe.php.mentions import Mention, Test, anywhere, as_declaration, preceded_by, within_reach
+from queuesafe.php.headings import supertype_words
+from queuesafe.php.mentions import Mention, Test, anywhere, as_declaration, within_reach
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, encode, fold, short
 from queuesafe.php.vendor import Vendor
 
-_AS_SUPERTYPE = preceded_by(b"extends", b"implements")
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 2500
+# A tree is some sixty times the size of its source, so only this much source is kept parsed.
+BYTES_PARSED = 1_700_000
+_FILE_OVERHEAD = 400
+_FILES_PEEKED = 100
+
+Answer = TypeVar("Answer")
 
 
 class File(NamedTuple):
@@ -24,7 +30,7 @@ class File(NamedTuple):
 
 
 class Library:
-    """What the revisions of one change share: the search, and files that are the same in both."""
+    """What the revisions of one change share: the search, the files that are the same in both, and facts."""
 
     def __init__(self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool) -> None:
         self.search = search
@@ -32,6 +38,23 @@ class Library:
         # Turns off every shortcut, to show that none changes a verdict.
         self.exhaustive = exhaustive
         self.parsed: dict[tuple[str, str], File] = {}
+        # Answers that hold no syntax tree, and so outlive the trees.
+        self.facts: dict[Hashable, object] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return sum(file.source.bytes_parsed + _FILE_OVERHEAD for file in self.parsed.values()) > BYTES_PARSED
+
+    def afresh(self) -> "Library":
+        """The same, without the trees."""
+        library = Library(self.search, self.stub, self.exhaustive)
+        library.facts = self.facts
+        return library
+
+    def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
+        if key not in self.facts:
+            self.facts[key] = work_out()
+        return cast("Answer", self.facts[key])
 
 
 class Codebase:
@@ -43,13 +66,18 @@ class Codebase:
         self.snapshot = snapshot
         self.library = library
         self.packages = packages
-        self._hidden = hidden
+        self.hidden = hidden
         self._classes: dict[str, Class | None] = {}
         self._shapes: dict[Class, Shape | None] = {}
         self._mentions: dict[str, list[Mention]] = {}
         self._children: dict[Class, list[Class]] = {}
 
     def file(self, path: str) -> File | None:
+        file = self.peek(path)
+        return file and self.library.parsed.setdefault((path, self.snapshot.blobs[path]), file)
+
+    def peek(self, path: str) -> File | None:
+        """For a quick fact. The tree is kept only while there is room."""
         blob = self.snapshot.blobs.get(path)
         if blob is None or self.hides(path):
             return None
@@ -58,11 +86,21 @@ class Codebase:
             source = Source(
                 path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.library.exhaustive
             )
-            self.library.parsed[path, blob] = File(source, read_classes(source))
+            file = File(source, read_classes(source))
+            if len(self.library.parsed) > _FILES_PEEKED:
+                return file
+            self.library.parsed[path, blob] = file
         return self.library.parsed[path, blob]
 
+    def keys_in(self, path: str) -> list[str]:
+        """The folded names of a file's classes."""
+        return self.library.fact(
+            (File, path, self.snapshot.blobs.get(path)),
+            lambda: [declared.key for file in filter(None, [self.peek(path)]) for declared in file.classes],
+        )
+
     def hides(self, path: str) -> bool:
-        return bool(self._hidden and (package := self.package(path)) and package.root in self._hidden)
+        return bool(self.hidden and (package := self.package(path)) and package.root in self.hidden)
 
     def package(self, path: str) -> Package | None:
         return next((package for package in self.packages if package.holds(path)), None)
@@ -98,15 +136,25 @@ class Codebase:
         """The files that may refer to a class, and pass a test of their text."""
         return self._passing(self.mentions(name), test)
 
-    def mentions(self, name: str) -> list[Mention]:
+    def mentions(self, name: str, among: Container[str] | None = None) -> list[Mention]:
         """The same files, unparsed."""
         key = fold(name)
-        if key not in self._mentions:
-            *namespace, word = encode(key).split(b"\\")
-            self._mentions[key] = [
-                m for m in self._search(word) if not namespace or within_reach(m, namespace[-1])
-            ]
-        return self._mentions[key]
+        if key in self._mentions:
+            return [mention for mention in self._mentions[key] if among is None or mention.path in among]
+        *namespace, word = encode(key).split(b"\\")
+        takes_all = not namespace or self.library.exhaustive
+        found = [m for m in self._search(word, among) if takes_all or within_reach(m, namespace[-1])]
+        return found if among is not None else self._mentions.setdefault(key, found)
+
+    def paths_with(self, word: str) -> list[str]:
+        return self.library.search.paths_with(encode(word).lower(), self.snapshot)
+
+    def lowered(self, path: str) -> bytes:
+        return self.library.search.lowered(path, self.snapshot)
+
+    def supertype_words(self, path: str) -> frozenset[bytes]:
+        key = supertype_words, self.snapshot.blobs.get(path), path
+        return self.library.fact(key, lambda: supertype_words(self.lowered(path)))
 
     def descendants(self, declared: Class) -> list[Class]:
         """The class itself, then all that extend, implement or use it, at any distance."""
@@ -121,20 +169,25 @@ class Codebase:
         """The files that may hold a class's direct heirs."""
         if parent.kind == "enum" or "final" in parent.modifiers:
             return []
-        return [m.path for m in self.mentions(parent.name) if parent.kind == "trait" or _AS_SUPERTYPE(m)]
+        word = encode(parent.short).lower()
+        paths = self.paths_with(parent.short)
+        return paths if self.library.exhaustive else [p for p in paths if word in self.supertype_words(p)]
+
+    def heirs_in(self, paths: Iterable[str], parent: Class) -> list[Class]:
+        classes = (declared for file in map(self.file, paths) if file for declared in file.classes)
+        return [declared for declared in classes if parent.key in map(fold, declared.supertypes)]
 
     def afresh(self, library: Library) -> "Codebase":
-        return Codebase(self.snapshot, library, self.packages, self._hidden)
+        return Codebase(self.snapshot, library, self.packages, self.hidden)
 
     def _direct_children(self, parent: Class) -> list[Class]:
         if parent not in self._children:
-            classes = (c for file in map(self.file, self.heir_paths(parent)) if file for c in file.classes)
-            self._children[parent] = [c for c in classes if parent.key in map(fold, c.supertypes)]
+            self._children[parent] = self.heirs_in(self.heir_paths(parent), parent)
             self.library.search.expect(len(self._children[parent]))
         return self._children[parent]
 
-    def _search(self, word: bytes) -> Iterator[Mention]:
-        for path, text, offsets in self.library.search.mentions(word, self.snapshot):
+    def _search(self, word: bytes, among: Container[str] | None = None) -> Iterator[Mention]:
+        for path, text, offsets in self.library.search.mentions(word, self.snapshot, among):
             yield Mention(path, text, [(at, at + len(word)) for at in offsets])
 
     def _passing(self, mentions: Iterable[Mention], test: Test) -> Iterator[File]:
@@ -160,4 +213,4 @@ class Codebase:
 
     @cached_property
     def _vendors(self) -> list[Vendor]:
-        return [Vendor(package.root) for package in self.packages if package.root not in self._hidden]
+        return [Vendor(package.root) for package in self.packages if package.root not in self.hidden]

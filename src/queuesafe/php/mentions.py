@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from queuesafe.git.search import word_offsets
+from queuesafe.git.words import word_offsets
 
 _ALIAS = re.compile(rb"\s+as\s")
 _IMPORT_END = re.compile(rb"\s*;")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.git.search import word_offsets
+from queuesafe.git.words import word_offsets
 from queuesafe.php.bodies import body_spans
 from queuesafe.php.parser import Span, parse
 from queuesafe.php.syntax import NAMES, field, part, parts, tokens
@@ -135,7 +135,10 @@ class Source:
         return short(self.word(call.child_by_field_name("name") or call.child_by_field_name("function")))
 
     def scope(self, node: Node) -> Scope:
-        return next(scope for scope in reversed(self.scopes) if scope.start <= node.start_byte)
+        return self.scope_at(node.start_byte)
+
+    def scope_at(self, offset: int) -> Scope:
+        return next(scope for scope in reversed(self.scopes) if scope.start <= offset)
 
     def resolve(self, name: Node) -> str:
         return self.scope(name).resolve(self.text(name))

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
-from queuesafe.php.source import decode, short
+from queuesafe.php.source import short
+from queuesafe.php.spelling import spell_value
 from queuesafe.php.types import Type
 
 Plain = Literal["bool", "int", "float", "string", "array"]
@@ -107,15 +108,4 @@ def type_of(values: Iterable[Value]) -> Type:
 
 def show(value: Value) -> str:
     """As PHP source where the value is exact, else as its type."""
-    if not value.exact:
-        return short(value.class_name or value.kind)
-    if value.kind == "case":
-        return f"{short(value.case[0])}::{value.case[1]}"
-    if value.kind == "string":
-        return "'" + decode(value.text).replace("\\", "\\\\").replace("'", "\\'") + "'"
-    if value.kind == "array":
-        is_list = all(key == Value("int", at) for at, (key, _) in enumerate(value.items))
-        return (
-            "[" + ", ".join(show(v) if is_list else f"{show(k)} => {show(v)}" for k, v in value.items) + "]"
-        )
-    return "null" if value == NULL else repr(value.data).lower()
+    return spell_value(value, short) if value.exact else short(value.class_name or value.kind)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.stored_trails import slot_of
 from queuesafe.php.values import Value
 from queuesafe.rules.common.rule import Place, Problem, Rule

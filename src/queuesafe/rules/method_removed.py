@@ -4,7 +4,7 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
 from queuesafe.rules.common.rule import Place, Problem, Rule

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.reachability.holders import own_types
+from queuesafe.laravel.reachability.held_objects import own_types
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival

@@ -6,8 +6,8 @@ from queuesafe.analysis.history.builders import Wanted
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.listeners import handled
-from queuesafe.laravel.reachability.trails import Trail
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 

@@ -6,9 +6,8 @@ from functools import cached_property
 from queuesafe.analysis.real_payloads.matching import Match
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import Assigned
-from queuesafe.laravel.reachability.queued_classes import Link
-from queuesafe.laravel.reachability.trails import Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Slot, Stored
 from queuesafe.php.declarations import Class

@@ -1,10 +1,14 @@
 """What everyday functions and model queries return."""
 
+import re
+
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.php.constants import Context
 from queuesafe.php.inference import Inference, inside
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode
 from queuesafe.php.syntax import (
     CLOSURES,
     METHOD_CALLS,
@@ -16,6 +20,7 @@ from queuesafe.php.syntax import (
     returned,
     unwrap,
 )
+from queuesafe.php.types import declared_type
 from queuesafe.php.values import MIXED, Value, Values, values_of
 
 _ONE_MODEL = (
@@ -29,7 +34,12 @@ _RETURNS = {
     **dict.fromkeys(("count", "time", "strlen", "intval", "random_int"), "int"),
     **dict.fromkeys(("explode", "array_keys", "array_values", "array_merge", "array_filter"), "array"),
 }
-_SAME_MODEL = ("load", "loadmissing", "fresh", "refresh", "withoutrelations")
+_SAME_MODEL = (
+    *("load", "loadmissing", "loadcount", "loadmorph", "fresh", "refresh", "replicate"),
+    *("withoutrelations", "setrelation", "unsetrelation", "unsetrelations", "fill", "forcefill"),
+)
+# The framework's other methods on a job, a mailable or a notification are its setters.
+_NOT_SETTERS = ("toarray", "tojson", "all", "render", "batch", "attempts", "get", "only", "except")
 
 
 def helper_result(inference: Inference, call: Node, context: Context) -> Values | None:
@@ -104,3 +114,33 @@ def _function_result(name: str, given: list[Node], inference: Inference, context
         service = inference.constants.text(given[0], context)
         return frozenset([Value("object", service)]) if service else None
     return None
+
+
+def returns_itself(shape: Shape, name: str) -> bool:
+    """Whether a method of a class may give back the object, or another of its class."""
+    method = shape.methods.get(name)
+    if method is None or method.source.is_stub:
+        is_queue_class = any(map(shape.is_a, (names.QUEUEABLE, names.MAILABLE, names.NOTIFICATION)))
+        if shape.is_a(names.MODEL):
+            return name in _SAME_MODEL
+        return (
+            name not in _NOT_SETTERS
+            if is_queue_class
+            else name.startswith(("on", "with", "set", "delay", "chain", "through", "after"))
+        )
+    returns = method.declaration.child_by_field_name("return_type")
+    if returns and (type_ := declared_type(method.source.text(returns), method.owner.resolve)).isdisjoint(
+        ("mixed", "object")
+    ):
+        return any(map(shape.is_a, type_))
+    text = method.source.raw(method.declaration)
+    own = re.findall(rb"return\s+\$this\s*->\s*(\w+)\s*\(", text)
+    passes_on = any(
+        decode(other).lower() not in shape.methods and returns_itself(shape, decode(other).lower())
+        for other in own
+    )
+    return (
+        passes_on
+        or re.search(rb"return\s+(?:\$this\s*;|tap\(\$this)|clone\s+\$this|new\s+(?:static|self)", text)
+        is not None
+    )

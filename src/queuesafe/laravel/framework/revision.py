@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from queuesafe.laravel.framework.return_types import helper_result
 from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.codebase import Codebase
+from queuesafe.php.codebase import Codebase, Library
 from queuesafe.php.constants import Constants
 from queuesafe.php.inference import Inference
 from queuesafe.php.shape import Shape
@@ -25,6 +25,10 @@ class Revision:
         self.documented = Inference(codebase, self.constants, helper_result, hints=True)
         self.declared = Inference(codebase, self.constants, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
+
+    def afresh(self, library: Library) -> "Revision":
+        """The same, without all that has been parsed and worked out."""
+        return Revision(self.codebase.afresh(library), self.settings)
 
 
 def remembered(

@@ -1,78 +1,33 @@
 """What the code around a class does with it: builds it, queues it, or runs it at once."""
 
-import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.queue_calls import BUILDERS, Sink, sink
+from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Parameter
-from queuesafe.php.mentions import alongside, has_any
-from queuesafe.php.references import Destination, Reference, destinations, receiver_text, references
+from queuesafe.php.destinations import Destination, destinations
+from queuesafe.php.references import Reference, context_at, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, NAMES, enclosing, field, part, parts
+from queuesafe.php.syntax import CALLS, METHOD_CALLS, NAMES, field, part, parts
 from queuesafe.php.values import MIXED, Value, Values
 
-Sink = Literal["queue", "chain", "batch", "middleware", "context", "callback", "event", "dispatch", "now"]
-
-# The name of a call, a pattern for the calls and receiver before it, and what it does with its argument.
-_SINKS: tuple[tuple[tuple[str, ...], str, Sink], ...] = (
-    (("push", "pushon", "later", "lateron", "bulk"), r"queue\b|queuemanager", "queue"),
-    (("queue", "queueon", "later", "lateron", "queueimport", "dispatchtoqueue"), "", "queue"),
-    (("chain", "withchain", "prependtochain", "appendtochain"), "", "chain"),
-    (("batch",), r"bus\b", "batch"),
-    (("add",), r"batch", "batch"),
-    (("through",), r"^(?!.*pipeline)", "middleware"),
-    (("add", "addif", "addhidden", "push", "pushhidden"), r"^context\b", "context"),
-    (
-        ("then", "catch", "finally", "progress", "before"),
-        r"\b(?:batch|chain|withchain|dispatch|queueable)\b",
-        "callback",
-    ),
-    (("event",), "", "event"),
-    (("dispatch",), "", "dispatch"),
-    (("dispatch_sync", "dispatch_now", "dispatchsync", "dispatchnow", "notifynow", "sendnow"), "", "now"),
-    (("dispatchafterresponse",), "", "now"),
-)
-# Static calls that build the class, with the number of leading arguments that they keep to themselves.
-BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
-_AT_ONCE = r"""\)->(?:afterResponse\(\)|onConnection\(['"]sync['"]\));$"""
-MAY_RUN_AT_ONCE = alongside(
-    rb"dispatch_?(?:sync|now)",
-    rb"afterresponse",
-    rb"onconnection\s*\(\s*.sync",
-    rb"notifynow",
-    rb"sendnow",
-    rb"->\s*handle\s*\(",
-)
-# A file that has none of these queues no closure and no name.
-MAY_QUEUE_CLOSURE = (
-    rb"dispatch\s*\(\s*(?:static|fn|function|\$\w+\s*\)|/)",
-    rb"bus\s*::",
-    rb"queue(?:able\s*\(|\s*::)",
-    rb"chain\s*\(",
-)
+# How many calls deep an object is followed into the project's own helpers.
+_HELPER_DEPTH = 3
 
 
 class Site(NamedTuple):
     reference: Reference
     # What becomes of the object there.
     sinks: dict[Sink, Node]
-
-
-def sink(destination: Destination, source: Source) -> Sink | None:
-    call = destination.node
-    name = source.called(call) if call.type in CALLS else ""
-    if destination.argument is None:
-        on_object: dict[str, Sink] = {"queue": "queue", "chain": "chain", "handle": "now"}
-        return on_object.get(name)
-    candidates = [(pattern, found) for calls, pattern, found in _SINKS if name in calls]
-    before = receiver_text(call, source).rpartition(" ")[0] if candidates else ""
-    return next((found for pattern, found in candidates if re.search(pattern, before)), None)
+    # Whether it also goes to code that was not followed.
+    escapes: bool = False
 
 
 @remembered
@@ -86,40 +41,58 @@ def uses(revision: Revision, shape: Shape) -> list[Reference]:
 @remembered
 def sites(revision: Revision, shape: Shape) -> list[Site]:
     """Each `new X`, `X::method()` and `X::class`, with what becomes of it."""
-    found = []
-    for reference in (r for r in uses(revision, shape) if r.kind in ("new", "call", "name")):
-        source = reference.file.source
-        reached = [*destinations(reference.node, source)]
-        passed_on = _in_callees(revision, reached, reference) if shape.is_a(names.MAILABLE) else {}
-        if reference.kind == "call":
-            # `X::dispatch()` does with X what `dispatch(new X)` does.
-            name = source.called(reference.node)
-            reached = [
-                Destination(reference.node, reference.node),
-                *(d for d in reached if d.argument is None or name not in BUILDERS),
-            ]
-        sinks = {what: destination.node for destination in reached if (what := sink(destination, source))}
-        if reference.kind == "call" and source.called(reference.node) in BUILDERS:
-            sinks["dispatch"] = reference.node
-        if "dispatch" in sinks and re.search(
-            _AT_ONCE, source.code(enclosing(reference.node, "expression_statement") or reference.node)
-        ):
-            sinks = {"now": reference.node}
-        found.append(Site(reference, passed_on | sinks))
-    return found
+    return [site_at(revision, shape, r) for r in uses(revision, shape) if r.kind in ("new", "call", "name")]
 
 
-def _in_callees(revision: Revision, reached: list[Destination], reference: Reference) -> dict[Sink, Node]:
+def site_at(revision: Revision, shape: Shape, reference: Reference, depth: int = _HELPER_DEPTH) -> Site:
+    source, node = reference.file.source, reference.node
+    reached = [*followed(shape, node, source)]
+    name = source.called(node) if reference.kind == "call" else ""
+    if name:
+        # `X::dispatch()` does with X what `dispatch(new X)` does, and gives no X back.
+        is_consumed = name in BUILDERS or sink(Destination(node, node), source)
+        reached = [Destination(node, node), *(d for d in reached if d.argument is None or not is_consumed)]
+    sinks: dict[Sink, Node] = {"dispatch": node} if name in BUILDERS else {}
+    escapes = False
+    for destination in reached:
+        if what := sink(destination, source):
+            sinks.setdefault(what, destination.node)
+        elif destination.argument and destination.argument != destination.node and reference.kind != "name":
+            escapes = True
+            sinks = _in_helpers(revision, shape, destination, reference.file, depth) | sinks
+    if "dispatch" in sinks and is_after_response(sinks["dispatch"], source):
+        sinks["now"] = sinks.pop("dispatch")
+    return Site(reference, sinks, escapes)
+
+
+def followed(shape: Shape, value: Node, source: Source) -> Iterator[Destination]:
+    """Where an object of a class goes. What one of its methods returns is another value."""
+    return destinations(value, source, partial(returns_itself, shape))
+
+
+def is_after_response(dispatch: Node, source: Source) -> bool:
+    later = (d.node for d in destinations(dispatch, source) if d.argument is None)
+    return any(
+        source.called(call) == "afterresponse" and not parts(part(call, "arguments")) for call in later
+    )
+
+
+def _in_helpers(
+    revision: Revision, shape: Shape, reached: Destination, file: File, depth: int
+) -> dict[Sink, Node]:
     """What the project's own methods do with an argument, as a mail service that queues what it is given."""
     found: dict[Sink, Node] = {}
-    for call, argument in reached:
-        for callee in revision.declared.callees(call, reference.context) if argument else ():
-            bound = bound_arguments(call, reference.file.source, callee.parameters)
-            uses = (
-                callee.source.variables(f"${p.name}", callee.node) for p, given in bound if given == argument
-            )
-            onward = (d for variables in uses for use in variables for d in destinations(use, callee.source))
-            found |= {what: d.node for d in onward if (what := sink(d, callee.source))}
+    call = reached.node
+    callees = revision.declared.callees(call, context_at(file, call)) if depth and call.type in CALLS else []
+    for callee in (callee for callee in callees if revision.codebase.owns(callee.owner)):
+        source, bound = callee.source, bound_arguments(call, file.source, callee.parameters)
+        names = [f"${parameter.name}" for parameter, given in bound if given == reached.argument]
+        variables = (use for name in names for use in source.variables(name, callee.node))
+        for onward in (d for use in variables for d in followed(shape, use, source)):
+            if what := sink(onward, source):
+                found.setdefault(what, onward.node)
+            elif onward.argument:
+                found = _in_helpers(revision, shape, onward, File(source, [callee.owner]), depth - 1) | found
     return found
 
 
@@ -179,26 +152,3 @@ def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:
             for argument in (argument for receiver, argument in bound if receiver == parameter):
                 found |= revision.documented.values(parts(argument)[-1], reference.context)
     return frozenset(found or [MIXED])
-
-
-@remembered
-def queued_closures(revision: Revision, source: Source) -> list[Node]:
-    if not has_any(source.lowered, MAY_QUEUE_CLOSURE):
-        return []
-    closures = (
-        node for word in ("function", "fn") for node in source.nodes_named(word) if node.type in CLOSURES
-    )
-    # Only the first call counts: the closure in `Bus::batch($ids->map(fn ...))` runs at once.
-    first = ((closure, next(destinations(closure, source), None)) for closure in closures)
-    return [closure for closure, destination in first if destination and _queues_closure(destination, source)]
-
-
-def _queues_closure(destination: Destination, source: Source) -> bool:
-    call = destination.node
-    if destination.argument is None or call.type not in CALLS:
-        return False
-    name, chain = source.called(call), receiver_text(call, source)
-    if name == "dispatch":
-        later = [source.called(d.node) for d in destinations(call, source) if d.argument is None]
-        return chain in ("dispatch", "bus dispatch") and "afterresponse" not in later
-    return name == "queueable" or sink(destination, source) in ("queue", "chain", "batch", "callback")

@@ -1,186 +1,147 @@
-"""Which classes keep a class in a property, or receive it as a stored argument."""
+"""Which classes may keep a class in a property, or receive it as a stored argument."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from queuesafe.laravel.framework.actions import contract, stored_parameters
-from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.events import fired_with
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, may_hold, object_at
-from queuesafe.laravel.reachability.listeners import MAY_REGISTER, handled, registrations
-from queuesafe.laravel.reachability.middleware_and_context import passenger_links
-from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
-from queuesafe.laravel.reachability.queued_classes import Link, concrete_heirs, has_role, own_links
+from queuesafe.laravel.reachability.call_sites import may_hold
+from queuesafe.laravel.reachability.held_objects import (
+    action_arguments,
+    handovers,
+    held,
+    is_open,
+    keeping,
+    own_types,
+)
+from queuesafe.laravel.reachability.links import Link
+from queuesafe.laravel.reachability.listeners import handled, may_register, registrations
+from queuesafe.laravel.reachability.narrowing import naming_files, stored_heirs
+from queuesafe.laravel.reachability.property_values import properties
+from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.php.access import written_names
-from queuesafe.php.codebase import File
-from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Class, Property
-from queuesafe.php.mentions import anywhere, as_value
-from queuesafe.php.references import Destination, Reference, destinations, references
+from queuesafe.php.references import references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.php.syntax import field
-from queuesafe.php.values import NULL, Values, values_of
-
-_SCALAR = frozenset(("int", "float", "string", "bool", "null"))
+from queuesafe.php.values import values_of
 
 
-class _Users(NamedTuple):
-    """The classes whose members name a type."""
+class Candidate(NamedTuple):
+    """Most lead to no queue at all, so the links are worked out only for one that does."""
 
-    # Those that may receive it as a stored argument.
-    receivers: list[Shape]
-    # Properties that may hold it, with the values that they may have.
-    properties: list[tuple[Link, Values]]
+    holder: Shape
+    links: Callable[[], Iterable[Link]]
+
+
+class Holders(NamedTuple):
+    # The queued listeners and actions that receive it.
+    receivers: list[Link]
+    candidates: list[Candidate]
+
+
+class _User(NamedTuple):
+    """A class whose members name a type, with the properties that may hold it."""
+
+    shape: Shape
+    near: list[Property]
+
+
+def holders(revision: Revision, shape: Shape) -> Holders:
+    found = Holders([], [])
+    for type_ in own_types(revision, shape):
+        for user in _users(revision, type_):
+            found.receivers.extend(_as_argument(revision, shape, user.shape))
+            if user.near:
+                found.candidates.append(Candidate(user.shape, partial(_holding, revision, shape, user)))
+        for file, spans in naming_files(revision, type_).sites:
+            # A value of a parent's type may be of this class, but `new Parent` is not.
+            named = (
+                r for r in references(file, type_.name, spans) if type_ == shape.declared or r.kind == "type"
+            )
+            for handover in (h for reference in named for h in handovers(revision, shape, reference)):
+                if not contract(handover.holder):
+                    found.candidates.append(Candidate(handover.holder, partial(keeping, revision, handover)))
+                elif has_role(revision, handover.holder, "action"):
+                    found.receivers.append(Link("argument", handover.holder, handover.state))
+    for name, prop in fired_with(shape):
+        if event := revision.codebase.shape(name):
+            links = [Link("property", event, prop=event.declared.properties[prop])]
+            found.candidates.append(Candidate(event, partial(list, links)))
+    return found
+
+
+def _holding(revision: Revision, shape: Shape, user: _User) -> Iterator[Link]:
+    for prop in user.near:
+        if may_hold(revision, held(revision, user.shape, prop), shape):
+            yield Link("property", user.shape, prop=prop)
 
 
 @remembered
-def holder_links(revision: Revision, shape: Shape) -> list[Link]:
-    links: list[Link] = []
-    for declared in own_types(revision, shape):
-        users = _users(revision, declared)
-        links += [link for receiver in users.receivers for link in _as_argument(revision, shape, receiver)]
-        links += [link for link, values in users.properties if may_hold(revision, values, shape)]
-    for file in _files_using(revision, shape.declared):
-        for reference in references(file, shape.name):
-            value = reference.node if reference.kind == "name" else object_at(revision, shape, reference)
-            for destination in destinations(value, file.source) if value else ():
-                links += _through_constructor(revision, destination, reference)
-    return list(dict.fromkeys(links))
-
-
-def own_types(revision: Revision, shape: Shape) -> list[Class]:
-    """A framework type such as Model would admit half the project. For those, call sites decide."""
-    return [c for c in shape.lineage if c.kind != "trait" and revision.codebase.owns(c)]
-
-
-@remembered
-def _files_using(revision: Revision, declared: Class) -> list[File]:
-    """`X::something` is an X only for an enum, a model, or a class with a factory."""
-    shape = revision.codebase.shape_of(declared)
-    heads = (method.head.lower().rpartition(b")") for method in (shape.methods.values() if shape else ()))
-    own = (b"self", b"static", declared.source.raw(declared.name_node).lower())
-    has_factory = any(
-        b"static" in before and any(name in returns for name in own) for before, _, returns in heads
-    )
-    makes_itself = has_factory or (shape is not None and kind(shape) in ("enum", "model"))
-    files = revision.codebase.files_naming(declared.name, anywhere if makes_itself else as_value)
-    own_file = revision.codebase.file(declared.source.path)
-    return [*(file for file in files if file != own_file), *filter(None, [own_file])]
-
-
-@remembered
-def _users(revision: Revision, type_: Class) -> _Users:
-    codebase, users = revision.codebase, _Users([], [])
-    for file in codebase.files_naming(type_.name, MAY_REGISTER):
-        listeners = (
-            r.listener for r in registrations(revision, file.source.path) if fold(r.event) == type_.key
-        )
-        users.receivers.extend(filter(None, map(codebase.shape, listeners)))
-    for declared in (declared for file in _files_using(revision, type_) for declared in file.classes):
-        members = _members_naming(type_, declared)
-        suspected = _properties_near(declared, members) if members else set()
-        for holder in concrete_heirs(revision, declared) if members else ():
-            if handled(revision, holder) or contract(holder):
-                users.receivers.append(holder)
-            if suspected and _may_be_stored(revision, holder):
+def _users(revision: Revision, type_: Class) -> list[_User]:
+    codebase = revision.codebase
+    files = codebase.files_naming(type_.name, may_register)
+    registered = (r for file in files for r in registrations(revision, file.source.path))
+    listeners = (codebase.shape(r.listener) for r in registered if fold(r.event) == type_.key)
+    users = [_User(listener, []) for listener in listeners if listener]
+    for declared in (declared for file in naming_files(revision, type_).classes for declared in file.classes):
+        if members := _members_naming(type_, declared):
+            names = _properties_near(declared, members)
+            for holder in stored_heirs(revision, declared):
                 near = (
                     p
                     for p in properties(revision, holder)
-                    if p.name in suspected or _is_handed_on(p, declared)
+                    if p.name in names or _is_handed_on(p, declared, names)
                 )
-                held = ((prop, _held(revision, holder, prop)) for prop in near)
-                users.properties.extend(
-                    (Link("property", holder, prop=prop), values) for prop, values in held if values
-                )
+                users.append(_User(holder, [prop for prop in near if _admits(revision, prop, type_)]))
     return users
+
+
+def _admits(revision: Revision, prop: Property, type_: Class) -> bool:
+    """A type that is not open has to name the class, or one of its parents or interfaces."""
+    values, shape = values_of(prop.type), revision.codebase.shape_of(type_)
+    return is_open(revision, values) or (shape is not None and may_hold(revision, values, shape))
 
 
 def _properties_near(declared: Class, members: set[int]) -> set[str]:
     """Those that the members declare or write. The constructor may keep what one of them returns."""
     names = {name for name, prop in declared.properties.items() if prop.declaration.start_byte in members}
-    methods = [method for method in declared.methods.values() if method.node.start_byte in members]
+    methods = [method for method in declared.methods.values() if method.declaration.start_byte in members]
     if methods and (constructor := declared.methods.get("__construct")):
         methods.append(constructor)
         names |= {parameter.name for parameter in constructor.parameters}
-    return names | {name for method in methods for name, _ in written_names(method.source.raw(method.node))}
+    return names | {
+        name for method in methods for name, _ in written_names(method.source.raw(method.declaration))
+    }
 
 
-def _is_handed_on(prop: Property, declared: Class) -> bool:
+def _is_handed_on(prop: Property, declared: Class, near: set[str]) -> bool:
     """A parent or a trait may keep what the class passes it, without saying what that is."""
-    return prop.type is None and prop.owner != declared and not prop.source.is_stub
-
-
-def _held(revision: Revision, holder: Shape, prop: Property) -> Values:
-    """The objects that a property may hold. Where its type settles that, no write needs a look."""
-    values = values_of(prop.type)
-    named = (revision.codebase.find(value.class_name) for value in values if value.class_name)
-    if not {"mixed", "array"}.isdisjoint(v.kind for v in values) or not all(
-        c and revision.codebase.owns(c) for c in named
-    ):
-        values = assigned(revision, holder, prop).values | {default_of(revision, prop) or NULL}
-    return frozenset(value for value in values if value.class_name)
+    return bool(near) and prop.type is None and prop.owner != declared and not prop.source.is_stub
 
 
 def _members_naming(type_: Class, declared: Class) -> set[int]:
     """The starts of the members that name a class. A docblock's tag speaks of the member after it."""
     source, body = declared.source, field(declared.node, "body")
     starts = set()
-    for node in (node for word in source.spellings(type_.name) for node in source.nodes_named(word, body)):
-        member = body.first_named_child_for_byte(node.start_byte)
-        if member and node.type == "name":
+    for at in (at for word in source.spellings(type_.name) for at in source.offsets(word, body)):
+        member = body.first_named_child_for_byte(at)
+        if member and member.type != "comment":
             starts.add(member.start_byte)
-        elif member and node.type == "comment" and re.search(rb"(?:var|param)\b", source.raw(node)):
-            starts.add((member.next_named_sibling or member if member == node else member).start_byte)
+        elif member and re.search(rb"(?:var|param)\b", source.raw(member)):
+            starts.add((member.next_named_sibling or member).start_byte)
     return starts
-
-
-@remembered
-def _may_be_stored(revision: Revision, shape: Shape) -> bool:
-    """Rules out controllers, commands and components, which nothing builds or declares as a type."""
-    if own_links(revision, shape):
-        return True
-    for declared in own_types(revision, shape):
-        for file in _files_using(revision, declared):
-            # Files of routes and settings name a class only in passing.
-            if any(other != declared for other in file.classes):
-                return True
-            if any(reference.kind == "new" for reference in references(file, declared.name)):
-                return True
-    return bool(passenger_links(revision, shape))
 
 
 def _as_argument(revision: Revision, shape: Shape, receiver: Shape) -> Iterator[Link]:
     """The class as the event of a queued listener, or as an argument of a queued action."""
     if any(shape.is_a(event) for events in handled(revision, receiver).values() for event in events):
         yield Link("event", receiver)
-    if method := contract(receiver):
-        context = Context(method.source, method.host)
-        values = (revision.documented.parameter(p, method.node, context) for p in stored_parameters(method))
-        if any(may_hold(revision, given, shape) for given in values) and has_role(
-            revision, receiver, "action"
-        ):
-            yield Link("argument", receiver)
-
-
-def _through_constructor(
-    revision: Revision, destination: Destination, reference: Reference
-) -> Iterator[Link]:
-    """The class as an argument that another's constructor keeps, whatever type the parameter declares."""
-    name = built_by(destination.node, reference.file) if destination.argument else None
-    holder = revision.codebase.shape(reference.context.class_named(name)) if name else None
-    if not holder or not revision.codebase.owns(holder.declared) or kind(holder) == "model":
-        return
-    parameters = holder.methods["__construct"].parameters if "__construct" in holder.methods else []
-    for parameter, argument in bound_arguments(destination.node, reference.file.source, parameters):
-        is_name = reference.kind == "name"
-        if argument == destination.argument and (
-            is_name or not (parameter.type and parameter.type <= _SCALAR)
-        ):
-            kept = (
-                p
-                for p in properties(revision, holder)
-                if assigned(revision, holder, p).parameter == parameter
-            )
-            yield from (Link("property", holder, not is_name, prop=prop) for prop in kept)
+    if may_hold(revision, action_arguments(revision, receiver), shape) and has_role(
+        revision, receiver, "action"
+    ):
+        yield Link("argument", receiver)

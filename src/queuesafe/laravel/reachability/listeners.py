@@ -6,19 +6,23 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.call_sites import site_at, sites
 from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
-from queuesafe.php.mentions import alongside
-from queuesafe.php.references import context_at
+from queuesafe.php.mentions import Mention, preceded_by
+from queuesafe.php.references import context_at, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.php.syntax import CALLS, arguments, enclosing, field, parts, returned
 
-MAY_REGISTER = alongside(b"listen", b"subscribe", b"observe")
+_CALLS = ("listen", "observe")
+_PROPERTIES = ("listen", "observers")
+_ATTRIBUTE, _SUBSCRIBER = "observedby", "subscribe"
+_REGISTERING = {*_CALLS, *_PROPERTIES, *(f"${name}" for name in _PROPERTIES), _ATTRIBUTE, _SUBSCRIBER}
 _MODEL_EVENTS = (
     *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),
     *("deleting", "deleted", "trashed", "restoring", "restored", "forcedeleting", "forcedeleted"),
@@ -37,15 +41,9 @@ class Registration(NamedTuple):
 @remembered
 def handled(revision: Revision, shape: Shape) -> dict[str, set[str]]:
     """The events of a queued listener, by method. Empty for any other class."""
-    if not shape.is_a(names.SHOULD_QUEUE) or kind(shape) not in ("job", "object"):
+    if not shape.is_a(names.SHOULD_QUEUE):
         return {}
-    files = [*revision.codebase.files_naming(shape.name, MAY_REGISTER)]
-    registered = [
-        r
-        for file in files
-        for r in registrations(revision, file.source.path)
-        if fold(r.listener) == shape.declared.key
-    ]
+    registered = _registered(revision, shape)
     main = handler(shape)
     methods: dict[str, set[str]] = {}
     for event, _, method in registered:
@@ -68,16 +66,48 @@ def _typed_events(shape: Shape, method: str) -> set[str]:
     return {name for parameter in first for name in parameter.type or () if "\\" in name}
 
 
+def is_only_named_as_job(revision: Revision, shape: Shape) -> bool:
+    """Whether a class that is taken for a listener may as well be a job whose `handle()` takes a service."""
+    return "\\Jobs\\" in shape.name and not _registered(revision, shape) and not _takes_event(revision, shape)
+
+
+@remembered
+def _registered(revision: Revision, shape: Shape) -> list[Registration]:
+    files = revision.codebase.files_naming(shape.name, may_register)
+    found = (r for file in files for r in registrations(revision, file.source.path))
+    return [r for r in found if fold(r.listener) == shape.declared.key]
+
+
+def may_register(mention: Mention) -> bool:
+    return any(any(word_offsets(mention.text, word.encode())) for word in _REGISTERING)
+
+
 def _is_discovered(revision: Revision, shape: Shape) -> bool:
-    """Whether it looks like a listener that Laravel finds by itself. A job's `handle` takes services."""
-    main = handler(shape)
-    taken = _typed_events(shape, fold(main.name)) if main else set()
-    is_job = "\\Jobs\\" in shape.name
-    looks_so = any(re.search(_EVENT_NAME, name) for name in taken) or (
-        not is_job
-        and (re.search(_LISTENER_NAME, shape.name) or any(_is_event(revision, name) for name in taken))
+    """Whether it looks like a listener that Laravel finds by itself, and nothing dispatches it as a job."""
+    if kind(shape) not in ("job", "object"):
+        return False
+    is_named_so = re.search(_LISTENER_NAME, shape.name) and "\\Jobs\\" not in shape.name
+    looks_so = (
+        is_named_so
+        or any(re.search(_EVENT_NAME, name) for name in _taken(shape))
+        or ("\\Jobs\\" not in shape.name and _takes_event(revision, shape))
     )
-    return bool(looks_so) and not any(site.sinks for site in sites(revision, shape))
+    return bool(looks_so) and (
+        bool(is_named_so) or not any(s.sinks or s.escapes for s in sites(revision, shape))
+    )
+
+
+def _taken(shape: Shape) -> list[str]:
+    """The types of the first parameter. The framework's contracts and its event dispatcher are services."""
+    main = handler(shape)
+    types = _typed_events(shape, fold(main.name)) if main else set()
+    return [
+        name for name in types if not name.startswith(("Illuminate\\Contracts\\", "Illuminate\\Events\\"))
+    ]
+
+
+def _takes_event(revision: Revision, shape: Shape) -> bool:
+    return any(_is_event(revision, name) for name in _taken(shape))
 
 
 def _is_event(revision: Revision, name: str) -> bool:
@@ -86,7 +116,9 @@ def _is_event(revision: Revision, name: str) -> bool:
         return False
     if shape.is_a(names.SERIALIZES_MODELS) or shape.is_a(names.EVENT_DISPATCHABLE):
         return True
-    return any({"event", "dispatch"} & site.sinks.keys() for site in sites(revision, shape))
+    is_built = revision.codebase.files_naming(shape.name, preceded_by(b"new"))
+    built = (r for file in is_built for r in references(file, shape.name) if r.kind == "new")
+    return any({"event", "dispatch"} & site_at(revision, shape, r, 0).sinks.keys() for r in built)
 
 
 @remembered
@@ -97,7 +129,7 @@ def registrations(revision: Revision, path: str) -> list[Registration]:
 
 def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
     source = file.source
-    for word in (node for name in ("listen", "observe") for node in source.nodes_named(name)):
+    for word in (node for name in _CALLS for node in source.nodes_named(name)):
         call = word.parent
         given = arguments(call) if call and call.type in CALLS else []
         context = context_at(file, word)
@@ -108,7 +140,7 @@ def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
             yield from _pairs(revision, given[0], given[1], context)
     for declared in file.classes:
         context = Context(source, declared)
-        for word in source.nodes_named("ObservedBy", declared.node):
+        for word in source.nodes_named(_ATTRIBUTE, declared.node):
             observers = [
                 name
                 for given in arguments(enclosing(word, "attribute") or word)
@@ -117,9 +149,9 @@ def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
             yield from (Registration(declared.name, name, "*") for name in observers)
         maps = {name: [prop.default] for name, prop in declared.properties.items() if prop.default}
         maps["subscriptions"] = (
-            returned(declared.methods["subscribe"].node) if "subscribe" in declared.methods else []
+            returned(declared.methods[_SUBSCRIBER].node) if _SUBSCRIBER in declared.methods else []
         )
-        for name in ("listen", "observers", "subscriptions"):
+        for name in (*_PROPERTIES, "subscriptions"):
             for pair in (parts(element) for array in maps.get(name, ()) for element in parts(array)):
                 for found in _pairs(revision, pair[0], pair[-1], context) if len(pair) == 2 else ():
                     yield found._replace(method="*") if name == "observers" else found

@@ -5,23 +5,19 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.queue_calls import sink
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.call_sites import MAY_QUEUE_CLOSURE, object_at, queued_closures, sink
-from queuesafe.laravel.reachability.queued_classes import Link, concrete_heirs, has_role
-from queuesafe.php.declarations import Class
-from queuesafe.php.mentions import alongside, has_any
-from queuesafe.php.references import Destination, Reference, class_at, destinations, references
+from queuesafe.laravel.reachability.call_sites import followed, object_at
+from queuesafe.laravel.reachability.closures import near_storing_calls, queued_closures
+from queuesafe.laravel.reachability.links import Link
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs, has_role
+from queuesafe.php.destinations import Destination, destinations, receiver_text
+from queuesafe.php.mentions import alongside, anywhere
+from queuesafe.php.references import Reference, class_at, references
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import contains, enclosing, field, parts
+from queuesafe.php.source import Source
+from queuesafe.php.syntax import METHOD_CALLS, contains, enclosing, field, parts
 
-_OTHER_SIGNS = (
-    rb"through\s*\(",
-    rb"middleware\s*(?:=|\(\s*\))",
-    rb"via\s*\(",
-    rb"context\s*::",
-    rb"queue\s*::",
-    rb"(?:then|catch|finally)\s*\(\s*new",
-)
 # The framework asks these members before it stores these kinds of class.
 _ASKED_AT_DISPATCH = {
     "middleware": ("listener", "mailable", "notification"),
@@ -30,32 +26,53 @@ _ASKED_AT_DISPATCH = {
 }
 
 
+ASKED_MEMBERS = list(_ASKED_AT_DISPATCH)
+
+
 @remembered
-def passenger_links(revision: Revision, shape: Shape) -> list[Link]:
-    files = (
-        file
-        for file in revision.codebase.files_naming(shape.name, alongside(*MAY_QUEUE_CLOSURE, *_OTHER_SIGNS))
-        if queued_closures(revision, file.source) or has_any(file.source.lowered, _OTHER_SIGNS)
-    )
-    found = (reference for file in files for reference in references(file, shape.name))
-    return list(dict.fromkeys(link for reference in found for link in _links(revision, shape, reference)))
+def links_beside(revision: Revision, shape: Shape) -> list[Link]:
+    types = [c.name for c in shape.lineage if c.kind != "trait" and revision.codebase.owns(c)]
+    found = [
+        r
+        for name in types
+        for r in near_storing_calls(revision, name)
+        if name == shape.name or r.kind == "type"
+    ]
+    links = [link for reference in found for link in stored_by_call(revision, shape, reference)]
+    # Only middleware and channels are asked for, and each has its one method.
+    if "send" in shape.methods or "handle" in shape.methods or "__invoke" in shape.methods:
+        asks = anywhere if "send" in shape.methods else alongside(b"middleware", b"via")
+        named = (
+            r
+            for file in revision.codebase.files_naming(shape.name, asks)
+            for r in references(file, shape.name)
+        )
+        links += [link for reference in named for link in asked_at_dispatch(revision, shape, reference)]
+    return list(dict.fromkeys(links))
 
 
-def _links(revision: Revision, shape: Shape, reference: Reference) -> Iterator[Link]:
+def stored_by_call(revision: Revision, shape: Shape, reference: Reference) -> Iterator[Link]:
     source, node = reference.file.source, reference.node
     around = class_at(reference.file, node)
     user = (around and revision.codebase.shape_of(around)) or shape
-    closures = queued_closures(revision, source)
+    closures = queued_closures(revision, source.path)
     if closure := next((closure for closure in closures if contains(closure, node)), None):
-        called = (source.text(field(node, "name")),) if reference.kind == "call" else ()
+        called: tuple[str, ...] = (source.text(field(node, "name")),) if reference.kind == "call" else ()
+        if reference.kind in ("new", "type"):
+            called = _called_in(closure, [*followed(shape, node, source)], reference)
         # The parameter of a queued closure listener is its event.
         yield Link("closure", user, contains(closure.child_by_field_name("parameters"), node), called)
-    if around and reference.kind in ("new", "name"):
-        yield from _asked_at_dispatch(revision, shape, around, reference)
     if reference.kind == "name":
         yield from _passed_by_name(revision, shape, reference, user)
     elif value := object_at(revision, shape, reference):
-        yield from _passed_whole(value, reference, user, closures)
+        yield from _passed_whole([*followed(shape, value, source)], reference, user, closures)
+
+
+def _called_in(closure: Node, reached: list[Destination], reference: Reference) -> tuple[str, ...]:
+    """The methods that a closure calls on an object."""
+    calls = (d.node for d in reached if d.node.type in METHOD_CALLS and not d.argument and not d.wrapped)
+    source = reference.file.source
+    return tuple(dict.fromkeys(source.text(field(call, "name")) for call in calls if contains(closure, call)))
 
 
 def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user: Shape) -> Iterator[Link]:
@@ -63,17 +80,28 @@ def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user
     for destination in destinations(reference.node, source):
         if "handle" in shape.methods and _is_job_middleware(destination, reference, user):
             yield Link("middleware", user, state=False)
-        elif destination.argument and sink(destination, source) == "queue":
+        elif (
+            sink(destination, source) == "queue"
+            and _is_on_queue(destination.node, source)
+            and destination.argument
+        ):
             name = revision.constants.text(parts(destination.argument)[-1], reference.context) or ""
             method = name.partition("@")[2] or "fire"
             yield Link("string job", shape, state=False, methods=(method,))
 
 
-def _passed_whole(value: Node, reference: Reference, user: Shape, closures: list[Node]) -> Iterator[Link]:
+def _is_on_queue(call: Node, source: Source) -> bool:
+    """Unlike `Artisan::queue()` and `Mail::queue()`, the queue itself takes a job's name."""
+    return "queue" in receiver_text(call, source).rpartition(" ")[0]
+
+
+def _passed_whole(
+    reached: list[Destination], reference: Reference, user: Shape, closures: list[Node]
+) -> Iterator[Link]:
     source = reference.file.source
-    for destination in destinations(value, source):
+    for destination in reached:
         if destination.node in closures:
-            yield Link("closure", user)
+            yield Link("closure", user, methods=_called_in(destination.node, reached, reference))
         elif _is_job_middleware(destination, reference, user):
             yield Link("middleware", user)
         elif (what := sink(destination, source)) in ("context", "callback"):
@@ -88,12 +116,13 @@ def _is_job_middleware(destination: Destination, reference: Reference, user: Sha
     receiver = source.word(field(destination.node, "object"))
     if receiver == "$this":
         return user.is_a(names.QUEUEABLE)
-    return any(word in receiver for word in ("dispatch", "job", "new "))
+    return "pipeline" not in receiver and any(word in receiver for word in ("dispatch", "job", "new "))
 
 
-def _asked_at_dispatch(
-    revision: Revision, shape: Shape, around: Class, reference: Reference
-) -> Iterator[Link]:
+def asked_at_dispatch(revision: Revision, shape: Shape, reference: Reference) -> Iterator[Link]:
+    around = class_at(reference.file, reference.node)
+    if around is None or reference.kind not in ("new", "name"):
+        return
     member = enclosing(reference.node, "method_declaration", "property_element")
     name = reference.file.source.word(field(member, "name")) if member else ""
     # A notification may list its channels in a constant, a property or a helper as well.

@@ -3,36 +3,29 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.channels import channels, delivery_methods
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.framework.stubs import foreign, tag
+from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.laravel.reachability.call_sites import MAY_RUN_AT_ONCE, queued_closures, sites
+from queuesafe.laravel.reachability.call_sites import site_at, sites
+from queuesafe.laravel.reachability.closures import near_storing_calls, queued_closures
+from queuesafe.laravel.reachability.dispatching import may_be_dispatched
+from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
-from queuesafe.php.declarations import Class, Property
+from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
 
-
-class Link(NamedTuple):
-    """One step from a class towards the queue. Only a link through a property goes on from its holder."""
-
-    # job, listener, action, mailable, notification, broadcast, event, closure, property, and so on.
-    role: str
-    holder: Shape
-    # Whether the object's properties are stored, or its name alone.
-    state: bool = True
-    # The methods that the worker calls because the payload says so.
-    methods: tuple[str, ...] = ()
-    prop: Property | None = None
-    # Why the source cannot settle that it is stored, if it cannot.
-    doubt: str = ""
+_FOR_QUEUED_CLASSES = (
+    *(names.MAILABLE, names.NOTIFICATION, names.SERIALIZES_MODELS),
+    *(names.QUEUEABLE, names.BATCHABLE, names.DISPATCHABLE),
+)
+JOB_NAME = r"\\Jobs\\|Job$"
 
 
 @remembered
@@ -70,6 +63,8 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
     sort, is_package = kind(shape), platform(revision, shape.declared.source.path).is_package
     if tag(shape, "stores") == ["name"]:
         yield from _by_package(revision, shape)
+    if methods := handled(revision, shape):
+        yield Link("listener", shape, False, tuple(shape.methods[name].name for name in methods))
     if sort in ("model", "enum"):
         if shape.is_a(names.NOTIFIABLE) and (notification := _a_queued_notification(revision)):
             yield Link("notifiable", notification, state=False)
@@ -78,14 +73,10 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
             method = contract(shape)
             state = any(name in shape.methods for name in tag(shape, "state-with") or ())
             yield Link("action", shape, state, (method.name,) if method else ())
-    elif methods := handled(revision, shape):
-        yield Link(
-            "listener", shape, state=False, methods=tuple(shape.methods[name].name for name in methods)
-        )
-    elif (is_marked(revision, shape) and (is_package or _may_be_dispatched(revision, shape))) or _is_pushed(
-        revision, shape
-    ):
+    elif _is_queued_itself(revision, shape, is_package):
         yield Link(sort, shape, methods=delivery_methods(shape) if sort == "notification" else ())
+    elif is_marked(revision, shape):
+        return
     elif sort == "notification" and "broadcast" in channels(shape):
         yield Link("broadcast notification", shape)
     elif is_package and shape.is_a(names.SERIALIZES_MODELS) and sort in ("object", "broadcast"):
@@ -101,7 +92,7 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
 def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
     """A package that queues only if a setting says so, as Scout does."""
     setting = tag(shape, "queued-by-setting")
-    if not setting:
+    if not setting or name_is_always_stored(shape):
         yield Link("name", shape, state=False)
         return
     package = revision.codebase.package(shape.declared.source.path)
@@ -117,27 +108,33 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
         yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
 
 
-def _may_be_dispatched(revision: Revision, shape: Shape) -> bool:
-    """A class with heirs, but with nothing to run and no use in sight, is abstract in all but name."""
-    is_base = kind(shape) == "object" and len(revision.codebase.descendants(shape.declared)) > 1
-    return not (is_base and not sites(revision, shape)) and not _only_runs_at_once(revision, shape)
-
-
-def _only_runs_at_once(revision: Revision, shape: Shape) -> bool:
-    if not any(True for _ in revision.codebase.files_naming(shape.name, MAY_RUN_AT_ONCE)):
-        return False
-    found = sites(revision, shape)
-    return bool(found) and all(site.sinks.keys() == {"now"} for site in found)
+def _is_queued_itself(revision: Revision, shape: Shape, is_package: bool) -> bool:
+    if not is_marked(revision, shape):
+        return _is_pushed(revision, shape)
+    if is_package:
+        return not handled(revision, shape)
+    return may_be_dispatched(revision, shape)
 
 
 def _is_pushed(revision: Revision, shape: Shape) -> bool:
     """Whether a call queues it though it is not marked so."""
-    if kind(shape) not in ("job", "mailable") and not any(
-        key.startswith("maatwebsite\\") for key in shape.keys
-    ):
+    if kind(shape) not in ("job", "mailable") and not is_export(shape):
         return False
-    built = (site for site in sites(revision, shape) if site.reference.kind != "name")
+    if is_made_for_queue(shape):
+        found = sites(revision, shape)
+    else:
+        found = [site_at(revision, shape, r, 0) for r in near_storing_calls(revision, shape.name)]
+    built = (site for site in found if site.reference.kind in ("new", "call"))
     return any({"queue", "chain", "batch"} & site.sinks.keys() for site in built)
+
+
+def is_made_for_queue(shape: Shape) -> bool:
+    """Whether it takes something from the framework that only a queued or sent class has a use for."""
+    return is_export(shape) or any(map(shape.is_a, _FOR_QUEUED_CLASSES))
+
+
+def is_export(shape: Shape) -> bool:
+    return any(key.startswith("maatwebsite\\") for key in shape.keys)
 
 
 def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
@@ -145,11 +142,7 @@ def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
     parents = [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
     if not parents or kind(shape) not in ("job", "object"):
         return False
-    if (
-        re.search(r"\\Jobs\\|Job$", shape.name)
-        or re.search(r"\\Jobs\\|Job$", parents[0])
-        or shape.is_a(names.QUEUEABLE)
-    ):
+    if re.search(JOB_NAME, shape.name) or re.search(JOB_NAME, parents[0]) or shape.is_a(names.QUEUEABLE):
         return True
     return handler(shape) is not None and any("dispatch" in site.sinks for site in sites(revision, shape))
 
@@ -163,9 +156,9 @@ def _a_queued_notification(revision: Revision) -> Shape | None:
 
 def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
     """A closure is stored as source text, with the name of its class and, if it uses it, `$this`."""
-    for declared in shape.lineage:
+    for declared in filter(revision.codebase.owns, shape.lineage):
         source = declared.source
-        for closure in (c for c in queued_closures(revision, source) if contains(declared.node, c)):
+        for closure in (c for c in queued_closures(revision, source.path) if contains(declared.node, c)):
             state = any(True for _ in source.variables("$this", closure))
             methods = [
                 source.text(field(call, "name"))

@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.codebase import File
+from queuesafe.php.destinations import destinations, receiver_text
 from queuesafe.php.mentions import alongside
-from queuesafe.php.references import class_at, context_at, destinations, receiver_text, references
+from queuesafe.php.references import class_at, context_at, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, fold
 from queuesafe.php.syntax import CALLS, arguments, descendants, enclosing, field, parts
@@ -64,7 +65,7 @@ def bound(revision: Revision, name: str) -> Shape | None:
     """What a provider has the container give for a name. Only a listener is asked for in that way."""
     for file in revision.codebase.files_naming(name, alongside(b"serviceprovider")):
         for reference in references(file, name):
-            for call, _ in destinations(reference.node, file.source):
+            for call, *_ in destinations(reference.node, file.source):
                 given = arguments(call) if file.source.called(call) in _BINDINGS else []
                 others = [node for node in given if node != reference.node]
                 if len(given) == 2 and (target := revision.constants.text(others[0], reference.context)):

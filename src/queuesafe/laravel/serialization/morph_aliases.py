@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.attributes import argument
 from queuesafe.php.constants import Context, only_assignment

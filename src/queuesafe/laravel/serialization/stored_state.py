@@ -68,6 +68,25 @@ def stored_state(revision: Revision, shape: Shape, unknown_uses_models: bool = F
     return Stored(how, slots, opaque=how == "serializable" or ("__sleep" in shape.methods and kept is None))
 
 
+@remembered
+def slot_for(revision: Revision, shape: Shape, prop: Property) -> Slot | None:
+    """One property's slot, without the others where the class has no say in what is stored."""
+    how = mechanism(shape, "__serialize", False)
+    if prop.source.is_stub:
+        return Slot(
+            native_key(prop), prop.name, prop, values_of(prop.type), identifies_models=how == "models"
+        )
+    if how == "models" and "virtual" not in prop.flags:
+        versions = platform(revision, shape.declared.source.path)
+        return _without_default(
+            revision, _slot(revision, shape, prop, models_key(prop, shape)), prop, versions
+        )
+    stored = stored_state(revision, shape)
+    slot = next((slot for slot in stored.slots if slot.prop == prop), None)
+    # A property that opaque code may well store.
+    return slot._replace(values=frozenset([MIXED])) if slot and stored.opaque and not slot.values else slot
+
+
 def _slot(revision: Revision, shape: Shape, prop: Property, key: str) -> Slot:
     """A property as PHP itself stores it, with whatever it holds."""
     default = default_of(revision, prop)

@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.attributes import argument
 from queuesafe.php.constants import Context, only_assignment
 from queuesafe.php.declarations import Method
-from queuesafe.php.references import destinations
+from queuesafe.php.destinations import destinations
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import decode, short
 from queuesafe.php.syntax import (
@@ -75,7 +75,7 @@ def stored(revision: Revision, shape: Shape) -> list[Setting]:
     }
     found = [s for s in set_by_constructor(revision, shape) if s.node not in omitted or s.prop == "viewData"]
     for reference in (site.reference for site in sites(revision, shape) if site.reference.kind == "new"):
-        for call, given in destinations(reference.node, reference.file.source):
+        for call, given, _ in destinations(reference.node, reference.file.source):
             if given is None and call.type in METHOD_CALLS:
                 method = shape.methods.get(reference.file.source.called(call))
                 own = _set_by(revision, shape, behaviour(revision, shape).reach([method]))

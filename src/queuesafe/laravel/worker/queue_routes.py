@@ -6,8 +6,9 @@ from queuesafe.laravel.framework.configuration import UNSET, Config, Setting, ev
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.options import named_arguments
 from queuesafe.php.codebase import File
+from queuesafe.php.destinations import receiver_text
 from queuesafe.php.mentions import alongside
-from queuesafe.php.references import context_at, receiver_text
+from queuesafe.php.references import context_at
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.php.syntax import CALLS

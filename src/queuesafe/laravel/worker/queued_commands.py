@@ -10,8 +10,9 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.commands import command
 from queuesafe.php.attributes import argument
 from queuesafe.php.constants import Context, only_assignment
+from queuesafe.php.destinations import receiver_text
 from queuesafe.php.mentions import alongside
-from queuesafe.php.references import context_at, receiver_text
+from queuesafe.php.references import context_at
 from queuesafe.php.source import Source, decode
 from queuesafe.php.syntax import CALLS, field, operator, parts, unwrap
 

@@ -9,7 +9,8 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.options import SETTERS, Option, Options, always_runs, asked, named_arguments
 from queuesafe.php.codebase import File
-from queuesafe.php.references import context_at, destinations, receiver_text
+from queuesafe.php.destinations import destinations, receiver_text
+from queuesafe.php.references import context_at
 from queuesafe.php.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, arguments, field
 
 # Calls that take a job, with a pattern for what they are called on, and their parameters.

@@ -1,17 +1,19 @@
 """Runs every rule over every class that a change may concern, in both directions."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from queuesafe.analysis.affected_classes import restorations
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding
-from queuesafe.laravel.reachability.queued_classes import Link
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import undecided_by
-from queuesafe.laravel.serialization.restored_state import restore
+from queuesafe.laravel.serialization.restored_state import restore, restore_hook
 from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.laravel.serialization.stored_trails import graph
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.findings import Case
 from queuesafe.rules.common.rule import ChangeRule, Checked, Problem, Rule
@@ -64,18 +66,25 @@ def _live(restoration: Restoration, problem: Problem) -> list[Trail]:
     trails = problem.trails
     if trails is None:
         trails = restoration.carrying if problem.arrival else restoration.trails
-    return [trail for trail in trails if _reaches(restoration, trail, problem.fatal)]
+    return [way for trail in trails if (way := _usable(restoration, trail, problem.fatal))]
 
 
-def _reaches(restoration: Restoration, trail: Trail, fatal: bool) -> bool:
-    if trail.root != restoration.old and not load(restoration.reader, trail.root.name):
-        return False  # The loss of the job is the finding.
-    return fatal or all(_is_restored(restoration, link) for link in trail.links if link.prop)
+def _usable(restoration: Restoration, trail: Trail, fatal: bool) -> Trail | None:
+    writer, reader = restoration.writer, restoration.reader
+    if trail.root != restoration.old and not load(reader, trail.root.name):
+        return None  # The loss of the job is the finding.
+    is_restored = partial(_is_restored, writer, reader)
+    if fatal or all(is_restored(link) for link in trail.links if link.prop):
+        return trail
+    return graph(writer).detour(trail, is_restored) if is_restored(trail.first) else None
 
 
-def _is_restored(restoration: Restoration, link: Link) -> bool:
-    holder = load(restoration.reader, link.holder.name)
+@remembered
+def _is_restored(writer: Revision, reader: Revision, link: Link) -> bool:
+    holder = load(reader, link.holder.name)
     if holder is None:
         return False
-    restored = restore(restoration.reader, holder, stored_state(restoration.writer, link.holder).slots)
+    if holder.lineage == link.holder.lineage and not restore_hook(holder):
+        return True
+    restored = restore(reader, holder, stored_state(writer, link.holder).slots)
     return restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)

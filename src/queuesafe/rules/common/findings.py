@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Excerpt, Finding, Severity
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.source import decode
 from queuesafe.rules.common.rule import Place, Problem
 
@@ -73,9 +73,7 @@ def _finding(case: Case) -> Finding:
     finding = finding._replace(trail=case.trails[0].spelt(finding.subject))
     if rollback:
         return finding
-    return finding._replace(
-        excerpt=_excerpt(place, problem.note), queued=_sketch(case), worker=problem.worker
-    )
+    return finding._replace(excerpt=excerpt(place, problem.note), queued=_sketch(case), worker=problem.worker)
 
 
 def _place(case: Case) -> tuple[Place, bool]:
@@ -93,7 +91,7 @@ def _place(case: Case) -> tuple[Place, bool]:
     raise AssertionError("the writer always has the class")
 
 
-def _excerpt(place: Place, note: str) -> Excerpt:
+def excerpt(place: Place, note: str) -> Excerpt:
     content, start, end = place.source.content, place.node.start_byte, place.node.end_byte
     before = decode(content[content.rfind(b"\n", 0, start) + 1 : start]).removeprefix("\ufeff")
     rest = decode(content[start : (content.find(b"\n", start) + 1 or len(content))]).rstrip()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from queuesafe.finding import Finding, Severity
-from queuesafe.rules.common.findings import _excerpt
+from queuesafe.rules.common.findings import excerpt
 from queuesafe.rules.common.rule import Place, Problem
 
 
@@ -26,7 +26,7 @@ def finding(rule: str, problem: Problem, affects: Iterable[str], rollback: bool 
         if rollback
         else problem.remedy,
         problem.member_kind,
-        excerpt=None if rollback else _excerpt(place, problem.note),
+        excerpt=None if rollback else excerpt(place, problem.note),
         at_base=at_head is None,
         worker="" if rollback else problem.worker,
     )

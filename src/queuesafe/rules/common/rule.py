@@ -9,7 +9,7 @@ from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding, MemberKind
 from queuesafe.git.snapshot import Change
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.source import Source
 from queuesafe.settings import Settings

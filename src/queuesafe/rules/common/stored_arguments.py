@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.actions import stored_parameters
+from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.call_sites import BUILDERS, sites
+from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.value_reads import reached_in

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.laravel.reachability.queued_classes import Link
+from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.declarations import Class, read_classes
 from queuesafe.php.providers import Providers

@@ -12,8 +12,7 @@ from queuesafe.laravel.framework.relations import always_loaded, relation
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.reachability.queued_classes import Link
-from queuesafe.laravel.reachability.trails import Trail
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Step, stored_paths
 from queuesafe.laravel.serialization.loaded_relations.walk import Queued, Walk
 from queuesafe.laravel.serialization.stored_trails import trails

@@ -7,10 +7,11 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.relations import paths_in, related, relation
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import tag
-from queuesafe.laravel.reachability.call_sites import BUILDERS, bound_arguments
+from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.serialization.loaded_relations.eloquent import (
     NAME_RELATIONS,
     Models,

@@ -1,0 +1,69 @@
+"""The classes whose defaults rest on a constant that a change edits, in whichever file."""
+
+from collections.abc import Iterable, Iterator
+
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.codebase import Codebase
+from queuesafe.php.constants import global_constants
+from queuesafe.php.mentions import preceded_by
+from queuesafe.php.source import decode, encode, short
+from queuesafe.php.syntax import NAMES, contains, descendants
+
+_DECLARING = (b"const", b"define", b"enum")
+_IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"case", *_DECLARING)
+
+
+def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> set[str]:
+    """A class's constant or case is `::NAME`."""
+    found = set()
+    for path in paths:
+        texts = [
+            side.library.search.read(path, side.snapshot)
+            for side in (base, head)
+            if path in side.snapshot.blobs
+        ]
+        if base.library.exhaustive or any(word in text.lower() for text in texts for word in _DECLARING):
+            was, now = _constants(base, path), _constants(head, path)
+            found |= {name for (_, name), _ in was.items() ^ now.items() if len(texts) == 2 or name[0] != ":"}
+    return found
+
+
+def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:
+    """A constant that names another class may change with an import."""
+    file = codebase.peek(path)
+    if file is None:
+        return {}
+    source = file.source
+    nodes = {("", short(name)): node for name, node in global_constants(source).items()}
+    nodes |= {
+        (c.key, f"::{name}"): node for c in file.classes for name, node in (c.constants | c.cases).items()
+    }
+    return {
+        key: (
+            source.raw(node),
+            *(source.resolve(name) for name in descendants(node, *NAMES) if b"::" in source.raw(node)),
+        )
+        for key, node in nodes.items()
+    }
+
+
+def constant_users(revision: Revision, constants: set[str]) -> Iterator[str]:
+    """The files with a default that depends on these constants, at any distance."""
+    waiting, seen = sorted(constants), set(constants)
+    for constant in waiting:
+        name = constant.removeprefix("::")
+        for source, classes in revision.codebase.files_with(name, _IN_A_DECLARATION):
+            # A default or a constant is never inside a body.
+            found = (
+                source.root.named_descendant_for_byte_range(at, at + len(encode(name)))
+                for at in source.offsets(name)
+            )
+            uses = [node for node in found if node and decode(source.raw(node)) == name]
+            named = {short(key): node for key, node in global_constants(source).items()}
+            for declared in classes:
+                named |= {f"::{key}": node for key, node in (declared.constants | declared.cases).items()}
+                if any(contains(prop.default, use) for prop in declared.properties.values() for use in uses):
+                    yield declared.source.path
+            fresh = {key for key, node in named.items() if any(contains(node, use) for use in uses)} - seen
+            seen |= fresh
+            waiting += sorted(fresh)

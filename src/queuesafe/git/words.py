@@ -1,0 +1,92 @@
+"""Which of many texts have a word: by a scan for the first few words, and then by an index."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(128, 256)))
+_WORDS_ONLY = bytes(byte if byte in _WORD_BYTES or byte == ord("$") else ord(" ") for byte in range(256))
+# About as many scans as cost what building the index does.
+SCANS_BEFORE_INDEX = 10
+_BYTES_KEPT = 12 * 1024 * 1024
+
+
+def word_offsets(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
+    """Where a lower-case word stands alone in lower-case text, other than as a `$variable`."""
+    at = text.find(word, start, stop)
+    while at >= 0:
+        end = at + len(word)
+        before = text[at - 1] if at else 0
+        if before not in _WORD_BYTES and before != ord("$") and _WORD_BYTES.isdisjoint(text[end : end + 1]):
+            yield at
+        at = text.find(word, end, stop)
+
+
+class _Index(NamedTuple):
+    by_name: "dict[bytes, array[int]]"
+    # Each text's other words, once each, and where each text's end.
+    words: bytearray
+    ends: list[int]
+
+
+class Words:
+    """`load` gives a text in lower case by its number. `names` are the words that are most asked for."""
+
+    def __init__(self, count: int, load: Callable[[int], bytes], names: Callable[[], set[bytes]]) -> None:
+        self._count, self._load, self._names = count, load, names
+        self._holding: dict[bytes, Sequence[int]] = {}
+        # The searches that are known to be coming, so that no scan is wasted before the index is built.
+        self.expected = 0
+
+    def holding(self, word: bytes) -> Sequence[int]:
+        if word not in self._holding:
+            is_indexed = len(self._holding) + self.expected >= SCANS_BEFORE_INDEX
+            is_one_word = _WORD_BYTES.issuperset(word)
+            self._holding[word] = self._look_up(word) if is_indexed and is_one_word else self._scan(word)
+        return self._holding[word]
+
+    def text(self, number: int) -> bytes:
+        return self._kept[number] if number < len(self._kept) else self._load(number)
+
+    def _scan(self, word: bytes) -> list[int]:
+        texts = enumerate(self._texts())
+        return [n for n, text in texts if word in text and next(word_offsets(text, word), None) is not None]
+
+    def _look_up(self, word: bytes) -> Sequence[int]:
+        by_name, words, ends = self._index
+        if word in by_name:
+            return by_name[word]
+        found, needle = [], b" %s " % word
+        at = words.find(needle)
+        while at >= 0:
+            found.append(bisect_right(ends, at))
+            at = words.find(needle, ends[found[-1]])
+        return found
+
+    @cached_property
+    def _index(self) -> _Index:
+        names = self._names()
+        index = _Index({name: array("I") for name in names}, bytearray(), [])
+        for number, text in enumerate(self._texts()):
+            words = set(text.translate(_WORDS_ONLY).replace(b"$", b" $").split())
+            named = words & names
+            for word in named:
+                index.by_name[word].append(number)
+            index.words.extend(b" %s " % b" ".join(words - named))
+            index.ends.append(len(index.words))
+        return index
+
+    def _texts(self) -> Iterable[bytes]:
+        return self._kept if len(self._kept) == self._count else map(self.text, range(self._count))
+
+    @cached_property
+    def _kept(self) -> list[bytes]:
+        """The rest of a very large project is read again for each scan."""
+        texts, room = [], _BYTES_KEPT
+        for number in range(self._count):
+            texts.append(self._load(number))
+            if (room := room - len(texts[-1])) < 0:
+                break
+        return texts

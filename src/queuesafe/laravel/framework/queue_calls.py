@@ -1,0 +1,89 @@
+"""The calls that queue what they are given, or run it at once. One table serves the tree and the text."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from queuesafe.git.words import word_offsets
+from queuesafe.php.destinations import Destination, receiver_text
+from queuesafe.php.source import Source
+from queuesafe.php.syntax import CALLS, field
+
+Sink = Literal[
+    "queue", "chain", "batch", "middleware", "context", "callback", "event", "dispatch", "send", "now"
+]
+
+
+class _Call(NamedTuple):
+    sink: Sink
+    names: tuple[str, ...]
+    # A pattern for its receiver, or for a call before it in the same chain.
+    after: str = ""
+
+
+_CALLS = (
+    _Call("queue", ("push", "pushon", "bulk"), r"queue\b|queuemanager"),
+    _Call("queue", ("queue", "queueon", "later", "lateron", "queueimport", "dispatchtoqueue", "queueable")),
+    _Call("chain", ("chain", "withchain", "prependtochain", "appendtochain")),
+    _Call("batch", ("batch",), r"bus\b"),
+    _Call("batch", ("add",), r"batch"),
+    _Call("middleware", ("through",), r"dispatch|job|new\b|\$this"),
+    _Call(
+        "context", ("add", "addif", "addhidden", "addhiddenif", "push", "pushhidden"), r"(?<![\w$>])context\b"
+    ),
+    _Call(
+        "callback",
+        ("then", "catch", "finally", "progress", "before"),
+        r"batch\b|chain\b|dispatch\b|queueable\b",
+    ),
+    _Call("dispatch", ("dispatch",)),
+    _Call("event", ("event", "broadcast")),
+    _Call("send", ("send", "notify")),
+    _Call("now", ("dispatch_sync", "dispatch_now", "dispatchsync", "dispatchnow", "dispatchafterresponse")),
+    _Call("now", ("notifynow", "sendnow")),
+)
+# Those that store what they are given, whether or not it is ShouldQueue. `dispatch` does for a closure.
+_STORING = [call for call in _CALLS if call.sink not in ("event", "send", "now")]
+STORING_WORDS = list(dict.fromkeys(name for call in _STORING for name in call.names))
+# Static calls that build the class, with the number of leading arguments that they keep to themselves.
+BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
+_ON_OBJECT: dict[str, Sink] = {"queue": "queue", "chain": "chain", "handle": "now"}
+_FACADES = ("bus", "event")
+
+
+def sink(destination: Destination, source: Source) -> Sink | None:
+    """What a call does with an argument, or with the object that it is called on."""
+    call = destination.node
+    name = source.called(call) if call.type in CALLS else ""
+    if destination.argument is None:
+        return None if destination.wrapped else _ON_OBJECT.get(name)
+    # The arguments of `Report::dispatch()` are the constructor's.
+    is_static = call.type == "scoped_call_expression" and destination.argument != call
+    if is_static and name in BUILDERS and not source.word(field(call, "scope")).endswith(_FACADES):
+        return None
+    candidates = [known for known in _CALLS if name in known.names]
+    before = receiver_text(call, source).rpartition(" ")[0] if candidates else ""
+    return next((known.sink for known in candidates if re.search(known.after, before)), None)
+
+
+def storing_calls(text: bytes) -> Iterator[int]:
+    """The places in lower-case text where `sink` may find a call that stores its argument."""
+    for call in _STORING:
+        found = [at for name in call.names for at in _calls_named(name.encode(), text, bool(call.after))]
+        if found and re.search(call.after.encode(), text):
+            yield from found
+
+
+def _calls_named(name: bytes, text: bytes, has_receiver: bool) -> Iterator[int]:
+    for at in word_offsets(text, name):
+        before = text[max(0, at - 200) : at].rstrip()
+        after = text[at + len(name) : at + len(name) + 200].lstrip()
+        if not after.startswith((b"(", b"/")) or (has_receiver and not before.endswith((b">", b":", b"/"))):
+            continue
+        if name == b"dispatch":
+            builds = before.endswith(b"::") and not before[:-2].rstrip().endswith(
+                tuple(map(str.encode, _FACADES))
+            )
+            if builds or after[1:].lstrip().startswith((b"'", b'"', b")")):
+                continue
+        yield at

@@ -1,0 +1,70 @@
+"""The closures that a file queues, and the code around its other calls that store a value."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from queuesafe.git.words import word_offsets
+from queuesafe.laravel.framework.queue_calls import sink, storing_calls
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.call_sites import is_after_response
+from queuesafe.php.destinations import Destination, destinations, receiver_text
+from queuesafe.php.members import feeding
+from queuesafe.php.parser import Span
+from queuesafe.php.references import Reference, references
+from queuesafe.php.source import Source, short
+from queuesafe.php.syntax import CALLS, CLOSURES
+
+
+@remembered
+def queueing_members(revision: Revision, path: str) -> list[Span]:
+    """The parts of a file from which a value can reach a call that stores it."""
+    file = revision.codebase.file(path)
+    if file is None:
+        return []
+    if revision.settings.exhaustive:
+        return [(0, len(file.source.content))]
+    return feeding(file, storing_calls(file.source.lowered))
+
+
+@remembered
+def queued_closures(revision: Revision, path: str) -> list[Node]:
+    file = revision.codebase.file(path)
+    if file is None:
+        return []
+    source = file.source
+    keywords = (
+        source.node_at(at, at + len(word))
+        for span in queueing_members(revision, path)
+        for word in (b"function", b"fn")
+        for at in word_offsets(source.lowered, word, *span)
+    )
+    closures = dict.fromkeys(node for node in keywords if node and node.type in CLOSURES)
+    # Only the first call counts: the closure in `Bus::batch($ids->map(fn ...))` runs at once.
+    first = ((c, next((d for d in destinations(c, source) if d.node.type in CALLS), None)) for c in closures)
+    return [closure for closure, destination in first if destination and _queues(destination, source)]
+
+
+def _queues(destination: Destination, source: Source) -> bool:
+    what = sink(destination, source) if destination.argument else None
+    if what == "dispatch":
+        is_of_bus = receiver_text(destination.node, source) in ("dispatch", "bus dispatch")
+        return is_of_bus and not is_after_response(destination.node, source)
+    return what in ("queue", "chain", "batch", "callback")
+
+
+def near_storing_calls(revision: Revision, name: str) -> Iterator[Reference]:
+    """The references to a class from which a value can reach a call that stores it."""
+    codebase = revision.codebase
+    paths = {path for path in codebase.paths_with(short(name)) if has_storing_call(revision, path)}
+    for mention in codebase.mentions(name, paths):
+        if file := codebase.file(mention.path):
+            yield from references(file, name, queueing_members(revision, mention.path))
+
+
+def has_storing_call(revision: Revision, path: str) -> bool:
+    codebase = revision.codebase
+    key = storing_calls, path, codebase.snapshot.blobs.get(path)
+    return revision.settings.exhaustive or codebase.library.fact(
+        key, lambda: any(storing_calls(codebase.lowered(path)))
+    )

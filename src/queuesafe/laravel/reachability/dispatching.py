@@ -1,0 +1,51 @@
+"""Whether a class that is marked as queued may be dispatched, or its uses show that it never is."""
+
+from collections.abc import Iterator
+
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.queue_calls import BUILDERS
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.call_sites import Site, site_at
+from queuesafe.laravel.reachability.listeners import handled, is_only_named_as_job
+from queuesafe.php.references import Reference, references
+from queuesafe.php.shape import Shape
+
+
+def may_be_dispatched(revision: Revision, shape: Shape) -> bool:
+    """One use that may queue it settles that, so the files are opened one by one, the smallest first."""
+    is_listener, is_run_at_once = bool(handled(revision, shape)), False
+    for reference in _references(revision, shape):
+        site = site_at(revision, shape, reference, 0)
+        if _may_queue(revision, shape, site, is_listener):
+            return True
+        is_run_at_once |= reference.kind == "new" or (reference.kind == "call" and "now" in site.sinks)
+    if is_listener:
+        return is_only_named_as_job(revision, shape)
+    # A class with heirs, but with nothing to run and no use, is abstract in all but name.
+    is_base = kind(shape) == "object" and len(revision.codebase.descendants(shape.declared)) > 1
+    return not is_run_at_once and not is_base
+
+
+def _references(revision: Revision, shape: Shape) -> Iterator[Reference]:
+    codebase = revision.codebase
+    for mention in sorted(codebase.mentions(shape.name), key=lambda mention: len(mention.text)):
+        if file := codebase.file(mention.path):
+            found = references(file, shape.name)
+            yield from (
+                r for r in found if r.kind in ("new", "call", "name") or r.node.type == "variable_name"
+            )
+
+
+def _may_queue(revision: Revision, shape: Shape, site: Site, is_listener: bool) -> bool:
+    reference, source = site.reference, site.reference.file.source
+    is_queued = bool(site.sinks.keys() - {"now"})
+    if reference.kind == "name":
+        return is_queued or not is_listener
+    if reference.kind == "type":  # `$this`, which exists only where one of the others has built it.
+        return is_queued
+    if reference.kind == "call" and "now" not in site.sinks:
+        name = source.called(reference.node)
+        method = shape.methods.get(name)
+        # What a static method of its own builds is a use of its own.
+        return is_queued or name in BUILDERS or method is None or method.source.is_stub
+    return is_queued or site.escapes

@@ -1,0 +1,83 @@
+"""Searches from whichever end is smaller: from the class, until a survey from the queue would cost less."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.survey import Survey, survey
+from queuesafe.php.codebase import File
+from queuesafe.php.declarations import Class
+from queuesafe.php.parser import Span
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import short
+
+# About as many files as can be opened in the time that the least survey takes.
+FILES_BEFORE_SURVEY = 25
+
+
+class Naming(NamedTuple):
+    """The files that name a class."""
+
+    # Those whose own classes may be stored.
+    classes: list[File]
+    # Those that may hand it to a stored class, each with the members that may.
+    sites: list[tuple[File, Sequence[Span] | None]]
+
+
+def surveyed(revision: Revision, paths: Sequence[str]) -> Survey | None:
+    """The survey, if it is worth having before these files are opened."""
+    library = revision.codebase.library
+    if library.exhaustive:
+        return None
+    opened = library.fact(surveyed, set[str])
+    opened.update(paths)
+    if len(opened) <= FILES_BEFORE_SURVEY:
+        return None
+    cost = len(revision.codebase.paths_with("ShouldQueue")) // 3 + len(library.search.paths) // 60
+    return survey(revision) if len(opened) > FILES_BEFORE_SURVEY + cost else None
+
+
+def heir_paths(revision: Revision, parent: Class) -> list[str]:
+    """The files that may hold a class's direct heirs, as far as those or their own heirs may be stored."""
+    return may_be_stored_in(revision, revision.codebase.heir_paths(parent))
+
+
+def may_be_stored_in(revision: Revision, paths: list[str]) -> list[str]:
+    """Of these files, all that declare a stored class or one of its parents, interfaces and traits."""
+    known = surveyed(revision, paths)
+    return [path for path in paths if path in known.class_paths] if known else paths
+
+
+@remembered
+def stored_heirs(revision: Revision, declared: Class) -> list[Shape]:
+    """The classes whose stored objects may have a class's members. A model's are never stored."""
+    codebase, found = revision.codebase, {declared: None}
+    if (own := codebase.shape_of(declared)) and kind(own) == "model":
+        return []
+    waiting = [declared]
+    for parent in waiting:
+        heirs = [
+            heir for heir in codebase.heirs_in(heir_paths(revision, parent), parent) if heir not in found
+        ]
+        found |= dict.fromkeys(heirs)
+        waiting += heirs
+    shapes = (codebase.shape_of(heir) for heir in found if heir.concrete)
+    return [shape for shape in shapes if shape and kind(shape) != "model"]
+
+
+@remembered
+def naming_files(revision: Revision, declared: Class) -> Naming:
+    codebase = revision.codebase
+    paths = codebase.paths_with(short(declared.name))
+    known = surveyed(revision, paths)
+    among = {path for path in paths if path in known.class_paths or path in known.sites} if known else None
+    files = [
+        file for mention in codebase.mentions(declared.name, among) if (file := codebase.file(mention.path))
+    ]
+    if known is None:
+        return Naming(files, [(file, None) for file in files])
+    return Naming(
+        [file for file in files if file.source.path in known.class_paths],
+        [(file, sorted(known.sites[file.source.path])) for file in files if file.source.path in known.sites],
+    )
