@@ -33,20 +33,17 @@ def _gone(restoration: Restoration, new: Shape, method: Method) -> Iterator[Prob
 
     old, name, kept = restoration.old, method.name, new.methods.get(method.name.lower())
     if method.source.is_stub:
-        listed, root = name, old
+        listed, subject = name, old.declared.short
         trails = [trail for trail in restoration.calls if trail.first.role == "relation"]
-    elif found := listings(restoration.writer, restoration.reader, old, name):
-        listed, root = (
-            ".".join(step.relation for step in found[0].path[: found[0].at + 1]),
-            found[0].path[0].model,
-        )
+    elif found := listings(restoration.writer, restoration.reader, old, name, lambda _: True):
+        listed, subject = ".".join(found[0].names[: found[0].at + 1]), found[0].subject
         trails = list(dict.fromkeys(listing.trail for listing in found))
     else:
         return
     yield Problem(
         method.owner.name,
         name,
-        f"Payloads already in the queue list {listed} among the loaded relations of {root.declared.short}, "
+        f"Payloads already in the queue list {listed} among the loaded relations of {subject}, "
         f"and {old.declared.short}::{name}() is {'no longer a public relation' if kept else 'gone'}.",
         f"it fails to load [{name}]" if kept else _UNDEFINED.format(name, old.name),
         f"keep a public `{name}()` that returns a relation, such as the one that replaces it",
@@ -67,22 +64,27 @@ def _leads_elsewhere(restoration: Restoration, new: Shape, method: Method) -> It
     was, target = related(writer, old, name), related(reader, new, name)
     if not was or not target or target.is_a(was.name):
         return
-    from queuesafe.laravel.serialization.loaded_relations.search import listings
+    from queuesafe.laravel.serialization.loaded_relations.search import Listing, listings
 
-    for listing in listings(writer, reader, old, name):
-        steps, kept = tuple(step.relation for step in listing.path), new.methods[name.lower()]
-        if missing := missing_step(reader, target, steps[listing.at + 1 :]):
-            yield Problem(
-                method.owner.name,
-                name,
-                f"Payloads already in the queue list {'.'.join(steps)} among the loaded relations of "
-                f"{listing.path[0].model.declared.short}, and {name} now leads to {target.declared.short}.",
-                _UNDEFINED.format(missing[1], missing[0].name),
-                f"keep `{name}()` as it was, and give the new relation another name",
-                read_at=Place(kept.source, kept.name_node),
-                member_kind="method",
-                trails=[listing.trail],
-            )
+    def lacking(listing: Listing) -> tuple[Shape, str] | None:
+        return missing_step(reader, target, listing.names[listing.at + 1 :])
+
+    found, kept = (
+        listings(writer, reader, old, name, lambda each: bool(lacking(each))),
+        new.methods[name.lower()],
+    )
+    if found and (missing := lacking(found[0])):
+        yield Problem(
+            method.owner.name,
+            name,
+            f"Payloads already in the queue list {'.'.join(found[0].names)} among the loaded relations of "
+            f"{found[0].subject}, and {name} now leads to {target.declared.short}.",
+            _UNDEFINED.format(missing[1], missing[0].name),
+            f"keep `{name}()` as it was, and give the new relation another name",
+            read_at=Place(kept.source, kept.name_node),
+            member_kind="method",
+            trails=list(dict.fromkeys(listing.trail for listing in found)),
+        )
 
 
 RULE = Rule(

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 
+from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.relations import Path, related, relation
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Ref
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import short
 from queuesafe.php.values import Values, values_of
 
 _LOADS = ("load", "loadmissing", "with", "withwherehas", "withonly", "setrelation")
@@ -55,8 +58,19 @@ class Models:
             value.kind == "inner" or (value.class_name or "").endswith("Collection") for value in values
         )
         classes = {v.class_name for v in values if v.class_name and (v.kind == "inner") == many}
-        shape = self._revision.codebase.shape(classes.pop()) if len(classes) == 1 else None
-        return Ref(Loaded(shape if shape and self._revision.codebase.owns(shape.declared) else None), many)
+        shape = self.own_class(classes.pop()) if len(classes) == 1 else None
+        return Ref(Loaded(shape), many)
+
+    def own_class(self, name: str) -> Shape | None:
+        """Or an event of the framework. No other class is searched for unless a file is named after it."""
+        codebase = self._revision.codebase
+        has_file = short(name).lower() in codebase.library.search.paths_by_stem or codebase.library.exhaustive
+        shape = codebase.shape(name) if has_file or "\\Events\\" in name else None
+        return (
+            shape
+            if shape and (codebase.owns(shape.declared) or shape.is_a(names.SERIALIZES_MODELS))
+            else None
+        )
 
     def member(self, owner: Loaded, name: str) -> Ref:
         if found := owner.members.get(name):

@@ -34,6 +34,9 @@ class Step(NamedTuple):
     model: Shape
     relation: str
 
+    def is_on(self, model: Shape, name: str) -> bool:
+        return self.relation.lower() == name.lower() and model.is_a(self.model.name)
+
 
 def stored_paths(
     revision: Revision, loaded: Loaded, model: Shape, more: tuple[Path, ...] = (), depth: int = 0

@@ -17,6 +17,7 @@ from queuesafe.laravel.serialization.loaded_relations.eloquent import (
     Models,
     given_to_callback,
 )
+from queuesafe.laravel.serialization.loaded_relations.evidence import may_queue
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Ref, Step, stored_paths
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property, read_parameters
@@ -76,8 +77,10 @@ class Walk:
     def build(self, holder: Shape, given: dict[str, Ref | None]) -> None:
         """Runs a constructor, and notes the models that it keeps."""
         this = Ref(Loaded(holder))
-        if constructor := holder.methods.get("__construct"):
+        if (constructor := holder.methods.get("__construct")) and holder not in self._building:
+            self._building.append(holder)
             self._run(constructor, this, given, 0)
+            self._building.pop()
         for prop in holder.properties:
             if held := this.to.members.get(prop.name):
                 self._note("property", holder, held, prop)
@@ -214,7 +217,7 @@ class Walk:
 
     def _new(self, node: Node, scope: _Scope) -> Ref | None:
         name, given = part(node, *NAMES), self._arguments(node, scope)
-        shape = self._revision.codebase.shape(scope.context.class_named(name)) if name else None
+        shape = self._models.own_class(scope.context.class_named(name)) if name else None
         if shape and shape.is_a(names.SERIALIZES_MODELS):
             self._queue(shape, node, given, scope)
         return Ref(Loaded(shape, fetched=False))
@@ -226,11 +229,7 @@ class Walk:
             scope.context.source.word(field(call, "scope")),
         )
         is_named = field(call, "scope").type in (*NAMES, "relative_scope")
-        shape = (
-            self._revision.codebase.shape(scope.context.class_named(field(call, "scope")))
-            if is_named
-            else None
-        )
+        shape = self._models.own_class(scope.context.class_named(field(call, "scope"))) if is_named else None
         method = shape.methods.get(name) if shape else None
         if shape and kind(shape) == "model" and not (method and name != "query") and word != "parent":
             return self._on_models(Ref(Loaded(shape), is_query=True), call, scope)
@@ -250,11 +249,8 @@ class Walk:
         return None
 
     def _queue(self, holder: Shape, call: Node, given: dict[Node, Ref | None], scope: _Scope) -> None:
-        constructor = holder.methods.get("__construct")
-        if constructor and holder not in self._building:
-            self._building.append(holder)
+        if (constructor := holder.methods.get("__construct")) and any(given.values()):
             self.build(holder, _by_name(call, scope.context.source, constructor, given))
-            self._building.pop()
 
     def _method_call(self, call: Node, scope: _Scope) -> Ref | None:
         owner, source = self._visit(field(call, "object"), scope), scope.context.source
@@ -289,7 +285,8 @@ class Walk:
         start, end = method.declaration.byte_range
         is_own = this is not None and this == scope.variables.get("$this")
         has_word = any(method.source.lowered.find(word, start, end) >= 0 for word in self._words)
-        wanted = scope.depth < _CALLS_FOLLOWED and (has_word or (is_own and any(given.values())))
+        is_handed_on = any(given.values()) and (bool(self._building) or may_queue(method))
+        wanted = scope.depth < _CALLS_FOLLOWED and (has_word or (is_own and is_handed_on))
         return self._run(method, this, given, scope.depth + 1) if wanted else None
 
     def _run(self, method: Method, this: Ref | None, given: dict[str, Ref | None], depth: int) -> Ref | None:
