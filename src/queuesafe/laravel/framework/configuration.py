@@ -18,6 +18,7 @@ from queuesafe.php.syntax import (
     operator,
     part,
     parts,
+    returned,
     unwrap,
 )
 from queuesafe.php.values import Value
@@ -64,6 +65,12 @@ def app_root(revision: Revision) -> str | None:
     paths = ((root, posixpath.join(root, name)) for root in folders for name in _APP_FILES)
     roots = {root for root, path in paths if path in blobs and not codebase.hides(path)}
     return "" if "" in roots or not roots else roots.pop() if len(roots) == 1 else None
+
+
+@remembered
+def environment(revision: Revision) -> dict[str, str]:
+    """The app's variables, where a caller knows them. It fills this before any setting is read."""
+    return {}
 
 
 def config_path(revision: Revision, name: str) -> str:
@@ -144,6 +151,8 @@ def _compute(revision: Revision, node: Node, context: Context, depth: int) -> Co
     if node.type == "variable_name":
         given = _only_value(node, context)
         return inner(given) if given else UNKNOWN
+    if node.type in CALLS and (result := _only_result(revision, node, context)):
+        return evaluate(revision, *result, depth)
     if node.type in CALLS:
         return _call(revision, context.source.called(node), [*map(inner, arguments(node))], node, context)
     if node.type == "binary_expression" and operator(node) == ".":
@@ -161,7 +170,8 @@ def _call(revision: Revision, name: str, given: list[Config], node: Node, contex
     owner = context.source.word(node.child_by_field_name("scope")).rpartition("\\")[2]
     is_function = node.type == "function_call_expression"
     if is_function and name in ("env", "getenv") and first.text:
-        return _resting_on(second, frozenset([first.text]))
+        known = environment(revision).get(first.text)
+        return _resting_on(second, frozenset([first.text])) if known is None else Setting(known)
     if (
         (is_function and name == "config") or (owner == "config" and name in ("get", "string"))
     ) and first.text:
@@ -180,6 +190,15 @@ def _call(revision: Revision, name: str, given: list[Config], node: Node, contex
     if name == "implode" and isinstance(second, dict):
         return _joined([piece for item in second.values() for piece in (first, scalar(item))][1:])
     return given[0] if name in _PASS_THROUGH and len(given) == 1 else UNKNOWN
+
+
+def _only_result(revision: Revision, call: Node, context: Context) -> tuple[Node, Context] | None:
+    """What one of the project's methods returns, if it takes nothing and has one way out."""
+    is_own = call.type == "scoped_call_expression" or context.source.word(field(call, "object")) == "$this"
+    for method in revision.declared.callees(call, context) if is_own and not arguments(call) else ():
+        if len(results := returned(method.node)) == 1 and not method.source.is_stub:
+            return results[0], Context(method.source, method.host, context.runtime)
+    return None
 
 
 def _resting_on(value: Config, variables: frozenset[str]) -> Config:

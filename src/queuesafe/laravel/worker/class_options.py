@@ -5,7 +5,8 @@ from functools import reduce
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.configuration import UNKNOWN
+from queuesafe.laravel.framework.channels import channels
+from queuesafe.laravel.framework.configuration import UNKNOWN, Setting
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.worker.options import SETTERS, Option, Options, always_runs, asked
@@ -52,7 +53,10 @@ _SETTING_UP = ("__construct", "configurejob", "preparefordispatch")
 def class_options(revision: Revision, shape: Shape) -> Options:
     """From its attributes and defaults, then from what its constructor does."""
     if kind(shape) == "model":
-        return Options()
+        # Its `$connection` is a database's. It queues only the events that it broadcasts.
+        chosen = (p for p in shape.properties if p.name == "broadcastQueue")
+        nodes = ((p.default, Context(p.source, p.host, shape.declared)) for p in chosen if p.default)
+        return next((asked(revision, "queue", [node], context) for node, context in nodes), Options())
     layers = [*_declared(revision, shape), *_set_up(revision, shape)]
     if (own := shape.methods.get("queue")) and kind(shape) == "job" and not own.source.is_stub:
         # The bus leaves the pushing to a job's own queue().
@@ -62,13 +66,22 @@ def class_options(revision: Revision, shape: Shape) -> Options:
 
 @remembered
 def method_options(revision: Revision, shape: Shape) -> Options:
-    """From `viaQueue()` and its like, which have the last word. A job's are never called."""
+    """From `viaQueue()` and its like, which have the last word."""
     options = Options()
     for name, option in METHODS.items():
         method = shape.methods.get(name)
         if method and method.body and not method.source.is_stub:
-            options = asked(revision, option, returned(method.node), _context(method, shape)).over(options)
+            # A channel that a notification's list leaves out gets the default.
+            text = method.source.text(method.node)
+            always = not name.endswith("s") or all(channel in text for channel in channels(shape))
+            own = asked(revision, option, returned(method.node), _context(method, shape), always)
+            options = own.over(options)
     return options
+
+
+def is_declared_default(revision: Revision, shape: Shape, connection: Setting) -> bool:
+    """Payloads hold no attribute, and leave out a property that still has its default."""
+    return any(connection in options.connection for options in _declared(revision, shape))
 
 
 def _declared(revision: Revision, shape: Shape) -> Iterator[Options]:
@@ -90,11 +103,15 @@ def _attributes(declared: Class) -> Iterator[tuple[Option, list[Node]]]:
             yield option, arguments(attribute)[:1]
 
 
-def _set_up(revision: Revision, shape: Shape) -> Iterator[Options]:
-    """A constructor runs after those that it calls, such as its parent's."""
+def setting_up(revision: Revision, shape: Shape) -> list[Method]:
+    """The methods that run for every job. A constructor comes after those that it calls."""
     entries = [shape.methods.get(name) for name in _SETTING_UP]
     reached = [m for m in behaviour(revision, shape).reach(entries) if not m.source.is_stub]
-    for method in sorted(reached, key=lambda m: m in entries):
+    return sorted(reached, key=lambda method: method in entries)
+
+
+def _set_up(revision: Revision, shape: Shape) -> Iterator[Options]:
+    for method in setting_up(revision, shape):
         source, context = method.source, _context(method, shape)
         subjects = [
             "$this",

@@ -12,6 +12,7 @@ from queuesafe.laravel.worker.declaring_files import is_for_production
 
 _COMMAND = re.compile(r"(?<![\w:./-])(?:queue:(?:work|listen)|horizon)(?![\w:./=-])")
 _AFTER_ARTISAN = re.compile(r"""(?:artisan|\$\{?\w*artisan\w*\}?)(?:[\s"',\[\]\\-]|args:|--?\w\S*)*$""", re.I)
+_AFTER_VARIABLE = re.compile(r"""(?:\$\w+|\})["']?\s+$""")
 _FIRST_ARGUMENT = re.compile(r"""\s*(?:-|"?(?:args|command|cmd)"?\s*[:=]?)?[\s"'\[]*""", re.I)
 _ONLY_MENTIONS = re.compile(
     r"""\b(?:p?grep|pkill|killall|sail)\b[^;&]*$|^[\s-]*(?:description|name)\s*[:=]""", re.I
@@ -22,7 +23,7 @@ _VARIABLE = re.compile(
     r"\$\$?\{(?P<braced>\w+)(?::?[-=](?P<fallback>[^{}$]*))?\}|\$\$?(?P<plain>[A-Za-z_]\w*)|%\(ENV_(?P<ini>\w+)\)s"
     r"|\{\{.*?\}\}|\{%.*?%\}|\$\{.*?\}|\$\(.*?\)|\$[@*\d]|%\(\w+\)\w|%[iI]\b|<%.*?%>"
 )
-_END = re.compile(r"\s\d?>|[;&|<>`)}]|\\n")
+_END = re.compile(r"""\s\d?>|[;&|<>`)}]|\\n|,\s*["']?\w+["']?:\s""")
 _SEPARATOR = re.compile(r"""["']\s*,|,(?=\s|$|["'])|[\[\]]|\\(?=\s|$)""")
 _FLAGS = (
     *("--daemon", "--once", "--stop-when-empty", "--force", "--json"),
@@ -93,8 +94,8 @@ def _starts_it(lines: list[str], number: int, found: re.Match[str]) -> bool:
         return False
     if _AFTER_ARTISAN.search(" ".join([*lines[max(0, number - 2) : number], before])[-400:]):
         return True
-    # The image's entry point may be artisan.
-    return found[0] != "horizon" and bool(_FIRST_ARGUMENT.fullmatch(before))
+    # Artisan may be in a variable, or be the image's entry point.
+    return found[0] != "horizon" and bool(_AFTER_VARIABLE.search(before) or _FIRST_ARGUMENT.fullmatch(before))
 
 
 def _continuation(lines: list[str], number: int, is_yaml: bool) -> Iterator[str]:

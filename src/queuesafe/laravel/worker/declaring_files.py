@@ -26,7 +26,7 @@ _SEPARATORS = str.maketrans("/.-_@", "     ")
 
 def is_for_production(name: str) -> bool:
     """Whether the name of a file or an environment leaves that possible."""
-    return _NOT_PRODUCTION.isdisjoint(words(name))
+    return _NOT_PRODUCTION.isdisjoint(words(name.replace("usr/local/", "")))
 
 
 def words(name: str) -> list[str]:

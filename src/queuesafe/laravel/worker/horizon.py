@@ -24,7 +24,7 @@ _ENVIRONMENTS: Config = {"production": {"supervisor-1": {}}}
 
 
 def supervisors(revision: Revision) -> Iterator[Command]:
-    """One command for each entry of a supervisor's list of queues."""
+    """One command for each entry of a supervisor's list of queues. They stand at the end of that list."""
     top = Spot(config_path(revision, "horizon"), 1)
     defaults = config(revision, "horizon.defaults")
     for plan in _production(config(revision, "horizon.environments") or _ENVIRONMENTS):
@@ -34,9 +34,10 @@ def supervisors(revision: Revision) -> Iterator[Command]:
             if processes.text == "0" and not processes.variables:
                 continue
             connection, queues = scalar(lookup(options, "connection"), UNKNOWN), lookup(options, "queue")
-            listed = [*queues.values()] if isinstance(queues, dict) else [queues]
-            for queue in map(scalar, listed or [None]):
-                yield Command(queue.at or connection.at or top, True, connection, queue)
+            listed = [
+                *map(scalar, queues.values() if isinstance(queues, dict) and queues else [queues or None])
+            ]
+            yield from (Command(listed[-1].at or connection.at or top, True, connection, q) for q in listed)
 
 
 def _production(environments: Config) -> list[Config]:

@@ -73,8 +73,8 @@ def _names(revision: Revision, node: Node, context: Context) -> Iterator[Setting
         choices = []
     else:
         value = evaluate(revision, node, context)
-        # A notification names one for each channel, and those that it leaves out get the default.
-        names = [*map(scalar, value.values()), UNSET] if isinstance(value, dict) else [value]
+        # A notification names one for each channel.
+        names = [*map(scalar, value.values())] if isinstance(value, dict) else [value]
         yield from (UNKNOWN if n.text == "" and n.variables else UNSET if n.text == "" else n for n in names)
         return
     yield from (name for choice in choices for name in _names(revision, choice, context))

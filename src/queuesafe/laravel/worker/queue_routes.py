@@ -41,13 +41,13 @@ def routes(revision: Revision) -> dict[str, tuple[str, Route]]:
 
 def forwarded(revision: Revision, connection: str | None, queue: Setting) -> Route:
     """The connection that a queue's jobs are forwarded to, and the queue. Workers follow the queue too."""
-    to_connection, to_queue = _forwards(revision).get(queue.text, (UNSET, UNSET))
+    to_connection, to_queue = forwards(revision).get(queue.text, (UNSET, UNSET))
     applies = to_queue.text != "" and (connection is None or to_connection.text in ("", connection))
     return to_connection, to_queue if applies else queue
 
 
 @remembered
-def _forwards(revision: Revision) -> dict[str | None, Route]:
+def forwards(revision: Revision) -> dict[str | None, Route]:
     found: dict[str | None, Route] = {}
     for given in _calls(revision, "forward", ("queue", "to", "connection")):
         queues = given.get("queue", UNSET)

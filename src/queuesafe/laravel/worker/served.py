@@ -86,7 +86,7 @@ def _workers(revision: Revision, command: Command) -> Iterator[Worker]:
     queues = command.queues
     if queues.text == "":
         queues = UNKNOWN if queues.variables else reads.queue
-    if queues.text is None or (queues.text == "" and queues.variables):
+    if not queues.text:
         yield Worker(reads, UNKNOWN, command.at, kind)
         return
     for name in queues.text.split(","):

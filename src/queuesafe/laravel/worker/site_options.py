@@ -11,7 +11,17 @@ from queuesafe.laravel.worker.options import SETTERS, Option, Options, always_ru
 from queuesafe.php.codebase import File
 from queuesafe.php.destinations import destinations, receiver_text
 from queuesafe.php.references import context_at
-from queuesafe.php.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, arguments, field
+from queuesafe.php.syntax import (
+    CALLS,
+    FUNCTIONS,
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    arguments,
+    contains,
+    enclosing,
+    field,
+    parts,
+)
 
 # Calls that take a job, with a pattern for what they are called on, and their parameters.
 TAKERS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -31,6 +41,7 @@ TAKERS: dict[str, tuple[str, tuple[str, ...]]] = {
     **dict.fromkeys(("send", "notify", "event", "broadcast", "queueable"), ("", ())),
 }
 _CHAINS = ("chain", "withchain", "appendtochain", "prependtochain")
+_PUSHES = ("push", "bulk", "pushon", "later", "lateron")
 _OPTIONS: tuple[Option, ...] = ("connection", "queue", "delay")
 
 
@@ -44,7 +55,7 @@ class SiteOptions(NamedTuple):
     chained: bool
     # Whether it reaches a call that is known to take jobs.
     is_taken: bool
-    # The calls that were read.
+    # The calls and assignments that were read.
     calls: list[Node]
 
 
@@ -53,8 +64,12 @@ def site_options(revision: Revision, file: File, start: Node) -> SiteOptions:
     source = file.source
     reached = [*destinations(start, source)]
     own = [d.node for d in reached if d.argument is None and d.node.type in METHOD_CALLS]
-    strong = _assigned(revision, file, start).over(_fluent(revision, file, own, start))
-    weak, ignores_class, chained, calls = Options(), False, False, own
+    writes = [*_writes(file, start)]
+    strong = _fluent(revision, file, own, start)
+    for option, write in writes:
+        given, always = [field(write, "right")], always_runs(write, start)
+        strong = asked(revision, option, given, context_at(file, write), always).over(strong)
+    weak, ignores_class, chained, calls = Options(), False, False, own + [write for _, write in writes]
     takers = [d.node for d in reached if d.argument and taker(d.node, file)]
     for call in takers:
         name = source.called(call)
@@ -70,13 +85,13 @@ def site_options(revision: Revision, file: File, start: Node) -> SiteOptions:
                 for c in around
                 if source.called(c).startswith("all") or (is_whole and all(c.end_byte < end for end in ends))
             ]
-            weak, chained = _fluent(revision, file, for_all, call).over(weak), True
+            weak = _fluent(revision, file, for_all, call).over(weak)
+            leads = is_whole and name == "chain" and any(contains(first, start) for first in _first_job(call))
+            chained = not leads or weak.connection != Options().connection
         else:
             strong = _fluent(revision, file, around, call).over(passed(revision, file, call)).over(strong)
-            if name in ("batch", "add") or (
-                name != "job" and "queue" in receiver_text(call, source).split()[0]
-            ):
-                ignores_class = name not in ("queue", "queueable")
+            is_pushed = name in _PUSHES and "mail" not in receiver_text(call, source)
+            ignores_class = is_pushed or name in ("batch", "add")
     return SiteOptions(strong, weak, ignores_class, chained, bool(takers), calls)
 
 
@@ -112,21 +127,31 @@ def _fluent(revision: Revision, file: File, calls: list[Node], start: Node) -> O
     return options
 
 
-def _assigned(revision: Revision, file: File, start: Node) -> Options:
-    """`$job = new Job; $job->queue = 'mail';`"""
-    source, options, statement = file.source, Options(), start.parent
-    if not (statement and statement.type == "assignment_expression" and statement.parent):
-        return options
-    for use in source.variables(source.text(field(statement, "left")), statement.parent.parent or statement):
-        fetch = use.parent
-        write = fetch.parent if fetch and fetch.type in PROPERTY_FETCHES else None
-        if fetch and write and write.type == "assignment_expression" and field(write, "left") == fetch:
-            for option in (o for o in _OPTIONS if o == source.text(field(fetch, "name"))):
-                given, always = [field(write, "right")], always_runs(write, start)
-                options = asked(revision, option, given, context_at(file, write), always).over(options)
-    return options
+def written_option(name: Node, file: File) -> tuple[Option, Node] | None:
+    """The option and the assignment, if this is the variable or the property in `$job->queue = 'mail'`."""
+    fetch = name.parent
+    write = fetch.parent if fetch and fetch.type in PROPERTY_FETCHES else None
+    if not (fetch and write and write.type == "assignment_expression" and field(write, "left") == fetch):
+        return None
+    return next(((o, write) for o in _OPTIONS if o == file.source.text(field(fetch, "name"))), None)
+
+
+def _writes(file: File, start: Node) -> Iterator[tuple[Option, Node]]:
+    source, kept = file.source, start.parent
+    if kept and kept.type == "assignment_expression":
+        uses = source.variables(source.text(field(kept, "left")), enclosing(kept, *FUNCTIONS) or source.root)
+        yield from filter(None, (written_option(use, file) for use in uses))
 
 
 def _before(call: Node) -> Iterator[Node]:
     while call.type in METHOD_CALLS and (call := field(call, "object")).type in CALLS:
         yield call
+
+
+def _first_job(chain: Node) -> list[Node]:
+    return [
+        job
+        for jobs in arguments(chain)[:1]
+        if jobs.type == "array_creation_expression"
+        for job in parts(jobs)[:1]
+    ]
