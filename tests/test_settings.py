@@ -14,6 +14,8 @@ queued = ['\App\Jobs\BaseJob']
 changelogs = "docs/whats-new.md"
 plans = "/ops/plans/"
 disable = ["Default-Changed"]
+retention = 30
+released = ["v*", "origin/production"]
 """
 
 
@@ -28,6 +30,8 @@ def test_every_setting_is_read_as_people_save_it(text):
         queued=("App\\Jobs\\BaseJob",),
         changelogs=("docs/whats-new.md",),
         plans="ops/plans",
+        retention=30,
+        released=("v*", "production"),
         disable=("default-changed",),
     )
 
@@ -38,6 +42,10 @@ def test_every_setting_is_read_as_people_save_it(text):
         (b"roling = true", "unknown key `roling`; did you mean `rolling`?"),
         (b"[tool]", "unknown key `tool`; the choices are rolling, base-branch,"),
         (b'rolling = "false"', "`rolling`; it must be true or false"),
+        (b'retention = "90"', "`retention`; it must be a whole number of days"),
+        (b"retention = 0", "at least 1"),
+        (b"retention = true", 'or "forever"'),
+        (b"exhaustive = true", "unknown key `exhaustive`"),
         (b"exclude = [1]", "`exclude`; it must be a list of strings"),
         (b'exclude = [""]', "none of them empty"),
         (b'base-branch = "a\\u0000b"', "`base-branch`; it must be a string"),

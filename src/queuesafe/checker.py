@@ -56,5 +56,7 @@ def examine(
                 sieve.program.head.codebase.library.parsed = parsed
             found += map(sieve.dated, merge(map(seen, sieve.cases())))
         found = change_findings(Checked(change, settings, programs, found))
+        for sieve in sieves:
+            found = sieve.of_whole_change(found)
     found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
     return Examined(found, tuple(dict.fromkeys(note for sieve in sieves for note in sieve.notes)))

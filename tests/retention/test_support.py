@@ -58,6 +58,12 @@ STEPS = {
         job(UNION.format("string")) + caller(),
         "type-changed",
     ),
+    "a member of a promoted union": (
+        OLD.replace("int $id", "array $id").replace("dispatch(1)", "dispatch([1])"),
+        OLD.replace("int $id", "array|int $id"),
+        OLD,
+        "type-changed",
+    ),
     "a declared default": (
         "--- Jobs/Report\nclass Report implements ShouldQueue "
         "{ public function __construct(public int $id) {} public function handle() {} }\n"
@@ -129,6 +135,15 @@ def test_support_is_free_with_a_note_from_that_day(past, name):
     report = past.check(new)
     assert report.summary == []
     assert "is free" in report.notes
+
+
+@pytest.mark.parametrize("argument", ["[1]", "$name"])
+def test_a_union_keeps_a_member_for_as_long_as_a_call_may_pass_it(past, argument):
+    both = OLD.replace("int $id", "array|int $id")
+    past.commit(400, both.replace("dispatch(1)", f"dispatch({argument})"))
+    assert "free" not in past.check(OLD).messages != ""
+    past.commit(10, both)
+    assert f"free from {day(-80)}" in past.check(OLD).messages
 
 
 def test_a_guard_that_no_release_needed_goes_without_a_word(past):

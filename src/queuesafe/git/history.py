@@ -88,6 +88,12 @@ def contents(blobs: Sequence[str]) -> Generator[bytes, None, None]:
             yield output.read(int(header[2]) + 1)[:-1]
 
 
+def require(blobs: Sequence[str]) -> None:
+    with _output("cat-file", "--batch-check", "--buffer", request=blobs) as output:
+        if output.read().count(b" blob ") != len(blobs):
+            raise Unavailable
+
+
 def _fields(output: IO[bytes]) -> Iterator[str]:
     rest = b""
     while chunk := os.read(output.fileno(), 1 << 16):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import product
+from math import prod
 
 from tree_sitter import Node
 
 from queuesafe.php.source import Source, encode, fold
-from queuesafe.php.syntax import ancestors, field, operator, parts
+from queuesafe.php.syntax import CALLS, FUNCTIONS, NAMES, ancestors, enclosing, field, operator, part, parts
 
 # In lower-case text: a name that breaks off after a backslash, or one built on another.
 _BREAKS_OFF = re.compile(rb"""\\(\w*)(?:['"]\s*[.,;)]|[{$%])""")
@@ -18,6 +20,8 @@ _FOLDER = re.compile(rb"""app(?:_path\(\s*['"]|/)([\w/]+)""")
 _LISTS_FILES = (b"glob(", b"files(", b"finder", b"scandir(", b"directoryiterator", b"discover")
 _STRINGS = ("string", "encapsed_string")
 _ANYTHING = b"\0"
+_MOST_WILDCARDS = 8
+_MOST_SPELLINGS = 64
 
 
 class ComputedNames:
@@ -30,7 +34,7 @@ class ComputedNames:
         offsets = [m.start() for m in _BREAKS_OFF.finditer(lowered) if self._may_start_one(lowered, m)]
         offsets += [match.end() - 1 for pattern in _BUILT_ON for match in pattern.finditer(lowered)]
         if offsets:
-            source = Source(path, content)
+            source = Source(path, content, lazy=True)
             for template in _templates(source, offsets):
                 pattern = re.compile(b".*".join(map(re.escape, template.split(_ANYTHING))))
                 found |= {name for name, key in self._names.items() if pattern.fullmatch(key)}
@@ -62,24 +66,46 @@ def _templates(source: Source, offsets: list[int]) -> Iterator[bytes]:
                 whole = outer
             else:
                 break
-        text = re.sub(rb"\\+", rb"\\", _template(whole, source)).lstrip(b"\\")
-        text = re.sub(rb"%(?:\d+\$)?s|\{\w*\}", _ANYTHING, text)
-        # A namespace alone is there to have a name added.
-        text += _ANYTHING if text.endswith(b"\\") else b""
-        text = re.sub(rb"\0+", _ANYTHING, text)
-        if _ANYTHING in text and text.strip(b"\0\\") and text.count(_ANYTHING) < 8:
-            yield text
+        for text in _spellings(whole, source):
+            text = re.sub(rb"%(?:\d+\$)?s|\{\w*\}", _ANYTHING, re.sub(rb"\\+", rb"\\", text).lstrip(b"\\"))
+            # A namespace alone is there to have a name added.
+            text = re.sub(rb"\0+", _ANYTHING, text + _ANYTHING if text.endswith(b"\\") else text)
+            is_written_out = whole.type == "string" and _ANYTHING not in text
+            if not is_written_out and text.strip(b"\0\\") and text.count(_ANYTHING) < _MOST_WILDCARDS:
+                yield text
 
 
-def _template(node: Node, source: Source) -> bytes:
+def _spellings(node: Node, source: Source) -> list[bytes]:
     if node.type in ("string_content", "escape_sequence"):
-        return source.raw(node).lower()
-    if node.type in _STRINGS:
-        return b"".join(_template(piece, source) for piece in parts(node))
-    if operator(node) == ".":
-        return _template(field(node, "left"), source) + _template(field(node, "right"), source)
+        return [source.raw(node).lower()]
+    if node.type in _STRINGS or operator(node) == ".":
+        pieces = [_spellings(piece, source) for piece in parts(node) if piece.type != "comment"]
+        if prod(map(len, pieces)) <= _MOST_SPELLINGS:
+            return [b"".join(choice) for choice in product(*pieces)]
+        return [b"".join(piece[0] if len(piece) == 1 else _ANYTHING for piece in pieces)]
     if source.word(node) == "__namespace__":
-        return encode(fold(source.scope(node).namespace))
-    if source.word(node).endswith("::class") and parts(node)[0].type in ("name", "qualified_name"):
-        return encode(fold(source.resolve(parts(node)[0])))
-    return _ANYTHING
+        return [encode(fold(source.scope(node).namespace))]
+    if source.word(node).endswith("::class") and parts(node)[0].type in NAMES:
+        return [encode(fold(source.resolve(parts(node)[0])))]
+    return (_passed_for(node, source) if node.type == "variable_name" else None) or [_ANYTHING]
+
+
+def _passed_for(variable: Node, source: Source) -> list[bytes] | None:
+    """The strings that a private method's parameter is given, if every call writes one out."""
+    method = enclosing(variable, *FUNCTIONS)
+    if method is None or source.word(part(method, "visibility_modifier")) != "private":
+        return None
+    name, own_name = source.text(variable), field(method, "name")
+    parameters = [source.text(field(p, "name")) for p in parts(field(method, "parameters"))]
+    if name not in parameters or len([*source.variables(name, method)]) != 2:
+        return None
+    found = []
+    for use in (
+        use for use in source.nodes_named(source.text(own_name)) if use != own_name and use.type != "comment"
+    ):
+        given = parts(part(use.parent, "arguments")) if use.parent and use.parent.type in CALLS else []
+        argument = [parts(each) for each in given[parameters.index(name) :][:1]]
+        if [[node.type for node in nodes] for nodes in argument] != [["string"]]:
+            return None
+        found.append(source.raw(argument[0][0])[1:-1].lower())
+    return found

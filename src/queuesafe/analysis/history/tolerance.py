@@ -29,8 +29,14 @@ _DEMAND = {"test": 1, "read": 2, "update": 2, "use": 3}
 class Weakened(NamedTuple):
     """A class of the base that the head is stricter about: in one property, or in any if that is None."""
 
-    shape: Shape
-    prop: Property | None = None
+    name: str
+    member: str | None = None
+
+    def on(self, revision: Revision) -> tuple[Shape, Property | None]:
+        """It is kept by name, so that no syntax tree is."""
+        shape = load(revision, self.name)
+        assert shape
+        return shape, next((prop for prop in shape.properties if prop.name == self.member), None)
 
 
 def weakened(restoration: Restoration) -> Iterator[Weakened]:
@@ -39,14 +45,14 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
         return
     if new is None:
         if _may_have_been_queued(old) and not restoration.trails:
-            yield Weakened(old)
+            yield Weakened(old.name)
         return
     was, now = _text(old), _text(new)
     if was == now:
         return
     hook = _hook(restoration.writer, old)
     if restoration.reader.settings.exhaustive or (hook and hook != _hook(restoration.reader, new)):
-        yield Weakened(old)
+        yield Weakened(old.name)
     before, after = set(was.splitlines()), set(now.splitlines())
     gone, come = b"\n".join(before - after), b"\n".join(after - before)
     touched = set(map(decode, re.findall(_MEMBER, gone + b"\n" + come)))
@@ -57,9 +63,9 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
     for prop in old.properties:
         if prop.name in touched and not prop.source.is_stub:
             if _is_version(restoration.writer, old, prop) and _fetches(now, prop) < _fetches(was, prop):
-                yield Weakened(old)
+                yield Weakened(old.name)
             elif prop.name in successors and _is_stricter(restoration, new, prop, successors[prop.name]):
-                yield Weakened(old, prop)
+                yield Weakened(old.name, prop.name)
     if re.search(_GUARD, gone):
         yield from _in_what_it_holds(restoration, gone, come)
 
@@ -130,4 +136,4 @@ def _in_what_it_holds(restoration: Restoration, gone: bytes, come: bytes) -> Ite
     for name in sorted({name for type_ in types for name in type_ or () if "\\" in name}):
         held = load(writer, name)
         if held and writer.codebase.owns(held.declared) and kind(held) not in ("model", "enum"):
-            yield from (Weakened(held, prop) for prop in held.properties if prop.name in others)
+            yield from (Weakened(held.name, prop.name) for prop in held.properties if prop.name in others)

@@ -3,20 +3,29 @@
 import os
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Protocol
 
-from queuesafe.analysis.opening import opened
 from queuesafe.analysis.programs import Program
 from queuesafe.errors import CannotCheck
-from queuesafe.git.history import DAY, Unavailable, contents, day_of, first_parents, is_cut_at, is_shallow
+from queuesafe.git.history import (
+    DAY,
+    Unavailable,
+    contents,
+    day_of,
+    first_parents,
+    is_cut_at,
+    is_shallow,
+    require,
+)
 from queuesafe.git.releases import NOT_YET, Ref, Release, along, matching, releases
 from queuesafe.git.revisions import lacking_history
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.scope import Scope
 from queuesafe.settings import FILE, FOREVER
 
 # How far before the window to look for a dispatch with a long delay, and for what has expired.
@@ -52,7 +61,6 @@ class Writers:
         self.released = program.base.settings.released
         self._program = program
         self._opened = {change.base.revision: program.base}
-        self.stack = ExitStack()
         self._matches: dict[str, list[Ref]] = {}
 
     @cached_property
@@ -104,11 +112,16 @@ class Writers:
         """Opens a release of the timeline, once."""
         commit = self.timeline.releases[position].commit
         if commit not in self._opened:
-            folder = (*self._program.paths, "")[0].rpartition("/")[0]
-            [program] = self.stack.enter_context(
-                opened(compare(commit, commit), self._program.base.settings, folder)
-            )
-            self._opened[commit] = program.base
+            snapshot, base = compare(commit, commit).base, self.change.base.blobs
+            is_code = Scope(self.change, self._program.base.settings).is_code
+            # The search is shared with the base, and must not take in a file that a partial clone lacks.
+            blobs = [
+                blob for path, blob in snapshot.blobs.items() if base.get(path) != blob and is_code(path)
+            ]
+            if self.remote:
+                self.remote.fetch_blobs(blobs)
+            require(blobs)
+            self._opened[commit] = self._program.at(snapshot)
         return self._opened[commit]
 
     def check_patterns(self) -> None:

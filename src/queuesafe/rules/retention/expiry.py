@@ -1,25 +1,22 @@
-"""Until when a case stands: for the length of the window after the last release that built its class."""
+"""Until when a finding stands: for the length of the window after the last release that built its class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from queuesafe.analysis.history.builders import Wanted, a_builder
 from queuesafe.analysis.history.last_built import LastBuilt, last_built
-from queuesafe.analysis.history.needs import needs
 from queuesafe.analysis.history.writers import Writers
 from queuesafe.git.history import DAY
 from queuesafe.git.releases import NOT_YET
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.rules.common.findings import Case
-from queuesafe.rules.retention.older_writers import Written
 from queuesafe.settings import FOREVER
 
 # current     what is deployed writes it
 # recent      a release within the window did
 # delayed     an older one did, with a delay that is longer than the window or unknown
 # computed    some code may put the class's name together
-# unproven    history is too short to tell
+# unproven    history does not tell
 # expired     only releases before the window wrote it
 # unbuilt     no release built the class
 # unreleased  no release has it
@@ -28,10 +25,20 @@ Why = Literal["current", "recent", "delayed", "computed", "unproven", "expired",
 _MOST_READ_FOR_A_DATE = 2000
 
 
+class Payloads(NamedTuple):
+    """Those that meet a finding."""
+
+    # In the timeline: the last release that could write them. `writer` is that one, or one just like it.
+    position: int
+    writer: Revision
+    # The stored classes, and those of which one must have been built. None if none need have been.
+    names: tuple[str, ...]
+    wanted: list[Wanted] | None
+
+
 class Fate(NamedTuple):
-    case: Case
     why: Why
-    # The day on which the last release that wrote it was replaced, and that from which the case is free.
+    # The day on which the last release that wrote it was replaced, and that from which it is free.
     replaced: int = 0
     free_from: int = 0
 
@@ -39,42 +46,64 @@ class Fate(NamedTuple):
     def stands(self) -> bool:
         return self.why not in ("expired", "unbuilt", "unreleased")
 
-
-def fates(writers: Writers, found: Sequence[Written]) -> Iterator[Fate]:
-    unsettled: dict[int, list[tuple[Case, list[Wanted]]]] = {}
-    can_be_dated = writers.days != FOREVER and 1 < writers.timeline.writers < _MOST_READ_FOR_A_DATE
-    for case, position in found:
-        writer = case.restoration.writer
-        wanted = needs(writer, case.restoration.name, case.restoration.old, case.trails)
-        is_own = writer.codebase.snapshot.revision == writers.timeline.releases[position].commit
-        if wanted is None or (is_own and any(each.path and a_builder(writer, each) for each in wanted)):
-            yield _fate(writers, case, LastBuilt(position))
-        elif writers.spans_window or can_be_dated:
-            unsettled.setdefault(position, []).append((case, wanted))
-        else:
-            yield Fate(case, "unproven")
-    for position, cases in unsettled.items():
-        built = last_built(writers, {each for _, wanted in cases for each in wanted}, position)
-        for case, wanted in cases:
-            if last := [built[each] for each in wanted if each in built]:
-                yield _fate(writers, case, min(last))
-            else:
-                yield Fate(case, "unbuilt" if writers.spans_window else "unproven")
+    @property
+    def length(self) -> tuple[bool, int, int]:
+        """Greater for one that stands longer."""
+        return self.stands, self.free_from or NOT_YET, self.replaced or NOT_YET
 
 
-def _fate(writers: Writers, case: Case, last: LastBuilt) -> Fate:
+def fates(writers: Writers, all_payloads: Sequence[Payloads]) -> list[Fate]:
+    """One for each."""
+    timeline = writers.timeline
+    is_worth_reading = writers.spans_window or (
+        writers.days != FOREVER and 1 < timeline.writers < _MOST_READ_FOR_A_DATE
+    )
+    are_built = [_is_visibly_built(writers, payloads) for payloads in all_payloads]
+    sought: dict[int, set[Wanted]] = {}
+    for payloads, is_built in zip(all_payloads, are_built, strict=True):
+        if not is_built and is_worth_reading and payloads.position < timeline.writers:
+            sought.setdefault(payloads.position, set()).update(payloads.wanted or ())
+    built = {position: last_built(writers, wanted, position) for position, wanted in sought.items()}
+
+    def fate(payloads: Payloads, is_built: bool) -> Fate:
+        known = built.get(payloads.position, {})
+        last = (
+            [LastBuilt(payloads.position)]
+            if is_built
+            else [known[w] for w in payloads.wanted or () if w in known]
+        )
+        return (
+            _fate(writers, payloads, min(last))
+            if last
+            else Fate("unbuilt" if writers.spans_window else "unproven")
+        )
+
+    return list(map(fate, all_payloads, are_built))
+
+
+def _is_visibly_built(writers: Writers, payloads: Payloads) -> bool:
+    position, writer, _, wanted = payloads
+    if wanted is None:
+        return True
+    is_that_release = writer.codebase.snapshot.revision == writers.timeline.releases[position].commit
+    # Before the window only the delay matters, which is not worth a search for other builders.
+    is_before_window = position >= writers.timeline.writers
+    return is_before_window or (is_that_release and any(w.path and a_builder(writer, w) for w in wanted))
+
+
+def _fate(writers: Writers, payloads: Payloads, last: LastBuilt) -> Fate:
     replaced = writers.timeline.releases[last.position].replaced
     if last.is_computed:
-        return Fate(case, "computed")
+        return Fate("computed")
     if replaced == NOT_YET:
-        return Fate(case, "current")
+        return Fate("current")
     if writers.days == FOREVER:
-        return Fate(case, "recent", replaced)
-    if _outlasts(writers.at(last.position), case.restoration.name, writers.days):
-        return Fate(case, "delayed", replaced)
+        return Fate("recent", replaced)
+    if any(_outlasts(writers.at(last.position), name, writers.days) for name in payloads.names):
+        return Fate("delayed", replaced)
     if replaced > writers.start:
-        return Fate(case, "recent", replaced, replaced + writers.days)
-    return Fate(case, "expired" if writers.spans_window else "unproven", replaced)
+        return Fate("recent", replaced, replaced + writers.days)
+    return Fate("expired" if writers.spans_window else "unproven", replaced)
 
 
 def _outlasts(revision: Revision, name: str, days: int) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from queuesafe.analysis.history.writers import Writers, date
-from queuesafe.rules.common.findings import merge
 from queuesafe.rules.retention.expiry import Fate
 from queuesafe.settings import FOREVER
 from queuesafe.wording import counted, listed
@@ -23,7 +22,8 @@ def remark(fate: Fate) -> str:
     return f"{queued}, so this edit is free from {date(fate.free_from)}." if fate.free_from else f"{queued}."
 
 
-def notes(freed: Sequence[Fate], writers: Writers) -> Iterator[str]:
+def notes(freed: Sequence[tuple[str, Fate]], writers: Writers) -> Iterator[str]:
+    """Takes the subject of each finding, with its fate."""
     window = "" if writers.days == FOREVER else f" in the last {counted(writers.days, 'day')}"
     patterns = listed([f"`{pattern}`" for pattern in writers.released])
     reasons = {
@@ -33,7 +33,7 @@ def notes(freed: Sequence[Fate], writers: Writers) -> Iterator[str]:
     }
     named: set[str] = set()
     for why, reason in reasons.items():
-        subjects = sorted({f.subject for f in merge(fate.case for fate in freed if fate.why == why)} - named)
+        subjects = sorted({subject for subject, fate in freed if fate.why == why} - named)
         named.update(subjects)
         if subjects:
             yield f"The edit to {listed(subjects, _MOST_NAMED)} is free: {reason}."

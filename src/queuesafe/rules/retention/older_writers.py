@@ -1,4 +1,4 @@
-"""Judges the payloads of other releases than the base. The change is to blame where the base takes them."""
+"""Judges the payloads of other releases than the base, opening only those in which a class differs."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,13 +11,12 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
-from queuesafe.rules.retention.sieve import MAPPING_RULE
+from queuesafe.rules.retention.blame import MAPPING_RULE, blamed, is_same
 from queuesafe.rules.retention.watches import watch_of, watches_of
 
 # Before the window, a release is opened only to learn of a long delay, or for a note.
-_MOST_OPENED_BEFORE_WINDOW = 3
+MOST_OPENED_BEFORE_WINDOW = 3
 
 
 class Written(NamedTuple):
@@ -44,10 +43,10 @@ def written(
         else:
             if position >= writers.timeline.writers and not program.base.settings.exhaustive:
                 opened_before_window.add(position)
-                if len(opened_before_window) > _MOST_OPENED_BEFORE_WINDOW:
+                if len(opened_before_window) > MOST_OPENED_BEFORE_WINDOW:
                     return
             if (watch.name, position) not in judged:
-                judged[watch.name, position] = _blamed(writers.at(position), program, watch.name)
+                judged[watch.name, position] = blamed(writers.at(position), program, watch.name)
             others = judged[watch.name, position]
             borne_out = [case for case in watched[watch] if _bears_out(case, others, writers.at(position))]
             others = [other for other in others if not any(is_same(other, case) for case in claims)]
@@ -58,33 +57,9 @@ def written(
             closed.add(watch)
 
 
-def newly_broken(to_head: Restoration, to_base: Restoration) -> list[Case]:
-    found = list(judge(to_head, skipped=(MAPPING_RULE,)))
-    already = list(judge(to_base, skipped=(MAPPING_RULE,))) if found else []
-    return [case for case in found if not any(is_same(case, other) for other in already)]
-
-
-def is_same(one: Case, other: Case) -> bool:
-    """Whether they concern one member, under its stored name or the reader's."""
-    a, b = one.problem, other.problem
-    if one.restoration.name != other.restoration.name:
-        return False
-    if a.arrival and b.arrival and a.arrival.prop.name == b.arrival.prop.name:
-        return True
-    return (a.class_name, a.member) == (b.class_name, b.member)
-
-
 def may_be_stored(program: Program, name: str) -> bool:
     shape = load(program.base, name)
     return shape is not None and (load(program.head, name) is None or bool(trails(program.base, shape)))
-
-
-def _blamed(writer: Revision, program: Program, name: str) -> list[Case]:
-    shape = load(writer, name)
-    if shape is None or not shape.declared.concrete or not writer.codebase.owns(shape.declared):
-        return []
-    to_head, to_base = (Restoration(writer, reader, name, shape) for reader in (program.head, program.base))
-    return newly_broken(to_head, to_base) if to_base.new else []
 
 
 def _bears_out(claim: Case, found: list[Case], writer: Revision) -> bool:

@@ -14,13 +14,16 @@ from queuesafe.git.snapshot import Change, compare
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
+from queuesafe.rules.retention.blame import MAPPING_RULE
 from queuesafe.settings import DEFAULT_RETENTION, FOREVER
 
 if TYPE_CHECKING:
     from queuesafe.analysis.history.writers import Remote, Writers
 
 Identity = tuple[str, str, str | None]
-MAPPING_RULE = "key-mapping-removed"
+QUEUE_RULE = "queue-abandoned"
+# The rules for a whole change that judge what the base has queued.
+_ABOUT_THE_BASE = (QUEUE_RULE, "connection-removed", "command-changed", "view-removed")
 # Each case that waits for history holds on to its syntax trees.
 _MOST_WAITING = 200
 
@@ -33,6 +36,15 @@ def deciding_paths(case: Case) -> list[str]:
     """The files of a stored class and of what holds it."""
     shapes = (case.restoration.old, *(link.holder for trail in case.trails for link in trail.links))
     return [*dict.fromkeys(c.source.path for s in shapes for c in s.lineage if not c.source.is_stub)]
+
+
+def is_only_accepted(case: Case) -> bool:
+    """Whether the base takes what the head refuses, but does not itself write it."""
+    if case.rule != "type-changed":
+        return case.rule == MAPPING_RULE
+    from queuesafe.rules.retention.unions import is_never_passed
+
+    return is_never_passed(case)
 
 
 class Sieve:
@@ -76,12 +88,11 @@ class Sieve:
             if not restoration.rollback:
                 stricter += weakened(restoration)
         reported = {key[1:] for key in certain}
-        stricter = [w for w in stricter if not w.prop or (w.prop.owner.name, w.prop.name) not in reported]
+        stricter = [w for w in dict.fromkeys(stricter) if w not in reported]
         if waiting or stricter:
             from queuesafe.rules.retention.settling import settle
 
-            with self.writers.stack:
-                yield from settle(self, waiting, stricter, certain)
+            yield from settle(self, waiting, stricter, certain)
 
     def dated(self, finding: Finding) -> Finding:
         if finding.severity == "rollout" or finding.identity not in self.remarks:
@@ -89,13 +100,26 @@ class Sieve:
         free_from, remark = self.remarks[finding.identity]
         return finding._replace(free_from=free_from, message=f"{finding.message} {remark}")
 
+    def of_whole_change(self, findings: list[Finding]) -> list[Finding]:
+        """Takes the findings of the rules for a whole change, in any program."""
+        hides = self.program.base.codebase.hides
+        own = [
+            f for f in findings if f.rule in _ABOUT_THE_BASE and f.severity != "rollout" and not hides(f.path)
+        ]
+        dropped: list[list[str]] = []
+        if not own and not dropped:
+            return findings
+        from queuesafe.rules.retention.whole_changes import sifted
+
+        return [finding for finding in findings if finding not in own] + sifted(self, own, dropped)
+
     def _stands_anyway(self, case: Case, waiting: int) -> bool:
         """Whether what is deployed today writes it, or else nothing can expire."""
         restoration, released = case.restoration, self.settings.released
         is_crowded = waiting > _MOST_WAITING
         if not released and (self.days == FOREVER or (is_crowded and not self.writers.spans_window)):
             return True
-        if case.rule == MAPPING_RULE or self.settings.exhaustive:
+        if is_only_accepted(case) or self.settings.exhaustive:
             return False
         unreleased = self._unreleased if released else set()
         if not unreleased.isdisjoint(deciding_paths(case)):

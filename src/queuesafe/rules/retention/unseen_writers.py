@@ -8,14 +8,14 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.serialization.stored_state import Slot, stored_state
 from queuesafe.php.values import values_of
 from queuesafe.rules.common.findings import Case
-from queuesafe.rules.retention.older_writers import newly_broken
+from queuesafe.rules.retention.blame import newly_broken
 
 _DOUBT = "That holds only if an older release queued such jobs, and this clone lacks the history to tell."
 
 
 def in_doubt(program: Program, stricter: Sequence[Weakened]) -> Iterator[Case]:
     base, head, _ = program
-    for shape, prop in stricter:
+    for shape, prop in (each.on(base) for each in stricter):
         stored = stored_state(base, shape)
         own = [s for s in stored.slots if s.prop and not s.prop.source.is_stub and prop in (None, s.prop)]
         for slot in own:

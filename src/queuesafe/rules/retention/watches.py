@@ -11,7 +11,8 @@ from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.rules.common.findings import Case
-from queuesafe.rules.retention.sieve import MAPPING_RULE, deciding_paths
+from queuesafe.rules.retention.blame import MAPPING_RULE
+from queuesafe.rules.retention.sieve import deciding_paths
 
 
 def watch_of(case: Case) -> Watch:
@@ -26,7 +27,7 @@ def watch_of(case: Case) -> Watch:
 
 def watches_of(base: Revision, stricter: Weakened) -> Iterator[Watch]:
     """The class under its own name, and under each that it had before."""
-    shape, prop = stricter
+    shape, prop = stricter.on(base)
     paths = tuple(c.source.path for c in shape.lineage if not c.source.is_stub)
     words = frozenset([prop.name]) if prop else None
     yield _watch(base, Watch(shape.name, paths, words), shape, prop)

@@ -1,0 +1,165 @@
+"""What a revision keeps only for older payloads, and the day from which each piece can go."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from queuesafe.analysis.history.builders import a_builder
+from queuesafe.analysis.history.needs import is_shim, needs
+from queuesafe.analysis.history.tolerance import Weakened
+from queuesafe.analysis.history.versions import Watch, versions
+from queuesafe.analysis.history.writers import Writers, date
+from queuesafe.analysis.programs import Program
+from queuesafe.git.history import Unavailable
+from queuesafe.git.snapshot import Change
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.mechanism import key_name
+from queuesafe.laravel.serialization.restored_state import restore
+from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.declarations import Property
+from queuesafe.php.shape import Shape
+from queuesafe.php.types import spell
+from queuesafe.rules.common.rule import Place
+from queuesafe.rules.retention.expiry import Fate, Payloads, Why, fates
+from queuesafe.rules.retention.sieve import Sieve
+from queuesafe.rules.retention.watches import watches_of
+from queuesafe.settings import FOREVER
+
+Kind = Literal["alias", "shim", "key mapping", "guard", "default", "union member"]
+_REASONS: dict[Why, str] = {
+    "current": "what is deployed still queues it",
+    "delayed": "its delay is unknown or longer than the retention",
+    "computed": "code may put its name together at run time",
+    "unproven": "history is too short to tell",
+}
+
+
+class Support(NamedTuple):
+    kind: Kind
+    class_name: str
+    # The property, if it serves one.
+    member: str | None
+    # What it accepts: `the name App\Jobs\Old`, `the key id`, `jobs without $format`, `int`.
+    accepts: str
+    path: str
+    line: int
+    is_free: bool = False
+    # The day from which it can go, past or to come. Empty if there is none, or none is known.
+    free_from: str = ""
+    # Why there is no such day, for one that is not free.
+    reason: str = ""
+
+
+class _Piece(NamedTuple):
+    support: Support
+    shape: Shape
+    prop: Property
+    # Whether an older version of the class needs it.
+    serves: Callable[[Shape], bool]
+
+
+def supports(change: Change, program: Program, stored: Iterable[Shape]) -> list[Support]:
+    """Of the head, whose `stored` classes are given. The base is the last commit."""
+    writers, head, shapes = Sieve(change, program).writers, program.head, list(stored)
+    named = [*_old_names(head, shapes)]
+    pieces = [piece for shape in shapes for piece in _pieces(head, shape)]
+    try:
+        with writers.reading():
+            found = [*named, *_needed(writers, head, pieces)]
+            dated = fates(writers, [payloads for _, payloads in found]) if found else []
+    except Unavailable:
+        found, dated = named, [Fate("unproven")] * len(named)
+    # An empty class that no release ever built was never the old name of anything.
+    listed = (
+        _dated(s, fate, writers)
+        for (s, _), fate in zip(found, dated, strict=True)
+        if (s.kind, fate.why) != ("shim", "unbuilt")
+    )
+    return sorted(listed, key=lambda support: (support.path, support.line))
+
+
+def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[tuple[Support, Payloads]]:
+    for alias in aliases(head).values():
+        if alias.works and (shape := load(head, alias.name)) and (found := trails(head, shape)):
+            support = _support(
+                "alias", shape, None, f"the name {alias.name}", Place(alias.source, alias.node)
+            )
+            yield support, Payloads(0, head, (alias.name,), needs(head, alias.name, shape, found))
+    for shape in filter(is_shim, shapes):
+        wanted, declared = needs(head, shape.name, shape, trails(head, shape)), shape.declared
+        if wanted and not any(a_builder(head, each) for each in wanted):
+            support = _support(
+                "shim", shape, None, f"the name {shape.name}", Place(declared.source, declared.name_node)
+            )
+            yield support, Payloads(0, head, (shape.name,), wanted)
+
+
+def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
+    stored, code = stored_state(head, shape), behaviour(head, shape)
+    keys = {slot.key for slot in stored.slots}
+    for arrival in restore(head, shape, stored.slots).arrivals:
+        prop, slot = arrival.prop, arrival.slot
+        if prop.source.is_stub or not slot or not (state := assigned(head, shape, prop)).always:
+            continue
+        found: list[tuple[Kind, str, Callable[[Shape], bool]]] = []
+        for name in (key_name(key) for key in arrival.origin.keys if key not in keys):
+            found.append(("key mapping", f"the key {name}", _has(name)))
+        accesses = (access for method in code.methods for access in code.accesses_to(method, prop))
+        if prop.default and not slot.optional:
+            found.append(("default", f"jobs without ${prop.name}", _lacks(prop.name)))
+        elif (
+            not found
+            and not prop.default
+            and "null" not in (prop.type or ())
+            and any(a.kind in ("guarded", "fill") for a in accesses)
+        ):
+            found.append(("guard", f"jobs without ${prop.name}", _lacks(prop.name)))
+        taken = state.parameter.type if state.parameter and "promoted" not in prop.flags else None
+        for member in sorted((prop.type or frozenset()) - {"null"} - (taken or frozenset())):
+            if len((prop.type or frozenset()) - {"null"}) > 1:
+                found.append(("union member", spell(frozenset([member])), _has(prop.name, member)))
+        for kind, accepts, serves in found:
+            yield _Piece(
+                _support(kind, shape, prop.name, accepts, Place(prop.source, prop.node)), shape, prop, serves
+            )
+
+
+def _needed(writers: Writers, head: Revision, pieces: list[_Piece]) -> Iterator[tuple[Support, Payloads]]:
+    watched: dict[Watch, list[_Piece]] = {}
+    for piece in pieces:
+        for watch in watches_of(head, Weakened(piece.shape.name, piece.prop.name)):
+            words = (watch.words or frozenset()) | {piece.support.accepts.removeprefix("the key ")}
+            watched.setdefault(watch._replace(words=words), []).append(piece)
+    answered: set[Support] = set()
+    for watch, position, is_as_base in versions(writers, watched) if watched else ():
+        open_ = [piece for piece in watched[watch] if piece.support not in answered]
+        old = load(writers.at(position), watch.name) if open_ and (position == 0 or not is_as_base) else None
+        for piece in (piece for piece in open_ if old and piece.serves(old)):
+            answered.add(piece.support)
+            yield piece.support, Payloads(position, writers.at(position), (watch.name,), None)
+
+
+def _has(name: str, only: str = "") -> Callable[[Shape], bool]:
+    """Whether a class has a property; if a type is given, of just that type."""
+    return lambda old: any(
+        p.name == name and (not only or (p.type or frozenset()) - {"null"} == {only}) for p in old.properties
+    )
+
+
+def _lacks(name: str) -> Callable[[Shape], bool]:
+    return lambda old: not _has(name)(old)
+
+
+def _support(kind: Kind, shape: Shape, member: str | None, accepts: str, at: Place) -> Support:
+    return Support(kind, shape.name, member, accepts, at.source.path, at.node.start_point.row + 1)
+
+
+def _dated(support: Support, fate: Fate, writers: Writers) -> Support:
+    has_day = fate.why in ("recent", "expired") and writers.days != FOREVER
+    day = date(fate.replaced + writers.days) if has_day else ""
+    reason = "retention is forever" if writers.days == FOREVER else _REASONS.get(fate.why, "")
+    return support._replace(
+        is_free=not fate.stands, free_from=day, reason="" if day or not fate.stands else reason
+    )
