@@ -87,6 +87,13 @@ class Behaviour:
     def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
         return [(m, access) for m in methods for access in self.accesses_to(m, prop) if access.kind in WRITES]
 
+    def written_names(self, method: Method) -> set[str]:
+        return {
+            name
+            for name in self.fetched(method)
+            if any(a.kind in WRITES for a in self.accesses(method, name))
+        }
+
     def computes_names(self, method: Method) -> set[str]:
         """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""
         uses = _BY_COMPUTED_NAME.finditer(method.source.content, *method.declaration.byte_range)

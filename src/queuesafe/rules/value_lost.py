@@ -9,7 +9,10 @@ from queuesafe.rules.common.wording import already_queued, outcome
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
-    for arrival, _ in newly_stored(restoration):
+    added = [arrival for arrival, _ in newly_stored(restoration)]
+    if restoration.arrivals and any(slot.prop is None for slot in restoration.dropped):
+        added += [a for a in restoration.arrivals if a.slot and a.slot.omitted and not a.slot.values]
+    for arrival in added:
         from queuesafe.rules.common.advice import keep_both
         from queuesafe.rules.common.predecessors import predecessor
 
@@ -19,14 +22,14 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         reads = restoration.reads(arrival)
         # A guard may be all that an unrelated property needs. It does not bring back a value that is lost.
         for read in (list(filter(fails_when_unset, reads)) or ([] if found.by_position else reads))[:1]:
-            was, now = found.slot.name, arrival.prop.name
+            was, now = found.name, arrival.prop.name
             yield about(
                 restoration,
-                arrival._replace(earlier=found.slot),
-                f"{already_queued(restoration)} store ${was}, and the worker now reads ${now} in its place.",
+                arrival._replace(slot=None, earlier=found.slot),
+                f"{already_queued(restoration)} store {was}, and the worker now reads ${now} in its place.",
                 outcome(arrival.prop, arrival.fallback or NULL),
                 keep_both(was, arrival),
-                f"New payloads store {restoration.old.declared.short}::${was}, "
+                f"New payloads store {restoration.old.declared.short}::{was}, "
                 f"and an old worker reads ${now}.",
                 read,
             )._replace(arrival=arrival)

@@ -18,7 +18,7 @@ def for_missing(restoration: Restoration, arrival: Arrival, state: Assigned, rea
     """Never a default that passes the check while old jobs do something else than they did."""
     prop = arrival.prop
     if found := predecessor(restoration, arrival):
-        return keep_both(found.slot.name, arrival)
+        return keep_both(found.name, arrival)
     meaning = old_meaning(restoration, arrival)
     if meaning and meaning.value is None:
         return compute_again(restoration, arrival, read, meaning.expression)
@@ -50,7 +50,7 @@ def spelling(arrival: Arrival, state: Assigned, value: Value) -> str | None:
 
 
 def keep_both(name: str, arrival: Arrival) -> str:
-    return f"keep ${name} declared, and have the worker use it where ${arrival.prop.name} is missing"
+    return f"keep {name} declared, and have the worker use it where ${arrival.prop.name} is missing"
 
 
 def compute_again(restoration: Restoration, arrival: Arrival, read: Read, old: Expression | None) -> str:

@@ -19,10 +19,19 @@ class Predecessor(NamedTuple):
     # Whether only their place among the constructor's parameters links the two.
     by_position: bool
 
+    @property
+    def name(self) -> str:
+        """A real payload's key has a name only if the source has it too."""
+        return f"${self.slot.name}" if self.slot.name.isidentifier() else "an older property"
+
 
 def predecessor(restoration: Restoration, arrival: Arrival) -> Predecessor | None:
     new = restoration.restorable
-    if not new or arrival.slot or arrival.earlier or not (slots := _abandoned(restoration, new)):
+    if not new or arrival.earlier or (arrival.slot and arrival.slot.values):
+        return None
+    # A real payload that has a key which the class does not know is older, and so lacks what it leaves out.
+    slots = [slot for slot in _abandoned(restoration, new) if not (arrival.slot and slot.prop)]
+    if not slots:
         return None
     state = assigned(restoration.reader, new, arrival.prop)
     found = [Predecessor(slot, False) for slot in slots if _is_derived(restoration, slot, arrival, state)]
@@ -31,7 +40,7 @@ def predecessor(restoration: Restoration, arrival: Arrival) -> Predecessor | Non
     is_placeholder = not (arrival.fallback and arrival.fallback.truth) and "bool" not in (
         arrival.prop.type or ()
     )
-    if is_placeholder and state.parameter and state.parameter.required:
+    if is_placeholder and not arrival.slot and state.parameter and state.parameter.required:
         position = _position(new, state)
         same = (slot for slot in slots if _position(restoration.old, restoration.assigned(slot)) == position)
         found += [Predecessor(slot, True) for slot in same if all(v.kind != "bool" for v in slot.values)]
