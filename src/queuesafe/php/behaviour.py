@@ -20,6 +20,14 @@ _BY_COMPUTED_NAME = re.compile(
 )
 
 
+def written_names(method: Method) -> set[str]:
+    """The properties that a method writes, without regard to the rest of its class."""
+    source = method.source
+    mentions = source.variables("$this", method.node) if b"$this" in source.raw(method.declaration) else ()
+    fetches = (this.parent for this in mentions if this.parent and this.parent.type in PROPERTY_FETCHES)
+    return {source.text(field(f, "name")) for f in fetches if classify(f, source).kind in WRITES}
+
+
 class Behaviour:
     def __init__(self, shape: Shape, codebase: Codebase) -> None:
         self.shape = shape
@@ -86,13 +94,6 @@ class Behaviour:
 
     def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
         return [(m, access) for m in methods for access in self.accesses_to(m, prop) if access.kind in WRITES]
-
-    def written_names(self, method: Method) -> set[str]:
-        return {
-            name
-            for name in self.fetched(method)
-            if any(a.kind in WRITES for a in self.accesses(method, name))
-        }
 
     def computes_names(self, method: Method) -> set[str]:
         """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""

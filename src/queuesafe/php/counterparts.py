@@ -1,7 +1,8 @@
 """Finds what stood in an expression's place before its method was edited."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -10,7 +11,7 @@ from queuesafe.php.declarations import Method
 from queuesafe.php.source import Source
 from queuesafe.php.syntax import CALLS, descendants, field, operator, part, parts, unwrap
 
-BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
+_BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
 _INVOCATIONS = (*CALLS, "object_creation_expression")
 _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
@@ -31,53 +32,77 @@ class _Place(NamedTuple):
     node: Node
 
 
-def counterpart(new: Expression, before: Sequence[Method], after: Sequence[Method]) -> Expression | None:
-    """The one expression that the edit took from this place, as `'pdf'` from `export('pdf')`."""
-    source, holder = new.method.source, _holder(new.node)
-    place = next((p for p in _places(holder, source) if unwrap(p.node) == new.node), None)
-    if place is None:
-        return None
+class Rewrite:
+    """Both versions of the methods that an edit touches."""
 
-    def alike(methods: Iterable[Method]) -> Iterator[tuple[str, Expression]]:
-        for method in methods:
-            places = (
-                p for node in descendants(method.node, holder.type) for p in _places(node, method.source)
+    def __init__(self, before: Sequence[Method], after: Sequence[Method]) -> None:
+        self.before, self.after = _missing(before, after), _missing(after, before)
+        self._taken: dict[str, dict[tuple[str, str], list[Expression]]] = {}
+
+    def counterpart(self, new: Expression) -> Expression | None:
+        """The one expression that the edit took from this place, as `'pdf'` from `export('pdf')`."""
+        holder = _holder(new.node)
+        place = next((p for p in _places(holder, new.method.source) if unwrap(p.node) == new.node), None)
+        taken = self._taken_from(holder.type).get(place[:2], []) if place else []
+        taken = [found for found in taken if found.method.name == new.method.name] or taken
+        if len({found.code for found in taken}) > 1:
+            taken = [found for found in taken if _surroundings(found) == _surroundings(new)]
+        return taken[0] if len({found.code for found in taken}) == 1 else None
+
+    def branch_taken(self, condition: Expression) -> bool | None:
+        """For a condition that is new, the outcome with which the method does what it did without it."""
+        source, branch = condition.method.source, _holder(condition.node)
+        if branch.type not in _BRANCHES or unwrap(field(branch, "condition")) != condition.node:
+            return None
+        body, otherwise = (
+            Counter(_statements(branch.child_by_field_name(name), source)) for name in ("body", "alternative")
+        )
+        added, removed = self._changed_statements
+        if body and not body & added:
+            return None if otherwise - added else True
+        is_addition = not otherwise & added if otherwise else not removed
+        return False if body and not body - added and is_addition else None
+
+    @cached_property
+    def _changed_statements(self) -> tuple[Counter[str], Counter[str]]:
+        was, now = (
+            Counter(text for method in methods for text in _statements(method.node, method.source))
+            for methods in (self.before, self.after)
+        )
+        return now - was, was - now
+
+    def _taken_from(self, kind: str) -> dict[tuple[str, str], list[Expression]]:
+        """By place, the expressions that no longer stand in a holder of that kind and name."""
+        if kind not in self._taken:
+            was, now = (
+                [
+                    (m, p)
+                    for m in methods
+                    for node in descendants(m.node, kind)
+                    for p in _places(node, m.source)
+                ]
+                for methods in (self.before, self.after)
             )
-            yield from (
-                (p.position, Expression(method, unwrap(p.node))) for p in places if p.holder == place.holder
-            )
-
-    earlier = list(alike(before))
-    gone = Counter(found.code for _, found in earlier) - Counter(found.code for _, found in alike(after))
-    taken = [found for position, found in earlier if position == place.position and found.code in gone]
-    taken = [found for found in taken if found.method.name == new.method.name] or taken
-    if len({found.code for found in taken}) > 1:
-        taken = [found for found in taken if _surroundings(found) == _surroundings(new)]
-    return taken[0] if len({found.code for found in taken}) == 1 else None
+            gone = Counter((p.holder, _text(p.node, m.source)) for m, p in was)
+            gone -= Counter((p.holder, _text(p.node, m.source)) for m, p in now)
+            taken = self._taken[kind] = {}
+            for method, place in was:
+                if (place.holder, _text(place.node, method.source)) in gone:
+                    taken.setdefault(place[:2], []).append(Expression(method, unwrap(place.node)))
+        return self._taken[kind]
 
 
-def branch_taken(condition: Expression, before: Sequence[Method], after: Sequence[Method]) -> bool | None:
-    """For a condition that is new, the outcome with which the method does what it did without it."""
-    source, branch = condition.method.source, _holder(condition.node)
-    if branch.type not in BRANCHES or unwrap(field(branch, "condition")) != condition.node:
-        return None
-    body, otherwise = (
-        Counter(_statements(branch.child_by_field_name(name), source)) for name in ("body", "alternative")
-    )
-    was, now = (
-        Counter(code for method in methods for code in _statements(method.node, method.source))
-        for methods in (before, after)
-    )
-    added = now - was
-    if body and not body & added:
-        is_known = any(condition.code in method.source.code(method.node) for method in before)
-        return True if not otherwise - added and not is_known else None
-    is_addition = not otherwise & added if otherwise else not was - now
-    return False if body and not body - added and is_addition else None
+def _missing(methods: Sequence[Method], others: Sequence[Method]) -> list[Method]:
+    texts = {other.source.raw(other.declaration) for other in others}
+    return [m for m in methods if m.name != "__construct" and m.source.raw(m.declaration) not in texts]
 
 
-def _statements(node: Node | None, source: Source) -> list[str]:
-    return [source.code(statement) for statement in descendants(node, *_STATEMENTS)] if node else []
+def _text(node: Node, source: Source) -> str:
+    return "".join(source.text(unwrap(node)).split())
+
+
+def _statements(node: Node | None, source: Source) -> Iterator[str]:
+    return (_text(statement, source) for statement in (descendants(node, *_STATEMENTS) if node else ()))
 
 
 def _holder(node: Node) -> Node:
@@ -102,14 +127,14 @@ def _places(holder: Node, source: Source) -> Iterator[_Place]:
             yield _Place(name, source.text(label) if label else str(at), (parts(argument) or [argument])[-1])
         if receiver := holder.child_by_field_name("object"):
             yield _Place(name, "object", receiver)
-    elif kind in BRANCHES:
+    elif kind in _BRANCHES:
         body = holder.child_by_field_name("body") or holder
-        yield _Place((_statements(body, source) or [source.code(body)])[0], "", field(holder, "condition"))
+        yield _Place(next(_statements(body, source), _text(body, source)), "", field(holder, "condition"))
     elif kind == "foreach_statement":
-        yield _Place(source.code(children[1]), "", children[0])
+        yield _Place(_text(children[1], source), "", children[0])
     elif kind in ("return_statement", "match_expression", "switch_statement"):
         yield _Place("", "", children[0])
     elif len(children) == 2:
         # An operator, an assignment, `'key' => value`, `$a[b]` or `$a->b`: each side places the other.
         for side, (own, other) in enumerate((children, children[::-1])):
-            yield _Place(operator(holder) + source.code(other), str(side), own)
+            yield _Place(operator(holder) + _text(other, source), str(side), own)

@@ -58,7 +58,7 @@ def worker_reads(
     for method in asked if asked and (carriers or _waits_in_chain(writer or revision, shape.name)) else ():
         flow.run(method, flow.run(on_restore))
 
-    outside = _outside_reads(revision, shape, prop, carriers) if prop.visibility == "public" else []
+    outside = _outside_reads(revision, shape, prop, carriers, known) if prop.visibility == "public" else []
     in_sight = outside or any(access.kind != "assign" for found in flow.accesses.values() for access in found)
     by_computed_name = any("read" in code.computes_names(method) for method in code.methods)
     is_option = prop.name in OPTIONS and not carriers
@@ -125,7 +125,13 @@ def _unseen(prop: Property, where: str) -> Read:
     return Read(Access("read", prop.node), prop.source, where)
 
 
-def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: Sequence[Shape]) -> list[Read]:
+def _outside_reads(
+    revision: Revision,
+    shape: Shape,
+    prop: Property,
+    carriers: Sequence[Shape],
+    known: Mapping[str, Value] | None,
+) -> list[Read]:
     codebase, sort = revision.codebase, kind(shape)
     classes = [c for holder in (*carriers, *_collaborators(revision, shape)) for c in holder.lineage]
     files = {c.source.path: File(c.source, [c]) for c in classes if not c.source.is_stub}
@@ -141,7 +147,7 @@ def _outside_reads(revision: Revision, shape: Shape, prop: Property, carriers: S
     if sort == "broadcast" and "broadcastwith" not in shape.methods:
         reads.append(_unseen(prop, "the broadcast, which sends every public property"))
     if sort == "mailable":
-        in_views = view_reads(revision, shape, prop)
+        in_views = view_reads(revision, shape, prop, known)
         if in_views is None or (prop.type and not platform(revision, prop.source.path).skips_unset_view_data):
             reads.append(_unseen(prop, "the view, which gets every public property"))
         reads += in_views or []

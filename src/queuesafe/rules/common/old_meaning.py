@@ -6,15 +6,16 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
 from queuesafe.php.constants import Context, only_assignment
-from queuesafe.php.counterparts import Expression, branch_taken, counterpart
+from queuesafe.php.counterparts import Expression, Rewrite
 from queuesafe.php.declarations import Method
 from queuesafe.php.flow import Read
+from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import CALLS, contains, descendants, operator, parts, unwrap
 from queuesafe.php.types import Type
@@ -94,13 +95,19 @@ def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
 
 
 def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
-    before, after = _edited_methods(restoration, method)
+    writer, reader, new = restoration.writer, restoration.reader, restoration.new
+    if new and method.owner not in new.lineage:  # A listener, or a class that holds this one.
+        rewrite = _rewrite(
+            writer, reader, *(side.codebase.shape(method.owner.name) for side in (writer, reader))
+        )
+    else:
+        rewrite = _rewrite(writer, reader, restoration.old, new)
     node = read.access.node
-    while before:
+    while rewrite.before:
         now = Expression(method, unwrap(node))
-        if old := counterpart(now, before, after) or _left_out_argument(restoration, now, before):
+        if old := rewrite.counterpart(now) or _left_out_argument(restoration, now, rewrite.before):
             return _replacement(restoration, read, now, old)
-        if (taken := branch_taken(now, before, after)) is not None:
+        if (taken := rewrite.branch_taken(now)) is not None:
             return Use(read, now.node, None, Value("bool", taken))
         if not node.parent or node.parent.type not in _OPERATIONS:
             break
@@ -108,21 +115,10 @@ def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
     return None
 
 
-def _edited_methods(restoration: Restoration, method: Method) -> tuple[list[Method], list[Method]]:
-    """Both versions of those that differ, in the class that reads: the stored one, or a listener."""
-    assert restoration.new
-    if method.owner in restoration.new.lineage:
-        before = behaviour(restoration.writer, restoration.old).methods
-        after = behaviour(restoration.reader, restoration.new).methods
-    else:
-        earlier = restoration.writer.codebase.find(method.owner.name)
-        before, after = list(earlier.methods.values()) if earlier else [], list(method.owner.methods.values())
-
-    def missing(methods: list[Method], others: list[Method]) -> list[Method]:
-        texts = {other.source.raw(other.declaration) for other in others}
-        return [m for m in methods if m.name != "__construct" and m.source.raw(m.declaration) not in texts]
-
-    return missing(before, after), missing(after, before)
+@remembered
+def _rewrite(writer: Revision, reader: Revision, old: Shape | None, new: Shape | None) -> Rewrite:
+    before, after = (behaviour(side, s).methods if s else [] for side, s in ((writer, old), (reader, new)))
+    return Rewrite(before, after)
 
 
 def _replacement(restoration: Restoration, read: Read, now: Expression, old: Expression) -> Use | None:
