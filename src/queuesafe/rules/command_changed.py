@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING
 from queuesafe.analysis.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.codebase import File
 from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
 
 if TYPE_CHECKING:
     from queuesafe.laravel.worker.commands import Command
     from queuesafe.laravel.worker.queued_commands import Invocation, Refusal
 
-_SIGNS = (b"console\\", b"$signature", b"commandsignature", b"artisan::command", b"basecommand")
+_SIGNS = (b"console\\", b"$signature", b"commandsignature", b"artisan")
 _WORDING = {
     "command": ("run `{name}`, and no command has that name any more", "keep `{name}` as an alias"),
     "option": ("give `{name}` the option `{part}`, which is gone", "keep and honour `{{{part}}}`"),
@@ -28,45 +29,62 @@ _WORDING = {
 
 
 def check(checked: Checked) -> Iterator[Finding]:
-    for program in filter(_edits_a_definition, checked.programs):
-        from queuesafe.rules.common.named import finding
-
-        broken: set[str] = set()
-        for writer, reader in ((program.base, program.head), (program.head, program.base)):
-            found = _problems(writer, reader, program.code_paths)
-            for problem, callers in (pair for pair in found if pair[0].class_name not in broken):
-                yield finding(RULE.name, problem, callers, rollback=writer is program.head)
-            broken = {problem.class_name for problem, _ in found}
+    for program in checked.programs:
+        files = (side.codebase.file(path) for path in program.code_paths for side in program[:2])
+        paths = {file.source.path for file in files if file and _may_define_one(file)}
+        if paths or checked.settings.exhaustive:
+            yield from _compare(checked, program, paths or set(program.code_paths))
 
 
-def _edits_a_definition(program: Program) -> bool:
-    sides = program.base, program.head
-    files = (side.codebase.file(path) for path in program.code_paths for side in sides)
-    paths = {f.source.path for f in files if f and any(sign in f.source.lowered for sign in _SIGNS)}
-    if not paths:
-        return False
+def _may_define_one(file: File) -> bool:
+    text = file.source.lowered
+    if not file.classes:
+        return b"command" in text
+    return any(sign in text for sign in _SIGNS) or any(
+        (c.parent or "").endswith("Command") for c in file.classes
+    )
+
+
+def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Finding]:
     from queuesafe.laravel.worker.commands import commands_in
 
-    before, after = ({c[:2] for path in paths for c in commands_in(side, path)} for side in sides)
-    return before != after
+    base, head = program.base, program.head
+    before, after = ({c[:2] for path in paths for c in commands_in(side, path)} for side in (base, head))
+    if before == after:
+        return
+    from queuesafe.laravel.worker.queued_commands import queued_commands
+    from queuesafe.rules.retention.stored_names import for_each_writer
+
+    names = {name for definition, _ in before - after for name in definition.names}
+    callers = {queued.source.path for queued in queued_commands(base)}
+    found = for_each_writer(
+        checked.change, program, lambda w: _findings(w, base, head, program), callers, names
+    )
+    broken = {finding.class_name for finding in found}
+    yield from found
+    yield from (
+        finding for finding in _findings(head, head, base, program) if finding.class_name not in broken
+    )
 
 
-def _problems(writer: Revision, reader: Revision, paths: list[str]) -> list[tuple[Problem, list[str]]]:
+def _findings(writer: Revision, accepting: Revision, reader: Revision, program: Program) -> list[Finding]:
+    """What the writer queues, if one side of the change accepts it and the other does not."""
     from queuesafe.laravel.worker.commands import command, commands_in
     from queuesafe.laravel.worker.queued_commands import queued_commands, refusal
+    from queuesafe.rules.common.named import finding
 
     found: dict[tuple[str, str | None], tuple[Problem, list[str]]] = {}
     for queued in queued_commands(writer):
         given = queued.invocation
-        old = command(writer, given.name)
-        if old and (refused := refusal(reader, given)) and not refusal(writer, given):
-            edited = (c for path in paths for c in commands_in(reader, path))
+        old = command(accepting, given.name)
+        if old and (refused := refusal(reader, given)) and not refusal(accepting, given):
+            edited = (c for path in program.code_paths for c in commands_in(reader, path))
             same_class = (c for c in edited if c.class_name == old.class_name)
             new = command(reader, given.name) or (None if _is_closure(old) else next(same_class, None))
             problem = refused_by(given, refused, old, new)
             _, callers = found.setdefault((problem.class_name, problem.member), (problem, []))
             callers.append(queued.caller or old.class_name)
-    return list(found.values())
+    return [finding(RULE.name, *pair, rollback=reader is program.base) for pair in found.values()]
 
 
 def _is_closure(found: "Command") -> bool:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.declarations import Method
@@ -40,10 +40,11 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 
 def _is_supplied(new: Shape, method: Method) -> bool:
-    """By `__call()`, or by a parent in vendor/ whose method it overrode."""
+    """By `__call()`, by a scope, or by a parent in vendor/ whose method it overrode."""
     is_override = f"parent::{method.name}(" in method.source.text(method.declaration)
     overrode_unseen = is_override and any(c.source.is_stub and c.kind == "class" for c in new.lineage)
-    return "__call" in new.methods or inherits_method(new, method.name) or overrode_unseen
+    is_scope = f"scope{method.name.lower()}" in new.methods and kind(new) == "model"
+    return "__call" in new.methods or is_scope or inherits_method(new, method.name) or overrode_unseen
 
 
 def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:
@@ -57,6 +58,8 @@ def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:
         return False
     if role == "closure" and trail.root == old and name in new.methods:
         return False  # A closure keeps its class's scope.
+    if kind(old) == "model" and name.startswith("scope") and name[5:] not in (*old.methods, *new.methods):
+        name = name[5:]
     return role != "relation" and name in map(str.lower, trail.first.methods)
 
 

@@ -7,15 +7,31 @@ from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
 
 
 def check(checked: Checked) -> Iterator[Finding]:
-    for program in filter(_may_edit_the_map, checked.programs):
-        from queuesafe.rules.common.named import finding
+    for program in checked.programs:
+        if checked.settings.exhaustive or _may_edit_the_map(program):
+            yield from _compare(checked, program)
 
-        reported = {found.class_name for found in checked.reported if found.rule == "class-removed"}
-        for writer, reader in ((program.base, program.head), (program.head, program.base)):
-            for problem in _problems(writer, reader, reported):
-                reported.add(problem.class_name)
-                roots = (trail.root.name for trail in problem.trails or ())
-                yield finding(RULE.name, problem, roots, rollback=writer is program.head)
+
+def _compare(checked: Checked, program: Program) -> Iterator[Finding]:
+    from queuesafe.laravel.serialization.morph_aliases import morph_map
+
+    base, head = program.base, program.head
+    before, after = ({alias[:2] for alias in morph_map(side).aliases.values()} for side in (base, head))
+    if before == after:
+        return
+    from queuesafe.rules.common.named import finding
+    from queuesafe.rules.retention.stored_names import for_each_writer
+
+    def judge(writer: Revision, accepting: Revision = base, reader: Revision = head) -> Iterator[Finding]:
+        for problem in _problems(writer, accepting, reader):
+            roots = (trail.root.name for trail in problem.trails or ())
+            yield finding(RULE.name, problem, roots, rollback=reader is base)
+
+    paths = {alias.source.path for alias in morph_map(base).aliases.values()}
+    found = for_each_writer(checked.change, program, judge, paths, [name for name, _ in before - after])
+    yield from found
+    reported = {each.class_name for each in (*checked.reported, *found) if each.member is None}
+    yield from (each for each in judge(head, head, base) if each.class_name not in reported)
 
 
 def _may_edit_the_map(program: Program) -> bool:
@@ -30,7 +46,8 @@ def _may_edit_the_map(program: Program) -> bool:
     )
 
 
-def _problems(writer: Revision, reader: Revision, reported: set[str]) -> Iterator[Problem]:
+def _problems(writer: Revision, accepting: Revision, reader: Revision) -> Iterator[Problem]:
+    """The aliases that the writer stores, if one side of the change knows them and the other does not."""
     from queuesafe.laravel.serialization.autoloading import load
     from queuesafe.laravel.serialization.morph_aliases import (
         holds_identifier,
@@ -40,15 +57,15 @@ def _problems(writer: Revision, reader: Revision, reported: set[str]) -> Iterato
     )
     from queuesafe.laravel.serialization.stored_trails import trails
 
-    for name, alias in morph_map(writer).aliases.items():
+    for name, alias in morph_map(accepting).aliases.items():
         old, meant, same = morphed_model(writer, name), morphed_model(reader, name), load(reader, alias.model)
         # An alias may follow its model to a new name, and the loss of a model is another rule's finding.
-        if not old or not same or old.name in reported or (meant and meant.is_a(same.name)):
+        if not old or not same or (meant and meant.is_a(same.name)):
             continue
-        if stored_alias(writer, old) != alias:
+        if (written := stored_alias(writer, old)) is None or written.name != name:
             continue
         now = morph_map(reader)
-        entry, short = now.aliases.get(name), old.declared.short
+        entry, short = now.aliases.get(name), same.declared.short
         what = (
             f"that now means {meant.name}" if meant
             else "the morph map no longer has it" if now.aliases or not now.complete
@@ -57,7 +74,7 @@ def _problems(writer: Revision, reader: Revision, reported: set[str]) -> Iterato
         successor = entry or next((a for a in now.aliases.values() if a.model == alias.model), None)
         if holding := [trail for trail in trails(writer, old) if holds_identifier(trail)]:
             yield Problem(
-                old.name,
+                same.name,
                 None,
                 f"Payloads already in the queue name {short} by its morph alias '{name}', and {what}.",
                 f"it fetches the {meant.declared.short} with the same id"

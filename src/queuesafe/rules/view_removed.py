@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from queuesafe.analysis.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.mentions import Test
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
@@ -14,22 +15,37 @@ def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         views = (path for path in program.paths if path.endswith(".blade.php"))
         deleted = [path for path in views if path not in checked.change.head.blobs]
-        for mailable in _mailables(program, deleted) if deleted else ():
-            from queuesafe.rules.common.named import finding
+        if deleted:
+            yield from _compare(checked, program, deleted)
 
-            for problem in _problems(program, mailable):
+
+def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Finding]:
+    from queuesafe.rules.common.named import finding
+    from queuesafe.rules.retention.stored_names import for_each_writer
+
+    files = [
+        path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php") for path in deleted
+    ]
+    views = [spelling for file in files for spelling in dict.fromkeys([file, file.replace("/", ".")])]
+
+    def judge(writer: Revision) -> Iterator[Finding]:
+        for mailable in _mailables(writer, program.code_paths, views):
+            for problem in _problems(writer, mailable, program):
                 yield finding(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 
+    folders = {path.rpartition("/")[0] or path for path in program.base.codebase.paths_with("Mailable")}
+    return for_each_writer(
+        checked.change, program, judge, folders, [v + quote for v in views for quote in "'\""]
+    )
 
-def _mailables(program: Program, deleted: list[str]) -> list[Shape]:
+
+def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:
     """Those that the change edits, and those that are declared or built where a deleted view is named."""
-    codebase = program.base.codebase
-    edited = (codebase.file(path) for path in program.code_paths)
-    found = [declared for file in edited if file for declared in file.classes]
+    codebase = writer.codebase
+    found = [declared for file in map(codebase.file, paths) if file for declared in file.classes]
     by_folder: dict[str, list[str]] = {}
-    for path in deleted:
-        name = path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php")
-        by_folder.setdefault(name.partition("/")[0], []).extend([name, name.replace("/", ".")])
+    for view in deleted:
+        by_folder.setdefault(view.replace("/", ".").partition(".")[0], []).append(view)
     for folder, views in by_folder.items():
         for file in codebase.files_with(folder, _quotes(views)):
             strings = (node for view in views for node in file.source.nodes_named(view))
@@ -54,7 +70,7 @@ def _quotes(views: list[str]) -> Test:
     return lambda mention: any(mention.text.startswith(endings, at) for at, _ in mention.spans)
 
 
-def _problems(program: Program, old: Shape) -> Iterator[Problem]:
+def _problems(writer: Revision, old: Shape, program: Program) -> Iterator[Problem]:
     from queuesafe.laravel.serialization.autoloading import load
     from queuesafe.laravel.serialization.stored_trails import trails
     from queuesafe.laravel.worker.mail_content import stored_views
@@ -62,10 +78,10 @@ def _problems(program: Program, old: Shape) -> Iterator[Problem]:
 
     base, head, user, short = program.base, program.head, old.declared.source.path, old.declared.short
     new = load(head, old.name)
-    for setting in {s.name: s for s in stored_views(base, old, head, new)}.values() if new else ():
+    for setting in {s.name: s for s in stored_views(writer, old, head, new)}.values() if new else ():
         needed = included(head, setting.name, user)
         gone = next((n for n in needed if view_path(base, n, user) and not view_path(head, n, user)), None)
-        if gone and (carrying := [trail for trail in trails(base, old) if trail.first.state]):
+        if gone and (carrying := [trail for trail in trails(writer, old) if trail.first.state]):
             which = "which is gone" if gone == setting.name else f"which includes {gone}, and that is gone"
             yield Problem(
                 old.name,
@@ -73,7 +89,6 @@ def _problems(program: Program, old: Shape) -> Iterator[Problem]:
                 f"{short} mails already in the queue name the view {setting.name}, {which}.",
                 f"View [{gone}] not found.",
                 f"keep {view_path(base, gone, user)}, or choose the view on the worker, in `content()`",
-                written_at=Place(setting.context.source, setting.node),
                 read_at=Place(new.declared.source, new.declared.name_node) if new else None,
                 member_kind="view",
                 certain=not all(trail.doubt for trail in carrying),

@@ -1,0 +1,68 @@
+"""Taking away what stood in for an old command, view or morph alias."""
+
+import pytest
+
+from tests.retention.conftest import day
+from tests.retention.projects import caller, job, settings
+
+
+def command(name, aliases=""):
+    members = f"protected $signature = '{name}'; protected $aliases = [{aliases}];"
+    declared = f"--- Console/Tidy\nclass Tidy extends \\Illuminate\\Console\\Command {{ {members} }}\n"
+    return declared + caller(f"\\Artisan::queue('{name}');")
+
+
+def mail(*views):
+    constructor = f"public function __construct() {{ $this->view('{views[0]}'); }}"
+    declared = (
+        f"--- Mail/Welcome\nclass Welcome extends Mailable implements ShouldQueue {{ {constructor} }}\n"
+    )
+    files = "".join(f"--- resources/views/{view}.blade.php\nHello\n" for view in views)
+    return declared + files + caller("Mail::to($name)->send(new Welcome);")
+
+
+def morph_map(*aliases):
+    entries = ", ".join(f"'{alias}' => User::class" for alias in aliases)
+    boot = f"public function boot() {{ ModelIdentifier::useMorphMap(); Relation::morphMap([{entries}]); }}"
+    provider = f"--- Providers/App\nclass App extends ServiceProvider {{ {boot} }}\n"
+    model = "--- Models/User\nclass User extends Model {}\n"
+    return provider + model + job("public function __construct(public User $id) {}") + caller()
+
+
+# The old name, the release that has both, and the one that has only the new.
+STEPS = {
+    "command-changed": (command("tidy"), command("clean", "'tidy'"), command("clean")),
+    "view-removed": (mail("hello"), mail("welcome", "hello"), mail("welcome")),
+    "morph-alias-removed": (morph_map("user"), morph_map("member", "user"), morph_map("member")),
+}
+
+
+@pytest.mark.parametrize("rule", STEPS)
+def test_an_old_name_is_needed_until_its_payloads_have_expired(past, rule):
+    old, both, new = STEPS[rule]
+    past.commit(200, old)
+    past.commit(10, both)
+
+    report = past.check(new)
+
+    assert report.summary == [f"breaking {rule}"]
+    assert f"free from {day(-80)}" in report.messages
+
+
+@pytest.mark.parametrize("rule", STEPS)
+def test_an_old_name_is_free_after_that(past, rule):
+    old, both, new = STEPS[rule]
+    past.commit(200, old)
+    past.commit(100, both)
+
+    assert past.check(new).summary == []
+
+
+@pytest.mark.parametrize(("released", "summary"), [("tidy", ["breaking command-changed"]), ("sweep", [])])
+def test_only_a_release_has_queued_a_name(past, released, summary):
+    tags = settings('released = ["v*"]')
+    past.commit(200, command(released) + tags)
+    past.git(200, "tag", "v1")
+    past.commit(5, command("tidy") + tags)
+
+    assert past.check(command("clean") + tags).summary == summary
