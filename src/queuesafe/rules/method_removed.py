@@ -41,8 +41,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _is_supplied(new: Shape, method: Method) -> bool:
     """By `__call()`, by a scope, or by a parent in vendor/ whose method it overrode."""
-    is_override = f"parent::{method.name}(" in method.source.text(method.declaration)
-    overrode_unseen = is_override and any(c.source.is_stub and c.kind == "class" for c in new.lineage)
+    extends_stub = any(c.source.is_stub and c.kind == "class" for c in new.lineage)
+    overrode_unseen = extends_stub and f"parent::{method.name}(" in method.source.code(method.node)
     is_scope = f"scope{method.name.lower()}" in new.methods and kind(new) == "model"
     return "__call" in new.methods or is_scope or inherits_method(new, method.name) or overrode_unseen
 

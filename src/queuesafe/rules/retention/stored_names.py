@@ -27,7 +27,7 @@ def for_each_writer(
     writers = Sieve(change, program).writers
     found = {} if writers.released else {finding.identity: finding for finding in judge(program.base)}
     try:
-        with writers.stack, writers.reading():
+        with writers.reading():
             for position in _positions(writers, paths, words):
                 for finding in judge(writers.at(position)):
                     found.setdefault(finding.identity, _dated(finding, writers, position))

@@ -22,8 +22,9 @@ from queuesafe.php.syntax import FUNCTIONS, ancestors
 _MAY_QUEUE = rb"dispatch|\b(?:event|broadcast|notify|queue|later|send|push|chain|batch|job)\s*\(|__construct"
 _BUILT = rb"new\s+[\w\\]*?(\w+)\s*[(;)]|\b(\w++)\s*::\s*dispatch"
 _RETURNS_A_CHAIN = rb"return\s+\$this\s*->\s*\w+\s*\("
-_READS = rb"""\$this\s*->\s*%s\b\s*+(?!\()|load\w*\s*\([^;]*['"]%s['".:]"""
-_LOADS_WITH_IT = rb"""with\s*\([^;]*['".]%s['".:]"""
+_DECLARES_RELATIONS = alongside(rb"->\s*(?:has(?:one|many)|belongsto|morph)")
+_READS = rb"""\$this\s*->\s*%s\b\s*+(?!\()|load\w*\s*\((?s:.*)['"]%s['".:]"""
+_LOADS_WITH_IT = rb"""with\s*\((?s:.*)['".]%s['".:]"""
 
 
 class Ways(NamedTuple):
@@ -118,6 +119,10 @@ def _may_load_and_queue(mention: Mention) -> bool:
     return any(is_member) and re.search(_MAY_QUEUE, text) is not None
 
 
+def _is_quoted(mention: Mention) -> bool:
+    return any(mention.text[start - 1] in b"'\"." for start, _ in mention.spans)
+
+
 def _methods_with(shape: Shape, word: str, pattern: bytes) -> list[str]:
     wanted = re.compile(pattern.replace(b"%s", re.escape(encode(word))))
     methods = shape.methods.values()
@@ -126,9 +131,10 @@ def _methods_with(shape: Shape, word: str, pattern: bytes) -> list[str]:
 
 def _models_listing(revision: Revision, word: str) -> Iterator[Shape]:
     """In their `$with`, or in the `with()` of one of their relations."""
-    quoted = re.escape(encode(word).lower())
-    listing = (rb"\$with\b[^;]*\b%s\b" % quoted, rb"return\s+\$this\b[^;]*with\s*\([^;]*\b%s\b" % quoted)
-    for file in revision.codebase.files_with(word, alongside(*listing)):
+    has_list, has_with = alongside(rb"\$with\b"), alongside(rb"->\s*with\s*\(")
+    for file in revision.codebase.files_with(
+        word, lambda m: _is_quoted(m) and (has_list(m) or (has_with(m) and _DECLARES_RELATIONS(m)))
+    ):
         heirs = (heir for declared in file.classes for heir in revision.codebase.descendants(declared))
         shapes = (revision.codebase.shape_of(heir) for heir in heirs if heir.concrete)
         yield from (shape for shape in shapes if shape and kind(shape) == "model")
@@ -137,8 +143,7 @@ def _models_listing(revision: Revision, word: str) -> Iterator[Shape]:
 @remembered
 def _relations_to(revision: Revision, model: Shape) -> set[str]:
     names = set()
-    declaring = alongside(rb"->\s*(?:has(?:one|many)|belongsto|morph)")
-    for file in revision.codebase.files_naming(model.name, declaring):
+    for file in revision.codebase.files_naming(model.name, _DECLARES_RELATIONS):
         for shape in filter(None, map(revision.codebase.shape_of, file.classes)):
             for method in (method for method in shape.declared.methods.values() if not method.parameters):
                 may_be = re.search(_RETURNS_A_CHAIN, _text([method]))
