@@ -1,4 +1,4 @@
-"""Times `queuesafe payloads` on 100,000 varied payloads that real Laravel has queued.
+"""Times `queuesafe payloads` on 100,000 varied payloads that real Laravel has queued, in exports and stores.
 
 python -m benchmarks.payloads [COUNT]
 """
@@ -8,11 +8,14 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.timing import HEADER, row, sample
+from tests.support import servers, stores
 from tests.support.app import classes, job, takes
 from tests.support.laravel import Laravel
+from tests.support.redis_queue import use_redis
 from tests.support.repo import QUEUESAFE, Repo
 
 KINDS = 10
@@ -56,6 +59,12 @@ for ($i = 0; $i < %d; $i++) {
 }
 DB::commit();
 """
+EACH_PAGE = "DB::connection('sqlite')->table('jobs')->chunkById(500, function ($rows) { %s });"
+ENCRYPT = """foreach ($rows as $row) {
+    $job = json_decode($row->payload);
+    $job->data->command = encrypt($job->data->command);
+    Queue::pushRaw(json_encode($job));
+}"""
 
 
 def export(rows, folder):
@@ -68,20 +77,40 @@ def export(rows, folder):
     return [folder / name for name in ("lines.jsonl", "rows.json", "rows.csv", "mysql.tsv")]
 
 
-def main(folder, count):
+def fill_stores(laravel, project, stack):
+    """Copies the jobs into each kind of store, and returns their URLs."""
+    sqlite = stores.use_sqlite(laravel).url
+    queue = use_redis(laravel, stack.enter_context(servers.redis()))
+    laravel.run(project, EACH_PAGE % "foreach ($rows as $row) Queue::pushRaw($row->payload);")
+    laravel.configure({"database.redis.default.database": 1})
+    laravel.run(project, EACH_PAGE % ENCRYPT)
+    urls = {"SQLite": sqlite, "Redis": queue.url, "Redis, encrypted": f"{queue.url}/1"}
+    for name, use in (("PostgreSQL", stores.use_postgresql), ("MariaDB", stores.use_mariadb)):
+        urls[name] = use(laravel, stack.enter_context(getattr(servers, name.lower())())).url
+        laravel.run(
+            project, EACH_PAGE % "DB::table('jobs')->insert($rows->map(get_object_vars(...))->all());"
+        )
+    return urls
+
+
+def main(folder, count, stack):
     laravel, repo = Laravel(folder / "laravel"), Repo.create(folder / "app")
     jobs = [job(takes(given), name=f"{name}{n}") for name, given in PARAMETERS.items() for n in range(KINDS)]
     repo.commit({"composer.json": laravel.versions.composer_json(), **classes(*AROUND, *jobs)})
     laravel.run(repo.path, DISPATCH % count)
     files = export(laravel.rows("jobs"), folder)
+    urls = fill_stores(laravel, repo.path, stack)
     repo.write(classes(AROUND[1].replace("$unit", "$currency"), jobs[0].replace("?int", "int")))
 
+    inputs = {f"{file.name}, {os.path.getsize(file) / 1e6:.0f} MB": [file] for file in files}
+    inputs |= {name: ["--from", url] for name, url in urls.items()}
+    options = {"cwd": repo.path, "env": os.environ | {"APP_KEY": "k" * 32}}
     print(HEADER)
-    for file in files:
-        samples = [sample(sys.executable, [QUEUESAFE, "payloads", file], cwd=repo.path) for _ in range(3)]
-        print(row(f"{count:,} payloads in {file.name}, {os.path.getsize(file) / 1e6:.0f} MB", samples))
+    for name, flags in inputs.items():
+        samples = [sample(sys.executable, [QUEUESAFE, "payloads", *flags], **options) for _ in range(3)]
+        print(row(f"{count:,} payloads in {name}", samples), flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        main(Path(name), int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    with tempfile.TemporaryDirectory() as name, ExitStack() as running:
+        main(Path(name), int(sys.argv[1]) if sys.argv[1:] else 100_000, running)

@@ -206,7 +206,7 @@ def test_an_empty_export_passes_only_if_that_is_allowed(app, files, content):
 )
 def test_an_export_that_shows_that_it_has_no_rows_passes(app, content):
     result = app.queuesafe("payloads", "-", stdin=content)
-    assert (result.returncode, result.stdout.splitlines()[0]) == (0, "No payload is waiting.")
+    assert (result.returncode, result.stdout.splitlines()[0]) == (0, "No payload was found.")
 
 
 @pytest.mark.parametrize("escape", ["\\", ""], ids=["by default", "without an escape character"])

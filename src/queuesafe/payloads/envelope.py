@@ -2,16 +2,18 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from queuesafe.analysis.real_payloads.outline import Mention, Outliner, Part, string_job
 from queuesafe.analysis.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
+from queuesafe.payloads.decryption import decrypt
 from queuesafe.payloads.escapes import unescaped, with_nul_bytes
-from queuesafe.payloads.exports import SERIALIZED, Record
+from queuesafe.payloads.exports import SERIALIZED
 from queuesafe.payloads.json_stream import DAMAGED
+from queuesafe.payloads.record import Record
 from queuesafe.php.source import decode, encode
 
-ENCRYPTED = "is encrypted"
 _ID = re.compile(r"\d{1,20}\Z|[0-9a-fA-F-]{36}\Z|[0-9A-Za-z]{32}\Z").match
 _BODIES = ("payload", "Payload", "PAYLOAD", "Body")
 _CONTEXT = "illuminate:log:context"
@@ -27,7 +29,7 @@ class Payload(NamedTuple):
     obstacle: str = ""
 
 
-def open_record(record: Record, outliner: Outliner) -> Payload:
+def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) -> Payload:
     content, ids, name = record.content, [record.id], b""
     parts: set[Part] = set()
     obstacle = ""
@@ -41,7 +43,7 @@ def open_record(record: Record, outliner: Outliner) -> Payload:
         if type(content) is dict:
             ids += content.get("uuid"), content.get("id")
             name = _name(content)
-            _envelope(content, name, outliner, parts)
+            _envelope(content, name, outliner, parts, keys)
         else:
             found = _bare(content)
             name = found.name if type(found) is Object else b""
@@ -75,7 +77,9 @@ def _is_object_job(envelope: dict[str, Any]) -> bool:
     return has_command or (type(job) is str and job.endswith("CallQueuedHandler@call"))
 
 
-def _envelope(envelope: dict[str, Any], name: bytes, outliner: Outliner, parts: set[Part]) -> None:
+def _envelope(
+    envelope: dict[str, Any], name: bytes, outliner: Outliner, parts: set[Part], keys: Sequence[bytes]
+) -> None:
     if type(context := envelope.get(_CONTEXT)) is dict:
         for group in context.values():
             for value in group.values() if type(group) is dict else group if type(group) is list else ():
@@ -92,9 +96,13 @@ def _envelope(envelope: dict[str, Any], name: bytes, outliner: Outliner, parts: 
         raise Unreadable(DAMAGED)
     # `{"iv":` in Base64.
     if command.startswith("eyJpdiI6"):
-        parts.update([Mention(name, "job")] if name else ())
-        raise Unreadable(ENCRYPTED)
-    found = unserialize(encode(command))
+        try:
+            found = unserialize(decrypt(command, keys))
+        except Unreadable:
+            parts.update([Mention(name, "job")] if name else ())
+            raise
+    else:
+        found = unserialize(encode(command))
     if type(found) is not Object:
         raise Unreadable(DAMAGED)
     outliner.add(found, "job", parts)

@@ -6,13 +6,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 from queuesafe import limits
 from queuesafe.analysis.real_payloads.serialized import Unreadable
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.escapes import QUOTED, unescaped
 from queuesafe.payloads.json_stream import DAMAGED, TOO_LARGE, json_values
+from queuesafe.payloads.record import Record
 
 SERIALIZED = re.compile(r'[OCE]:\d+:\\?"|a:\d+:\{')
 _SAMPLE = 1 << 16
@@ -36,16 +37,6 @@ _NO_ROWS = re.compile(r"\[\s*\]|\(0 rows\)|\(empty [a-z ]+\)|Empty set")
 # PHP's fputcsv does not double a quotation mark that follows a backslash.
 _UNDOUBLED = re.compile(r'\\"[^",;\t|\r\n]')
 _decode = json.JSONDecoder().raw_decode
-
-
-class Record(NamedTuple):
-    """A payload's text or decoded JSON, a table's row, or why there is none."""
-
-    content: Any
-    # Where to find it, as `line 7`, should it have no id.
-    unit: str
-    number: int
-    id: str | None = None
 
 
 def records(stream: TextIO, name: str, allow_empty: bool = False) -> Iterator[Record]:

@@ -1,17 +1,20 @@
 """What `payloads` prints. It has only names, counts and ids to print from."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from queuesafe.finding import Finding
+from queuesafe.payloads.decryption import ENCRYPTED
 from queuesafe.payloads.tally import Group, Tally, largest_first
 from queuesafe.php.source import short
 from queuesafe.rules.real_payloads.old_formats import Reliance
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import listed
 
-_IDS_SHOWN = 5
+_IDS_SHOWN, _QUEUES_SHOWN = 5, 15
+_PLACES = ("waiting", "delayed", "reserved", "failed", "batch")
 _STATES = {
     "failing": "would fail",
     "unverified": "may fail",
@@ -47,16 +50,29 @@ def as_json(tally: Tally) -> str:
         ],
         "out_of_sight": dict(sorted(tally.unseen.items())),
         "dropped_keys": dict(sorted(tally.dropping.items())),
+        "stores": [{"store": store, "queues": _queues(tally, store)} for store in tally.stores],
+        "unread_connections": tally.unread_connections,
         "notes": tally.notes,
     }
     return json.dumps(report, indent=2) + "\n"
+
+
+def _queues(tally: Tally, store: str) -> list[dict[str, Any]]:
+    """The callbacks of batches are on no queue."""
+    counts: dict[str, Counter[str]] = {}
+    for place, count in sorted(tally.places.items()):
+        if place.store == store:
+            counts.setdefault(place.queue, Counter())[place.state] += count
+    return [
+        {"queue": queue or None} | {state: held[state] for state in _PLACES} for queue, held in counts.items()
+    ]
 
 
 def _finding_data(finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
-        "class": finding.class_name,
+        "class": finding.class_name or None,
         "member": finding.member,
         "path": finding.path or None,
         "line": finding.line or None,
@@ -80,7 +96,14 @@ def as_text(tally: Tally) -> str:
             f"The worker drops a stored key of {listed(counts, at_most=5)}. "
             "That is harmless if its property was removed, and not if it was renamed."
         )
+    if any(group.cause == ENCRYPTED for group in tally.obstacles.values()):
+        notes.append("To read encrypted jobs, give `--env-file`, or set APP_KEY.")
     paragraphs = [
+        (line for store in tally.stores for line in _store(tally, store)),
+        (
+            f"{paint('not checked', 'yellow')}  " + printable(f"The `{name}` jobs, which are in {driver}.")
+            for name, driver in tally.unread_connections.items()
+        ),
         *map(_finding, largest_first(tally.findings)),
         *map(_obstacle, largest_first(tally.obstacles)),
         *map(_reliance, largest_first(tally.reliances)),
@@ -90,10 +113,23 @@ def as_text(tally: Tally) -> str:
     return "\n\n".join(filter(None, map("\n".join, paragraphs))) + "\n"
 
 
+def _store(tally: Tally, store: str) -> Iterator[str]:
+    queues = _queues(tally, store)
+    yield paint(printable(store), "bold") + ("" if queues else "  nothing queued")
+    names = [printable(held["queue"] or "(batches)") for held in queues[:_QUEUES_SHOWN]]
+    for name, held in zip(names, queues, strict=False):
+        counts = (
+            f"{held[state]:,} {state.replace('batch', 'unfinished')}" for state in _PLACES if held[state]
+        )
+        yield f"  {name:<{max(map(len, names))}}  {', '.join(counts)}"
+    if len(queues) > len(names):
+        yield f"  and {len(queues) - len(names):,} more, which --format json lists"
+
+
 def _finding(group: Group[Finding]) -> Iterator[str]:
     finding = group.cause
     severity = paint(finding.severity, "red" if finding.severity == "breaking" else "yellow")
-    yield f"{_count(group)}  {severity}  {finding.rule}  {printable(finding.subject)}"
+    yield f"{_count(group)}  {severity}  {finding.rule}  {printable(finding.subject.strip())}"
     yield f"  {printable(finding.message)}"
     place = (
         f"{finding.path}:{finding.line}{' (at the base)' if finding.at_base else ''}" if finding.path else ""
@@ -132,7 +168,7 @@ def _payloads(number: int) -> str:
 def _answers(tally: Tally) -> Iterator[str]:
     counts = tally.counts
     shares = ", ".join(f"{counts[state]:,} {words}" for state, words in _STATES.items() if counts[state])
-    yield f"{_payloads(counts.total())}: {shares}." if counts else "No payload is waiting."
+    yield f"{_payloads(counts.total())}: {shares}." if counts else "No payload was found."
     deploy = [paint("yes", "green"), paint("no", "red"), paint("cannot tell", "yellow")][tally.status]
     yield f"Safe to deploy: {deploy}."
     retire = paint("not yet", "yellow") if tally.reliances else deploy

@@ -5,7 +5,9 @@ from collections.abc import Hashable
 from typing import Generic, TypeVar
 
 from queuesafe.finding import Finding
-from queuesafe.payloads.envelope import ENCRYPTED, Payload
+from queuesafe.payloads.decryption import ENCRYPTED, WRONG_KEY
+from queuesafe.payloads.envelope import Payload
+from queuesafe.payloads.record import Place
 from queuesafe.rules.real_payloads.judge import Outcome
 from queuesafe.rules.real_payloads.old_formats import Reliance
 
@@ -33,10 +35,14 @@ class Tally:
         self.unseen: Counter[str] = Counter()
         self.dropping: Counter[str] = Counter()
         self.notes: list[str] = []
+        # The live stores that were read, what each holds, and the queue connections that were not read.
+        self.stores: list[str] = []
+        self.places: Counter[Place] = Counter()
+        self.unread_connections: dict[str, str] = {}
 
     @property
     def status(self) -> int:
-        return 1 if self.findings else 2 if self.obstacles else 0
+        return 1 if self.findings else 2 if self.obstacles or self.unread_connections else 0
 
     def add(self, payload: Payload, id_: str, outcome: Outcome) -> None:
         findings, reliances, unseen, dropping = outcome
@@ -46,7 +52,7 @@ class Tally:
             for reliance in reliances:
                 _count(self.reliances, reliance, reliance, payload, id_)
         if payload.obstacle:
-            state = "encrypted" if payload.obstacle == ENCRYPTED else "unreadable"
+            state = "encrypted" if payload.obstacle in (ENCRYPTED, WRONG_KEY) else "unreadable"
             _count(self.obstacles, (payload.obstacle, payload.name), payload.obstacle, payload, id_)
         if findings:
             causes = {(f.identity, f.severity): f for f in sorted(findings, key=lambda f: f.message)}

@@ -1,0 +1,43 @@
+"""Whether a worker of the new code takes the jobs that wait on a queue."""
+
+from queuesafe.analysis.programs import Program
+from queuesafe.finding import Finding
+from queuesafe.laravel.worker.served import Worker, served
+from queuesafe.wording import listed
+
+
+def unread_queue(program: Program, driver: str, queue: str) -> Finding | None:
+    """Only a queue that the base reads is surely lost, since its workers may be declared elsewhere."""
+    workers, earlier = served(program.head), _readers(served(program.base), driver, queue)
+    if _readers(workers, driver, queue) or (workers is None and not earlier):
+        return None
+    lost = next((worker for worker in earlier if worker.queue.text is not None), None)
+    rule = "queue-abandoned" if earlier else "queue-unserved"
+    if rule in program.head.settings.disable:
+        return None
+    variables = sorted({name for worker in workers or () for name in worker.queue.variables})
+    doubt = f", unless {f'{listed(variables, 3)} names it, or ' if variables else ''}one is started elsewhere"
+    return Finding(
+        rule,
+        "breaking" if lost and workers else "unverified",
+        "",
+        queue,
+        (),
+        lost.at.path if lost else "",
+        lost.at.line if lost else 0,
+        f"No worker in the new code reads the {driver} queue `{queue}`, so its jobs wait for ever"
+        f"{'' if lost and workers else doubt}.",
+        "keep a worker on that queue until it is empty",
+        "queue",
+        at_base=bool(lost),
+    )
+
+
+def _readers(workers: list[Worker] | None, driver: str, queue: str) -> list[Worker]:
+    # On a Redis Cluster, a queue's name is a hash tag.
+    return [
+        worker
+        for worker in workers or ()
+        if worker.connection.driver in (driver, None)
+        and (worker.queue.text is None or worker.queue.text.strip("{}") == queue.strip("{}"))
+    ]
