@@ -12,17 +12,27 @@ from pathlib import Path
 from tests.differential.batch import Batch
 from tests.differential.describe import describe
 from tests.differential.edits import random_pair
+from tests.differential.shrink import shrunk
 from tests.support.laravel import Laravel, Unavailable, versions_under_test
 
 BATCH_SIZE = 200
-RESULTS = ("breaks", "safe", "missed", "false alarms", "missed rollouts")
+RESULTS = ("breaks", "safe", "missed", "false alarms", "missed rollouts", "changed by a shortcut")
+
+
+def compare_pairs(pairs):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        return Batch(Laravel(folder / "laravel"), folder, pairs).compare()
 
 
 def compare_numbers(seed, numbers):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        pairs = [random_pair(seed, number) for number in numbers]
-        return Batch(Laravel(folder / "laravel"), folder, pairs).compare()
+    return compare_pairs([random_pair(seed, number) for number in numbers])
+
+
+def compare_lazily(pairs):
+    """Shrinking stops at the first that still disagrees."""
+    for start in range(0, len(pairs), 8):
+        yield from compare_pairs(pairs[start : start + 8])
 
 
 def compare_sound_pairs(seed, wanted):
@@ -43,6 +53,7 @@ def main():
     parser.add_argument("--pairs", type=int, default=10_000, help="how many to compare (default: 10000)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", type=int, metavar="PAIR", help="show one pair in full")
+    parser.add_argument("--shrink", action="store_true", help="make each disagreement as small as it will go")
     options = parser.parse_args()
     try:
         versions = versions_under_test()
@@ -58,7 +69,10 @@ def main():
         compared, drawn = compare_numbers(options.seed, [options.only]), 1
     comparisons = [comparison for both in compared for comparison in both]
     for comparison in comparisons:
-        if options.only is not None:
+        if options.shrink and not comparison.agrees:
+            print(f"Pair {comparison.observed.pair.number}, shrunk:")
+            print(describe(shrunk(comparison, compare_lazily), context=1000), end="\n\n")
+        elif options.only is not None:
             print(describe(comparison, context=1000), end="\n\n")
         elif not comparison.agrees:
             print(describe(comparison), end="\n\n")

@@ -1,7 +1,8 @@
 """Many pairs at once: what real Laravel does with each, and what queuesafe says of it."""
 
-from collections import defaultdict
+import json
 from contextlib import chdir
+from pathlib import Path
 from typing import NamedTuple
 
 from queuesafe.checker import find_findings
@@ -9,8 +10,12 @@ from queuesafe.git.snapshot import compare
 from queuesafe.settings import Settings
 from tests.differential.blueprint import JOB, Pair
 from tests.differential.oracle import fault
-from tests.differential.source import Source, pair_number
+from tests.differential.source import Source
+from tests.support.cases import summary
+from tests.support.laravel import Outcome
 from tests.support.repo import Repo
+
+QUEUE = Path(__file__).with_name("queue.php")
 
 
 class Observation(NamedTuple):
@@ -27,9 +32,13 @@ class Observation(NamedTuple):
 class Comparison(NamedTuple):
     observed: Observation
     findings: list
+    # With every shortcut off.
+    exhaustive_findings: list
 
     @property
     def result(self):
+        if summary(self.findings) != summary(self.exhaustive_findings):
+            return "changed by a shortcut"
         gated = any(finding.severity != "rollout" for finding in self.findings)
         if self.observed.fault:
             return "breaks" if gated else "missed"
@@ -50,32 +59,60 @@ class Side:
         self.programs = programs
         self.repo = Repo(folder)
         self.repo.write({"composer.json": laravel.versions.composer_json()})
-        self.jobs, expressions = [], []
-        for number, program in programs.items():
-            source = Source(program, number)
+        self.sources = {number: Source(program, number) for number, program in programs.items()}
+        for source in self.sources.values():
             self.repo.write(source.files())
-            for job in program.instances(JOB):
-                self.jobs.append((number, job))
-                expressions.append(source.expression(job))
+        self.jobs = [(number, job) for number, program in programs.items() for job in program.instances(JOB)]
+        # What each job would store, however its program sends it.
+        expressions = [self.sources[number].expression(job) for number, job in self.jobs]
         self.payloads = laravel.write_many(folder, expressions)
         assert None not in self.payloads, f"cannot dispatch {expressions[self.payloads.index(None)]}"
         self.own_outcomes = laravel.fire_many(folder, self.payloads)
 
-    def faults_on(self, reader):
-        """The first thing that goes wrong with this side's payloads, by pair."""
-        outcomes = self.own_outcomes
-        if reader is not self:
-            outcomes = self.laravel.fire_many(reader.repo.path, self.payloads)
+    def unsound(self):
+        """The pairs in which this side fails on its own payloads."""
+        return {
+            number
+            for (number, job), own in zip(self.jobs, self.own_outcomes, strict=True)
+            if fault(job, self.programs[number], self.programs[number], own, own)
+        }
+
+    def faults_on(self, reader, numbers):
+        """The first thing that goes wrong with what this side really queues, by pair."""
+        jobs = [
+            (*sent, own) for sent, own in zip(self.jobs, self.own_outcomes, strict=True) if sent[0] in numbers
+        ]
+        sent = self._queue("send", [self.sources[number].statement(job) for number, job, _ in jobs])
+        assert not any(errors := [each["error"] for each in sent]), next(filter(None, errors))
+        waiting = [
+            (job, payload) for job, each in zip(jobs, sent, strict=True) for payload in each["payloads"]
+        ]
+        outcomes = reader._queue("work", [payload for _, payload in waiting])
         faults = {}
-        for (number, job), outcome, own in zip(self.jobs, outcomes, self.own_outcomes, strict=True):
-            program = self.programs[number]
-            if number not in faults and (found := fault(job, program, reader.programs[number], outcome, own)):
-                faults[number] = f"{found}\n  for {Source(program, number).expression(job)}"
+        for ((number, job, own), _), outcome in zip(waiting, outcomes, strict=True):
+            if found := fault(job, self.programs[number], reader.programs[number], Outcome(**outcome), own):
+                faults.setdefault(number, f"{found}\n  for {self.sources[number].statement(job)}")
         return faults
 
     def tree(self, repo):
         repo.git("--work-tree", self.repo.path, "add", "--all", "--force")
         return repo.git("write-tree")
+
+    def commits(self, repo):
+        """A project for each pair, since in one project any pair could rule out a shortcut for all."""
+        stream = ""
+        for number, source in self.sources.items():
+            stream += f"commit refs/{self.repo.path.name}/{number}\ncommitter a <a@example.com> now\ndata 0\n"
+            for path, text in (source.files() | {"composer.json": self.repo.read("composer.json")}).items():
+                stream += f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n"
+        repo.run("git", "fast-import", "--date-format=now", stdin=stream).check_returncode()
+        found = repo.git("rev-parse", *(f"refs/{self.repo.path.name}/{number}" for number in self.sources))
+        return dict(zip(self.sources, found.split(), strict=True))
+
+    def _queue(self, action, items):
+        file = self.laravel.home / "items.json"
+        file.write_text(json.dumps(items))
+        return json.loads(self.laravel.run_file(self.repo.path, QUEUE, action, file))
 
 
 class Batch:
@@ -87,28 +124,25 @@ class Batch:
 
     def observe(self):
         """Leaves out the pairs in which a side fails on its own payloads."""
-        unsound = self.before.faults_on(self.before) | self.after.faults_on(self.after)
-        forward, back = self.before.faults_on(self.after), self.after.faults_on(self.before)
+        sound = set(self.before.programs) - self.before.unsound() - self.after.unsound()
+        forward, back = self.before.faults_on(self.after, sound), self.after.faults_on(self.before, sound)
         return [
             Observation(pair, forward.get(pair.number), back.get(pair.number))
             for pair in self.pairs
-            if pair.number not in unsound
+            if pair.number in sound
         ]
 
     def compare(self):
         """Two comparisons for each sound pair: its edit, and the edit that undoes it."""
         repo = Repo.create(self.folder / "repository")
-        base, head = self.before.tree(repo), self.after.tree(repo)
+        old, new = self.before.commits(repo), self.after.commits(repo)
         with chdir(repo.path):
-            forward, back = _findings(base, head), _findings(head, base)
-        return [
-            (Comparison(seen, forward[seen.pair.number]), Comparison(seen.swapped(), back[seen.pair.number]))
-            for seen in self.observe()
-        ]
+            return [
+                (_compared(seen, old, new), _compared(seen.swapped(), new, old)) for seen in self.observe()
+            ]
 
 
-def _findings(base, head):
-    by_pair = defaultdict(list)
-    for finding in find_findings(compare(base, head), Settings()):
-        by_pair[pair_number(finding.class_name)].append(finding)
-    return by_pair
+def _compared(seen, bases, heads):
+    base, head = bases[seen.pair.number], heads[seen.pair.number]
+    found = (find_findings(compare(base, head), Settings(exhaustive=mode)) for mode in (False, True))
+    return Comparison(seen, *map(list, found))

@@ -43,8 +43,12 @@ class Property:
     readonly: bool = False
     # "class", "trait", "parent", or "both" when the class redeclares its parent's property.
     home: str = "class"
-    # "promoted", "assigned" in the constructor, or "setter".
+    # "promoted", "assigned" in the constructor, by a "setter", or only by the "worker".
     filled: str = "promoted"
+    # How many private methods the value passes through, on its way to the property.
+    helpers: int = 0
+    # If true, its parameters take anything, and only a cast beside the assignment gives the type.
+    cast: bool = False
     default: object = NOTHING
     # "plain", "respelled", "constant" of the class, or "foreign" constant.
     spelling: str = "plain"
@@ -53,6 +57,14 @@ class Property:
     read: str = "plain"
     # What the guard falls back on, or what overwrites it.
     fallback: object = None
+
+    @property
+    def is_parameter(self):
+        return self.filled in ("promoted", "assigned")
+
+    @property
+    def setter(self):
+        return f"with{self.label.capitalize()}"
 
     @property
     def object_role(self):
@@ -81,6 +93,9 @@ class Enum:
 class Program:
     classes: dict
     enum: Enum | None = None
+    # A key of dispatching.STYLES, or None where the job is dispatched from outside the repository.
+    dispatch: str | None = None
+    should_queue: bool = True
 
     def constants(self, type):
         """Values of the type that can be written as a default."""
@@ -97,6 +112,8 @@ class Program:
         ]
 
     def _arguments(self, prop):
+        if prop.filled == "worker":
+            return [NOTHING]
         objects = self.instances(prop.object_role) if prop.object_role else []
         return objects + self.constants(prop.type) + ([NOTHING] if prop.filled == "setter" else [])
 

@@ -3,18 +3,28 @@
 from difflib import unified_diff
 
 from tests.differential.source import Source
+from tests.support.cases import summary
 
 
 def describe(comparison, context=2):
     pair, fault, rollback_fault = comparison.observed
     before, after = (Source(program, pair.number).files() for program in (pair.before, pair.after))
-    lines = [f"=== pair {pair.number}: {comparison.result}"]
+    lines = [
+        f"=== pair {pair.number}: {comparison.result}",
+        f"sent: {_sending(pair.before)}, then {_sending(pair.after)}",
+    ]
     diff = unified_diff(_lines(before), _lines(after), n=context, lineterm="")
     lines += list(diff)[2:]
     lines.append(f"PHP, old payloads on new code: {fault or 'fine'}")
     lines.append(f"PHP, new payloads on old code: {rollback_fault or 'fine'}")
+    if comparison.result == "changed by a shortcut":
+        lines.append(f"with every shortcut off: {summary(comparison.exhaustive_findings)}")
     lines += [f"queuesafe: {f.severity} {f.rule} {f.subject}: {f.message}" for f in comparison.findings]
     return "\n".join(lines if comparison.findings else [*lines, "queuesafe: nothing"])
+
+
+def _sending(program):
+    return f"{program.dispatch or 'from outside'}{'' if program.should_queue else ' without ShouldQueue'}"
 
 
 def _lines(files):

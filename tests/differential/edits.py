@@ -5,6 +5,7 @@ from random import Random
 
 from tests.differential import programs
 from tests.differential.blueprint import JOB, NOTHING, Pair
+from tests.differential.dispatching import STYLES
 from tests.differential.source import Source
 
 
@@ -16,9 +17,13 @@ def random_pair(seed, number):
         for _ in range(random.choice((1, 1, 1, 2, 2, 3, 4))):
             _edit(random, after)
             programs.settle(random, after)
-        clear = all(map(_is_clear, before.classes.values(), after.classes.values()))
-        if clear and Source(before, number).files() != Source(after, number).files():
+        if is_fair(before, after):
             return Pair(number, before, after)
+
+
+def is_fair(before, after):
+    clear = all(map(_is_clear, before.classes.values(), after.classes.values()))
+    return clear and Source(before, 0).files() != Source(after, 0).files()
 
 
 def _is_clear(before, after):
@@ -36,7 +41,9 @@ def _is_clear(before, after):
 
 def _edit(random, program):
     owner = random.choice(list(program.classes.values()))
-    if program.enum and random.random() < 0.15:
+    if program.dispatch and random.random() < 0.1:
+        random.choice(DISPATCH_EDITS)(random, program)
+    elif program.enum and random.random() < 0.15:
         random.choice(ENUM_EDITS)(random, program.enum)
     elif not owner.properties or random.random() < 0.3:
         random.choice(CLASS_EDITS)(random, program, owner)
@@ -86,6 +93,12 @@ def _rename_property(random, program, prop):
     prop.name = random.choice([prop.label + "Value", prop.label.capitalize()])
 
 
+def _move_write(random, program, prop):
+    """From the worker into the constructor, with the same signature for any helper."""
+    if prop.filled == "worker":
+        prop.filled, prop.read = "assigned", "plain"
+
+
 def _add_property(random, program, owner):
     prop = programs.random_property(random, program, random.choice(programs.NAMES) + "Extra")
     if all(other.label != prop.label for other in owner.properties):
@@ -111,6 +124,14 @@ def _change_heading(random, program, owner):
             owner.final = not owner.final
         case "readonly" if owner is not program.classes[JOB]:
             owner.readonly = not owner.readonly
+
+
+def _change_style(random, program):
+    program.dispatch = _another(random, list(STYLES), program.dispatch)
+
+
+def _toggle_should_queue(random, program):
+    program.should_queue = not program.should_queue
 
 
 def _add_case(random, enum):
@@ -142,7 +163,8 @@ def _rename_enum(random, enum):
 PROPERTY_EDITS = (
     *map(_redraw, programs.CHOICES),
     *map(_change_value, ("default", "default", "parameter_default")),
-    *(_retype, _retype, _widen, _toggle_null, _reorder_type, _rename_property),
+    *(_retype, _retype, _widen, _toggle_null, _reorder_type, _rename_property, _move_write),
 )
 CLASS_EDITS = (*[_add_property] * 3, _remove_property, _change_mechanism, _change_heading)
+DISPATCH_EDITS = (_change_style, _change_style, _toggle_should_queue)
 ENUM_EDITS = (_add_case, _remove_case, _rename_case, _reorder_cases, _change_backing, _rename_enum)

@@ -1,6 +1,7 @@
 """Random programs that PHP can compile."""
 
 from tests.differential.blueprint import ADDRESS, JOB, MONEY, NOTHING, STATUS, Class, Enum, Program, Property
+from tests.differential.dispatching import STYLES
 
 NAMES = ("amount", "format", "limit", "note", "region", "source", "target", "title", "weight", "zone")
 SCALARS = ("int", "float", "string", "bool", "array")
@@ -11,7 +12,9 @@ CHOICES = {
     "visibility": ("public", "public", "protected", "private"),
     "readonly": (False, False, False, False, True),
     "home": ("class",) * 6 + ("trait", "parent", "parent", "both"),
-    "filled": ("promoted", "promoted", "assigned", "assigned", "setter"),
+    "filled": ("promoted", "assigned") * 4 + ("setter", "setter", "worker"),
+    "helpers": (0, 0, 0, 1, 1, 2),
+    "cast": (False, False, False, True),
     "spelling": ("plain", "plain", "respelled", "constant", "foreign"),
     "read": ("plain",) * 7 + ("??", "??", "??=", "isset", "overwritten"),
 }
@@ -30,6 +33,8 @@ def random_program(random):
             properties[0].type = random.choice([(held,), (held, "null")])
         readonly = role != JOB and random.random() < 0.2
         program.classes[role] = Class(role, properties, mechanism, readonly=readonly)
+    if random.random() < 0.6:
+        program.dispatch, program.should_queue = random.choice(list(STYLES)), random.random() < 0.7
     settle(random, program)
     return program
 
@@ -58,6 +63,8 @@ def random_default(random, program, type):
 
 def settle(random, program):
     """Gives up whatever PHP would refuse to compile or could never run, after a draw or an edit."""
+    # With no dispatch in the repository, only the interface shows that the class is a job.
+    program.should_queue |= program.dispatch is None
     for owner in program.classes.values():
         for prop in owner.properties:
             _settle_declaration(prop, owner)
@@ -67,8 +74,7 @@ def settle(random, program):
 
 def _settle_declaration(prop, owner):
     prop.readonly |= owner.readonly
-    # Nothing but a constructor parameter would tell the type of an untyped property.
-    prop.typed |= prop.readonly or prop.filled == "setter"
+    prop.typed |= prop.readonly
     if prop.home == "both" and (prop.readonly or prop.visibility == "private"):
         prop.home = "class"
     # Promoted without a type, it has none anywhere and admits anything.
@@ -76,7 +82,14 @@ def _settle_declaration(prop, owner):
         prop.filled = "assigned"
     if prop.readonly or prop.filled == "promoted":
         prop.default = NOTHING
-    if prop.filled == "setter":
+    if prop.filled == "promoted":
+        prop.helpers = 0
+    prop.cast &= prop.filled != "promoted" and len(prop.type) == 1 and prop.type[0] in SCALARS
+    if prop.filled == "worker" and (prop.readonly or prop.object_role):
+        prop.filled = "setter"
+    if prop.filled == "worker":
+        prop.read = "overwritten"
+    if not prop.is_parameter:
         prop.parameter_default = NOTHING
     if prop.read in ("??=", "overwritten") and (prop.readonly or prop.object_role):
         prop.read = "??"

@@ -1,13 +1,10 @@
 """A program as PHP files. The job's handle() records what it reads of each property, by label."""
 
 import json
-import re
-from textwrap import indent
 
+from tests.differential import dispatching
 from tests.differential.blueprint import JOB, NOTHING, OBJECTS, STATUS, Case, Instance
-
-SERIALIZES_MODELS = "Illuminate\\Queue\\SerializesModels"
-SHOULD_QUEUE = "Illuminate\\Contracts\\Queue\\ShouldQueue"
+from tests.differential.spelling import block, php_file
 
 RESPELLED = {
     "7": "3 + 4",
@@ -26,14 +23,6 @@ RESPELLED = {
 }
 
 
-def pair_number(class_name):
-    return int(re.match(r"App\\Pair(\d+)\\", class_name)[1])
-
-
-def block(heading, lines):
-    return "\n".join([heading, "{", *(indent(line, "    ") for line in lines), "}"])
-
-
 class Source:
     def __init__(self, program, number):
         self.program = program
@@ -48,16 +37,22 @@ class Source:
             declarations[self._name(STATUS)] = self._enum()
         if constants := [line for role in self.program.classes for line in self._foreign_constants(role)]:
             declarations[f"Defaults{self.number}"] = block(f"class Defaults{self.number}", constants)
-        return {f"app/Pair{self.number}/{name}.php": self._file(text) for name, text in declarations.items()}
+        if self.program.dispatch:
+            declarations |= dispatching.declarations(self.program, self._name(JOB), self.number)
+        folder = f"app/Pair{self.number}"
+        return {f"{folder}/{name}.php": php_file(self.namespace, text) for name, text in declarations.items()}
 
     def expression(self, instance):
         """Builds the object from outside its namespace."""
         return self._value(instance, f"\\{self.namespace}\\")
 
-    def _file(self, text):
-        used = [name for name in (SHOULD_QUEUE, SERIALIZES_MODELS) if name.rpartition("\\")[2] in text]
-        imports = "".join(f"use {name};\n" for name in used)
-        return f"<?php\n\nnamespace {self.namespace};\n\n{imports}\n{text}\n"
+    def statement(self, job):
+        """Sends the job as the program does."""
+        if self.program.dispatch is None:
+            return f"dispatch({self.expression(job)});"
+        given = {label: value for label, value in job.arguments.items() if value is not NOTHING}
+        values = ", ".join(f"'{label}' => {self.expression(value)}" for label, value in given.items())
+        return f"(new \\{self.namespace}\\Sender{self.number})->send([{values}]);"
 
     def _name(self, role):
         return f"{(self.program.enum if role == STATUS else self.program.classes[role]).name}{self.number}"
@@ -70,10 +65,10 @@ class Source:
         arguments, calls = [], ""
         for prop in self.program.classes[value.role].properties:
             argument = value.arguments[prop.label]
-            if prop.filled != "setter":
+            if prop.is_parameter:
                 arguments.append(f"{prop.name}: {self._value(argument, namespace)}")
             elif argument is not NOTHING:
-                calls += f"->with{prop.label.capitalize()}({self._value(argument, namespace)})"
+                calls += f"->{prop.setter}({self._value(argument, namespace)})"
         return f"(new {namespace}{self._name(value.role)}({', '.join(arguments)})){calls}"
 
     def _type(self, prop):
@@ -106,6 +101,8 @@ class Source:
 
         if owner.serializes_models == "class":
             body.append("use SerializesModels;")
+        if role == JOB and self.program.dispatch:
+            body.append("use Dispatchable, Queueable;")
         if shared := living_in("trait"):
             trait = f"Has{role}Fields{self.number}"
             members = self._members(role, shared) + self._reader("sharedFields", shared)
@@ -127,7 +124,7 @@ class Source:
         visible = [prop for prop in owner.properties if prop not in shared + hidden]
         reads += [line for prop in visible for line in self._read(prop)]
         if role == JOB:
-            heading += " implements ShouldQueue"
+            heading += " implements ShouldQueue" if self.program.should_queue else ""
             body.append(block("public function handle(): void", [*reads, "record($seen);"]))
         else:
             body.append(block("public function fields(): array", [*reads, "return $seen;"]))
@@ -143,7 +140,7 @@ class Source:
         return f"{self._declaration(role, prop)}{defaults[0] if defaults else ''};"
 
     def _members(self, role, properties):
-        lines, setters = [], []
+        lines, methods = [], []
         for prop in properties:
             default = ""
             if prop.default is not NOTHING:
@@ -159,20 +156,33 @@ class Source:
             if prop.filled != "promoted":
                 lines.append(f"{self._declaration(role, prop)}{default};")
             if prop.filled == "setter":
-                heading = f"public function with{prop.label.capitalize()}({self._type(prop)} $value): static"
-                setters.append(block(heading, [f"$this->{prop.name} = $value;", "return $this;"]))
-        return lines + setters
+                heading = f"public function {prop.setter}({self._parameter_type(prop)} $value): static"
+                methods.append(block(heading, [self._write(prop, "$value", prop.helpers), "return $this;"]))
+            for depth in range(prop.helpers, 0, -1):
+                helper = f"keep{prop.label.capitalize()}{depth}({self._parameter_type(prop)} $given)"
+                methods.append(
+                    block(f"private function {helper}: void", [self._write(prop, "$given", depth - 1)])
+                )
+        return lines + methods
+
+    def _parameter_type(self, prop):
+        return "mixed" if prop.cast else self._type(prop)
+
+    def _write(self, prop, value, helpers):
+        if helpers:
+            return f"$this->keep{prop.label.capitalize()}{helpers}({value});"
+        return f"$this->{prop.name} = {f'({prop.type[0]}) ' if prop.cast else ''}{value};"
 
     def _constructor(self, role, properties, inherited):
         parameters, passed, body = [], [], []
         for prop in sorted(properties, key=lambda prop: prop.parameter_default is not NOTHING):
-            if prop.filled == "setter":
+            if not prop.is_parameter:
                 continue
-            parameter = f"{self._type(prop)} ${prop.name}"
+            parameter = f"{self._parameter_type(prop)} ${prop.name}"
             if prop in inherited:
                 passed.append(f"${prop.name}")
             elif prop.filled == "assigned":
-                body.append(f"$this->{prop.name} = ${prop.name};")
+                body.append(self._write(prop, f"${prop.name}", prop.helpers))
             else:
                 parameter = self._declaration(role, prop)
             optional = prop.parameter_default is not NOTHING
@@ -188,6 +198,8 @@ class Source:
     def _read(self, prop):
         this, fallback = f"$this->{prop.name}", self._value(prop.fallback)
         assignment = {"??=": [f"{this} ??= {fallback};"], "overwritten": [f"{this} = {fallback};"]}
+        if prop.filled == "worker":
+            assignment["overwritten"] = [self._write(prop, fallback, prop.helpers)]
         guarded = {"??": f"({this} ?? {fallback})", "isset": f"(isset({this}) ? {this} : {fallback})"}
         value = guarded.get(prop.read, this)
         if not prop.typed:

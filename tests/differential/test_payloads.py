@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import chdir
+from itertools import count, islice
 from pathlib import Path
 
 from queuesafe.analysis.opening import opened
@@ -82,8 +83,14 @@ def test_verdicts_on_real_payloads(laravel, tmp_path):
     assert counts["old payloads, base known", "runs", "breaking"] < passed / 20
 
 
+def follows_no_helper(pair):
+    """`fixture` runs only a constructor's own plain assignments."""
+    return not any(p.helpers or p.cast for owner in pair.before.classes.values() for p in owner.properties)
+
+
 def test_fixtures_have_the_bytes_that_laravel_writes(laravel, tmp_path):
-    side = Batch(laravel, tmp_path, [random_pair(2, number) for number in range(150)]).before
+    pairs = filter(follows_no_helper, (random_pair(2, number) for number in count()))
+    side = Batch(laravel, tmp_path, list(islice(pairs, 150))).before
     repo = Repo.create(tmp_path / "repository")
     tree = side.tree(repo)
     names = {json.loads(payload)["data"]["commandName"] for payload in side.payloads}
@@ -104,8 +111,8 @@ def main(pairs, seed=0):
             drawn = [random_pair(seed, number) for number in range(start, min(start + 200, pairs))]
             found = measure(Laravel(Path(name) / "laravel"), Path(name), drawn)
             counts.update({key: len(payloads) for key, payloads in found.items()})
-    for (situation, truth, said), count in sorted(counts.items()):
-        print(f"{situation:<28} the worker {truth:<8} {said:<11} {count:>6}")
+    for (situation, truth, said), total in sorted(counts.items()):
+        print(f"{situation:<28} the worker {truth:<8} {said:<11} {total:>6}")
 
 
 if __name__ == "__main__":
