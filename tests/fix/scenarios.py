@@ -13,9 +13,14 @@ IMPORTS = [
     r"Illuminate\Queue\Attributes\WithoutRelations",
     r"Illuminate\Queue\InteractsWithQueue",
     r"Illuminate\Queue\SerializesModels",
+    r"Illuminate\Support\Collection",
 ]
 MODELS = "use InteractsWithQueue, Queueable, SerializesModels;"
 NATIVE = "use InteractsWithQueue, Queueable;"
+ROW = "class Row extends Model { protected $guarded = []; public $timestamps = false; }"
+_TABLE = "app('db')->statement('create table if not exists rows (id integer primary key, name text)')"
+FIRST_ROW = f"{_TABLE} ? Row::firstOrCreate(['name' => 'first']) : null"
+ROWS = [f"new Job({FIRST_ROW})"]
 
 
 class Scenario(NamedTuple):

@@ -1,6 +1,17 @@
 import pytest
 
-from tests.fix.scenarios import NATIVE, Scenario, assert_left_alone, ctor, job, prove, replaced
+from tests.fix.scenarios import (
+    NATIVE,
+    Scenario,
+    assert_left_alone,
+    contents,
+    ctor,
+    edit,
+    job,
+    prove,
+    release,
+    replaced,
+)
 
 RENAME = "class Job", "class Export"
 EXPORTS = {"new": ["new Export(2)"]}
@@ -12,6 +23,13 @@ MONEY = (
     + "\n    function get() { return $this->cents; }\n}"
 )
 ENUM = "enum Format: string\n{\n    case Csv = 'csv';\n    case Pdf = 'pdf';\n}"
+STEPS = job(ctor("public int $id") + "function f() { strlen('a'); strlen('b'); strlen('c'); }", "$this->id")
+CALLER = "class Caller { function run() { dispatch(new %s(1)); } }"
+
+
+def similar(name):
+    return STEPS.replace("class Job", f"class {name}").replace("record($this->id)", f"record('{name}')")
+
 
 RENAMES = {
     "Plain": replaced([job(ctor("public int $id"), "$this->id")], RENAME, **EXPORTS),
@@ -29,6 +47,19 @@ RENAMES = {
         old=["new Job(Format::Pdf)"],
         new=["new Job(Kind::Csv)"],
     ),
+    "BesideSimilar": Scenario(
+        [STEPS], [STEPS.replace(*RENAME), similar("Import"), similar("Share")], **EXPORTS
+    ),
+    "CallerDecides": Scenario(
+        [STEPS, CALLER % "Job"],
+        [STEPS.replace(*RENAME).replace("strlen('c')", "trim('c')"), similar("Import"), CALLER % "Export"],
+        **EXPORTS,
+    ),
+    "SuffixAndEdit": Scenario(
+        [job(ctor("public int $id"), "$this->id"), CALLER % "Job"],
+        [job(ctor("public int $id"), "+$this->id", "QueuedJob"), CALLER % "QueuedJob"],
+        new=["new QueuedJob(1)"],
+    ),
 }
 
 
@@ -40,9 +71,10 @@ def test_the_old_name_stays_alive(repo, laravel, name):
 PADDED = ctor("public int $id") + "\n    public $tries = 3;\n    public $timeout = 9;"
 OLD = job(PADDED, "$this->id")
 UNCLEAR = {
-    "Deleted": (Scenario([OLD], []), "no new class"),
-    "Unrelated": (Scenario([OLD], [job(PADDED, "'bye'", "Goodbye")]), "not certain that Goodbye"),
-    "Split": (Scenario([OLD], [job(PADDED, "$this->id", name) for name in ("A", "B")]), "not certain"),
+    "Deleted": (Scenario([OLD], []), "no one new class"),
+    "Unrelated": (Scenario([OLD], [job(PADDED, "'bye'", "Goodbye")]), "no one new class"),
+    "Split": (Scenario([OLD], [job(PADDED, "$this->id", name) for name in ("A", "B")]), "no one new class"),
+    "OtherCaller": (Scenario([STEPS, CALLER % "Job"], [similar("Import")]), "no one new class"),
     "OtherType": (replaced([OLD], RENAME, ("int $id", "array $id")), "would leave type-changed"),
 }
 
@@ -50,3 +82,14 @@ UNCLEAR = {
 @pytest.mark.parametrize("name", UNCLEAR)
 def test_what_is_not_clear_is_left_alone(repo, name):
     assert_left_alone(repo, {name: UNCLEAR[name]})
+
+
+def test_a_deleted_job_does_not_get_the_code_of_a_similar_one_that_was_renamed(repo):
+    renamed = similar("Import").replace("class Import", "class Load")
+    scenarios = {"Jobs": Scenario([STEPS, similar("Import")], [renamed])}
+    release(repo, scenarios)
+    edit(repo, scenarios)
+    said = repo.queuesafe("check").stdout
+    assert " ".join(said.split()).count("it is now App\\Jobs\\Load") == 1
+    assert repo.queuesafe("fix").returncode == 1
+    assert [path.name for path in sorted(contents(repo))] == ["Import.php", "Load.php"]

@@ -172,14 +172,10 @@ def test_what_is_not_clear_is_left_alone(repo):
     assert_left_alone(
         repo,
         {
-            "NoDefault": (gains(ctor(f"{ID}, public string $format")), "no single edit"),
-            "NewObject": (
-                gains(ctor(f"{ID}, public object $format = new \\stdClass")),
-                "does not take that value",
-            ),
+            "NoDefault": (gains(ctor(f"{ID}, public string $format")), "nothing in an old payload"),
             "Reworked": (
                 gains(ctor(f"{ID}, public ?string $format = null", "$this->format ??= config('format');")),
-                "in several steps",
+                "$format",
             ),
             "Reassigned": (
                 gains(

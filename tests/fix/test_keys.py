@@ -1,6 +1,17 @@
 import pytest
 
-from tests.fix.scenarios import MODELS, NATIVE, Scenario, assert_left_alone, ctor, job, prove, replaced
+from tests.fix.scenarios import (
+    MODELS,
+    NATIVE,
+    ROW,
+    ROWS,
+    Scenario,
+    assert_left_alone,
+    ctor,
+    job,
+    prove,
+    replaced,
+)
 
 RENAME = ("$size", "$limit"), ("->size", "->limit")
 SIZED = job(ctor("public int $size"), "$this->size")
@@ -97,12 +108,17 @@ def test_php_itself_gets_the_old_keys(repo, laravel):
     prove(repo, laravel, scenarios)
 
 
+def test_a_property_that_is_added_later_is_restored_too(repo, laravel):
+    prove(repo, laravel, {"Later": replaced([page("private int $size")], *RENAME, kept=[HOLDER], **PAGES)})
+    later = repo.read("app/Later/Page.php").replace("$limit)", "$limit, private int $from)")
+    repo.write({"app/Later/Page.php": later.replace("[$this->limit]", "[$this->from]")})
+    payloads = laravel.write_many(repo.path, ["new App\\Later\\Job(new App\\Later\\Page(1, 2))"])
+    assert laravel.fire_many(repo.path, payloads) == [([[[2]]], None)]
+
+
 def test_models_are_still_fetched(repo, laravel):
-    model = "class Row extends Model { protected $guarded = []; public $timestamps = false; }"
-    create = "app('db')->statement('create table if not exists rows (id integer primary key, name text)')"
-    row = [f"new Job({create} ? Row::firstOrCreate(['name' => 'first']) : null)"]
     holder = job(ctor("public Row $row"), "$this->row->name")
-    scenario = replaced([holder], ("$row", "$line"), ("->row", "->line"), kept=[model], old=row, new=row)
+    scenario = replaced([holder], ("$row", "$line"), ("->row", "->line"), kept=[ROW], old=ROWS, new=ROWS)
     prove(repo, laravel, {"Rows": scenario})
 
 
@@ -131,7 +147,7 @@ def test_what_is_not_clear_is_left_alone(repo):
             ),
             "OtherType": (
                 replaced([SIZED], ("public int", "protected array")),
-                "would leave type-changed on Job::$size",
+                "may not take what old payloads hold",
             ),
             "ChildKeepsTheName": (
                 replaced([SIZED], *RENAME, kept=["class Child extends Job { public int $size = 0; }"]),

@@ -24,7 +24,6 @@ BEFORE = f"""{HEAD}    use Queueable; // as generated
     public function handle()
     {{
         record($this->id, $this->title);
-        record('done');
     }}
 }}
 """
@@ -74,8 +73,12 @@ FIXED = f"""{HEAD}    use Queueable {{
         $this->sheets = $sheets;
     }}
 
-    /** Queued, delayed and failed jobs may still hold the older keys. */
-    public function __unserialize(array $values)
+    /**
+     * Queued, delayed and failed jobs may still be in an older format.
+     *
+     * @param  array<string, mixed>  $values
+     */
+    public function __unserialize(array $values): void
     {{
         if (array_key_exists('id', $values)) {{
             $values["\\0*\\0id"] = $values['id'];

@@ -1,44 +1,16 @@
-"""Guesses what a vanished class or property is now called."""
+"""Guesses what a vanished property is now called."""
 
 import re
-from functools import lru_cache
-from itertools import pairwise
 
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.access import Access
-from queuesafe.php.declarations import Class, Method, Property
+from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import CALLS, enclosing
 from queuesafe.php.values import values_of
-
-_COMMENT = rb"(?s:/\*.*?\*/)|//.*"
-
-
-def successor(gone: Class, newcomers: list[Class]) -> Class | None:
-    """The new class that is most like one that is gone, if any is much like it."""
-    from difflib import SequenceMatcher
-
-    def likeness(other: Class) -> float:
-        own, theirs = _word_pairs(gone), _word_pairs(other)
-        same_name = other.short.lower() == gone.short.lower()
-        same_namespace = other.name.removesuffix(other.short) == gone.name.removesuffix(gone.short)
-        if not (same_name or same_namespace or len(own & theirs) > 20):
-            return 0  # Small classes are all much alike.
-        spelling = 0.5 if same_name else 0.1 * SequenceMatcher(None, gone.short, other.short).ratio()
-        return len(own & theirs) / len(own | theirs) + spelling + 0.1 * same_namespace
-
-    best = max((other for other in newcomers if other.kind == gone.kind), key=likeness, default=None)
-    return best if best and likeness(best) >= 0.75 else None
-
-
-@lru_cache(maxsize=4096)
-def _word_pairs(declared: Class) -> set[tuple[bytes, bytes]]:
-    source = declared.source
-    words = re.findall(rb"\w+", re.sub(_COMMENT, b"", source.raw(declared.node)))
-    return set(pairwise([b"", *(word for word in words if word != source.raw(declared.name_node))]))
 
 
 def with_renames(

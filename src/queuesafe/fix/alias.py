@@ -1,14 +1,14 @@
 """The remedy for a renamed class: a file at its old path that keeps the old name alive."""
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.fix.evidence import is_same_class
-from queuesafe.fix.layout import laid_out, newline
-from queuesafe.fix.native import can_list_properties
+from queuesafe.fix.layout import laid_out, when
 from queuesafe.fix.patch import LeftAlone, Patch
+from queuesafe.fix.restoring import can_assign_all
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.autoloading import aliases
 from queuesafe.laravel.serialization.mechanism import mechanism
+from queuesafe.php.imports import imported, is_strict, php_file
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode, fold
 from queuesafe.rules.common.rule import Problem
@@ -20,24 +20,22 @@ def keep_name(restoration: Restoration, problem: Problem) -> Patch:
         raise LeftAlone("the name is still declared, but where the autoloader does not look")
     new = reader.codebase.shape(problem.successor[0]) if problem.successor else None
     if new is None:
-        raise LeftAlone("no new class takes its place")
-    if not is_same_class(restoration, new.declared):
-        raise LeftAlone(f"it is not certain that {new.declared.short} is the same class under a new name")
+        raise LeftAlone("no one new class clearly carries on its code")
     path, source = _path(reader, old.name, old.source.path), new.declared.source
 
     is_subclass = _needs_subclass(reader, new)
-    namespace = old.name.rpartition("\\")[0]
-    lines = ["<?php", "", *([f"namespace {namespace};", ""] if namespace else [])]
-    lines.append("// Queued, delayed and failed jobs may still hold this name.")
+    lines = ["// Queued, delayed and failed jobs may still hold this name."]
     if is_subclass:
-        lines.append(f"class {old.short} extends \\{new.name} {{}}")
+        lines.append(f"class {old.short} extends {imported(new.name)} {{}}")
     else:
-        lines += [f"class_alias(\\{new.name}::class, {old.short}::class);", ""]
+        lines += [f"class_alias({imported(new.name)}::class, {old.short}::class);", ""]
         lines.append("// Never runs. It puts the name in Composer's class map.")
-        lines += ["if (false) {", f"\t{old.kind} {old.short} {{}}", "}"]
+        # PHPStan would report `if (false)`.
+        lines += when(f"! class_exists({old.short}::class, false)", [f"{old.kind} {old.short} {{}}"])
+    code = php_file(old.name.rpartition("\\")[0], "\n".join(lines), is_strict(source.content), old.short)
     caveat = f"The unique lock of an old {old.short} is not released, and holds back no job of the new name."
     return Patch(
-        {path: encode(laid_out(source, lines) + newline(source))},
+        {path: encode(laid_out(source, code.split("\n")))},
         f"kept {old.name} as {'a subclass' if is_subclass else 'an alias'} of {new.name}",
         (caveat,) if new.is_a(names.SHOULD_BE_UNIQUE) and not is_subclass else (),
     )
@@ -52,9 +50,14 @@ def _path(reader: Revision, name: str, earlier: str) -> str:
     path = earlier if earlier in paths else paths[0]
     if path.startswith(("../", "/")):
         raise LeftAlone(f"the alias belongs in {path}, outside the repository")
-    if fold(path) in map(fold, reader.codebase.snapshot.blobs):
+    if fold(path) in _folded_paths(reader):
         raise LeftAlone(f"the alias belongs in {path}, which is taken")
     return path
+
+
+@remembered
+def _folded_paths(reader: Revision) -> set[str]:
+    return set(map(fold, reader.codebase.snapshot.blobs))
 
 
 def _needs_subclass(reader: Revision, new: Shape) -> bool:
@@ -64,5 +67,5 @@ def _needs_subclass(reader: Revision, new: Shape) -> bool:
         and not new.is_a(names.MODEL)
         and any(prop.visibility == "private" and prop.host == new.declared for prop in new.properties)
         and new.declared.modifiers.isdisjoint(("final", "readonly"))
-        and not can_list_properties(reader, new)
+        and not can_assign_all(reader, new)
     )

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from queuesafe.fix.family import family, require_in_sight, require_own
+from queuesafe.fix.code import Code
+from queuesafe.fix.family import family, require_known, require_own
 from queuesafe.fix.layout import add_member, add_statements, block, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone
-from queuesafe.fix.spelling import Code
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.declarations import Class, Method, Parameter, Property
 from queuesafe.php.shape import Shape
@@ -69,7 +69,7 @@ def _assign_first(revision: Revision, constructor: Method, prop: Property, value
 
 def _new_constructor(shape: Shape, prop: Property, value: Code | None) -> Edit:
     declared, inherited = shape.declared, shape.methods.get("__construct")
-    require_in_sight(shape, "__construct")
+    require_known(shape, "__construct")
     indent = inner_margin(declared.source, field(declared.node, "body"))
     statements = [_assignment(prop, value, declared, indent * 2)]
     if inherited is None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from queuesafe.fix.code import Code, literal
 from queuesafe.fix.family import family, require_own
 from queuesafe.fix.layout import add_member, add_statements, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
-from queuesafe.fix.spelling import Code, literal
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.declarations import Class, Property
@@ -28,7 +28,7 @@ def declare_default(
     owner, source = prop.owner, prop.source
     _require_room(revision, prop, value)
     indent = inner_margin(source, field(owner.node, "body"))
-    default = code.spelled_in(owner, indent) if code else literal(value, owner)
+    default = code.spelled_in(owner, indent) if code else literal(value)
     if "promoted" in prop.flags:
         edits = list(_demote(prop, default, indent))
     elif prop.default:

@@ -1,24 +1,37 @@
-"""The remedies for a default that only the constructor has, and for a declared one that changed."""
-
-from tree_sitter import Node
+"""The remedies that declare a default: what the old code did, or what the constructor starts with."""
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.fix.constructor import start_with
+from queuesafe.fix.assignments import only_assignment_of
+from queuesafe.fix.code import Code, is_constant
 from queuesafe.fix.declare import declare_default
 from queuesafe.fix.family import family
 from queuesafe.fix.patch import LeftAlone, Patch, applied
-from queuesafe.fix.spelling import Code, is_constant
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.worker.reads import OPTIONS
-from queuesafe.php.access import WRITES, classify
 from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Property
+from queuesafe.php.counterparts import Expression
+from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import descendants, field
 from queuesafe.php.values import Value
 from queuesafe.rules.common.wording import code
+
+
+def declare_old_value(
+    restoration: Restoration, shape: Shape, prop: Property, value: Value, written: Expression | None
+) -> Patch:
+    """`written` is what the old worker had in the property's place."""
+    spelling = written and _same_spelling(
+        restoration.reader, Code(written.node, written.method.owner), prop, value
+    )
+    summary = f"declared {code(value)} as the default of ${prop.name}, which is what the old code used"
+    if prop.default:
+        return _replace_default(restoration.reader, shape, prop, value, spelling, summary)
+    if not prop.type and not assigned(restoration.reader, shape, prop).always:
+        raise LeftAlone(f"new jobs may leave ${prop.name} null, which a default would change")
+    edits, caveats = declare_default(restoration.reader, prop, value, spelling)
+    return Patch(applied(edits), summary, caveats)
 
 
 def declare_constructors_default(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
@@ -26,8 +39,7 @@ def declare_constructors_default(restoration: Restoration, shape: Shape, arrival
     state = assigned(reader, shape, prop)
     if prop.default or state.usual is None:
         raise LeftAlone(f"${prop.name} has a declared default already, which may be meant for old payloads")
-    _require_no_rename(restoration, prop)
-    constructor, given = _only_assignment(reader, shape, prop)
+    constructor, given = only_assignment_of(reader, shape, prop)
     parameter = state.parameter
     if parameter and given.type == "variable_name" and parameter.default:
         given = parameter.default
@@ -50,45 +62,31 @@ def declare_constructors_default(restoration: Restoration, shape: Shape, arrival
     )
 
 
-def _require_no_rename(restoration: Restoration, prop: Property) -> None:
-    """A default would turn a lost value from a loud failure into a silent one."""
-    claimed = [arrival.earlier for arrival in restoration.arrivals]
-    for slot in restoration.dropped:
-        is_alike = slot.prop and slot.prop.type == prop.type and restoration.assigned(slot).parameter
-        if is_alike and slot not in claimed:
-            raise LeftAlone(f"${slot.name} is gone, and ${prop.name} may be its new name")
-
-
-def _only_assignment(revision: Revision, shape: Shape, prop: Property) -> tuple[Method, Node]:
-    """The constructor, and what it assigns to the property once and whatever happens."""
-    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
-    writes = code.writes(code.reach([constructor]), prop)
-    if len(writes) == 1:
-        method, (kind, node, given, _) = writes[0]
-        statement = node.parent and node.parent.parent
-        is_plain = kind == "assign" and statement and statement.parent == method.body
-        if given and (node == prop.node or (is_plain and not _is_reassigned(given, method))):
-            return method, given
-    raise LeftAlone(f"the constructor works out ${prop.name} in several steps, so it has no one default")
-
-
-def _is_reassigned(given: Node, method: Method) -> bool:
-    variables = {method.source.text(node) for node in descendants(given, "variable_name")}
-    uses = (use for name in variables for use in method.source.variables(name, field(method.node, "body")))
-    return any(classify(use, method.source).kind in WRITES for use in uses)
-
-
 def restore_default(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
+    from queuesafe.fix.enums import as_declared
+
     reader, prop, slot = restoration.reader, arrival.prop, arrival.slot or arrival.earlier
     assert slot and slot.prop and slot.omitted
-    was, old = slot.omitted, slot.prop
+    old, was = slot.prop, slot.omitted
+    if arrival.origin.converted:
+        was = as_declared(reader, was, prop)
     if prop.owner not in (shape.declared, reader.codebase.find(old.owner.name)):
         raise LeftAlone(f"${prop.name} now comes from {prop.owner.short}, whose default others may share")
+    spelling = _same_spelling(reader, Code(old.default, old.owner), prop, was) if old.default else None
+    summary = f"put back {code(was, old)} as the default of ${prop.name}"
+    return _replace_default(reader, shape, prop, was, spelling, summary)
+
+
+def _replace_default(
+    reader: Revision, shape: Shape, prop: Property, value: Value, spelling: Code | None, summary: str
+) -> Patch:
+    """New jobs get today's default from the constructor."""
+    from queuesafe.fix.constructor import start_with
+
     # Laravel reads a listener's options, and up to version 12 this one, without running a constructor.
     if prop.name == "deleteWhenMissingModels" or (prop.name in OPTIONS and family(reader, prop.owner)[1:]):
         raise LeftAlone(f"Laravel may read ${prop.name} where no constructor has run")
-    edits, caveats = declare_default(reader, prop, was, _old_spelling(reader, old, prop, was))
-    summary = f"put back {code(was, old)} as the default of ${prop.name}"
+    edits, caveats = declare_default(reader, prop, value, spelling)
     if prop.default or not (prop.type or "promoted" in prop.flags):
         assignments = list(start_with(reader, prop, Code(prop.default, prop.owner) if prop.default else None))
         edits += assignments
@@ -98,9 +96,9 @@ def restore_default(restoration: Restoration, shape: Shape, arrival: Arrival) ->
     return Patch(applied(edits), summary, caveats)
 
 
-def _old_spelling(reader: Revision, old: Property, prop: Property, was: Value) -> Code | None:
-    """The default as the base wrote it, unless a constant in it has changed."""
-    if not old.default or (old.owner.key != prop.owner.key and "self" in old.source.word(old.default)):
+def _same_spelling(reader: Revision, old: Code, prop: Property, value: Value) -> Code | None:
+    """A value as the base wrote it, unless a constant in it has changed or is another class's own."""
+    source = old.owner.source
+    if not is_constant(old) or (old.owner.key != prop.owner.key and "self" in source.word(old.node)):
         return None
-    is_same = reader.constants.value(old.default, Context(old.source, prop.host)) == was
-    return Code(old.default, old.owner) if is_same else None
+    return old if reader.constants.value(old.node, Context(source, prop.host)) == value else None

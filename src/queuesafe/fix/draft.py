@@ -1,9 +1,11 @@
 """A change with patches laid over it in memory, and what the checker says of the result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from queuesafe.checker import find_findings
+from queuesafe.fix.horizon import keep_queue
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.fix.remedies import remedy
 from queuesafe.git.objects import Objects
@@ -55,6 +57,9 @@ class Draft:
         self.proposals: dict[Trouble, Patch | str] = {}
         self._parsed = parsed or {}
         self.findings = find_findings(self.change, settings, self._parsed, self._propose)
+        for finding in (f for f in self.findings if f.mendable and f.member_kind == "queue"):
+            content = self.change.head.read(finding.path) or b""
+            self.proposals[Trouble(finding.identity, "")] = _proposal(partial(keep_queue, finding, content))
 
     def patched(self, patches: Sequence[tuple[Trouble, Patch]]) -> "Draft":
         stale = {(path, ON_DISK) for _, patch in patches for path in patch.files}
@@ -63,7 +68,7 @@ class Draft:
 
     def _propose(self, case: Case) -> Case:
         if not case.restoration.rollback:
-            self.proposals[_trouble(case)] = _proposal(case)
+            self.proposals[_trouble(case)] = _proposal(partial(remedy, case))
         return case
 
 
@@ -71,8 +76,8 @@ def _trouble(case: Case) -> Trouble:
     return Trouble((case.rule, case.problem.class_name, case.problem.member), case.restoration.name)
 
 
-def _proposal(case: Case) -> Patch | str:
+def _proposal(make: Callable[[], Patch]) -> Patch | str:
     try:
-        return remedy(case)
+        return make()
     except LeftAlone as reason:
         return str(reason)

@@ -1,10 +1,7 @@
-"""Whether a guessed rename is certain enough to act on.
+"""What shows that a new property stands for an old one. A wrong guess would hand old data to other code."""
 
-A wrong guess costs `check` a word in its message. Here it would hand old data to the wrong code.
-"""
-
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -12,41 +9,55 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.php.declarations import Class, Property
+from queuesafe.php.constants import Context
+from queuesafe.php.declarations import Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source, decode
-from queuesafe.php.syntax import ancestors, descendants, parts, tokens
+from queuesafe.php.syntax import ancestors, parts, tokens
 
 Words = tuple[str, ...]
 
 
-def _words(node: Node, source: Source, renames: Mapping[str, str]) -> Words:
-    return tuple(renames.get(word, word) for word in map(decode, tokens(node, source.content)))
+class Argument(NamedTuple):
+    node: Node
+    context: Context
+
+    @property
+    def code(self) -> str:
+        return self.context.source.code(self.node)
+
+
+def arguments_for(revision: Revision, shape: Shape, prop: Property) -> Iterator[Argument]:
+    """What the project passes to the constructor for a property."""
+    parameter = assigned(revision, shape, prop).parameter
+    for call in (use for use in uses(revision, shape) if built_by(use.node, use.file)) if parameter else ():
+        bound = bound_arguments(call.node, call.file.source, shape.methods["__construct"].parameters)
+        yield from (Argument(parts(given)[-1], call.context) for taker, given in bound if taker == parameter)
+
+
+def plain(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def is_same_property(restoration: Restoration, shape: Shape, old: Property, new: Property) -> bool:
     """By its name, or else by what callers pass, or else by what the class does with it."""
-    if old.name.lower().replace("_", "") == new.name.lower().replace("_", ""):
+    if plain(old.name) == plain(new.name):
         return True
-    renames = {a.earlier.name: a.prop.name for a in restoration.arrivals if a.earlier}
+    renames = {plain(a.earlier.name): plain(a.prop.name) for a in restoration.arrivals if a.earlier}
     sides = ((restoration.writer, restoration.old, old), (restoration.reader, shape, new))
-    before, after = (_arguments(*side, renames) for side in sides)
-    if not (before and after):
-        before, after = (_uses(*side, renames) for side in sides)
+    passed = [list(arguments_for(*side)) for side in sides]
+    if not {given.code for given in passed[0]}.isdisjoint(given.code for given in passed[1]):
+        return True
+    # A caller's variable that is renamed along with the property leaves it to the use.
+    before, after = ({_words(a.node, a.context.source, renames) for a in side} for side in passed)
+    if before and after and before.isdisjoint(after):
+        return False
+    before, after = (_uses(*side, renames) for side in sides)
     return not before.isdisjoint(after)
 
 
-def _arguments(revision: Revision, shape: Shape, prop: Property, renames: Mapping[str, str]) -> set[Words]:
-    parameter = assigned(revision, shape, prop).parameter
-    calls = [use for use in uses(revision, shape) if built_by(use.node, use.file)] if parameter else []
-    return {
-        _words(parts(argument)[-1], call.file.source, renames)
-        for call in calls
-        for receiver, argument in bound_arguments(
-            call.node, call.file.source, shape.methods["__construct"].parameters
-        )
-        if receiver == parameter
-    }
+def _words(node: Node, source: Source, renames: Mapping[str, str]) -> Words:
+    return tuple(renames.get(plain(word), plain(word)) for word in map(decode, tokens(node, source.content)))
 
 
 def _uses(revision: Revision, shape: Shape, prop: Property, renames: Mapping[str, str]) -> set[Words]:
@@ -57,7 +68,7 @@ def _uses(revision: Revision, shape: Shape, prop: Property, renames: Mapping[str
         for method in code.methods
         for access in code.accesses_to(method, prop)
         # `$this->a = $a` reads the same after any rename.
-        if not (access.other and _words(access.other, method.source, {}) == ("$", prop.name))
+        if not (access.other and method.source.text(access.other) == f"${prop.name}")
         if (around := next(filter(_is_clause, ancestors(access.node)), None))
     }
 
@@ -65,37 +76,3 @@ def _uses(revision: Revision, shape: Shape, prop: Property, renames: Mapping[str
 def _is_clause(node: Node) -> bool:
     is_condition = node.parent is not None and node.parent.child_by_field_name("condition") == node
     return is_condition or node.type.endswith("_statement")
-
-
-def is_same_class(restoration: Restoration, new: Class) -> bool:
-    """Whether this newcomer, and no other, carries on the old class. Small jobs all look alike."""
-    old = restoration.old.declared
-    newcomers = [other for other in restoration.newcomers if other.kind == old.kind]
-    namesakes = [other for other in newcomers if other.short == old.short]
-    for candidates in (namesakes, newcomers):
-        if alike := [other for other in candidates if _carries_on(restoration, old, other)]:
-            return alike == [new]
-    return namesakes == [new]
-
-
-def _carries_on(restoration: Restoration, old: Class, new: Class) -> bool:
-    if statements := _statements(old):
-        return 2 * len(statements & _statements(new)) > len(statements)
-    # A class with no code of its own is known by its members, and by a file that now names it instead.
-    before = {file.source.path for file in restoration.writer.codebase.files_naming(old.name)}
-    after = {file.source.path for file in restoration.reader.codebase.files_naming(new.name)}
-    return {*old.properties, *old.cases} <= {*new.properties, *new.cases} and not before.isdisjoint(after)
-
-
-@lru_cache(maxsize=256)
-def _statements(declared: Class) -> set[Words]:
-    """Those outside the constructor, without the names of the class and its properties."""
-    blanks = dict.fromkeys([declared.short, *declared.properties], "")
-    return {
-        _words(statement, declared.source, blanks)
-        for name, method in declared.methods.items()
-        if name != "__construct"
-        for statement in descendants(
-            method.node, "expression_statement", "return_statement", "echo_statement"
-        )
-    }

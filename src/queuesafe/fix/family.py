@@ -22,10 +22,12 @@ def require_own(revision: Revision, declared: Class) -> None:
         raise LeftAlone(f"the edit belongs in {declared.name}, which is not the project's own code")
 
 
-def require_in_sight(shape: Shape, method: str) -> None:
-    """A new method must not hide one that the class has from code out of sight."""
+def require_known(shape: Shape, method: str) -> None:
+    """A new method must not hide one that the class has from a dependency."""
     unseen = [c.parent for c in shape.lineage if c.parent in shape.unknown] + foreign(shape)
     stubs = (c.name for c in shape.lineage if c.kind == "class" and c.source.is_stub)
     unseen += [name for name in stubs if name not in _PLAIN_PARENTS and method not in shape.methods]
     if unseen:
-        raise LeftAlone(f"{unseen[0]} is not in sight, and may have a `{method}` that must still run")
+        raise LeftAlone(
+            f"{unseen[0]} is not in this repository, and may have a `{method}` that must still run"
+        )

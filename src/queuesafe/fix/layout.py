@@ -8,14 +8,10 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from queuesafe.fix.patch import Edit
+from queuesafe.fix.patch import Edit, newline
 from queuesafe.php.declarations import Class, Method
 from queuesafe.php.source import Source, decode
 from queuesafe.php.syntax import field, parts
-
-
-def newline(source: Source) -> str:
-    return "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
 
 
 def margin(source: Source, node: Node) -> str:
@@ -36,6 +32,10 @@ def laid_out(source: Source, lines: Sequence[str], indent: str = "") -> str:
         return indent + _level(source) * (len(line) - len(code)) + code if code else ""
 
     return newline(source).join(map(indented, lines))
+
+
+def when(condition: str, lines: Sequence[str]) -> list[str]:
+    return [f"if ({condition}) {{", *(f"\t{line}" for line in lines), "}"]
 
 
 def block(head: str, lines: Sequence[str]) -> list[str]:

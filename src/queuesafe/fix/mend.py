@@ -15,18 +15,19 @@ _UNCONFIRMED = "`queuesafe check` could not confirm the usual edit here"
 def mend(draft: Draft, wanted: Collection[Identity], guard: Guard) -> Draft:
     """All or nothing: what an edit brings to light, such as private state behind an alias, is mended too."""
     others = {trouble for trouble in draft.proposals if trouble.identity not in wanted}
-    tried: set[Trouble] = set()
+    # One finding may take two different edits, but never the same one twice.
+    tried: set[tuple[Trouble, str]] = set()
     while troubles := [trouble for trouble in draft.proposals if trouble not in others]:
-        if not tried.isdisjoint(troubles):
-            raise LeftAlone(_UNCONFIRMED)
         patches: list[tuple[Trouble, Patch]] = []
         for trouble in troubles:
             patch = _patch_for(draft, trouble, trouble.identity in wanted)
+            if (trouble, patch.summary) in tried:
+                raise LeftAlone(_UNCONFIRMED)
             # A patch holds whole files, so a second one for the same file waits for the next round.
             if all(patch.files.keys().isdisjoint(other.files) for _, other in patches):
                 _vet(patch, guard)
                 patches.append((trouble, patch))
-                tried.add(trouble)
+                tried.add((trouble, patch.summary))
         draft = draft.patched(patches)
     return draft
 

@@ -1,10 +1,11 @@
 """What a remedy hands back: edits to bytes, or the reason why it makes none."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.fix.imports import imports_of, insertions
 from queuesafe.php.source import Source, encode
 
 
@@ -44,9 +45,26 @@ def remove(source: Source, node: Node) -> Edit:
 def applied(edits: Iterable[Edit]) -> dict[str, bytes]:
     """Insertions at one place keep their order, and an edit that is asked for twice is made once."""
     files: dict[str, bytes] = {}
-    for source, start, end, text in sorted(dict.fromkeys(edits), key=lambda e: (e.start, e.end))[::-1]:
+    for source, start, end, text in sorted(_with_imports(edits), key=lambda e: (e.start, e.end))[::-1]:
         if source.unreadable:
             raise LeftAlone(f"{source.path} has code that cannot be parsed")
         content = files.get(source.path, source.content)
         files[source.path] = content[:start] + encode(text) + content[end:]
     return files
+
+
+def newline(source: Source) -> str:
+    return "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
+
+
+def _with_imports(edits: Iterable[Edit]) -> Iterator[Edit]:
+    blocks: dict[tuple[Source, int], list[Edit]] = {}
+    for edit in dict.fromkeys(edits):
+        index = sum(scope.start <= edit.start for scope in edit.source.scopes) - 1
+        blocks.setdefault((edit.source, index), []).append(edit)
+    for (source, index), found in blocks.items():
+        scope = source.scopes[index]
+        imports = imports_of(source, scope)
+        yield from (edit._replace(text=imports.resolved(edit.text)) for edit in found)
+        for at, text in insertions(source, scope, imports.added, newline(source)):
+            yield Edit(source, at, at, text)

@@ -19,7 +19,7 @@ _SECONDS = 15
 
 def previews(change: Change, settings: Settings, findings: Sequence[Finding]) -> dict[Identity, str]:
     """Each file is shown once, with the first finding that edits it, so that the diffs apply together."""
-    wanted = [finding.identity for finding in findings if finding.rule in RULES]
+    wanted = [finding.identity for finding in findings if finding.rule in RULES or finding.mendable]
     if not wanted:
         return {}
     deadline = time.monotonic() + _SECONDS

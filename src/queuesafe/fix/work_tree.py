@@ -3,7 +3,7 @@
 import os
 
 from queuesafe.errors import CannotCheck
-from queuesafe.files import read_file, write_file
+from queuesafe.files import read_file, write_files
 from queuesafe.fix.draft import Draft
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.git.run import ask
@@ -25,11 +25,10 @@ def line_end_on_disk(path: str, known: bytes | None) -> bytes:
 
 
 def save(draft: Draft) -> None:
-    """New files go last, so that an alias never stands without the mapping that keeps its private state."""
+    """All files or none, so that an alias never stands without the mapping that keeps its private state."""
     known = {path: draft.original.head.read(path) for path in draft.files}
     try:
         line_ends = {path: line_end_on_disk(path, content) for path, content in known.items()}
     except LeftAlone as reason:
         raise CannotCheck(f"{reason}, so nothing was written; run it again.") from None
-    for path in sorted(known, key=lambda path: known[path] is None):
-        write_file(path, draft.files[path].replace(b"\n", line_ends[path]))
+    write_files({path: content.replace(b"\n", line_ends[path]) for path, content in draft.files.items()})

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.renames import successor
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.serialization.autoloading import aliases
@@ -16,10 +15,14 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     accepted = aliases(restoration.writer).get(fold(name)) if fold(name) != old.key else None
     misplaced, alias = reader.codebase.find(name), aliases(reader).get(fold(name))
-    renamed = None if accepted else successor(old, restoration.newcomers)
+    renamed = None
+    if restoration.newcomers and not accepted:
+        from queuesafe.analysis.class_renames import successor
+
+        renamed = successor(restoration.writer, reader, old, restoration.newcomers)
     home = next(
         (p for package in reader.codebase.packages for p in package.autoload.paths_for(name)),
-        "autoload.files",
+        "a file that Composer's `autoload.files` lists",
     )
     keep = "keep the class until no queued, delayed or failed job holds it"
     found = renamed or misplaced
@@ -31,7 +34,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         what, remedy = f"the autoloader does not find it in {misplaced.source.path}", f"declare it in {home}"
     elif renamed:
         what = f"it is now {renamed.name}"
-        remedy = f"put `class_alias(\\{renamed.name}::class, '{name}');` in {home}, or {keep}"
+        remedy = f"put `class_alias(\\{renamed.name}::class, \\{name}::class);` in {home}, or {keep}"
     elif accepted:
         what, remedy = (
             f"its alias for {old.short} is gone",

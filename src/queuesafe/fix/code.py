@@ -1,17 +1,18 @@
 """Spells code from one place so that it means the same in another."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.fix.layout import margin, newline
-from queuesafe.fix.patch import LeftAlone
+from queuesafe.fix.layout import margin
+from queuesafe.fix.patch import LeftAlone, newline
 from queuesafe.php.declarations import Class
-from queuesafe.php.source import decode, fold
+from queuesafe.php.imports import imported
+from queuesafe.php.source import Source, decode, fold
 from queuesafe.php.spelling import spell_value
-from queuesafe.php.syntax import NAMES, descendants, parts
+from queuesafe.php.syntax import NAMES, ancestors, contains, descendants, field, operator, parts
 from queuesafe.php.types import BUILT_IN
 from queuesafe.php.values import Value
 
@@ -22,7 +23,10 @@ _CONSTANT_SYNTAX = {
     *("binary_expression", "unary_op_expression", "parenthesized_expression", "conditional_expression"),
 }  # fmt: skip
 _HOLDS_TEXT = ("string", "encapsed_string", "heredoc", "nowdoc")
-_NAMES_A_CLASS = ("class_constant_access_expression", "named_type", "object_creation_expression", "attribute")
+_NAMES_A_CLASS = (
+    *("class_constant_access_expression", "named_type", "object_creation_expression", "attribute"),
+    *("scoped_call_expression", "scoped_property_access_expression"),
+)
 
 
 class Code(NamedTuple):
@@ -31,31 +35,30 @@ class Code(NamedTuple):
     node: Node
     owner: Class
 
-    def spelled_in(self, target: Class, indent: str) -> str:
-        """For a line of `target` that has this indentation."""
+    def spelled_in(self, target: Class, indent: str, instead: Mapping[Node, str] | None = None) -> str:
+        """For a line of `target` that has this indentation. `instead` has other code for some nodes."""
         source, node = self.owner.source, self.node
-        content, at = b"", node.start_byte
-        for name, spelling in self._names_that_differ(target):
-            content += source.content[at : name.start_byte] + spelling.encode("utf-8", "surrogateescape")
-            at = name.end_byte
-        text = decode(content + source.content[at : node.end_byte])
+        text, at = "", node.start_byte
+        replaced = {**dict(self._names_that_differ(target)), **(instead or {})}
+        for inner in sorted(replaced, key=lambda inner: (inner.start_byte, -inner.end_byte)):
+            if inner.start_byte >= at:
+                text += decode(source.content[at : inner.start_byte]) + replaced[inner]
+                at = inner.end_byte
+        text += decode(source.content[at : node.end_byte])
         # A line break inside a string is part of its value.
         if any(b"\n" in source.raw(string) for string in descendants(node, *_HOLDS_TEXT)):
             return text
         return re.sub(rf"\r?\n(?:{margin(source, node)})?", newline(target.source) + indent, text)
 
     def _names_that_differ(self, target: Class) -> Iterator[tuple[Node, str]]:
-        names = (parts(use)[0] for use in descendants(self.node, *_NAMES_A_CLASS) if parts(use))
+        names = [parts(use)[0] for use in descendants(self.node, *_NAMES_A_CLASS) if parts(use)]
+        tests = descendants(self.node, "binary_expression")
+        names += [field(test, "right") for test in tests if operator(test) == "instanceof"]
         for name in (name for name in names if name.type in (*NAMES, "relative_scope")):
             written = self.owner.source.text(name)
             meant = self.owner.resolve(written)
             if written.lower() not in BUILT_IN and fold(meant) != fold(target.resolve(written)):
-                yield name, class_name(meant, target)
-
-
-def class_name(name: str, within: Class) -> str:
-    last = name.rpartition("\\")[2]
-    return last if within.resolve(last) == name else f"\\{name}"
+                yield name, imported(meant)
 
 
 def is_constant(code: Code) -> bool:
@@ -69,7 +72,16 @@ def is_constant(code: Code) -> bool:
     return allowed(code.node)
 
 
-def literal(value: Value, within: Class) -> str:
+def literal(value: Value) -> str:
     if not value.exact:
         raise LeftAlone("the value cannot be written as the default of a property")
-    return spell_value(value, lambda name: class_name(name, within))
+    return spell_value(value, imported)
+
+
+def free_variables(node: Node, source: Source) -> Iterator[Node]:
+    """The variables of an expression, but for the parameters of its arrow functions."""
+    for variable in descendants(node, "variable_name"):
+        functions = (a for a in ancestors(variable) if a.type == "arrow_function" and contains(node, a))
+        bound = (v for f in functions for v in descendants(field(f, "parameters"), "variable_name"))
+        if source.text(variable) not in map(source.text, bound):
+            yield variable

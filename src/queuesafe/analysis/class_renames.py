@@ -1,0 +1,118 @@
+"""Which new class carries on one that is gone. `check` names it and `fix` makes it an alias.
+
+A wrong answer would run old jobs with another job's code, so a doubt means no answer.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.declarations import Class
+from queuesafe.php.source import encode
+from queuesafe.php.syntax import descendants, tokens
+
+Statement = tuple[bytes, ...]
+
+_COMMENT = rb"(?s:/\*.*?\*/)|//.*"
+_STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
+
+
+def successor(writer: Revision, reader: Revision, gone: Class, newcomers: list[Class]) -> Class | None:
+    candidates = [new for new in newcomers if new.kind == gone.kind]
+    namesakes = [new for new in candidates if new.short.lower() == gone.short.lower()]
+    for group in (namesakes, candidates):
+        alike = [new for new in group if _carries_on(writer, reader, gone, new)]
+        if alike := [new for new in alike if not _has_closer_origin(writer, reader, gone, new)]:
+            if len(alike) > 1:
+                alike = [new for new in alike if _takes_over(writer, reader, gone, new)] or alike
+            return _only_best({new: _likeness(writer, gone, new) for new in alike})
+    unclaimed = [new for new in namesakes if not _has_closer_origin(writer, reader, gone, new)]
+    return unclaimed[0] if len(unclaimed) == len(namesakes) == 1 else None
+
+
+def _only_best(scores: dict[Class, tuple[float, ...]]) -> Class | None:
+    best = [new for new, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
+    before, after = _statements(writer, gone), _statements(writer, new)
+    is_kin = _words(gone.short) <= _words(new.short) or _words(new.short) <= _words(gone.short)
+    if not before:
+        # A class with no code of its own is known by its members, and by a file that now names it instead.
+        has_members = {*gone.properties, *gone.cases} <= {*new.properties, *new.cases}
+        return has_members and (_takes_over(writer, reader, gone, new) if _users(writer, gone) else is_kin)
+    if before <= after:
+        return True
+    if 2 * len(before & after) > len(before):
+        return is_kin or not _users(writer, gone) or _takes_over(writer, reader, gone, new)
+    # `Export` to `ExportJob`, with an edit to the little code that it has.
+    return is_kin and _likeness(writer, gone, new)[1] > 0.5 and _takes_over(writer, reader, gone, new)
+
+
+def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
+    return not _users(writer, gone).isdisjoint(_users(reader, new))
+
+
+def _has_closer_origin(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
+    """Where one job is deleted and a similar one renamed, the new class belongs to the second."""
+    own = _likeness(writer, gone, new)
+    if 1 in own[:2]:
+        return False
+    rivals = (
+        other for other in _departed(writer, reader) if gone.short != new.short or other.short == new.short
+    )
+    return any(_likeness(writer, other, new) > own for other in rivals)
+
+
+def _likeness(revision: Revision, gone: Class, new: Class) -> tuple[float, ...]:
+    """By what the methods do, then by all the code, then by the name."""
+    traits = (_statements, _word_pairs)
+    return (
+        *(_overlap(of(revision, gone), of(revision, new)) for of in traits),
+        _overlap(_words(gone.short), _words(new.short)),
+        _overlap(gone.name.split("\\"), new.name.split("\\")),
+    )
+
+
+def _overlap(first: Iterable[object], second: Iterable[object]) -> float:
+    ours, theirs = set(first), set(second)
+    return len(ours & theirs) / (len(ours | theirs) or 1)
+
+
+@cache
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.split(r"(?<=[a-z])(?=[A-Z\d])|_", name)}
+
+
+@remembered
+def _users(revision: Revision, declared: Class) -> set[str]:
+    return {mention.path for mention in revision.codebase.mentions(declared.name)} - {declared.source.path}
+
+
+@remembered
+def _departed(writer: Revision, reader: Revision) -> list[Class]:
+    paths = writer.codebase.snapshot.blobs.keys() - reader.codebase.snapshot.blobs.keys()
+    files = (writer.codebase.file(path) for path in paths if path in writer.codebase.library.search.paths)
+    return [declared for file in files if file for declared in file.classes]
+
+
+@remembered
+def _statements(_: Revision, declared: Class) -> set[Statement]:
+    """Those outside the constructor, without the names of the class and its properties."""
+    blanks = {encode(name) for name in (declared.short, *declared.properties)}
+    return {
+        tuple(b"" if word in blanks else word for word in tokens(statement, declared.source.content))
+        for name, method in declared.methods.items()
+        if name != "__construct"
+        for statement in descendants(method.node, *_STATEMENTS)
+    }
+
+
+@remembered
+def _word_pairs(_: Revision, declared: Class) -> set[tuple[bytes, bytes]]:
+    source = declared.source
+    words = re.findall(rb"\w+", re.sub(_COMMENT, b"", source.raw(declared.node)))
+    return set(pairwise([b"", *(word for word in words if word != source.raw(declared.name_node))]))

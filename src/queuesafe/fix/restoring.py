@@ -1,0 +1,164 @@
+"""Adds statements to the code that restores a class, and writes that method where there is none."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.fix.family import family, require_known, require_own
+from queuesafe.fix.layout import add_member, add_statements, add_to_block, block, laid_out, margin, when
+from queuesafe.fix.patch import Edit, LeftAlone, replace
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.property_values import properties
+from queuesafe.php.declarations import Class, Method, Property
+from queuesafe.php.imports import imported
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import fold
+from queuesafe.php.syntax import NAMES, part, parts
+
+# Statements, for the name that the method gives to the array of stored values.
+Statements = Callable[[str], Sequence[str]]
+
+_TRAIT_ALIAS = "restoreProperties"
+_STR = "Illuminate\\Support\\Str"
+_WHY = "Queued, delayed and failed jobs may still be in an older format."
+
+
+def home(restoration: Restoration, shape: Shape, prop: Property) -> Class:
+    """The class whose method restores a property: its own, or the highest that can share a new one."""
+    hook, mechanism = shape.methods.get("__unserialize"), restoration.restored.mechanism
+    if mechanism == "serializable" or restoration.restored.opaque or (hook and not hook.parameters):
+        raise LeftAlone("the class has restoring code of its own that cannot be followed")
+    if hook and mechanism == "custom":
+        return hook.owner
+    while hook and shape.declared not in (hook.host, prop.host) and shape.parent:
+        if not restoration.reader.codebase.owns(shape.parent.declared):
+            break
+        shape = shape.parent
+    return shape.declared
+
+
+def before_restoring(restoration: Restoration, shape: Shape, prop: Property, code: Statements) -> list[Edit]:
+    """The statements can change the stored values."""
+    reader, declared = restoration.reader, home(restoration, shape, prop)
+    require_own(reader, declared)
+    hook = shape.methods.get("__unserialize")
+    if hook is None:
+        return [_in_place_of_php(restoration, shape, code("$values"))]
+    if restoration.restored.mechanism == "models":
+        return list(_override(reader, declared, hook, code("$values"), []))
+    # After the mappings that are there, so that an older key still finds its way through this one.
+    restores = r"\$this\b(?!->getrestoredpropertyvalue)|parent\s*::|\breturn\b"
+    position = next((n for n, text in enumerate(_statements(hook)) if re.search(restores, text)), 0)
+    return add_statements(hook, position, code(f"${hook.parameters[0].name}"), spaced=True)
+
+
+def after_restoring(restoration: Restoration, shape: Shape, prop: Property, code: Statements) -> list[Edit]:
+    """The statements can read the properties. In `__wakeup` there is no array, and its name is empty."""
+    reader, declared = restoration.reader, home(restoration, shape, prop)
+    require_own(reader, declared)
+    hook = shape.methods.get("__unserialize")
+    if hook is None:
+        return on_wakeup(reader, shape, code(""))
+    if restoration.restored.mechanism == "models":
+        return list(_override(reader, declared, hook, [], code("$values")))
+    statements = _statements(hook)
+    if any(re.search(r"\breturn\b", text) for text in statements):
+        raise LeftAlone("its `__unserialize` may return early")
+    position = len(statements) - ("__wakeup" in "".join(statements[-1:]))
+    return add_statements(hook, position, code(f"${hook.parameters[0].name}"), spaced=True)
+
+
+def on_wakeup(reader: Revision, shape: Shape, statements: Sequence[str]) -> list[Edit]:
+    declared, wakeup = shape.declared, shape.methods.get("__wakeup")
+    require_known(shape, "__wakeup")
+    if wakeup is None:
+        return [_add_hook(reader, declared, "__wakeup()", statements)]
+    if wakeup.owner != declared:
+        raise LeftAlone(f"its `__wakeup` belongs to {wakeup.owner.short}")
+    # After the properties that earlier runs have filled, which these statements may need.
+    position = next(n for n, text in enumerate([*_statements(wakeup), ""]) if "??=" not in text)
+    return add_statements(wakeup, position, statements, spaced=True)
+
+
+def can_assign_all(revision: Revision, shape: Shape) -> bool:
+    """Whether all the state of a class that PHP restores is known, and the class itself may assign it."""
+    hidden = (c for c in shape.lineage if c.source.is_stub and (c.kind == "class" or c.properties))
+    if shape.unknown or any(hidden) or len(family(revision, shape.declared)) > 1 or "__set" in shape.methods:
+        return False
+    if any(b"allowdynamicproperties" in c.source.lowered for c in shape.lineage):
+        return False
+    return not any(
+        prop.flags & {"dynamic", "get", "set"}
+        or (prop.host != shape.declared and prop.flags & {"private", "private(set)", "readonly"})
+        for prop in properties(revision, shape)
+    )
+
+
+def _statements(method: Method) -> list[str]:
+    return [method.source.word(statement) for statement in parts(method.body)]
+
+
+def _in_place_of_php(restoration: Restoration, shape: Shape, first: Sequence[str]) -> Edit:
+    """It lists no property, since one that is added later would silently be lost."""
+    if "__serialize" in shape.methods or "__serialize" in restoration.old.methods:
+        raise LeftAlone("the class writes keys of its own")
+    if not can_assign_all(restoration.reader, shape):
+        raise LeftAlone(f"an `__unserialize` could not restore all that {shape.declared.short} has")
+    loop = [
+        f'$property = {imported(_STR)}::afterLast($key, "\\0");',
+        "",
+        *when("property_exists($this, $property)", ["$this->{$property} = $value;"]),
+    ]
+    statements = [*first, *[""] * bool(first), "foreach ($values as $key => $value) {"]
+    statements += [*(f"\t{line}" for line in loop), "}"]
+    # PHP calls no `__wakeup` on a class that has `__unserialize`.
+    statements += ["", "$this->__wakeup();"] if "__wakeup" in shape.methods else []
+    return _add_hook(restoration.reader, shape.declared, "__unserialize(array $values)", statements)
+
+
+def _override(
+    reader: Revision, declared: Class, hook: Method, first: Sequence[str], last: Sequence[str]
+) -> Iterator[Edit]:
+    shape, call = reader.codebase.shape_of(declared), "parent::__unserialize"
+    if shape and hook.host == declared:
+        alias = _TRAIT_ALIAS
+        while alias.lower() in shape.methods:
+            alias += "Too"
+        call = f"$this->{alias}"
+        yield _alias_trait_method(shape, alias)
+    statements = [*first, *[""] * bool(first), f"{call}($values);", *[""] * bool(last), *last]
+    yield _add_hook(reader, declared, "__unserialize(array $values)", statements)
+
+
+def _alias_trait_method(shape: Shape, alias: str) -> Edit:
+    source = shape.declared.source
+    providers = {trait.declared.key for trait in shape.traits if "__unserialize" in trait.methods}
+    use, name = next(
+        (use, name)
+        for use in shape.declared.members("use_declaration")
+        for name in parts(use)
+        if name.type in NAMES and fold(source.resolve(name)) in providers
+    )
+    clause = f"{source.text(name)}::__unserialize as private {alias};"
+    if clauses := part(use, "use_list"):
+        return add_to_block(source, clauses.children[-2], [clause])
+    text = laid_out(source, ["{", f"\t{clause}", "}"], margin(source, use))
+    return replace(source, use.children[-1], f" {text.lstrip()}")
+
+
+def _add_hook(reader: Revision, declared: Class, signature: str, statements: Sequence[str]) -> Edit:
+    tags = ["@param  array<string, mixed>  $values"] if "$values" in signature else []
+    # SerializesModels declares no return type, so with one here a child that uses the trait would not load.
+    if _may_have_children(reader, declared):
+        tags.append("@return void")
+    else:
+        signature += ": void"
+    lines = [f" * {line}".rstrip() for line in (_WHY, *[""] * bool(tags), *tags)]
+    method = block(f"public function {signature}", statements)
+    return add_member(declared, ["/**", *lines, " */", *method], after=declared.methods.get("__construct"))
+
+
+def _may_have_children(reader: Revision, declared: Class) -> bool:
+    is_open = not declared.concrete or platform(reader, declared.source.path).is_package
+    return "final" not in declared.modifiers and (is_open or len(family(reader, declared)) > 1)
