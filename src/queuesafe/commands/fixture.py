@@ -9,14 +9,16 @@ from queuesafe.analysis.opening import opened
 from queuesafe.analysis.real_payloads.fixture_file import FORMAT, Fixture, read_if_valid, to_bytes
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.errors import CannotCheck
-from queuesafe.files import read_file, write_file
+from queuesafe.files import read_file, write_files
 from queuesafe.fixtures.build import Builder
 from queuesafe.fixtures.made import CannotBuild, serialize
-from queuesafe.fixtures.php_test import SUPPORT, Suite, php_test, suite_of, support_file
+from queuesafe.fixtures.php_test import SUPPORT, php_test, support_file
 from queuesafe.fixtures.subject import subject
+from queuesafe.fixtures.suite import Suite, suite_of
 from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import Snapshot, on_disk
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.imports import is_strict
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.values import Value
@@ -43,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
     folder = current_folder()
     with opened(change, settings, folder) as [program]:
         shape = subject(program, args.name, folder)
-        suite = suite_of(program.head.codebase.package(shape.declared.source.path), change.head)
+        source = shape.declared.source
+        suite = suite_of([p for p in program.head.codebase.packages if p.holds(source.path)], change.head)
+        strict = is_strict(change.head.read(source.path) or source.content)
         try:
             samples = _samples(program.base, shape)
             fixture = Fixture(shape.name, {name: _text(value) for name, value in samples.items()})
@@ -56,13 +60,13 @@ def run(args: argparse.Namespace) -> int:
             ) from None
     name, path, test_path = _place(suite, shape, fixture, change.base)
     files = {
-        f"{suite.fixtures}/{SUPPORT}": support_file(),
+        f"{suite.fixtures}/{SUPPORT}": support_file(strict),
         path: to_bytes(fixture),
-        test_path: encode(php_test(suite, name, path, samples)),
+        test_path: encode(php_test(suite, name, path, samples, strict)),
     }
     missing = {path: content for path, content in files.items() if read_file(path) is None}
-    for target, content in missing.items():
-        write_file(target, content)
+    write_files(missing)
+    for target in missing:
         write(f"Wrote {printable(target)}\n")
     if not missing:
         write(f"Nothing to write: {printable(path)} already holds this format.\n")
@@ -90,11 +94,13 @@ def _place(suite: Suite, shape: Shape, fixture: Fixture | None, base: Snapshot) 
     """The test's name, the fixture's path and the test's: those of an equal fixture, or else free ones."""
     for number in count(1):
         stem = f"{shape.declared.short}{number if number > 1 else ''}"
-        path, test_path = f"{suite.fixtures}/{stem}{FIXTURE_SUFFIX}", f"{suite.tests}/{stem}PayloadTest.php"
+        file_name = f"{stem}PayloadTest.php"
+        file_name = file_name if file_name.endswith(suite.suffix) else f"{stem}Payload{suite.suffix}"
+        path, test_path = f"{suite.fixtures}/{stem}{FIXTURE_SUFFIX}", f"{suite.tests}/{file_name}"
         saved = read_file(path) or base.read(path)
         is_free = saved is None and read_file(path) is None and read_file(test_path) is None
         if is_free or (fixture and read_if_valid(saved) == fixture):
-            return f"{stem}PayloadTest", path, test_path
+            return file_name.partition(".")[0], path, test_path
     raise AssertionError("the numbers do not run out")
 
 
