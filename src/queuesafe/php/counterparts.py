@@ -1,5 +1,6 @@
 """Finds what stood in an expression's place before its method was edited."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -64,10 +65,21 @@ class Rewrite:
         return False if body and not body - added and is_addition else None
 
     @cached_property
+    def _edited_nodes(self) -> list[list[Expression]]:
+        """For each side, the nodes that reach into a line which the other side has more or less often."""
+        sides = self.before, self.after
+        was, now = (
+            Counter(line.strip() for m in side for line in m.source.raw(m.declaration).split(b"\n"))
+            for side in sides
+        )
+        edited = {line for line in (was - now) + (now - was) if line.strip(b"{}[]();,")}
+        return [[Expression(m, node) for m in side for node in _nodes_on(m, edited)] for side in sides]
+
+    @cached_property
     def _changed_statements(self) -> tuple[Counter[str], Counter[str]]:
         was, now = (
-            Counter(text for method in methods for text in _statements(method.node, method.source))
-            for methods in (self.before, self.after)
+            Counter(_text(node, method.source) for method, node in side if node.type in _STATEMENTS)
+            for side in self._edited_nodes
         )
         return now - was, was - now
 
@@ -75,13 +87,8 @@ class Rewrite:
         """By place, the expressions that no longer stand in a holder of that kind and name."""
         if kind not in self._taken:
             was, now = (
-                [
-                    (m, p)
-                    for m in methods
-                    for node in descendants(m.node, kind)
-                    for p in _places(node, m.source)
-                ]
-                for methods in (self.before, self.after)
+                [(m, place) for m, node in side if node.type == kind for place in _places(node, m.source)]
+                for side in self._edited_nodes
             )
             gone = Counter((p.holder, _text(p.node, m.source)) for m, p in was)
             gone -= Counter((p.holder, _text(p.node, m.source)) for m, p in now)
@@ -90,6 +97,18 @@ class Rewrite:
                 if (place.holder, _text(place.node, method.source)) in gone:
                     taken.setdefault(place[:2], []).append(Expression(method, unwrap(place.node)))
         return self._taken[kind]
+
+
+def _nodes_on(method: Method, lines: set[bytes]) -> Iterator[Node]:
+    texts = enumerate(method.source.raw(method.declaration).split(b"\n"), method.declaration.start_point.row)
+    rows = [row for row, text in texts if text.strip() in lines]
+    waiting = [method.node] if rows else []
+    while waiting:
+        node = waiting.pop()
+        at = bisect_left(rows, node.start_point.row)
+        if at < len(rows) and rows[at] <= node.end_point.row:
+            yield node
+            waiting += reversed(node.named_children)
 
 
 def _missing(methods: Sequence[Method], others: Sequence[Method]) -> list[Method]:

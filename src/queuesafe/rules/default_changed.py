@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.names import MAILABLE
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
@@ -16,6 +17,8 @@ from queuesafe.rules.common.rule import Problem, Rule
 from queuesafe.rules.common.state import about, losses, null_never_worked, stored_values
 from queuesafe.rules.common.wording import already_queued, code, declaration, outcome, spelt
 
+_VIEWS = ("view", "markdown", "textView")
+
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     lost = [loss.arrival for loss in losses(restoration)]
@@ -23,6 +26,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         slot = arrival.slot or arrival.earlier
         if not slot or not slot.prop or not slot.omitted or arrival in lost or arrival.origin.required:
             continue
+        if slot.name in _VIEWS and restoration.old.is_a(MAILABLE):
+            continue  # Old payloads render the new view, as they would if `build()` named it.
         was, now = slot.omitted, arrival.fallback
         if _is_same(was, now, slot.prop, arrival.prop) or _is_scratch(restoration, arrival, slot):
             continue

@@ -16,6 +16,8 @@ _LONGEST_CODE = 80
 
 def for_missing(restoration: Restoration, arrival: Arrival, state: Assigned, read: Read) -> str:
     """Never a default that passes the check while old jobs do something else than they did."""
+    if restoration.rollback:
+        return ""  # The way back has one remedy for all.
     prop = arrival.prop
     if found := predecessor(restoration, arrival):
         return keep_both(found.name, arrival)

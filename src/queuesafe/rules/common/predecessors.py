@@ -35,7 +35,9 @@ def predecessor(restoration: Restoration, arrival: Arrival) -> Predecessor | Non
         return None
     state = assigned(restoration.reader, new, arrival.prop)
     found = [Predecessor(slot, False) for slot in slots if _is_derived(restoration, slot, arrival, state)]
-    found += [Predecessor(slot, False) for slot in slots if _stood_there(restoration, slot, arrival)]
+    found += [
+        Predecessor(slot, False) for slot in slots if not found and _stood_there(restoration, slot, arrival)
+    ]
     # A flag, or a property with a default of its own, is more often something new.
     is_placeholder = not (arrival.fallback and arrival.fallback.truth) and "bool" not in (
         arrival.prop.type or ()

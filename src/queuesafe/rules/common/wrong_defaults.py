@@ -24,6 +24,8 @@ from queuesafe.rules.common.wording import already_queued, code, outcome, spelt
 
 def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
     own = list(own_flow(restoration.reader, new, arrival.prop)[0].reads.values())
+    if arrival.fallback is None:
+        own = [read for read in own if not fails_when_unset(read)]  # Those are a finding of another rule.
     is_read_outside = arrival.prop.visibility == "public" and kind(new) in ("object", "broadcast")
     moved = moved_computation(restoration, new, arrival) if own else None
     if not (moved or is_read_outside or old_meaning(restoration, arrival, own)):
