@@ -31,7 +31,7 @@ class Mismatch(NamedTuple):
     remedy: str = _IN_PLACE
 
 
-class _Call(NamedTuple):
+class Call(NamedTuple):
     """The arguments of one dispatch."""
 
     positional: list[Value]
@@ -52,8 +52,14 @@ def mismatches(
     for was, now in zip(old if is_action else old[:fewest], new, strict=False):
         yield from _of_type(restoration, was, now)
     if is_action:
-        yield from _of_places(restoration, before, after, calls)
-        yield from _of_additions(restoration, before, after, calls)
+        yield from changes_of_meaning(restoration, before, after, calls)
+
+
+def changes_of_meaning(
+    restoration: Restoration, before: Method, after: Method, calls: list[Call]
+) -> Iterator[Mismatch]:
+    yield from _of_places(restoration, before, after, calls)
+    yield from _of_additions(restoration, before, after, calls)
 
 
 def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterator[Mismatch]:
@@ -69,7 +75,7 @@ def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterat
 
 
 def _of_places(
-    restoration: Restoration, before: Method, after: Method, calls: list[_Call]
+    restoration: Restoration, before: Method, after: Method, calls: list[Call]
 ) -> Iterator[Mismatch]:
     old, new = stored_parameters(before), stored_parameters(after)
     for at, (was, now) in enumerate(zip(old, new, strict=False)):
@@ -88,7 +94,7 @@ def _of_places(
 
 
 def _of_additions(
-    restoration: Restoration, before: Method, after: Method, calls: list[_Call]
+    restoration: Restoration, before: Method, after: Method, calls: list[Call]
 ) -> Iterator[Mismatch]:
     old, new = stored_parameters(before), stored_parameters(after)
     if any(parameter.variadic for parameter in old):
@@ -131,7 +137,7 @@ def _of_default(
             )
 
 
-def _passed(call: _Call, at: int, parameter: Parameter) -> Value | None:
+def _passed(call: Call, at: int, parameter: Parameter) -> Value | None:
     return call.positional[at] if at < len(call.positional) else call.named.get(parameter.name)
 
 
@@ -140,11 +146,11 @@ def _default(revision: Revision, method: Method, parameter: Parameter) -> Value 
     return parameter.default and revision.constants.value(parameter.default, context)
 
 
-def _calls(revision: Revision, shape: Shape) -> list[_Call]:
+def _calls(revision: Revision, shape: Shape) -> list[Call]:
     """Empty unless the arguments of every dispatch can be told apart."""
     calls = []
     for node, context, skipped in _dispatches(revision, shape):
-        call = _Call([], {})
+        call = Call([], {})
         for argument in parts(part(node, "arguments"))[skipped:]:
             if not parts(argument) or part(argument, "variadic_unpacking"):
                 return []
