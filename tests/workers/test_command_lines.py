@@ -17,6 +17,13 @@ FILES = {
     "supervisor over two lines": ("w.conf", "command=php artisan queue:work\n  --queue=a\nuser=www", "|a"),
     "supervisor variable": ("w.conf", "command=php artisan queue:work --queue=%(ENV_QUEUES)s", "|?"),
     "supervisor process number": ("w.conf", "command=php artisan queue:work --name=%(process_num)02d", "|"),
+    "switched off": (
+        "w.conf",
+        "[a]\ncommand=artisan queue:work a\nautostart=false\n[b]\ncommand=artisan queue:work b",
+        "b|",
+    ),
+    "Redis cluster": ("w.conf", "command=php artisan queue:work --queue={a},{b}", "|{a},{b}"),
+    "a space in the list": ("w.sh", 'php artisan queue:work --queue="a, b"', "|a, b"),
     "commented out": ("w.conf", ";command=php artisan queue:work\n# php artisan queue:work", ""),
     "systemd": (
         "w.service",

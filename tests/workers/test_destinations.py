@@ -125,6 +125,10 @@ OTHERS = {
         job("function __construct($x) { if ($x) { $this->onQueue('a'); } }"),
         "redis a 0, redis default 0",
     ),
+    "a parameter": (
+        job("function __construct($lane = 'a') { $this->onQueue($lane); }"),
+        "redis None 0, redis a 0",
+    ),
     "computed": (job(site='Report::dispatch()->onQueue("tenant-$x");'), "redis None 0"),
     "a date": (job(site="Report::dispatch()->delay(now()->addDays(2)->addHour());"), "redis default 176400"),
     "random": (job(site="Report::dispatch()->delay(now()->plus(minutes: rand(1, 5)));"), "redis default 300"),

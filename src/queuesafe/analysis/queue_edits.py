@@ -6,16 +6,22 @@ from typing import NamedTuple
 
 from queuesafe.analysis.constant_edits import edited_constants
 from queuesafe.analysis.programs import Program
+from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.mentions import Mention
+from queuesafe.php.source import decode, encode
 
-_WORDS = (b"queue", b"connection", b"job(", b"pushon", b"lateron")
-_SETTINGS = ("horizon.php", "queue.php", "database.php")
+_WORDS = (b"queue", b"connection", b"job(", b"pushon", b"lateron", b"workcommand")
+_LEADS = (b"queue", b"connection", b">job(", b":job(", b"pushon", b"lateron")
+_STARTS_A_WORKER = (b"queue:work", b"queue:listen", b"workcommand")
+_SETTINGS = ("config/horizon.php", "config/queue.php", "config/database.php")
+_LONGEST_PHRASE, _LONGEST_LEAD = 2000, 200
 
 
 class QueueEdits(NamedTuple):
-    # Whether workers, connections, or names that other files use may have changed.
-    is_wide: bool
+    # Whether a worker or a connection may have changed.
+    may_move_workers: bool
+    # Whether a name may have changed that other files use: a constant, a setting or a route.
+    may_rename: bool
     # The files in which the code that speaks of queues differs.
     paths: list[str]
 
@@ -27,31 +33,31 @@ def queue_edits(program: Program) -> QueueEdits | None:
 @remembered
 def _queue_edits(head: Revision, base: Revision, changed: tuple[str, ...]) -> QueueEdits | None:
     program = Program(base, head, [*changed])
-    if program.head.settings.exhaustive:
-        return QueueEdits(True, program.code_paths)
-    is_wide, paths = False, []
-    for path in (path for path in program.paths if not path.endswith(".blade.php")):
-        was, now = (_text(side, path) for side in (program.base, program.head))
+    if head.settings.exhaustive:
+        return QueueEdits(True, True, program.code_paths)
+    moves, renames, paths = False, False, []
+    for path in (path for path in changed if not path.endswith(".blade.php")):
+        was, now = _content(base, path).lower(), _content(head, path).lower()
         if not path.endswith(".php"):
-            is_wide |= _changes_workers(program, path, was, now)
+            moves = moves or _changes_workers(program, path, was, now)
             continue
         differing = {*_phrases(was)} ^ {*_phrases(now)}
         paths += [path] if differing else []
+        moves |= path.endswith(_SETTINGS) or any(phrase.startswith(_STARTS_A_WORKER) for phrase in differing)
+        renames |= any(call in phrase[:30] for phrase in differing for call in (b"route(", b"forward("))
         folder, name = posixpath.split(path)
-        if posixpath.basename(folder) == "config":
-            is_wide |= name in _SETTINGS or _names_a_queue(program.base, name.removesuffix(".php"))
-        is_wide |= any(call in phrase[:30] for phrase in differing for call in (b"route(", b"forward("))
-        is_wide |= any(word in was + now for word in (b"queue:work", b"queue:listen", b"workcommand"))
+        if posixpath.basename(folder) == "config" and not path.endswith(_SETTINGS):
+            renames = renames or _changes_a_setting_in_use(base, head, name.removesuffix(".php"))
     constants = edited_constants(base.codebase, head.codebase, program.code_paths)
-    is_wide = is_wide or any(_names_a_queue(base, name.removeprefix("::")) for name in constants)
-    return QueueEdits(is_wide, paths) if is_wide or paths else None
+    renames = renames or any(any(_uses(base, name.removeprefix("::"), b"::")) for name in constants)
+    return QueueEdits(moves, renames, paths) if moves or renames or paths else None
 
 
-def _text(revision: Revision, path: str) -> bytes:
+def _content(revision: Revision, path: str) -> bytes:
     codebase = revision.codebase
     if path not in codebase.snapshot.blobs:
         return b""
-    return codebase.library.search.read(path, codebase.snapshot).lower()
+    return codebase.library.search.read(path, codebase.snapshot)
 
 
 def _changes_workers(program: Program, path: str, was: bytes, now: bytes) -> bool:
@@ -74,22 +80,29 @@ def _phrases(text: bytes) -> Iterator[bytes]:
         at = text.find(word)
         while at >= 0:
             is_method = text.endswith((b"function via", b"function broadcast"), 0, at)
-            end = text.find(b"function " if is_method else b";", at)
-            phrase = text[at : end if end >= 0 else len(text)]
+            end = text.find(b"function " if is_method else b";", at, at + _LONGEST_PHRASE)
+            phrase = text[at : end if end >= 0 else at + _LONGEST_PHRASE]
             # A name in a variable may come from anywhere in the file.
             is_computed = text.startswith((b"onqueue($", b"onconnection($"), max(at - 2, 0))
             yield text if is_computed else phrase
             at = text.find(word, at + len(word))
 
 
-def _names_a_queue(revision: Revision, word: str) -> bool:
-    """Whether a constant or a config file is used in a statement about queues, or in their settings."""
+def _changes_a_setting_in_use(base: Revision, head: Revision, file: str) -> bool:
+    keys = {decode(use).replace('"', "'").partition("'")[0] for use in _uses(base, file, b"('", b'("')}
+    if not keys:
+        return False
+    from queuesafe.laravel.framework.configuration import bare, config
 
-    def is_in_one(mention: Mention) -> bool:
-        text = mention.text
-        uses = (start for start, _ in mention.spans if text.endswith((b"::", b"('", b'("'), 0, start))
-        statements = (text[max(text.rfind(b";", 0, start), start - 200, 0) : start] for start in uses)
-        is_setting = mention.path.endswith(_SETTINGS)
-        return any(is_setting or any(word in statement for word in _WORDS) for statement in statements)
+    return any(bare(config(base, key)) != bare(config(head, key)) for key in keys)
 
-    return any(True for _ in revision.codebase.files_with(word, is_in_one))
+
+def _uses(revision: Revision, word: str, *after: bytes) -> Iterator[bytes]:
+    """The text from each use of a word in a statement about queues, or in their settings."""
+    codebase = revision.codebase
+    for path in codebase.paths_with(word):
+        text = codebase.lowered(path)
+        for at in (at for at in word_offsets(text, encode(word).lower()) if text.endswith(after, 0, at)):
+            statement = text[max(at - _LONGEST_LEAD, 0) : at].rpartition(b";")[2]
+            if path.endswith(_SETTINGS) or any(lead in statement for lead in _LEADS):
+                yield _content(revision, path)[at : at + _LONGEST_LEAD]

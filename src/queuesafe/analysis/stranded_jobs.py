@@ -1,8 +1,6 @@
 """The queues and stores in which the base leaves jobs that no worker of the head takes."""
 
 import posixpath
-from collections.abc import Callable
-from itertools import chain
 from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
@@ -13,12 +11,10 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.declaring_files import is_for_production, may_declare_workers
 from queuesafe.laravel.worker.destinations import Destination
 from queuesafe.laravel.worker.file_senders import Sender
-from queuesafe.laravel.worker.matching import in_production, may_read, reads
-from queuesafe.laravel.worker.senders import choosing_senders, marked_senders, package_senders
+from queuesafe.laravel.worker.matching import may_read, reads
+from queuesafe.laravel.worker.senders import senders_to
 from queuesafe.laravel.worker.served import Worker, declared_commands, served
 
-# Every job may use the default queue, and finding them all takes seconds.
-_MOST_CLASSES = 12
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".html", ".php", "composer.json", "package.json")
 
 
@@ -28,6 +24,12 @@ class Loss(NamedTuple):
     workers: list[Worker]
     # Whether the head reads nothing in that store, as opposed to other queues only.
     is_whole_store: bool
+
+    @property
+    def names(self) -> list[str]:
+        """The one by which it is reported comes first."""
+        queues = [worker.queue.text or "" for worker in self.workers]
+        return [self.connection.name or "default", *queues] if self.is_whole_store else queues[:1]
 
 
 def losses(program: Program, change: Change) -> list[Loss]:
@@ -79,35 +81,7 @@ def stranded(writer: Revision, loss: Loss, workers: list[Worker]) -> list[Sender
             return any(reads(worker, destination) for worker in loss.workers)
         return destination.connection.shares_store(loss.connection)
 
-    names = {worker.queue.text for worker in loss.workers}
-    return senders_to(writer, workers, is_there, lambda name: not names or _is_among(name, names))
-
-
-def senders_to(
-    revision: Revision,
-    workers: list[Worker],
-    is_there: Callable[[Destination], bool],
-    may_be: Callable[[str], bool],
-) -> list[Sender]:
-    """One for each class. `may_be` tells from a queue's plain name, in lower case, whether to look closer."""
-    defaults = [c.queue.text for c in connections(revision)] + [
-        w.queue.text for w in workers if w.kind == "vapor"
-    ]
-    takes_default = any(name and may_be(name.lower()) for name in defaults)
-    found: dict[str, Sender] = {}
-    for sender in chain(
-        marked_senders(revision) if takes_default else (), choosing_senders(revision, may_be)
-    ):
-        for destination in filter(is_there, in_production(sender.destination, workers)):
-            found.setdefault(sender.class_name, sender._replace(destination=destination))
-        if len(found) == _MOST_CLASSES:
-            break
-    packages = (
-        s for s in package_senders(revision) if any(map(is_there, in_production(s.destination, workers)))
-    )
-    return sorted(
-        found.values() or packages, key=lambda s: (s.class_name.startswith("Illuminate\\"), s.class_name)
-    )
+    return senders_to(writer, workers, is_there)
 
 
 def has_left_the_repository(program: Program, loss: Loss) -> bool:
@@ -151,7 +125,3 @@ def _starts_workers_unread(change: Change) -> bool:
 
 def _kind_of(path: str) -> str:
     return posixpath.splitext(path)[1].replace("yaml", "yml") or posixpath.basename(path)
-
-
-def _is_among(name: str, names: set[str | None]) -> bool:
-    return any(other and other.lower() in (name, f"{name}-production") for other in names)

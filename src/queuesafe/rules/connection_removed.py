@@ -7,7 +7,7 @@ from queuesafe.rules.common.rule import ChangeRule, Checked
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if any(path.endswith("config/queue.php") for path in program.paths):
-            from queuesafe.rules.common.queues import unconfigured
+            from queuesafe.rules.queues.unconfigured import unconfigured
 
             yield from unconfigured(RULE.name, program)
 

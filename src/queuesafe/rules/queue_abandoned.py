@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
+from queuesafe.analysis.programs import Program
 from queuesafe.analysis.queue_edits import queue_edits
 from queuesafe.finding import Finding
+from queuesafe.git.snapshot import Change
 from queuesafe.rules.common.rule import ChangeRule, Checked
 
 
@@ -13,11 +15,25 @@ def check(checked: Checked) -> Iterator[Finding]:
         if finding.rule == "connection-removed"
     }
     for program in checked.programs:
-        if (edits := queue_edits(program)) and edits.is_wide:
-            from queuesafe.rules.common.queues import abandoned
+        if _may_lose_a_worker(program):
+            from queuesafe.rules.queues.abandoned import abandoned
 
             found = abandoned(RULE.name, program, checked.change)
             yield from (finding for finding in found if (finding.member_kind, finding.member) not in named)
+
+
+def dropped(program: Program, change: Change) -> list[list[str]]:
+    """The names of each queue or connection that loses its workers, whether or not the base uses it."""
+    if not _may_lose_a_worker(program):
+        return []
+    from queuesafe.analysis.stranded_jobs import losses
+
+    return [loss.names for loss in losses(program, change)]
+
+
+def _may_lose_a_worker(program: Program) -> bool:
+    edits = queue_edits(program)
+    return bool(edits and (edits.may_move_workers or edits.may_rename))
 
 
 RULE = ChangeRule(

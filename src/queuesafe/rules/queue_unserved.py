@@ -8,7 +8,7 @@ from queuesafe.rules.common.rule import ChangeRule, Checked
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if edits := queue_edits(program):
-            from queuesafe.rules.common.queues import never_taken
+            from queuesafe.rules.queues.unserved import never_taken
 
             yield from never_taken(RULE.name, program, edits)
 

@@ -104,7 +104,10 @@ def configured(revision: Revision, name: str) -> Connection | None:
         options = _options(revision, first) if first else UNKNOWN
     if options is None:
         return None
-    return Connection(name, _store(revision, options), scalar(lookup(options, "queue"), Setting("default")))
+    queue = scalar(lookup(options, "queue"))
+    if queue.text == "":
+        queue = UNKNOWN if queue.variables else Setting("default")
+    return Connection(name, _store(revision, options), queue)
 
 
 def _options(revision: Revision, name: str) -> Config | None:
@@ -141,8 +144,7 @@ def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
         lookup(server, "options", "prefix"),
         lookup(redis, "options", "prefix"),
     )
-    prefix = next((scalar(found) for found in prefixes if found is not None), UNSET)
-    number = scalar(lookup(server, "database"), Setting("0"))
-    if server is None:
-        return {"prefix": UNKNOWN, "database": UNKNOWN}
+    unset = UNSET if isinstance(redis, dict) else UNKNOWN
+    prefix = next((scalar(found) for found in prefixes if found is not None), unset)
+    number = UNKNOWN if server is None else scalar(lookup(server, "database"), Setting("0"))
     return {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}

@@ -1,7 +1,7 @@
 """Which files may declare production workers, by their paths alone. The hook imports this on every commit."""
 
 _SUFFIXES = (
-    *("conf", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
+    *("conf", "cfg", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
     *("cron", "config", "dockerfile", "j2", "tpl", "tmpl", "template"),
 )
 _NAMES = ("procfile", "dockerfile", "containerfile", "crontab")
@@ -35,14 +35,14 @@ def words(name: str) -> list[str]:
 
 def may_declare_workers(path: str) -> bool:
     """Of PHP files, only Horizon's settings are known by path. The others are checked as code."""
-    name, found = path.rpartition("/")[2].lower(), words(path)
+    name = path.rpartition("/")[2].lower()
     _, dot, suffix = name.rpartition(".")
     if suffix == "php":
         return path.endswith("config/horizon.php")
     if suffix in ("json", "js", "cjs"):
-        fits = not _PLATFORMS.isdisjoint(found) and "resources" not in found
+        fits = not _PLATFORMS.isdisjoint(words(path)) and "resources/" not in path
     elif dot:
         fits = suffix in _SUFFIXES or (name.startswith(_NAMES) and suffix != "md")
     else:
-        fits = name.startswith(_NAMES) or not _DEPLOYMENT.isdisjoint(found)
-    return fits and is_for_production(path) and _OTHER_TOOLS.isdisjoint(found)
+        fits = name.startswith(_NAMES) or not _DEPLOYMENT.isdisjoint(words(path))
+    return fits and is_for_production(path) and _OTHER_TOOLS.isdisjoint(words(path))

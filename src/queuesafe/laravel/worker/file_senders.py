@@ -134,7 +134,7 @@ def _of_unknown_class(revision: Revision, file: File, call: Node) -> Iterator[Se
     else:
         name, shape = CLOSURE if any(descendants(start, *CLOSURES)) else ANY_JOB, None
     if taker(call, file):
-        site = SiteOptions(passed(revision, file, call), Options(), True, False, True, [call])
+        site = SiteOptions(passed(revision, file, call))
     else:
         site = site_options(revision, file, start)
         site = site._replace(chained=any("chain" in word for word in receiver_text(call, source).split()))

@@ -15,8 +15,8 @@ from queuesafe.laravel.framework.configuration import (
     scalar,
 )
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.worker.command_lines import Command
 from queuesafe.laravel.worker.declaring_files import is_for_production
+from queuesafe.laravel.worker.work_arguments import Command
 
 # The package's own settings, which fill in for a key that the app's file leaves out.
 _DEFAULTS: Config = {"supervisor-1": {"connection": Setting("redis"), "queue": {0: Setting("default")}}}
@@ -31,9 +31,9 @@ def supervisors(revision: Revision) -> Iterator[Command]:
         merged = _laid_over(_DEFAULTS if defaults is None else defaults, plan)
         for options in merged.values() if isinstance(merged, dict) else [UNKNOWN]:
             processes = scalar(lookup(options, "maxProcesses") or lookup(options, "processes"))
-            if processes.text == "0" and not processes.variables:
+            if lookup(options, "connection") is None or (processes.text == "0" and not processes.variables):
                 continue
-            connection, queues = scalar(lookup(options, "connection"), UNKNOWN), lookup(options, "queue")
+            connection, queues = scalar(lookup(options, "connection")), lookup(options, "queue")
             listed = [
                 *map(scalar, queues.values() if isinstance(queues, dict) and queues else [queues or None])
             ]

@@ -9,8 +9,9 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, e
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.delays import longest, seconds
 from queuesafe.php.constants import Context
+from queuesafe.php.declarations import read_parameters
 from queuesafe.php.source import Source
-from queuesafe.php.syntax import ancestors, contains, field, part, parts, unwrap
+from queuesafe.php.syntax import FUNCTIONS, ancestors, contains, enclosing, field, part, parts, unwrap
 
 Option = Literal["connection", "queue", "delay"]
 SETTERS: dict[str, Option] = {
@@ -71,6 +72,9 @@ def _names(revision: Revision, node: Node, context: Context) -> Iterator[Setting
         choices = [parts(arm)[-1] for arm in parts(field(node, "body")) if parts(arm)]
     elif node.type == "throw_expression":
         choices = []
+    elif default := _parameter_default(node, context.source):
+        yield UNKNOWN
+        choices = [default]
     else:
         value = evaluate(revision, node, context)
         # A notification names one for each channel.
@@ -78,6 +82,12 @@ def _names(revision: Revision, node: Node, context: Context) -> Iterator[Setting
         yield from (UNKNOWN if n.text == "" and n.variables else UNSET if n.text == "" else n for n in names)
         return
     yield from (name for choice in choices for name in _names(revision, choice, context))
+
+
+def _parameter_default(node: Node, source: Source) -> Node | None:
+    function = enclosing(node, *FUNCTIONS) if node.type == "variable_name" else None
+    parameters = read_parameters(function, source, None) if function else []
+    return next((p.default for p in parameters if f"${p.name}" == source.text(node)), None)
 
 
 def _over(names: tuple[Setting, ...], weaker: tuple[Setting, ...]) -> tuple[Setting, ...]:

@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.configuration import UNKNOWN, Config, evaluate, scalar, spot
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.worker.command_lines import Command, as_argument, read_arguments
+from queuesafe.laravel.worker.options import always_runs
+from queuesafe.laravel.worker.work_arguments import Command, as_argument, read_arguments
 from queuesafe.php.codebase import File
 from queuesafe.php.references import context_at
 from queuesafe.php.syntax import CALLS, ancestors, arguments, contains, enclosing, field
@@ -27,7 +28,7 @@ def scheduled_workers(revision: Revision) -> Iterator[Command]:
             for call in filter(None, (enclosing(node, *CALLS) for node in mentions)):
                 runs = next((c for c in (call, *ancestors(call)) if _is_runner(c, call, file)), None)
                 if runs and _is_in_production(runs, file) and (command := _command(revision, runs, file)):
-                    yield command
+                    yield command._replace(is_optional=not always_runs(runs))
 
 
 def _is_runner(call: Node, inner: Node, file: File) -> bool:

@@ -1,8 +1,10 @@
-"""Searches a revision for the jobs that go to a queue. Lazy, since a few are evidence enough."""
+"""Searches a revision for the jobs that go to a queue. A few are evidence enough."""
 
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain
 
 from queuesafe.laravel.framework.configuration import (
     UNSET,
@@ -16,34 +18,68 @@ from queuesafe.laravel.framework.configuration import (
 from queuesafe.laravel.framework.connections import connection
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.class_options import METHODS, PROPERTIES
-from queuesafe.laravel.worker.destinations import Destination, own_destinations
+from queuesafe.laravel.worker.destinations import Destination, own_destinations, sent
 from queuesafe.laravel.worker.file_senders import ANY_JOB, Sender, file_senders, is_queued
-from queuesafe.laravel.worker.queue_routes import forwards, routes
+from queuesafe.laravel.worker.matching import in_production
+from queuesafe.laravel.worker.options import Options
+from queuesafe.laravel.worker.queue_routes import routes
+from queuesafe.laravel.worker.served import Worker
+from queuesafe.laravel.worker.site_options import SiteOptions
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import Mention
-from queuesafe.php.source import decode
+from queuesafe.php.source import decode, encode
 
 _PROPERTIES = "|".join(name.lower() for name, option in PROPERTIES.items() if option != "delay")
 _METHODS = "|".join(name for name, option in METHODS.items() if option != "delay")
+_PROPERTY = r"(?:->|public [\w ?|]*\$)"
+_BY_THE_CLASS = rf"(?:{_METHODS})\s*\(|{_PROPERTY}(?:{_PROPERTIES})\s*=[^=>]|attributes\\[{{qc]"
+_OWN_CHOICE = re.compile(rf"shouldqueue|\$this->on|{_BY_THE_CLASS}".encode())
 # Where the queue is given as a plain string, that is the first group.
 _CHOICE = re.compile(
-    rf"""(?:onqueue\s*\(|(?:\$|->)queue\s*=)\s*['"]([^'"$]*)['"]\s*[);]"""
-    rf"|on(?:queue|connection)\s*\(|(?:{_METHODS})\s*\(|(?:\$|->)(?:{_PROPERTIES})\s*=[^=>]"
-    r"|attributes\\[{qc]|(?:pushon|lateron|queueon|later|[>:]job|[>:]queue)\s*\(|queue(?:::|['\"]\))".encode()
+    rf"""(?:onqueue\s*\(|{_PROPERTY}queue\s*=)\s*['"]([^'"$]*)['"]\s*[);]|{_BY_THE_CLASS}"""
+    r"|(?:onqueue|onconnection|pushon|lateron|queueon|later|[>:]job|[>:]queue)\s*\("
+    r"""|queue(?:::|['"]\)\s*->|\s*->)(?:connection|push|bulk)""".encode()
 )
 _MARKERS = ("ShouldQueue", "ShouldQueueAfterCommit", "ShouldBroadcast", "AsAction", "AsJob")
+# Every job may use the default queue, and finding them all takes seconds.
+_MOST_CLASSES = 12
 _NOT_PACKAGES = ("queue", "horizon", "database")
 
 
-def choosing_senders(revision: Revision, may_matter: Callable[[str], bool]) -> Iterator[Sender]:
-    """Those that name a queue or connection. `may_matter` is shown each plain name, in lower case."""
+def senders_to(
+    revision: Revision, workers: list[Worker], is_there: Callable[[Destination], bool]
+) -> list[Sender]:
+    """One for each class, and those whose class is known first."""
+
+    def arrivals(destinations: Iterable[Destination]) -> list[Destination]:
+        return [to for each in destinations for to in in_production(each, workers) if is_there(to)]
+
+    @cache
+    def leads_there(queue: str) -> bool:
+        options = Options(queue=(Setting(queue),))
+        return bool(arrivals(sent(revision, None, SiteOptions(options))))
+
+    found: dict[str, Sender] = {}
+    for sender in chain(_marked(revision) if leads_there("") else (), _choosing(revision, leads_there)):
+        for destination in arrivals([sender.destination]):
+            found.setdefault(sender.class_name, sender._replace(destination=destination))
+        if len(found) == _MOST_CLASSES:
+            break
+    packages = (sender for sender in _of_packages(revision) if arrivals([sender.destination]))
+    return sorted(
+        found.values() or packages, key=lambda s: (s.class_name.startswith("Illuminate\\"), s.class_name)
+    )
+
+
+def _choosing(revision: Revision, leads_there: Callable[[str], bool]) -> Iterator[Sender]:
+    """Those that name a queue or connection. A file that plainly names only other queues is not parsed."""
+    codebase = revision.codebase
 
     def chooses(mention: Mention) -> bool:
-        found = _CHOICE.finditer(mention.text) if _may_choose(mention.text) else ()
-        return any(
-            choice[1] is None or forwards(revision) or may_matter(decode(choice[1])) for choice in found
-        )
+        choices = [*_CHOICE.finditer(mention.text)] if _may_choose(mention.text) else []
+        written = codebase.library.search.read(mention.path, codebase.snapshot) if choices else b""
+        return any(c[1] is None or leads_there(decode(written[c.start(1) : c.end(1)])) for c in choices)
 
     for name, _ in routes(revision).values():
         declared = revision.codebase.find(name)
@@ -53,7 +89,7 @@ def choosing_senders(revision: Revision, may_matter: Callable[[str], bool]) -> I
         yield from in_file(revision, file)
 
 
-def marked_senders(revision: Revision) -> Iterator[Sender]:
+def _marked(revision: Revision) -> Iterator[Sender]:
     """Every class that says that it is queued, for those that leave the choice to config/queue.php."""
     for marker in (*_MARKERS, *(name.rpartition("\\")[2] for name in revision.settings.queued)):
         for file in revision.codebase.files_with(marker):
@@ -62,10 +98,7 @@ def marked_senders(revision: Revision) -> Iterator[Sender]:
 
 def in_file(revision: Revision, file: File) -> Iterator[Sender]:
     yield from file_senders(revision, file.source.path)
-    text = file.source.lowered
-    if re.search(
-        rf"shouldqueue|attributes\\[{{qc]|\$this->on|{_METHODS}|[$>](?:{_PROPERTIES})\s*=".encode(), text
-    ):
+    if _OWN_CHOICE.search(file.source.lowered):
         yield from of_classes(revision, file.classes)
 
 
@@ -78,25 +111,21 @@ def of_classes(revision: Revision, classes: Iterable[Class]) -> Iterator[Sender]
             yield from (Sender(shape.name, d, at) for d in own_destinations(revision, shape))
 
 
-def package_senders(revision: Revision) -> Iterator[Sender]:
+def _of_packages(revision: Revision) -> Iterator[Sender]:
     """A package such as Scout or Media Library queues jobs of its own, where its config file says."""
     folder = posixpath.dirname(config_path(revision, "queue"))
-    for path in revision.codebase.snapshot.blobs:
+    for path in revision.codebase.paths_with("queue") + revision.codebase.paths_with("queue_name"):
         name = posixpath.basename(path).removesuffix(".php")
         is_config = path == f"{folder}/{name}.php" and name not in _NOT_PACKAGES
-        if is_config and not _is_read_by_the_app(revision, name):
-            for named, queue in _queues_in(config(revision, name)):
-                if queue.at and (to := connection(revision, named)):
-                    yield Sender(ANY_JOB, Destination(to, queue, None, named, queue), queue.at)
+        for named, queue in _queues_in(config(revision, name)) if is_config else ():
+            if queue.at and (to := connection(revision, named)) and not _is_read_by_the_app(revision, name):
+                yield Sender(ANY_JOB, Destination(to, queue, None, named, queue), queue.at)
 
 
 def _is_read_by_the_app(revision: Revision, name: str) -> bool:
     """Then it is the app's own file, and its queues count only where code sends a job to them."""
-    reads = re.compile(rf"""config\(['"]{re.escape(name)}\.[\w.]*queue""".encode())
-    return any(
-        reads.search(file.source.lowered)
-        for file in revision.codebase.files_with(name, lambda m: bool(reads.search(m.text)))
-    )
+    reads = re.compile(encode(rf"""config\(['"]{re.escape(name.lower())}\.[\w.]*queue"""))
+    return any(reads.search(revision.codebase.lowered(path)) for path in revision.codebase.paths_with(name))
 
 
 def _queues_in(settings: Config | None) -> Iterator[tuple[Setting, Setting]]:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot, app_root, config_path
 from queuesafe.laravel.framework.connections import Connection, connection
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.worker.command_lines import Command, commands
+from queuesafe.laravel.worker.command_lines import commands
 from queuesafe.laravel.worker.declaring_files import may_declare_workers, words
 from queuesafe.laravel.worker.horizon import supervisors
 from queuesafe.laravel.worker.queue_routes import forwarded
 from queuesafe.laravel.worker.scheduled_workers import scheduled_workers
 from queuesafe.laravel.worker.vapor import vapor_queues
+from queuesafe.laravel.worker.work_arguments import Command
 from queuesafe.php.source import decode
 
 _FOR_LAPTOPS = re.compile(r"""LARAVEL_SAIL|laravel/sail|APP_ENV["']?\s*[:=]\s*["']?(?:local|dev|testing)""")
@@ -27,6 +28,7 @@ class Worker(NamedTuple):
     at: Spot
     # horizon, vapor or command.
     kind: str
+    is_optional: bool = False
 
 
 @remembered
@@ -87,7 +89,8 @@ def _workers(revision: Revision, command: Command) -> Iterator[Worker]:
     if queues.text == "":
         queues = UNKNOWN if queues.variables else reads.queue
     if not queues.text:
-        yield Worker(reads, UNKNOWN, command.at, kind)
+        yield Worker(reads, UNKNOWN, command.at, kind, command.is_optional)
         return
     for name in queues.text.split(","):
-        yield Worker(reads, forwarded(revision, reads.name, queues._replace(text=name))[1], command.at, kind)
+        queue = forwarded(revision, reads.name, queues._replace(text=name))[1]
+        yield Worker(reads, queue, command.at, kind, command.is_optional)

@@ -1,7 +1,7 @@
 """The connection, queue and delay that the code around a job gives it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -48,15 +48,15 @@ _OPTIONS: tuple[Option, ...] = ("connection", "queue", "delay")
 class SiteOptions(NamedTuple):
     # What beats the class's own choice, and what counts only if the class makes none.
     strong: Options
-    weak: Options
+    weak: Options = Options()
     # Whether the class's own choice is passed over, as in a batch.
-    ignores_class: bool
+    ignores_class: bool = False
     # Whether it waits in another job's payload, which then holds the name of its connection.
-    chained: bool
+    chained: bool = False
     # Whether it reaches a call that is known to take jobs.
-    is_taken: bool
+    is_taken: bool = True
     # The calls and assignments that were read.
-    calls: list[Node]
+    calls: Sequence[Node] = ()
 
 
 def site_options(revision: Revision, file: File, start: Node) -> SiteOptions:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
-from queuesafe.laravel.worker.command_lines import Command
+from queuesafe.laravel.worker.work_arguments import Command
 
 _SQS = Setting("sqs")
 Lines = list[tuple[int, str]]

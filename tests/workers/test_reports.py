@@ -1,0 +1,80 @@
+"""Where a finding about a queue points, and how it passes the gate."""
+
+import pytest
+
+from tests.support.php import COMPOSER, REPORT, job
+
+ON_MAIL = job("public function __construct(public int $id) { $this->onQueue('mail'); }")
+HORIZON = """<?php
+
+return [
+    'defaults' => [
+        'main' => [
+            'connection' => 'redis',
+            'queue' => [
+                'high',%s
+                'default',
+            ],
+        ],
+    ],
+];
+"""
+COMMAND = "php artisan queue:work --queue=%s\n"
+WORKERS = {
+    "deploy/worker.conf": ("command=" + COMMAND, "; %s\n"),
+    "Procfile": ("worker: " + COMMAND, "# %s\n"),
+    "compose.yaml": ("    command: " + COMMAND, "    # %s\n"),
+}
+
+
+def start(repo, files, folder=""):
+    app = {"composer.json": COMPOSER, REPORT: ON_MAIL, "artisan": "<?php\n"}
+    repo.commit({**{folder + path: text for path, text in app.items()}, **files})
+
+
+def test_points_at_the_end_of_horizons_list(repo):
+    start(repo, {"config/horizon.php": HORIZON % " 'mail',"})
+    repo.stage({"config/horizon.php": HORIZON % ""})
+
+    [finding] = repo.findings("--staged")
+
+    assert (finding["path"], finding["line"]) == ("config/horizon.php", 9)
+    assert (finding["class"], finding["member"]) == ("App\\Jobs\\Report", "mail")
+
+
+@pytest.mark.parametrize("path", WORKERS)
+def test_a_commit_of_the_worker_file_alone_is_stopped_until_it_has_a_comment(repo, path):
+    line, comment = WORKERS[path]
+    start(repo, {path: line % "default,mail"})
+    repo.stage({path: line % "default"})
+    assert repo.queuesafe("check", "--staged").returncode == 1
+
+    repo.stage({path: comment % "@queuesafe-ignore queue-abandoned: Forge reads it now" + line % "default"})
+    assert repo.queuesafe("check", "--staged").returncode == 0
+
+
+def test_a_worker_file_beside_the_apps_folder_counts(repo):
+    start(repo, {"Procfile": COMMAND % "mail"}, "backend/")
+    repo.stage({"Procfile": COMMAND % "default"})
+    assert [finding["member"] for finding in repo.findings("--staged")] == ["mail"]
+
+
+def test_a_file_that_is_saved_on_windows_reads_the_same(repo):
+    def saved(queue):
+        return "\ufeff" + f"[program:w]\ncommand={COMMAND % queue}".replace("\n", "\r\n")
+
+    start(repo, {"worker.ini": saved("mail")})
+    repo.stage({"worker.ini": saved("post")})
+    assert [(f["member"], f["line"]) for f in repo.findings("--staged")] == [("mail", 2)]
+
+
+def test_only_the_released_code_has_used_a_queue(repo):
+    def files(queue, served):
+        return {REPORT: ON_MAIL.replace("'mail'", f"'{queue}'"), "Procfile": COMMAND % served}
+
+    start(repo, {"queuesafe.toml": 'released = ["v*"]\n', **files("mail", "mail")})
+    repo.git("tag", "v1")
+    repo.commit(files("post", "mail,post"))
+
+    repo.stage(files("letters", "mail,letters"))
+    assert repo.findings("--staged") == []
