@@ -8,6 +8,7 @@ from queuesafe.analysis.constant_edits import edited_constants
 from queuesafe.analysis.programs import Program
 from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.worker.declaring_files import may_hold_a_worker
 from queuesafe.php.source import decode, encode
 
 _WORDS = (b"queue", b"connection", b"job(", b"pushon", b"lateron", b"workcommand")
@@ -63,7 +64,7 @@ def _content(revision: Revision, path: str) -> bytes:
 def _changes_workers(program: Program, path: str, was: bytes, now: bytes) -> bool:
     if path.endswith("composer.json"):
         return (b"laravel/horizon" in was) != (b"laravel/horizon" in now)
-    if not (path.endswith("vapor.yml") or any(word in was + now for word in (b"queue:", b"horizon"))):
+    if not may_hold_a_worker(path, was + now):
         return False
     from queuesafe.laravel.worker.served import commands_in
 

@@ -1,4 +1,4 @@
-"""Which files may declare production workers, by their paths alone. The hook imports this on every commit."""
+"""Which files may declare production workers. The hook imports this on every commit."""
 
 _SUFFIXES = (
     *("conf", "cfg", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
@@ -46,3 +46,8 @@ def may_declare_workers(path: str) -> bool:
     else:
         fits = name.startswith(_NAMES) or not _DEPLOYMENT.isdisjoint(words(path))
     return fits and is_for_production(path) and _OTHER_TOOLS.isdisjoint(words(path))
+
+
+def may_hold_a_worker(path: str, content: bytes) -> bool:
+    """For a file that passes by its path. Most scripts and YAML files fail this, and need no closer look."""
+    return path.endswith("vapor.yml") or b"queue:" in content or b"horizon" in content

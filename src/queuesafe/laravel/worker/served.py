@@ -1,6 +1,5 @@
 """Which queues the repository's production workers read."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot, ap
 from queuesafe.laravel.framework.connections import Connection, connection
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.command_lines import commands
-from queuesafe.laravel.worker.declaring_files import may_declare_workers, words
+from queuesafe.laravel.worker.declaring_files import may_declare_workers, may_hold_a_worker, words
 from queuesafe.laravel.worker.horizon import supervisors
 from queuesafe.laravel.worker.queue_routes import forwarded
 from queuesafe.laravel.worker.scheduled_workers import scheduled_workers
@@ -60,11 +59,10 @@ def commands_in(revision: Revision, path: str) -> list[Command]:
     if path.endswith(".php") or not _is_own(revision, path):
         return []
     content = codebase.snapshot.read(path) or b""
-    is_vapor = posixpath.basename(path) == "vapor.yml"
-    if not (is_vapor or b"queue:" in content or b"horizon" in content):
+    if not may_hold_a_worker(path, content):
         return []
     text = decode(content).removeprefix("\ufeff")
-    if is_vapor:
+    if path.endswith("vapor.yml"):
         return [*vapor_queues(path, text)]
     return [] if "compose" in path and _FOR_LAPTOPS.search(text) else [*commands(path, text)]
 
