@@ -54,7 +54,21 @@ class Finding(NamedTuple):
     @property
     def subject(self) -> str:
         """`Report`, `Report::$format`, `Format::Csv`, `Ledger::onPaid()` or `Report (queue mail)`."""
+        return self.subject_as(self.short_class)
+
+    @property
+    def heading(self) -> str:
+        """The rule, or for a rollout `new class`: what an old worker lacks was added, not removed."""
+        if self.severity == "rollout" and self.rule.endswith("-removed"):
+            return "new " + self.rule.removesuffix("-removed").replace("-", " ")
+        return self.rule
+
+    @property
+    def is_about_workers(self) -> bool:
+        return self.member_kind in ("queue", "connection")
+
+    def subject_as(self, class_name: str) -> str:
         if self.member is None:
-            return self.short_class
+            return class_name
         spelling = {"property": "::${}", "case": "::{}", "method": "::{}()"}.get(self.member_kind)
-        return self.short_class + (spelling or f" ({self.member_kind} {{}})").format(self.member)
+        return class_name + (spelling or f" ({self.member_kind} {{}})").format(self.member)

@@ -88,7 +88,7 @@ def test_the_changelog_keeps_its_bytes(repo):
     top, rest = b"\xef\xbb\xbf## Unreleased\r\n\r\n", b"* Caf\xe9\n\r\n## 1.0\r\n"
     plan(broken(repo, {"Changes.md": top + rest}))
     saved = documents(repo)["Changes.md"]
-    assert saved.startswith(top + b"* Queued payloads change for `App\\Jobs\\Report::$format`")
+    assert saved.startswith(top + b"* Queued jobs are affected by changes to `App\\Jobs\\Report::$format`")
     assert saved.endswith(b".\r\n" + rest)
 
 
@@ -128,8 +128,8 @@ def test_paperwork_that_git_ignores_is_pointed_out(repo):
         "# Log\n\n## Unreleased <!-- keep\nthis first -->\n\n## 1.0\n",
         "# Log\n\nSee <!-- a template\n\n## Unreleased\n\n- Example\n\n-->\n\n## 1.0\n",
         "# Log\r\n\r\n<!-- never closed\r\n\r\n## Unreleased\r\n",
-        "<!--\n- Queued payloads change for `App\\Jobs\\Report::$format`; "
-        "follow the queue migration plan when deploying.\n-->\n",
+        "<!--\n- Queued jobs are affected by changes to `App\\Jobs\\Report::$format`; "
+        "follow the queue migration plan to deploy.\n-->\n",
     ],
 )
 def test_nothing_is_written_inside_a_comment(repo, text):

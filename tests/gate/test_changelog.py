@@ -10,7 +10,8 @@ OLD = "# Changelog\n\n## 1.0\n\n- Report now sends its\n  result by mail.\n- Som
 
 
 def missing(verdict):
-    return verdict.judgements[0].missing_changelog
+    part = verdict.judgements[0].missing_changelog
+    return part and str(part)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,9 @@ def test_an_untouched_changelog_does_not_count(gate):
 def test_two_classes_with_one_short_name_need_their_full_names(gate):
     twin = FINDING._replace(class_name="App\\Mail\\Report")
     verdict = gate({"CHANGELOG.md": "- Report and App\\Mail\\Report changed"}, findings=[FINDING, twin])
-    assert [judgement.missing_changelog for judgement in verdict.judgements] == [
+    assert [
+        judgement.missing_changelog and str(judgement.missing_changelog) for judgement in verdict.judgements
+    ] == [
         "a changelog entry that names `App\\Jobs\\Report`",
         None,
     ]

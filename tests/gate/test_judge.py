@@ -1,6 +1,7 @@
 import pytest
 
-from queuesafe.gate.drafts import changelog_line, plan_draft
+from queuesafe.gate.circumstances import Circumstances
+from queuesafe.report.drafts import changelog_line, plan_draft
 from tests.support.paperwork import FINDING, paperwork
 
 ROLLOUT = FINDING._replace(severity="rollout")
@@ -26,7 +27,7 @@ def test_a_rollout_finding_closes_the_gate_only_for_rolling_deploys(gate, rollin
 def drafted(findings, answer):
     return {
         "CHANGELOG.md": changelog_line(findings),
-        "plan.md": plan_draft(findings).replace("TODO <", answer),
+        "plan.md": plan_draft(findings, Circumstances()).replace("TODO <", answer),
     }
 
 
@@ -48,10 +49,3 @@ def test_a_draft_opens_the_gate_only_once_it_is_answered(gate, answer, passes):
 def test_values_quoted_in_a_draft_stay_text(gate, value, answer, passes):
     findings = [FINDING._replace(message=f"The default was {value} and is `{value}`.")]
     assert gate(drafted(findings, answer), findings=findings).passed is passes
-
-
-def test_the_drafted_rollout_uses_the_projects_own_names():
-    nested = FINDING._replace(class_name="App\\Money", member="currency", affects=("App\\Jobs\\SendInvoice",))
-    rollout = plan_draft([nested]).partition("### Rollout")[2]
-    assert "`Money::$currency`" in rollout
-    assert "Only then dispatch `SendInvoice`" in rollout

@@ -12,7 +12,8 @@ def answered(template):
 
 
 def missing(verdict):
-    return verdict.judgements[0].missing_plan
+    part = verdict.judgements[0].missing_plan
+    return part and str(part)
 
 
 def unanswered(labels):

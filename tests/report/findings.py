@@ -1,7 +1,7 @@
 """Verdicts made by hand, for the formats that GitHub shows."""
 
 from queuesafe.finding import Excerpt, Finding
-from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.gate.verdict import Judgement, Missing, Verdict
 
 FORMAT = Finding(
     rule="constructor-only-default",
@@ -21,8 +21,9 @@ FORMAT = Finding(
 
 def blocked(**changes):
     finding = FORMAT._replace(**changes)
-    changelog = f"a changelog entry that names `{finding.short_class}`"
-    return Judgement(finding, True, changelog, f'a "Queue migration" section that names `{finding.subject}`')
+    changelog = Missing("a changelog entry that names", f"`{finding.short_class}`")
+    plan = Missing('a "Queue migration" section that names', f"`{finding.subject}`")
+    return Judgement(finding, True, changelog, plan)
 
 
 def documented(**changes):

@@ -96,7 +96,7 @@ def test_a_clean_change_is_one_line():
 
 @pytest.mark.parametrize("message", [FORMAT.message, "😀 @a " * 20_000], ids=["ordinary", "huge"])
 def test_a_thousand_findings_fit_in_a_comment(message):
-    many = [blocked(class_name=f"App\\Job{n}", message=message) for n in range(1000)]
+    many = [blocked(class_name=f"App\\Job{n}", member=f"p{n}", message=message) for n in range(1000)]
     diffs = {judgement.finding.identity: DIFF * 1000 for judgement in many[:2]}
     page = render(verdict(*many, ignored("never queued")), LINKS, diffs)
     shown = page.count("\n#### ")
@@ -107,9 +107,9 @@ def test_a_thousand_findings_fit_in_a_comment(message):
     assert page.count("<details>") == page.count("</details>")
 
 
-def test_findings_past_the_fifth_are_folded():
+def test_findings_past_the_second_are_folded():
     page = render(verdict(*(blocked(member=f"p{n}") for n in range(8))))
-    assert page.partition("<summary>3 more findings</summary>")[0].count("\n#### ") == 5
+    assert page.partition("<summary>6 more edits</summary>")[0].count("\n#### ") == 2
 
 
 def test_a_value_with_backticks_stays_whole():

@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 
 from queuesafe.finding import Excerpt
-from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.gate.verdict import Answers, Judgement, Missing, Verdict
 from queuesafe.report import render
 from tests.support.paperwork import FINDING
 
 SAMPLE = FINDING._replace(
     excerpt=Excerpt("        public string $format = 'csv',", 22, 29, "read in handle(), line 24"),
     queued="Report {id}",
+    mendable=True,
     worker="Typed property App\\Jobs\\Report::$format must not be accessed before initialization",
 )
 NESTED = FINDING._replace(
@@ -30,7 +31,11 @@ DELETED = FINDING._replace(
     rule="class-removed", member=None, at_base=True, message="Report is gone.", remedy="keep the class"
 )
 ROLLOUT = FINDING._replace(severity="rollout", message="Old workers ignore $format.")
-MISSING = ("a changelog entry that names `Report`", 'a "Queue migration" section that names `Report`')
+MISSING = (
+    Missing("a changelog entry that names", "`Report`"),
+    Missing('a "Queue migration" section that names', "`Report`"),
+)
+PLAN = Answers("docs/plan.md", 3, (("Rollback", "drain again."),))
 
 VERDICTS = {
     "clean": Verdict((), scope="3 files changed since 1a2b3c4"),
@@ -38,13 +43,18 @@ VERDICTS = {
     "mixed": Verdict(
         (
             Judgement(DELETED, True, *MISSING),
-            Judgement(NESTED, True, None, 'an answer to "Rollback" in the plan for `Money` in `plan.md`'),
+            Judgement(
+                NESTED,
+                True,
+                None,
+                Missing('an answer to "Rollback" in the plan for', "`Money`", "in `plan.md`"),
+            ),
             Judgement(SAMPLE, True, *MISSING, inherited=True),
             Judgement(ROLLOUT, False),
         ),
         notes=("The ignore comment at `a.php:3` needs a reason after the colon.",),
     ),
-    "open": Verdict((Judgement(SAMPLE, True), Judgement(DELETED, True, ignored="never queued"))),
+    "open": Verdict((Judgement(SAMPLE, True, plan=PLAN), Judgement(DELETED, True, ignored="never queued"))),
 }
 
 
@@ -80,7 +90,7 @@ def test_control_characters_never_reach_the_terminal(format_name):
     fields = ("class_name", "member", "path", "message", "remedy", "queued", "worker", "trail")
     finding = FINDING._replace(**dict.fromkeys(fields, text), affects=(text, text), at_base=True)
     finding = finding._replace(excerpt=Excerpt(text, 2, 9, text))
-    judgements = Judgement(finding, True, text, text), Judgement(finding, True, ignored=text)
+    judgements = Judgement(finding, True, Missing(text, text)), Judgement(finding, True, ignored=text)
     lines = render(format_name, Verdict((*judgements, Judgement(finding, False)), (text,))).split("\n")
     assert all(line.isprintable() and not line.lstrip().startswith("::") for line in lines)
 

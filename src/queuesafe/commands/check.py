@@ -27,26 +27,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_revision_flags(parser)
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     parser.add_argument(
+        "--all", action="store_true", help="in text, show every finding instead of one a cause"
+    )
+    parser.add_argument(
         "--pre-push", action="store_true", help="check the branches that git names on standard input"
     )
 
 
 def run(args: argparse.Namespace) -> int:
     verdict = _verdict(args)
-    is_quiet_hook = (args.staged or args.pre_push) and args.format == "text"
+    is_quiet_hook = (args.staged or args.pre_push) and args.format == "text" and not args.all
     if not (is_quiet_hook and verdict.passed and not verdict.notes):
         write(_rendered(args, verdict))
     return 0 if verdict.passed else 1
 
 
 def _rendered(args: argparse.Namespace, verdict: Verdict) -> str:
+    if args.format == "text":
+        from queuesafe.report import text
+
+        return text.render(verdict, everything=args.all)
     if args.format != "markdown" or verdict.passed or args.staged or args.pre_push:
         return render(args.format, verdict)
     from queuesafe.fix import preview
+    from queuesafe.gate.circumstances import circumstances
     from queuesafe.report import markdown
 
     blocking = [judgement.finding for judgement in verdict.judgements if judgement.blocks]
-    return markdown.render(verdict, diffs=preview(*chosen_change(args), blocking))
+    change, settings = chosen_change(args)
+    diffs, known = preview(change, settings, blocking), circumstances(blocking, change, settings)
+    return markdown.render(verdict, diffs=diffs, known=known)
 
 
 def _verdict(args: argparse.Namespace) -> Verdict:

@@ -8,7 +8,7 @@ from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.files import write_files
 from queuesafe.finding import Finding
 from queuesafe.gate.changelog import Changelog
-from queuesafe.gate.drafts import changelog_line, plan_draft
+from queuesafe.gate.circumstances import circumstances
 from queuesafe.gate.judge import judge
 from queuesafe.gate.names import Names
 from queuesafe.gate.paperwork import Paperwork, file_name
@@ -17,6 +17,7 @@ from queuesafe.git.checkout import is_outside_sparse_checkout
 from queuesafe.git.links import links
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import WORK_TREE, Change, compare, on_disk
+from queuesafe.report.drafts import changelog_line, plan_draft
 from queuesafe.settings import Settings
 from queuesafe.terminal import printable, write
 from queuesafe.wording import listed
@@ -44,16 +45,16 @@ def run(args: argparse.Namespace) -> int:
         write("Nothing to write: no finding needs paperwork.\n")
         return 0
     names = Names(judgement.finding for judgement in judgements if judgement.gating)
-    # Whatever was compared, earlier runs left their text in the work tree.
-    saved = compare(change.base.revision, WORK_TREE)
-    for step in _write_missing(blocking, names, saved, settings):
+    for step in _write_missing(blocking, names, change, settings):
         write(f"{printable(step)}\n")
     return 0
 
 
 def _write_missing(
-    findings: Sequence[Finding], names: Names, saved: Change, settings: Settings
+    findings: Sequence[Finding], names: Names, change: Change, settings: Settings
 ) -> Iterator[str]:
+    # Whatever was compared, earlier runs left their text in the work tree.
+    saved = compare(change.base.revision, WORK_TREE)
     changelog, plans = Changelog(saved, settings, names), Plans(saved, names)
     paperwork, done = Paperwork(settings), []
     if unlogged := [finding for finding in findings if changelog.missing_for(finding)]:
@@ -65,7 +66,8 @@ def _write_missing(
     drafts = [plans.plan_for(finding) for finding in findings]
     unfinished = {draft.path for draft in drafts if draft and draft.unanswered}
     if unplanned := [finding for finding, draft in zip(findings, drafts, strict=True) if draft is None]:
-        unfinished.add(path := paperwork.add_draft(plan_draft(unplanned), file_name(unplanned)))
+        text = plan_draft(unplanned, circumstances(unplanned, change, settings))
+        unfinished.add(path := paperwork.add_draft(text, file_name(unplanned)))
         done.append(f"Drafted a migration plan in {path}")
     write_files(paperwork.files)
     yield from done

@@ -9,6 +9,7 @@ from queuesafe.gate.markdown import blocks, decode, fingerprint, refuse_if_too_l
 from queuesafe.gate.names import Names
 from queuesafe.gate.placeholders import is_written
 from queuesafe.gate.places import is_changelog, is_prose
+from queuesafe.gate.verdict import Missing
 from queuesafe.git.links import links, other_names
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.settings import Settings
@@ -24,12 +25,14 @@ class Changelog:
         self._all_text = "\n".join(entries)
         self._new_text = "\n".join(filter(is_written, map(self.new_part, entries)))
 
-    def missing_for(self, finding: Finding) -> str | None:
+    def missing_for(self, finding: Finding) -> Missing | None:
         if self._names.has_class(self._new_text, finding):
             return None
-        wanted = f"a changelog entry that names `{self._names.required(finding)}`"
+        wanted = Missing("a changelog entry that names", self._names.asked_for(finding))
         if self._names.has_class(self._all_text, finding):
-            return f"{wanted} (one with a placeholder, or that the base already had, does not count)"
+            return wanted._replace(
+                after="(one with a placeholder, or that the base already had, does not count)"
+            )
         return wanted
 
     def new_part(self, entry: str) -> str:

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
+from queuesafe.gate.causes import shared_name
 from queuesafe.gate.markdown import decode, fingerprint
 from queuesafe.gate.names import Names
-from queuesafe.gate.placeholders import is_written
+from queuesafe.gate.placeholders import says_something
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.wording import listed, nearest
 
 _MARKER = "@queuesafe-ignore"
-_COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\]+))?[ \t]*(?::(.*))?"
-_COMMENT_LINE = r"\s*(?://|#(?!\[)|\*(?!/\s*\S))"
+_COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\.-]+))?[ \t]*(?::(.*))?"
+_COMMENT_LINE = r"\s*(?://|;|#(?!\[)|\*(?!/\s*\S))"
 _DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
 
 
@@ -56,7 +57,7 @@ class Ignores:
 
     def reason_for(self, finding: Finding) -> str | None:
         reasons = (comment.reason for comment in self._added if self._covers(comment, finding))
-        return next(filter(is_written, reasons), None)
+        return next(filter(says_something, reasons), None)
 
     def notes(self) -> tuple[str, ...]:
         """Why a comment that looks as if it should work does not."""
@@ -87,7 +88,8 @@ class Ignores:
         if comment.rule != finding.rule:
             return False
         if comment.class_name:
-            return comment.class_name in (finding.class_name.lower(), self._names.required(finding).lower())
+            names = finding.class_name, self._names.required(finding), shared_name(finding)
+            return comment.class_name in map(str.lower, names)
         # A comment at the end of a flagged line is about that line, and not the next one too.
         trailing = (comment.path, comment.line, comment.rule) in self._flagged
         line = comment.line if trailing else comment.next_line

@@ -31,7 +31,8 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
             return Judgement(finding, gating=False)
         if reason := ignores.reason_for(finding):
             return Judgement(finding, gating=True, ignored=reason)
-        return Judgement(finding, True, changelog.missing_for(finding), plans.missing_for(finding))
+        missing = changelog.missing_for(finding), plans.missing_for(finding)
+        return Judgement(finding, True, *missing, plan=plans.answers_for(finding))
 
     verdict = Verdict(tuple(map(judged, findings)))
     return (

@@ -60,6 +60,12 @@ def with_comments_folded(source: str, line_end: str) -> str:
     return re.sub(_COMMENT, lambda found: found["code"] or found[0].replace("\n", line_end), source)
 
 
+def line_with_comments(source: str, line: int) -> int:
+    """The number, from 1, of what is line `line`, from 0, once comments are dropped."""
+    above = with_comments_folded(source, "\0").split("\n", line)[:line]
+    return line + 1 + sum(text.count("\0") for text in above)
+
+
 def split_at_open_comment(source: str) -> tuple[str, str]:
     """The second part starts with the line of a comment that never ends, and so hides all that is added."""
     folded = with_comments_folded(source, " ")

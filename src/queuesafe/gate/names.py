@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from queuesafe.finding import Finding
+from queuesafe.gate.causes import causes, move, shared_name
 
 _NAME = re.compile(r"\w+(?:\\+\w+)*")
 _STEM = re.compile(r"[^\W_]+")
@@ -15,19 +16,57 @@ class Names:
     """How each class must be written: by its short name, unless two findings share that."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
+        findings = list(findings)
         classes = {finding.class_name: finding.short_class.lower() for finding in findings}
         self._bearers = Counter(classes.values())
-        self._stems = {stem for name in self._bearers for stem in _STEM.findall(name)[:1]}
+        self._shared = {finding for cause in causes(findings) if cause.name for finding in cause.findings}
+        names = {*self._bearers, *(shared_name(finding).lower() for finding in findings)}
+        self._stems = {stem for name in names for stem in _STEM.findall(name)[:1]}
 
     def required(self, finding: Finding) -> str:
         return finding.class_name if self._bearers[finding.short_class.lower()] > 1 else finding.short_class
 
+    def asked_for(self, finding: Finding, *, with_member: bool = False) -> str:
+        """As a report asks for it, where one name for many findings is best. Backticks mark code."""
+        if finding.is_about_workers:
+            return f"the `{finding.member}` {finding.member_kind}"
+        if finding not in self._shared:
+            name = self.required(finding)
+        elif (namespaces := move(finding)) and "\\" not in namespaces[0]:
+            return f"`{namespaces[0]}` and `{namespaces[1]}`"
+        else:
+            name = shared_name(finding)
+        return f"`{finding.subject_as(name) if with_member else name}`"
+
     def has_class(self, text: str, finding: Finding) -> bool:
-        return has_name(text, self.required(finding))
+        return has_name(text, self.required(finding)) or has_cause(text, finding)
 
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
         return not self._stems.isdisjoint(_STEM.findall(_spaced(markup).lower()))
+
+
+def has_cause(text: str, finding: Finding) -> bool:
+    """Whether the text names the moved namespace or its folder, the base class, or the queue."""
+    if namespaces := move(finding):
+        old, new = namespaces
+        text, parts = text.replace("/", "\\"), finding.class_name.split("\\")
+        folders = ("\\".join(parts[:length]) for length in range(max(old.count("\\") + 1, 2), len(parts)))
+        # `App` alone is just a word.
+        return any(has_name(text, name) for name in folders) or (has_name(text, old) and has_name(text, new))
+    if finding.is_about_workers:
+        about = (part for part in re.split(r"\n|\. ", text) if finding.member_kind in part.lower())
+        return any(has_member(part, finding) for part in about)
+    return bool(name := shared_name(finding)) and has_name(text, name)
+
+
+def has_member(text: str, finding: Finding) -> bool:
+    if finding.member is None:
+        return True
+    if finding.member_kind in ("property", "case", "method"):
+        return has_name(text, finding.member)
+    # The name of a queue, a command, a view or a key may hold any character.
+    return re.search(rf"(?<![\w-]){re.escape(finding.member)}(?![\w-])", _spaced(text)) is not None
 
 
 def has_name(text: str, name: str) -> bool:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from queuesafe.errors import CannotCheck
 from queuesafe.files import read_file, real_path
 from queuesafe.finding import Finding
+from queuesafe.gate.causes import causes, shared_name
 from queuesafe.gate.changelog_edit import with_entry
 from queuesafe.gate.markdown import split_at_open_comment, without_comments
 from queuesafe.gate.places import fragment_folder, is_changelog, is_markdown, is_whole_changelog
@@ -45,7 +46,9 @@ class Paperwork:
 
 
 def file_name(findings: Sequence[Finding]) -> str:
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", findings[0].short_class)
+    cause = causes(findings)[0]
+    name = shared_name(cause.first) if cause.name or cause.first.is_about_workers else cause.first.short_class
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", name)
     return "-".join([date.today().isoformat(), *words]).lower()[:80]
 
 

@@ -7,6 +7,15 @@ _ALONE = (
     rf"{_MARKERS}|to[- ]do|wip|placeholder|reason|fill (?:me |this )?in|to be (?:decided|determined|written)"
 )
 _BRACKETED = r"\[[^\[\]]*\]|<[^<>]*>|\{\{?[^{}]*\}\}?"
+_EMPTY_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "not applicable apply applies does doesn relevant irrelevant none nothing nil null nope yes yep okay "
+        "fine done same ditto see above below idk unknown sure don know maybe whatever skip ignore "
+        "the this that for and because since here change case "
+        "test foo bar baz blah asdf qwerty abc xyz lorem ipsum answer",
+    )
+)
 
 
 def is_written(text: str) -> bool:
@@ -17,3 +26,18 @@ def is_written(text: str) -> bool:
     prose = re.sub(r"`[^`]*`", "", text)
     # In mixed case it is a marker only before a colon, since an app may well have a Todo model.
     return not re.search(rf"(?<![\w:$])(?:(?:{_MARKERS})\b|(?i:{_MARKERS}):(?!:))", prose)
+
+
+def says_something(text: str) -> bool:
+    """False as well for `x`, `ok`, a question, and `n/a` without its reason."""
+    if not is_written(text) or re.fullmatch(r"[^.;:!?]*\?\W*", text):
+        return False
+    words = re.findall(r"\d+(?:[-./:]\d+)+|[^\W_]+", text.lower())
+    return any(_is_word(word) and word not in _EMPTY_WORDS for word in words)
+
+
+def _is_word(word: str) -> bool:
+    """Not `xx` or `123`. A date, `7d` and two Chinese characters are."""
+    if word.isdigit():
+        return False
+    return len(set(word)) > (2 if word.isascii() and word.isalpha() else 1)

@@ -1,15 +1,17 @@
 """The migration plans that a change adds."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.gate.markdown import decode, fingerprint
-from queuesafe.gate.names import Names, has_name
-from queuesafe.gate.placeholders import is_written
+from queuesafe.gate.names import Names, has_cause, has_member, has_name
+from queuesafe.gate.placeholders import is_written, says_something
 from queuesafe.gate.places import is_markdown
-from queuesafe.gate.sections import QUESTIONS, Section, sections
+from queuesafe.gate.sections import QUESTIONS, Answer, Section, sections
+from queuesafe.gate.verdict import Answers, Missing
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.wording import listed
 
@@ -20,6 +22,9 @@ class Plan(NamedTuple):
     # All of a new section; of one that the base had, only what was added to it.
     new_text: str
     unanswered: list[str]
+    # Whether one of those has words after it, such as `n/a`, that say nothing.
+    is_evaded: bool
+    answers: Answers
 
 
 class Plans:
@@ -27,7 +32,7 @@ class Plans:
         self._base = change.base
         self._names = names
         self._plans = [
-            Plan(section.path, section.text, self._new_text(section), _unanswered(section))
+            self._plan(section)
             for section in _sections(change.head, change.paths)
             if names.may_be_in(section.text)
         ]
@@ -37,25 +42,37 @@ class Plans:
         plans = [plan for plan in self._plans if self._is_for(plan, finding) and _is_new(plan, finding)]
         return min(plans, key=lambda plan: len(plan.unanswered), default=None)
 
-    def missing_for(self, finding: Finding) -> str | None:
-        name = self._names.required(finding)
+    def answers_for(self, finding: Finding) -> Answers | None:
+        plan = self.plan_for(finding)
+        return plan.answers if plan and not plan.unanswered else None
+
+    def missing_for(self, finding: Finding) -> Missing | None:
         if plan := self.plan_for(finding):
             if not plan.unanswered:
                 return None
             questions = listed([f'"{question}"' for question in plan.unanswered])
-            return f"an answer to {questions} in the plan for `{name}` in `{plan.path}`"
-        subject = name + finding.subject.removeprefix(finding.short_class)
-        wanted = f'a "Queue migration" section that names `{subject}`'
+            where = f"in `{plan.path}`" + ' (say what happens; "n/a" needs its reason)' * plan.is_evaded
+            return Missing(f"an answer to {questions} in the plan for", self._names.asked_for(finding), where)
+        name = self._names.asked_for(finding, with_member=True)
+        wanted = Missing('a "Queue migration" section that names', name)
         if any(self._is_for(plan, finding) for plan in self._plans):
-            return f"{wanted} (one that the base already had does not count)"
+            return wanted._replace(after="(one that the base already had does not count)")
         for plan in self._plans:
             if self._names.has_class(plan.new_text, finding):
-                return f"{wanted} (the one in `{plan.path}` names only the class)"
+                return wanted._replace(after=f"(the one in `{plan.path}` names only the class)")
         return wanted
 
     def _is_for(self, plan: Plan, finding: Finding) -> bool:
-        has_member = finding.member is None or has_name(plan.text, finding.member)
-        return has_member and self._names.has_class(plan.text, finding)
+        return has_member(plan.text, finding) and self._names.has_class(plan.text, finding)
+
+    def _plan(self, section: Section) -> Plan:
+        answers = section.answers()
+        blank, evaded = _blank(answers), _evaded(answers)
+        unanswered = [question for question in QUESTIONS if question in blank | evaded]
+        shown = Answers(section.path, section.line, tuple((each.question, each.text) for each in answers))
+        return Plan(
+            section.path, section.text, self._new_text(section), unanswered, bool(evaded - blank), shown
+        )
 
     def _new_text(self, section: Section) -> str:
         whole = fingerprint(section.text)
@@ -71,7 +88,7 @@ class Plans:
         return {
             fingerprint(section.text): {fingerprint(block.text) for block in section.blocks}
             for section in _sections(self._base, self._base.blobs)
-            if not _unanswered(section)
+            if not _blank(section.answers())
         }
 
 
@@ -82,11 +99,21 @@ def _sections(snapshot: Snapshot, paths: Iterable[str]) -> list[Section]:
 
 def _is_new(plan: Plan, finding: Finding) -> bool:
     """Text added to an old plan renews it only for the findings that this text names."""
-    return any(has_name(plan.new_text, name) for name in (finding.short_class, finding.member) if name)
+    names_member = finding.member is not None and has_member(plan.new_text, finding)
+    return names_member or has_name(plan.new_text, finding.short_class) or has_cause(plan.new_text, finding)
 
 
-def _unanswered(section: Section) -> list[str]:
-    answers = section.answers()
-    asked = {answer.question for answer in answers}
-    blank = {answer.question for answer in answers if not is_written("\n".join(answer.lines))}
-    return [question for question in QUESTIONS if question in blank or question not in asked]
+def _blank(answers: Sequence[Answer]) -> set[str]:
+    unasked = QUESTIONS.keys() - {answer.question for answer in answers}
+    return unasked | {answer.question for answer in answers if not is_written("\n".join(answer.lines))}
+
+
+def _evaded(answers: Sequence[Answer]) -> set[str]:
+    """A word or two may answer one question, but not most of them."""
+    repeats = Counter(text for text, _ in {(fingerprint(each.text), each.question) for each in answers})
+    pasted = {text for text, count in repeats.items() if count > 2 and text.count(" ") < 2 and text.isascii()}
+    return {
+        answer.question
+        for answer in answers
+        if not says_something(answer.text) or fingerprint(answer.text) in (*pasted, answer.question.lower())
+    }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, blocks, without_comments
+from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, blocks, line_with_comments, without_comments
 
 QUESTIONS = {
     "Old payloads": r"old[-\s]+payloads?",
@@ -27,11 +27,23 @@ class Answer(NamedTuple):
     label: Block
     lines: list[str]
 
+    @property
+    def text(self) -> str:
+        """On one line, without emphasis or what is left of the label."""
+        words = " ".join(self.lines).replace(STRESS, "").replace(UNSTRESS, "").split()
+        return " ".join(words).lstrip(":.-\u2013\u2014 ")
+
 
 class Section(NamedTuple):
     path: str
     blocks: Sequence[Block]
     text: str
+    # The whole file.
+    source: str
+
+    @property
+    def line(self) -> int:
+        return line_with_comments(self.source, self.blocks[0].start)
 
     def answers(self) -> list[Answer]:
         answers: list[Answer] = []
@@ -62,7 +74,7 @@ def sections(source: str, path: str) -> list[Section]:
             inside = _heading_label(block.text)[0] is not None
         if inside:
             found[-1].append(block)
-    return [Section(path, section, "\n".join(block.text for block in section)) for section in found]
+    return [Section(path, section, "\n".join(block.text for block in section), source) for section in found]
 
 
 def _ends(answer: Answer, block: Block) -> bool:

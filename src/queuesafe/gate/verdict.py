@@ -1,8 +1,29 @@
 """The gate's answer: everything that a report may show."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
+from queuesafe.wording import listed
+
+
+class Missing(NamedTuple):
+    """A part of the paperwork, as a phrase around a name. A report merges those that differ only in it."""
+
+    before: str
+    name: str
+    after: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+class Answers(NamedTuple):
+    """A finished plan, for the reviewer."""
+
+    path: str
+    line: int
+    by_question: tuple[tuple[str, str], ...]
 
 
 class Judgement(NamedTuple):
@@ -10,12 +31,13 @@ class Judgement(NamedTuple):
     # Whether this severity closes the gate under the settings in force.
     gating: bool
     # What is still required, one phrase each; None once the change carries that part.
-    missing_changelog: str | None = None
-    missing_plan: str | None = None
+    missing_changelog: Missing | None = None
+    missing_plan: Missing | None = None
     # The reason given by the ignore comment that covers the finding.
     ignored: str | None = None
     # In the commit hook only: an earlier commit brought the finding in, so it does not stop this one.
     inherited: bool = False
+    plan: Answers | None = None
 
     @property
     def documented(self) -> bool:
@@ -27,7 +49,8 @@ class Judgement(NamedTuple):
 
     @property
     def missing(self) -> tuple[str, ...]:
-        return () if self.documented else tuple(filter(None, (self.missing_changelog, self.missing_plan)))
+        parts = () if self.documented else (self.missing_changelog, self.missing_plan)
+        return tuple(str(part) for part in parts if part)
 
 
 class Verdict(NamedTuple):
@@ -40,3 +63,15 @@ class Verdict(NamedTuple):
     @property
     def passed(self) -> bool:
         return not any(judgement.blocks for judgement in self.judgements)
+
+
+def still_missing(judgements: Sequence[Judgement], names_at_most: int | None = 3) -> list[str]:
+    """What the findings that are not documented need, without saying anything twice."""
+    lacking = [judgement for judgement in judgements if not judgement.documented]
+    names: dict[tuple[str, str], dict[str, None]] = {}
+    for part in filter(None, [*(j.missing_changelog for j in lacking), *(j.missing_plan for j in lacking)]):
+        names.setdefault((part.before, part.after), {})[part.name] = None
+    return [
+        str(Missing(before, listed(list(each), names_at_most), after))
+        for (before, after), each in names.items()
+    ]

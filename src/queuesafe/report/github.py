@@ -1,5 +1,6 @@
 """The verdict as GitHub Actions annotations."""
 
+from queuesafe.gate.causes import causes
 from queuesafe.gate.verdict import Judgement, Verdict
 from queuesafe.report.markup import clip
 from queuesafe.terminal import printable
@@ -10,7 +11,9 @@ _IN_PROPERTY = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A", ":": "%3A", 
 
 def render(verdict: Verdict) -> str:
     # GitHub shows the first ten of each level, so gating findings go ahead of the quiet ones.
-    judgements = sorted(verdict.judgements, key=lambda judgement: not judgement.gating)
+    # Then comes the first of each cause, so that a moved folder does not crowd out the rest.
+    firsts = {cause.first for cause in causes(judgement.finding for judgement in verdict.judgements)}
+    judgements = sorted(verdict.judgements, key=lambda j: (not j.gating, j.finding not in firsts))
     notes = (annotation("warning", note, title="queuesafe") for note in verdict.notes)
     return "".join([*notes, *map(_finding, judgements)])
 
@@ -47,4 +50,4 @@ def _finding(judgement: Judgement) -> str:
         if finding.excerpt:
             place |= {"col": finding.excerpt.start + 1, "endColumn": finding.excerpt.end + 1}
     level = "error" if judgement.blocks else "notice"
-    return annotation(level, *explanation(judgement), **place, title=f"{finding.subject}: {finding.rule}")
+    return annotation(level, *explanation(judgement), **place, title=f"{finding.subject}: {finding.heading}")

@@ -13,7 +13,7 @@ def render(verdict: Verdict) -> str:
 
 
 def _finding(judgement: Judgement) -> dict[str, object]:
-    finding = judgement.finding
+    finding, plan = judgement.finding, judgement.plan
     return {
         "rule": finding.rule,
         "severity": finding.severity,
@@ -28,9 +28,14 @@ def _finding(judgement: Judgement) -> dict[str, object]:
         "queued": finding.queued or None,
         "worker": finding.worker or None,
         "trail": finding.trail or None,
+        "member_kind": None if finding.member is None else finding.member_kind,
+        "successor": finding.successor or None,
+        "free_from": finding.free_from or None,
+        "mendable": finding.mendable,
         "documented": judgement.documented,
         "blocks": judgement.blocks,
         "missing": judgement.missing,
         "ignored": judgement.ignored,
         "inherited": judgement.inherited,
+        "plan": plan and {"path": plan.path, "line": plan.line, "answers": dict(plan.by_question)},
     }

@@ -1,20 +1,24 @@
 """The verdict as a pull request comment or a step summary."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
 from queuesafe.finding import Finding
-from queuesafe.gate.drafts import changelog_line, plan_draft
-from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.gate.causes import Cause, causes
+from queuesafe.gate.circumstances import Circumstances
+from queuesafe.gate.verdict import Answers, Judgement, Verdict, still_missing
+from queuesafe.report.drafts import changelog_line, plan_draft
 from queuesafe.report.headline import headline
 from queuesafe.report.markup import clip, code, code_block, folded, prose
+from queuesafe.report.ways_out import ignore_comment, mending
 from queuesafe.wording import listed
 
 # GitHub refuses a comment of more than 65,536 characters; counting bytes is the safe side of that.
 COMMENT_LIMIT = 64_000
-_IN_VIEW = 5
+_CAUSES_IN_VIEW = 2
+_LINES_IN_VIEW = 5
 _LONGEST_DIFF = 4_000
 
 Diffs = Mapping[tuple[str, str, str | None], str]
@@ -28,12 +32,16 @@ class Links(NamedTuple):
 
 
 def render(
-    verdict: Verdict, links: Links | None = None, diffs: Diffs | None = None, limit: int = COMMENT_LIMIT
+    verdict: Verdict,
+    links: Links | None = None,
+    diffs: Diffs | None = None,
+    limit: int = COMMENT_LIMIT,
+    known: Circumstances | None = None,
 ) -> str:
     """At most `limit` bytes. `diffs` holds the edit that `queuesafe fix` makes, by finding identity."""
     room = len(verdict.judgements)
     while True:
-        text = "\n\n".join(_Page(links, diffs or {}, room).blocks(verdict)) + "\n"
+        text = "\n\n".join(_Page(links, diffs or {}, known or Circumstances(), room).blocks(verdict)) + "\n"
         if room == 0 or len(text.encode()) <= limit:
             return text
         room = room * 3 // 4
@@ -46,6 +54,7 @@ def render_failure(reason: str) -> str:
 class _Page(NamedTuple):
     links: Links | None
     diffs: Diffs
+    known: Circumstances
     # How many findings each part of the page may show.
     room: int
 
@@ -57,25 +66,31 @@ class _Page(NamedTuple):
         quiet = [j for j in verdict.judgements if not j.gating and j.ignored is None]
 
         yield f"### {'✅' if verdict.passed else '❌'} queuesafe: {headline(verdict)}"
-        yield from (f"> **Note:** {prose(note)}" for note in verdict.notes[:_IN_VIEW])
+        notes = [f"> **Note:** {prose(note)}" for note in verdict.notes[: max(self.room, _LINES_IN_VIEW)]]
+        yield from _fold_after(_LINES_IN_VIEW, notes, "\n\n", "more notes")
         if blocking:
             yield from self._required(blocking)
         yield from self._list("**Let through by an ignore comment**", ignored)
-        yield from self._list("**Documented in the changelog and a migration plan**", documented)
+        for plan in [*dict.fromkeys(j.plan for j in documented)][: self.room]:
+            yield from self._documented(plan, [j for j in documented if j.plan == plan])
         yield from self._list("**Undocumented, from an earlier commit**", inherited)
         yield from self._list("**For a rolling deploy or a rollback** (nothing required)", quiet)
 
     def _required(self, blocking: Sequence[Judgement]) -> Iterator[str]:
-        shown = blocking[: self.room]
-        yield "Make the edit compatible, as below, and nothing else is needed. Or, to ship it as it is, add:"
-        yield from _fold_after(2 * _IN_VIEW, _checklist(shown), "\n", "more to add")
-        yield from _fold_after(_IN_VIEW, [self._finding(j.finding) for j in shown], "\n\n", "more findings")
-        if left_out := len(blocking) - len(shown):
-            yield f"**{left_out:,} more do not fit here.** The job's log and `queuesafe check` list them all."
+        findings = [judgement.finding for judgement in blocking]
+        shown = causes(findings)[: self.room]
+        compatible = f"Make the edit compatible, as below, and nothing else is needed. {mending(findings)}"
+        yield f"{compatible.rstrip()} Or, to ship it as it is, add:"
+        checklist = [f"- [ ] {prose(part)}" for part in still_missing(blocking)[: 2 * self.room]]
+        yield from _fold_after(_LINES_IN_VIEW, checklist, "\n", "more to add")
+        yield from _fold_after(_CAUSES_IN_VIEW, [*map(self._cause, shown)], "\n\n", "more edits")
+        if left_out := len(blocking) - sum(len(cause.findings) for cause in shown):
+            yield f"**{left_out:,} more do not fit here.** The job's log lists them all."
         if shown:
-            yield _paperwork(shown)
+            yield self._paperwork(blocking[: self.room], shown[0])
 
-    def _finding(self, finding: Finding) -> str:
+    def _cause(self, cause: Cause) -> str:
+        finding, *rest = cause.findings
         facts = {
             "Stored through": finding.trail and f"`{finding.trail}`",
             "Reaches": _reach(finding),
@@ -84,76 +99,81 @@ class _Page(NamedTuple):
             "Why": f"`queuesafe explain {finding.rule}`",
             "Fix": finding.remedy,
         }
+        subject = f"{code(finding.subject)} in {self._place(finding)}"
         blocks = [
-            f"#### {code(finding.subject)} in {self._place(finding)}",
+            *([f"#### {prose(cause.title)}", f"The first is {subject}."] if rest else [f"#### {subject}"]),
             f"**{finding.severity.capitalize()}:** {prose(finding.message)}",
             "\n".join(f"- **{label}:** {prose(text)}" for label, text in facts.items() if text),
         ]
         if diff := self.diffs.get(finding.identity):
             blocks += ["`queuesafe fix` makes this edit:", code_block(clip(diff, _LONGEST_DIFF), "diff")]
+        if rest:
+            lines = [f"- {code(other.subject)} in {self._place(other)}" for other in rest[: self.room]]
+            blocks.append(folded(f"{len(rest):,} more like it", "\n".join(_with_rest(lines, len(rest)))))
         return "\n\n".join(blocks)
 
-    def _list(self, title: str, judgements: Sequence[Judgement]) -> Iterator[str]:
-        lines = [self._line(judgement) for judgement in judgements[: self.room]]
-        if left_out := len(judgements) - len(lines):
-            lines.append(f"- and {left_out:,} more, in the job's log")
-        if lines:
-            yield title
-            yield "\n".join(lines)
+    def _documented(self, plan: Answers | None, judgements: Sequence[Judgement]) -> Iterator[str]:
+        """The gate cannot tell a good answer from a bad one, so the reviewer gets to see them."""
+        yield from self._list("**Documented in the changelog and a migration plan**", judgements)
+        if plan:
+            place = self._link(plan.path, plan.line, at_base=False, query="?plain=1")
+            yield f"For the reviewer, the answers in {place}:"
+            answers = plan.by_question[: 2 * _LINES_IN_VIEW]
+            yield "\n".join(f"- **{question}:** {prose(answer)}" for question, answer in answers)
 
-    def _line(self, judgement: Judgement) -> str:
-        finding = judgement.finding
-        remark = finding.message if judgement.ignored is None else f"`{finding.rule}`, {judgement.ignored}"
-        return f"- {code(finding.subject)} in {self._place(finding)}: {prose(remark)}"
+    def _list(self, title: str, judgements: Sequence[Judgement]) -> Iterator[str]:
+        by_reason: dict[str | None, list[Finding]] = {}
+        for judgement in judgements:
+            by_reason.setdefault(judgement.ignored, []).append(judgement.finding)
+        found = [(cause, reason) for reason, findings in by_reason.items() for cause in causes(findings)]
+        if lines := _with_rest([self._line(*each) for each in found[: self.room]], len(found)):
+            yield title
+            yield from _fold_after(_LINES_IN_VIEW, lines, "\n", "more")
+
+    def _line(self, cause: Cause, reason: str | None) -> str:
+        finding = cause.first
+        remark = finding.message if reason is None else f"`{finding.heading}`, {reason}"
+        group = f"{prose(cause.title)}, such as " if cause.findings[1:] else ""
+        return f"- {group}{code(finding.subject)} in {self._place(finding)}: {prose(remark)}"
 
     def _place(self, finding: Finding) -> str:
-        place = code(f"{finding.path}:{finding.line}")
-        if self.links:
-            files = self.links.base if finding.at_base else self.links.head
-            place = f"[{place}]({files}/{quote(os.fsencode(finding.path))}#L{finding.line})"
+        place = self._link(finding.path, finding.line, finding.at_base)
         return f"{place}, before this change" if finding.at_base else place
 
+    def _link(self, path: str, line: int, at_base: bool, query: str = "") -> str:
+        place = code(f"{path}:{line}")
+        if self.links is None:
+            return place
+        files = self.links.base if at_base else self.links.head
+        return f"[{place}]({files}/{quote(os.fsencode(path))}{query}#L{line})"
 
-def _checklist(blocking: Iterable[Judgement]) -> list[str]:
-    missing = (part for j in blocking for part in j.missing)
-    return [f"- [ ] {prose(part)}" for part in dict.fromkeys(missing)]
+    def _paperwork(self, blocking: Sequence[Judgement], first: Cause) -> str:
+        blocks = []
+        if unlogged := [j.finding for j in blocking if j.missing_changelog]:
+            blocks += ["For the changelog:", code_block(changelog_line(unlogged), "markdown")]
+        if unplanned := [j.finding for j in blocking if j.missing_plan]:
+            blocks += [
+                "For the plan, in a Markdown file. It counts once you have answered the four questions:",
+                code_block(plan_draft(unplanned, self.known), "markdown"),
+            ]
+        comment, where = ignore_comment(first)
+        blocks += [f"For a false alarm, {where}:", code_block(clip(comment), "php")]
+        return folded("Text to paste (or run <code>queuesafe plan</code>)", *blocks)
 
 
 def _fold_after(count: int, items: Sequence[str], separator: str, title: str) -> Iterator[str]:
-    yield separator.join(items[:count])
+    if items:
+        yield separator.join(items[:count])
     if rest := items[count:]:
         yield folded(f"{len(rest):,} {title}", separator.join(rest))
+
+
+def _with_rest(lines: list[str], total: int) -> list[str]:
+    return [*lines, f"- and {total - len(lines):,} more, in the job's log"] if total > len(lines) else lines
 
 
 def _reach(finding: Finding) -> str:
     """The queued classes that carry the finding, unless that is just its own class."""
     if finding.affects == (finding.class_name,):
         return ""
-    return listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_IN_VIEW)
-
-
-def _paperwork(blocking: Sequence[Judgement]) -> str:
-    blocks = []
-    if unlogged := [_clipped(j.finding) for j in blocking if j.missing_changelog]:
-        blocks += ["For the changelog:", code_block(changelog_line(unlogged), "markdown")]
-    if unplanned := [_clipped(j.finding) for j in blocking if j.missing_plan]:
-        blocks += [
-            "For the plan, in a Markdown file. It counts once you have answered the four questions:",
-            code_block(plan_draft(unplanned), "markdown"),
-        ]
-    blocks += [
-        "For a false alarm, on the line or the one above. Where no line is left, name the class after the "
-        "rule, in any changed file:",
-        code_block(f"// @queuesafe-ignore {blocking[0].finding.rule}: <reason>", "php"),
-    ]
-    return folded("Text to paste (or run <code>queuesafe plan</code>)", *blocks)
-
-
-def _clipped(finding: Finding) -> Finding:
-    """One huge default value must not push the whole page over its limit."""
-    return finding._replace(
-        message=clip(finding.message),
-        remedy=clip(finding.remedy),
-        queued=clip(finding.queued),
-        worker=clip(finding.worker),
-    )
+    return listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_LINES_IN_VIEW)

@@ -1,31 +1,59 @@
-"""The verdict for a terminal."""
+"""The verdict for a terminal: about a screen of it, unless all is asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from queuesafe.finding import Excerpt, Finding
-from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.gate.causes import Cause, causes
+from queuesafe.gate.verdict import Judgement, Verdict, still_missing
+from queuesafe.report.ways_out import ignore_comment, mending
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import counted, listed
 
 _SEVERITY_STYLES = {"breaking": "red", "unverified": "yellow", "rollout": "blue"}
-_MAX_AFFECTED = 3
+_MOST_NAMES = 3
+_MOST_IN_FULL = 3
+_MOST_LINES = 6
 _EXCERPT_WIDTH = 120
 
 
-def render(verdict: Verdict) -> str:
+def render(verdict: Verdict, *, everything: bool = False) -> str:
     blocking = [judgement for judgement in verdict.judgements if judgement.blocks]
+    found = _grouped((judgement.finding for judgement in blocking), everything)
+    in_full = len(found) if everything or len(found) <= _MOST_IN_FULL else _MOST_IN_FULL - 1
+    others = list(_not_blocking(verdict.judgements, everything))
+    lists = {
+        "that close the gate": [_in_brief(cause) for cause in found[in_full:]],
+        "that do not close the gate": others,
+        "notes": [f"{paint('note:', 'yellow')} {printable(note)}" for note in verdict.notes],
+    }
+    is_grouped = len(found) + len(others) < len(verdict.judgements)
+    is_cut = in_full < len(found) or any(len(lines) > _MOST_LINES for lines in lists.values())
     paragraphs = [
-        *(_in_full(judgement.finding) for judgement in blocking),
-        (_in_brief(judgement) for judgement in verdict.judgements if not judgement.blocks),
-        (f"{paint('note:', 'yellow')} {printable(note)}" for note in verdict.notes),
-        _closed(blocking, verdict.scope) if blocking else [_open(verdict)],
+        *map(_in_full, found[:in_full]),
+        *(lines if everything else _cut(lines, noun) for noun, lines in lists.items()),
+        _closed(blocking, found[0], verdict.scope, everything) if blocking else [_open(verdict)],
     ]
-    return "\n\n".join(filter(None, map("\n".join, paragraphs))) + "\n"
+    text = "\n\n".join(filter(None, map("\n".join, paragraphs))) + "\n"
+    if (is_grouped or is_cut) and not everything:
+        text += paint("`queuesafe check --all` shows every finding.", "dim") + "\n"
+    return text
 
 
-def _in_full(finding: Finding) -> Iterator[str]:
-    severity = paint(finding.severity, _SEVERITY_STYLES[finding.severity])
-    yield f"{paint(_place(finding), 'bold')}  {severity}  {finding.rule}"
+def _grouped(findings: Iterable[Finding], everything: bool) -> list[Cause]:
+    return [Cause((finding,)) for finding in findings] if everything else causes(findings)
+
+
+def _cut(lines: list[str], noun: str) -> list[str]:
+    if len(lines) <= _MOST_LINES:
+        return lines
+    return [*lines[: _MOST_LINES - 1], f"and {len(lines) - _MOST_LINES + 1} more {noun}"]
+
+
+def _in_full(cause: Cause) -> Iterator[str]:
+    finding, *rest = cause.findings
+    if rest:
+        yield paint(f"{_title(cause)}. The first of them:", "bold")
+    yield _heading(finding)
     yield f"  {printable(finding.message)}"
     if finding.excerpt:
         yield ""
@@ -37,10 +65,26 @@ def _in_full(finding: Finding) -> Iterator[str]:
         "queued:": finding.queued,
         "worker:": finding.worker,
         "fix:": finding.remedy,
+        "others:": listed([other.short_class for other in rest], at_most=_MOST_NAMES),
     }
     yield from (
         f"  {paint(f'{label:<8}', 'dim')} {printable(text)}" for label, text in details.items() if text
     )
+
+
+def _in_brief(cause: Cause) -> str:
+    return (
+        f"{_heading(cause.first)}  {_title(cause) if cause.findings[1:] else printable(cause.first.subject)}"
+    )
+
+
+def _heading(finding: Finding) -> str:
+    severity = paint(finding.severity, _SEVERITY_STYLES[finding.severity])
+    return f"{paint(_place(finding), 'bold')}  {severity}  {finding.heading}"
+
+
+def _title(cause: Cause) -> str:
+    return printable(cause.title.replace("`", ""))
 
 
 def _place(finding: Finding) -> str:
@@ -50,7 +94,7 @@ def _place(finding: Finding) -> str:
 def _affected(finding: Finding) -> str:
     if finding.affects == (finding.class_name,):
         return ""
-    return listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MAX_AFFECTED)
+    return listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MOST_NAMES)
 
 
 def _underlined(excerpt: Excerpt, line: int, style: str) -> Iterator[str]:
@@ -75,31 +119,40 @@ def _width(text: str) -> int:
     return sum(1 + (east_asian_width(char) in "WF") for char in text if not combining(char))
 
 
-def _in_brief(judgement: Judgement) -> str:
-    finding = judgement.finding
+def _not_blocking(judgements: Sequence[Judgement], everything: bool) -> Iterator[str]:
+    """One line for each cause and the way in which it is let through."""
+    by_state: dict[tuple[str, str], list[Finding]] = {}
+    for judgement in (judgement for judgement in judgements if not judgement.blocks):
+        by_state.setdefault(_state(judgement), []).append(judgement.finding)
+    for (state, remark), findings in sorted(by_state.items(), key=lambda item: item[0][0] == "rollout"):
+        for cause in _grouped(findings, everything):
+            finding = cause.first
+            about = finding.message if state == "rollout" else finding.subject
+            about = _title(cause) if cause.findings[1:] else printable(about)
+            yield paint(f"{_place(finding)}  {state}  {finding.heading}  {about}{printable(remark)}", "dim")
+
+
+def _state(judgement: Judgement) -> tuple[str, str]:
     if not judgement.gating:
-        state, remark = "rollout", finding.message
-    elif judgement.ignored is not None:
-        state, remark = "ignored", f"{finding.subject}: {judgement.ignored}"
-    elif judgement.documented:
-        state, remark = "documented", finding.subject
-    else:
-        state, remark = "undocumented", f"{finding.subject}, from an earlier commit"
-    return paint(f"{_place(finding)}  {state}  {finding.rule}  {printable(remark)}", "dim")
+        return "rollout", ""
+    if judgement.ignored is not None:
+        return "ignored", f": {judgement.ignored}"
+    if judgement.documented:
+        return "documented", f", in {plan.path}:{plan.line}" if (plan := judgement.plan) else ""
+    return "undocumented", ", from an earlier commit"
 
 
-def _closed(blocking: Sequence[Judgement], scope: str) -> Iterator[str]:
-    first = blocking[0].finding
+def _closed(blocking: Sequence[Judgement], first: Cause, scope: str, everything: bool) -> Iterator[str]:
     yield f"{paint('The gate is closed', 'red')} by {counted(len(blocking), 'finding')}{_aside(scope)}."
-    yield "Make the edit compatible, as above: that needs no paperwork. `queuesafe fix` does the clear cases."
+    by_command = mending([judgement.finding for judgement in blocking])
+    yield f"Make the edit compatible, as above: that needs no paperwork. {by_command}".rstrip()
     yield "Or document it, starting from `queuesafe plan`. Still missing:"
-    missing = dict.fromkeys(part for judgement in blocking for part in judgement.missing)
-    yield from (f"  - {printable(part)}" for part in missing)
-    if first.at_base:
-        where = f"{printable(first.class_name)}: <reason>` in any changed file"
-        yield f"A false alarm? Write `@queuesafe-ignore {first.rule} {where}."
-    else:
-        yield f"A false alarm? Write `// @queuesafe-ignore {first.rule}: <reason>` above the line."
+    missing = [
+        f"  - {printable(part)}" for part in still_missing(blocking, None if everything else _MOST_NAMES)
+    ]
+    yield from missing if everything else _cut(missing, "parts")
+    comment, where = ignore_comment(first)
+    yield f"A false alarm? Write `{printable(comment)}` {where}."
 
 
 def _open(verdict: Verdict) -> str:

@@ -1,0 +1,165 @@
+"""The steps that ship an incompatible change, by its kind. Backticks mark code."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from queuesafe.finding import Finding
+from queuesafe.gate.causes import causes, move
+from queuesafe.gate.circumstances import Circumstances, Stay
+from queuesafe.wording import counted, listed
+
+Kind = Literal["revert", "retirement", "deletion", "queue move", "new queue", "rename", "reshape", "rollout"]
+
+_RETIRING_RULES = ("key-mapping-removed", "fixture-changed", "fixture-broken")
+_UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
+_COUNT = (
+    "Count what still waits: in a checkout of this change, run `queuesafe payloads --env-file .env` with "
+    "production's `.env`. Go on once it prints `Safe to deploy: yes`."
+)
+
+
+def kind_of(finding: Finding, known: Circumstances) -> Kind:
+    if finding.severity == "rollout":
+        return "rollout"
+    if finding.is_about_workers:
+        return "new queue" if finding.rule == "queue-unserved" else "queue move"
+    if finding.path in known.undone and not finding.free_from:
+        return "revert"
+    if finding.free_from or finding.rule in _RETIRING_RULES or finding.class_name in known.aliases:
+        return "retirement"
+    if finding.successor not in ("", finding.member):
+        return "rename"
+    is_gone = finding.rule.endswith("-removed") and finding.rule != "queue-trait-removed"
+    return "deletion" if is_gone else "reshape"
+
+
+def steps(findings: Sequence[Finding], known: Circumstances) -> Iterator[str]:
+    """One list for all the findings, since they ship in one deploy."""
+    by_kind: dict[Kind, list[Finding]] = {}
+    for finding in findings:
+        by_kind.setdefault(kind_of(finding, known), []).append(finding)
+    paused = [finding for kind in ("revert", "rename", "reshape") for finding in by_kind.get(kind, ())]
+    waiting = [f for kind, each in by_kind.items() if kind not in ("new queue", "rollout") for f in each]
+
+    yield from filter(None, (_preparation(kind, each, known) for kind, each in by_kind.items()))
+    if paused:
+        yield f"Pause what dispatches {_jobs(paused)}. (`php artisan down` would pause the workers too.)"
+    if waiting:
+        yield from (_drain(waiting, known), _failed_jobs(by_kind), _COUNT)
+    restart = f"`php artisan {'horizon:terminate' if known.has_horizon else 'queue:restart'}`"
+    if "rollout" in by_kind:
+        yield f"Deploy to the workers first, and restart them with {restart}."
+        yield f"Once no old worker is left, deploy the code that dispatches {_jobs(by_kind['rollout'])}."
+    else:
+        yield f"Deploy, and restart the workers with {restart}."
+    if paused:
+        yield "Resume dispatching once no old worker is left."
+    if "new queue" in by_kind:
+        yield f"Check that jobs leave {_queues(by_kind['new queue'])}: nothing fails if they stay."
+
+
+def _preparation(kind: Kind, findings: Sequence[Finding], known: Circumstances) -> str:
+    if kind == "deletion":
+        classes = {finding.class_name for finding in findings if finding.member is None}
+        is_whole = all(finding.member is None and classes.issuperset(finding.affects) for finding in findings)
+        what = (
+            f"dispatching {_jobs(findings)}" if is_whole else f"queueing jobs that need {_subjects(findings)}"
+        )
+        return f"In an earlier release, stop {what}, but keep the code that waiting jobs need."
+    if kind == "revert":
+        commits = _names(known.undone[finding.path] for finding in findings)
+        return (
+            f"This undoes {commits}, so only the jobs queued since then are at risk. "
+            "If it was never deployed, there are none: say so below, and go straight to the deploy."
+        )
+    if kind == "retirement":
+        days = [finding.free_from for finding in findings]
+        wait = f" From `{max(days)}`, this edit needs no plan." if all(days) else ""
+        return (
+            f"Check that no server still runs a release that queues the old form of {_subjects(findings)}. "
+            f"Then only delayed and failed jobs can hold it.{wait}"
+        )
+    if kind == "queue move":
+        return f"In an earlier release, stop sending jobs to {_queues(findings)}, but keep its workers."
+    if kind == "new queue":
+        return f"Start a production worker that reads {_queues(findings)}, and say below where it is set up."
+    if kind == "rename":
+        renames = listed(
+            [*dict.fromkeys(_rename(c.first, bool(c.name)) for c in causes(findings))], at_most=3
+        )
+        return f"Choose a quiet time: {renames}, and each side of the deploy knows only its own name."
+    return ""
+
+
+def _drain(findings: Sequence[Finding], known: Circumstances) -> str:
+    stays = [stay for finding in findings for stay in _stays(finding, known)]
+    places = [*_places(stays)]
+    places += [_queues([finding]) for finding in findings if finding.member_kind == "connection"]
+    if any(stay.queue is None for stay in stays) and not all(f.is_about_workers for f in findings):
+        places.append("any other queue that they are sent to" if places else "their queues")
+    delays = [stay.delay for stay in stays]
+    longest = max(filter(None, delays), default=0)
+    if None in delays:
+        known_part = f"Some are delayed by {_duration(longest)}, and the" if longest else "The"
+        delay = f"{known_part} source does not show the longest delay, so check for delayed jobs."
+    else:
+        delay = (
+            f"They are delayed by up to {_duration(longest)}." if longest else "None is sent with a delay."
+        )
+    return f"Let the workers finish those jobs on {listed([*dict.fromkeys(places)])}. {delay}"
+
+
+def _stays(finding: Finding, known: Circumstances) -> list[Stay]:
+    stays = [stay for name in finding.affects for stay in known.stays.get(name) or [Stay()]] or [Stay()]
+    if not finding.is_about_workers:
+        return stays
+    # Its jobs may use other queues as well, which keep their workers.
+    is_queue = finding.member_kind == "queue"
+    own = [stay for stay in stays if (stay.queue if is_queue else stay.connection) in (finding.member, None)]
+    return [Stay(None, finding.member if is_queue else None, stay.delay) for stay in own or [Stay()]]
+
+
+def _failed_jobs(kinds: Iterable[Kind]) -> str:
+    why = (
+        "a retry goes back to its old queue" if [*kinds] == ["queue move"] else "the new code cannot run them"
+    )
+    return f"Retry the failed ones now (`php artisan queue:retry`) or forget them, since {why}."
+
+
+def _rename(finding: Finding, is_shared: bool) -> str:
+    if is_shared and (namespaces := move(finding)):
+        return "`{}` becomes `{}`".format(*namespaces)
+    return f"`{finding.subject if finding.member else finding.class_name}` becomes `{finding.successor}`"
+
+
+def _places(stays: Iterable[Stay]) -> Iterator[str]:
+    queues: dict[str | None, dict[str, None]] = {}
+    for stay in (stay for stay in stays if stay.queue is not None):
+        queues.setdefault(stay.connection, {})[f"`{stay.queue}`"] = None
+    for connection, names in queues.items():
+        of = f" of `{connection}`" if connection else ""
+        yield f"the {listed([*names])} queue{'s' * (len(names) > 1)}{of}"
+
+
+def _duration(seconds: int) -> str:
+    """Rounded up, in the largest unit that keeps it close."""
+    unit, size = next(item for item in _UNITS.items() if seconds % item[1] == 0 or seconds > 10 * item[1])
+    return counted(-(-seconds // size), unit)
+
+
+def _queues(findings: Iterable[Finding]) -> str:
+    return listed([*dict.fromkeys(f"the `{finding.member}` {finding.member_kind}" for finding in findings)])
+
+
+def _jobs(findings: Iterable[Finding]) -> str:
+    return _names(
+        name.rpartition("\\")[2] for each in findings for name in each.affects or (each.class_name,)
+    )
+
+
+def _subjects(findings: Iterable[Finding]) -> str:
+    return _names(finding.subject for finding in findings)
+
+
+def _names(names: Iterable[str]) -> str:
+    return listed([f"`{name}`" for name in dict.fromkeys(names)], at_most=3)
