@@ -17,7 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from queuesafe import limits
-from queuesafe.analysis.real_payloads.outline import Constants, Outliner
+from queuesafe.analysis.real_payloads.outline import Outliner
+from queuesafe.analysis.real_payloads.parts import Constants
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.envelope import open_record
 from queuesafe.payloads.exports import records

@@ -151,7 +151,7 @@ STORIES = {
     "event's property that its listener guards": Story(
         [PAID, LEDGER],
         LISTEN,
-        [PAID.replace("$id", "$id, public int $n"), LEDGER.replace("->id", "->n ?? 1")],
+        [PAID.replace("$id", "$id, public int $n"), LEDGER.replace("->id", "->id, $e->n ?? 1")],
         [],
         False,
     ),
@@ -275,13 +275,15 @@ def test_a_default_that_either_side_may_have_left_out_is_unverified(repo, larave
     assert [found["severity"] for found in judged(repo, payloads)["findings"]] == ["unverified"]
 
 
-def test_a_rename_behind_a_default_needs_the_base_and_is_a_note_without(repo, laravel):
+def test_a_rename_behind_a_default_needs_the_old_code_and_is_a_note_without(repo, laravel):
     members = "public int $size = 1; function __construct(int $given) { $this->size = $given; }"
     release(repo, laravel, job(members, "$this->size"))
     payloads = laravel.dispatch(repo.path, r"dispatch(new App\Report(7));")
     edit(repo, [job(members, "$this->size").replace("size", "limit")])
     assert causes(judged(repo, payloads)) == [("property-renamed", "Report", "size")]
     repo.commit({})
+    assert causes(judged(repo, payloads)) == [("property-renamed", "Report", "size")]
+    repo.git("reset", repo.git("commit-tree", "HEAD^{tree}", "-m", "No history"))
     report = judged(repo, payloads)
     assert (report["status"], report["dropped_keys"]) == (0, {"App\\Report": 1})
 
@@ -319,8 +321,16 @@ VERSIONED = (
 SUPPORTS = {
     "alias": (PLAIN, [NEXT], ("App\\Report", None)),
     "key mapping": (PLAIN, [job(MAPPING, "$this->number", traits="Queueable")], ("App\\Report", "number")),
-    "default": (PLAIN, [job(VERSIONED % 2, "$this->payloadVersion")], ("App\\Report", "payloadVersion")),
-    "guard": (PLAIN, [job(takes("public int $id, public int $n"), "$this->n ?? 1")], ("App\\Report", "n")),
+    "default": (
+        PLAIN,
+        [job(VERSIONED % 2, "$this->id, $this->payloadVersion")],
+        ("App\\Report", "payloadVersion"),
+    ),
+    "guard": (
+        PLAIN,
+        [job(takes("public int $id, public int $n"), "$this->id, $this->n ?? 1")],
+        ("App\\Report", "n"),
+    ),
     "version": (job(VERSIONED % 2), [job(VERSIONED % 3)], ("App\\Report", "payloadVersion")),
 }
 

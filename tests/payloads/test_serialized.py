@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queuesafe import limits
-from queuesafe.analysis.real_payloads.outline import Constants, Outliner
+from queuesafe.analysis.real_payloads.outline import Outliner
+from queuesafe.analysis.real_payloads.parts import Constants
 from queuesafe.analysis.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
 from queuesafe.fixtures.made import Made, made, serialize
 from queuesafe.php.values import NULL, Value

@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from queuesafe.analysis.real_payloads.outline import Mention, Outliner, Part, string_job
+from queuesafe.analysis.real_payloads.outline import Outliner
+from queuesafe.analysis.real_payloads.parts import Mention, Part
 from queuesafe.analysis.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
+from queuesafe.analysis.real_payloads.stored_names import string_job
 from queuesafe.payloads.decryption import decrypt
 from queuesafe.payloads.escapes import unescaped, with_nul_bytes
 from queuesafe.payloads.exports import SERIALIZED

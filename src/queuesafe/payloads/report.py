@@ -25,6 +25,7 @@ _STATES = {
 }
 _SUPPORTS = {
     "alias": "the alias {0}",
+    "class": "{0}, which only stands in for its parent",
     "key mapping": "the key mapping for {1}::${2}",
     "default": "the declared default of {1}::${2}, which the constructor now always overrides",
     "guard": "the worker's fallback for {1}::${2}, which the constructor now always sets",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from queuesafe.analysis.real_payloads.outline import State
+from queuesafe.analysis.real_payloads.parts import State
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.property_values import assigned, default_of

@@ -1,11 +1,12 @@
 """Which stored scalars can change a verdict. The fewer, the more payloads share one."""
 
+import re
 from collections.abc import Iterator
 
 from queuesafe.analysis.programs import Program
-from queuesafe.analysis.real_payloads.outline import Constants
+from queuesafe.analysis.real_payloads.parts import Constants
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
@@ -53,7 +54,44 @@ def constants_of(program: Program, name: bytes) -> Constants | None:
                 for name in admitted
                 for value in values_of(frozenset(admitted[:1]))
             }
-    return Constants(frozenset({True, False, *scalars}), numbered, settled)
+    indexed = _indexed(program.head, head)
+    words = _strings(program.head) if indexed else ()
+    views = _view_keys(program.head, head) if kind(head) == "mailable" else None
+    return Constants(frozenset({True, False, *scalars}), numbered, settled, indexed, words, views)
+
+
+def model_of(program: Program, alias: bytes) -> bytes:
+    from queuesafe.laravel.serialization.morph_aliases import morph_map
+
+    entry = morph_map(program.head).aliases.get(decode(alias))
+    return encode(entry.model) if entry else b""
+
+
+def _indexed(revision: Revision, shape: Shape) -> set[bytes]:
+    """The keys of the properties that the class, or code that names it, follows with a `[`."""
+    texts = [declared.source.lowered for declared in shape.lineage if not declared.source.is_stub]
+    texts += [mention.text for mention in revision.codebase.mentions(shape.name)]
+    names = {decode(name) for text in texts for name in re.findall(rb"->(\w+)\[", text)}
+    return {encode(slot.key) for slot in stored_state(revision, shape).slots if slot.name.lower() in names}
+
+
+@remembered
+def _strings(revision: Revision) -> set[bytes]:
+    """Each word that the code has in quotes. A key may be spelt far from its use, in a constant."""
+    search, snapshot = revision.codebase.library.search, revision.codebase.snapshot
+    texts = (search.read(path, snapshot) for path in search.paths if path in snapshot.blobs)
+    quoted = re.compile(rb"""['"\[]([^'"\[\]\n]{0,60})(?=['"\]])""")
+    return {word for text in texts for word in quoted.findall(text)}
+
+
+def _view_keys(revision: Revision, shape: Shape) -> dict[bytes, str]:
+    """Laravel's own, and those that the worker takes a name from, as in `$this->view($this->template)`."""
+    from queuesafe.laravel.worker.mail_content import rendered, set_on_worker
+
+    holders = {f"$this->{prop}": prop for prop in ("view", "markdown", "textView", "html")}
+    holders |= {s.context.source.code(s.node): s.prop for s in rendered([], set_on_worker(revision, shape))}
+    slots = stored_state(revision, shape).slots
+    return {encode(s.key): holders[f"$this->{s.name}"] for s in slots if f"$this->{s.name}" in holders}
 
 
 def _typed_keys(revision: Revision, shape: Shape) -> Iterator[tuple[bytes, Type]]:

@@ -5,14 +5,26 @@ from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.real_payloads.matching import key_text
-from queuesafe.analysis.real_payloads.outline import Handed, Mention, Outliner, Part, State
+from queuesafe.analysis.real_payloads.outline import Outliner
+from queuesafe.analysis.real_payloads.parts import (
+    Action,
+    Command,
+    Handed,
+    Mail,
+    Mention,
+    MorphAlias,
+    Part,
+    State,
+)
 from queuesafe.finding import Finding
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.source import decode, fold
 from queuesafe.rules.common.findings import Case, merge
-from queuesafe.rules.real_payloads.constants import constants_of
+from queuesafe.rules.common.rule import Problem
+from queuesafe.rules.real_payloads.constants import constants_of, model_of
+from queuesafe.rules.real_payloads.earlier import Earlier
 from queuesafe.rules.real_payloads.mentions import EVERYDAY, Mentions
-from queuesafe.rules.real_payloads.old_formats import Reliance
+from queuesafe.rules.real_payloads.old_formats import Reliance, is_shim
 from queuesafe.rules.real_payloads.states import States
 
 # Bounds the memory that payloads can take which never repeat a structure.
@@ -36,10 +48,13 @@ class _Result(NamedTuple):
 
 class Judge:
     def __init__(self, program: Program, are_old: bool = False) -> None:
-        self._head = program.head
-        self._mentions = Mentions(program)
-        self._states = States(program, self._mentions, are_old)
-        self.outliner = Outliner(cache(partial(constants_of, program)))
+        self._program, self._head = program, program.head
+        # A fixture is judged in a hook, where there is no time for history.
+        self._earlier = Earlier(program, uses_history=not are_old)
+        self._mentions = Mentions(program, self._earlier)
+        self._states = States(program, self._mentions, self._earlier, are_old)
+        self.outliner = Outliner(cache(partial(constants_of, program)), cache(partial(model_of, program)))
+        self._of_named = lru_cache(_REMEMBERED)(self._named)
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
         self._of_mention = lru_cache(_REMEMBERED)(self._mention)
         self._of_keys = lru_cache(_REMEMBERED)(self._keys)
@@ -55,6 +70,8 @@ class Judge:
             return self._of_mention(part)
         if isinstance(part, Handed):
             return self._all(part.parts, (decode(part.receiver), *holders))
+        if not isinstance(part, State):
+            return self._of_named(part)
         own, dropped = self._of_keys(part._replace(inside=()), holders)
         results = [own]
         for key, parts in part.inside:
@@ -71,9 +88,29 @@ class Judge:
                 return _result(cases, [])
             is_known = "\\" not in name or name.startswith(EVERYDAY) or mention.role == "closure code"
             return _Result(Outcome(unseen=frozenset(() if is_known else [name])))
-        shape = load(self._head, name)
-        is_alias = shape is not None and shape.declared.key != fold(name)
-        return _result(self._mentions.judge(mention), [Reliance("alias", name)] if is_alias else [])
+        shape, kinds = load(self._head, name), []
+        if shape and shape.declared.key != fold(name):
+            kinds.append("alias")
+        elif shape and is_shim(self._head, shape):
+            kinds.append("class")
+        return _result(self._mentions.judge(mention), [Reliance(kind, name) for kind in kinds])
+
+    def _named(self, part: Action | Mail | Command | MorphAlias) -> _Result:
+        from queuesafe.rules.real_payloads import arguments, named
+
+        if isinstance(part, Action):
+            found = arguments.of_action(self._program, part)
+        elif isinstance(part, Mail):
+            found = named.of_mail(self._program, part)
+        elif isinstance(part, MorphAlias):
+            found = named.of_morph_alias(self._program, decode(part.alias))
+        else:
+            is_missing = "\\" in part.invocation.name and self._mentions.is_missing(part.invocation.name)
+            found = named.of_command(self._program, self._earlier, part.invocation, is_missing)
+        off = self._head.settings.disable
+        return _Result(
+            Outcome(frozenset(_plain(rule, problem) for rule, problem in found if rule not in off))
+        )
 
     def _keys(self, state: State, holders: tuple[str, ...]) -> tuple[_Result, set[str]]:
         cases, reliances, dropped = self._states.judge(state, holders)
@@ -93,6 +130,23 @@ def _finding(case: Case) -> Finding:
     finding = merge([case])[0]._replace(affects=(), queued="", trail="", excerpt=None)
     # A class that neither revision has is at no line.
     return finding._replace(path="", line=0, at_base=False) if finding.path.startswith("<") else finding
+
+
+def _plain(rule: str, problem: Problem) -> Finding:
+    place = problem.read_at
+    return Finding(
+        rule,
+        "breaking" if problem.certain else "unverified",
+        problem.class_name,
+        problem.member,
+        (),
+        place.source.path if place else "",
+        place.node.start_point.row + 1 if place else 0,
+        problem.message,
+        problem.remedy,
+        problem.member_kind,
+        worker=problem.worker,
+    )
 
 
 def _joined(results: list[_Result]) -> _Result:

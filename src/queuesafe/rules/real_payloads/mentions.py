@@ -3,10 +3,12 @@
 from functools import cache, cached_property
 
 from queuesafe.analysis.programs import Program
-from queuesafe.analysis.real_payloads.outline import Mention
+from queuesafe.analysis.real_payloads.parts import Mention
 from queuesafe.analysis.real_payloads.restorations import OfName
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.relations import related
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.framework.versions import platform
@@ -19,6 +21,7 @@ from queuesafe.php.source import Source, decode, encode
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
 from queuesafe.rules.common.rule import Problem
+from queuesafe.rules.real_payloads.earlier import Earlier
 from queuesafe.wording import listed
 
 # What comes with Laravel itself.
@@ -27,7 +30,6 @@ EVERYDAY = (
     *("Egulias\\EmailValidator\\", "GuzzleHttp\\", "Monolog\\", "Ramsey\\"),
 )
 _CORE_CHANNELS = ("tomail", "todatabase", "tobroadcast")
-_NOTIFIABLE = ("notifications", "readnotifications", "unreadnotifications")
 # The container builds these, so a name may as well be that of an interface.
 _RESOLVED = ("service", "string job", "closure", "closure code")
 
@@ -38,7 +40,8 @@ def own_class(revision: Revision, name: str) -> Shape | None:
 
 
 class Mentions:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, earlier: Earlier) -> None:
+        self._earlier = earlier
         self._program, self._base, self._head = program, program.base, program.head
         self._providers = Providers(program.head.codebase)
         self._provided = cache(self._providers.provide)
@@ -86,8 +89,20 @@ class Mentions:
         return [case.in_doubt(doubt)] if is_likely_gone and not restoration.new else []
 
     def judge(self, mention: Mention) -> list[Case]:
+        first, _, rest = mention.member.partition(b".")
+        cases = self._judge(mention._replace(member=first))
+        model = load(self._head, decode(mention.name)) if rest and not cases else None
+        following = model and related(self._head, model, decode(first))
+        if following and self._head.codebase.owns(following.declared):
+            return self.judge(Mention(encode(following.name), mention.role, rest))
+        return cases
+
+    def _judge(self, mention: Mention) -> list[Case]:
         name, role, member = decode(mention.name), mention.role, decode(mention.member)
         before, now = own_class(self._base, name), load(self._head, name)
+        if role == "closure code" and member and now and member.lower() not in now.methods:
+            shapes = (own_class(revision, name) for revision in self._earlier.of_class(name))
+            before = next((shape for shape in shapes if shape and member.lower() in shape.methods), before)
         if role == "closure code" and not before:
             return []  # Source text may well name what never existed.
         if member and role != "enum" and not (now and self._needs(role, member.lower(), before, now)):
@@ -97,13 +112,27 @@ class Mentions:
         methods = (called.name,) if called else (member,) if member and role != "enum" else ()
         link_role = "closure" if role in _RESOLVED and not member else role.removeprefix("collection ")
         link = Link(link_role, old, role == "enum", methods)
-        cases = judge(OfName(self._base, self._head, name, link, [] if now else self._newcomers))
+        # Other parts of the payload show an action's arguments, a mail's data and an array's keys.
+        skipped: tuple[str, ...] = ("view-data-missing", "array-key-missing")
+        skipped += ("signature-changed",) if role == "action" and now and contract(now) else ()
+        cases = [*judge(OfName(self._base, self._head, name, link, [] if now else self._newcomers), skipped)]
+        if role == "job" and now and not cases:
+            cases = self._of_injected(mention, now)
         return [
             case
             for case in cases
             if not (case.problem.member_kind == "case" and case.problem.member != member)
             and not (role in _RESOLVED and case.rule == "class-not-instantiable")
         ]
+
+    def _of_injected(self, mention: Mention, now: Shape) -> list[Case]:
+        """Whoever wrote a job, the container must fill all of its `handle()`, if only with empty models."""
+        method = handler(now)
+        if not method or not any(parameter.required for parameter in method.parameters):
+            return []
+        old = self._as_written(mention, method.name, None, now)
+        cases = judge(OfName(self._base, self._head, decode(mention.name), Link("job", old, False), []))
+        return [c for c in cases if c.rule == "signature-changed" and "no error" not in c.problem.worker]
 
     def _needs(self, role: str, method: str, before: Shape | None, now: Shape) -> bool:
         """Whether the worker calls a method, which no code out of sight can be what supplies."""
@@ -117,7 +146,7 @@ class Mentions:
             return True
         if role == "notification":
             return method in _CORE_CHANNELS and not now.unknown
-        return not foreign(now) and method not in _NOTIFIABLE
+        return not foreign(now)
 
     def _as_written(self, mention: Mention, member: str, before: Shape | None, now: Shape | None) -> Shape:
         """The base's class where it knows more than the payload does, as of a handler or a rename."""

@@ -60,8 +60,29 @@ def _is_set_from_outside(revision: Revision, shape: Shape, prop: Property) -> bo
     return any(assignment.search(user.text) for user in users)
 
 
-def reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
+def is_shim(revision: Revision, shape: Shape) -> bool:
+    """Whether a class only keeps an old name alive for its parent: it adds nothing, and nothing builds it."""
+    from queuesafe.analysis.history.builders import Wanted, a_builder
+
+    declared = shape.declared
+    parent = revision.codebase.find(declared.parent) if declared.parent else None
+    if not (parent and parent.concrete and revision.codebase.owns(parent)):
+        return False
+    is_bare = declared.methods.keys() <= {"__unserialize"} and not declared.properties
+    return is_bare and not a_builder(revision, Wanted(shape.name, declared.source.path))
+
+
+def old_values(now: Match) -> Iterator[tuple[str, Property]]:
+    """The properties that hold what the revision does not store there, each with what is old about it."""
     current = {slot.key: slot for slot in now.stored.slots}
+    for slot in (*now.own, *now.strange):
+        own = current.get(slot.key)
+        if own and own.prop and (kind := _what_is_old(now, own, *slot.values)):
+            yield kind, own.prop
+
+
+def reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
+    current = {slot.key for slot in now.stored.slots}
     lacking = {slot.prop for slot in now.lacking}
     for arrival in restoration.arrivals:
         prop, slot = arrival.prop, arrival.slot
@@ -70,11 +91,7 @@ def reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
         elif not slot and prop in lacking and restoration.reads(arrival):
             yield Reliance("default" if prop.default else "guard", prop.owner.name, prop.name)
     arrivals = {arrival.prop: arrival for arrival in restoration.arrivals}
-    for slot in (*now.own, *now.strange):
-        own = current.get(slot.key)
-        if not (own and own.prop and (kind := _what_is_old(now, own, *slot.values))):
-            continue
-        prop = own.prop
+    for kind, prop in old_values(now):
         if kind != "value" or (prop in arrivals and restoration.reads(arrivals[prop])):
             yield Reliance(kind, prop.owner.name, prop.name)
 

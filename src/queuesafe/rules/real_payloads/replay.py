@@ -5,7 +5,7 @@ from functools import cached_property
 
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.real_payloads.fixture_file import Fixture
-from queuesafe.analysis.real_payloads.outline import Part
+from queuesafe.analysis.real_payloads.parts import Part
 from queuesafe.analysis.real_payloads.serialized import Unreadable, unserialize
 from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
@@ -23,7 +23,7 @@ class Replay:
 
     def new_failures(self, fixture: Fixture, path: str) -> list[Finding]:
         names = {"".join(found) for payload in fixture.payloads.values() for found in _CLASS.findall(payload)}
-        if all(name.startswith("Illuminate\\") or is_unchanged(self._program, name) for name in names):
+        if all(name.startswith("Illuminate\\") or is_unchanged(*self._program[:2], name) for name in names):
             return []
         now = _failures(self._at_head, fixture, path)
         before = {(f.class_name, f.member) for f in _failures(self._at_base, fixture, path)} if now else set()

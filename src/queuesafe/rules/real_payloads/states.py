@@ -1,12 +1,12 @@
 """Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.real_payloads.matching import Match, hidden_parents, key_text, match
-from queuesafe.analysis.real_payloads.outline import State
+from queuesafe.analysis.real_payloads.parts import State
 from queuesafe.analysis.real_payloads.restorations import OfState
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import default_of
@@ -14,16 +14,18 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
+from queuesafe.php.source import decode, encode
 from queuesafe.php.values import Value
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
 from queuesafe.rules.real_payloads.constants import stateful
+from queuesafe.rules.real_payloads.earlier import Earlier
 from queuesafe.rules.real_payloads.mentions import Mentions
-from queuesafe.rules.real_payloads.old_formats import Reliance, reliances
+from queuesafe.rules.real_payloads.old_formats import Reliance, old_values, reliances
 
 _PROPERTY = re.compile(r"(?:\$|->\s*)([\w\x80-\U0010ffff]+)")
+_KEYS = "array-key-missing"
 _UNNAMED = "(unknown)"
 _EITHER = "The new code writes the same keys, so this holds only for payloads that it did not write."
 _NULL_OR_OLDER = "They are in an older format, which may also have left it out for being null."
@@ -36,17 +38,17 @@ class Judged(NamedTuple):
     dropped: set[str]
 
 
-def is_unchanged(program: Program, name: str) -> bool:
-    sides = [(side, load(side, name)) for side in (program.base, program.head)]
+def is_unchanged(writer: Revision, reader: Revision, name: str) -> bool:
+    sides = [(side, load(side, name)) for side in (writer, reader)]
     before, now = (s and (s.lineage, [default_of(side, p) for p in s.properties]) for side, s in sides)
     return before == now
 
 
 class States:
-    def __init__(self, program: Program, mentions: Mentions, are_old: bool) -> None:
+    def __init__(self, program: Program, mentions: Mentions, earlier: Earlier, are_old: bool) -> None:
         """With `are_old`, it is known that the head wrote none of the payloads."""
         self._program, self._mentions, self._are_old = program, mentions, are_old
-        self._base, self._head = program.base, program.head
+        self._base, self._head, self._earlier = program.base, program.head, earlier
         self._spelt: dict[bytes, set[str]] = {}
 
     def judge(self, state: State, holders: Sequence[str]) -> Judged:
@@ -58,6 +60,8 @@ class States:
             worded = {
                 _key(case): case for case in self._cases(state, self._slots(state, vague=True), around)[0]
             }
+            # A missing key is named by the source, and shows only beside the keys that are there.
+            worded |= {_key(case): case for case in cases if case.rule == _KEYS}
             cases = [worded.get(_key(case)) or _unworded(case) for case in cases]
         restoration = OfState(now, self._head, name, around)
         if not restoration.restorable or restoration.restored.opaque:
@@ -69,21 +73,31 @@ class States:
         name = decode(state.name)
 
         def restored(found: Match, reader: Revision = self._head) -> list[Case]:
-            return list(judge(OfState(found, reader, name, around), skipped=("key-mapping-removed",)))
+            skipped = ("key-mapping-removed", "view-data-missing")
+            return list(judge(OfState(found, reader, name, around), skipped))
 
-        shape, old = stateful(self._head, name), stateful(self._base, name)
+        def as_written_by(revisions: Iterable[Revision]) -> Iterator[Match]:
+            for revision in (r for r in revisions if not is_unchanged(r, self._head, name)):
+                if old := stateful(revision, name):
+                    yield match(revision, old, state, given)
+
+        shape = stateful(self._head, name)
         assert shape
         now = match(self._head, shape, state, given)
         if _is_foreign_format(now):
             return [], now._replace(stored=now.stored._replace(opaque=True), same_format=True)
-        before = (
-            match(self._base, old, state, given) if old and not is_unchanged(self._program, name) else None
-        )
-        is_new = now.exact and not self._are_old
+        before = next(as_written_by([self._base]), None)
+        writers = (found for found in as_written_by(self._earlier.of_class(name)) if _could_write(found))
+        is_new = _could_write(now) and not self._are_old
+        if not is_new and not (before and _could_write(before)):
+            before = next(writers, before)
         if before and not before.exact:
             rules_it_out = is_new and (before.strange or before.stored.mechanism != "models")
-            before = None if rules_it_out or restored(before, self._base) else before.as_restored()
+            before = None if rules_it_out or restored(before, before.revision) else before.as_restored()
         certain = [] if now.exact else restored(now)
+        if not before and _lacks_a_key(now):
+            lacking = ([case for case in restored(found) if case.rule == _KEYS] for found in writers)
+            certain += next(filter(None, lacking), [])
         if before:
             meant = [c.in_doubt(_EITHER) if is_new and _is_silent(c) else c for c in restored(before)]
             return _merged(meant, [case for case in certain if case.problem.fatal]), now
@@ -111,6 +125,24 @@ class States:
             texts = (declared.source.text(declared.node) for shape in shapes for declared in shape.lineage)
             self._spelt[name] = {word for text in texts for word in _PROPERTY.findall(text)}
         return self._spelt[name]
+
+
+def _could_write(found: Match) -> bool:
+    return found.exact and not any(old_values(found))
+
+
+def _lacks_a_key(now: Match) -> bool:
+    """Whether the class names an element that a stored array does not have, with or without a guard."""
+    code = b"".join(declared.source.raw(declared.node) for declared in now.shape.lineage)
+    for slot in (slot for slot in now.own if all(v.kind == "array" and v.exact for v in slot.values)):
+        for subscripts in re.findall(rb"->%s((?:\[[^\]\n]+\])+)" % re.escape(encode(slot.name)), code):
+            [value] = slot.values
+            for key in re.findall(rb"\[['\"]?([^'\"\]]+)", subscripts):
+                held = dict(value.items) if value.kind == "array" else None
+                if held is not None and Value("string", key) not in held:
+                    return True
+                value = held[Value("string", key)] if held else value
+    return False
 
 
 def _is_foreign_format(now: Match) -> bool:
