@@ -60,4 +60,11 @@ def test_the_manual_is_current(explain):
     assert manual == explain("--format", "markdown"), (
         "run `queuesafe explain --format markdown > docs/rules.md`"
     )
-    assert explain("type-changed", "--format", "markdown") in manual
+    assert len(manual.splitlines()) < len(rule_names()) + 15
+    assert all(f'<a name="{name}">' in manual for name in rule_names())
+
+
+def test_one_lesson_in_markdown_is_whole(explain):
+    lesson = explain("type-changed", "--format", "markdown")
+    assert lesson.startswith("## type-changed\n")
+    assert "### What the worker does" in lesson and "```php" in lesson

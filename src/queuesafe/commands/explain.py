@@ -12,7 +12,7 @@ _EXAMPLES = """\
 examples:
   queuesafe explain                     every rule, in a line each
   queuesafe explain default-changed     an example, what the worker does, and the safe recipe
-  queuesafe explain --format markdown   all the lessons as one page"""
+  queuesafe explain --format markdown   every rule as a table; with RULE, its lesson"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from queuesafe.finding import Finding
 from queuesafe.gate.causes import Cause, causes, move
 from queuesafe.gate.circumstances import Circumstances
-from queuesafe.report.markup import code, prose
+from queuesafe.report.markup import clip, code, prose
 from queuesafe.report.steps import Kind, kind_of, steps
 from queuesafe.wording import listed
 
@@ -76,7 +76,7 @@ def _quoted(name: str) -> str:
 
 
 def _inert(text: str) -> str:
-    return prose(_defused(text))
+    return prose(_defused(clip(text)))
 
 
 def _defused(text: str) -> str:

@@ -121,7 +121,9 @@ def _stays(finding: Finding, known: Circumstances) -> list[Stay]:
 
 def _failed_jobs(kinds: Iterable[Kind]) -> str:
     why = (
-        "a retry goes back to its old queue" if [*kinds] == ["queue move"] else "the new code cannot run them"
+        "a retry goes back to its old queue"
+        if [*kinds] == ["queue move"]
+        else "the new code cannot run them as before"
     )
     return f"Retry the failed ones now (`php artisan queue:retry`) or forget them, since {why}."
 
@@ -129,7 +131,9 @@ def _failed_jobs(kinds: Iterable[Kind]) -> str:
 def _rename(finding: Finding, is_shared: bool) -> str:
     if is_shared and (namespaces := move(finding)):
         return "`{}` becomes `{}`".format(*namespaces)
-    return f"`{finding.subject if finding.member else finding.class_name}` becomes `{finding.successor}`"
+    if finding.member is None:
+        return f"`{finding.class_name}` becomes `{finding.successor}`"
+    return f"`{finding.subject}` becomes `{finding._replace(member=finding.successor).subject}`"
 
 
 def _places(stays: Iterable[Stay]) -> Iterator[str]:
