@@ -3,7 +3,7 @@
 import pytest
 
 from queuesafe.gate.causes import causes, move
-from queuesafe.gate.circumstances import Circumstances
+from queuesafe.gate.circumstances import Circumstances, Stay
 from queuesafe.report.drafts import changelog_line, plan_draft
 from tests.support.paperwork import FINDING, paperwork
 
@@ -123,3 +123,21 @@ def test_an_ignore_comment_may_name_the_namespace(gate):
 def test_an_ignore_comment_works_in_a_workers_file(gate, opening):
     text = f"{opening} @queuesafe-ignore queue-abandoned: served elsewhere\n{opening} since May\ncommand=x\n"
     assert gate({"w.conf": text}, findings=[QUEUE]).passed
+
+
+@pytest.mark.parametrize(
+    ("entries", "counts"),
+    [("- Drop the `long-running`\n  queue.", True), ("- A long-running bug\n- A faster queue", False)],
+)
+def test_one_entry_has_to_say_that_it_is_a_queue(gate, entries, counts):
+    assert (
+        gate({"CHANGELOG.md": entries}, findings=[QUEUE]).judgements[0].missing_changelog is None
+    ) is counts
+
+
+def test_a_plan_that_drains_a_queue_is_no_plan_for_dropping_it(gate):
+    known = Circumstances({FINDING.class_name: [Stay("redis", "long-running", 0)]})
+    draft = plan_draft([FINDING], known).replace("TODO", "see the runbook")
+    assert "long-running" in draft
+    verdict = gate({"plan.md": draft}, findings=[FINDING, QUEUE])
+    assert [judgement.missing_plan is None for judgement in verdict.judgements] == [True, False]

@@ -21,15 +21,14 @@ class Changelog:
         self._settings = settings
         self._names = names
         self._linked = self._behind_links(change)
-        entries = self._entries(change.head, change.paths)
-        self._all_text = "\n".join(entries)
-        self._new_text = "\n".join(filter(is_written, map(self.new_part, entries)))
+        self._all = self._entries(change.head, change.paths)
+        self._new = [*filter(is_written, map(self.new_part, self._all))]
 
     def missing_for(self, finding: Finding) -> Missing | None:
-        if self._names.has_class(self._new_text, finding):
+        if any(self._names.has_class(entry, finding) for entry in self._new):
             return None
         wanted = Missing("a changelog entry that names", self._names.asked_for(finding))
-        if self._names.has_class(self._all_text, finding):
+        if any(self._names.has_class(entry, finding) for entry in self._all):
             return wanted._replace(
                 after="(one with a placeholder, or that the base already had, does not count)"
             )

@@ -55,8 +55,7 @@ def has_cause(text: str, finding: Finding) -> bool:
         # `App` alone is just a word.
         return any(has_name(text, name) for name in folders) or (has_name(text, old) and has_name(text, new))
     if finding.is_about_workers:
-        about = (part for part in re.split(r"\n|\. ", text) if finding.member_kind in part.lower())
-        return any(has_member(part, finding) for part in about)
+        return finding.member_kind in text.lower() and has_member(text, finding)
     return bool(name := shared_name(finding)) and has_name(text, name)
 
 

@@ -58,12 +58,14 @@ class Plans:
         if any(self._is_for(plan, finding) for plan in self._plans):
             return wanted._replace(after="(one that the base already had does not count)")
         for plan in self._plans:
-            if self._names.has_class(plan.new_text, finding):
+            if self._names.has_class(plan.new_text, finding) and not finding.is_about_workers:
                 return wanted._replace(after=f"(the one in `{plan.path}` names only the class)")
         return wanted
 
     def _is_for(self, plan: Plan, finding: Finding) -> bool:
-        return has_member(plan.text, finding) and self._names.has_class(plan.text, finding)
+        # The steps of every draft name a queue, which does not make it a plan for that queue.
+        text = plan.text.partition("\nSteps\n")[0] if finding.is_about_workers else plan.text
+        return has_member(text, finding) and self._names.has_class(text, finding)
 
     def _plan(self, section: Section) -> Plan:
         answers = section.answers()

@@ -19,6 +19,6 @@ def ignore_comment(cause: Cause) -> tuple[str, str]:
     finding = cause.first
     if cause.name or finding.at_base or finding.path.endswith(".json"):
         name = cause.name or finding.class_name
-        return f"@queuesafe-ignore {finding.rule} {name}: <reason>", "in any changed file"
+        return f"// @queuesafe-ignore {finding.rule} {name}: <reason>", "in any changed file"
     opening = "//" if finding.path.endswith(".php") else "#"
     return f"{opening} @queuesafe-ignore {finding.rule}: <reason>", "above the line"
