@@ -46,6 +46,8 @@ def _queue_edits(head: Revision, base: Revision, changed: tuple[str, ...]) -> Qu
         paths += [path] if differing else []
         moves |= path.endswith(_SETTINGS) or any(phrase.startswith(_STARTS_A_WORKER) for phrase in differing)
         renames |= any(call in phrase[:30] for phrase in differing for call in (b"route(", b"forward("))
+        edited = (name for name, _ in _plain_results(was) - _plain_results(now) if now)
+        renames = renames or any(any(_uses(base, decode(name), b"::", b"(", b"[", b" ")) for name in edited)
         folder, name = posixpath.split(path)
         if posixpath.basename(folder) == "config" and not path.endswith(_SETTINGS):
             renames = renames or _changes_a_setting_in_use(base, head, name.removesuffix(".php"))
@@ -87,6 +89,17 @@ def _phrases(text: bytes) -> Iterator[bytes]:
             is_computed = text.startswith((b"onqueue($", b"onconnection($"), max(at - 2, 0))
             yield text if is_computed else phrase
             at = text.find(word, at + len(word))
+
+
+def _plain_results(text: bytes) -> set[tuple[bytes, bytes]]:
+    """Each function that starts by returning a string, with that string."""
+    found = set()
+    for function in text.split(b"function ")[1:]:
+        heading, _, body = function[:_LONGEST_LEAD].partition(b"{")
+        name, takes_nothing, _ = heading.partition(b"()")
+        if name and takes_nothing and body.lstrip().startswith((b"return '", b'return "')):
+            found.add((name, body.partition(b";")[0].strip()))
+    return found
 
 
 def _changes_a_setting_in_use(base: Revision, head: Revision, file: str) -> bool:

@@ -2,13 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.constants import Context
-from queuesafe.php.source import decode
+from queuesafe.php.mentions import alongside
+from queuesafe.php.source import decode, encode
 from queuesafe.php.syntax import (
     CALLS,
     FUNCTIONS,
@@ -18,7 +20,6 @@ from queuesafe.php.syntax import (
     operator,
     part,
     parts,
-    returned,
     unwrap,
 )
 from queuesafe.php.values import Value
@@ -200,12 +201,23 @@ def _call(revision: Revision, name: str, given: list[Config], node: Node, contex
 
 
 def _only_result(revision: Revision, call: Node, context: Context) -> tuple[Node, Context] | None:
-    """What one of the project's methods returns, if it takes nothing and has one way out."""
-    is_own = call.type == "scoped_call_expression" or context.source.word(field(call, "object")) == "$this"
-    for method in revision.declared.callees(call, context) if is_own and not arguments(call) else ():
-        if len(results := returned(method.node)) == 1 and not method.source.is_stub:
-            return results[0], Context(method.source, method.host, context.runtime)
+    """What one of the project's methods or functions returns, if it takes nothing and does nothing else."""
+    for function, inside in () if arguments(call) else _callees(revision, call, context):
+        body = parts(function.child_by_field_name("body"))
+        if len(body) == 1 and body[0].type == "return_statement" and parts(body[0]):
+            return parts(body[0])[0], inside
     return None
+
+
+def _callees(revision: Revision, call: Node, context: Context) -> Iterator[tuple[Node, Context]]:
+    name = context.source.called(call)
+    if call.type == "function_call_expression" and name.isidentifier():
+        for file in revision.codebase.files_with(name, alongside(b"function +" + encode(name))):
+            declared = (node.parent for node in file.source.nodes_named(name))
+            yield from ((d, Context(file.source)) for d in declared if d and d.type == "function_definition")
+    elif call.type == "scoped_call_expression" or context.source.word(field(call, "object")) == "$this":
+        methods = (m for m in revision.declared.callees(call, context) if not m.source.is_stub)
+        yield from ((m.node, Context(m.source, m.host, context.runtime)) for m in methods)
 
 
 def _resting_on(value: Config, variables: frozenset[str]) -> Config:
