@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from queuesafe.checker import examine
+from queuesafe.fix.mendable import Mendable
 from queuesafe.gate.verdict import Verdict
 from queuesafe.git.snapshot import INDEX, Change
 from queuesafe.settings import Settings
@@ -22,10 +23,11 @@ def review(change: Change) -> Verdict:
 
 
 def review_under(settings: Settings, change: Change, remote: "Remote | None" = None) -> Verdict:
-    findings, notes = examine(change, settings, remote)
+    mendable = Mendable()
+    findings, notes = examine(change, settings, remote, seen=mendable.seen)
     if not findings:
         return Verdict((), notes)
     from queuesafe.gate.judge import judge
 
-    verdict = judge(findings, change, settings)
+    verdict = judge(mendable.marked(findings), change, settings)
     return verdict._replace(notes=notes + verdict.notes)

@@ -14,6 +14,7 @@ class Report implements ShouldQueue
 }}
 """ + caller("dispatch(new Report(1));").replace("{", "{{").replace("}", "}}")
 UNION = "public {} $id;\n    public function __construct(string $id) {{ $this->id = $id; }}"
+OPTIONS = "public function __construct(public array $options) {}"
 MAPPING = """public function __construct(public int $number) {}
     public function __unserialize(array $values): void { $this->number = $values['number']%s; }"""
 EVENT = """--- Events/Paid
@@ -63,6 +64,12 @@ STEPS = {
         OLD.replace("int $id", "array|int $id"),
         OLD,
         "type-changed",
+    ),
+    "a guard on an array's key": (
+        job(OPTIONS, "record($this->options['id']);") + caller("Report::dispatch(['id' => 1]);"),
+        job(OPTIONS, "record($this->options['as'] ?? 'csv');") + caller("Report::dispatch(['as' => 'a']);"),
+        job(OPTIONS, "record($this->options['as']);") + caller("Report::dispatch(['as' => 'a']);"),
+        "array-key-missing",
     ),
     "a declared default": (
         "--- Jobs/Report\nclass Report implements ShouldQueue "

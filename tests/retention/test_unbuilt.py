@@ -116,6 +116,19 @@ def test_a_listener_for_the_frameworks_event_needs_no_mention(past):
     assert past.check(IDLE).summary == GONE
 
 
+def test_a_listener_for_an_unknown_event_needs_no_mention(past):
+    past.commit(100, LISTENER.replace("Paid ", ""))
+    assert past.check(IDLE).summary == GONE
+
+
+@pytest.mark.parametrize(("given", "expected"), [("'Deleted'", []), ("'Report'", GONE), ("$name", GONE)])
+def test_a_name_is_put_together_only_from_what_a_private_method_is_given(past, given, expected):
+    maker = "private function make($a, $end) { return app('App\\\\' . $a . '\\\\' . $end); }"
+    code = f"class Maker {{ function run($name) {{ $this->make($name, {given}); }} {maker} }}"
+    past.commit(100, job() + f"--- Maker\n{code}\n")
+    assert past.check(IDLE).summary == expected
+
+
 def test_a_parent_is_free_only_if_none_of_its_heirs_is_dispatched(past):
     heirs = "".join(f"--- Jobs/{name}\nclass {name} extends Report {{}}\n" for name in ("Daily", "Weekly"))
     rest = heirs + caller("Weekly::dispatch(1);")

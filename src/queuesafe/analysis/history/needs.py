@@ -51,7 +51,11 @@ def _wanted(revision: Revision, shape: Shape, is_event: bool) -> Wanted:
 def _events_of(revision: Revision, listener: Shape) -> list[Shape]:
     """Empty if one of them is unknown."""
     codebase, by_method = revision.codebase, handled(revision, listener).values()
-    declared = [codebase.find(name) for events in by_method for name in sorted(events) or [""]]
+    declared = [codebase.find(name) for events in by_method for name in sorted(events)]
     known = [event for event in declared if event and codebase.owns(event)]
     heirs = (heir for event in known for heir in codebase.descendants(event) if heir.concrete)
-    return [*filter(None, map(codebase.shape_of, heirs))] if len(known) == len(declared) else []
+    return (
+        [*filter(None, map(codebase.shape_of, heirs))]
+        if all(by_method) and len(known) == len(declared)
+        else []
+    )

@@ -13,7 +13,7 @@ from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.worker.reads import fails_when_unset, worker_reads
-from queuesafe.php.access import written_names
+from queuesafe.php.behaviour import written_names
 from queuesafe.php.declarations import Property
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
@@ -21,6 +21,7 @@ from queuesafe.php.source import decode, encode, fold
 
 _MEMBER = rb"(?:->\s*|\$)([\w\x80-\xff]+)"
 _GUARD = rb"\?\?|\?->|isset\s*\(|empty\s*\(|array_key_exists|Arr::(?:get|has)|data_get"
+_CONVERSION = rb"is_\w+\s*\(|instanceof|\((?:int|float|string|array|bool)\)|Arr::wrap"
 _KEYS = rb"""(?:\s*\[\s*['"][^'"]*['"]\s*\])+"""
 # The more a read demands of a value, the more older payloads it fails on.
 _DEMAND = {"test": 1, "read": 2, "update": 2, "use": 3}
@@ -58,7 +59,7 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
     touched = set(map(decode, re.findall(_MEMBER, gone + b"\n" + come)))
     for name in map(decode, re.findall(rb"\$this->(\w+)\(", gone)):
         if method := old.methods.get(fold(name)):
-            touched |= {written for written, _ in written_names(method.source.raw(method.node))}
+            touched |= written_names(method)
     successors = {prop.name: prop for prop in reversed(new.properties)}
     for prop in old.properties:
         if prop.name in touched and not prop.source.is_stub:
@@ -106,8 +107,10 @@ def _is_stricter(restoration: Restoration, new: Shape, old: Property, now: Prope
     demanded = _demands(before)
     if any(demand > demanded.get(keys, 0) for keys, demand in _demands(after).items()):
         return True
-    name = encode(old.name)
-    return len(demanded) > 1 and _guards(_text(new), name) < _guards(_text(restoration.old), name)
+    is_open = not old.type or "mixed" in old.type or len(old.type - {"null"}) > 1
+    checks = [_GUARD] * (len(demanded) > 1) + [_CONVERSION] * is_open
+    was, stays, name = _text(restoration.old), _text(new), encode(old.name)
+    return any(_guards(stays, name, check) < _guards(was, name, check) for check in checks)
 
 
 def _demands(reads: list[Read]) -> dict[bytes, int]:
@@ -119,9 +122,9 @@ def _demands(reads: list[Read]) -> dict[bytes, int]:
     return found
 
 
-def _guards(text: bytes, name: bytes) -> int:
+def _guards(text: bytes, name: bytes, guard: bytes = _GUARD) -> int:
     """How many lines check a property."""
-    return sum(b"->" + name in line and re.search(_GUARD, line) is not None for line in text.splitlines())
+    return sum(b"->" + name in line and re.search(guard, line) is not None for line in text.splitlines())
 
 
 def _in_what_it_holds(restoration: Restoration, gone: bytes, come: bytes) -> Iterator[Weakened]:

@@ -1,5 +1,7 @@
 """A change is to blame for a release's payload that the base restores and the head does not."""
 
+from collections.abc import Collection
+
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
@@ -11,12 +13,23 @@ from queuesafe.rules.common.findings import Case
 MAPPING_RULE = "key-mapping-removed"
 
 
-def blamed(writer: Revision, program: Program, name: str) -> list[Case]:
+def blamed(
+    writer: Revision, program: Program, name: str, members: Collection[str] | None = None
+) -> list[Case]:
+    """Given `members`, no other property is judged: a class that has changed much is dear to judge whole."""
     shape = load(writer, name)
     if shape is None or not shape.declared.concrete or not writer.codebase.owns(shape.declared):
         return []
     to_head, to_base = (Restoration(writer, reader, name, shape) for reader in (program.head, program.base))
-    return newly_broken(to_head, to_base) if to_base.new else []
+    if not to_base.new:
+        return []
+    for restoration in (to_head, to_base) if members is not None else ():
+        restoration.arrivals = [
+            a
+            for a in restoration.arrivals
+            if {a.prop.name, (a.slot or a.earlier or a.prop).name} & {*(members or ())}
+        ]
+    return newly_broken(to_head, to_base)
 
 
 def newly_broken(to_head: Restoration, to_base: Restoration) -> list[Case]:

@@ -33,7 +33,6 @@ def written(
     for case in claims:
         watched.setdefault(watch_of(case), []).append(case)
     closed: set[Watch] = set()
-    judged: dict[tuple[str, int], list[Case]] = {}
     opened_before_window: set[int] = set()
     for watch, position, is_as_base in versions(writers, watched) if watched else ():
         if watch in closed or not (watched[watch] or (not is_as_base and may_be_stored(program, watch.name))):
@@ -45,9 +44,7 @@ def written(
                 opened_before_window.add(position)
                 if len(opened_before_window) > MOST_OPENED_BEFORE_WINDOW:
                     return
-            if (watch.name, position) not in judged:
-                judged[watch.name, position] = blamed(writers.at(position), program, watch.name)
-            others = judged[watch.name, position]
+            others = blamed(writers.at(position), program, watch.name, watch.words)
             borne_out = [case for case in watched[watch] if _bears_out(case, others, writers.at(position))]
             others = [other for other in others if not any(is_same(other, case) for case in claims)]
         yield from (Written(case, position) for case in (*borne_out, *others))

@@ -14,6 +14,7 @@ from queuesafe.git.snapshot import Change, compare
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case
+from queuesafe.rules.queue_abandoned import dropped
 from queuesafe.rules.retention.blame import MAPPING_RULE
 from queuesafe.settings import DEFAULT_RETENTION, FOREVER
 
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
 
 Identity = tuple[str, str, str | None]
 QUEUE_RULE = "queue-abandoned"
-# The rules for a whole change that judge what the base has queued.
-_ABOUT_THE_BASE = (QUEUE_RULE, "connection-removed", "command-changed", "view-removed")
+# The rules that judge where the base has queued its jobs.
+_ABOUT_THE_BASE = (QUEUE_RULE, "connection-removed")
 # Each case that waits for history holds on to its syntax trees.
 _MOST_WAITING = 200
 
@@ -53,9 +54,16 @@ class Sieve:
     def __init__(self, change: Change, program: Program, remote: "Remote | None" = None) -> None:
         self.change, self.program, self._remote = change, program, remote
         self.settings = program.base.settings
+        program.base.remembered.setdefault(Sieve, self)
         self.notes: list[str] = []
         # The findings that history has more to say of: the day from which each is free, if any, and why.
         self.remarks: dict[Identity, tuple[str, str]] = {}
+
+    @staticmethod
+    def of(change: Change, program: Program) -> "Sieve":
+        """The one that this check uses already, with the history that it has read and may fetch."""
+        found = program.base.remembered.get(Sieve)
+        return found if isinstance(found, Sieve) else Sieve(change, program)
 
     @cached_property
     def days(self) -> int:
@@ -106,12 +114,12 @@ class Sieve:
         own = [
             f for f in findings if f.rule in _ABOUT_THE_BASE and f.severity != "rollout" and not hides(f.path)
         ]
-        dropped: list[list[str]] = []
-        if not own and not dropped:
+        lost = [] if QUEUE_RULE in self.settings.disable else dropped(self.program, self.change)
+        if not own and not lost:
             return findings
         from queuesafe.rules.retention.whole_changes import sifted
 
-        return [finding for finding in findings if finding not in own] + sifted(self, own, dropped)
+        return [finding for finding in findings if finding not in own] + sifted(self, own, lost)
 
     def _stands_anyway(self, case: Case, waiting: int) -> bool:
         """Whether what is deployed today writes it, or else nothing can expire."""

@@ -1,4 +1,4 @@
-"""The same writers, for the rules that judge a whole change: queues, connections, commands and views."""
+"""The same writers, for the findings about queues and connections."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -111,7 +111,7 @@ def _findings(sieve: Sieve, name: str, writer: Revision) -> list[Finding]:
 def _needs(writer: Revision, finding: Finding) -> list[Wanted] | None:
     found: list[Wanted] = []
     for name in finding.affects:
-        shape = load(writer, name) if finding.member_kind != "command" else None
+        shape = load(writer, name)
         is_own = shape and writer.codebase.owns(shape.declared)
         own = [t for t in trails(writer, shape) if len(t.links) == 1] if shape and is_own else []
         if not shape or not (wanted := needs(writer, name, shape, own)):
