@@ -31,6 +31,7 @@ class Circumstances(NamedTuple):
     # The classes that the base knows only as an alias.
     aliases: frozenset[str] = frozenset()
     has_horizon: bool = False
+    base: str = ""
 
 
 def circumstances(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
@@ -57,7 +58,8 @@ def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) 
                     found = own_destinations(base, shape)
                     stays[name] = [Stay(to.connection.name, to.queue.text, to.delay) for to in found]
     has_horizon = any(path.endswith("config/horizon.php") for path in change.head.blobs)
-    return Circumstances(stays, dict(_undone(findings, change)), frozenset(removed), has_horizon)
+    undone = dict(_undone(findings, change))
+    return Circumstances(stays, undone, frozenset(removed), has_horizon, change.base.revision[:7])
 
 
 def _undone(findings: Sequence[Finding], change: Change) -> Iterator[tuple[str, str]]:

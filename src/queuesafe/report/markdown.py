@@ -79,7 +79,9 @@ class _Page(NamedTuple):
     def _required(self, blocking: Sequence[Judgement]) -> Iterator[str]:
         findings = [judgement.finding for judgement in blocking]
         shown = causes(findings)[: self.room]
-        compatible = f"Make the edit compatible, as below, and nothing else is needed. {mending(findings)}"
+        # A lone finding's diff says it already.
+        by_command = "" if len(findings) == 1 and self.diffs else mending(findings)
+        compatible = f"Make the edit compatible, as below, and nothing else is needed. {by_command}"
         yield f"{compatible.rstrip()} Or, to ship it as it is, add:"
         checklist = [f"- [ ] {prose(part)}" for part in still_missing(blocking)[: 2 * self.room]]
         yield from _fold_after(_LINES_IN_VIEW, checklist, "\n", "more to add")

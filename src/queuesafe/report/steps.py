@@ -12,10 +12,6 @@ Kind = Literal["revert", "retirement", "deletion", "queue move", "new queue", "r
 
 _RETIRING_RULES = ("key-mapping-removed", "fixture-changed", "fixture-broken")
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
-_COUNT = (
-    "Count what still waits: in a checkout of this change, run `queuesafe payloads --env-file .env` with "
-    "production's `.env`. Go on once it prints `Safe to deploy: yes`."
-)
 
 
 def kind_of(finding: Finding, known: Circumstances) -> Kind:
@@ -45,7 +41,7 @@ def steps(findings: Sequence[Finding], known: Circumstances) -> Iterator[str]:
     if paused:
         yield f"Pause what dispatches {_jobs(paused)}. (`php artisan down` would pause the workers too.)"
     if waiting:
-        yield from (_drain(waiting, known), _failed_jobs(by_kind), _COUNT)
+        yield from (_drain(waiting, known), _failed_jobs(by_kind), _count(known))
     restart = f"`php artisan {'horizon:terminate' if known.has_horizon else 'queue:restart'}`"
     if "rollout" in by_kind:
         yield f"Deploy to the workers first, and restart them with {restart}."
@@ -126,6 +122,12 @@ def _failed_jobs(kinds: Iterable[Kind]) -> str:
         else "the new code cannot run them as before"
     )
     return f"Retry the failed ones now (`php artisan queue:retry`) or forget them, since {why}."
+
+
+def _count(known: Circumstances) -> str:
+    """With the base, since the old code is still needed once the change is merged."""
+    command = "queuesafe payloads --env-file .env.production" + (f" --base {known.base}" if known.base else "")
+    return f"In a checkout of this change, run `{command}` until it prints `Safe to deploy: yes`."
 
 
 def _rename(finding: Finding, is_shared: bool) -> str:
