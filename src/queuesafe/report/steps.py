@@ -126,7 +126,9 @@ def _failed_jobs(kinds: Iterable[Kind]) -> str:
 
 def _count(known: Circumstances) -> str:
     """With the base, since the old code is still needed once the change is merged."""
-    command = "queuesafe payloads --env-file .env.production" + (f" --base {known.base}" if known.base else "")
+    command = "queuesafe payloads --env-file .env.production" + (
+        f" --base {known.base}" if known.base else ""
+    )
     return f"In a checkout of this change, run `{command}` until it prints `Safe to deploy: yes`."
 
 
