@@ -141,11 +141,12 @@ sys.modules["queuesafe.fix.remedies"] = None; sys.exit(run(["check", "--format",
     assert result.returncode == 1 and "$format" in result.stdout and "```diff" not in result.stdout
 
 
-def test_the_hook_loads_no_remedy_and_no_lesson(project):
+def test_the_hook_loads_only_the_remedy_that_it_asks_about(project):
     project.stage({REPORT: BROKEN_JOB})
     result = project.queuesafe("check", "--staged", env={"PYTHONVERBOSE": "1"})
     assert result.returncode == 1 and "import 'queuesafe.rules'" in result.stderr
-    assert "queuesafe.fix'" not in result.stderr and "queuesafe.rules.lessons" not in result.stderr
+    unneeded = ("fix.draft", "fix.restoring", "fix.constructor", "rules.lessons")
+    assert [name for name in unneeded if f"import 'queuesafe.{name}'" in result.stderr] == []
 
 
 def test_the_markdown_report_shows_every_edit_of_a_mass_move(repo):

@@ -1,8 +1,14 @@
 """Small edits, each in a namespace of its own, so that many share one repository and one run."""
 
 import re
+from contextlib import chdir
 from typing import NamedTuple
 
+from queuesafe.checker import find_findings
+from queuesafe.fix.mendable import Mendable
+from queuesafe.git.run import work_tree_root
+from queuesafe.git.snapshot import WORK_TREE, compare
+from queuesafe.settings import Settings
 from tests.support.php import COMPOSER
 
 IMPORTS = [
@@ -83,6 +89,17 @@ def contents(repo):
     return {path: path.read_bytes() for path in (repo.path / "app").rglob("*") if path.is_file()}
 
 
+def mendable(repo):
+    """Whether `check` suggests `fix`, with a finding for which it says so."""
+    marker = Mendable()
+    work_tree_root.cache_clear()
+    with chdir(repo.path):
+        findings = find_findings(
+            compare(repo.git("rev-parse", "HEAD"), WORK_TREE), Settings(), seen=marker.seen
+        )
+    return {found.mendable: found for found in marker.marked(findings) if found.severity != "rollout"}
+
+
 def prove(repo, laravel, scenarios):
     """On real Laravel, old payloads give the old result and new jobs the new one. Returns what `fix` says."""
 
@@ -116,6 +133,7 @@ def prove(repo, laravel, scenarios):
     broken = {name for (name, code), result in fire(queued).items() if result != old_results[name, code]}
     assert broken == set(scenarios)
 
+    assert False not in mendable(repo)
     fixed = repo.queuesafe("fix")
     assert fixed.returncode == 0, fixed.stdout + fixed.stderr
     assert fire(queued) == old_results
@@ -132,6 +150,7 @@ def assert_left_alone(repo, cases):
     release(repo, scenarios)
     edit(repo, scenarios)
     saved = contents(repo)
+    assert True not in mendable(repo)
     result = repo.queuesafe("fix")
     assert result.returncode == 1, result.stdout + result.stderr
     for name, (_, reason) in cases.items():

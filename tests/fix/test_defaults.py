@@ -30,6 +30,11 @@ def test_a_constructors_default_becomes_a_declared_one(repo, laravel):
             f"{BOTH}, $this->limit, $this->rate",
             (1, "csv", None, 2.0),
         ),
+        "Documented": gains(
+            "/** @param  array<int, string>  $format */" + ctor(f"{ID}, public array $format = []"),
+            record=(1, []),
+            new=["new Job(1, ['a'])"],
+        ),
         "UsedAtOnce": gains(ctor(f"{ID}, public string $format = 'csv'", "strlen($this->format);")),
         "Attributes": gains(
             ctor(
@@ -80,6 +85,9 @@ def test_a_constructors_default_becomes_a_declared_one(repo, laravel):
     said = prove(repo, laravel, scenarios)
     assert said.count("is no longer readonly") == 3
     assert "public readonly int $cents" in repo.read("app/ReadonlyClass/Money.php")
+    assert "/** @var array<int, string> */\n    public array $format = [];" in repo.read(
+        "app/Documented/Job.php"
+    )
     attributes = repo.read("app/Attributes/Job.php")
     assert "/** @var string */\n    #[WithoutRelations]\n    public string $format = 'csv';" in attributes
     assert "(public int $id, #[\\SensitiveParameter] string $format = 'csv')" in attributes

@@ -51,7 +51,7 @@ def test_a_worker_of_the_mended_list_takes_the_waiting_job(repo, redis_queue, fo
         return laravel.queue_work(repo.path, "redis", f"--queue={listed}")
 
     files = {"composer.json": laravel.versions.composer_json(), "config/queue.php": QUEUES}
-    repo.commit(files | release("reports", "['reports', 'default']"))
+    repo.commit(files | release("reports", mended))
     laravel.run(repo.path, r"(new App\Caller)->run();")
     repo.write(release("default", edited))
     assert (work(), redis_queue.waiting("reports")) == ([], 1)

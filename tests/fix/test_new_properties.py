@@ -59,6 +59,9 @@ def test_old_jobs_derive_it_as_the_constructor_does(repo, laravel):
         ),
         "Native": derives("public int $x;", "$this->x = -$id;", traits=NATIVE, old_records=[[-1]]),
         "Attribute": derives("public string $x;", "$this->x = $row->name;", **rows, old_records=[["first"]]),
+        "InString": derives(
+            "public string $x;", '$this->x = "$row->name!";', **rows, old_records=[["first!"]]
+        ),
         "Nullable": derives("public ?string $x;", "$this->x = $row->name;", **rows, old_records=[["first"]]),
         "Anything": derives("public $x;", "$this->x = $this->row->name;", **rows, old_records=[["first"]]),
         "ObjectDefault": Scenario(
@@ -112,6 +115,11 @@ def test_what_is_not_clear_is_left_alone(repo):
             "Chance": (of_row("(string) new \\Acme\\Cuid"), "comes from `new \\Acme\\Cuid`"),
             "Unsaved": (of_row("$row->getOriginal('name')"), "a worker may not repeat"),
             "Writes": (of_row("$row->tokens()->create()->name"), "a worker may not repeat"),
+            "Counted": (of_row("$row->lines_count"), "the database may not hold"),
+            "InMemory": (
+                of_row("$row->pin", model=ROW.replace("{", "{ public $pin;", 1)),
+                "the database may not hold",
+            ),
             "Snapshot": (of_row("$row->name", "previousName"), "a record of how things were"),
             "NotStored": (
                 derives("public int $x;", "$this->x = $size * 2;", parameters="int $size"),

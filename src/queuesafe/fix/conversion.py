@@ -20,7 +20,7 @@ class Conversion(NamedTuple):
     """In both pieces of PHP, `{}` stands for the stored value."""
 
     slot: Slot
-    # Tells an old value from a new one, where they share their key.
+    # Tells an old value from a new one, and from none.
     is_old: str
     code: str
     summary: str
@@ -52,7 +52,8 @@ def converted(restoration: Restoration, shape: Shape, arrival: Arrival, conversi
         old, new = (spell_string(each) for each in (key if is_same_key else slot.key, key))
         is_old = conversion.is_old.format(f"{array}[{old}] ?? null")
         assignment = f"{array}[{new}] = {conversion.code.format(f'{array}[{old}]')};"
-        return when(is_old if is_same_key else f"array_key_exists({old}, {array})", [assignment])
+        moves_null = not is_same_key and may_be_null(restoration, slot)
+        return when(f"array_key_exists({old}, {array})" if moves_null else is_old, [assignment])
 
     edits = before_restoring(restoration, shape, prop, statements)
     return Patch(applied(edits), f"turned {conversion.summary} for ${prop.name}, in `__unserialize`")

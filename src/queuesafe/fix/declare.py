@@ -11,7 +11,7 @@ from queuesafe.fix.layout import add_member, add_statements, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.declarations import Class, Property
+from queuesafe.php.declarations import Class, Property, docblock
 from queuesafe.php.source import short
 from queuesafe.php.syntax import descendants, field, part, parts
 from queuesafe.php.values import Value, show
@@ -67,6 +67,8 @@ def _demote(prop: Property, default: str, indent: str) -> Iterator[Edit]:
     if comment and comment.type == "comment" and source.raw(comment).startswith(b"/**"):
         lines.append(Code(comment, owner).spelled_in(owner, indent))
         yield remove(source, comment)
+    elif documented := _documented_type(prop):
+        lines.append(f"/** @var {documented} */")
     # An attribute on a promoted parameter is on both the parameter and the property.
     for group in descendants(parameter, "attribute_group"):
         names = {short(source.word(parts(attribute)[0])) for attribute in parts(group)}
@@ -87,6 +89,13 @@ def _demote(prop: Property, default: str, indent: str) -> Iterator[Edit]:
     statements = [source.text(node) for node in parts(constructor.body)]
     position = next(n for n, text in enumerate([*statements, ""]) if not _PLAIN_ASSIGNMENT.fullmatch(text))
     yield from add_statements(constructor, position, [f"$this->{prop.name} = ${prop.name};"])
+
+
+def _documented_type(prop: Property) -> str | None:
+    """The constructor's `@param list<int> $ids` also typed the property, as long as that was promoted."""
+    doc = docblock(prop.owner.methods["__construct"].declaration, prop.source)
+    found = re.search(rf"@param\s+([^$\n]*[<[{{][^$\n]*?)\s+\${re.escape(prop.name)}\b", doc)
+    return found[1] if found else None
 
 
 def _drop_readonly(prop: Property) -> Iterator[Edit]:

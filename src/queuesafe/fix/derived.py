@@ -12,20 +12,21 @@ from queuesafe.fix.family import family
 from queuesafe.fix.keys import key_of
 from queuesafe.fix.layout import inner_margin, when
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied
-from queuesafe.fix.repeatable import obstacle
+from queuesafe.fix.repeatable import is_unsaved, obstacle
 from queuesafe.fix.restoring import after_restoring, home
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.lifecycle import kind, lifecycle
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.constants import only_assignment
+from queuesafe.php.constants import Context, only_assignment
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
+from queuesafe.php.source import Source
 from queuesafe.php.spelling import spell_string
 from queuesafe.php.syntax import CALLS, PROPERTY_FETCHES, ancestors, descendants, field
-from queuesafe.php.values import MIXED, NULL
+from queuesafe.php.values import MIXED, NULL, Values
 from queuesafe.wording import listed
 
 _SNAPSHOT = r"(?i:^(?:old|prev|orig|prior|former|initial))|(?:Old|Prev|Original)|(?i:before|snapshot)"
@@ -91,10 +92,15 @@ class _Derivation:
             raise LeftAlone(f"${prop.name} comes from `{shown}`, which a worker may not repeat")
         if method.host != self._shape.declared != self._home or method.owner != self._home:
             self._require_portable(prop, method, node)
-        instead = dict(self._replacements(prop, method, node))
-        for fetch in descendants(node, *PROPERTY_FETCHES):
-            if method.source.text(field(fetch, "object")) == "$this":
-                self._needs(prop, method.source.text(field(fetch, "name")), method, node)
+        instead, source = dict(self._replacements(prop, method, node)), method.source
+        for fetch in reversed(list(descendants(node, *PROPERTY_FETCHES))):
+            holder, name = field(fetch, "object"), source.text(field(fetch, "name"))
+            if source.text(holder) == "$this":
+                self._needs(prop, name, method, node)
+            elif self.reads_models and is_unsaved(
+                self._reader, self._shape, self._model(holder, method), name
+            ):
+                raise LeftAlone(f"${prop.name} comes from `{name}`, which the database may not hold")
         return Code(node, method.owner).spelled_in(self._home, self._indent * 2, instead)
 
     def _replacements(self, prop: Property, method: Method, node: Node) -> Iterator[tuple[Node, str]]:
@@ -105,7 +111,7 @@ class _Derivation:
                     raise LeftAlone(f"${prop.name} comes from the whole object, or from one of its methods")
             elif holder := property_given(self._reader, self._shape, method, name):
                 self._needs(prop, holder.name, method, None)
-                yield variable, f"$this->{holder.name}"
+                yield _as_property(variable, holder.name, method.source)
             elif (given := self._local(method, variable)) and not _is_in_string(variable):
                 code = self._rewritten(prop, method, given)
                 yield variable, code if given.type in _SIMPLE or variable == node else f"({code})"
@@ -133,12 +139,14 @@ class _Derivation:
             if state.parameter:
                 raise LeftAlone(f"${prop.name} comes from ${name}, which old payloads do not hold")
             self.add(other)
-        self.reads_models |= any(map(self._is_model, {value.class_name for value in state.values}))
-        self.reads_models |= MIXED in state.values
+        self.reads_models |= MIXED in state.values or self._model_among(state.values) is not None
 
-    def _is_model(self, name: str | None) -> bool:
-        shape = self._reader.codebase.shape(name) if name else None
-        return bool(shape and (shape.is_a(names.MODEL) or shape.is_a(names.MODEL_COLLECTION)))
+    def _model(self, node: Node, method: Method) -> Shape | None:
+        return self._model_among(self._reader.documented.values(node, Context(method.source, method.host)))
+
+    def _model_among(self, values: Values) -> Shape | None:
+        shapes = (self._reader.codebase.shape(value.class_name) for value in values if value.class_name)
+        return next((s for s in shapes if s and (kind(s) == "model" or s.is_a(names.MODEL_COLLECTION))), None)
 
     def _can_reach(self, prop: Property) -> bool:
         is_declared_there = any(p.node == prop.node for p in family(self._reader, self._home)[0].properties)
@@ -172,6 +180,17 @@ class _Derivation:
                 raise LeftAlone(f"a new job whose ${prop.name} is null could not be told from an old one")
             self.edits.append(Edit(source, prop.node.start_byte, prop.node.start_byte, "mixed "))
         return key_of(self._restoration, self._shape, prop)
+
+
+def _as_property(variable: Node, name: str, source: Source) -> tuple[Node, str]:
+    """Without braces, a string follows only one `->`, so `"$user->name"` needs them now."""
+    fetch = variable.parent or variable
+    is_bare = fetch.parent and fetch.parent.type in ("encapsed_string", "heredoc_body")
+    if not is_bare or source.content[: fetch.start_byte].endswith(b"{"):
+        return variable, f"$this->{name}"
+    if fetch.type not in PROPERTY_FETCHES:
+        raise LeftAlone(f"`{source.text(fetch)}` needs braces in its string")
+    return fetch, f"{{$this->{name}{source.text(fetch).removeprefix(source.text(variable))}}}"
 
 
 def _is_in_string(variable: Node) -> bool:

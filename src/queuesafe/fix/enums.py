@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.fix.conversion import Conversion
+from queuesafe.fix.conversion import Conversion, may_be_null
 from queuesafe.fix.evidence import arguments_for, is_same_property
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -65,7 +65,7 @@ def to_enum(restoration: Restoration, shape: Shape, arrival: Arrival, slot: Slot
     if not (known or _is_unwrapped(new, old, enum)):
         raise LeftAlone(f"nothing shows that what ${slot.name} held are the values of {enum.short}")
     code = f"{imported(enum.name)}::from({{0}})"
-    if slot != arrival.slot and any(value.kind == "null" for value in held):
+    if slot != arrival.slot and may_be_null(restoration, slot):
         code = f"{{0}} === null ? null : {code}"
     return Conversion(slot, f"is_{kind}({{}})", code, f"a stored {kind} into its {enum.short} case")
 

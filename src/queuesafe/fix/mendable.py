@@ -40,10 +40,14 @@ def _has_remedy(case: "Case") -> bool:
     from queuesafe.fix.remedies import remedy
 
     try:
-        remedy(case)
+        patch = remedy(case)
     except LeftAlone:
         return False
-    return case.rule != "class-removed" or all(map(_has_remedy, _behind_alias(case)))
+    if case.rule != "class-removed":
+        return True
+    # An old name that is kept as a subclass keeps its private state.
+    is_alias = any(b"class_alias" in content for content in patch.files.values())
+    return all(_has_remedy(c) for c in _behind_alias(case) if is_alias or c.rule != "private-state-lost")
 
 
 def _behind_alias(case: "Case") -> "list[Case]":

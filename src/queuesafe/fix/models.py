@@ -11,6 +11,7 @@ from queuesafe.fix.code import Code, free_variables
 from queuesafe.fix.conversion import Conversion, may_be_null
 from queuesafe.fix.evidence import arguments_for, plain
 from queuesafe.fix.patch import LeftAlone
+from queuesafe.fix.repeatable import is_unsaved
 from queuesafe.fix.restoring import home
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -48,6 +49,8 @@ def from_model(restoration: Restoration, shape: Shape, arrival: Arrival, slot: S
     if len(shown) != 1 or not load(restoration.reader, model.name):
         return None
     attribute, arrow = shown.pop(), "?->" if may_be_null(restoration, slot) else "->"
+    if attribute != key and is_unsaved(restoration.reader, shape, model, attribute):
+        raise LeftAlone(f"${prop.name} is a model's `{attribute}`, which the database may not hold")
     # The identifier holds the key, so that needs no query, and no row.
     code = (
         f"{{}}{arrow}id" if attribute == key else f"$this->getRestoredPropertyValue({{}}){arrow}{attribute}"

@@ -9,6 +9,8 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode
 from queuesafe.php.syntax import CALLS, METHOD_CALLS, NAMES, descendants, field, part
 
 _NEW = "object_creation_expression"
@@ -16,22 +18,23 @@ _HAS_EFFECTS = (
     *("assignment_expression", "augmented_assignment_expression", "reference_assignment_expression"),
     *("update_expression", "anonymous_function", "anonymous_class", "throw_expression"),
     *("scoped_property_access_expression", "shell_command_expression", "include_expression"),
+    *("dynamic_variable_name", "static_modifier"),
 )
 # What only the request knows, the time, chance, a model's unsaved state, and calls that write.
 _UNREPEATABLE = (
     r"auth|request|session|cookie|context|tenan(?:t|cy)|(?:get|current)locale|__|trans|url|route|cache"
     r"|now|today|tomorrow|yesterday|(?:micro|hr|strto)?time|date|diffforhumans|is(?:past|future|today)"
-    r"|\w*rand(?:om\w*)?|\w*uuid\w*|ulid|uniqid|shuffle|password|bcrypt|fake|debug_backtrace|func_get_args"
+    r"|\w*rand(?:om\w*)?|\w*uuid\w*|ulid|uniqid|\w*shuffle|password|bcrypt|fake|debug_backtrace|func_get_args"
     r"|get(?:raw)?original|get(?:changes|dirty|previous)|is(?:dirty|clean)|waschanged|relationloaded"
     r"|(?:force|firstor|updateor)?(?:create|save|update|delete|insert)\w*|upsert|destroy|restore|touch"
     r"|(?:in|de)crement|attach|detach|sync\w*|dispatch\w*|event|notify\w*|send\w*|put|push|pull|pop|shift"
 )
-_AMBIENT = r"(?i)\$_(?:GET|POST|SERVER|COOKIE|SESSION|REQUEST)|wasRecentlyCreated|->pivot\b"
+_AMBIENT = r"(?i)\$_(?:GET|POST|SERVER|COOKIE|SESSION|REQUEST)|wasRecentlyCreated|app\.locale"
 _AMBIENT += r"|\b(?:Auth|Request|Session|Cookie|Context|Cache|Http|Hash|Filament)::"
 _PURE_FUNCTIONS = (
     r"collect|config|str|data_get|filled|blank|class_basename|count|implode|explode|[lr]?trim|sprintf|min|max"
     r"|abs|round|ceil|floor|intdiv|md5|sha1|hash|basename|dirname|pathinfo|parse_url|number_format|isset|empty"
-    r"|(?:mb_)?(?:str\w+|substr)|[ul]c(?:first|words)|is_\w+|in_array|json_(?:en|de)code|(?:int|float|bool)val"
+    r"|(?:mb_)?(?:str(?!eam|ftime)\w+|substr)|[ul]c(?:first|words)|is_\w+|in_array|json_(?:en|de)code|(?:int|float|bool)val"
     r"|array_(?:keys|values|merge|map|filter|column|sum|unique|slice|flip|key_\w+)|preg_(?:replace|split)"
 )
 _PURE_CLASSES = (
@@ -47,6 +50,16 @@ def obstacle(revision: Revision, node: Node, method: Method) -> str | None:
     found = [source.text(inner) for inner in descendants(node, *_HAS_EFFECTS)]
     found += (source.text(c) for c in descendants(node, *CALLS, _NEW) if not _is_known(revision, c, method))
     return next(iter(found), None) or next(_unrepeatable(revision, node, method, _DEEPEST), None)
+
+
+def is_unsaved(revision: Revision, job: Shape, model: Shape | None, attribute: str) -> bool:
+    """Whether a model may have had an attribute only in memory, which fetching it again loses."""
+    if re.fullmatch(r"pivot|\w+_(?:count|exists|(?:sum|avg|min|max)_\w+)", attribute):
+        return True
+    if model and any(prop.name == attribute for prop in model.properties):
+        return True
+    assignment = rb"(?<!\$this)->\s*%s\s*=[^=>]" % re.escape(encode(attribute).lower())
+    return any(re.search(assignment, mention.text) for mention in revision.codebase.mentions(job.name))
 
 
 def _is_known(revision: Revision, call: Node, method: Method) -> bool:

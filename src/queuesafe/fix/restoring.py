@@ -160,5 +160,7 @@ def _add_hook(reader: Revision, declared: Class, signature: str, statements: Seq
 
 
 def _may_have_children(reader: Revision, declared: Class) -> bool:
-    is_open = not declared.concrete or platform(reader, declared.source.path).is_package
+    package = reader.codebase.package(declared.source.path)
+    is_application = package and "laravel/framework" in package.required
+    is_open = not (declared.concrete and is_application) or platform(reader, declared.source.path).is_package
     return "final" not in declared.modifiers and (is_open or len(family(reader, declared)) > 1)
