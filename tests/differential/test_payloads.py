@@ -83,13 +83,8 @@ def test_verdicts_on_real_payloads(laravel, tmp_path):
     assert counts["old payloads, base known", "runs", "breaking"] < passed / 20
 
 
-def follows_no_helper(pair):
-    """`fixture` runs only a constructor's own plain assignments."""
-    return not any(p.helpers or p.cast for owner in pair.before.classes.values() for p in owner.properties)
-
-
 def test_fixtures_have_the_bytes_that_laravel_writes(laravel, tmp_path):
-    pairs = filter(follows_no_helper, (random_pair(2, number) for number in count()))
+    pairs = (random_pair(2, number) for number in count())
     side = Batch(laravel, tmp_path, list(islice(pairs, 150))).before
     repo = Repo.create(tmp_path / "repository")
     tree = side.tree(repo)

@@ -48,15 +48,13 @@ def _cast(value: Value, kind: str) -> Value | None:
         return value
     if kind == "bool" and value.truth is not None:
         return Value("bool", value.truth)
-    if (value.kind, kind) == ("int", "string"):
-        return Value("string", b"%d" % value.number)
-    is_small = value.kind in ("int", "float") and abs(value.number) < 2**53
-    numbers = (
-        {"int": Value("int", int(value.number)), "float": Value("float", float(value.number))}
-        if is_small
-        else {}
-    )
-    return numbers.get(kind)
+    if value.kind == "string" and kind != "array" and value.text[:1].isalpha():
+        value = Value("int", 0)
+    if value.kind not in ("int", "float", "bool") or not abs(value.number) < 2**53:
+        return None
+    text = Value("string", b"" if value.data is False else b"%.14G" % value.number)
+    numbers = {"int": Value("int", int(value.number)), "float": Value("float", float(value.number))}
+    return text if kind == "string" and b"E" not in text.text else numbers.get(kind)
 
 
 class _Construction:
