@@ -36,6 +36,7 @@ class Listing(NamedTuple):
     path: tuple[Step, ...]
     # Where in the path the relation is.
     at: int
+    where: str
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -43,9 +44,10 @@ class Listing(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """`Report::$order`, or else the model."""
+        """`Report::$order`, or else the model, and the code that queues it."""
         holder, prop = self.trail.first.holder, self.trail.first.prop
-        return f"{holder.declared.short}::${prop.name}" if prop else self.path[0].model.declared.short
+        held = f"{holder.declared.short}::${prop.name}" if prop else self.path[0].model.declared.short
+        return f"{held} (see {self.where})" if self.where else held
 
 
 def listings(
@@ -61,7 +63,7 @@ def listings(
                 if at is not None and (key := (queued.holder, queued.prop, path)) not in seen:
                     seen.add(key)
                     live = (t for t in _trails(writer, queued, path[0].model) if _is_restored(reader, t))
-                    found += filter(breaks, (Listing(trail, path, at) for trail in live))
+                    found += filter(breaks, (Listing(trail, path, at, queued.where) for trail in live))
         further -= any(not listing.trail.doubt for listing in found)
         if not further:
             break

@@ -49,6 +49,8 @@ class Queued(NamedTuple):
     prop: Property | None
     many: bool
     paths: list[tuple[Step, ...]]
+    # The method whose walk came to it, as `Checkout::pay()`.
+    where: str = ""
 
 
 class _Scope(NamedTuple):
@@ -66,11 +68,14 @@ class Walk:
         self._words = [encode(word).lower() for word in words]
         self._models = Models(revision)
         self._building: list[Shape] = []
+        self._where = ""
         self.queued: list[Queued] = []
 
     def function(self, node: Node, context: Context) -> None:
         this = self._revision.codebase.shape_of(context.host) if context.host else None
         scope = _Scope(context, {"$this": Ref(Loaded(this))}, [])
+        name = context.source.text(field(node, "name"))
+        self._where = f"{context.host.short}::{name}()" if context.host else context.source.path
         self._bind(node, scope, {})
         self._visit(field(node, "body"), scope)
 
@@ -97,7 +102,7 @@ class Walk:
         ):
             many = ref.many or role == "notifiable" or bool(declared and declared.many)
             self.queued.append(
-                Queued(role, holder, prop, many, [*stored_paths(self._revision, ref.to, model)])
+                Queued(role, holder, prop, many, [*stored_paths(self._revision, ref.to, model)], self._where)
             )
 
     def _visit(self, node: Node | None, scope: _Scope) -> Ref | None:
