@@ -1,7 +1,7 @@
 """Times queuesafe, installed from this checkout into a fresh environment, on any repository.
 
-python -m benchmarks.speed REPOSITORY [--interfaces]
-python -m benchmarks.speed --generate
+python -m benchmarks.speed REPOSITORY [--interfaces] [--worst]
+python -m benchmarks.speed --generate [--worst]
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 from benchmarks import generated
 from benchmarks.timing import HEADER, row, sample
 from benchmarks.workspace import Workspace
+from benchmarks.worst_edits import worst_edits
 
 ROOT = Path(__file__).parents[1]
 SEMGREP_RULE = """rules:
@@ -77,6 +78,11 @@ def checks(bench, runs):
         yield "semgrep, one rule on the edited job", scans
 
 
+def worst_cases(bench, runs):
+    for label, *edit in worst_edits(bench.workspace.sources, each=2):
+        yield label, bench.staged([edit] * min(runs, 3), bench.queuesafe, "check", "--staged")
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -87,6 +93,7 @@ def main():
     parser.add_argument(
         "--interfaces", action="store_true", help="also pre-commit, the Action and the other commands"
     )
+    parser.add_argument("--worst", action="store_true", help="only edits to the most used classes")
     parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--seed", type=int, default=0, help="chooses the files to edit")
     options = parser.parse_args()
@@ -95,9 +102,9 @@ def main():
         repository = generated.generate(scratch / "generated") if options.generate else options.repository
         bench = Bench(scratch, Workspace(repository, scratch / "checkout", options.seed))
         print(HEADER)
-        for runs in (
-            (checks, import_module("benchmarks.interfaces").runs) if options.interfaces else (checks,)
-        ):
+        suites = [worst_cases if options.worst else checks]
+        suites += [import_module("benchmarks.interfaces").runs] if options.interfaces else []
+        for runs in suites:
             for label, samples in runs(bench, options.runs):
                 if samples:
                     print(row(label, samples), flush=True)

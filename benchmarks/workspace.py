@@ -19,8 +19,8 @@ class Workspace:
         subprocess.run(["git", "checkout-index", "-aqu"], cwd=path, capture_output=True)
         if absent := self.git("ls-files", "--deleted").splitlines():
             self.git("update-index", "--skip-worktree", *absent)
-        names = self.git("ls-files", "app/*.php", "src/*.php").splitlines()
-        self._sources = {name: (path / name).read_bytes() for name in names}
+        names = self.git("ls-files", "app/*.php", "src/*.php", "*/src/*.php").splitlines()
+        self.sources = {name: (path / name).read_bytes() for name in names if name not in absent}
 
     def git(self, *args):
         return subprocess.run(
@@ -40,22 +40,20 @@ class Workspace:
         """A promoted parameter with a default, added to jobs drawn at random."""
         jobs = [
             n
-            for n, text in self._sources.items()
+            for n, text in self.sources.items()
             if "/Jobs/" in n and _CONSTRUCTOR.search(text) and re.search(_QUEUED, text)
         ]
         for name in self._sample(jobs, count):
             added = rb"\1public string $addedFormat = 'csv', \2"
-            yield name, _CONSTRUCTOR.sub(added, self._sources[name], 1)
+            yield name, _CONSTRUCTOR.sub(added, self.sources[name], 1)
 
     def unqueued_edits(self, count):
         """A typed property, added to classes drawn at random from those with no sign of a queue."""
         classes = [
-            n
-            for n, text in self._sources.items()
-            if _CLASS_BODY.search(text) and not re.search(_QUEUED, text)
+            n for n, text in self.sources.items() if _CLASS_BODY.search(text) and not re.search(_QUEUED, text)
         ]
         for name in self._sample(classes, count):
-            yield name, _CLASS_BODY.sub(rb"\g<0>\n    public int $addedCount;\n", self._sources[name], 1)
+            yield name, _CLASS_BODY.sub(rb"\g<0>\n    public int $addedCount;\n", self.sources[name], 1)
 
     def _sample(self, names, count):
         return self._draw.sample(names, min(count, len(names)))

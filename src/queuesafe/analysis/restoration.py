@@ -166,7 +166,7 @@ class Restoration:
             )
             hook, carriers = None if is_restoring else self.restored.hook, self._carriers(self.reader)
             self._reads[arrival] = worker_reads(
-                self.reader, self.restorable, arrival.prop, carriers, hook, self._known
+                self.reader, self.restorable, arrival.prop, carriers, hook, self._known, writer=self.writer
             )
         return self._reads[arrival]
 

@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -84,6 +85,7 @@ def run(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(sentence: str, status: int = CANNOT_CHECK) -> int:
+    sentence = re.sub(r"://\S*@", "://", sentence)  # A mistyped argument may be a URL with a password.
     write(f"queuesafe: {printable(sentence)}\n", sys.stderr)
     return status
 
