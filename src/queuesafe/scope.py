@@ -29,18 +29,18 @@ class Scope:
             )
 
     def is_code(self, path: str) -> bool:
-        return path.endswith(".php") and not path.endswith(".blade.php") and self._is_own(path)
+        return path.endswith(".php") and not path.endswith(".blade.php") and self.is_own(path)
 
     def is_manifest(self, path: str) -> bool:
-        return (path == "composer.json" or path.endswith("/composer.json")) and self._is_own(path)
+        return (path == "composer.json" or path.endswith("/composer.json")) and self.is_own(path)
 
     def may_matter(self, path: str) -> bool:
         """Whether an edit to a file can concern a queue."""
         return self.is_manifest(path) or (
-            (path.endswith(".php") or may_declare_workers(path)) and self._is_own(path)
+            (path.endswith(".php") or may_declare_workers(path)) and self.is_own(path)
         )
 
-    def _is_own(self, path: str) -> bool:
+    def is_own(self, path: str) -> bool:
         if self._excluded and self._excluded.match(path):
             return False
         return self._is_own_folder(path.rpartition("/")[0]) and not (

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.analysis.edits import edited_files, is_edited, newcomers
+from queuesafe.analysis.edits import edited_files, is_edited, may_concern_heirs, newcomers
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
@@ -43,6 +43,7 @@ class _Walk:
     def __init__(self, program: Program) -> None:
         self._program, self._paths = program, tuple(program.code_paths)
         self._seen: set[tuple[bool, str]] = set()
+        self._parents: set[tuple[bool, str]] = set()
         # Files that may hold heirs, each with the name of their supertype.
         self._waiting: deque[tuple[str, str]] = deque()
 
@@ -52,12 +53,13 @@ class _Walk:
         for path, rests_on_constant in edited.items():
             for rollback, declared in self._classes(path):
                 if rests_on_constant or is_edited(declared, self._sides(rollback)[1]):
-                    yield from self._visit(declared, rollback)
+                    goes_on = rests_on_constant or may_concern_heirs(declared, self._sides(rollback)[1])
+                    yield from self._visit(declared, rollback, goes_on)
         done = set()
         while self._waiting:
             path, supertype = heirs = self._waiting.popleft()
             for rollback, declared in self._classes(path) if heirs not in done else ():
-                if (rollback, supertype) in self._seen and supertype in map(fold, declared.supertypes):
+                if (rollback, supertype) in self._parents and supertype in map(fold, declared.supertypes):
                     yield from self._visit(declared, rollback)
             done.add(heirs)
 
@@ -74,18 +76,18 @@ class _Walk:
             file = self._sides(rollback)[0].codebase.file(path)
             yield from ((rollback, declared) for declared in (file.classes if file else ()))
 
-    def _visit(self, declared: Class, rollback: bool) -> Iterator[Restoration]:
-        if (rollback, declared.key) in self._seen:
-            return
-        self._seen.add((rollback, declared.key))
+    def _visit(self, declared: Class, rollback: bool, goes_on: bool = True) -> Iterator[Restoration]:
         writer, reader = self._sides(rollback)
         # A name that two files declare means the one that a worker would load.
-        shape = load(writer, declared.name)
-        # Every heir of a queued class is queued, so no survey could leave one out.
-        is_queued = shape is not None and is_marked(writer, shape)
-        paths = writer.codebase.heir_paths(declared) if is_queued else heir_paths(writer, declared)
-        writer.codebase.library.search.expect(len(paths))
-        self._waiting += ((path, declared.key) for path in paths)
-        if declared.concrete and shape:
+        shape, key = load(writer, declared.name), (rollback, declared.key)
+        if goes_on and key not in self._parents:
+            self._parents.add(key)
+            # Every heir of a queued class is queued, so no survey could leave one out.
+            is_queued = shape is not None and is_marked(writer, shape)
+            paths = writer.codebase.heir_paths(declared) if is_queued else heir_paths(writer, declared)
+            writer.codebase.library.search.expect(len(paths))
+            self._waiting += ((path, declared.key) for path in paths)
+        if key not in self._seen and declared.concrete and shape:
+            self._seen.add(key)
             added = partial(newcomers, reader, writer, self._paths)
             yield Restoration(writer, reader, declared.name, shape, rollback=rollback, newcomers=added)

@@ -1,10 +1,18 @@
 """Which classes a change edits, by name, so that the answer outlives their trees."""
 
+import re
+
+from tree_sitter import Node
+
 from queuesafe.analysis.constant_edits import constant_users, edited_constants
 from queuesafe.analysis.programs import Program
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
-from queuesafe.php.declarations import Class
+from queuesafe.php.declarations import Class, Method, docblock
+from queuesafe.php.members import class_words
+from queuesafe.php.syntax import field
+
+_OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
 
 
 @remembered
@@ -29,11 +37,63 @@ def edited_files(program: Program) -> dict[str, bool]:
 
 def is_edited(declared: Class, other: Revision) -> bool:
     """Any method may take part in what is stored or read, so only an untouched class needs no look."""
-    file = other.codebase.file(declared.source.path)
-    twin = next((c for c in (file.classes if file else ()) if c.key == declared.key), None)
+    twin = _twin(declared, other)
     return twin is None or twin.damaged or declared.damaged or _text(twin) != _text(declared)
 
 
 def _text(declared: Class) -> object:
     source = declared.source
     return declared.name, source.raw(declared.node), source.scope(declared.node).imports
+
+
+def may_concern_heirs(declared: Class, other: Revision) -> bool:
+    """Not where the edit only changes the bodies of methods that never touch the object."""
+    twin = _twin(declared, other)
+    if twin is None or twin.damaged or declared.damaged or other.settings.exhaustive:
+        return True
+    if _outline(twin) != _outline(declared):
+        return True
+    for name in declared.methods.keys() | twin.methods.keys():
+        versions = [method for side in (declared, twin) if (method := side.methods.get(name))]
+        texts = {method.source.raw(method.declaration) for method in versions}
+        if len(versions) == 2 and len(texts) == 1 and _signature(versions[0]) == _signature(versions[1]):
+            continue
+        is_kept = len(versions) == 2 and _signature(versions[0]) == _signature(versions[1])
+        if name.startswith("__") or not is_kept or any(re.search(_OWN_STATE, text) for text in texts):
+            return True
+    return False
+
+
+def _twin(declared: Class, other: Revision) -> Class | None:
+    file = other.codebase.file(declared.source.path)
+    return next((c for c in (file.classes if file else ()) if c.key == declared.key), None)
+
+
+def _outline(declared: Class) -> object:
+    """All but the methods, with what the names in it stand for."""
+    source, body = declared.source, field(declared.node, "body")
+    members = [
+        node
+        for node in body.named_children
+        if node.type != "method_declaration" and not _is_doc_of_method(node)
+    ]
+    spans = [(declared.node.start_byte, body.start_byte), *(node.byte_range for node in members)]
+    return declared.name, [
+        (source.content[start:end], class_words(declared, (start, end))) for start, end in spans
+    ]
+
+
+def _is_doc_of_method(node: Node) -> bool:
+    following = node.next_named_sibling
+    return node.type == "comment" and following is not None and following.type == "method_declaration"
+
+
+def _signature(method: Method) -> object:
+    start = method.declaration.start_byte
+    is_constructor = method.name.lower() == "__construct"
+    span = method.declaration.byte_range if is_constructor else (start, start + len(method.head))
+    return (
+        method.head,
+        class_words(method.owner, span),
+        re.findall("@param.*", docblock(method.declaration, method.source)),
+    )

@@ -27,7 +27,7 @@ def opened(change: Change, settings: Settings, folder: str | None = None) -> "It
     from queuesafe.git.search import Search
 
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION))
-    with closing(Search(change, scope.is_code)) as search:
+    with closing(Search(change, scope.is_code, scope.is_own)) as search:
         from queuesafe.analysis.programs import programs
 
         try:

@@ -50,7 +50,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main() -> NoReturn:
     """The process. Nearly all that it builds lives until the end, so freeing any of it is wasted time."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     # A process may be started with a stream closed.
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     status = run()

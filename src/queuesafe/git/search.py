@@ -49,8 +49,10 @@ class _Volume:
 
 
 class Search:
-    def __init__(self, change: Change, wanted: Callable[[str], bool]) -> None:
+    def __init__(self, change: Change, wanted: Callable[[str], bool], is_own: Callable[[str], bool]) -> None:
         self._head, self._wanted = change.head, wanted
+        # Whether a file of any kind is the project's, and not excluded.
+        self.is_own = is_own
         files = [(path, blob) for path, blob in change.base.blobs.items() if wanted(path)]
         files += [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)]
         self._volumes = [_Volume(files, change.head)]

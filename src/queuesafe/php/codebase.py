@@ -1,6 +1,7 @@
 """The PHP of one revision, looked up by name. A file is parsed only when a question needs it."""
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
@@ -8,16 +9,17 @@ from queuesafe.git.search import Search
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
-from queuesafe.php.headings import supertype_words
-from queuesafe.php.mentions import Mention, Test, anywhere, as_declaration, within_reach
+from queuesafe.php.headings import declared_words, may_have_factory, supertype_words
+from queuesafe.php.mentions import Mention, Test, anywhere, within_reach
+from queuesafe.php.parser import METER
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, encode, fold, short
+from queuesafe.php.source import Source, decode, encode, fold, short
 from queuesafe.php.vendor import Vendor
 
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 2500
-# A tree is some sixty times the size of its source, so only this much source is kept parsed.
-BYTES_PARSED = 1_700_000
+# A tree is many times the size of its source, so only this much source is kept parsed.
+BYTES_PARSED = 3_300_000
 _FILE_OVERHEAD = 400
 _FILES_PEEKED = 100
 
@@ -38,12 +40,13 @@ class Library:
         # Turns off every shortcut, to show that none changes a verdict.
         self.exhaustive = exhaustive
         self.parsed: dict[tuple[str, str], File] = {}
+        self._parsed_before = METER.bytes_parsed
         # Answers that hold no syntax tree, and so outlive the trees.
         self.facts: dict[Hashable, object] = {}
 
     @property
     def is_full(self) -> bool:
-        return sum(file.source.bytes_parsed + _FILE_OVERHEAD for file in self.parsed.values()) > BYTES_PARSED
+        return METER.bytes_parsed - self._parsed_before + len(self.parsed) * _FILE_OVERHEAD > BYTES_PARSED
 
     def afresh(self) -> "Library":
         """The same, without the trees."""
@@ -91,6 +94,24 @@ class Codebase:
                 return file
             self.library.parsed[path, blob] = file
         return self.library.parsed[path, blob]
+
+    @contextmanager
+    def borrowed(self, path: str) -> Iterator[File | None]:
+        """A file that is let go afterwards, unless it was there before or its class was looked up."""
+        key = path, self.snapshot.blobs.get(path, "")
+        was_there, before = key in self.library.parsed, len(self.library.parsed)
+        parsed_before = METER.bytes_parsed
+        file = self.file(path)
+        yield file
+        if (
+            file
+            and not was_there
+            and not any(c in self._shapes or c.key in self._classes for c in file.classes)
+        ):
+            del self.library.parsed[key]
+            file.source.release()
+            if len(self.library.parsed) == before:
+                METER.bytes_parsed = parsed_before
 
     def keys_in(self, path: str) -> list[str]:
         """The folded names of a file's classes."""
@@ -152,6 +173,28 @@ class Codebase:
     def lowered(self, path: str) -> bytes:
         return self.library.search.lowered(path, self.snapshot)
 
+    def may_have_factory(self, word: str) -> bool:
+        """Whether `X::make()` may give an X, going by the text of X and of its supertypes."""
+        key = may_have_factory, self.snapshot, word.lower()
+        if key not in self.library.facts:
+            self.library.facts[key] = False  # Ends a cycle of parents.
+            paths = self.library.search.paths_by_stem.get(word.lower(), [])
+            above = {name for path in paths for name in self.supertype_words(path)}
+            self.library.facts[key] = (
+                any(may_have_factory(self.lowered(path), [encode(word).lower(), *above]) for path in paths)
+                or any(
+                    self.may_have_factory(decode(name))
+                    for name in above
+                    if decode(name) in self.library.search.paths_by_stem
+                )
+                or not paths
+            )
+        return bool(self.library.facts[key])
+
+    def declared_words(self, path: str) -> frozenset[bytes]:
+        key = declared_words, self.snapshot.blobs.get(path), path
+        return self.library.fact(key, lambda: declared_words(self.lowered(path)))
+
     def supertype_words(self, path: str) -> frozenset[bytes]:
         key = supertype_words, self.snapshot.blobs.get(path), path
         return self.library.fact(key, lambda: supertype_words(self.lowered(path)))
@@ -207,8 +250,10 @@ class Codebase:
         for vendor in self._vendors:
             yield from (c for source in vendor.sources(name) for c in read_classes(source) if c.key == key)
         if not key.startswith("illuminate\\"):
+            word = encode(short(key))
+            paths = [path for path in self.paths_with(short(key)) if word in self.declared_words(path)]
             yield from (
-                c for file in self.files_naming(name, as_declaration) for c in file.classes if c.key == key
+                c for file in filter(None, map(self.file, paths)) for c in file.classes if c.key == key
             )
 
     @cached_property

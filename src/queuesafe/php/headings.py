@@ -1,6 +1,7 @@
-"""The words by which a file's text may name parents, interfaces and traits. It errs towards too many."""
+"""The words by which a file's text may name its classes and their supertypes. It errs towards too many."""
 
 import re
+from collections.abc import Iterable
 
 _NAMES = rb"((?:[\w\\,\s\x80-\xff]++|/\*.*?\*/|(?://|#)[^\n]*+)++)"
 _WORD = re.compile(rb"([\w\x80-\xff]++)(?!\\)")
@@ -19,3 +20,19 @@ def supertype_words(text: bytes) -> frozenset[bytes]:
         if alias[1] in words:
             words.update(_WORD.findall(text, max(0, alias.start() - 200), alias.start())[-1:])
     return frozenset(words)
+
+
+def declared_words(text: bytes) -> frozenset[bytes]:
+    """The names that lower-case text may declare."""
+    after = rb"(?:\s++|/\*.*?\*/)++([\w\x80-\xff]+)"
+    return frozenset(
+        name
+        for word in (b"class", b"trait", b"interface", b"enum")
+        for name in re.findall(word + after, text)
+    )
+
+
+def may_have_factory(text: bytes, words: Iterable[bytes]) -> bool:
+    """Whether a static method in lower-case text says that it returns its own class, or one of these."""
+    returned = re.findall(rb"static\s+(?:\w+\s+)?function\s[^{;]*\)\s*:([^{;]*)", text)
+    return not {b"self", b"static", *words}.isdisjoint(_WORD.findall(b" ".join(returned)))

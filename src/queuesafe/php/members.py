@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from queuesafe.php.codebase import File
+from queuesafe.php.declarations import Class
 from queuesafe.php.parser import Span
 from queuesafe.php.source import decode, fold
 from queuesafe.php.types import BUILT_IN
@@ -67,3 +68,21 @@ def named_classes(file: File, spans: Iterable[Span]) -> dict[str, bool]:
             for name in names if written.lower() not in BUILT_IN and written.lower() not in _KEYWORDS else ():
                 found[name] = found.get(name, True) and bool(use["called"])
     return found
+
+
+def seemingly_written(code: bytes) -> set[str]:
+    """The properties that are followed by an assignment's sign, or by a subscript that may be."""
+    return {
+        decode(name)
+        for name in re.findall(
+            rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:[?+]*=(?![=>])|\[[^;=]*=(?![=>]))", code
+        )
+    }
+
+
+def class_words(declared: Class, span: Span) -> set[str]:
+    """Each capitalised or qualified word of some code or docblock, as the class that it would name."""
+    words = set(
+        re.findall(rb"(?<![\w$\\])[A-Z\\][\w\\\x80-\xff]*", declared.source.content[span[0] : span[1]])
+    )
+    return {declared.resolve(decode(word)) for word in words}

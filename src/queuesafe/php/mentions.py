@@ -8,9 +8,6 @@ from typing import NamedTuple
 from queuesafe.git.words import word_offsets
 
 _ALIAS = re.compile(rb"\s+as\s")
-_IMPORT_END = re.compile(rb"\s*;")
-_STATIC_MEMBER = re.compile(rb"\s*::\s*(?!class\b)")
-_HEADING = re.compile(rb"(?:\w+ )*(?:class|interface|enum) [\w\\, ]*")
 _LONGEST_HEADING = 2000
 
 
@@ -56,22 +53,6 @@ def preceded_by(*keywords: bytes) -> Test:
     return test
 
 
-def as_declaration(mention: Mention) -> bool:
-    before = (mention.text[max(0, start - 80) : start].rstrip() for start, _ in mention.spans)
-    return any(text.endswith((b"class", b"trait", b"interface", b"enum", b"*/")) for text in before)
-
-
-def as_value(mention: Mention) -> bool:
-    """More than an import, a class's heading, a static call or a constant."""
-    text = mention.text
-    for start, end in mention.spans:
-        line = text.rfind(b"\n", 0, start) + 1
-        is_import = text.startswith(b"use ", line) and _IMPORT_END.match(text, end)
-        if not (is_import or _HEADING.fullmatch(text, line, start) or _STATIC_MEMBER.match(text, end)):
-            return True
-    return False
-
-
 def within_reach(mention: Mention, namespace: bytes) -> bool:
     """However a file names a class, it writes the last part of the class's namespace: before it, or alone."""
     text = mention.text
@@ -79,3 +60,15 @@ def within_reach(mention: Mention, namespace: bytes) -> bool:
         return True
     ends = (at + len(namespace) for at in word_offsets(text, namespace))
     return any(not text.startswith(b"\\", end) or text.startswith(b"\\{", end) for end in ends)
+
+
+def as_value(mention: Mention) -> bool:
+    """More than an import, a class's heading, a static call or a constant."""
+    text = mention.text
+    for start, end in mention.spans:
+        line = text[text.rfind(b"\n", 0, start) + 1 : start]
+        is_import = line.startswith(b"use ") and text.startswith(b";", end)
+        is_static = text.startswith(b"::", end) and not text.startswith(b"class", end + 2)
+        if not (is_import or is_static or re.fullmatch(rb"(?:\w+ )*class \w+ extends [\w\\]*", line)):
+            return True
+    return False

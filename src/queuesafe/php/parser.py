@@ -3,6 +3,7 @@
 import mmap
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.machinery import PathFinder
 from itertools import count
 
@@ -25,12 +26,33 @@ def _grammar() -> Language:
     return Language(binding.language_php())
 
 
+class _Meter:
+    """Counts the source that has been parsed, which is what trees cost in memory."""
+
+    bytes_parsed = 0
+    _room = 0
+
+    def take(self, size: int) -> None:
+        """The parser crashes where it gets no memory, so room is asked for first. None of it is touched."""
+        self.bytes_parsed += size
+        self._room -= size
+        if self._room < 0:
+            self._room = _BYTES_AHEAD
+            try:
+                mmap.mmap(-1, (size + _BYTES_AHEAD) * _TREE_BYTES_PER_BYTE + _OTHER_ROOM).close()
+            except OSError:
+                raise MemoryError from None
+
+
+METER = _Meter()
 _PARSER = Parser(_grammar())
 
 # To PHP every byte above 127 is a letter. The grammar wants UTF-8, so it is shown a plain letter instead.
 _HIGH_BYTES_AS_LETTERS = bytes(range(128)) + b"_" * 128
 _ERROR_STEPS = 200
-_TREE_BYTES_PER_BYTE = 150
+_TREE_BYTES_PER_BYTE = 100
+_BYTES_AHEAD = 16 * 1024
+_OTHER_ROOM = 8 * 1024 * 1024
 _HALT = rb"(?im)^[ \t]*__halt_compiler\s*\(\s*\)"
 # An array of nothing but literals, none of which is a class name.
 _TABLE = (
@@ -57,9 +79,7 @@ def parse(source: bytes, spans: Sequence[Span] = ()) -> Node | None:
 
     With `spans`, only those are read. Take text from `source`, never from the nodes.
     """
-    shown = source if source.isascii() else source.translate(_HIGH_BYTES_AS_LETTERS)
-    if b"halt_compiler" in shown and (halt := re.search(_HALT, shown)):
-        shown = shown[: halt.start()]
+    shown = _shown(source)
     if _size(shown, spans) > limits.TABLE_BYTES:
         shown = re.sub(_TABLE, _as_one_token, shown)
     root = _parse_within_limit(shown, spans)
@@ -72,11 +92,19 @@ def parse(source: bytes, spans: Sequence[Span] = ()) -> Node | None:
     return root if mended == shown else _parse_within_limit(bytes(mended), spans)
 
 
+@lru_cache(maxsize=16)
+def _shown(source: bytes) -> bytes:
+    shown = source if source.isascii() else source.translate(_HIGH_BYTES_AS_LETTERS)
+    halt = re.search(_HALT, shown) if b"halt_compiler" in shown else None
+    return shown[: halt.start()] if halt else shown
+
+
 def _as_one_token(found: re.Match[bytes]) -> bytes:
     """A large table becomes an expression that is compared by its text, as `limits.TABLE_BYTES` says."""
     table = found[1]
     if len(table) <= limits.TABLE_BYTES:
         return found[0]
+    METER.bytes_parsed -= len(table)
     return found[0][: -len(table) - 1] + b"`" + table[1:-1].translate(_BLANKED) + b"`;"
 
 
@@ -87,7 +115,7 @@ def _size(text: bytes, spans: Sequence[Span]) -> int:
 def _parse_within_limit(text: bytes, spans: Sequence[Span]) -> Node | None:
     """Recovering from error after error takes minutes in a large file, so there it is given up."""
     size = _size(text, spans)
-    _make_sure_of_room(size)
+    METER.take(size)
     _PARSER.included_ranges = _ranges(text, spans)
     if size < limits.BROKEN_FILE_BYTES:
         return _PARSER.parse(text).root_node
@@ -101,14 +129,6 @@ def _parse_within_limit(text: bytes, spans: Sequence[Span]) -> Node | None:
     except ValueError:
         _PARSER.reset()
         return None
-
-
-def _make_sure_of_room(size: int) -> None:
-    """The parser crashes where it gets no memory, so the room is asked for first. None of it is touched."""
-    try:
-        mmap.mmap(-1, size * _TREE_BYTES_PER_BYTE + (4 << 20)).close()
-    except OSError:
-        raise MemoryError from None
 
 
 def _ranges(text: bytes, spans: Sequence[Span]) -> list[Range]:

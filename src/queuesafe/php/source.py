@@ -74,8 +74,6 @@ class Source:
         self._hollow: list[Node] = []
         self._starts: list[int] = []
         self._filled: dict[Node, Node] = {}
-        # How much source its trees stand for, which is what they cost in memory.
-        self.bytes_parsed = len(content)
         root = None if self.oversized else (self._parse_hollow(content) if lazy else None) or parse(content)
         # Whether all that is left is the first class's name and parents, which tell if it is queued.
         self.is_outline = root is None
@@ -96,6 +94,10 @@ class Source:
             is_hollow = self._hollow_at(function.start_byte) == function
             self._filled[function] = self._parse_function(function) if is_hollow else function
         return self._filled[function]
+
+    def release(self) -> None:
+        """Frees the bodies now, without waiting for the garbage collector."""
+        self._filled.clear()
 
     def node_at(self, start: int, end: int) -> Node | None:
         """The smallest named node around some text."""
@@ -188,7 +190,6 @@ class Source:
                 return None
             hollow.append(function)
         self._hollow, self._starts = hollow, [function.start_byte for function in hollow]
-        self.bytes_parsed -= sum(end - start for start, end in holes)
         return root
 
     def _hollow_at(self, offset: int) -> Node | None:
@@ -206,7 +207,6 @@ class Source:
         tag = self.root.children[0 if self.root.children[0].type == "php_tag" else 1]
         root = parse(self.content, [(tag.start_byte, tag.end_byte + 1), *spans])
         found = root and root.named_descendant_for_byte_range(*function.byte_range)
-        self.bytes_parsed += function.end_byte - start
         return found if found and found.type == function.type else function
 
     def _read_top_level(self, block: Node) -> None:

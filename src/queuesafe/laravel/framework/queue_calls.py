@@ -68,17 +68,21 @@ def sink(destination: Destination, source: Source) -> Sink | None:
 
 def storing_calls(text: bytes) -> Iterator[int]:
     """The places in lower-case text where `sink` may find a call that stores its argument."""
-    for call in _STORING:
-        found = [at for name in call.names for at in _calls_named(name.encode(), text, bool(call.after))]
+    for call in (call for call in _STORING if any(name.encode() in text for name in call.names)):
+        found = [at for name in call.names for at in _calls_named(name.encode(), text, call.after.encode())]
         if found and re.search(call.after.encode(), text):
             yield from found
 
 
-def _calls_named(name: bytes, text: bytes, has_receiver: bool) -> Iterator[int]:
+def _calls_named(name: bytes, text: bytes, receiver: bytes) -> Iterator[int]:
     for at in word_offsets(text, name):
         before = text[max(0, at - 200) : at].rstrip()
         after = text[at + len(name) : at + len(name) + 200].lstrip()
-        if not after.startswith((b"(", b"/")) or (has_receiver and not before.endswith((b">", b":", b"/"))):
+        if not after.startswith((b"(", b"/")) or (receiver and not before.endswith((b">", b":", b"/"))):
+            continue
+        # A variable or a property is the whole receiver. The start of a chain of calls may be far off.
+        alone = receiver and re.search(rb"\$\w+(?:->\w+)*->$", before)
+        if alone and not re.search(receiver, alone[0]):
             continue
         if name == b"dispatch":
             builds = before.endswith(b"::") and not before[:-2].rstrip().endswith(

@@ -3,14 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.laravel.framework.actions import contract, stored_parameters
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, followed, object_at
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
+from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Class, Parameter, Property
+from queuesafe.php.declarations import Class, Method, Parameter, Property
+from queuesafe.php.members import feeding, seemingly_written
+from queuesafe.php.parser import Span
 from queuesafe.php.references import Reference
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import NULL, Values, values_of
@@ -97,3 +102,32 @@ def keeping(revision: Revision, handover: Handover) -> Iterator[Link]:
             keeps = assigned(revision, holder, prop).parameter == parameter
         if keeps:
             yield Link("property", holder, state, prop=prop)
+
+
+@remembered
+def bearing_on(revision: Revision, holder: Shape, prop: Property) -> list[tuple[Class, Span]]:
+    """The members that can name what a property holds: its declaration, and those that write it."""
+    found = [(prop.owner, _documented(prop.declaration))]
+    if not is_open(revision, values_of(prop.type)):
+        return found
+    for declared in filter(revision.codebase.owns, holder.lineage):
+        members = _writers(revision, declared).get(prop.name, [])
+        # A constructor may hand a value to a parent's, or to a helper.
+        members = [*members, *filter(None, [declared.methods.get("__construct")])]
+        spans = feeding(File(declared.source, [declared]), (m.declaration.start_byte for m in members))
+        found += [(declared, span) for span in (*spans, *(_documented(m.declaration) for m in members))]
+    return found
+
+
+@remembered
+def _writers(revision: Revision, declared: Class) -> dict[str, list[Method]]:
+    found: dict[str, list[Method]] = {}
+    for method in declared.methods.values():
+        for name in seemingly_written(method.source.raw(method.declaration)):
+            found.setdefault(name, []).append(method)
+    return found
+
+
+def _documented(member: Node) -> Span:
+    comment = member.prev_named_sibling
+    return (comment if comment and comment.type == "comment" else member).start_byte, member.end_byte

@@ -1,16 +1,17 @@
 """Which classes may keep a class in a property, or receive it as a stored argument."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.events import fired_with
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import may_hold
 from queuesafe.laravel.reachability.held_objects import (
     action_arguments,
+    bearing_on,
     handovers,
     held,
     is_open,
@@ -22,11 +23,10 @@ from queuesafe.laravel.reachability.listeners import handled, may_register, regi
 from queuesafe.laravel.reachability.narrowing import naming_files, stored_heirs
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.reachability.queued_classes import has_role
-from queuesafe.php.access import written_names
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.references import references
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
+from queuesafe.php.source import encode, fold
 from queuesafe.php.syntax import field
 from queuesafe.php.values import values_of
 
@@ -89,15 +89,12 @@ def _users(revision: Revision, type_: Class) -> list[_User]:
     listeners = (codebase.shape(r.listener) for r in registered if fold(r.event) == type_.key)
     users = [_User(listener, []) for listener in listeners if listener]
     for declared in (declared for file in naming_files(revision, type_).classes for declared in file.classes):
-        if members := _members_naming(type_, declared):
-            names = _properties_near(declared, members)
+        words = declared.source.spellings(type_.name)
+        if any(True for word in words for _ in declared.source.offsets(word, field(declared.node, "body"))):
             for holder in stored_heirs(revision, declared):
-                near = (
-                    p
-                    for p in properties(revision, holder)
-                    if p.name in names or _is_handed_on(p, declared, names)
-                )
-                users.append(_User(holder, [prop for prop in near if _admits(revision, prop, type_)]))
+                own = (prop for prop in properties(revision, holder) if not prop.source.is_stub)
+                near = [p for p in own if _admits(revision, p, type_) and _names(revision, holder, p, type_)]
+                users.append(_User(holder, near))
     return users
 
 
@@ -107,34 +104,13 @@ def _admits(revision: Revision, prop: Property, type_: Class) -> bool:
     return is_open(revision, values) or (shape is not None and may_hold(revision, values, shape))
 
 
-def _properties_near(declared: Class, members: set[int]) -> set[str]:
-    """Those that the members declare or write. The constructor may keep what one of them returns."""
-    names = {name for name, prop in declared.properties.items() if prop.declaration.start_byte in members}
-    methods = [method for method in declared.methods.values() if method.declaration.start_byte in members]
-    if methods and (constructor := declared.methods.get("__construct")):
-        methods.append(constructor)
-        names |= {parameter.name for parameter in constructor.parameters}
-    return names | {
-        name for method in methods for name, _ in written_names(method.source.raw(method.declaration))
-    }
-
-
-def _is_handed_on(prop: Property, declared: Class, near: set[str]) -> bool:
-    """A parent or a trait may keep what the class passes it, without saying what that is."""
-    return bool(near) and prop.type is None and prop.owner != declared and not prop.source.is_stub
-
-
-def _members_naming(type_: Class, declared: Class) -> set[int]:
-    """The starts of the members that name a class. A docblock's tag speaks of the member after it."""
-    source, body = declared.source, field(declared.node, "body")
-    starts = set()
-    for at in (at for word in source.spellings(type_.name) for at in source.offsets(word, body)):
-        member = body.first_named_child_for_byte(at)
-        if member and member.type != "comment":
-            starts.add(member.start_byte)
-        elif member and re.search(rb"(?:var|param)\b", source.raw(member)):
-            starts.add((member.next_named_sibling or member).start_byte)
-    return starts
+def _names(revision: Revision, holder: Shape, prop: Property, type_: Class) -> bool:
+    """Whether the members that bear on a property name a class."""
+    for declared, (start, end) in bearing_on(revision, holder, prop):
+        words = map(encode, declared.source.spellings(type_.name))
+        if any(True for word in words for _ in word_offsets(declared.source.lowered, word, start, end)):
+            return True
+    return False
 
 
 def _as_argument(revision: Revision, shape: Shape, receiver: Shape) -> Iterator[Link]:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at, sites
 from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
-from queuesafe.php.mentions import Mention, preceded_by
+from queuesafe.php.mentions import alongside, preceded_by
 from queuesafe.php.references import context_at, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
@@ -22,7 +21,9 @@ from queuesafe.php.syntax import CALLS, arguments, enclosing, field, parts, retu
 _CALLS = ("listen", "observe")
 _PROPERTIES = ("listen", "observers")
 _ATTRIBUTE, _SUBSCRIBER = "observedby", "subscribe"
-_REGISTERING = {*_CALLS, *_PROPERTIES, *(f"${name}" for name in _PROPERTIES), _ATTRIBUTE, _SUBSCRIBER}
+may_register = alongside(
+    *(rb"%s\b" % word.encode() for word in {*_CALLS, *_PROPERTIES, _ATTRIBUTE, _SUBSCRIBER})
+)
 _MODEL_EVENTS = (
     *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),
     *("deleting", "deleted", "trashed", "restoring", "restored", "forcedeleting", "forcedeleted"),
@@ -76,10 +77,6 @@ def _registered(revision: Revision, shape: Shape) -> list[Registration]:
     files = revision.codebase.files_naming(shape.name, may_register)
     found = (r for file in files for r in registrations(revision, file.source.path))
     return [r for r in found if fold(r.listener) == shape.declared.key]
-
-
-def may_register(mention: Mention) -> bool:
-    return any(any(word_offsets(mention.text, word.encode())) for word in _REGISTERING)
 
 
 def _is_discovered(revision: Revision, shape: Shape) -> bool:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.survey import Survey, survey
+from queuesafe.laravel.reachability.sightings import Survey
+from queuesafe.laravel.reachability.survey import survey
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
+from queuesafe.php.mentions import as_value
 from queuesafe.php.parser import Span
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import short
@@ -69,9 +71,17 @@ def stored_heirs(revision: Revision, declared: Class) -> list[Shape]:
 @remembered
 def naming_files(revision: Revision, declared: Class) -> Naming:
     codebase = revision.codebase
+    shape = codebase.shape_of(declared)
+    # `X::something` is an X only for an enum, a model, or a class with a factory.
+    takes_all = codebase.library.exhaustive or not shape or kind(shape) in ("enum", "model")
+    known = surveyed(revision, ())
     paths = codebase.paths_with(short(declared.name))
+    if known is None and not takes_all and not codebase.may_have_factory(declared.short):
+        paths = [
+            m.path for m in codebase.mentions(declared.name) if as_value(m) or m.path == declared.source.path
+        ]
     known = surveyed(revision, paths)
-    among = {path for path in paths if path in known.class_paths or path in known.sites} if known else None
+    among = {path for path in paths if not known or path in known.class_paths or path in known.sites}
     files = [
         file for mention in codebase.mentions(declared.name, among) if (file := codebase.file(mention.path))
     ]

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.lifecycle import lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
+from queuesafe.laravel.reachability.construction import usual_state
 from queuesafe.php.access import Access
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Parameter, Property, docblock
@@ -73,7 +74,7 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     if parameter and MIXED in values and len(writes) == 1 and method != writes[0][0]:
         # An untyped parameter of a parent or a helper holds what the constructor hands it.
         values = _within(inference.values(given, Context(method.source, method.host)), declared, prop)
-    usual = _usual(revision, method, given, parameter) if always else None
+    usual = usual_state(revision, shape).get(prop.name) if always else None
     expression = "" if parameter or len(writes) > 1 else method.source.code(given)
     return Assigned(values, always, parameter if method == constructor else None, usual, expression)
 
@@ -95,17 +96,6 @@ def _origin(
             passed = dict(bound_arguments(calls[0], caller.source, method.parameters)).get(taken)
             method, given = (caller, parts(passed)[-1]) if passed else (method, taken.default)
     return (method, given) if method and given else None
-
-
-def _usual(revision: Revision, method: Method, given: Node, parameter: Parameter | None) -> Value | None:
-    context = Context(method.source, method.host)
-    if parameter and parameter.default:
-        default = revision.constants.value(parameter.default, context)
-        if given.type == "variable_name":
-            return default
-        context = context._replace(known={f"${parameter.name}": default})
-    value = revision.constants.value(given, context)
-    return value if value.exact else None
 
 
 def _parameter_in(given: Node, method: Method) -> Parameter | None:

@@ -11,21 +11,18 @@ from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.laravel.reachability.call_sites import site_at, sites
-from queuesafe.laravel.reachability.closures import near_storing_calls, queued_closures
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.closures import queued_closures
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.reachability.pushing import is_pushed
 from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import alongside
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
 
-_FOR_QUEUED_CLASSES = (
-    *(names.MAILABLE, names.NOTIFICATION, names.SERIALIZES_MODELS),
-    *(names.QUEUEABLE, names.BATCHABLE, names.DISPATCHABLE),
-)
-JOB_NAME = r"\\Jobs\\|Job$"
+_JOB_NAME = r"\\Jobs\\|Job$"
 
 
 @remembered
@@ -110,31 +107,10 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
 
 def _is_queued_itself(revision: Revision, shape: Shape, is_package: bool) -> bool:
     if not is_marked(revision, shape):
-        return _is_pushed(revision, shape)
+        return is_pushed(revision, shape)
     if is_package:
         return not handled(revision, shape)
     return may_be_dispatched(revision, shape)
-
-
-def _is_pushed(revision: Revision, shape: Shape) -> bool:
-    """Whether a call queues it though it is not marked so."""
-    if kind(shape) not in ("job", "mailable") and not is_export(shape):
-        return False
-    if is_made_for_queue(shape):
-        found = sites(revision, shape)
-    else:
-        found = [site_at(revision, shape, r, 0) for r in near_storing_calls(revision, shape.name)]
-    built = (site for site in found if site.reference.kind in ("new", "call"))
-    return any({"queue", "chain", "batch"} & site.sinks.keys() for site in built)
-
-
-def is_made_for_queue(shape: Shape) -> bool:
-    """Whether it takes something from the framework that only a queued or sent class has a use for."""
-    return is_export(shape) or any(map(shape.is_a, _FOR_QUEUED_CLASSES))
-
-
-def is_export(shape: Shape) -> bool:
-    return any(key.startswith("maatwebsite\\") for key in shape.keys)
 
 
 def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
@@ -142,7 +118,7 @@ def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
     parents = [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
     if not parents or kind(shape) not in ("job", "object"):
         return False
-    if re.search(JOB_NAME, shape.name) or re.search(JOB_NAME, parents[0]) or shape.is_a(names.QUEUEABLE):
+    if re.search(_JOB_NAME, shape.name) or re.search(_JOB_NAME, parents[0]) or shape.is_a(names.QUEUEABLE):
         return True
     return handler(shape) is not None and any("dispatch" in site.sinks for site in sites(revision, shape))
 

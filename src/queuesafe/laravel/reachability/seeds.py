@@ -1,76 +1,112 @@
-"""The classes that may be stored with no call or holder to show it, found from their parents and traits."""
+"""The classes that may be stored with no holder to show it, found from their names, parents and traits."""
 
 import re
 from collections.abc import Iterator
 
+from queuesafe.git.search import stem
 from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, tag
-from queuesafe.laravel.reachability.queued_classes import JOB_NAME, is_made_for_queue, is_marked
+from queuesafe.laravel.reachability.pushing import is_made_for_queue
+from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode, short
+from queuesafe.php.source import decode, encode, short
+
+_ENUM = rb"enum\s+\w+\s*(?:[:{/]|implements)"
+_MODEL_SETTINGS = ("fillable", "guarded", "casts", "table")
 
 
 def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
-    """Models and enums hold nothing, so all of them are taken."""
+    """The topmost of each family, at least. Models and enums hold nothing, so all of them are taken."""
     codebase = revision.codebase
-    settings = {encode(short(name)).lower() for name in revision.settings.queued}
-    # Files that write their supertypes alike have the same ones, so one of them answers for all.
-    answers: dict[object, bool] = {}
-    for path in paths:
+    by_setting = {encode(short(name)).lower() for name in revision.settings.queued}
+    own = tuple(
+        encode(prefix).lower()
+        for package in codebase.packages
+        for prefix in package.autoload.prefixes
+        if prefix
+    )
+    with_enum, dispatched = set(codebase.paths_with("enum")), _dispatched_by_name(revision, paths)
+    # Files that import a supertype alike have the same one, so the first answers for all.
+    answers: dict[bytes, bool | None] = {}
+    for path in [*dict.fromkeys([*paths, *dispatched])]:
         text, words = codebase.lowered(path), codebase.supertype_words(path)
-        spellings = [_spelling(text, word) for word in words]
-        if _has_enum(text) or settings & words:
-            answer = True
-        else:
-            for spelling in (s for s in spellings if s not in answers):
-                answers[spelling] = _brings(revision, path, spelling[0])
-            answer = any(answers[spelling] for spelling in spellings)
-        file = codebase.file(path) if answer else None
+        imports = {_full_name(text, word): word for word in words}
+        foreign_ones = {name: word for name, word in imports.items() if not name.startswith(own)}
+        answers |= {
+            name: _brings(revision, path, word) for name, word in foreign_ones.items() if name not in answers
+        }
+        found = [answers[name] for name in foreign_ones]
+        is_likely = (
+            any(found)
+            or (None in found and _looks_queued(text, list(foreign_ones)))
+            or (bool(words) and (path in dispatched or _is_named_as_job(path, text)))
+            or by_setting & words
+            or (path in with_enum and re.search(_ENUM, text))
+        )
+        file = codebase.file(path) if is_likely else None
         for declared in file.classes if file else ():
-            if (shape := codebase.shape_of(declared)) and _is_seed(revision, shape):
+            if (shape := codebase.shape_of(declared)) and (_is_seed(revision, shape) or foreign(shape)):
                 yield declared.name
 
 
-def _spelling(text: bytes, word: bytes) -> tuple[bytes, bytes]:
-    """A word with its import, or else with the namespace that says what it means."""
-    at = next(word_offsets(text, word), 0)
-    line = text[text.rfind(b"\n", 0, at) + 1 : at + len(word)]
-    is_imported = re.fullmatch(rb"use [\w\\]+\\\w+", line) and text.startswith(b";", at + len(word))
-    namespace = None if is_imported else re.search(rb"namespace\s+[\w\\]+", text)
-    return word, line if is_imported else line.rpartition(b" ")[2] + (namespace[0] if namespace else b"")
+def _dispatched_by_name(revision: Revision, paths: list[str]) -> dict[str, None]:
+    """The files of the classes in `X::dispatch()`, which a parent in another repository may queue."""
+    codebase, found = revision.codebase, set()
+    for word in BUILDERS:
+        for text in map(codebase.lowered, set(codebase.paths_with(word)).intersection(paths)):
+            before = (text[max(0, at - 100) : at].rstrip() for at in word_offsets(text, word.encode()))
+            found |= {re.split(rb"\W", head[:-2].rstrip())[-1] for head in before if head.endswith(b"::")}
+    stems = codebase.library.search.paths_by_stem
+    return {path: None for name in sorted(found) for path in stems.get(decode(name), ())}
 
 
-def _brings(revision: Revision, path: str, word: bytes) -> bool:
-    """Whether the supertype that a file names by a word makes its heirs seeds, or may."""
+def _full_name(text: bytes, word: bytes) -> bytes:
+    """What a word stands for, if the text leaves no doubt. Otherwise what no other file shares."""
+    places = [at for at in word_offsets(text, word) if not text.startswith(b"\\", at + len(word))]
+    qualified = [
+        text[text.rfind(b"\n", 0, at) + 1 : at + len(word) + 1] for at in places if text[at - 1 : at] == b"\\"
+    ]
+    if len(qualified) == 1 and (imported := re.fullmatch(rb"use \\?([\w\\]+);", qualified[0])):
+        return imported[1]
+    is_plain = not qualified and b"\\{" not in text and b"as %s" % word not in text
+    if is_plain and (namespace := re.search(rb"namespace\s+([\w\\]+);", text)):
+        return namespace[1] + b"\\" + word
+    return b"%d %s" % (hash(text), word)
+
+
+def _brings(revision: Revision, path: str, word: bytes) -> bool | None:
+    """Whether the supertype that a file names by a word makes its heirs seeds. None if it cannot be read."""
     file = revision.codebase.file(path)
-    named = [name for c in (file.classes if file else ()) for name in c.supertypes]
+    named = (name for declared in (file.classes if file else ()) for name in declared.supertypes)
     for name in (name for name in named if encode(short(name)).lower() == word):
-        shape = revision.codebase.shape(name)
-        if shape is None:
-            is_parent = any(c.parent == name for c in (file.classes if file else ()))
-            return name.startswith("Maatwebsite\\") or (
-                is_parent and "\\" in name and not name.startswith("Illuminate\\")
-            )
-        return _is_seed(revision, shape) or bool(foreign(shape))
+        if shape := revision.codebase.shape(name):
+            return _is_seed(revision, shape) or (None if foreign(shape) else False)
+        return name.startswith("Maatwebsite\\") or (False if name.startswith("Illuminate\\") else None)
     return False
 
 
-def _has_enum(text: bytes) -> bool:
-    return any(
-        re.match(rb"enum\s+\w+\s*(?:[:{]|implements|/)", text[at : at + 200])
-        for at in word_offsets(text, b"enum")
+def _is_named_as_job(path: str, text: bytes) -> bool:
+    return stem(path).endswith("job") or (
+        b"\\jobs" in text and re.search(rb"namespace [\w\\]*\\jobs\b", text) is not None
     )
+
+
+def _looks_queued(text: bytes, supertypes: list[bytes]) -> bool:
+    """For a class whose parent cannot be read: whether it may be taken for a job or a model."""
+    is_named_so = any(
+        b"\\jobs\\" in name or name.endswith(b"job") or b"\\models\\" in name for name in supertypes
+    )
+    settings = any(re.search(rb"\$%s\s*[=;]" % name.encode(), text) for name in _MODEL_SETTINGS)
+    return is_named_so or settings or re.search(rb"namespace [\w\\]*\\models\b", text) is not None
 
 
 def _is_seed(revision: Revision, shape: Shape) -> bool:
     if kind(shape) in ("model", "enum") or is_marked(revision, shape) or is_made_for_queue(shape):
         return True
-    if tag(shape, "action") is not None or tag(shape, "stores") == ["name"] or shape.is_a(names.SHOULD_QUEUE):
-        return True
-    parents = [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
-    return bool(parents) and (
-        handler(shape) is not None or any(re.search(JOB_NAME, n) for n in (shape.name, *parents))
+    return (
+        tag(shape, "action") is not None or tag(shape, "stores") == ["name"] or shape.is_a(names.SHOULD_QUEUE)
     )

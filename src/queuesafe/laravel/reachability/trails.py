@@ -5,12 +5,13 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.holders import Candidate, holders
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.middleware_and_context import links_beside
 from queuesafe.laravel.reachability.narrowing import surveyed
-from queuesafe.laravel.reachability.queued_classes import own_links
+from queuesafe.laravel.reachability.queued_classes import has_role, own_links
 from queuesafe.php.shape import Shape
 
 
@@ -24,12 +25,14 @@ class _Way(NamedTuple):
 def direct_links(revision: Revision, shape: Shape) -> list[Link]:
     """Those that can name a method. They are much cheaper to find than a class's holders."""
     own = own_links(revision, shape)
-    return own if _is_job(own) else own + links_beside(revision, shape)
+    # That a closure also refers to a job adds nothing to its being queued.
+    return own if has_role(revision, shape, "job") else own + links_beside(revision, shape)
 
 
 def _is_job(own: list[Link]) -> bool:
-    """That something else also holds a queued job adds nothing to its being queued."""
-    return any(link.role == "job" and not link.doubt for link in own)
+    """That something else holds a queued job adds nothing, unless a second dispatch runs its own code."""
+    jobs = (link.holder for link in own if link.role == "job" and not link.doubt)
+    return any(job.methods.keys().isdisjoint(ASKED_AT_DISPATCH) for job in jobs)
 
 
 class Graph:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.analysis.affected_classes import restorations
-from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding
 from queuesafe.laravel.framework.revision import Revision, remembered
@@ -17,10 +15,6 @@ from queuesafe.laravel.serialization.stored_trails import graph
 from queuesafe.rules import all_rules
 from queuesafe.rules.common.findings import Case
 from queuesafe.rules.common.rule import ChangeRule, Checked, Problem, Rule
-
-
-def cases(program: Program) -> Iterator[Case]:
-    return (case for restoration in restorations(program) for case in judge(restoration))
 
 
 def change_findings(checked: Checked) -> list[Finding]:

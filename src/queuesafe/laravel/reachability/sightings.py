@@ -1,0 +1,162 @@
+"""What a survey has found so far, and what one file adds to that."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.queue_calls import BUILDERS
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.call_sites import built_by, site_at
+from queuesafe.laravel.reachability.closures import queued_closures, queueing_members
+from queuesafe.laravel.reachability.held_objects import handovers
+from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
+from queuesafe.php.codebase import File
+from queuesafe.php.destinations import destinations
+from queuesafe.php.members import feeding, named_classes
+from queuesafe.php.mentions import Mention
+from queuesafe.php.parser import Span
+from queuesafe.php.references import Reference, references
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode, fold, short
+
+
+class Extent(IntEnum):
+    """How much of a class may be stored. Each includes those before it."""
+
+    NONE = 0
+    NAME = 1
+    OBJECT = 2
+    # Its heirs too, each in the way of its kind.
+    FAMILY = 3
+    # And with their properties, even if they are listeners.
+    HELD = 4
+
+
+class Sighting(NamedTuple):
+    name: str
+    extent: Extent
+    # The files of the class and of its supertypes.
+    paths: frozenset[str] = frozenset()
+
+
+class Survey:
+    def __init__(self, blobs: dict[str, str]) -> None:
+        self.blobs = blobs
+        self.classes: dict[str, Sighting] = {}
+        self.class_paths: set[str] = set()
+        # The classes whose constructors may get more than their types say, and the members that call them.
+        self.open: set[str] = set()
+        self.sites: dict[str, set[Span]] = {}
+        self.declared: set[bytes] = set()
+
+    def without(self, changed: Container[str], blobs: dict[str, str]) -> "Survey":
+        """A start for another revision."""
+        other = Survey(blobs)
+        other.classes, other.class_paths = dict(self.classes), set(self.class_paths)
+        other.open, other.declared = set(self.open), set(self.declared)
+        other.sites = {path: set(spans) for path, spans in self.sites.items() if path not in changed}
+        return other
+
+    def extent(self, name: str) -> Extent:
+        found = self.classes.get(fold(name))
+        return found.extent if found else Extent.NONE
+
+    def may_declare(self, name: str) -> bool:
+        """Spares a search for each word of prose that looks like a type."""
+        return not name.startswith("Illuminate\\") and encode(short(name)).lower() in self.declared
+
+
+def asked_for(revision: Revision, found: Survey, shape: Shape) -> Iterator[Sighting]:
+    """The middleware and channels of a class."""
+    for declared in filter(revision.codebase.owns, shape.lineage):
+        members = [m.declaration for name, m in declared.methods.items() if name in ASKED_MEMBERS]
+        members += [p.declaration for name, p in declared.properties.items() if f"${name}" in ASKED_MEMBERS]
+        spans = [node.byte_range for node in ([declared.node] if kind(shape) == "notification" else members)]
+        for name in _strangers(found, File(declared.source, [declared]), spans):
+            other = revision.codebase.shape(name)
+            if other and not other.methods.keys().isdisjoint(("send", "handle", "__invoke")):
+                yield Sighting(other.name, Extent.OBJECT)
+
+
+def given_to_storing_calls(revision: Revision, found: Survey, path: str) -> Iterator[Sighting]:
+    file, spans = revision.codebase.file(path), queueing_members(revision, path)
+    if file is None:
+        return
+    if queued_closures(revision, path):
+        yield from (Sighting(declared.name, Extent.HELD) for declared in file.classes)
+    for name, is_only_called in _strangers(found, file, spans).items():
+        if (
+            is_only_called
+            and not queued_closures(revision, path)
+            and not _may_give_itself(revision, file, name)
+        ):
+            continue
+        shape = revision.codebase.shape(name)
+        for reference in references(file, name, spans) if shape else ():
+            if shape and (
+                any(stored_by_call(revision, shape, reference))
+                or site_at(revision, shape, reference, 0).sinks
+            ):
+                yield _sighting(shape, reference)
+
+
+def given_to_constructors(
+    revision: Revision, found: Survey, path: str, offsets: list[int]
+) -> Iterator[Sighting]:
+    """Most values go nowhere that matters, which shows without a look at their class."""
+    codebase = revision.codebase
+    with codebase.borrowed(path) as file:
+        spans = feeding(file, offsets) if file else []
+        found.sites.setdefault(path, set()).update(spans)
+        for name, is_only_called in _strangers(found, file, spans).items() if file else ():
+            if file and (not is_only_called or codebase.may_have_factory(short(name))):
+                given = [r for r in references(file, name, spans) if _reaches_one_of(r, found.open)]
+                for shape in filter(None, [codebase.shape(name)] if given else []):
+                    kept = (
+                        r
+                        for r in given
+                        if any(h.holder.declared.key in found.open for h in handovers(revision, shape, r))
+                    )
+                    yield from (_sighting(shape, reference) for reference in kept)
+
+
+def builds_of(mention: Mention, holder: Shape) -> list[int]:
+    """The places in a file that may be `new X` or `X::dispatch`."""
+    text, spans = mention.text, mention.spans
+    if any(text[end : end + 9].lstrip().startswith(b"as") for _, end in spans):
+        return [0]  # Imported under another name.
+    if mention.path == holder.declared.source.path:
+        spans = spans + [own.span() for own in re.finditer(rb"self|static", text)]
+    return [start for start, end in spans if _is_build(text, start, end)]
+
+
+def _is_build(text: bytes, start: int, end: int) -> bool:
+    before = text[max(0, start - 200) : start]
+    before = (re.sub(rb"[\w\\]+$", b"", before) if before.endswith(b"\\") else before).rstrip()
+    after = re.match(rb"\s*::\s*(\w+)", text[end : end + 60])
+    return before.endswith((b"new", b"*/")) or bool(after and after[1].decode() in BUILDERS)
+
+
+def _strangers(found: Survey, file: File, spans: Iterable[Span]) -> dict[str, bool]:
+    """The classes named there that are not yet known. Where there is none, no body is parsed."""
+    named = named_classes(file, spans).items()
+    return {
+        name: how for name, how in named if found.extent(name) < Extent.FAMILY and found.may_declare(name)
+    }
+
+
+def _may_give_itself(revision: Revision, file: File, name: str) -> bool:
+    """A call on a class gives an object of it from a factory, or queues one as `X::withChain()` does."""
+    return revision.codebase.may_have_factory(short(name)) or b"chain" in file.source.lowered
+
+
+def _reaches_one_of(reference: Reference, holders: set[str]) -> bool:
+    reached = (d.node for d in destinations(reference.node, reference.file.source) if d.argument)
+    built = filter(None, (built_by(call, reference.file) for call in reached))
+    return any(fold(reference.context.class_named(name)) in holders for name in built)
+
+
+def _sighting(shape: Shape, reference: Reference) -> Sighting:
+    return Sighting(shape.name, {"name": Extent.NAME, "new": Extent.OBJECT}.get(reference.kind, Extent.HELD))
