@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 
 from queuesafe.git.snapshot import Change
-from queuesafe.laravel.worker.declaring_files import may_declare_workers
+from queuesafe.laravel.worker.declaring_files import may_declare_workers, may_hold_a_worker
 from queuesafe.settings import Settings
 
 FIXTURE_SUFFIX = ".queuesafe.json"
@@ -36,9 +36,11 @@ class Scope:
 
     def may_matter(self, path: str) -> bool:
         """Whether an edit to a file can concern a queue."""
-        return self.is_manifest(path) or (
-            (path.endswith(".php") or may_declare_workers(path)) and self.is_own(path)
-        )
+        if path.endswith(".php") or self.is_manifest(path):
+            return self.is_own(path)
+        sides = self._change.base, self._change.head
+        is_likely = may_declare_workers(path) and self.is_own(path)
+        return is_likely and any(may_hold_a_worker(path, side.read(path) or b"") for side in sides)
 
     def is_own(self, path: str) -> bool:
         if self._excluded and self._excluded.match(path):

@@ -15,7 +15,7 @@ _BYTES_KEPT = 12 * 1024 * 1024
 
 def word_offsets(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
     """Where a lower-case word stands alone in lower-case text, other than as a `$variable`."""
-    at = text.find(word, start, stop)
+    at = text.find(word, start, stop) if word else -1
     while at >= 0:
         end = at + len(word)
         before = text[at - 1] if at else 0
@@ -43,7 +43,7 @@ class Words:
     def holding(self, word: bytes) -> Sequence[int]:
         if word not in self._holding:
             is_indexed = len(self._holding) + self.expected >= SCANS_BEFORE_INDEX
-            is_one_word = _WORD_BYTES.issuperset(word)
+            is_one_word = word and _WORD_BYTES.issuperset(word)
             self._holding[word] = self._look_up(word) if is_indexed and is_one_word else self._scan(word)
         return self._holding[word]
 
