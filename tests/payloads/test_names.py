@@ -102,6 +102,12 @@ STORIES = {
         classes(job("").replace("handle()", "handle(int $id)")),
         ("signature-changed", "Report", "handle"),
     ),
+    "handle removed": Story(
+        classes(job("")),
+        r"dispatch(new App\Report);",
+        classes(job("").replace("handle()", "run()")),
+        ("method-removed", "Report", "handle"),
+    ),
     "string read as an enum": Story(
         classes(FORMAT, job(takes("public string $format"), "$this->format")),
         r"dispatch(new App\Report('csv'));",

@@ -17,6 +17,7 @@ from queuesafe.payloads.record import Record
 from queuesafe.php.source import decode, encode
 
 _ID = re.compile(r"\d{1,20}\Z|[0-9a-fA-F-]{36}\Z|[0-9A-Za-z]{32}\Z").match
+_SECONDS = re.compile(r"[0-9]{9,10}(?:\.[0-9]+)?\Z").match
 _BODIES = ("payload", "Payload", "PAYLOAD", "Body")
 _CONTEXT = "illuminate:log:context"
 
@@ -34,17 +35,20 @@ class Payload(NamedTuple):
 def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) -> Payload:
     content, ids, name = record.content, [record.id], b""
     parts: set[Part] = set()
-    obstacle = ""
+    obstacle, times = "", [record.queued_at]
+    outliner.queued_at = None
     try:
         if type(content) is str and content.lstrip().startswith("{"):
             content = _json(content)
         if type(content) is dict and "job" not in content:
             ids += content.get("id"), content.get("ID"), content.get("Id"), content.get("uuid")
+            times.append(content.get("created_at"))
             content = next((content[key] for key in _BODIES if key in content), None)
             content = _json(content) if type(content) is str and not SERIALIZED.match(content) else content
         if type(content) is dict:
             ids += content.get("uuid"), content.get("id")
             name = _name(content)
+            outliner.queued_at = _earliest([*times, content.get("createdAt"), content.get("pushedAt")])
             _envelope(content, name, outliner, parts, keys)
         else:
             found = _bare(content)
@@ -56,6 +60,11 @@ def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) 
         obstacle = DAMAGED
     id_ = next((text for given in ids if type(given) in (int, str) and _ID(text := str(given))), None)
     return Payload(id_, decode(name), frozenset(parts), obstacle)
+
+
+def _earliest(times: list[Any]) -> float | None:
+    """Of those in seconds. A job that is released or retried gets a later one in some of these places."""
+    return min((float(time) for time in times if time and _SECONDS(str(time))), default=None)
 
 
 def _json(text: str) -> Any:

@@ -29,3 +29,5 @@ class Record(NamedTuple):
     number: int
     id: str | None = None
     place: Place | None = None
+    # The `created_at` of a live store's row.
+    queued_at: Any = None

@@ -37,9 +37,12 @@ class Outliner:
         self,
         constants_of: Callable[[bytes], Constants | None],
         model_of: Callable[[bytes], bytes] = lambda _: b"",
+        edits_since: Callable[[bytes, float], int] = lambda *_: 0,
     ) -> None:
         """`constants_of` gives None for a class whose properties are not judged. `model_of` maps aliases."""
-        self._constants_of, self._model_of = constants_of, model_of
+        self._constants_of, self._model_of, self._edits_since = constants_of, model_of, edits_since
+        # When the payload at hand was queued, if that is known.
+        self.queued_at: float | None = None
 
     def add(self, value: Any, role: str, parts: set[Part], depth: int = 0) -> Value:
         """Collects the parts inside a value, and returns what a property sees of it."""
@@ -115,7 +118,9 @@ class Outliner:
                     inside.append((key, frozenset(parts)))
                 if kind is Object and value.name == IDENTIFIER:
                     identifiers.append(key)
-        return State(found.name, tuple(values), tuple(identifiers), tuple(inside), found.body is not None)
+        missed = self._edits_since(found.name, self.queued_at) if self.queued_at else 0
+        is_custom = found.body is not None
+        return State(found.name, tuple(values), tuple(identifiers), tuple(inside), is_custom, missed)
 
     def _member(self, key: Any, value: Any, role: str, parts: set[Part], depth: int) -> Value:
         """The bus keeps the rest of a chain, and some middleware, as strings."""

@@ -30,6 +30,8 @@ class State(NamedTuple):
     inside: "tuple[tuple[Any, frozenset[Part]], ...]"
     # Whether `Serializable` wrote it.
     custom: bool
+    # How many of the last edits to the class are newer than the payload, where it says when it was queued.
+    missed_edits: int = 0
 
 
 class Handed(NamedTuple):

@@ -21,7 +21,10 @@ from queuesafe.payloads.record import Place, Record
 from queuesafe.php.source import decode
 
 _PAGE = 400
-_WANTED = ("id", "queue", "payload", "attempts", "reserved_at", "available_at", "options", "pending_jobs")
+_WANTED = (
+    *("id", "queue", "payload", "attempts", "reserved_at", "available_at", "created_at"),
+    *("options", "pending_jobs"),
+)
 
 
 class SqlStore:
@@ -55,7 +58,7 @@ class SqlStore:
 
     def _record(self, content: Any, table: Any, row: dict[str, Any], state: str) -> Record:
         place = Place(self._label, "database", table.name, _text(row.get("queue")), state)
-        return Record(content, "row", 0, _text(row["id"]), place)
+        return Record(content, "row", 0, _text(row["id"]), place, row.get("created_at"))
 
     def _find_tables(self, connection: Any) -> None:
         inspector, wanted = sql.inspect(connection), self._store.tables

@@ -1,42 +1,61 @@
 """The code from before the base. Once a change is merged, only that shows what an older payload meant."""
 
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import compare
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.source import decode
 
 _EDITS_LOOKED_AT, _DAYS_SEARCHED = 12, 180
+
+
+class _Edit(NamedTuple):
+    seconds: int
+    # The commit before it, unless it is the first.
+    parent: str
 
 
 class Earlier:
     def __init__(self, program: Program, uses_history: bool) -> None:
         self._program, self._uses_history = program, uses_history
-        self._commits: dict[tuple[str, ...], list[str]] = {}
-        self._opened: dict[str, Revision] = {}
+        self._edits, self._of_class = cache(self._log), cache(self._edits_of_class)
+        self._at = cache(lambda commit: program.at(compare(commit, commit).base))
 
-    def of_class(self, name: str) -> Iterator[Revision]:
+    def of_class(self, name: str, skipped: int = 0) -> Iterator[Revision]:
         """The base, and then the code before each of the last edits to a class."""
-        shape = load(self._program.base, name) or load(self._program.head, name)
-        lineage = (c for c in shape.lineage if not c.source.is_stub) if shape else ()
-        return self._before("--", *(f":(top,literal){declared.source.path}" for declared in lineage))
+        if not skipped:
+            yield self._program.base
+        yield from self._before(self._of_class(name)[max(0, skipped - 1) :])
 
     def of_command(self, name: str) -> Iterator[Revision]:
         """This compares the text of every commit, which is too slow for all of a long history."""
-        since = f"--since={_DAYS_SEARCHED}.days"
-        return self._before(f"-S{name}", since, "--", ":(top)*.php")
-
-    def _before(self, *choice: str) -> Iterator[Revision]:
         yield self._program.base
-        if not self._uses_history or choice == ("--",):
-            return
-        if choice not in self._commits:
-            options = ("--first-parent", "--format=%P", "--no-patch", f"-{_EDITS_LOOKED_AT}")
-            parents = ask("log", *options, self._program.base.codebase.snapshot.revision, *choice) or ""
-            self._commits[choice] = [line.split()[0] for line in parents.splitlines() if line]
-        for commit in self._commits[choice]:
-            if commit not in self._opened:
-                self._opened[commit] = self._program.at(compare(commit, commit).base)
-            yield self._opened[commit]
+        yield from self._before(self._edits(f"-S{name}", f"--since={_DAYS_SEARCHED}.days", "--", ":/*.php"))
+
+    def edits_since(self, name: bytes, seconds: float) -> int:
+        """How many of the last edits to a class were committed after a payload was queued."""
+        edits = self._of_class(decode(name))
+        return next((at for at, edit in enumerate(edits) if edit.seconds <= seconds), 0)
+
+    def _edits_of_class(self, name: str) -> list[_Edit]:
+        shape = load(self._program.base, name) or load(self._program.head, name)
+        paths = [
+            f":(top,literal){c.source.path}" for c in (shape.lineage if shape else ()) if not c.source.is_stub
+        ]
+        return self._edits("--", *paths) if paths else []
+
+    def _before(self, edits: list[_Edit]) -> Iterator[Revision]:
+        return (self._at(edit.parent) for edit in edits if edit.parent)
+
+    def _log(self, *choice: str) -> list[_Edit]:
+        if not self._uses_history:
+            return []
+        options = ("--first-parent", "--format=%ct %P", "--no-patch", "--no-show-signature", "--no-follow")
+        base = self._program.base.codebase.snapshot.revision
+        lines = (ask("log", *options, f"-{_EDITS_LOOKED_AT}", base, *choice) or "").splitlines()
+        return [_Edit(int(seconds), "".join(parents[:1])) for seconds, *parents in map(str.split, lines)]

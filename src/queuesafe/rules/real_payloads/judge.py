@@ -53,7 +53,11 @@ class Judge:
         self._earlier = Earlier(program, uses_history=not are_old)
         self._mentions = Mentions(program, self._earlier)
         self._states = States(program, self._mentions, self._earlier, are_old)
-        self.outliner = Outliner(cache(partial(constants_of, program)), cache(partial(model_of, program)))
+        self.outliner = Outliner(
+            cache(partial(constants_of, program)),
+            cache(partial(model_of, program)),
+            self._earlier.edits_since,
+        )
         self._of_named = lru_cache(_REMEMBERED)(self._named)
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
         self._of_mention = lru_cache(_REMEMBERED)(self._mention)

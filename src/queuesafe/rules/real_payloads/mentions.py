@@ -101,8 +101,9 @@ class Mentions:
         name, role, member = decode(mention.name), mention.role, decode(mention.member)
         before, now = own_class(self._base, name), load(self._head, name)
         if role == "closure code" and member and now and member.lower() not in now.methods:
-            shapes = (own_class(revision, name) for revision in self._earlier.of_class(name))
-            before = next((shape for shape in shapes if shape and member.lower() in shape.methods), before)
+            before = self._last_with(name, {member.lower()}) or before
+        if role == "job" and now and not handler(now):
+            before = self._last_with(name, {"handle", "__invoke"}) or before
         if role == "closure code" and not before:
             return []  # Source text may well name what never existed.
         if member and role != "enum" and not (now and self._needs(role, member.lower(), before, now)):
@@ -124,6 +125,10 @@ class Mentions:
             if not (case.problem.member_kind == "case" and case.problem.member != member)
             and not (role in _RESOLVED and case.rule == "class-not-instantiable")
         ]
+
+    def _last_with(self, name: str, methods: set[str]) -> Shape | None:
+        shapes = (own_class(revision, name) for revision in self._earlier.of_class(name))
+        return next((shape for shape in shapes if shape and methods & shape.methods.keys()), None)
 
     def _of_injected(self, mention: Mention, now: Shape) -> list[Case]:
         """Whoever wrote a job, the container must fill all of its `handle()`, if only with empty models."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
@@ -89,7 +90,10 @@ class States:
         before = next(as_written_by([self._base]), None)
         writers = (found for found in as_written_by(self._earlier.of_class(name)) if _could_write(found))
         is_new = _could_write(now) and not self._are_old
-        if not is_new and not (before and _could_write(before)):
+        older = as_written_by(islice(self._earlier.of_class(name, state.missed_edits), 1))
+        if dated := next(filter(_could_write, older if state.missed_edits else ()), None):
+            before, is_new = dated, False
+        elif not is_new and not (before and _could_write(before)):
             before = next(writers, before)
         if before and not before.exact:
             rules_it_out = is_new and (before.strange or before.stored.mechanism != "models")
