@@ -73,6 +73,15 @@ def test_the_setting_names_the_default_branch(repo):
     assert "no branch `develop`, the `base-branch` in queuesafe.toml" in refusal(repo.queuesafe("check"))
 
 
+@pytest.mark.parametrize("flags", [(), ("--staged",)])
+def test_a_change_cannot_pick_its_own_base(repo, flags):
+    released(repo).commit(BREAK)
+    repo.git("switch", "-qc", "stacked")
+    repo.write({"queuesafe.toml": 'base-branch = "feature"'})
+    repo.git("add", "-A")
+    assert repo.findings(*flags)
+
+
 def test_a_branch_is_not_blamed_for_what_its_base_gained(repo):
     released(repo).commit({"README.md": "More"})
     repo.git("switch", "-q", "main")

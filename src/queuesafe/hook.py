@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterable
 
-from queuesafe.comparison import change_between
+from queuesafe.comparison import base_branch, change_between
 from queuesafe.errors import CannotCheck
 from queuesafe.gate.verdict import Judgement, Verdict
-from queuesafe.git.branches import default_branch
 from queuesafe.git.revisions import (
     commit,
     empty_tree,
@@ -19,7 +18,7 @@ from queuesafe.git.revisions import (
 from queuesafe.git.run import ask
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.review import review, review_under
-from queuesafe.settings_file import settings_at, settings_in_force
+from queuesafe.settings_file import settings_in_force
 
 
 def review_as_hook(base: str | None) -> Verdict:
@@ -103,7 +102,7 @@ def _start(parents: tuple[str, ...], base: str | None) -> str:
         return empty_tree()
     if base is not None:
         return fork_point(parents, (commit(base),), base)
-    targets = default_branch(settings_at(INDEX).base_branch).targets(from_checkout=True)
+    targets = base_branch(INDEX).targets(from_checkout=True)
     return (newest_shared(parents, targets) if targets else None) or parents[0]
 
 
@@ -124,7 +123,7 @@ def _push(pushed: str, remote_ref: str, remote_tip: str | None, base: str | None
     tip = commit(pushed)
     if base is not None:
         return change_between(base, tip)
-    branch = default_branch(settings_at(tip).base_branch)
+    branch = base_branch(tip)
     previous = find_commit(remote_tip) if remote_tip else None
     if previous and remote_ref == f"refs/heads/{branch.name}":
         # Not the merge base: a forced push replaces the code that wrote the payloads.

@@ -31,6 +31,8 @@ from queuesafe.settings import FILE, FOREVER
 # How far before the window to look for a dispatch with a long delay, and for what has expired.
 _LOOK_BACK_DAYS = 730
 _ALWAYS_LOOKED_AT = 32
+# Where nothing expires, so many releases are read one by one, and as many again of all the older ones.
+_READ_OF_ALL_TIME = 5000
 
 
 class Remote(Protocol):
@@ -98,6 +100,7 @@ class Writers:
             lines = [along(first_parents(base, back_to)) or [Release(base, self.today, NOT_YET)]]
         found = sorted(chain(*lines), key=lambda release: (-release.replaced, -release.day))
         found = _each_once(found) if len(lines) > 1 else found
+        found = _thinned(found) if self.days == FOREVER else found
         writers = sum(release.replaced > self.start for release in found)
         begins = min(release.day for release in found)
         young = [line[-1].commit for line in lines if line[-1].day > self.start]
@@ -194,6 +197,11 @@ def _each_once(found: list[Release]) -> list[Release]:
     for release in found:
         first.setdefault(release.commit, release)
     return list(first.values())
+
+
+def _thinned(found: list[Release]) -> list[Release]:
+    older = found[_READ_OF_ALL_TIME:]
+    return found[:_READ_OF_ALL_TIME] + older[:: -(len(older) // _READ_OF_ALL_TIME + 1)][::-1]
 
 
 def _sample(older: list[Release]) -> list[Release]:
