@@ -5,13 +5,11 @@ from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
-from queuesafe.checker import find_findings
 from queuesafe.git.snapshot import compare
-from queuesafe.settings import Settings
 from tests.differential.blueprint import JOB, Pair
 from tests.differential.oracle import fault
 from tests.differential.source import Source
-from tests.support.cases import summary
+from tests.support.cases import agreed_findings
 from tests.support.laravel import Outcome
 from tests.support.repo import Repo
 
@@ -32,12 +30,12 @@ class Observation(NamedTuple):
 class Comparison(NamedTuple):
     observed: Observation
     findings: list
-    # With every shortcut off.
-    exhaustive_findings: list
+    # How the findings differ with the shortcuts on and off.
+    shortcut_fault: str | None = None
 
     @property
     def result(self):
-        if summary(self.findings) != summary(self.exhaustive_findings):
+        if self.shortcut_fault:
             return "changed by a shortcut"
         gated = any(finding.severity != "rollout" for finding in self.findings)
         if self.observed.fault:
@@ -143,6 +141,8 @@ class Batch:
 
 
 def _compared(seen, bases, heads):
-    base, head = bases[seen.pair.number], heads[seen.pair.number]
-    found = (find_findings(compare(base, head), Settings(exhaustive=mode)) for mode in (False, True))
-    return Comparison(seen, *map(list, found))
+    change = compare(bases[seen.pair.number], heads[seen.pair.number])
+    try:
+        return Comparison(seen, agreed_findings(change))
+    except AssertionError as difference:
+        return Comparison(seen, [], str(difference))

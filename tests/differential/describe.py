@@ -3,7 +3,6 @@
 from difflib import unified_diff
 
 from tests.differential.source import Source
-from tests.support.cases import summary
 
 
 def describe(comparison, context=2):
@@ -17,8 +16,8 @@ def describe(comparison, context=2):
     lines += list(diff)[2:]
     lines.append(f"PHP, old payloads on new code: {fault or 'fine'}")
     lines.append(f"PHP, new payloads on old code: {rollback_fault or 'fine'}")
-    if comparison.result == "changed by a shortcut":
-        lines.append(f"with every shortcut off: {summary(comparison.exhaustive_findings)}")
+    if comparison.shortcut_fault:
+        return "\n".join([*lines, comparison.shortcut_fault])
     lines += [f"queuesafe: {f.severity} {f.rule} {f.subject}: {f.message}" for f in comparison.findings]
     return "\n".join(lines if comparison.findings else [*lines, "queuesafe: nothing"])
 

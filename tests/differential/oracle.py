@@ -4,6 +4,8 @@ import json
 
 from tests.differential.blueprint import NOTHING, Case, Instance
 
+GUARDS = ("??", "??=", "isset")
+
 
 def fault(sent, writer, reader, outcome, own_outcome):
     """What went wrong when `reader` ran the job `sent` by `writer`, whose own worker had `own_outcome`."""
@@ -26,6 +28,9 @@ def _changes(sent, writer, reader, seen, own):
             yield from _changes(meant, writer, reader, value, own[prop.label])
             continue
         right = _right_values(prop, meant)
+        if meant is NOTHING and prop.label in written and prop.read == "plain":
+            # A declared default is right only if it is what the old worker made of the missing value.
+            right = [] if written[prop.label].read in GUARDS else right
         # With no value to go by, whatever the old worker made of the job is right too.
         if (meant is None or meant is NOTHING) and prop.label in written:
             right.append(own[prop.label])

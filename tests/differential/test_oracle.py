@@ -12,6 +12,7 @@ from tests.differential.source import Source
 INT = Property("limit", "limit", ("int",), filled="assigned")
 FLOAT = replace(INT, type=("float",))
 UNTYPED = replace(INT, type=("int", "null"), typed=False)
+GUARDED = replace(INT, filled="setter", read="??", fallback=7)
 CAST = replace(INT, typed=False, helpers=1, cast=True)
 SET = replace(CAST, filled="setter", helpers=0, read="??", fallback=7)
 
@@ -50,6 +51,8 @@ EDITS = {
         True,
         True,
     ),
+    "guard replaced by another default": (GUARDED, replace(INT, filled="setter", default=60), True, True),
+    "guard replaced by the same default": (GUARDED, replace(INT, filled="setter", default=7), False, False),
     "cast changed in a constructor's helper": (CAST, replace(CAST, type=("array",)), True, True),
     "cast changed in a setter": (SET, replace(SET, type=("array",), fallback=[]), True, True),
 }
@@ -99,7 +102,7 @@ def test_shrinking_keeps_only_what_the_disagreement_needs():
         for pair in pairs:
             properties = pair.after.classes[JOB].properties
             broken = any((prop.label, prop.visibility) == ("limit", "private") for prop in properties)
-            yield Comparison(Observation(pair, "fails" if broken else None, None), [], []), None
+            yield Comparison(Observation(pair, "fails" if broken else None, None), []), None
 
     other = Property("note", "note", ("string",), home="trait", filled="assigned")
     before = Program({JOB: Class(JOB, [CAST, other], "class")}, dispatch="push")

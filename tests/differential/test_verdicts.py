@@ -8,7 +8,7 @@ from tests.differential.batch import Batch
 from tests.differential.describe import describe
 from tests.differential.edits import random_pair
 
-NOT_YET_FOLLOWED = {"at once or helper", "service", "first in a chain"}
+NOT_YET_FOLLOWED = {"first in a chain"}
 
 
 @pytest.mark.parametrize("seed", [1, 2])
