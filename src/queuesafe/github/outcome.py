@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from queuesafe.errors import CannotCheck
 from queuesafe.fix import preview
+from queuesafe.gate.circumstances import circumstances
 from queuesafe.git.snapshot import compare
 from queuesafe.github import runner
 from queuesafe.github.comparison import choose_pair
@@ -37,11 +38,12 @@ def check(event: Event) -> Outcome:
     settings, notes = settings_in_force(compare(pair.settings_from or pair.base, pair.head))
     verdict = review_under(settings, change, Origin())
     verdict = verdict._replace(notes=notes + verdict.notes)
-    diffs = preview(change, settings, [j.finding for j in verdict.judgements if j.blocks])
+    blocking = [judgement.finding for judgement in verdict.judgements if judgement.blocks]
+    diffs, known = preview(change, settings, blocking), circumstances(blocking, change, settings)
     links = markdown.Links(*(f"{repository_url()}/blob/{commit}" for commit in (pair.base, pair.head)))
-    runner.announce(verdict, markdown.render(verdict, links, diffs, limit=runner.SUMMARY_LIMIT))
+    runner.announce(verdict, markdown.render(verdict, links, diffs, limit=runner.SUMMARY_LIMIT, known=known))
     gating = any(judgement.gating for judgement in verdict.judgements)
-    comment = markdown.render(verdict, links, diffs) if gating else _RESOLVED
+    comment = markdown.render(verdict, links, diffs, known=known) if gating else _RESOLVED
     return Outcome(0 if verdict.passed else 1, headline(verdict), comment, opens_comment=gating)
 
 

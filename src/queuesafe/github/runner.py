@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from queuesafe import report
 from queuesafe.gate.verdict import Verdict
+from queuesafe.report import text as report_text
 from queuesafe.report.github import annotation
 from queuesafe.report.markup import prose
 from queuesafe.terminal import write
@@ -23,7 +24,7 @@ def log(text: str) -> None:
 
 
 def announce(verdict: Verdict, summary: str) -> None:
-    log(report.render("text", verdict))
+    log(report_text.render(verdict, everything=True))
     gating = tuple(judgement for judgement in verdict.judgements if judgement.gating)
     write(report.render("github", verdict._replace(judgements=gating)))
     _append("GITHUB_STEP_SUMMARY", summary)
