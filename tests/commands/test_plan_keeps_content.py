@@ -42,6 +42,19 @@ def test_a_changelog_outside_the_sparse_checkout_is_not_taken_for_empty(repo, in
     assert repo.read("docs/CHANGELOG.md").endswith(HISTORY.removeprefix("# Changelog\n"))
 
 
+def test_a_tracked_changelog_that_is_missing_is_not_started_afresh(repo):
+    broken(repo, {"CHANGELOG.md": HISTORY}).write({"CHANGELOG.md": None})
+    follow(repo, refusal(repo, "plan"))
+    assert repo.queuesafe("plan").returncode == 0
+    assert "- Change 199\n" in repo.read("CHANGELOG.md")
+
+
+def test_an_ignore_comment_saved_as_utf_16_counts(repo):
+    comment = "@queuesafe-ignore constructor-only-default Report: never queued"
+    broken(repo, {}).stage({"notes.txt": comment.encode("utf-16")})
+    assert repo.queuesafe("check", "--staged").returncode == 0
+
+
 def test_a_draft_outside_the_sparse_checkout_comes_with_the_command_that_adds_it(repo):
     broken(repo, {}).git("sparse-checkout", "set", "app")
     assert repo.queuesafe("plan").stdout.count("add it with `git add --sparse`") == 1

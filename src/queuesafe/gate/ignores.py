@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -113,6 +114,8 @@ def _comments(snapshot: Snapshot, paths: Sequence[str]) -> tuple[list[Comment], 
 
 
 def _read(content: bytes, path: str) -> Iterator[Comment]:
+    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        content = decode(content).encode()
     is_binary = b"\0" in content[:8000]
     if is_binary or _MARKER.encode() not in content.lower():
         return

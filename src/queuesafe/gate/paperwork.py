@@ -12,6 +12,7 @@ from queuesafe.gate.causes import causes, shared_name
 from queuesafe.gate.changelog_edit import with_entry
 from queuesafe.gate.markdown import split_at_open_comment, without_comments
 from queuesafe.gate.places import fragment_folder, is_changelog, is_markdown, is_whole_changelog
+from queuesafe.git.checkout import refuse_if_tracked
 from queuesafe.settings import Settings
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -41,7 +42,10 @@ class Paperwork:
 
     def _edit(self, path: str, edit: Callable[[str], str]) -> str:
         path = real_path(path)
-        self.files[path] = _edited(self.files.get(path) or read_file(path) or b"", edit, path)
+        content = self.files.get(path) or read_file(path)
+        if content is None:
+            refuse_if_tracked(path)
+        self.files[path] = _edited(content or b"", edit, path)
         return path
 
 

@@ -36,6 +36,15 @@ def refuse_if_overlooked(path: str) -> None:
         )
 
 
+def refuse_if_tracked(path: str) -> None:
+    """For a file that is not on disk, as in a container built without it. A new one would replace it."""
+    if path in _index(on_disk("")):
+        raise CannotCheck(
+            f"{path} is tracked but missing, so nothing was written; "
+            f"run `git restore -- {_argument(path)}`, or stage its deletion, and try again."
+        )
+
+
 def is_outside_sparse_checkout(path: str) -> bool:
     """For a new file, which `git add` then refuses."""
     is_sparse = ask("config", "--bool", "core.sparseCheckout") == "true"
