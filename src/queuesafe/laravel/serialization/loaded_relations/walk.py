@@ -82,6 +82,7 @@ class Walk:
     def build(self, holder: Shape, given: dict[str, Ref | None]) -> None:
         """Runs a constructor, and notes the models that it keeps."""
         this = Ref(Loaded(holder))
+        self._where = self._where or f"{holder.declared.short}::__construct()"
         if (constructor := holder.methods.get("__construct")) and holder not in self._building:
             self._building.append(holder)
             self._run(constructor, this, given, 0)
@@ -200,6 +201,7 @@ class Walk:
             given: self._closure(value, scope, first) if value.type in CLOSURES else self._visit(value, scope)
             for given in parts(part(call, "arguments"))
             for value in parts(given)[-1:]
+            if not (value.type in CLOSURES and _is_mutator(call, given, scope.context.source))
         }
 
     def _function(self, call: Node, scope: _Scope) -> Ref | None:
@@ -317,6 +319,11 @@ def _by_name(
 ) -> dict[str, Ref | None]:
     found = {p.name: given.get(argument) for p, argument in bound_arguments(call, source, method.parameters)}
     return {parameter.name: found.get(parameter.name) for parameter in method.parameters}
+
+
+def _is_mutator(call: Node, argument: Node, source: Source) -> bool:
+    """The half of an `Attribute` that a read does not run."""
+    return "set" in (source.word(argument.child_by_field_name("name")), source.called(call))
 
 
 def _leaves(branch: Node, choice: Node) -> bool:
