@@ -33,7 +33,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 Place(method.source, method.name_node),
                 Place(kept.source, kept.name_node) if kept else None,
                 "method",
-                # A parent that is out of sight may have the method.
+                # A parent in a package may have the method.
                 certain=bool(kept) or not foreign(new),
                 trails=trails,
             )

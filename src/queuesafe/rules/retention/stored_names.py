@@ -10,6 +10,8 @@ from queuesafe.git.releases import NOT_YET
 from queuesafe.git.snapshot import Change
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.source import encode
+from queuesafe.rules.retention.expiry import Fate
+from queuesafe.rules.retention.notes import remark
 from queuesafe.rules.retention.sieve import Sieve
 from queuesafe.settings import FOREVER
 
@@ -24,7 +26,7 @@ def for_each_writer(
     words: Collection[str],
 ) -> list[Finding]:
     """Judges what is deployed, and each release after which a line with one of the words left the paths."""
-    writers = Sieve(change, program).writers
+    writers = Sieve.of(change, program).writers
     found = {} if writers.released else {finding.identity: finding for finding in judge(program.base)}
     try:
         with writers.reading():
@@ -65,8 +67,6 @@ def _dated(finding: Finding, writers: Writers, position: int) -> Finding:
     replaced = writers.timeline.releases[position].replaced
     if replaced == NOT_YET:
         return finding
-    message = f"{finding.message} They were queued until {date(replaced)}"
-    if writers.days == FOREVER:
-        return finding._replace(message=f"{message}.")
-    free_from = date(replaced + writers.days)
-    return finding._replace(message=f"{message}, so this edit is free from {free_from}.", free_from=free_from)
+    fate = Fate("recent", replaced, 0 if writers.days == FOREVER else replaced + writers.days)
+    free_from = date(fate.free_from) if fate.free_from else ""
+    return finding._replace(message=f"{finding.message} {remark(fate)}", free_from=free_from)
