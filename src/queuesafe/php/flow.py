@@ -243,6 +243,9 @@ class _Walk:
         if operator(node) in ("&&", "and", "||", "or"):
             return min(self._branches(node, state))
         state = self._visit(field(node, "left"), state)
+        left = self._value(field(node, "left")) if self._flow.known and operator(node) == "??" else NULL
+        if left.kind not in ("null", "unknown", "mixed"):
+            return state
         after_right = self._visit(field(node, "right"), state)
         return state if operator(node) == "??" else after_right
 

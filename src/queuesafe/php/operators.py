@@ -42,6 +42,9 @@ def binary(sign: str, left: Value, right: Value) -> Value | None:
         if decisive in (left.truth, right.truth):
             return Value("bool", decisive)
         return None if None in (left.truth, right.truth) else Value("bool", not decisive)
+    is_set = {left.kind, right.kind}.isdisjoint(("unknown", "mixed")) and (left == NULL) != (right == NULL)
+    if sign in ("===", "!==") and is_set:
+        return Value("bool", sign == "!==")
     if not (left.exact and right.exact):
         return None
     if sign in ("===", "!=="):

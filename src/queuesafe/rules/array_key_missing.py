@@ -14,8 +14,8 @@ _KEY = rb"""\[\s*(?:['"]([^'"\n]*)['"]|\w*::(\w+))\s*\]|\$\w+->\w+\[([a-zA-Z_]\w
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
-    if new and _has_edited_keys(restoration.old, new):
-        yield from _in(restoration, outside=False)
+    if new and (edited := _edited_keys(restoration.old, new)):
+        yield from _in(restoration, edited, outside=False)
         # A listener reads the arrays of its event, which need not be edited itself.
         main = handler(new)
         for name in (
@@ -25,30 +25,30 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             if event and any(trail.first.role == "listener" for trail in restoration.calls):
                 writer, reader, rollback = restoration.writer, restoration.reader, restoration.rollback
                 yield from _in(
-                    Restoration(writer, reader, event.name, event, rollback=rollback), outside=True
+                    Restoration(writer, reader, event.name, event, rollback=rollback), edited, outside=True
                 )
 
 
-def _has_edited_keys(old: Shape, new: Shape) -> bool:
-    """Whether the edit touches a line that names a key which the new code reads."""
+def _edited_keys(old: Shape, new: Shape) -> set[bytes]:
+    """The words of the keys that the new code reads, as far as an edited line has them."""
     was, now = (
         b"\n".join(c.source.raw(c.node) for c in shape.lineage if not c.source.is_stub)
         for shape in (old, new)
     )
-    if was == now or not (keys := {b"".join(found) for found in re.findall(_KEY, now)}):
-        return False
+    if was == now or not (keys := {*re.findall(rb"\w+", b" ".join(map(b"".join, re.findall(_KEY, now))))}):
+        return set()
     before, after = (Counter(map(bytes.strip, text.splitlines())) for text in (was, now))
-    return not keys.isdisjoint(re.findall(rb"[\w.-]+", b" ".join((before - after) + (after - before))))
+    return keys.intersection(re.findall(rb"\w+", b" ".join((before - after) + (after - before))))
 
 
-def _in(restoration: Restoration, outside: bool) -> Iterator[Problem]:
+def _in(restoration: Restoration, edited: set[bytes], outside: bool) -> Iterator[Problem]:
     new = restoration.restorable
     for arrival in restoration.arrivals:
         slot = arrival.slot
         if new and slot and not arrival.origin.converted and any(map(_may_be_array, slot.values)):
             from queuesafe.rules.common.array_keys import missing_keys
 
-            yield from missing_keys(restoration, new, arrival, slot, outside)
+            yield from missing_keys(restoration, new, arrival, slot, edited, outside)
 
 
 def _may_be_array(value: Value) -> bool:

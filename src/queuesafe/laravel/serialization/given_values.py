@@ -73,12 +73,20 @@ def _by_setter(revision: Revision, shape: Shape, setter: Method, parameter: Para
 
 def _by_assignment(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given]:
     for node, context in _members_named(revision, shape, prop.name):
-        if node.type in PROPERTY_FETCHES and context.source.raw(field(node, "object")) != b"$this":
+        if node.type in PROPERTY_FETCHES and may_be_instance(revision, field(node, "object"), context, shape):
             access = classify(node, context.source)
             if access.kind in ("assign", "fill", "append", "update"):
                 yield Given(
                     access.other if access.kind == "assign" else None, context, _caller(node, context)
                 )
+
+
+def may_be_instance(revision: Revision, receiver: Node, context: Context, shape: Shape) -> bool:
+    """For any expression but `$this`."""
+    values = revision.declared.values(receiver, context) if context.source.raw(receiver) != b"$this" else ()
+    return any(
+        v.kind == "mixed" or v.class_name == "object" or shape.is_a(v.class_name or "") for v in values
+    )
 
 
 def _members_named(revision: Revision, shape: Shape, name: str) -> Iterator[tuple[Node, Context]]:

@@ -23,7 +23,9 @@ def known_values(
         if not slot or slot.optional:
             values.add(fallback or NULL)  # To a guard, a property that is not set is null.
         value = values.pop() if len(values) == 1 and not origin.converted else None
-        if value and value.exact and not code.writes(later, prop):
+        # That a nullable property is not null decides a branch too.
+        is_set = value and value.kind not in ("mixed", "unknown", "inner") and "null" in (prop.type or ())
+        if value and (value.exact or is_set) and not code.writes(later, prop):
             known[f"$this->{prop.name}"] = value
     return known | _absent_keys(reader, shape, arrivals)
 

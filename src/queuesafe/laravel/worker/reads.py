@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from tree_sitter import Node
-
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.serialization.given_values import may_be_instance
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.access import Access, classify
 from queuesafe.php.codebase import File
@@ -181,7 +180,7 @@ def _reads_in(revision: Revision, file: File, shape: Shape, prop: Property) -> I
             for fetch in fetches
             if fetch
             and fetch.type in PROPERTY_FETCHES
-            and _may_be(revision, field(fetch, "object"), method, shape)
+            and may_be_instance(revision, field(fetch, "object"), Context(source, method.host), shape)
             if (access := classify(fetch, source)).kind != "assign"
         ]
         if accesses and method.name != "__construct":
@@ -190,12 +189,3 @@ def _reads_in(revision: Revision, file: File, shape: Shape, prop: Property) -> I
             yield from (
                 read._replace(where=f"{method.owner.short}::{read.where}") for read in flow.reads.values()
             )
-
-
-def _may_be(revision: Revision, receiver: Node, method: Method, shape: Shape) -> bool:
-    if method.source.raw(receiver) == b"$this":
-        return False
-    values = revision.declared.values(receiver, Context(method.source, method.host))
-    return any(
-        v.kind == "mixed" or v.class_name == "object" or shape.is_a(v.class_name or "") for v in values
-    )

@@ -1,5 +1,6 @@
 """A key that the worker reads from a stored array, and that old payloads lack."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -39,14 +40,14 @@ class _KeyRead(NamedTuple):
 
 
 def missing_keys(
-    restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, outside: bool
+    restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, edited: set[bytes], outside: bool
 ) -> Iterator[Problem]:
     """`outside` says that the edit is in a listener's code, and not in the class's own."""
     reader, writer, prop = restoration.reader, restoration.writer, arrival.prop
     found = _key_reads(
         reader, reached_by(reader, new, prop, _ANY_ARRAY, restoration.reads(arrival) if outside else None)
     )
-    if not found:
+    if not any(edited.intersection(_words_of_keys(each)) for each in found):
         return
     # A real payload shows its keys.
     real = [value for value in slot.values if value.kind == "array" and value.exact and value.items]
@@ -96,6 +97,12 @@ def _tests_around(node: Node) -> list[Node]:
     branches = (around for around in ancestors(node) if around.type in _BRANCHES)
     tests = (test for branch in branches for name in _TESTS for test in branch.children_by_field_name(name))
     return [test for test in tests if not contains(test, node)]
+
+
+def _words_of_keys(found: _KeyRead) -> list[bytes]:
+    return re.findall(
+        rb"\w+", found.read.source.content[found.read.access.node.end_byte : found.node.end_byte]
+    )
 
 
 def _lacking(array: Value, keys: tuple[Value, ...]) -> tuple[Value, ...]:

@@ -27,14 +27,14 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     expected = _expected_type(restoration, new, arrival)
     if expected is None or _is_unchanged(restoration, slot, arrival, expected):
         return None
-    values = set(stored_values(restoration, slot))
+    is_open = all(fit(v, expected, restoration.reader, coerces=False) == "fits" for v in slot.values)
+    values = set(slot.values if is_open else stored_values(restoration, slot))
     if not arrival.prop.type and slot.omitted == NULL and NULL in restoration.assigned(slot).values:
         values.add(NULL)  # Left out, and restored as null all the same.
-    if NULL in values and null_never_worked(restoration, slot):
-        values.remove(NULL)
     coerces = arrival.by_models or not arrival.prop.type or restoration.restored.mechanism == "custom"
     misfits = (Misfit(v, _fit(restoration, v, expected, coerces), expected) for v in sorted(values, key=repr))
     felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
+    felt = [m for m in felt if m.value != NULL or not null_never_worked(restoration, slot)]
     if felt and arrival.by_models:
         from queuesafe.laravel.serialization.model_collections import is_collected_as
 
@@ -63,11 +63,11 @@ def _is_unchanged(restoration: Restoration, slot: Slot, arrival: Arrival, expect
 
 
 def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, misfit: Misfit) -> bool:
-    reads = restoration.reads(arrival)
     if arrival.prop.type:
         # A conversion that nobody sees is harmless, unless it can fail, as a string's to a number can.
         may_fail = misfit.value.kind == "string" and "bool" not in misfit.expected
-        return misfit.how != "converted" or may_fail or bool(reads)
+        return misfit.how != "converted" or may_fail or bool(restoration.reads(arrival))
+    reads = restoration.reads(arrival)
     # Nothing checks an untyped property on restoring, so only a read can go wrong.
     if misfit.value == NULL:
         return any(not read.checked and read.access.kind in ("read", "use", "update") for read in reads)

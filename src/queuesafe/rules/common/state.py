@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.names import MODEL
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.call_sites import passed_to
@@ -16,11 +17,16 @@ from queuesafe.laravel.worker.reads import fails_when_unset
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.spelling import spell_string
+from queuesafe.php.syntax import CLOSURES, ancestors
 from queuesafe.php.values import MIXED, NULL, Value, Values
 from queuesafe.rules.common.rule import Place, Problem
 from queuesafe.rules.common.wording import outcome, where_read
 
 Cause = Literal["name", "visibility", "owner", "mechanism", "declaration"]
+_OPTIONAL = (
+    *("if_statement", "conditional_expression", "binary_expression", "switch_statement", "match_expression"),
+    *("foreach_statement", "for_statement", "while_statement", "try_statement", *CLOSURES),
+)
 
 
 class Loss(NamedTuple):
@@ -78,10 +84,32 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
     vague = slot.values & {MIXED, Value("object", MODEL)}
     if vague and state.parameter:
         passed = passed_to(restoration.writer, restoration.old, state.parameter)
-        return slot.values if MIXED in passed - vague else slot.values - vague | passed
+        values = slot.values if MIXED in passed - vague else slot.values - vague | passed
+        return values - {MIXED} if MIXED in values and _is_given_as_before(restoration, slot) else values
     # With no write in sight, or the very same expression as today, nothing speaks of another type.
+    is_same = state.presumed or is_computed_as_before(restoration, slot)
     return (
-        slot.values - {MIXED} if state.presumed or is_computed_as_before(restoration, slot) else slot.values
+        slot.values - {MIXED}
+        if vague and (is_same or _is_given_as_before(restoration, slot))
+        else slot.values
+    )
+
+
+def _is_given_as_before(restoration: Restoration, slot: Slot) -> bool:
+    """Whether each expression of unknown type still goes to the property, whose type vouches for it."""
+    from queuesafe.laravel.serialization.given_values import given_to
+
+    writer, new = restoration.writer, restoration.restorable
+    arrival = next((each for each in restoration.arrivals if each.slot == slot), None)
+    if not (new and arrival and slot.prop):
+        return False
+    # A constructor turns `'5'` into 5, and `unserialize()` does not.
+    if not arrival.by_models and {"int", "float", "bool"} & (arrival.prop.type or set()):
+        return False
+    now = {c.source.code(node) for node, c, _ in given_to(restoration.reader, new, arrival.prop) if node}
+    return all(
+        node and (context.source.code(node) in now or MIXED not in writer.documented.values(node, context))
+        for node, context, _ in given_to(writer, restoration.old, slot.prop)
     )
 
 
@@ -92,10 +120,25 @@ def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
-    """Whether only a default could be null, and the writer's worker always used the value as an object."""
+    """Whether the writer's worker used the value as an object with never a check, where it may be null."""
     written = restoration.assigned(slot).values
-    reads = restoration.earlier_reads(slot.prop) if written and NULL not in written else []
-    return bool(reads) and all(read.access.kind == "use" and not read.checked for read in reads)
+    reads = restoration.earlier_reads(slot.prop) if written else []
+    # Null that the code asks for may go with a flag that avoids the use.
+    if NULL in written and not any(
+        _always_runs(restoration, read) for read in reads if read.access.kind == "use"
+    ):
+        return False
+    kinds = {"test" if read.checked else read.access.kind for read in reads}
+    return "use" in kinds and kinds <= {"use", "read"}
+
+
+def _always_runs(restoration: Restoration, read: Read) -> bool:
+    first = handler(restoration.old), restoration.old.methods.get("middleware")
+    if not read.method or read.method not in first:
+        return False
+    before = read.source.content[read.method.declaration.start_byte : read.access.node.start_byte]
+    is_straight = all(around.type not in _OPTIONAL for around in ancestors(read.access.node))
+    return is_straight and b"return" not in before.rpartition(b";")[0]
 
 
 def losses(restoration: Restoration) -> Iterator[Loss]:
@@ -183,6 +226,21 @@ def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Assigne
     )
 
 
+def _unless_as_before(
+    restoration: Restoration, arrival: Arrival, value: Value, reads: list[Read]
+) -> list[Read]:
+    """Without those at which the value only leaves new behaviour off."""
+    from queuesafe.rules.common.old_meaning import does_as_before, old_meaning
+
+    meaning = old_meaning(restoration, arrival, reads) if reads else None
+    harmless = [
+        use.read
+        for use in (meaning.uses if meaning else ())
+        if does_as_before(restoration.reader, use, value)
+    ]
+    return [read for read in reads if read not in harmless or read.access.kind != "read"]
+
+
 def _failing_on_null(restoration: Restoration, arrival: Arrival) -> list[Read]:
     from queuesafe.laravel.worker.value_reads import failure, reached_by
 
@@ -201,12 +259,14 @@ def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned
     if not state.always or fallback == state.usual or (state.usual is None and fallback in state.values):
         return []
     declared = arrival.prop.default is not None or arrival.origin.fallback is not None
+    # A declared default is the safe pattern, unless it is a null that the worker cannot take.
+    if is_new and declared and (fallback != NULL or NULL in state.values):
+        return []
     unchecked = [read for read in restoration.reads(arrival) if not read.checked]
     if is_new and declared:
-        # A declared default is the safe pattern, unless it is a null that the worker uses as an object.
-        is_placeholder = fallback == NULL and NULL not in state.values
-        used = [read for read in unchecked if is_placeholder and read.access.kind == "use"]
-        return used or (_failing_on_null(restoration, arrival) if is_placeholder and unchecked else [])
+        used = [read for read in unchecked if read.access.kind == "use"]
+        return used or (_failing_on_null(restoration, arrival) if unchecked else [])
+    unchecked = _unless_as_before(restoration, arrival, fallback, unchecked)
     # A test for null is a guard, as is `?:`. A plain test goes wrong if the value is meant to be true.
     meant_true = state.usual is not None and state.usual.truth
     return [

@@ -12,6 +12,7 @@ from queuesafe.laravel.worker.value_reads import reached_by
 from queuesafe.php.counterparts import Expression
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode
 from queuesafe.php.values import MIXED, NULL, Value
 from queuesafe.rules.common.advice import compute_again, declare
 from queuesafe.rules.common.moved_work import moved_assignment, moved_computation
@@ -26,9 +27,8 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
     own = list(own_flow(restoration.reader, new, arrival.prop)[0].reads.values())
     if arrival.fallback is None:
         own = [read for read in own if not fails_when_unset(read)]  # Those are a finding of another rule.
-    is_read_outside = arrival.prop.visibility == "public" and kind(new) in ("object", "broadcast")
     moved = moved_computation(restoration, new, arrival) if own else None
-    if not (moved or is_read_outside or old_meaning(restoration, arrival, own)):
+    if not (moved or old_meaning(restoration, arrival, own) or _may_be_read_anew(restoration, new, arrival)):
         return None
     meaning, held = old_meaning(restoration, arrival), arrival.fallback or NULL
     reached = reached_by(restoration.reader, new, arrival.prop, held, restoration.reads(arrival))
@@ -43,6 +43,17 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
         return _computed(restoration, arrival, meaning.expression, uses[0].read)
     reads = list(filter(fails_when_unset, reached)) if moved and not meaning else []
     return _computed(restoration, arrival, moved, reads[0]) if reads else None
+
+
+def _may_be_read_anew(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
+    """Whether the change edits another file that names the property, such as a listener."""
+    if arrival.prop.visibility != "public" or kind(new) not in ("object", "broadcast"):
+        return False
+    before, after = restoration.writer.codebase, restoration.reader.codebase
+    was, fetch = before.snapshot.blobs, b"->" + encode(arrival.prop.name).lower()
+    edited = (path for path, blob in after.snapshot.blobs.items() if was.get(path, blob) != blob)
+    others = (path for path in edited if path.endswith(".php") and path != new.declared.source.path)
+    return any(fetch in (after.snapshot.read(path) or b"").lower() for path in others)
 
 
 def of_kept_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
