@@ -1,5 +1,6 @@
 """Times whole processes, each beside a bare Python start."""
 
+import os
 import subprocess
 import sys
 from statistics import median
@@ -16,15 +17,15 @@ class Sample(NamedTuple):
 # A small process starts the command, since a child's peak memory begins at its parent's.
 _MEASURE = """import os, sys, time
 began = time.perf_counter()
-quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+output = [(os.POSIX_SPAWN_OPEN, n, path, os.O_WRONLY, 0) for n, path in ((1, sys.argv[1]), (2, os.devnull))]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ, file_actions=output), 0)
 print(time.perf_counter() - began, usage.ru_maxrss, os.waitstatus_to_exitcode(status))"""
 _MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
 
 
-def _once(command, **options):
+def _once(command, output=os.devnull, **options):
     seconds, peak, status = subprocess.check_output(
-        [sys.executable, "-Sc", _MEASURE, *command], **options
+        [sys.executable, "-Sc", _MEASURE, output, *command], **options
     ).split()
     return float(seconds), int(peak) / _MEGABYTE, int(status)
 
@@ -33,9 +34,9 @@ def bare_start(python):
     return median(_once([python, "-c", "pass"])[0] for _ in range(3))
 
 
-def sample(python, command, **options):
+def sample(python, command, output=os.devnull, **options):
     start = bare_start(python)
-    seconds, megabytes, status = _once(command, **options)
+    seconds, megabytes, status = _once(command, output, **options)
     return Sample(seconds, seconds / start, megabytes, status)
 
 

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from queuesafe import limits
 from queuesafe.errors import CannotCheck
+from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import Change
 from queuesafe.scope import Scope
 from queuesafe.settings import Settings
+from queuesafe.wording import listed
 
 if TYPE_CHECKING:
     from queuesafe.analysis.programs import Program
@@ -37,3 +39,18 @@ def opened(change: Change, settings: Settings, folder: str | None = None) -> "It
                 "the code nests expressions or classes about a thousand deep, which is past the limit; "
                 "list the file under `exclude` in queuesafe.toml."
             ) from None
+
+
+@contextmanager
+def opened_app(change: Change, settings: Settings) -> "Iterator[Program]":
+    """The one app that the current folder belongs to."""
+    with opened(change, settings, current_folder()) as [program]:
+        codebase = program.head.codebase
+        if not codebase.library.search.paths:
+            raise CannotCheck("this repository has no PHP; run it in that of the app that works the queue.")
+        visible = (package for package in codebase.packages if not codebase.hides(f"{package.root}/"))
+        apps = {tuple(found): p.root or "." for p in visible if (found := p.autoload.prefixes.get("App\\"))}
+        if len(apps) > 1:
+            names = listed(sorted(apps.values()), 3)
+            raise CannotCheck(f"{names} are separate apps; run it in the folder of one.")
+        yield program

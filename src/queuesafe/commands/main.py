@@ -19,6 +19,7 @@ from queuesafe.wording import nearest
 # Each is a module of this package with `configure(parser)` and `run(args) -> int`.
 COMMANDS = {
     "check": "Find edits that break jobs already in the queue",
+    "list": "Show what is stored in queues, and which old support can go",
     "plan": "Write the changelog line and a draft of the migration plan",
     "explain": "List the rules, or teach one",
     "fix": "Apply the remedies that are known to work",
@@ -32,6 +33,7 @@ INTERRUPTED = 130
 
 _EXAMPLES = """\
 examples:
+  queuesafe list           which classes does this project queue?
   queuesafe check          what has this branch done to queued payloads?
   queuesafe fix --diff     show the edits that would make it compatible
   queuesafe plan           or document it, to open the gate

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache, partial
 
-from queuesafe.analysis.opening import opened
+from queuesafe.analysis.opening import opened_app
 from queuesafe.commands.revision_flags import add_revision_flags, named_change
 from queuesafe.comparison import change_between
 from queuesafe.errors import CannotCheck
-from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
 from queuesafe.laravel.worker.served import served
 from queuesafe.payloads import report
@@ -20,11 +19,9 @@ from queuesafe.payloads.inputs import Inputs
 from queuesafe.payloads.record import Record
 from queuesafe.payloads.tally import Tally
 from queuesafe.payloads.unread_queues import unread_queue
-from queuesafe.php.codebase import Codebase
 from queuesafe.rules.real_payloads.judge import Judge
 from queuesafe.settings_file import settings_in_force
 from queuesafe.terminal import write
-from queuesafe.wording import listed
 
 _EXAMPLES = """\
 It only reads, runs no PHP and prints no stored value. An export is JSON, CSV, or the output of
@@ -75,8 +72,7 @@ def _judge_all(args: argparse.Namespace) -> Tally:
         inputs = stack.enter_context(closing(Inputs(args.files, args.urls, args.env_file, args.allow_empty)))
         keys = app_keys(inputs.env)
         change = _change(args, tally.notes)
-        [program] = stack.enter_context(opened(change, settings_in_force(change)[0], current_folder()))
-        _require_one_app(program.head.codebase)
+        program = stack.enter_context(opened_app(change, settings_in_force(change)[0]))
         inputs.find_stores(program)
         tally.unread_connections = inputs.unreadable
         judge, unread = Judge(program), cache(partial(unread_queue, program))
@@ -92,17 +88,6 @@ def _judge_all(args: argparse.Namespace) -> Tally:
         if any(place.is_queued for place in tally.places) and served(program.head) is None:
             tally.notes.append("This repository declares no worker, so see that each queue has one.")
     return tally
-
-
-def _require_one_app(codebase: Codebase) -> None:
-    if not codebase.library.search.paths:
-        raise CannotCheck("this repository has no PHP; run it in that of the app that works the queue.")
-    visible = (package for package in codebase.packages if not codebase.hides(f"{package.root}/"))
-    apps = {tuple(folders): p.root or "." for p in visible if (folders := p.autoload.prefixes.get("App\\"))}
-    if len(apps) > 1:
-        raise CannotCheck(
-            f"{listed(sorted(apps.values()), 3)} are separate apps; run it in the folder of one."
-        )
 
 
 def _change(args: argparse.Namespace, notes: list[str]) -> Change:

@@ -148,13 +148,15 @@ class Source:
     def spellings(self, name: str) -> list[str]:
         """The folded words by which this file may write a class: its short name, and its aliases."""
         key = fold(name)
-        aliases = (
-            alias
-            for scope in self.scopes
-            for (_, alias), target in scope.imports.items()
-            if len(target) == len(key) and fold(target) == key
-        )
-        return list(dict.fromkeys([short(key), *aliases]))
+        return [short(key), *self._aliases.get(key, ())]
+
+    @cached_property
+    def _aliases(self) -> dict[str, dict[str, None]]:
+        found: dict[str, dict[str, None]] = {}
+        for (_, alias), target in (item for scope in self.scopes for item in scope.imports.items()):
+            if not (key := fold(target)).endswith(f"\\{alias}") and key != alias:
+                found.setdefault(key, {})[alias] = None
+        return found
 
     def offsets(self, word: str, within: Node | None = None) -> Iterator[int]:
         start, end = (within.start_byte, within.end_byte) if within else (0, len(self.content))

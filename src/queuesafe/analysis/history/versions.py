@@ -9,7 +9,7 @@ from queuesafe.git.history import steps
 from queuesafe.php.source import encode
 
 # What decides how any property is stored.
-_HEADING = rb"(?m)^(?:(?:\w+ )*class [^{]*|[ \t]+use [^;(]*|.*function (?:__serialize|__sleep).*)"
+_HEADING = rb"\n(?:(?:\w+ )*class [^{]*|[ \t]++use [^;(]*)", rb"function __s(?:erialize|leep).*"
 
 
 class Watch(NamedTuple):
@@ -26,6 +26,8 @@ class Version(NamedTuple):
     # In the timeline: the last release that had it.
     position: int
     is_as_base: bool
+    # Of the watched files, in their order. Empty where the release has no such file.
+    blobs: tuple[str, ...]
 
 
 def versions(writers: Writers, watches: Collection[Watch]) -> Iterator[Version]:
@@ -46,7 +48,9 @@ def versions(writers: Writers, watches: Collection[Watch]) -> Iterator[Version]:
         for watch in watches:
             if (watch, found := mark(watch)) not in seen:
                 seen.add((watch, found))
-                yield Version(watch, position, found == at_base[watch])
+                yield Version(
+                    watch, position, found == at_base[watch], tuple(map(state.__getitem__, watch.paths))
+                )
 
 
 def _marks(
@@ -60,19 +64,19 @@ def _marks(
             if watch.words is not None:
                 asked.setdefault(blob, set()).add(watch.words)
     contents = writers.contents(list(asked)) if asked else iter(())
-    return {
-        (blob, words): hash(tuple(_lines(content, words)))
-        for blob, content in zip(asked, contents, strict=True)
-        for words in asked[blob]
-    }
+    marks: dict[tuple[str, frozenset[str] | None], int] = {}
+    for blob, content in zip(asked, contents, strict=True):
+        heading = [b"".join(found.split()) for pattern in _HEADING for found in re.findall(pattern, content)]
+        lines = {word: [*_lines(content, word)] for word in frozenset().union(*asked[blob])}
+        for words in asked[blob]:
+            marks[blob, words] = hash((*heading, *(line for word in sorted(words) for line in lines[word])))
+    return marks
 
 
-def _lines(content: bytes, words: frozenset[str]) -> Iterator[bytes]:
-    """The class's heading, and whatever declares, writes or passes one of the words. Reads store nothing."""
-    yield from (b"".join(heading.split()) for heading in re.findall(_HEADING, content))
-    for word in sorted(words):
-        for found in re.finditer(re.escape(encode(word)) + rb"\b(\s*(?:\[.*\])?\s*\?*=[^=][^;]*)?", content):
-            is_fetched = content.endswith(b"->", 0, found.start())
-            if found[1] or not is_fetched:
-                start, end = content.rfind(b"\n", 0, found.start()), content.find(b"\n", found.start())
-                yield b"".join(content[start + 1 : found.end() if is_fetched else end].split())
+def _lines(content: bytes, word: str) -> Iterator[bytes]:
+    """Whatever declares, writes or passes a word. Reads store nothing."""
+    for found in re.finditer(re.escape(encode(word)) + rb"\b(\s*(?:\[.*\])?\s*\?*=[^=][^;]*)?", content):
+        is_fetched = content.endswith(b"->", 0, found.start())
+        if found[1] or not is_fetched:
+            start, end = content.rfind(b"\n", 0, found.start()), content.find(b"\n", found.start())
+            yield b"".join(content[start + 1 : found.end() if is_fetched else end].split())

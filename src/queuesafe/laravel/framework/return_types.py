@@ -39,7 +39,7 @@ _SAME_MODEL = (
     *("withoutrelations", "setrelation", "unsetrelation", "unsetrelations", "fill", "forcefill"),
 )
 # The framework's other methods on a job, a mailable or a notification are its setters.
-_NOT_SETTERS = ("toarray", "tojson", "all", "render", "batch", "attempts", "get", "only", "except")
+_NOT_SETTERS = r"to\w+|(?:get|is|has|should|via|broadcast)\w*|all|render|batch|attempts|only|except"
 
 
 def helper_result(inference: Inference, call: Node, context: Context) -> Values | None:
@@ -124,7 +124,7 @@ def returns_itself(shape: Shape, name: str) -> bool:
         if shape.is_a(names.MODEL):
             return name in _SAME_MODEL
         return (
-            name not in _NOT_SETTERS
+            not re.fullmatch(_NOT_SETTERS, name)
             if is_queue_class
             else name.startswith(("on", "with", "set", "delay", "chain", "through", "after"))
         )

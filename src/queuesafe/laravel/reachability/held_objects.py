@@ -41,9 +41,14 @@ def own_types(revision: Revision, shape: Shape) -> list[Class]:
 def held(revision: Revision, holder: Shape, prop: Property) -> Values:
     """The objects that a property may hold. Where its type settles that, no write needs a look."""
     values = values_of(prop.type)
-    if is_open(revision, values):
+    if has_open_type(revision, prop):
         values = assigned(revision, holder, prop).values | {default_of(revision, prop) or NULL}
     return frozenset(value for value in values if value.class_name)
+
+
+@remembered
+def has_open_type(revision: Revision, prop: Property) -> bool:
+    return is_open(revision, values_of(prop.type))
 
 
 def is_open(revision: Revision, values: Values) -> bool:
@@ -108,24 +113,36 @@ def keeping(revision: Revision, handover: Handover) -> Iterator[Link]:
 def bearing_on(revision: Revision, holder: Shape, prop: Property) -> list[tuple[Class, Span]]:
     """The members that can name what a property holds: its declaration, and those that write it."""
     found = [(prop.owner, _documented(prop.declaration))]
-    if not is_open(revision, values_of(prop.type)):
+    if not has_open_type(revision, prop):
         return found
+    writers = _writers_in_lineage(revision, holder)
+    # A constructor may hand a value to a parent's, or to a helper.
+    for method in dict.fromkeys([*writers.get(prop.name, ()), *writers.get("", ())]):
+        found += _feeding(revision, method)
+    return [*dict.fromkeys(found)]
+
+
+@remembered
+def _feeding(revision: Revision, method: Method) -> list[tuple[Class, Span]]:
+    spans = feeding(File(method.source, [method.owner]), [method.declaration.start_byte])
+    return [(method.owner, span) for span in (*spans, _documented(method.declaration))]
+
+
+@remembered
+def _writers_in_lineage(revision: Revision, holder: Shape) -> dict[str, list[Method]]:
+    """By property. The constructors stand under the empty name."""
+    found: dict[str, list[Method]] = {}
     for declared in filter(revision.codebase.owns, holder.lineage):
-        members = _writers(revision, declared).get(prop.name, [])
-        # A constructor may hand a value to a parent's, or to a helper.
-        members = [*members, *filter(None, [declared.methods.get("__construct")])]
-        spans = feeding(File(declared.source, [declared]), (m.declaration.start_byte for m in members))
-        found += [(declared, span) for span in (*spans, *(_documented(m.declaration) for m in members))]
+        for name, method in _writers(revision, declared):
+            found.setdefault(name, []).append(method)
     return found
 
 
 @remembered
-def _writers(revision: Revision, declared: Class) -> dict[str, list[Method]]:
-    found: dict[str, list[Method]] = {}
-    for method in declared.methods.values():
-        for name in seemingly_written(method.source.raw(method.declaration)):
-            found.setdefault(name, []).append(method)
-    return found
+def _writers(revision: Revision, declared: Class) -> list[tuple[str, Method]]:
+    methods = declared.methods
+    found = [(name, m) for m in methods.values() for name in seemingly_written(m.source.raw(m.declaration))]
+    return found + [("", m) for name, m in methods.items() if name == "__construct"]
 
 
 def _documented(member: Node) -> Span:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from queuesafe.git.words import word_offsets
+from queuesafe.git.words import words_of
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.events import fired_with
 from queuesafe.laravel.framework.revision import Revision, remembered
@@ -13,8 +13,8 @@ from queuesafe.laravel.reachability.held_objects import (
     action_arguments,
     bearing_on,
     handovers,
+    has_open_type,
     held,
-    is_open,
     keeping,
     own_types,
 )
@@ -24,9 +24,10 @@ from queuesafe.laravel.reachability.narrowing import naming_files, stored_heirs
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.php.declarations import Class, Property
+from queuesafe.php.parser import Span
 from queuesafe.php.references import references
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode, fold
+from queuesafe.php.source import decode, fold
 from queuesafe.php.syntax import field
 from queuesafe.php.values import values_of
 
@@ -87,30 +88,38 @@ def _users(revision: Revision, type_: Class) -> list[_User]:
     files = codebase.files_naming(type_.name, may_register)
     registered = (r for file in files for r in registrations(revision, file.source.path))
     listeners = (codebase.shape(r.listener) for r in registered if fold(r.event) == type_.key)
-    users = [_User(listener, []) for listener in listeners if listener]
+    near: dict[Shape, dict[Property, None]] = {listener: {} for listener in listeners if listener}
     for declared in (declared for file in naming_files(revision, type_).classes for declared in file.classes):
         words = declared.source.spellings(type_.name)
         if any(True for word in words for _ in declared.source.offsets(word, field(declared.node, "body"))):
             for holder in stored_heirs(revision, declared):
-                own = (prop for prop in properties(revision, holder) if not prop.source.is_stub)
-                near = [p for p in own if _admits(revision, p, type_) and _names(revision, holder, p, type_)]
-                users.append(_User(holder, near))
-    return users
+                found = near.setdefault(holder, {})
+                for span, props in _by_member(revision, holder).get(declared, {}).items():
+                    if not _words_in(revision, declared, span).isdisjoint(words):
+                        found |= dict.fromkeys(prop for prop in props if _admits(revision, prop, type_))
+    users = (_User(holder, [*props]) for holder, props in near.items())
+    return [user for user in users if user.near or handled(revision, user.shape) or contract(user.shape)]
+
+
+@remembered
+def _by_member(revision: Revision, holder: Shape) -> dict[Class, dict[Span, list[Property]]]:
+    """For each member of a class and its supertypes, the properties that it bears on."""
+    found: dict[Class, dict[Span, list[Property]]] = {}
+    for prop in (prop for prop in properties(revision, holder) if not prop.source.is_stub):
+        for declared, span in bearing_on(revision, holder, prop):
+            found.setdefault(declared, {}).setdefault(span, []).append(prop)
+    return found
+
+
+@remembered
+def _words_in(revision: Revision, declared: Class, span: Span) -> set[str]:
+    return set(map(decode, words_of(declared.source.lowered[span[0] : span[1]])))
 
 
 def _admits(revision: Revision, prop: Property, type_: Class) -> bool:
     """A type that is not open has to name the class, or one of its parents or interfaces."""
-    values, shape = values_of(prop.type), revision.codebase.shape_of(type_)
-    return is_open(revision, values) or (shape is not None and may_hold(revision, values, shape))
-
-
-def _names(revision: Revision, holder: Shape, prop: Property, type_: Class) -> bool:
-    """Whether the members that bear on a property name a class."""
-    for declared, (start, end) in bearing_on(revision, holder, prop):
-        words = map(encode, declared.source.spellings(type_.name))
-        if any(True for word in words for _ in word_offsets(declared.source.lowered, word, start, end)):
-            return True
-    return False
+    shape = revision.codebase.shape_of(type_)
+    return has_open_type(revision, prop) or bool(shape and may_hold(revision, values_of(prop.type), shape))
 
 
 def _as_argument(revision: Revision, shape: Shape, receiver: Shape) -> Iterator[Link]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.sightings import Survey
-from queuesafe.laravel.reachability.survey import survey
+from queuesafe.laravel.reachability.survey import survey, surveys
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import as_value
@@ -29,15 +29,28 @@ class Naming(NamedTuple):
 
 def surveyed(revision: Revision, paths: Sequence[str]) -> Survey | None:
     """The survey, if it is worth having before these files are opened."""
-    library = revision.codebase.library
+    codebase, library = revision.codebase, revision.codebase.library
     if library.exhaustive:
         return None
-    opened = library.fact(surveyed, set[str])
+    opened = library.fact((surveyed, codebase.snapshot), set[str])
     opened.update(paths)
-    if len(opened) <= FILES_BEFORE_SURVEY:
-        return None
-    cost = len(revision.codebase.paths_with("ShouldQueue")) // 3 + len(library.search.paths) // 60
-    return survey(revision) if len(opened) > FILES_BEFORE_SURVEY + cost else None
+    if codebase.snapshot in surveys(revision) or len(opened) > _cost(revision, len(opened)):
+        return survey(revision)
+    return None
+
+
+def _cost(revision: Revision, opened: int) -> int:
+    """Of a survey, in files that could be opened instead."""
+    codebase = revision.codebase
+    if first := next(iter(surveys(revision).values()), None):
+        key = _cost, codebase.snapshot
+        return codebase.library.fact(
+            key, lambda: len(first.blobs.items() ^ codebase.snapshot.blobs.items()) // 4
+        )
+    if opened <= FILES_BEFORE_SURVEY:
+        return FILES_BEFORE_SURVEY
+    queued, files = codebase.paths_with("ShouldQueue"), codebase.library.search.paths
+    return FILES_BEFORE_SURVEY + len(queued) // 3 + len(files) // 60
 
 
 def heir_paths(revision: Revision, parent: Class) -> list[str]:

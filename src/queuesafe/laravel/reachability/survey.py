@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 
+from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.queue_calls import STORING_WORDS
@@ -35,11 +36,15 @@ from queuesafe.php.source import fold
 
 def survey(revision: Revision) -> Survey:
     """A second revision starts from the first one's survey, and looks only at the files that differ."""
-    codebase = revision.codebase
-    done = codebase.library.fact((survey, codebase.hidden), dict[object, Survey])
-    if codebase.snapshot not in done:
-        done[codebase.snapshot] = _Surveyor(revision, next(iter(done.values()), None)).run()
-    return done[codebase.snapshot]
+    done, snapshot = surveys(revision), revision.codebase.snapshot
+    if snapshot not in done:
+        done[snapshot] = _Surveyor(revision, next(iter(done.values()), None)).run()
+    return done[snapshot]
+
+
+def surveys(revision: Revision) -> dict[Snapshot, Survey]:
+    """Those that have been made of any revision of this program."""
+    return revision.codebase.library.fact((survey, revision.codebase.hidden), dict[Snapshot, Survey])
 
 
 class _Surveyor:

@@ -9,8 +9,12 @@ _NAMES_A_CONNECTION = (b"onconnection", b"viaconnection", b"$connection", b"attr
 _OF_OTHER_JOBS = ("closure", "middleware", "context", "callback", "string job", "name")
 
 
+def is_of_other_job(trail: Trail) -> bool:
+    return trail.links[-1].role in _OF_OTHER_JOBS
+
+
 def may_wait(revision: Revision, trail: Trail) -> bool:
-    return trail.links[-1].role in _OF_OTHER_JOBS or not _is_sent_in_process(revision, trail.root)
+    return is_of_other_job(trail) or not _is_sent_in_process(revision, trail.root)
 
 
 @remembered

@@ -34,7 +34,7 @@ def written(
         watched.setdefault(watch_of(case), []).append(case)
     closed: set[Watch] = set()
     opened_before_window: set[int] = set()
-    for watch, position, is_as_base in versions(writers, watched) if watched else ():
+    for watch, position, is_as_base, _ in versions(writers, watched) if watched else ():
         if watch in closed or not (watched[watch] or (not is_as_base and may_be_stored(program, watch.name))):
             continue
         if is_as_base:

@@ -1,6 +1,7 @@
 """What a revision keeps only for older payloads, and the day from which each piece can go."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from queuesafe.analysis.history.builders import a_builder
@@ -12,14 +13,17 @@ from queuesafe.analysis.programs import Program
 from queuesafe.git.history import Unavailable
 from queuesafe.git.snapshot import Change
 from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.call_sites import passed_to
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.declarations import Property
+from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.php.declarations import Property, read_classes
 from queuesafe.php.shape import Shape
+from queuesafe.php.source import Source, fold
 from queuesafe.php.types import spell
 from queuesafe.rules.common.rule import Place
 from queuesafe.rules.retention.expiry import Fate, Payloads, Why, fates
@@ -28,6 +32,8 @@ from queuesafe.rules.retention.watches import watches_of
 from queuesafe.settings import FOREVER
 
 Kind = Literal["alias", "shim", "key mapping", "guard", "default", "union member"]
+# Whether an older version of a class, with these properties, needs a piece.
+Serves = Callable[[Sequence[Property]], bool]
 _REASONS: dict[Why, str] = {
     "current": "what is deployed still queues it",
     "delayed": "its delay is unknown or longer than the retention",
@@ -56,8 +62,7 @@ class _Piece(NamedTuple):
     support: Support
     shape: Shape
     prop: Property
-    # Whether an older version of the class needs it.
-    serves: Callable[[Shape], bool]
+    serves: Serves
 
 
 def supports(change: Change, program: Program, stored: Iterable[Shape]) -> list[Support]:
@@ -82,7 +87,12 @@ def supports(change: Change, program: Program, stored: Iterable[Shape]) -> list[
 
 def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[tuple[Support, Payloads]]:
     for alias in aliases(head).values():
-        if alias.works and (shape := load(head, alias.name)) and (found := trails(head, shape)):
+        if (
+            alias.works
+            and (shape := load(head, alias.name)) in shapes
+            and shape
+            and (found := trails(head, shape))
+        ):
             support = _support(
                 "alias", shape, None, f"the name {alias.name}", Place(alias.source, alias.node)
             )
@@ -101,9 +111,9 @@ def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
     keys = {slot.key for slot in stored.slots}
     for arrival in restore(head, shape, stored.slots).arrivals:
         prop, slot = arrival.prop, arrival.slot
-        if prop.source.is_stub or not slot or not (state := assigned(head, shape, prop)).always:
+        if prop.source.is_stub or not slot or not assigned(head, shape, prop).always:
             continue
-        found: list[tuple[Kind, str, Callable[[Shape], bool]]] = []
+        found: list[tuple[Kind, str, Serves]] = []
         for name in (key_name(key) for key in arrival.origin.keys if key not in keys):
             found.append(("key mapping", f"the key {name}", _has(name)))
         accesses = (access for method in code.methods for access in code.accesses_to(method, prop))
@@ -116,14 +126,30 @@ def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
             and any(a.kind in ("guarded", "fill") for a in accesses)
         ):
             found.append(("guard", f"jobs without ${prop.name}", _lacks(prop.name)))
-        taken = state.parameter.type if state.parameter and "promoted" not in prop.flags else None
-        for member in sorted((prop.type or frozenset()) - {"null"} - (taken or frozenset())):
-            if len((prop.type or frozenset()) - {"null"}) > 1:
-                found.append(("union member", spell(frozenset([member])), _has(prop.name, member)))
+        for member in _idle_members(head, shape, prop):
+            found.append(("union member", spell(frozenset([member])), _has(prop.name, member)))
         for kind, accepts, serves in found:
             yield _Piece(
                 _support(kind, shape, prop.name, accepts, Place(prop.source, prop.node)), shape, prop, serves
             )
+
+
+def _idle_members(head: Revision, shape: Shape, prop: Property) -> list[str]:
+    """The members of a union that today's code never stores."""
+    members = sorted((prop.type or frozenset()) - {"null"})
+    if len(members) < 2:
+        return []
+    state = assigned(head, shape, prop)
+    is_promoted = state.parameter and "promoted" in prop.flags
+    values = passed_to(head, shape, state.parameter) if state.parameter and is_promoted else state.values
+    return [
+        member
+        for member in members
+        if all(
+            fit(value, (prop.type or frozenset()) - {member}, head, coerces=False) == "fits"
+            for value in values
+        )
+    ]
 
 
 def _needed(writers: Writers, head: Revision, pieces: list[_Piece]) -> Iterator[tuple[Support, Payloads]]:
@@ -132,23 +158,32 @@ def _needed(writers: Writers, head: Revision, pieces: list[_Piece]) -> Iterator[
         for watch in watches_of(head, Weakened(piece.shape.name, piece.prop.name)):
             words = (watch.words or frozenset()) | {piece.support.accepts.removeprefix("the key ")}
             watched.setdefault(watch._replace(words=words), []).append(piece)
+    found = [v for v in versions(writers, watched) if v.position == 0 or not v.is_as_base] if watched else []
+    blobs = [*dict.fromkeys(blob for version in found for blob in version.blobs if blob)]
+    texts = dict(zip(blobs, writers.contents(blobs), strict=True)) if blobs else {}
+    classes_in = cache(lambda blob: read_classes(Source(blob, texts[blob], lazy=True)))
     answered: set[Support] = set()
-    for watch, position, is_as_base in versions(writers, watched) if watched else ():
-        open_ = [piece for piece in watched[watch] if piece.support not in answered]
-        old = load(writers.at(position), watch.name) if open_ and (position == 0 or not is_as_base) else None
-        for piece in (piece for piece in open_ if old and piece.serves(old)):
-            answered.add(piece.support)
-            yield piece.support, Payloads(position, writers.at(position), (watch.name,), None)
+    for watch, position, _, blobs_then in found:
+        for piece in (piece for piece in watched[watch] if piece.support not in answered):
+            # The class's own files tell whether it is worth opening the whole release.
+            family = {fold(watch.name), *piece.shape.keys}
+            classes = [c for blob in blobs_then if blob for c in classes_in(blob) if c.key in family]
+            is_there = any(declared.key == fold(watch.name) for declared in classes)
+            is_likely = is_there and piece.serves([p for c in classes for p in c.properties.values()])
+            old = load(writers.at(position), watch.name) if is_likely else None
+            if old and piece.serves(old.properties):
+                answered.add(piece.support)
+                yield piece.support, Payloads(position, writers.at(position), (watch.name,), None)
 
 
-def _has(name: str, only: str = "") -> Callable[[Shape], bool]:
+def _has(name: str, only: str = "") -> Serves:
     """Whether a class has a property; if a type is given, of just that type."""
     return lambda old: any(
-        p.name == name and (not only or (p.type or frozenset()) - {"null"} == {only}) for p in old.properties
+        p.name == name and (not only or (p.type or frozenset()) - {"null"} == {only}) for p in old
     )
 
 
-def _lacks(name: str) -> Callable[[Shape], bool]:
+def _lacks(name: str) -> Serves:
     return lambda old: not _has(name)(old)
 
 

@@ -1,0 +1,49 @@
+"""`queuesafe list`: what a revision stores, and which support for old formats can go."""
+
+import argparse
+
+from queuesafe.analysis.opening import opened_app
+from queuesafe.comparison import change_between
+from queuesafe.errors import CannotCheck
+from queuesafe.git.snapshot import WORK_TREE
+from queuesafe.listing import report
+from queuesafe.listing.entries import candidates, entries
+from queuesafe.rules.retention.support import supports
+from queuesafe.settings_file import settings_at
+from queuesafe.terminal import printable, write
+
+_EXAMPLES = """\
+examples:
+  queuesafe list                  every stored class, and the support for old formats
+  queuesafe list Money            every trail by which one class gets into a payload
+  queuesafe list --head v2.3.0    what a release stores
+
+exit status: 0 listed; 1 CLASS is not stored; 2 could not list"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    parser.add_argument("name", nargs="?", metavar="CLASS", help="a class, by its short or full name")
+    parser.add_argument("--head", metavar="REV", help="take the code from a commit (default: the work tree)")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
+def run(args: argparse.Namespace) -> int:
+    change = change_between(*[args.head] * 2) if args.head else change_between("HEAD", WORK_TREE)
+    name = args.name and args.name.replace("/", "\\")
+    with opened_app(change, settings_at(change.head.revision)) as program:
+        shapes = candidates(program.head, name)
+        if name is not None and not (name and shapes):
+            raise CannotCheck(f"this project declares no class `{args.name}`.")
+        if name:
+            heirs = (heir for shape in shapes for heir in program.head.codebase.descendants(shape.declared))
+            shapes = [*filter(None, map(program.head.codebase.shape_of, dict.fromkeys(heirs)))]
+        stored = [*entries(program.head, shapes)]
+        kept = supports(change, program, (entry.shape for entry in stored))
+        if args.format == "json":
+            write(report.as_json(stored, kept))
+        elif name and not stored:
+            write(f"No code in this repository puts {printable(name)} in a queue.\n")
+        else:
+            write((report.in_detail if name else report.as_text)(stored, kept))
+    return 1 if name and not stored else 0

@@ -1,0 +1,1 @@
+"""`queuesafe list`: what one revision stores."""
