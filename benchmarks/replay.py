@@ -1,6 +1,6 @@
 """Checks each of a repository's last commits that touch PHP against its parent: findings, time and memory.
 
-python -m benchmarks.replay REPOSITORY [--commits 500] [--skip 0] [--exhaustive] [--save FILE]
+python -m benchmarks.replay REPOSITORY [--commits 500] [--stored | --paths GLOB...] [--exhaustive]
 """
 
 import argparse
@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from statistics import median, quantiles
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.timing import Sample, sample
@@ -52,7 +52,16 @@ def check(repository, commit, **env):
     return Run(commit, len(changed.splitlines()), timed, findings)
 
 
+def stored_paths(repository):
+    """The classes that are stored today, and the usual folders, for those that once were."""
+    command = [sys.executable, "-I", "-m", "queuesafe", "list", "--head", "HEAD", "--format", "json"]
+    classes = json.loads(subprocess.check_output(command, cwd=repository))["classes"]
+    folders = ("Jobs", "Events", "Listeners", "Mail", "Notifications")
+    return [*(each["path"] for each in classes), *(f"*app/*{folder}/*.php" for folder in folders)]
+
+
 def replay(options):
+    paths = stored_paths(options.repository) if options.stored else options.paths
     limits = f"-{options.commits}", f"--skip={options.skip}"
     log = git(
         options.repository,
@@ -62,7 +71,7 @@ def replay(options):
         *limits,
         "--format=%H",
         "--",
-        *options.paths,
+        *paths,
     )
     for commit in log.split():
         run = check(options.repository, commit)
@@ -77,7 +86,8 @@ def summary(runs):
     for severity, count in sorted(Counter(severity for _, severity in found).items()):
         yield f"{severity}: {count} findings in {commits[severity]} commits"
     starts = [run.sample.starts for run in runs]
-    yield f"{len(runs)} commits: median {median(starts):.1f} starts, 95th percentile {quantiles(starts * 2, n=20)[-1]:.1f}"
+    tail = sorted(starts)[len(starts) * 95 // 100]
+    yield f"{len(runs)} commits: median {median(starts):.1f} starts, 95th percentile {tail:.1f}"
     yield f"slowest: {max(runs, key=lambda run: run.sample.starts)}"
     yield f"nearest to its budget: {max(runs, key=lambda run: run.sample.starts / run.budget)}"
     yield f"largest: {max(runs, key=lambda run: run.sample.megabytes)}"
@@ -100,6 +110,7 @@ def main():
     parser.add_argument("--commits", type=int, default=500)
     parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--paths", nargs="+", default=["*.php"], help="take the commits that touch these")
+    parser.add_argument("--stored", action="store_true", help="take those that touch a stored class")
     parser.add_argument("--exhaustive", action="store_true", help="compare with a run that takes no shortcut")
     parser.add_argument("--save", metavar="FILE", help="write each commit's cost and findings as JSON lines")
     options = parser.parse_args()

@@ -149,7 +149,7 @@ def test_the_hook_loads_only_the_remedy_that_it_asks_about(project):
     assert [name for name in unneeded if f"import 'queuesafe.{name}'" in result.stderr] == []
 
 
-def test_the_markdown_report_shows_every_edit_of_a_mass_move(repo):
+def test_the_markdown_report_shows_one_edit_of_a_mass_move(repo):
     def jobs(folder):
         job = PLAIN_JOB.replace("App\\Jobs", f"App\\{folder}").replace("public int", "private int")
         return {f"app/{folder}/R{n}.php": job.replace("class Report", f"class R{n}") for n in range(22)}
@@ -158,6 +158,6 @@ def test_the_markdown_report_shows_every_edit_of_a_mass_move(repo):
     released(repo).commit(dict.fromkeys(jobs("Jobs")) | jobs("Exports"))
     report = repo.queuesafe("check", "--format", "markdown").stdout
     diffs = re.findall(r"(?s)```diff\n(.*?)```", report)
-    assert len(diffs) == 22 and all("class_alias" in diff and "__unserialize" in diff for diff in diffs)
+    assert len(diffs) == 1 and all("class_alias" in diff and "__unserialize" in diff for diff in diffs)
     repo.run("git", "apply", stdin="".join(diffs)).check_returncode()
-    assert repo.queuesafe("check").returncode == 0
+    assert "21 more like it" in report and "21 classes moved" in repo.queuesafe("check").stdout

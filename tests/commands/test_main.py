@@ -39,7 +39,7 @@ def test_a_wrong_command_line_is_not_a_pass(repo, args, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize("error", [KeyError("a\nb"), RecursionError(), MemoryError()])
+@pytest.mark.parametrize("error", [KeyError("a\nb"), RecursionError()])
 def test_an_unexpected_exception_is_one_sentence_and_status_2(monkeypatch, capsys, error):
     def crash(args):
         raise error

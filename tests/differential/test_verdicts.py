@@ -8,13 +8,10 @@ from tests.differential.batch import Batch
 from tests.differential.describe import describe
 from tests.differential.edits import random_pair
 
-NOT_YET_FOLLOWED = {"first in a chain"}
-
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_verdicts_match_what_laravel_does(laravel, tmp_path, seed):
     pairs = [random_pair(seed, number) for number in range(250)]
-    pairs = [pair for pair in pairs if not {pair.before.dispatch, pair.after.dispatch} & NOT_YET_FOLLOWED]
     compared = Batch(laravel, tmp_path, pairs).compare()
     comparisons = [comparison for both in compared for comparison in both]
 

@@ -189,7 +189,7 @@ def test_what_is_not_clear_is_left_alone(repo):
                 gains(
                     "public ?string $format;" + ctor(f"{ID}, $as = null", "$as ??= f(); $this->format = $as;")
                 ),
-                "in several steps",
+                "nothing in an old payload",
             ),
             "MaybeRenamed": (
                 Scenario(

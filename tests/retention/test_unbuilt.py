@@ -135,3 +135,9 @@ def test_a_parent_is_free_only_if_none_of_its_heirs_is_dispatched(past):
     past.commit(100, job() + rest)
     [finding] = past.check(job(WITH_FORMAT, "record($this->format);") + rest).findings
     assert "App\\Jobs\\Weekly" in finding["affects"]
+
+
+def test_a_job_that_nothing_builds_has_queued_no_closure_either(past):
+    body = "use Queueable; public function handle() { dispatch(function () { record(1); }); }"
+    past.commit(100, f"--- Jobs/Report\nclass Report implements ShouldQueue {{ {body} }}\n{IDLE}")
+    assert past.check(IDLE).summary == []

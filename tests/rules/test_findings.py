@@ -56,7 +56,9 @@ def test_the_way_back_is_the_same_rules(here):
     before = job(
         "public function __construct(public int $id, public bool $verbose) {}", reads="$this->verbose"
     )
-    after = job("public function __construct(public ?int $id, public $note = null) {}", reads="$this->note")
+    after = job(
+        "public function __construct(public ?int $id, public $note = null) {}", reads="1, $this->note"
+    )
 
     assert summary(findings_between(here, {REPORT: before}, {REPORT: after})) == [
         "rollout property-missing Report::$verbose",

@@ -3,9 +3,9 @@
 import argparse
 
 from queuesafe.analysis.opening import opened_app
-from queuesafe.comparison import change_between
 from queuesafe.errors import CannotCheck
-from queuesafe.git.snapshot import WORK_TREE
+from queuesafe.git.revisions import commit, empty_tree, find_commit
+from queuesafe.git.snapshot import WORK_TREE, compare
 from queuesafe.listing import report
 from queuesafe.listing.entries import candidates, entries
 from queuesafe.rules.retention.support import supports
@@ -29,7 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    change = change_between(*[args.head] * 2) if args.head else change_between("HEAD", WORK_TREE)
+    last = commit(args.head) if args.head is not None else find_commit("HEAD")
+    change = compare(last or empty_tree(), last if last and args.head else WORK_TREE)
     name = args.name and args.name.replace("/", "\\")
     with opened_app(change, settings_at(change.head.revision)) as program:
         shapes = candidates(program.head, name)
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
             heirs = (heir for shape in shapes for heir in program.head.codebase.descendants(shape.declared))
             shapes = [*filter(None, map(program.head.codebase.shape_of, dict.fromkeys(heirs)))]
         stored = [*entries(program.head, shapes)]
-        kept = supports(change, program, (entry.shape for entry in stored))
+        kept = supports(change, program, (entry.shape for entry in stored)) if last else []
         if args.format == "json":
             write(report.as_json(stored, kept))
         elif name and not stored:

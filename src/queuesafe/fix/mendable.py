@@ -3,6 +3,7 @@
 It asks the remedies themselves, while all that they need is at hand. A run with no finding loads none.
 """
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from queuesafe.finding import Finding
@@ -23,7 +24,9 @@ class Mendable:
         identity = case.rule, case.problem.class_name, case.problem.member
         is_new = identity not in self._answers and len(self._answers) < _MOST_FINDINGS
         if case.severity == "breaking" and is_new:
-            self._answers[identity] = _has_few_heirs(case) and _has_remedy(case)
+            self._answers[identity] = False
+            with suppress(Exception):  # A suggestion must never cost the verdict.
+                self._answers[identity] = _has_few_heirs(case) and _has_remedy(case)
         return case
 
     def marked(self, findings: list[Finding]) -> list[Finding]:

@@ -53,7 +53,7 @@ def candidates(revision: Revision, name: str | None = None) -> list[Shape]:
 def entries(revision: Revision, shapes: list[Shape]) -> Iterator[Entry]:
     for shape in (shape for shape in shapes if shape.declared.concrete):
         found = [trail for trail in trails(revision, shape) if may_wait(revision, trail)]
-        found.sort(key=lambda trail: (not _is_own(shape, trail), trail.root == shape))
+        found.sort(key=lambda trail: (not _is_own(shape, trail), trail.root == shape, len(trail.spelt(""))))
         if found:
             yield Entry(shape, _kind(shape, found[0]), _queues(revision, found), found)
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-_NAMES = rb"((?:[\w\\,\s\x80-\xff]++|/\*.*?\*/|(?://|#)[^\n]*+)++)"
+_COMMENT = rb"/\*.*?\*/|(?://|#)[^\n]*+"
+_NAMES = rb"((?:[\w\\,\s\x80-\xff]++|%s)++)" % _COMMENT
 _WORD = re.compile(rb"([\w\x80-\xff]++)(?!\\)")
 
 
@@ -34,5 +35,6 @@ def declared_words(text: bytes) -> frozenset[bytes]:
 
 def may_have_factory(text: bytes, words: Iterable[bytes]) -> bool:
     """Whether a static method in lower-case text says that it returns its own class, or one of these."""
-    returned = re.findall(rb"static\s+(?:\w+\s+)?function\s[^{;]*\)\s*:([^{;]*)", text)
+    heading = rb"(?s)static\s+(?:\w+\s+)?function\s((?:%s|[^{;])*+)" % _COMMENT
+    returned = (re.sub(_COMMENT, b"", found).rpartition(b")")[2] for found in re.findall(heading, text))
     return not {b"self", b"static", *words}.isdisjoint(_WORD.findall(b" ".join(returned)))

@@ -44,7 +44,7 @@ RULE = ChangeRule(
     "fixture-broken",
     "A frozen payload is restored at the base, and no longer is",
     """The other rules compare two revisions, and so know only the format that the base writes. A fixture from
-`queuesafe fixture` keeps an older one in sight for as long as delayed and failed jobs may hold it. Each is
+`queuesafe fixture` keeps an older one under test for as long as delayed and failed jobs may hold it. Each is
 restored on paper at the base and at the head, by the same rules.
 
 A cause that another finding already names is not reported twice.""",

@@ -8,6 +8,7 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 
@@ -24,6 +25,8 @@ def needs(revision: Revision, name: str, shape: Shape, trails: Sequence[Trail]) 
     found: list[Wanted] = []
     for trail in trails:
         role = trail.links[-1].role
+        # A job's closures are queued only by its own code.
+        role = "job" if role == "closure" and has_role(revision, trail.root, "job") else role
         if role in _BUILT_BY_THE_PROJECT or role == "broadcast":
             found.append(_wanted(revision, trail.root, is_event=role == "broadcast"))
             continue

@@ -11,6 +11,7 @@ from queuesafe.php.shape import Shape
 
 Kind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
 
+MODEL_SETTINGS = ("fillable", "guarded", "casts", "table")
 _BEFORE_ONLY = ("__construct", "__serialize", "__sleep")
 _ON_RESTORE = ("__unserialize", "__wakeup")
 _UNIQUENESS = ("uniqueid", "uniquevia", "displayname")
@@ -67,7 +68,7 @@ def kind(shape: Shape) -> Kind:
 def _looks_like_model(shape: Shape) -> bool:
     """For one that extends a package's model, such as a role or a token."""
     inherited = [declared.parent for declared in shape.lineage if declared.parent in shape.unknown]
-    settings = any(prop.name in ("fillable", "guarded", "casts", "table") for prop in shape.properties)
+    settings = any(prop.name in MODEL_SETTINGS for prop in shape.properties)
     return bool(inherited) and (
         settings or any("\\Models\\" in f"{name}" for name in (shape.name, *inherited))
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from queuesafe.git.search import stem
 from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.lifecycle import MODEL_SETTINGS, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, tag
@@ -16,7 +16,6 @@ from queuesafe.php.shape import Shape
 from queuesafe.php.source import decode, encode, short
 
 _ENUM = rb"enum\s+\w+\s*(?:[:{/]|implements)"
-_MODEL_SETTINGS = ("fillable", "guarded", "casts", "table")
 
 
 def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
@@ -100,7 +99,7 @@ def _looks_queued(text: bytes, supertypes: list[bytes]) -> bool:
     is_named_so = any(
         b"\\jobs\\" in name or name.endswith(b"job") or b"\\models\\" in name for name in supertypes
     )
-    settings = any(re.search(rb"\$%s\s*[=;]" % name.encode(), text) for name in _MODEL_SETTINGS)
+    settings = any(re.search(rb"\$%s\s*[=;]" % name.encode(), text) for name in MODEL_SETTINGS)
     return is_named_so or settings or re.search(rb"namespace [\w\\]*\\models\b", text) is not None
 
 

@@ -51,4 +51,5 @@ def _is_bound(revision: Revision, shape: Shape) -> bool:
 
 def has_bound_method(revision: Revision, shape: Shape) -> bool:
     """`bindMethod()` lets a provider pass whatever it likes."""
-    return any(True for _ in revision.codebase.files_naming(shape.name, alongside(rb"bindmethod")))
+    files = revision.codebase.files_naming(shape.name, alongside(rb"bindmethod"))
+    return any(node.type == "name" for file in files for node in file.source.nodes_named("bindMethod"))

@@ -32,7 +32,7 @@ from queuesafe.php.source import decode, encode
 
 _PROPERTIES = "|".join(name.lower() for name, option in PROPERTIES.items() if option != "delay")
 _METHODS = "|".join(name for name, option in METHODS.items() if option != "delay")
-_PROPERTY = r"(?:->|public [\w ?|]*\$)"
+_PROPERTY = r"(?:->\s*|public\s[\w\s?|]*\$)"
 _BY_THE_CLASS = rf"(?:{_METHODS})\s*\(|{_PROPERTY}(?:{_PROPERTIES})\s*=[^=>]|attributes\\[{{qc]"
 _OWN_CHOICE = re.compile(rf"shouldqueue|\$this->on|{_BY_THE_CLASS}".encode())
 # Where the queue is given as a plain string, that is the first group.

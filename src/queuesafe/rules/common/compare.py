@@ -32,7 +32,9 @@ def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[C
     new = restoration.restorable
     if unknown := new and undecided_by(restoration.old) + undecided_by(new):
         other = _problems(restoration.assuming_models(), skipped)
-        doubt = f"This depends on whether {unknown[0]} uses SerializesModels, and it is not in sight."
+        doubt = (
+            f"This depends on whether {unknown[0]} uses SerializesModels, and it is not in this repository."
+        )
         found = {
             key: case if key in found and key in other else case.in_doubt(doubt)
             for key, case in (other | found).items()

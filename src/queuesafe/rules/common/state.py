@@ -106,7 +106,9 @@ def _is_given_as_before(restoration: Restoration, slot: Slot) -> bool:
     # A constructor turns `'5'` into 5, and `unserialize()` does not.
     if not arrival.by_models and {"int", "float", "bool"} & (arrival.prop.type or set()):
         return False
-    now = {c.source.code(node) for node, c, _ in given_to(restoration.reader, new, arrival.prop) if node}
+    given = given_to(restoration.reader, new, arrival.prop)
+    # An array's item has whichever type the array came with that time.
+    now = {c.source.code(node) for node, c, _ in given if node and node.type != "subscript_expression"}
     return all(
         node and (context.source.code(node) in now or MIXED not in writer.documented.values(node, context))
         for node, context, _ in given_to(writer, restoration.old, slot.prop)

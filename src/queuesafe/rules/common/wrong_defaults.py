@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
+from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.serialization.given_values import callers, given_to
 from queuesafe.laravel.serialization.restored_state import Arrival
@@ -50,10 +51,10 @@ def _may_be_read_anew(restoration: Restoration, new: Shape, arrival: Arrival) ->
     if arrival.prop.visibility != "public" or kind(new) not in ("object", "broadcast"):
         return False
     before, after = restoration.writer.codebase, restoration.reader.codebase
-    was, fetch = before.snapshot.blobs, b"->" + encode(arrival.prop.name).lower()
+    was, name = before.snapshot.blobs, encode(arrival.prop.name)
     edited = (path for path, blob in after.snapshot.blobs.items() if was.get(path, blob) != blob)
     others = (path for path in edited if path.endswith(".php") and path != new.declared.source.path)
-    return any(fetch in (after.snapshot.read(path) or b"").lower() for path in others)
+    return any(any(word_offsets(after.snapshot.read(path) or b"", name)) for path in others)
 
 
 def of_kept_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
