@@ -1,10 +1,13 @@
-"""A large, seeded Laravel project: 25,000 files, of which 2,000 are jobs that extend one base class."""
+"""Seeded Laravel projects, with the shapes that make real ones slow to check."""
 
 import random
 import subprocess
 
 FILES, JOBS = 25_000, 2_000
 BASE_JOB = "app/Jobs/BaseJob.php"
+INNERMOST_VALUE = "app/Values/Value0.php"
+_COMPOSER = '{"require": {"laravel/framework": "^12.0"}, "autoload": {"psr-4": {"App\\\\": "app/"}}}'
+_TRAIT = "<?php\n\nnamespace App;\n\ntrait Hashes\n{\n    public function hash($id) { return md5($id); }\n}\n"
 _BASE = """<?php
 
 namespace App\\Jobs;
@@ -48,28 +51,52 @@ def _class(draw, name, heading, constructor, methods):
     return "app" + name[3:].replace("\\", "/") + ".php", text + "\n".join(bodies) + "}\n"
 
 
-def files():
+def large_project():
+    """25,000 files: 2,000 jobs with one base class, a trait in every tenth class, 12 MB of translations."""
     draw = random.Random(0)
-    yield (
-        "composer.json",
-        '{"require": {"laravel/framework": "^12.0"}, "autoload": {"psr-4": {"App\\\\": "app/"}}}',
-    )
-    yield BASE_JOB, _BASE
+    yield from {"composer.json": _COMPOSER, BASE_JOB: _BASE, "app/Hashes.php": _TRAIT}.items()
     for number in range(JOBS):
-        constructor = "public function __construct(public int $id) {}"
-        yield _class(draw, f"App\\Jobs\\Job{number}", " extends BaseJob", constructor, ["handle", "prepare"])
+        members = f"{_hashes(number)}public function __construct(public int $id) {{}}"
+        yield _class(draw, f"App\\Jobs\\Job{number}", " extends BaseJob", members, ["handle", "prepare"])
     for number in range(FILES - JOBS - 1):
+        members = f"{_hashes(number)}public function __construct(private int $limit) {{}}"
+        if number < JOBS:
+            members += f"\n\n    public function send() {{ \\App\\Jobs\\Job{number}::dispatch(1); }}"
         methods = [f"step{step}" for step in range(draw.randrange(2, 12))]
-        yield _class(
-            draw, _service_name(number), "", "public function __construct(private int $limit) {}", methods
+        yield _class(draw, _service_name(number), "", members, methods)
+    for language in range(40):
+        rows = "".join(
+            f"    'text{n}' => 'Hashes of Job{n} wait in the queue ({language})',\n" for n in range(5000)
         )
+        yield f"lang/en_{language}/texts.php", f"<?php\n\nreturn [\n{rows}];\n"
 
 
-def generate(folder):
+def _hashes(number):
+    return "" if number % 10 else "use \\App\\Hashes;\n\n    "
+
+
+def value_objects(count):
+    """Each holds the one before it and two drawn at random, and a job holds every tenth."""
+    draw = random.Random(0)
+    yield from {"composer.json": _COMPOSER, BASE_JOB: _BASE}.items()
+    for number in range(count):
+        held = (max(number - 1, 0), draw.randrange(count), draw.randrange(count))
+        parameters = ", ".join(f"public ?Value{other} $part{n}" for n, other in enumerate(held))
+        yield _class(
+            draw, f"App\\Values\\Value{number}", "", f"public function __construct({parameters}) {{}}", []
+        )
+        if number % 10 == 9:
+            constructor = f"public function __construct(public \\App\\Values\\Value{number} $value) {{}}"
+            yield _class(draw, f"App\\Jobs\\Job{number}", " extends BaseJob", constructor, ["handle"])
+
+
+def generate(folder, files):
     subprocess.run(["git", "init", "-q", "--bare", "-b", "main", folder], check=True)
-    stream = ["commit refs/heads/main\ncommitter benchmark <benchmark@example.com> 0 +0000\ndata 0\n"]
-    stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files()]
+    stream = ["commit refs/heads/main\ncommitter benchmark <benchmark@example.com> now\ndata 0\n"]
+    stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files]
     subprocess.run(
-        ["git", "-C", folder, "fast-import", "--quiet"], input="".join(stream).encode(), check=True
+        ["git", "-C", folder, "fast-import", "--quiet", "--date-format=now"],
+        input="".join(stream).encode(),
+        check=True,
     )
     return folder

@@ -83,6 +83,18 @@ def worst_cases(bench, runs):
         yield label, bench.staged([edit] * min(runs, 3), bench.queuesafe, "check", "--staged")
 
 
+def interlinked(bench, runs):
+    for count in (100, 1000):
+        repository = generated.generate(bench.scratch / f"values{count}", generated.value_objects(count))
+        bench.workspace = Workspace(repository, bench.scratch / f"checkout{count}", 0)
+        content = bench.workspace.sources[generated.INNERMOST_VALUE].replace(b"$part0", b"$first")
+        edits = [(generated.INNERMOST_VALUE, content)] * min(runs, 3)
+        yield (
+            f"one of {count} interlinked value objects",
+            bench.staged(edits, bench.queuesafe, "check", "--staged"),
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -99,11 +111,14 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        repository = generated.generate(scratch / "generated") if options.generate else options.repository
+        repository = options.repository or generated.generate(
+            scratch / "generated", generated.large_project()
+        )
         bench = Bench(scratch, Workspace(repository, scratch / "checkout", options.seed))
         print(HEADER)
         suites = [worst_cases if options.worst else checks]
         suites += [import_module("benchmarks.interfaces").runs] if options.interfaces else []
+        suites += [interlinked] if options.generate and not options.worst else []
         for runs in suites:
             for label, samples in runs(bench, options.runs):
                 if samples:

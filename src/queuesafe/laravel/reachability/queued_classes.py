@@ -82,7 +82,7 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
         yield Link(
             "job",
             shape,
-            doubt=f"{shape.declared.short} extends a class that is not in this repository, which may queue it.",
+            doubt=f"{shape.declared.short} extends a class from elsewhere, which may queue it.",
         )
 
 

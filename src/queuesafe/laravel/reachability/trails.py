@@ -1,9 +1,6 @@
 """One graph for each revision: its nodes are classes, and an edge leads from a class to one that holds it."""
 
-from collections.abc import Callable, Iterator
-from heapq import heappop, heappush
-from itertools import count
-from typing import NamedTuple
+from collections.abc import Callable
 
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH
 from queuesafe.laravel.framework.revision import Revision
@@ -13,13 +10,6 @@ from queuesafe.laravel.reachability.middleware_and_context import links_beside
 from queuesafe.laravel.reachability.narrowing import surveyed
 from queuesafe.laravel.reachability.queued_classes import has_role, own_links
 from queuesafe.php.shape import Shape
-
-
-class _Way(NamedTuple):
-    """The first step of a shortest trail."""
-
-    length: int
-    link: Link
 
 
 def direct_links(revision: Revision, shape: Shape) -> list[Link]:
@@ -44,55 +34,65 @@ class Graph:
         self._ends: dict[Shape, list[Link]] = {}
         self._candidates: dict[Shape, dict[Shape, list[Candidate]]] = {}
         self._links: dict[tuple[Shape, Shape], list[Link]] = {}
-        # For each class, and each end that it reaches with its state.
-        self._ways: dict[Shape, dict[Link, _Way]] = {}
+        # The classes whose state reaches a queue.
+        self._live: set[Shape] = set()
+        self._steps: dict[Shape, list[Link]] = {}
+        self._ways: dict[Shape, list[tuple[Link, ...]]] = {}
 
     def trails(self, shape: Shape) -> list[Trail]:
         """For each property that holds the class, a shortest trail to each queued class behind it."""
         self._explore(shape)
         found = [Trail((end,)) for end in self._ends[shape]]
-        for holder in self._candidates[shape]:
-            for link in self._between(shape, holder) if self._ways[holder] else ():
-                found += [Trail((link, *self._onwards(holder, end))) for end in self._ways[holder]]
+        for link in self._to_live_holders(shape):
+            if link.holder not in self._ways:
+                self._ways[link.holder] = self._onwards(link.holder, lambda _: True)
+            found += [Trail((link, *way)) for way in self._ways[link.holder]]
         return sorted(found, key=lambda trail: (len(trail.links), *map(_order, trail.links)))
 
     def detour(self, trail: Trail, is_usable: Callable[[Link], bool]) -> Trail | None:
         """Another trail with the same first and last link, by usable links alone."""
-        first, end = trail.first, trail.links[-1]
-        waiting: list[tuple[Link, ...]] = [(first,)]
-        seen = {first.holder}
-        for links in waiting:
-            held = links[-1].holder
-            if end in self._ends[held]:
-                return Trail((*links, end))
-            for holder in self._candidates[held]:
-                onward = (
-                    self._between(held, holder) if holder not in seen and end in self._ways[holder] else ()
-                )
-                for link in [link for link in onward if link.state and is_usable(link)][:1]:
-                    seen.add(holder)
-                    waiting.append((*links, link))
-        return None
+        ways = self._onwards(trail.first.holder, is_usable)
+        return next((Trail((trail.first, *way)) for way in ways if way[-1] == trail.links[-1]), None)
 
-    def _onwards(self, holder: Shape, end: Link) -> Iterator[Link]:
-        while (link := self._ways[holder][end].link) != end:
-            yield link
-            holder = link.holder
-        yield end
+    def _onwards(self, start: Shape, is_usable: Callable[[Link], bool]) -> list[tuple[Link, ...]]:
+        """A shortest way to each end. Ties go by name, never by the order of the search."""
+        waiting: list[tuple[Shape, tuple[Link, ...]]] = [(start, ())]
+        found: dict[Link, tuple[Link, ...]] = {}
+        seen = {start}
+        for shape, way in waiting:
+            for end in (end for end in self._ends[shape] if end.state):
+                found.setdefault(end, (*way, end))
+            for link in self._to_live_holders(shape):
+                if link.state and link.holder not in seen and is_usable(link):
+                    seen.add(link.holder)
+                    waiting.append((link.holder, (*way, link)))
+        return list(found.values())
+
+    def _to_live_holders(self, shape: Shape) -> list[Link]:
+        if shape not in self._steps:
+            live = (holder for holder in self._candidates[shape] if holder in self._live)
+            links = (link for holder in live for link in self._between(shape, holder))
+            self._steps[shape] = sorted(links, key=_order)
+        return self._steps[shape]
 
     def _explore(self, start: Shape) -> None:
-        """A class that was explored before has all its holders explored too, so its ways are final."""
-        fresh = [] if start in self._ways else [start]
-        self._ways.setdefault(start, {})
+        """A class that was explored before has all its holders explored too, so it is settled."""
+        fresh = [] if start in self._ends else [start]
         holding: dict[Shape, list[Shape]] = {}
         for shape in fresh:
             self._visit(shape)
             for holder in self._candidates[shape]:
-                holding.setdefault(holder, []).append(shape)
-                if holder not in self._ways:
-                    self._ways[holder] = {}
+                if holder not in self._ends and holder not in holding:
                     fresh.append(holder)
-        self._spread(fresh, holding)
+                holding.setdefault(holder, []).append(shape)
+        self._live.update(shape for shape in fresh if any(end.state for end in self._ends[shape]))
+        # From the queue inwards, so that links are worked out only where they lead to one.
+        waiting = [holder for holder in holding if holder in self._live]
+        for holder in waiting:
+            for shape in holding.get(holder, ()):
+                if shape not in self._live and any(link.state for link in self._between(shape, holder)):
+                    self._live.add(shape)
+                    waiting.append(shape)
 
     def _visit(self, shape: Shape) -> None:
         revision = self._revision
@@ -106,27 +106,6 @@ class Graph:
             self._ends[shape] += dict.fromkeys(receivers)
             for candidate in candidates:
                 self._candidates[shape].setdefault(candidate.holder, []).append(candidate)
-
-    def _spread(self, fresh: list[Shape], holding: dict[Shape, list[Shape]]) -> None:
-        """From the queue inwards, shortest first. Ties go by name, never by the order of the search."""
-        heap: list[tuple[int, tuple[str, ...], int, Shape, Link, Link]] = []
-        turn = count()
-
-        def offer(holder: Shape, end: Link, length: int) -> None:
-            for shape in (shape for shape in holding.get(holder, ()) if end not in self._ways[shape]):
-                for link in (link for link in self._between(shape, holder) if link.state):
-                    heappush(heap, (length + 1, _order(link), next(turn), shape, end, link))
-
-        for shape in fresh:
-            heap += [(1, (), next(turn), shape, end, end) for end in self._ends[shape] if end.state]
-        for holder in holding:
-            for end, way in self._ways[holder].items():
-                offer(holder, end, way.length)
-        while heap:
-            length, _, _, shape, end, link = heappop(heap)
-            if end not in self._ways[shape]:
-                self._ways[shape][end] = _Way(length, link)
-                offer(shape, end, length)
 
     def _between(self, shape: Shape, holder: Shape) -> list[Link]:
         if (shape, holder) not in self._links:
