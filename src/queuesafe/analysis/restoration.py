@@ -165,10 +165,20 @@ class Restoration:
                 self.restored.mechanism == "custom" and arrival.origin.keys and not arrival.by_models
             )
             hook, carriers = None if is_restoring else self.restored.hook, self._carriers(self.reader)
-            self._reads[arrival] = worker_reads(
+            found = worker_reads(
                 self.reader, self.restorable, arrival.prop, carriers, hook, self._known, writer=self.writer
             )
+            is_seen = found and all(read.method for read in found)
+            self._reads[arrival] = [] if is_seen and self.is_out_of_reach(arrival.prop) else found
         return self._reads[arrival]
+
+    def is_out_of_reach(self, prop: Property) -> bool:
+        """Whether only code that never gets the restored object reads the property."""
+        if any(len(trail.links) == 1 for trail in self.carrying):
+            return False
+        from queuesafe.laravel.worker.held_reads import is_out_of_reach
+
+        return is_out_of_reach(self.writer, self.reader, self.old, prop.name)
 
     def earlier_reads(self, prop: Property | None) -> list[Read]:
         """Where the writer's own worker read a property."""

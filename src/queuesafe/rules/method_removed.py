@@ -2,11 +2,14 @@ from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import METHOD_CALLS, parts
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
 _STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray": ("todatabase",)}
@@ -20,7 +23,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         kept = new.methods.get(name)
         if (kept and (kept.public or not method.public)) or (not kept and _is_supplied(new, method)):
             continue
-        if trails := [trail for trail in restoration.calls if _needs(trail, method, old, new)]:
+        trails = [trail for trail in restoration.calls if _needs(trail, method, old, new)]
+        if trails and not _left_with_its_caller(restoration, method):
             owner = method.owner if restoration.writer.codebase.owns(method.owner) else old.declared
             yield Problem(
                 owner.name,
@@ -45,6 +49,25 @@ def _is_supplied(new: Shape, method: Method) -> bool:
     overrode_unseen = extends_stub and f"parent::{method.name}(" in method.source.code(method.node)
     is_scope = f"scope{method.name.lower()}" in new.methods and kind(new) == "model"
     return "__call" in new.methods or is_scope or inherits_method(new, method.name) or overrode_unseen
+
+
+def _left_with_its_caller(restoration: Restoration, method: Method) -> bool:
+    """A payload names only a notification's channel, so the project's own channel may call another method."""
+    built_in = [f"to{channel.lower()}" for channel in channels(restoration.old)]
+    if kind(restoration.old) != "notification" or method.name.lower() in built_in:
+        return False
+    return _is_called(restoration.writer, method) and not _is_called(restoration.reader, method)
+
+
+def _is_called(revision: Revision, method: Method) -> bool:
+    """From another class, by name or through `method_exists()`."""
+    return any(
+        word.type == "string_content"
+        or (call.type in METHOD_CALLS and source.raw(parts(call)[0]) != b"$this")
+        for source in (file.source for file in revision.codebase.files_with(method.name))
+        for word in source.nodes_named(method.name)
+        if (call := word.parent)
+    )
 
 
 def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:

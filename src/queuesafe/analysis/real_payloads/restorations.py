@@ -10,7 +10,7 @@ from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import Assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Slot, Stored
-from queuesafe.php.declarations import Class
+from queuesafe.php.declarations import Class, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.php.values import NULL, Value
@@ -69,6 +69,10 @@ class OfState(Restoration):
         state = super().assigned(slot)
         held = frozenset([slot.omitted]) if slot.omitted else slot.values
         return state._replace(values=held) if state.values and held else state
+
+    def is_out_of_reach(self, prop: Property) -> bool:
+        """A real payload may hold the object where the source does not show."""
+        return False
 
     def travels_in(self, group: str, trait: str) -> bool:
         idle = {NULL, Value("array", ())}

@@ -60,8 +60,9 @@ def stored_by_call(revision: Revision, shape: Shape, reference: Reference) -> It
         called: tuple[str, ...] = (source.text(field(node, "name")),) if reference.kind == "call" else ()
         if reference.kind in ("new", "type"):
             called = _called_in(closure, [*followed(shape, node, source)], reference)
-        # The parameter of a queued closure listener is its event.
-        yield Link("closure", user, contains(closure.child_by_field_name("parameters"), node), called)
+        # The parameter of a queued closure listener is its event. Any other comes from the container.
+        is_listener = any(source.called(d.node) == "queueable" for d in destinations(closure, source))
+        yield Link("closure", user, is_listener and contains(field(closure, "parameters"), node), called)
     if reference.kind == "name":
         yield from _passed_by_name(revision, shape, reference, user)
     elif value := object_at(revision, shape, reference):

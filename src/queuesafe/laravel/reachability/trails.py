@@ -43,7 +43,7 @@ class Graph:
         """For each property that holds the class, a shortest trail to each queued class behind it."""
         self._explore(shape)
         found = [Trail((end,)) for end in self._ends[shape]]
-        for link in self._to_live_holders(shape):
+        for link in self.holding(shape):
             if link.holder not in self._ways:
                 self._ways[link.holder] = self._onwards(link.holder, lambda _: True)
             found += [Trail((link, *way)) for way in self._ways[link.holder]]
@@ -62,13 +62,18 @@ class Graph:
         for shape, way in waiting:
             for end in (end for end in self._ends[shape] if end.state):
                 found.setdefault(end, (*way, end))
-            for link in self._to_live_holders(shape):
+            for link in self.holding(shape):
                 if link.state and link.holder not in seen and is_usable(link):
                     seen.add(link.holder)
                     waiting.append((link.holder, (*way, link)))
         return list(found.values())
 
-    def _to_live_holders(self, shape: Shape) -> list[Link]:
+    def ends(self, shape: Shape) -> list[Link]:
+        """The links by which an explored class is queued itself, or beside what is."""
+        return self._ends[shape]
+
+    def holding(self, shape: Shape) -> list[Link]:
+        """The properties that hold an explored class, as far as they lead to a queue."""
         if shape not in self._steps:
             live = (holder for holder in self._candidates[shape] if holder in self._live)
             links = (link for holder in live for link in self._between(shape, holder))
@@ -78,18 +83,18 @@ class Graph:
     def _explore(self, start: Shape) -> None:
         """A class that was explored before has all its holders explored too, so it is settled."""
         fresh = [] if start in self._ends else [start]
-        holding: dict[Shape, list[Shape]] = {}
+        held: dict[Shape, list[Shape]] = {}
         for shape in fresh:
             self._visit(shape)
             for holder in self._candidates[shape]:
-                if holder not in self._ends and holder not in holding:
+                if holder not in self._ends and holder not in held:
                     fresh.append(holder)
-                holding.setdefault(holder, []).append(shape)
+                held.setdefault(holder, []).append(shape)
         self._live.update(shape for shape in fresh if any(end.state for end in self._ends[shape]))
         # From the queue inwards, so that links are worked out only where they lead to one.
-        waiting = [holder for holder in holding if holder in self._live]
+        waiting = [holder for holder in held if holder in self._live]
         for holder in waiting:
-            for shape in holding.get(holder, ()):
+            for shape in held.get(holder, ()):
                 if shape not in self._live and any(link.state for link in self._between(shape, holder)):
                     self._live.add(shape)
                     waiting.append(shape)

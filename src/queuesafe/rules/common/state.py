@@ -269,6 +269,10 @@ def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned
         used = [read for read in unchecked if read.access.kind == "use"]
         return used or (_failing_on_null(restoration, arrival) if unchecked else [])
     unchecked = _unless_as_before(restoration, arrival, fallback, unchecked)
+    if unchecked and fallback == NULL and restoration.restorable:
+        from queuesafe.laravel.worker.view_flags import as_views_see_it
+
+        unchecked = [as_views_see_it(restoration.reader, restoration.restorable, read) for read in unchecked]
     # A test for null is a guard, as is `?:`. A plain test goes wrong if the value is meant to be true.
     meant_true = state.usual is not None and state.usual.truth
     return [
