@@ -73,6 +73,16 @@ class Restoration:
         return found
 
     @cached_property
+    def edited_text(self) -> tuple[bytes, bytes]:
+        """The writer's and the reader's code, without the parents and traits whose files are the same."""
+        old, new = self.old.lineage, self.new.lineage if self.new else []
+        was, now = (
+            b"\n".join(c.source.raw(c.node) for c in own if c not in other and not c.source.is_stub)
+            for own, other in ((old, new), (new, old))
+        )
+        return was, now
+
+    @cached_property
     def trails(self) -> list[Trail]:
         return [trail for trail in trails(self.writer, self.old) if may_wait(self.writer, trail)]
 

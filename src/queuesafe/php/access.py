@@ -1,11 +1,10 @@
 """What one mention of a property does with it."""
 
-import re
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.source import Source, decode
+from queuesafe.php.source import Source
 from queuesafe.php.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
@@ -30,7 +29,6 @@ from queuesafe.php.syntax import (
 Kind = Literal["assign", "fill", "append", "update", "guarded", "test", "use", "read"]
 WRITES = ("assign", "fill", "append", "update")
 
-_WRITE = re.compile(rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:\[[^\]]*\]\s*)*(\?\?)?=[^=>]")
 # By operator, and by whether the property itself is the target and not an element of it.
 _ASSIGNMENTS: dict[tuple[str, bool], Kind] = {
     ("", True): "assign",
@@ -55,11 +53,6 @@ class Access(NamedTuple):
     other: Node | None = None
     # Whether it cannot tell null from any other false value.
     truth_only: bool = False
-
-
-def written_names(code: bytes) -> set[tuple[str, bool]]:
-    """A quick look at the text: the properties that code seems to assign, and whether with `??=`."""
-    return {(decode(name), bool(fills)) for name, fills in _WRITE.findall(code)}
 
 
 def classify(fetch: Node, source: Source) -> Access:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple, cast
 
 from tree_sitter import Node
 
@@ -20,30 +21,78 @@ _BY_COMPUTED_NAME = re.compile(
 )
 
 
-def written_names(method: Method) -> set[str]:
-    """The properties that a method writes, without regard to the rest of its class."""
-    source = method.source
-    mentions = source.variables("$this", method.node) if b"$this" in source.raw(method.declaration) else ()
-    fetches = (this.parent for this in mentions if this.parent and this.parent.type in PROPERTY_FETCHES)
-    return {source.text(field(f, "name")) for f in fetches if classify(f, source).kind in WRITES}
+class _Text(NamedTuple):
+    """What a method's text shows, which is the same for every class that inherits it."""
+
+    fetched: dict[str, list[int]]
+    folded: set[str]
+    computed: set[str]
+    has_scoped_call: bool
+
+
+def _text_of(method: Method) -> _Text:
+    known = method.source.remembered
+    if method.declaration not in known:
+        source, (start, end) = method.source, method.declaration.byte_range
+        fetched: dict[str, list[int]] = {}
+        for found in _MEMBER.finditer(source.content, start, end):
+            fetched.setdefault(decode(found[1]), []).append(found.start(1))
+        uses = _BY_COMPUTED_NAME.finditer(source.content, start, end)
+        computed = {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
+        is_scoped = any(source.lowered.find(word, start, end) >= 0 for word in (b"parent", b"self"))
+        known[method.declaration] = _Text(fetched, set(map(fold, fetched)), computed, is_scoped)
+    return cast("_Text", known[method.declaration])
 
 
 class Behaviour:
     def __init__(self, shape: Shape, codebase: Codebase) -> None:
         self.shape = shape
         self._codebase = codebase
-        self._names: dict[Node, dict[str, list[int]]] = {}
         self._calls: dict[Method, dict[Node, Method]] = {}
         self._accesses: dict[tuple[Method, str], list[Access]] = {}
 
     @cached_property
     def methods(self) -> list[Method]:
         """Every method in sight that can run on this class, such as an overridden one that it calls."""
-        return self.reach(m for m in self.shape.methods.values() if not m.source.is_stub)
+        found = dict.fromkeys(m for m in self.shape.methods.values() if not m.source.is_stub)
+        outlined = {name for name, method in self.shape.methods.items() if method.source.is_stub}
+        waiting = list(found)
+        for method in waiting:
+            # Any other call is of a method that is here already, so its body need not be parsed.
+            if (text := _text_of(method)).has_scoped_call or not outlined.isdisjoint(text.folded):
+                waiting += [
+                    callee for callee in dict.fromkeys(self.calls(method).values()) if callee not in found
+                ]
+                found |= dict.fromkeys(self.calls(method).values())
+        return waiting
 
     @cached_property
     def member_names(self) -> set[str]:
         return {name for method in self.methods for name in self.fetched(method)}
+
+    @cached_property
+    def computed(self) -> dict[Method, set[str]]:
+        """The methods that may `call`, `write` or `read` a member whose name is not in the source."""
+        return {method: uses for method in self.methods if (uses := _text_of(method).computed)}
+
+    def around(self, prop: Property) -> dict[Method, list[Access]]:
+        """The accesses to a property, in the methods that have one and in all that call those."""
+        found = {
+            method: accesses for method in self.touching(prop) if (accesses := self.accesses_to(method, prop))
+        }
+        waiting = list(found)
+        for callee in waiting:
+            names = (fold(callee.name), *self._aliases.get(callee, ()))
+            for caller in (caller for name in names for caller in self._naming.get(name, ())):
+                if caller not in found and callee in self.calls(caller).values():
+                    found[caller] = []
+                    waiting.append(caller)
+        return found
+
+    def touching(self, prop: Property) -> list[Method]:
+        """The methods that may access a property, in their usual order."""
+        named = self._naming.get(fold(prop.name), [])
+        return sorted({*named, *self._constructors}, key=self._positions.__getitem__)
 
     def reach(self, starts: Iterable[Method | None]) -> list[Method]:
         found = list(dict.fromkeys(filter(None, starts)))
@@ -65,11 +114,7 @@ class Behaviour:
 
     def fetched(self, method: Method) -> dict[str, list[int]]:
         """The names that may be members of `$this` in a method, with their offsets."""
-        if method.declaration not in self._names:
-            names = self._names[method.declaration] = {}
-            for found in _MEMBER.finditer(method.source.content, *method.declaration.byte_range):
-                names.setdefault(decode(found[1]), []).append(found.start(1))
-        return self._names[method.declaration]
+        return _text_of(method).fetched
 
     def accesses(self, method: Method, name: str) -> list[Access]:
         """Each `$this->name` in a method."""
@@ -95,10 +140,29 @@ class Behaviour:
     def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
         return [(m, access) for m in methods for access in self.accesses_to(m, prop) if access.kind in WRITES]
 
-    def computes_names(self, method: Method) -> set[str]:
-        """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""
-        uses = _BY_COMPUTED_NAME.finditer(method.source.content, *method.declaration.byte_range)
-        return {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
+    @cached_property
+    def _naming(self) -> dict[str, list[Method]]:
+        found: dict[str, list[Method]] = {}
+        for method in self.methods:
+            for name in _text_of(method).folded:
+                found.setdefault(name, []).append(method)
+        return found
+
+    @cached_property
+    def _constructors(self) -> list[Method]:
+        return [method for method in self.methods if fold(method.name) == "__construct"]
+
+    @cached_property
+    def _positions(self) -> dict[Method, int]:
+        return {method: position for position, method in enumerate(self.methods)}
+
+    @cached_property
+    def _aliases(self) -> dict[Method, list[str]]:
+        found: dict[Method, list[str]] = {}
+        for name, method in self.shape.methods.items():
+            if name != fold(method.name):
+                found.setdefault(method, []).append(name)
+        return found
 
     def _nodes(self, method: Method, name: str) -> list[Node]:
         size = len(encode(name))

@@ -50,6 +50,7 @@ class Constants:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._named: dict[Hashable, Value] = {}
+        self._definitions: dict[str, tuple[Node, Context] | None] = {}
         self._depth = 0
 
     def value(self, node: Node, context: Context) -> Value:
@@ -180,11 +181,17 @@ class Constants:
             return Value("string", encode(magic[written.lower()]))
         if built_in := BUILT_IN_CONSTANTS.get(short(written).upper()):
             return built_in
-        for name in (scope.resolve(written, "const"), written):
-            for file in self._codebase.files_with(short(name), preceded_by(b"const", b"define")):
-                if definition := global_constants(file.source).get(name):
-                    return self._once(name, definition, Context(file.source))
-        return _unknown(written.lstrip("\\"))
+        is_class = node.parent is not None and operator(node.parent) == "instanceof"
+        names = () if is_class else (scope.resolve(written, "const"), written)
+        return next(filter(None, map(self._defined, names)), None) or _unknown(written.lstrip("\\"))
+
+    def _defined(self, name: str) -> Value | None:
+        if name not in self._definitions:
+            files = self._codebase.files_with(short(name), preceded_by(b"const", b"define"))
+            found = ((global_constants(file.source).get(name), Context(file.source)) for file in files)
+            self._definitions[name] = next(((node, context) for node, context in found if node), None)
+        definition = self._definitions[name]
+        return self._once(name, *definition) if definition else None
 
     def case_property(self, case: Value, name: str) -> Value:
         enum = self._codebase.find(case.case[0]) if case.kind == "case" else None

@@ -74,6 +74,8 @@ class Source:
         self._hollow: list[Node] = []
         self._starts: list[int] = []
         self._filled: dict[Node, Node] = {}
+        # What has been worked out about a member, for all the classes that inherit it.
+        self.remembered: dict[Node, object] = {}
         root = None if self.oversized else (self._parse_hollow(content) if lazy else None) or parse(content)
         # Whether all that is left is the first class's name and parents, which tell if it is queued.
         self.is_outline = root is None

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import Value
 from queuesafe.rules.common.rule import Problem, Rule
@@ -14,7 +16,7 @@ _KEY = rb"""\[\s*(?:['"]([^'"\n]*)['"]|\w*::(\w+))\s*\]|\$\w+->\w+\[([a-zA-Z_]\w
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
-    if new and (edited := _edited_keys(restoration.old, new)):
+    if new and (edited := _edited_keys(restoration, new)):
         yield from _in(restoration, edited, outside=False)
         # A listener reads the arrays of its event, which need not be edited itself.
         main = handler(new)
@@ -29,23 +31,37 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 )
 
 
-def _edited_keys(old: Shape, new: Shape) -> set[bytes]:
+def _edited_keys(restoration: Restoration, new: Shape) -> set[bytes]:
     """The words of the keys that the new code reads, as far as an edited line has them."""
-    was, now = (
-        b"\n".join(c.source.raw(c.node) for c in shape.lineage if not c.source.is_stub)
-        for shape in (old, new)
-    )
-    if was == now or not (keys := {*re.findall(rb"\w+", b" ".join(map(b"".join, re.findall(_KEY, now))))}):
-        return set()
+    edited = _edited_words(restoration.reader, *restoration.edited_text)
+    own = (c for c in new.lineage if not c.source.is_stub) if edited else ()
+    return {key for declared in own for key in _keys_in(restoration.reader, declared) & edited}
+
+
+@remembered
+def _edited_words(revision: Revision, was: bytes, now: bytes) -> set[bytes]:
     before, after = (Counter(map(bytes.strip, text.splitlines())) for text in (was, now))
-    return keys.intersection(re.findall(rb"\w+", b" ".join((before - after) + (after - before))))
+    return set(re.findall(rb"\w+", b" ".join((before - after) + (after - before))))
+
+
+@remembered
+def _keys_in(revision: Revision, code: Class | Method) -> set[bytes]:
+    text = code.source.raw(code.declaration if isinstance(code, Method) else code.node)
+    return set(re.findall(rb"\w+", b" ".join(map(b"".join, re.findall(_KEY, text)))))
+
+
+def _is_near(reader: Revision, new: Shape, prop: Property, edited: set[bytes]) -> bool:
+    """Whether code that has the property, or is called by such, reads one of the keys."""
+    code = behaviour(reader, new)
+    return any(_keys_in(reader, method) & edited for method in code.reach(code.touching(prop)))
 
 
 def _in(restoration: Restoration, edited: set[bytes], outside: bool) -> Iterator[Problem]:
     new = restoration.restorable
     for arrival in restoration.arrivals:
         slot = arrival.slot
-        if new and slot and not arrival.origin.converted and any(map(_may_be_array, slot.values)):
+        is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
+        if new and slot and is_array and (outside or _is_near(restoration.reader, new, arrival.prop, edited)):
             from queuesafe.rules.common.array_keys import missing_keys
 
             yield from missing_keys(restoration, new, arrival, slot, edited, outside)

@@ -13,9 +13,9 @@ from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.worker.reads import fails_when_unset, worker_reads
-from queuesafe.php.behaviour import written_names
 from queuesafe.php.declarations import Property
 from queuesafe.php.flow import Read
+from queuesafe.php.members import seemingly_written
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import decode, encode, fold
 
@@ -48,7 +48,7 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
         if _may_have_been_queued(old) and not restoration.trails:
             yield Weakened(old.name)
         return
-    was, now = _text(old), _text(new)
+    was, now = restoration.edited_text
     if was == now:
         return
     hook = _hook(restoration.writer, old)
@@ -59,7 +59,7 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
     touched = set(map(decode, re.findall(_MEMBER, gone + b"\n" + come)))
     for name in map(decode, re.findall(rb"\$this->(\w+)\(", gone)):
         if method := old.methods.get(fold(name)):
-            touched |= written_names(method)
+            touched |= seemingly_written(method.source.raw(method.declaration))
     successors = {prop.name: prop for prop in reversed(new.properties)}
     for prop in old.properties:
         if prop.name in touched and not prop.source.is_stub:

@@ -1,6 +1,6 @@
 """Which methods of a stored class run before it is queued, and which on the worker."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from queuesafe.laravel.framework import names
@@ -41,12 +41,12 @@ _ON_WORKER: dict[Kind, tuple[str, ...]] = {
 
 
 class Lifecycle(NamedTuple):
-    # Every method that can run before the object is stored.
-    before: list[Method]
+    # Every method that can run before the object is stored, with its place among them.
+    before: dict[Method, int]
     # The methods that can be the first to run on the restored object.
     entries: list[Method]
-    # Those that the worker is known to run, which leaves out a job's setters.
-    after: Collection[Method]
+    # Those that the worker is known to call, which leaves out a job's setters.
+    hooks: list[Method | None]
     # Those that run at dispatch, and so on the restored object only if it is dispatched again.
     at_dispatch: Sequence[Method] = ()
 
@@ -85,9 +85,10 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     callable_later = {n: m for n, m in methods.items() if n not in (*_BEFORE_ONLY, *_ON_RESTORE)}
     if sort not in _ON_WORKER:
         # Nothing tells which methods of a plain object are called when, so each may be called at any time.
-        before = code.reach(m for n, m in methods.items() if n not in _ON_RESTORE)
+        others = [m for n, m in methods.items() if n not in _ON_RESTORE]
+        before = code.methods if len(others) == len(methods) else code.reach(others)
         entries = [m for m in callable_later.values() if m.public or foreign(shape)]
-        return Lifecycle(before, entries, code.reach([*entries, *map(methods.get, _ON_RESTORE)]))
+        return Lifecycle(_numbered(before), entries, [*entries, *map(methods.get, _ON_RESTORE)])
 
     hooks = [*_ON_WORKER[sort], *(_UNIQUENESS if shape.is_a(names.SHOULD_BE_UNIQUE) else ())]
     if sort == "notification":
@@ -95,17 +96,29 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     called = {callee for method in code.methods for callee in code.calls(method).values() if callee != method}
     early = (*ASKED_AT_DISPATCH, "middleware")
     # Code out of sight may call what the class itself does not, as far as it can see it.
-    sees_all = bool(foreign(shape)) or any("call" in code.computes_names(method) for method in code.methods)
+    sees_all = bool(foreign(shape)) or any("call" in uses for uses in code.computed.values())
     uncalled = [
         m for n, m in callable_later.items() if m not in called and n not in early and (m.public or sees_all)
     ]
     entries = [m for n, m in callable_later.items() if n in hooks] + uncalled
-    on_worker = set(code.reach(methods.get(name) for name in (*hooks, *_ON_RESTORE)))
+    started = [methods.get(name) for name in (*hooks, *_ON_RESTORE)]
+    later = set(code.reach(started))
     at_dispatch = [m for n, m in callable_later.items() if n in early and n not in hooks]
-    if any(b"dispatch($this)" in method.source.raw(method.declaration) for method in on_worker):
-        return Lifecycle(code.methods, entries + at_dispatch, on_worker)
-    setters = [m for m in methods.values() if m.public and (m not in on_worker or _is_setter(m))]
-    return Lifecycle(code.reach([methods.get("__construct"), *setters]), entries, on_worker, at_dispatch)
+    if any(b"dispatch($this)" in method.source.raw(method.declaration) for method in later):
+        return Lifecycle(_numbered(code.methods), entries + at_dispatch, started)
+    setters = [m for m in methods.values() if m.public and (m not in later or _is_setter(m))]
+    before = code.reach([methods.get("__construct"), *setters])
+    return Lifecycle(_numbered(before), entries, started, at_dispatch)
+
+
+@remembered
+def on_worker(revision: Revision, shape: Shape) -> set[Method]:
+    """The methods that the worker is known to run."""
+    return set(behaviour(revision, shape).reach(lifecycle(revision, shape).hooks))
+
+
+def _numbered(methods: list[Method]) -> dict[Method, int]:
+    return {method: position for position, method in enumerate(methods)}
 
 
 def _is_setter(method: Method) -> bool:

@@ -45,6 +45,8 @@ _CALLS = (
 # Those that store what they are given, whether or not it is ShouldQueue. `dispatch` does for a closure.
 _STORING = [call for call in _CALLS if call.sink not in ("event", "send", "now")]
 STORING_WORDS = list(dict.fromkeys(name for call in _STORING for name in call.names))
+# Those that queue a job or a mailable even if it is not ShouldQueue.
+PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
 _ON_OBJECT: dict[str, Sink] = {"queue": "queue", "chain": "chain", "handle": "now"}

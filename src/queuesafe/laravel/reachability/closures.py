@@ -45,6 +45,11 @@ def queued_closures(revision: Revision, path: str) -> list[Node]:
     return [closure for closure, destination in first if destination and _queues(destination, source)]
 
 
+def uses_this(closure: Node, source: Source) -> bool:
+    """Then the object around it is stored too."""
+    return any(True for _ in source.variables("$this", closure))
+
+
 def _queues(destination: Destination, source: Source) -> bool:
     what = sink(destination, source) if destination.argument else None
     if what == "dispatch":

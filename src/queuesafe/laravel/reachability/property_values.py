@@ -57,15 +57,15 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
             docblock(prop.declaration, prop.source), f"${prop.name}", declared, prop.owner.resolve
         )
         declared |= _listed_by_attribute(revision, prop)
-    accesses = {method: code.accesses_to(method, prop) for method in lifecycle(revision, shape).before}
-    writes = code.writes(accesses, prop)
+    before = lifecycle(revision, shape).before
+    writes = code.writes(sorted(before.keys() & code.touching(prop), key=before.__getitem__), prop)
     presumed = not writes and not _written_outside(revision, shape, prop)
     if not writes or _written_by_computed_name(revision, shape):
         unseen = not presumed or _counts_as_written(revision, shape, prop)
         values = declared if unseen else frozenset()
     else:
         values = _within(frozenset().union(*(_written(a, m, inference) for m, a in writes)), declared, prop)
-    always = bool(writes) and Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
+    always = bool(writes) and _is_always_written(revision, shape, prop)
     origin = _origin(revision, shape, writes)
     if origin is None:
         return Assigned(values, always, None, None, presumed=presumed)
@@ -79,12 +79,23 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     return Assigned(values, always, parameter if method == constructor else None, usual, expression)
 
 
+def _is_always_written(revision: Revision, shape: Shape, prop: Property) -> bool:
+    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    accesses = {method: code.accesses_to(method, prop) for method in _building(revision, shape)}
+    return Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
+
+
+@remembered
+def _building(revision: Revision, shape: Shape) -> list[Method]:
+    return behaviour(revision, shape).reach([shape.methods.get("__construct")])
+
+
 def _origin(
     revision: Revision, shape: Shape, writes: list[tuple[Method, Access]]
 ) -> tuple[Method, Node] | None:
     """The expression that the constructor gives a property."""
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
-    building = code.reach([constructor]) if writes else []
+    building = _building(revision, shape) if writes else []
     assignments = ((m, access.other) for m, access in writes if m in building and access.kind == "assign")
     method, given = next(assignments, (None, None))
     # From a parent's constructor or a helper, go back to what the class's own constructor passes.
@@ -143,8 +154,8 @@ def _within(written: Values, declared: Values, prop: Property) -> Values:
 
 @remembered
 def _written_by_computed_name(revision: Revision, shape: Shape) -> bool:
-    code = behaviour(revision, shape)
-    return any("write" in code.computes_names(method) for method in lifecycle(revision, shape).before)
+    computed, before = behaviour(revision, shape).computed, lifecycle(revision, shape).before
+    return any("write" in uses and method in before for method, uses in computed.items())
 
 
 def _written_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
@@ -165,7 +176,7 @@ def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
 def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:
     """A property with no write in sight counts as written, unless nobody can have written it."""
     code = behaviour(revision, shape)
-    if code.writes(code.methods, prop):
+    if code.writes(code.touching(prop), prop):
         return False  # The worker is what writes it.
     return prop.visibility == "public" or prop.default is None or bool(shape.unknown)
 

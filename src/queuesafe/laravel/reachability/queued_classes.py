@@ -12,7 +12,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.reachability.closures import queued_closures
+from queuesafe.laravel.reachability.closures import queued_closures, uses_this
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
@@ -135,7 +135,7 @@ def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
     for declared in filter(revision.codebase.owns, shape.lineage):
         source = declared.source
         for closure in (c for c in queued_closures(revision, source.path) if contains(declared.node, c)):
-            state = any(True for _ in source.variables("$this", closure))
+            state = uses_this(closure, source)
             methods = [
                 source.text(field(call, "name"))
                 for call in descendants(closure, *METHOD_CALLS, "scoped_call_expression")

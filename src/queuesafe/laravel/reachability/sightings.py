@@ -6,10 +6,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.queue_calls import BUILDERS
+from queuesafe.laravel.framework.queue_calls import BUILDERS, PUSHING
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import built_by, site_at
-from queuesafe.laravel.reachability.closures import queued_closures, queueing_members
+from queuesafe.laravel.reachability.closures import queued_closures, queueing_members, uses_this
 from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
 from queuesafe.php.codebase import File
@@ -84,8 +84,9 @@ def given_to_storing_calls(revision: Revision, found: Survey, path: str) -> Iter
     file, spans = revision.codebase.file(path), queueing_members(revision, path)
     if file is None:
         return
-    if queued_closures(revision, path):
-        yield from (Sighting(declared.name, Extent.HELD) for declared in file.classes)
+    for closure in queued_closures(revision, path):
+        extent = Extent.HELD if uses_this(closure, file.source) else Extent.NAME
+        yield from (Sighting(declared.name, extent) for declared in file.classes)
     for name, is_only_called in _strangers(found, file, spans).items():
         if (
             is_only_called
@@ -95,11 +96,21 @@ def given_to_storing_calls(revision: Revision, found: Survey, path: str) -> Iter
             continue
         shape = revision.codebase.shape(name)
         for reference in references(file, name, spans) if shape else ():
-            if shape and (
-                any(stored_by_call(revision, shape, reference))
-                or site_at(revision, shape, reference, 0).sinks
-            ):
-                yield _sighting(shape, reference)
+            if shape:
+                yield from _stored_at(revision, shape, reference)
+
+
+def _stored_at(revision: Revision, shape: Shape, reference: Reference) -> Iterator[Sighting]:
+    links = [*stored_by_call(revision, shape, reference)]
+    is_pushed = not PUSHING.isdisjoint(site_at(revision, shape, reference, 0).sinks)
+    if is_pushed or any(link.state for link in links):
+        yield _sighting(shape, reference)
+    elif links:
+        # A type stands for its heirs too.
+        named = (
+            revision.codebase.descendants(shape.declared) if reference.kind == "type" else [shape.declared]
+        )
+        yield from (Sighting(declared.name, Extent.NAME) for declared in named)
 
 
 def given_to_constructors(

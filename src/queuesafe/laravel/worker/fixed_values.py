@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.lifecycle import on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
@@ -16,7 +16,7 @@ from queuesafe.php.values import NULL, Value, Values
 def known_values(
     reader: Revision, shape: Shape, arrivals: list[Arrival], may_hold: Callable[[Slot, Property], Values]
 ) -> dict[str, Value]:
-    code, later = behaviour(reader, shape), lifecycle(reader, shape).after
+    code, later = behaviour(reader, shape), on_worker(reader, shape)
     known = {}
     for prop, slot, fallback, origin, _, _ in arrivals:
         values = set(may_hold(slot, prop) if slot else ())

@@ -97,7 +97,7 @@ def _uses_of_member(reader: Revision, shape: Shape | None, uses: list[_Use], nam
             entered.append(shape.methods.get(f"${source.word(member)}::get"))
     code = behaviour(reader, shape)
     for method in code.reach(entered):
-        if code.computes_names(method) or _hands_itself_on(shape, method):
+        if method in code.computed or _hands_itself_on(shape, method):
             raise _HandedOn
         yield from (_Use(a.node, method.source) for a in code.accesses(method, name) if a.kind != "assign")
 

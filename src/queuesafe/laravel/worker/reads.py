@@ -59,7 +59,7 @@ def worker_reads(
 
     outside = _outside_reads(revision, shape, prop, carriers, known) if prop.visibility == "public" else []
     in_sight = outside or any(access.kind != "assign" for found in flow.accesses.values() for access in found)
-    by_computed_name = any("read" in code.computes_names(method) for method in code.methods)
+    by_computed_name = any("read" in uses for uses in code.computed.values())
     is_option = prop.name in OPTIONS and not carriers
     # Only a trait that is not in the repository could read a private property unseen.
     is_hidden = prop.visibility == "private" and set(shape.unknown) <= {c.parent for c in shape.lineage}
@@ -82,8 +82,7 @@ def own_flow(
 ) -> tuple[Flow, int]:
     """The reads in the class's own code, and the state in which other code finds the property."""
     code = behaviour(revision, shape)
-    accesses = {method: code.accesses_to(method, prop) for method in code.methods}
-    flow = Flow(revision.constants, accesses, code.calls, known, holds)
+    flow = Flow(revision.constants, code.around(prop), code.calls, known, holds)
     state, getter = flow.run(on_restore), _getter(shape, prop)
     for entry in [getter] if getter else lifecycle(revision, shape).entries:
         flow.run(entry, state)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.lifecycle import on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.constants import Context
@@ -64,7 +64,7 @@ def _alike(methods: Iterable[Method], wanted: Expression) -> list[Expression]:
 
 
 def _on_worker(revision: Revision, shape: Shape) -> list[Method]:
-    after = lifecycle(revision, shape).after
+    after = on_worker(revision, shape)
     return [method for method in behaviour(revision, shape).methods if method in after]
 
 

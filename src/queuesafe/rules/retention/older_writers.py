@@ -55,8 +55,11 @@ def written(
 
 
 def may_be_stored(program: Program, name: str) -> bool:
+    """With its properties, unless the class is gone."""
     shape = load(program.base, name)
-    return shape is not None and (load(program.head, name) is None or bool(trails(program.base, shape)))
+    if shape is None or load(program.head, name) is None:
+        return shape is not None
+    return any(trail.first.state for trail in trails(program.base, shape))
 
 
 def _bears_out(claim: Case, found: list[Case], writer: Revision) -> bool:
