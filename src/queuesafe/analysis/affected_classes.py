@@ -9,7 +9,7 @@ from queuesafe.analysis.edits import edited_files, is_edited, may_concern_heirs,
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.narrowing import heir_paths
+from queuesafe.laravel.reachability.narrowing import heir_paths, may_be_stored
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.php.declarations import Class
@@ -87,7 +87,7 @@ class _Walk:
             paths = writer.codebase.heir_paths(declared) if is_queued else heir_paths(writer, declared)
             writer.codebase.library.search.expect(len(paths))
             self._waiting += ((path, declared.key) for path in paths)
-        if key not in self._seen and declared.concrete and shape:
+        if key not in self._seen and declared.concrete and shape and may_be_stored(writer, shape):
             self._seen.add(key)
             added = partial(newcomers, reader, writer, self._paths)
             yield Restoration(writer, reader, declared.name, shape, rollback=rollback, newcomers=added)

@@ -112,7 +112,8 @@ class Behaviour:
             self._calls[method] = {node: callee for node in nodes if (callee := self._callee(node, method))}
         return self._calls[method]
 
-    def fetched(self, method: Method) -> dict[str, list[int]]:
+    @staticmethod
+    def fetched(method: Method) -> dict[str, list[int]]:
         """The names that may be members of `$this` in a method, with their offsets."""
         return _text_of(method).fetched
 

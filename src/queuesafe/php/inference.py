@@ -1,6 +1,6 @@
 """What an expression may evaluate to, as far as its own function shows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from tree_sitter import Node
 
@@ -56,6 +56,7 @@ class Inference:
     ) -> None:
         self.codebase, self.constants, self._helper, self.hints = codebase, constants, helper, hints
         self._variables: dict[tuple[Node, str], Values] = {}
+        self._members: dict[Hashable, Values] = {}
 
     def values(self, node: Node, context: Context) -> Values:
         node = unwrap(node)
@@ -86,7 +87,11 @@ class Inference:
         )  # fmt: skip
         if scalar:
             return values_of(frozenset([scalar]))
-        return self._helper(self, node, context) or self._member(node, context) or _ANYTHING
+        # Both ask for the receiver, which would double the work at each step of `$a->b->c->d`.
+        key = node, context.host, context.runtime
+        if context.known or key not in self._members:
+            self._members[key] = self._helper(self, node, context) or self._member(node, context) or _ANYTHING
+        return self._members.pop(key) if context.known else self._members[key]
 
     def parameter(self, parameter: Parameter, function: Node, context: Context) -> Values:
         values = values_of(parameter.type)

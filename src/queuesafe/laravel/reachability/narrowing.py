@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.laravel.reachability.sightings import Survey
 from queuesafe.laravel.reachability.survey import survey, surveys
 from queuesafe.php.codebase import File
@@ -16,6 +17,7 @@ from queuesafe.php.source import short
 
 # About as many files as can be opened in the time that the least survey takes.
 FILES_BEFORE_SURVEY = 25
+_METHODS_PER_FILE = 20
 
 
 class Naming(NamedTuple):
@@ -37,6 +39,15 @@ def surveyed(revision: Revision, paths: Sequence[str]) -> Survey | None:
     if codebase.snapshot in surveys(revision) or len(opened) > _cost(revision, len(opened)):
         return survey(revision)
     return None
+
+
+def may_be_stored(revision: Revision, shape: Shape) -> bool:
+    """Asked before a class is judged. One with hundreds of methods costs as much as opening many files."""
+    if kind(shape) in ("model", "enum") or is_marked(revision, shape):
+        return True
+    weight = range(len(shape.methods) // _METHODS_PER_FILE)
+    known = surveyed(revision, [f"{shape.name} {part}" for part in weight])
+    return known is None or shape.declared.key in known.classes
 
 
 def _cost(revision: Revision, opened: int) -> int:

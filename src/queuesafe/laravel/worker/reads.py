@@ -11,6 +11,7 @@ from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.serialization.given_values import may_be_instance
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.access import Access, classify
+from queuesafe.php.behaviour import Behaviour
 from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property
@@ -169,11 +170,10 @@ def _reads_in(revision: Revision, file: File, shape: Shape, prop: Property) -> I
     """Each `$other->name` in a file, where `$other` may be of this class."""
     source = file.source
     for method in (method for declared in file.classes for method in declared.methods.values()):
-        fetches = (
-            node.parent
-            for node in source.nodes_named(prop.name, method.node)
-            if source.text(node) == prop.name
-        )
+        # Only a body with `->name` is parsed.
+        offsets = Behaviour.fetched(method).get(prop.name, ())
+        nodes = (source.node_at(at, at + len(encode(prop.name))) for at in offsets)
+        fetches = (node.parent for node in nodes if node and source.text(node) == prop.name)
         accesses = [
             access
             for fetch in fetches

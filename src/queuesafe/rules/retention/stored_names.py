@@ -1,5 +1,6 @@
 """Asks earlier releases about a name that payloads hold, as when the alias that stood in for it goes."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from queuesafe.analysis.history.writers import Writers, date
@@ -48,9 +49,9 @@ def _positions(writers: Writers, paths: Collection[str], words: Collection[str])
     edits = list(steps(commits, sorted(paths))) if paths and words else []
     state = {path: writers.change.base.blobs.get(path, "") for _, step in edits for path in step}
     blobs = sorted({*state.values(), *(blob for _, step in edits for blob in step.values())} - {""})
-    needles = [encode(word) for word in words]
+    needles = re.compile(b"|".join(re.escape(encode(word)) for word in words))
     lines = {
-        blob: {b"".join(line.split()) for line in content.splitlines() if any(n in line for n in needles)}
+        blob: _lines_with(needles, content)
         for blob, content in zip(blobs, writers.contents(blobs) if blobs else (), strict=True)
     }
     left = _MOST_OPENED
@@ -61,6 +62,11 @@ def _positions(writers: Writers, paths: Collection[str], words: Collection[str])
             left -= 1
             yield position - 1
         state |= step
+
+
+def _lines_with(needles: re.Pattern[bytes], content: bytes) -> set[bytes]:
+    lines = content.splitlines() if needles.search(content) else ()
+    return {b"".join(line.split()) for line in lines if needles.search(line)}
 
 
 def _dated(finding: Finding, writers: Writers, position: int) -> Finding:
