@@ -79,6 +79,7 @@ def agreed_findings(change, settings=Settings()):  # noqa: B008
     assert exhaustive == found, f"with no shortcut:\n{exhaustive}\nnormally:\n{found}"
     with (
         patch("queuesafe.laravel.reachability.narrowing.FILES_BEFORE_SURVEY", -1000),
+        patch("queuesafe.analysis.affected_classes.MEMBERS_BEFORE_NARROWING", -1),
         patch("queuesafe.php.codebase.LAZY_FROM_BYTES", 0),
         patch("queuesafe.php.codebase.BYTES_PARSED", 4000),
         patch("queuesafe.php.bodies.SHORTEST", 0),

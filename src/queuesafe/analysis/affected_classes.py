@@ -15,6 +15,9 @@ from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.php.declarations import Class
 from queuesafe.php.source import fold
 
+# So many members, or so many classes, repay loading the code that narrows an edit down.
+MEMBERS_BEFORE_NARROWING = 60
+
 
 def restorations(program: Program) -> Iterator[Restoration]:
     """With the base as the writer, and for the way back with the head."""
@@ -42,6 +45,8 @@ class _Walk:
 
     def __init__(self, program: Program) -> None:
         self._program, self._paths = program, tuple(program.code_paths)
+        # A changed constant can concern a property whose own code is the same.
+        self._takes_all = program.base.settings.exhaustive
         self._seen: set[tuple[bool, str]] = set()
         self._parents: set[tuple[bool, str]] = set()
         # Files that may hold heirs, each with the name of their supertype.
@@ -49,6 +54,7 @@ class _Walk:
 
     def run(self) -> Iterator[Restoration]:
         edited = edited_files(self._program)
+        self._takes_all |= any(edited.values())
         self._program.base.codebase.library.search.expect(len(edited))
         for path, rests_on_constant in edited.items():
             for rollback, declared in self._classes(path):
@@ -90,4 +96,14 @@ class _Walk:
         if key not in self._seen and declared.concrete and shape and may_be_stored(writer, shape):
             self._seen.add(key)
             added = partial(newcomers, reader, writer, self._paths)
-            yield Restoration(writer, reader, declared.name, shape, rollback=rollback, newcomers=added)
+            is_dear = len(shape.properties) + len(shape.methods) > MEMBERS_BEFORE_NARROWING
+            may_narrow = (is_dear or len(self._seen) > MEMBERS_BEFORE_NARROWING) and not self._takes_all
+            yield Restoration(
+                writer,
+                reader,
+                declared.name,
+                shape,
+                rollback=rollback,
+                newcomers=added,
+                may_narrow=may_narrow,
+            )

@@ -38,12 +38,15 @@ class Restoration:
         rollback: bool = False,
         newcomers: Iterable[Class] | Callable[[], Iterable[Class]] = (),
         unknown_uses_models: bool = False,
+        may_narrow: bool = False,
     ) -> None:
         self.writer, self.reader = writer, reader
         # The name in the payload, and the writer's class of that name.
         self.name, self.old = name, old
         # Whether the writer is the newer revision.
         self.rollback = rollback
+        # Whether it is worth a first look at only the properties that edited code touches.
+        self.may_narrow = may_narrow
         self._newcomers = newcomers
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models

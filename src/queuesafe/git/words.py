@@ -24,11 +24,6 @@ def word_offsets(text: bytes, word: bytes, start: int = 0, stop: int | None = No
         at = text.find(word, end, stop)
 
 
-def words_of(text: bytes) -> set[bytes]:
-    """Those of lower-case text. A variable keeps its `$`."""
-    return set(text.translate(_WORDS_ONLY).replace(b"$", b" $").split())
-
-
 class _Index(NamedTuple):
     by_name: "dict[bytes, array[int]]"
     # Each text's other words, once each, and where each text's end.
@@ -75,7 +70,7 @@ class Words:
         names = self._names()
         index = _Index({name: array("I") for name in names}, bytearray(), [])
         for number, text in enumerate(self._texts()):
-            words = words_of(text)
+            words = set(text.translate(_WORDS_ONLY).replace(b"$", b" $").split())
             named = words & names
             for word in named:
                 index.by_name[word].append(number)

@@ -28,6 +28,8 @@ class _Text(NamedTuple):
     folded: set[str]
     computed: set[str]
     has_scoped_call: bool
+    # Filled in from the tree, as they are asked for.
+    accesses: dict[str, list[Access]]
 
 
 def _text_of(method: Method) -> _Text:
@@ -40,7 +42,7 @@ def _text_of(method: Method) -> _Text:
         uses = _BY_COMPUTED_NAME.finditer(source.content, start, end)
         computed = {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
         is_scoped = any(source.lowered.find(word, start, end) >= 0 for word in (b"parent", b"self"))
-        known[method.declaration] = _Text(fetched, set(map(fold, fetched)), computed, is_scoped)
+        known[method.declaration] = _Text(fetched, set(map(fold, fetched)), computed, is_scoped, {})
     return cast("_Text", known[method.declaration])
 
 
@@ -49,7 +51,6 @@ class Behaviour:
         self.shape = shape
         self._codebase = codebase
         self._calls: dict[Method, dict[Node, Method]] = {}
-        self._accesses: dict[tuple[Method, str], list[Access]] = {}
 
     @cached_property
     def methods(self) -> list[Method]:
@@ -72,8 +73,12 @@ class Behaviour:
 
     @cached_property
     def computed(self) -> dict[Method, set[str]]:
-        """The methods that may `call`, `write` or `read` a member whose name is not in the source."""
-        return {method: uses for method in self.methods if (uses := _text_of(method).computed)}
+        return {method: uses for method in self.methods if (uses := self.computes_names(method))}
+
+    @staticmethod
+    def computes_names(method: Method) -> set[str]:
+        """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""
+        return _text_of(method).computed
 
     def around(self, prop: Property) -> dict[Method, list[Access]]:
         """The accesses to a property, in the methods that have one and in all that call those."""
@@ -119,14 +124,15 @@ class Behaviour:
 
     def accesses(self, method: Method, name: str) -> list[Access]:
         """Each `$this->name` in a method."""
-        if (method, name) not in self._accesses:
+        known = _text_of(method).accesses
+        if name not in known:
             fetches = (node.parent for node in self._nodes(method, name))
-            self._accesses[method, name] = [
+            known[name] = [
                 classify(fetch, method.source)
                 for fetch in fetches
                 if fetch and fetch.type in PROPERTY_FETCHES and self._is_on_this(fetch, method)
             ]
-        return self._accesses[method, name]
+        return known[name]
 
     def accesses_to(self, method: Method, prop: Property) -> list[Access]:
         """Like `accesses`, but minding that a private property belongs to one class alone."""

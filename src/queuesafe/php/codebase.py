@@ -164,7 +164,7 @@ class Codebase:
             return [mention for mention in self._mentions[key] if among is None or mention.path in among]
         *namespace, word = encode(key).split(b"\\")
         takes_all = not namespace or self.library.exhaustive
-        found = [m for m in self._search(word, among) if takes_all or within_reach(m, namespace[-1])]
+        found = [m for m in self._search(word, among) if takes_all or within_reach(m, namespace)]
         return found if among is not None else self._mentions.setdefault(key, found)
 
     def paths_with(self, word: str) -> list[str]:

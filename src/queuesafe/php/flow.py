@@ -198,7 +198,7 @@ class _Walk:
         is_simple = callee and statements == ["return_statement"] and not self._flow.calls(callee)
         return (
             callee
-            if callee and is_simple and callee in self._flow.accesses and returned(callee.node)
+            if callee and is_simple and not callee.source.is_stub and returned(callee.node)
             else None
         )
 

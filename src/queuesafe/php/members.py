@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from queuesafe.git.words import word_offsets
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
 from queuesafe.php.parser import Span
-from queuesafe.php.source import decode, fold
+from queuesafe.php.source import Source, decode, encode, fold
 from queuesafe.php.types import BUILT_IN
 
 _OWN_MEMBER = re.compile(rb"(?:\$this\s*\??->|self\s*::|static\s*::)\s*([\w\x80-\xff]+)(\s*\()?")
@@ -17,6 +18,8 @@ _CLASS_USE = (
     + rb"|(?P<other>%s)(?=\s*::\s*class\b|(?:\s*[|&]\s*%s)*\s*&?(?:\.\.\.)?\$))" % (_NAME, _NAME)
     + rb"""|['"](?P<text>\\*\w+\\[\w\\]+)[@'"]|\$this(?=\s*[,)\]])"""
 )
+_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_\\" + bytes(range(128, 256))
+_LONGEST_NAME = 300
 _KEYWORDS = frozenset(
     "return as use public protected private readonly var throw clone yield echo print global new case else "  # noqa: SIM905
     "and or instanceof parent class function fn".split()
@@ -78,6 +81,22 @@ def seemingly_written(code: bytes) -> set[str]:
             rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:[?+]*=(?![=>])|\[[^;=]*=(?![=>]))", code
         )
     }
+
+
+def names_class(source: Source, span: Span, name: str) -> bool:
+    """Whether some code or docblock has a word that stands for the class, as prose seldom does."""
+    text, key = source.lowered, fold(name)
+    for word in map(encode, source.spellings(name)):
+        for at in word_offsets(text, word, *span):
+            before = text[max(0, at - _LONGEST_NAME) : at]
+            lead = before.rstrip(_NAME_BYTES)
+            written = decode(before[len(lead) :] + word).replace("\\\\", "\\")
+            if key in (
+                written.lstrip("\\"),
+                fold(source.scope_at(at).resolve(written)),
+            ) and not lead.endswith((b"->", b"::")):
+                return True
+    return False
 
 
 def class_words(declared: Class, span: Span) -> set[str]:

@@ -53,13 +53,18 @@ def preceded_by(*keywords: bytes) -> Test:
     return test
 
 
-def within_reach(mention: Mention, namespace: bytes) -> bool:
-    """However a file names a class, it writes the last part of the class's namespace: before it, or alone."""
-    text = mention.text
-    if any(text.endswith((namespace + b"\\", namespace + b"\\\\"), 0, start) for start, _ in mention.spans):
+def within_reach(mention: Mention, namespace: list[bytes]) -> bool:
+    """A file that names a class writes its namespace's last part before it, or is in or imports that one."""
+    text, last = mention.text, namespace[-1]
+    if any(text.endswith((last + b"\\", last + b"\\\\"), 0, start) for start, _ in mention.spans):
         return True
-    ends = (at + len(namespace) for at in word_offsets(text, namespace))
-    return any(not text.startswith(b"\\", end) or text.startswith(b"\\{", end) for end in ends)
+    lead = b"\\".join([*namespace[:-1], b""])
+    return any(
+        text.startswith(b"\\{", at + len(last))
+        or _ALIAS.match(text, at + len(last))
+        or (text.endswith(lead, 0, at) and not text.startswith(b"\\", at + len(last)))
+        for at in word_offsets(text, last)
+    )
 
 
 def as_value(mention: Mention) -> bool:

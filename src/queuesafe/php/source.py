@@ -100,6 +100,7 @@ class Source:
     def release(self) -> None:
         """Frees the bodies now, without waiting for the garbage collector."""
         self._filled.clear()
+        self.remembered.clear()
 
     def node_at(self, start: int, end: int) -> Node | None:
         """The smallest named node around some text."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import load
@@ -54,8 +54,7 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
     hook = _hook(restoration.writer, old)
     if restoration.reader.settings.exhaustive or (hook and hook != _hook(restoration.reader, new)):
         yield Weakened(old.name)
-    before, after = set(was.splitlines()), set(now.splitlines())
-    gone, come = b"\n".join(before - after), b"\n".join(after - before)
+    gone, come = _edited_lines(restoration.reader, was, now)
     touched = set(map(decode, re.findall(_MEMBER, gone + b"\n" + come)))
     for name in map(decode, re.findall(rb"\$this->(\w+)\(", gone)):
         if method := old.methods.get(fold(name)):
@@ -71,8 +70,10 @@ def weakened(restoration: Restoration) -> Iterator[Weakened]:
         yield from _in_what_it_holds(restoration, gone, come)
 
 
-def _text(shape: Shape) -> bytes:
-    return b"\n".join(c.source.raw(c.node) for c in shape.lineage if not c.source.is_stub)
+@remembered
+def _edited_lines(revision: Revision, was: bytes, now: bytes) -> tuple[bytes, bytes]:
+    before, after = set(was.splitlines()), set(now.splitlines())
+    return b"\n".join(before - after), b"\n".join(after - before)
 
 
 def _hook(revision: Revision, shape: Shape) -> list[bytes]:
@@ -103,13 +104,15 @@ def _is_stricter(restoration: Restoration, new: Shape, old: Property, now: Prope
     default = default_of(writer, old)
     if is_narrower or (default and default != default_of(reader, now)):
         return True
-    before, after = worker_reads(writer, restoration.old, old), worker_reads(reader, new, now)
-    demanded = _demands(before)
-    if any(demand > demanded.get(keys, 0) for keys, demand in _demands(after).items()):
-        return True
+    demanded = _demands(worker_reads(writer, restoration.old, old))
+    has_keys = re.search(re.escape(encode(now.name)) + _KEYS, restoration.edited_text[1])
+    if has_keys or demanded[b""] < _DEMAND["use"]:
+        after = _demands(worker_reads(reader, new, now))
+        if any(demand > demanded.get(keys, 0) for keys, demand in after.items()):
+            return True
     is_open = not old.type or "mixed" in old.type or len(old.type - {"null"}) > 1
     checks = [_GUARD] * (len(demanded) > 1) + [_CONVERSION] * is_open
-    was, stays, name = _text(restoration.old), _text(new), encode(old.name)
+    (was, stays), name = restoration.edited_text, encode(old.name)
     return any(_guards(stays, name, check) < _guards(was, name, check) for check in checks)
 
 

@@ -1,6 +1,5 @@
 """The closures that a file queues, and the code around its other calls that store a value."""
 
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -58,13 +57,13 @@ def _queues(destination: Destination, source: Source) -> bool:
     return what in ("queue", "chain", "batch", "callback")
 
 
-def near_storing_calls(revision: Revision, name: str) -> Iterator[Reference]:
+@remembered
+def near_storing_calls(revision: Revision, name: str) -> list[Reference]:
     """The references to a class from which a value can reach a call that stores it."""
     codebase = revision.codebase
     paths = {path for path in codebase.paths_with(short(name)) if has_storing_call(revision, path)}
-    for mention in codebase.mentions(name, paths):
-        if file := codebase.file(mention.path):
-            yield from references(file, name, queueing_members(revision, mention.path))
+    files = filter(None, (codebase.file(mention.path) for mention in codebase.mentions(name, paths)))
+    return [r for file in files for r in references(file, name, queueing_members(revision, file.source.path))]
 
 
 def has_storing_call(revision: Revision, path: str) -> bool:

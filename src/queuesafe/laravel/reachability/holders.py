@@ -1,10 +1,9 @@
 """Which classes may keep a class in a property, or receive it as a stored argument."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from queuesafe.git.words import words_of
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.events import fired_with
 from queuesafe.laravel.framework.revision import Revision, remembered
@@ -24,10 +23,11 @@ from queuesafe.laravel.reachability.narrowing import naming_files, stored_heirs
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.php.declarations import Class, Property
+from queuesafe.php.members import names_class
 from queuesafe.php.parser import Span
 from queuesafe.php.references import references
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, fold
+from queuesafe.php.source import fold
 from queuesafe.php.syntax import field
 from queuesafe.php.values import values_of
 
@@ -90,12 +90,12 @@ def _users(revision: Revision, type_: Class) -> list[_User]:
     listeners = (codebase.shape(r.listener) for r in registered if fold(r.event) == type_.key)
     near: dict[Shape, dict[Property, None]] = {listener: {} for listener in listeners if listener}
     for declared in (declared for file in naming_files(revision, type_).classes for declared in file.classes):
-        words = declared.source.spellings(type_.name)
-        if any(True for word in words for _ in declared.source.offsets(word, field(declared.node, "body"))):
+        names_it = cache(partial(names_class, declared.source, name=type_.name))
+        if names_it(field(declared.node, "body").byte_range):
             for holder in stored_heirs(revision, declared):
                 found = near.setdefault(holder, {})
                 for span, props in _by_member(revision, holder).get(declared, {}).items():
-                    if not _words_in(revision, declared, span).isdisjoint(words):
+                    if names_it(span):
                         found |= dict.fromkeys(prop for prop in props if _admits(revision, prop, type_))
     users = (_User(holder, [*props]) for holder, props in near.items())
     return [user for user in users if user.near or handled(revision, user.shape) or contract(user.shape)]
@@ -109,11 +109,6 @@ def _by_member(revision: Revision, holder: Shape) -> dict[Class, dict[Span, list
         for declared, span in bearing_on(revision, holder, prop):
             found.setdefault(declared, {}).setdefault(span, []).append(prop)
     return found
-
-
-@remembered
-def _words_in(revision: Revision, declared: Class, span: Span) -> set[str]:
-    return set(map(decode, words_of(declared.source.lowered[span[0] : span[1]])))
 
 
 def _admits(revision: Revision, prop: Property, type_: Class) -> bool:

@@ -61,7 +61,7 @@ def _cost(revision: Revision, opened: int) -> int:
     if opened <= FILES_BEFORE_SURVEY:
         return FILES_BEFORE_SURVEY
     queued, files = codebase.paths_with("ShouldQueue"), codebase.library.search.paths
-    return FILES_BEFORE_SURVEY + len(queued) // 3 + len(files) // 60
+    return FILES_BEFORE_SURVEY + 2 * len(queued) + len(files) // 40
 
 
 def heir_paths(revision: Revision, parent: Class) -> list[str]:
@@ -100,10 +100,10 @@ def naming_files(revision: Revision, declared: Class) -> Naming:
     takes_all = codebase.library.exhaustive or not shape or kind(shape) in ("enum", "model")
     known = surveyed(revision, ())
     paths = codebase.paths_with(short(declared.name))
-    if known is None and not takes_all and not codebase.may_have_factory(declared.short):
-        paths = [
-            m.path for m in codebase.mentions(declared.name) if as_value(m) or m.path == declared.source.path
-        ]
+    if known is None:
+        takes_all = takes_all or codebase.may_have_factory(declared.short)
+        mentions = codebase.mentions(declared.name)
+        paths = [m.path for m in mentions if takes_all or as_value(m) or m.path == declared.source.path]
     known = surveyed(revision, paths)
     among = {path for path in paths if not known or path in known.class_paths or path in known.sites}
     files = [

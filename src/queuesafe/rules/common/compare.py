@@ -28,9 +28,15 @@ def change_findings(checked: Checked) -> list[Finding]:
 
 def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[Case]:
     """Where a class out of sight decides how the object is stored, only what holds either way is certain."""
-    found = _problems(restoration, skipped)
     new = restoration.restorable
-    if unknown := new and undecided_by(restoration.old) + undecided_by(new):
+    unknown = new and undecided_by(restoration.old) + undecided_by(new)
+    if restoration.may_narrow and not unknown:
+        from queuesafe.analysis.narrowed import narrowed
+
+        if (part := narrowed(restoration)) and not _problems(part, skipped):
+            return
+    found = _problems(restoration, skipped)
+    if unknown:
         other = _problems(restoration.assuming_models(), skipped)
         doubt = (
             f"This depends on whether {unknown[0]} uses SerializesModels, and it is not in this repository."

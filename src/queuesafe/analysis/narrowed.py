@@ -1,0 +1,133 @@
+"""A first, cheap look at a large or unedited class: at only the properties that the edit can concern."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.reachability.property_values import properties
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Stored, stored_state
+from queuesafe.php.behaviour import Behaviour
+from queuesafe.php.declarations import Class, Method, Property, docblock
+from queuesafe.php.members import class_words
+from queuesafe.php.shape import Shape
+from queuesafe.php.source import decode
+from queuesafe.php.syntax import field
+
+_OWN_FORMAT = ("__serialize", "__unserialize", "__sleep", "__wakeup")
+_WRITE_OR_GUARD = (
+    rb"(?i)\$this\s*->\s*\w+\s*(?:\[.*\]\s*)?[?.+]*=(?![=>])|isset|empty|\?\?|null|instanceof|is_"
+)
+# The variable may be a copy of any property.
+_VARIABLE_KEY = rb"\$\w+\s*\["
+
+
+class _Edit(NamedTuple):
+    # Those that are declared otherwise, or that edited lines name.
+    members: set[str]
+    # Those that count as a whole, with all that they call.
+    methods: set[str]
+
+
+class Narrowed(Restoration):
+    """Whatever the whole restoration has wrong, this has something wrong too."""
+
+    def __init__(self, whole: Restoration, names: frozenset[str]) -> None:
+        sides = (whole.writer, whole.old), (whole.reader, whole.new or whole.old)
+        is_about_state = any(prop.name in names for side in sides for prop in properties(*side))
+        super().__init__(whole.writer, whole.reader, whole.name, whole.old, is_about_state, whole.rollback)
+        self._names = names
+
+    @cached_property
+    def stored(self) -> Stored:
+        return stored_state(self.writer, self.old, only=self._names)
+
+    @cached_property
+    def arrivals(self) -> list[Arrival]:
+        return [arrival for arrival in super().arrivals if arrival.prop.name in self._names]
+
+
+def narrowed(whole: Restoration) -> Narrowed | None:
+    """None where the edit may concern any property."""
+    old, new = whole.old, whole.restorable
+    if not new or [c.key for c in old.lineage] != [c.key for c in new.lineage] or old.keys != new.keys:
+        return None
+    own_format = (shape.methods.get(name) for shape in (old, new) for name in _OWN_FORMAT)
+    if kind(old) != kind(new) or any(method and not method.source.is_stub for method in own_format):
+        return None
+    pairs = [(was, now) for was, now in zip(old.lineage, new.lineage, strict=True) if was != now]
+    edits = [_edit(whole.reader, was, now) for was, now in pairs]
+    methods = {name for edit in edits if edit for name in edit.methods}
+    touched = [_touched(whole.writer, old, methods), _touched(whole.reader, new, methods)]
+    if None in edits or None in touched:
+        return None
+    names = (*(edit.members for edit in edits if edit), *filter(None, touched))
+    return Narrowed(whole, frozenset().union(*names))
+
+
+def _touched(revision: Revision, shape: Shape, names: set[str]) -> set[str] | None:
+    """The members that these methods name, with all that they call."""
+    code = behaviour(revision, shape)
+    declared = (c.methods[name] for c in shape.lineage for name in c.methods.keys() & names)
+    reached = code.reach([*map(shape.methods.get, names), *declared])
+    if any(map(code.computes_names, reached)):
+        return None
+    promoted = (
+        p.name for method in reached if method.name.lower() == "__construct" for p in method.parameters
+    )
+    return {*promoted, *(name for method in reached for name in code.fetched(method))}
+
+
+@remembered
+def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
+    if _frame(was) != _frame(now):
+        return None
+    members = {
+        name
+        for name in was.properties.keys() | now.properties.keys()
+        if _spelt(was.properties.get(name)) != _spelt(now.properties.get(name))
+    }
+    names = was.methods.keys() | now.methods.keys()
+    methods = {name for name in names if _spelt(was.methods.get(name)) != _spelt(now.methods.get(name))}
+    if any(name.startswith(("__", "$")) for name in methods - {"__construct"}):
+        return None
+    for name in sorted(methods - {"__construct"}):
+        named = _on_edited_lines(was.methods.get(name), now.methods.get(name))
+        if named is not None:
+            members |= named
+            methods = methods - {name} | {member.lower() for member in named}
+    return _Edit(members, methods)
+
+
+def _on_edited_lines(was: Method | None, now: Method | None) -> set[str] | None:
+    """For an edit within a body. A branch may also lead round a write or a guard that is not edited."""
+    if not was or not now or was.head != now.head or any(map(Behaviour.computes_names, (was, now))):
+        return None
+    before, after = (method.source.raw(method.declaration).splitlines() for method in (was, now))
+    if before == after:
+        return None  # A docblock or an import gives it another meaning.
+    kept = {line for line in before if before.count(line) == after.count(line)}
+    edited = b"\n".join(line for line in (*before, *after) if line not in kept)
+    fetched = {*Behaviour.fetched(was), *Behaviour.fetched(now)}
+    if re.search(_VARIABLE_KEY, edited):
+        return fetched
+    watched = (line for line in kept if re.search(_WRITE_OR_GUARD, line))
+    return fetched & set(map(decode, re.findall(rb"[\w\x80-\xff]+", b"\n".join([edited, *watched]))))
+
+
+def _frame(declared: Class) -> object:
+    """The heading, the constants and the uses of traits."""
+    body = field(declared.node, "body")
+    members = (n for n in body.named_children if n.type in ("const_declaration", "use_declaration"))
+    spans = [(declared.node.start_byte, body.start_byte), *(node.byte_range for node in members)]
+    return [(declared.source.content[start:end], class_words(declared, (start, end))) for start, end in spans]
+
+
+def _spelt(member: Property | Method | None) -> object:
+    if member is None:
+        return None
+    node, source = member.declaration, member.source
+    return source.raw(node), docblock(node, source), class_words(member.owner, node.byte_range)
