@@ -93,12 +93,17 @@ def summary(runs):
     yield f"largest: {max(runs, key=lambda run: run.sample.megabytes)}"
 
 
+def verdicts(run):
+    """Without what a search that ends early may leave out."""
+    return run.findings and [f | {"affects": None, "affects_more": None} for f in run.findings]
+
+
 def faults(runs, options):
     for run in runs:
         if run.findings is None:
             yield f"not checked: {run}"
         elif options.exhaustive:
-            if check(options.repository, run.commit, QUEUESAFE_EXHAUSTIVE="1").findings != run.findings:
+            if verdicts(check(options.repository, run.commit, QUEUESAFE_EXHAUSTIVE="1")) != verdicts(run):
                 yield f"differs with every shortcut off: {run}"
         elif run.is_over_budget:
             yield f"over its budget: {run}"

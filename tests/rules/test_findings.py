@@ -97,10 +97,24 @@ def test_an_installed_vendor_folder_settles_what_a_parent_does(here):
     assert summary(gating(here, edit)) == ["breaking default-changed Report::$format"]
 
 
-def test_more_heirs_than_are_kept_in_memory_are_all_reached(here):
-    base = "--- Base\nabstract class Base implements ShouldQueue { use Queueable; public $a = «1→2»; }\n"
+def family(members, size):
+    base = f"--- Base\nabstract class Base implements ShouldQueue {{ use Queueable; {members} }}\n"
     middle = "--- Middle\nabstract class Middle extends Base {}\n"
-    heirs = (f"--- Job{n}\nclass Job{n} extends {'Middle' if n % 2 else 'Base'} {{}}\n" for n in range(600))
-    [finding] = gating(here, base + middle + "".join(heirs))
+    heirs = (f"--- Job{n}\nclass Job{n} extends {'Middle' if n % 2 else 'Base'} {{}}\n" for n in range(size))
+    return base + middle + "".join(heirs) + "--- S\nclass S { function send() { Job0::dispatch(); } }\n"
 
-    assert len(finding.affects) == 600
+
+def test_more_heirs_than_are_kept_in_memory_are_all_reached(here, monkeypatch):
+    monkeypatch.setattr("queuesafe.php.codebase.BYTES_PARSED", 20_000)
+    [finding] = gating(here, family("public $a = «1→2»; function handle() { record($this->a«→, 1»); }", 200))
+
+    assert (len(finding.affects), finding.affects_more) == (200, False)
+
+
+def test_the_search_for_heirs_ends_once_they_can_only_repeat_a_finding(here):
+    last = "--- Zone\nclass Zone extends Middle { public $b = 1; }\n"
+    found = gating(here, family("public $a = «1→2»; «→public int $b = 1;»", 200) + last)
+    assert [(len(finding.affects), finding.affects_more) for finding in found] == [(201, False)]
+
+    [finding] = gating(here, family("public $a = «1→2»;", 200))
+    assert finding.affects_more and 10 < len(finding.affects) < 100

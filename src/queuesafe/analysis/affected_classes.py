@@ -9,7 +9,7 @@ from queuesafe.analysis.edits import edited_files, is_edited, may_concern_heirs,
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.narrowing import heir_paths, may_be_stored
+from queuesafe.laravel.reachability.narrowing import may_be_stored, may_be_stored_in
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.php.declarations import Class
@@ -17,12 +17,22 @@ from queuesafe.php.source import fold
 
 # So many members, or so many classes, repay loading the code that narrows an edit down.
 MEMBERS_BEFORE_NARROWING = 60
+CLASSES_BEFORE_CUT = 60
 
 
-def restorations(program: Program) -> Iterator[Restoration]:
+class Proven:
+    """The properties, each with its class, that the restorations so far have shown to break."""
+
+    def __init__(self) -> None:
+        self.members: set[tuple[str, str | None]] = set()
+        # Those whose heirs were therefore not all visited.
+        self.with_more_heirs: set[tuple[str, str]] = set()
+
+
+def restorations(program: Program, proven: Proven) -> Iterator[Restoration]:
     """With the base as the writer, and for the way back with the head."""
     yield from _of_aliases(program)
-    yield from _Walk(program).run()
+    yield from _Walk(program, proven).run()
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:
@@ -43,14 +53,17 @@ def _of_aliases(program: Program) -> Iterator[Restoration]:
 class _Walk:
     """Down from the edited classes to those that extend, implement or use them. It keeps only their names."""
 
-    def __init__(self, program: Program) -> None:
-        self._program, self._paths = program, tuple(program.code_paths)
+    def __init__(self, program: Program, proven: Proven) -> None:
+        self._program, self._paths, self._proven = program, tuple(program.code_paths), proven
         # A changed constant can concern a property whose own code is the same.
         self._takes_all = program.base.settings.exhaustive
         self._seen: set[tuple[bool, str]] = set()
         self._parents: set[tuple[bool, str]] = set()
-        # Files that may hold heirs, each with the name of their supertype.
-        self._waiting: deque[tuple[str, str]] = deque()
+        # Files that may hold heirs, each with the name of their supertype. The plainly queued go first.
+        self._queued: deque[tuple[str, str]] = deque()
+        self._others: list[tuple[str, str]] = []
+        # The edited classes that have heirs to visit, by file and name.
+        self._origins: set[tuple[str, str]] = set()
 
     def run(self) -> Iterator[Restoration]:
         edited = edited_files(self._program)
@@ -60,14 +73,53 @@ class _Walk:
             for rollback, declared in self._classes(path):
                 if rests_on_constant or is_edited(declared, self._sides(rollback)[1]):
                     goes_on = rests_on_constant or may_concern_heirs(declared, self._sides(rollback)[1])
+                    self._origins.update([(path, declared.key)] if goes_on else ())
                     yield from self._visit(declared, rollback, goes_on)
         done = set()
-        while self._waiting:
-            path, supertype = heirs = self._waiting.popleft()
-            for rollback, declared in self._classes(path) if heirs not in done else ():
-                if (rollback, supertype) in self._parents and supertype in map(fold, declared.supertypes):
+        while self._queued or self._others:
+            if self._is_worth_a_cut() and (members := self._proven_members()):
+                yield from self._cut(members)
+            elif not self._queued:
+                self._queued, self._others = deque(self._may_be_stored(self._others)), []
+            elif (heirs := self._queued.popleft()) not in done:
+                done.add(heirs)
+                for rollback, declared in self._classes(heirs[0]):
+                    if (rollback, heirs[1]) in self._parents and heirs[1] in map(fold, declared.supertypes):
+                        yield from self._visit(declared, rollback)
+
+    def _may_be_stored(self, heirs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        paths, sides = [path for path, _ in heirs], self._sides(False)
+        kept = {path for side in sides for path in may_be_stored_in(side, paths, to_judge=True)}
+        return [each for each in heirs if each[0] in kept]
+
+    def _is_worth_a_cut(self) -> bool:
+        is_long = len(self._seen) > CLASSES_BEFORE_CUT or not self._queued
+        is_wide = len(self._queued) + len(self._others) > CLASSES_BEFORE_CUT
+        return is_long and is_wide and bool(self._origins and self._proven.members) and not self._takes_all
+
+    def _proven_members(self) -> set[tuple[str, str]]:
+        """The edited properties, if nothing else is edited and each of them is known to break."""
+        from queuesafe.analysis.narrowed import redeclared
+
+        origins, self._origins = self._origins, set()
+        members = redeclared(self._program, origins)
+        return members if members <= self._proven.members else set()
+
+    def _cut(self, members: set[tuple[str, str]]) -> Iterator[Restoration]:
+        """More heirs would give the same findings again, unless they declare such a property themselves."""
+        self._queued, self._others = deque(), []
+        self._proven.with_more_heirs |= members
+        codebase = self._program.base.codebase
+        for path in [
+            *dict.fromkeys(p for _, name in sorted(members) for p in codebase.paths_with(f"${name}"))
+        ]:
+            for rollback, declared in self._classes(path):
+                owners = (
+                    owner for owner, name in members if name in declared.properties and owner != declared.name
+                )
+                shape = self._sides(rollback)[0].codebase.shape_of(declared)
+                if shape and any(declared.kind == "trait" or shape.is_a(owner) for owner in owners):
                     yield from self._visit(declared, rollback)
-            done.add(heirs)
 
     def _sides(self, rollback: bool) -> tuple[Revision, Revision]:
         """The writer and the reader."""
@@ -90,20 +142,14 @@ class _Walk:
             self._parents.add(key)
             # Every heir of a queued class is queued, so no survey could leave one out.
             is_queued = shape is not None and is_marked(writer, shape)
-            paths = writer.codebase.heir_paths(declared) if is_queued else heir_paths(writer, declared)
+            paths = writer.codebase.heir_paths(declared)
             writer.codebase.library.search.expect(len(paths))
-            self._waiting += ((path, declared.key) for path in paths)
+            for path in paths:
+                is_plain = is_queued or b"shouldqueue" in writer.codebase.lowered(path)
+                (self._queued if is_plain else self._others).append((path, declared.key))
         if key not in self._seen and declared.concrete and shape and may_be_stored(writer, shape):
             self._seen.add(key)
             added = partial(newcomers, reader, writer, self._paths)
-            is_dear = len(shape.properties) + len(shape.methods) > MEMBERS_BEFORE_NARROWING
-            may_narrow = (is_dear or len(self._seen) > MEMBERS_BEFORE_NARROWING) and not self._takes_all
-            yield Restoration(
-                writer,
-                reader,
-                declared.name,
-                shape,
-                rollback=rollback,
-                newcomers=added,
-                may_narrow=may_narrow,
-            )
+            size = max(len(shape.properties) + len(shape.methods), len(self._seen))
+            narrows = size > MEMBERS_BEFORE_NARROWING and not self._takes_all
+            yield Restoration(writer, reader, declared.name, shape, True, rollback, added, may_narrow=narrows)

@@ -6,10 +6,13 @@ from tree_sitter import Node
 
 from queuesafe.analysis.constant_edits import constant_users, edited_constants
 from queuesafe.analysis.programs import Program
+from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.closures import has_storing_call, queued_closures
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.php.declarations import Class, Method, docblock
 from queuesafe.php.members import class_words
+from queuesafe.php.source import encode
 from queuesafe.php.syntax import field
 
 _OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
@@ -47,7 +50,7 @@ def _text(declared: Class) -> object:
 
 
 def may_concern_heirs(declared: Class, other: Revision) -> bool:
-    """Not where the edit only changes the bodies of methods that never touch the object."""
+    """Not where the edit is only to methods that never touch the object, and that no payload can name."""
     twin = _twin(declared, other)
     if twin is None or twin.damaged or declared.damaged or other.settings.exhaustive:
         return True
@@ -59,9 +62,25 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
         if len(versions) == 2 and len(texts) == 1 and _signature(versions[0]) == _signature(versions[1]):
             continue
         is_kept = len(versions) == 2 and _signature(versions[0]) == _signature(versions[1])
-        if name.startswith("__") or not is_kept or any(re.search(_OWN_STATE, text) for text in texts):
+        if name.startswith("__") or any(re.search(_OWN_STATE, text) for text in texts):
+            return True
+        if not is_kept and (len(versions) == 2 or _may_be_called_by_worker(other, versions[0])):
             return True
     return False
+
+
+def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:
+    """As the framework's own hook, as a listener's method or from a queued closure."""
+    name, codebase = method.name, revision.codebase
+    if is_hook(name.lower()):
+        return True
+    by_name = re.compile(rb"""['"@]%s['"]|function\s+&?%s\b""" % ((re.escape(encode(name).lower()),) * 2))
+    others = (path for path in codebase.paths_with(name) if path != method.source.path)
+    return any(
+        by_name.search(codebase.lowered(path))
+        or (has_storing_call(revision, path) and queued_closures(revision, path))
+        for path in others
+    )
 
 
 def _twin(declared: Class, other: Revision) -> Class | None:

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
@@ -68,6 +69,21 @@ def narrowed(whole: Restoration) -> Narrowed | None:
     return Narrowed(whole, frozenset().union(*names))
 
 
+def redeclared(program: Program, classes: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The edited properties of classes that are given by file and name. Empty if more is edited."""
+    base, head, found = program.base.codebase, program.head.codebase, set[tuple[str, str]]()
+    # Such a comment may let one rule's finding through, and not that of another heir.
+    if any(b"queuesafe-ignore" in head.lowered(path) for path in program.code_paths):
+        return set()
+    for path, key in classes:
+        files = filter(None, (base.file(path), head.file(path)))
+        sides = [declared for file in files for declared in file.classes if declared.key == key]
+        if len(sides) != 2 or _frame(sides[0]) != _frame(sides[1]) or _edited_methods(*sides):
+            return set()
+        found |= {(sides[0].name, name) for name in _edited_properties(*sides)}
+    return found
+
+
 def _touched(revision: Revision, shape: Shape, names: set[str]) -> set[str] | None:
     """The members that these methods name, with all that they call."""
     code = behaviour(revision, shape)
@@ -85,13 +101,7 @@ def _touched(revision: Revision, shape: Shape, names: set[str]) -> set[str] | No
 def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
     if _frame(was) != _frame(now):
         return None
-    members = {
-        name
-        for name in was.properties.keys() | now.properties.keys()
-        if _spelt(was.properties.get(name)) != _spelt(now.properties.get(name))
-    }
-    names = was.methods.keys() | now.methods.keys()
-    methods = {name for name in names if _spelt(was.methods.get(name)) != _spelt(now.methods.get(name))}
+    members, methods = _edited_properties(was, now), _edited_methods(was, now)
     if any(name.startswith(("__", "$")) for name in methods - {"__construct"}):
         return None
     for name in sorted(methods - {"__construct"}):
@@ -100,6 +110,16 @@ def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
             members |= named
             methods = methods - {name} | {member.lower() for member in named}
     return _Edit(members, methods)
+
+
+def _edited_properties(was: Class, now: Class) -> set[str]:
+    names = was.properties.keys() | now.properties.keys()
+    return {name for name in names if _spelt(was.properties.get(name)) != _spelt(now.properties.get(name))}
+
+
+def _edited_methods(was: Class, now: Class) -> set[str]:
+    names = was.methods.keys() | now.methods.keys()
+    return {name for name in names if _spelt(was.methods.get(name)) != _spelt(now.methods.get(name))}
 
 
 def _on_edited_lines(was: Method | None, now: Method | None) -> set[str] | None:

@@ -197,9 +197,7 @@ class _Walk:
         statements = [statement.type for statement in parts(callee.body)] if callee else []
         is_simple = callee and statements == ["return_statement"] and not self._flow.calls(callee)
         return (
-            callee
-            if callee and is_simple and not callee.source.is_stub and returned(callee.node)
-            else None
+            callee if callee and is_simple and not callee.source.is_stub and returned(callee.node) else None
         )
 
     def _outcomes(self, condition: Node, state: int) -> tuple[int, int]:

@@ -178,4 +178,5 @@ def _reach(finding: Finding) -> str:
     """The queued classes that carry the finding, unless that is just its own class."""
     if finding.affects == (finding.class_name,):
         return ""
-    return listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_LINES_IN_VIEW)
+    names = listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_LINES_IN_VIEW)
+    return f"at least {names}" if finding.affects_more else names

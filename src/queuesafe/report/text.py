@@ -94,7 +94,8 @@ def _place(finding: Finding) -> str:
 def _affected(finding: Finding) -> str:
     if finding.affects == (finding.class_name,):
         return ""
-    return listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MOST_NAMES)
+    names = listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MOST_NAMES)
+    return f"at least {names}" if finding.affects_more else names
 
 
 def _underlined(excerpt: Excerpt, line: int, style: str) -> Iterator[str]:

@@ -12,6 +12,10 @@ from queuesafe.php.shape import Shape
 Kind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
 
 MODEL_SETTINGS = ("fillable", "guarded", "casts", "table")
+MODEL_EVENTS = (
+    *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),
+    *("deleting", "deleted", "trashed", "restoring", "restored", "forcedeleting", "forcedeleted"),
+)
 _BEFORE_ONLY = ("__construct", "__serialize", "__sleep")
 _ON_RESTORE = ("__unserialize", "__wakeup")
 _UNIQUENESS = ("uniqueid", "uniquevia", "displayname")
@@ -72,6 +76,13 @@ def _looks_like_model(shape: Shape) -> bool:
     return bool(inherited) and (
         settings or any("\\Models\\" in f"{name}" for name in (shape.name, *inherited))
     )
+
+
+def is_hook(name: str) -> bool:
+    """Whether the framework or a package may call a method of this folded name on some queued class."""
+    listed = (*ASKED_AT_DISPATCH, *MODEL_EVENTS, "send", "fire", "execute", "subscribe", "asjob")
+    is_listed = name in listed or any(name in hooks for hooks in _ON_WORKER.values())
+    return is_listed or name.startswith(("handle", "to", "broadcast", "scope"))
 
 
 def handler(shape: Shape) -> Method | None:

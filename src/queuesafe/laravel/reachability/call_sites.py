@@ -128,6 +128,13 @@ def built_by(node: Node, file: File) -> Node | None:
     return field(node, "scope") if is_builder else None
 
 
+def built_with(reference: Reference) -> Iterator[str]:
+    """The classes to whose `new` or `dispatch()` a value may get."""
+    reached = (d.node for d in destinations(reference.node, reference.file.source) if d.argument)
+    names = filter(None, (built_by(call, reference.file) for call in reached))
+    return (reference.context.class_named(name) for name in names)
+
+
 def bound_arguments(
     call: Node, source: Source, parameters: list[Parameter]
 ) -> Iterator[tuple[Parameter, Node]]:

@@ -1,6 +1,5 @@
 """The closures that a file queues, and the code around its other calls that store a value."""
 
-
 from tree_sitter import Node
 
 from queuesafe.git.words import word_offsets

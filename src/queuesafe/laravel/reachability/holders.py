@@ -7,7 +7,7 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.events import fired_with
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.call_sites import may_hold
+from queuesafe.laravel.reachability.call_sites import built_with, may_hold
 from queuesafe.laravel.reachability.held_objects import (
     action_arguments,
     bearing_on,
@@ -25,7 +25,7 @@ from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.php.declarations import Class, Property
 from queuesafe.php.members import names_class
 from queuesafe.php.parser import Span
-from queuesafe.php.references import references
+from queuesafe.php.references import Reference, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 from queuesafe.php.syntax import field
@@ -59,21 +59,26 @@ def holders(revision: Revision, shape: Shape) -> Holders:
             found.receivers.extend(_as_argument(revision, shape, user.shape))
             if user.near:
                 found.candidates.append(Candidate(user.shape, partial(_holding, revision, shape, user)))
-        for file, spans in naming_files(revision, type_).sites:
-            # A value of a parent's type may be of this class, but `new Parent` is not.
-            named = (
-                r for r in references(file, type_.name, spans) if type_ == shape.declared or r.kind == "type"
-            )
-            for handover in (h for reference in named for h in handovers(revision, shape, reference)):
-                if not contract(handover.holder):
-                    found.candidates.append(Candidate(handover.holder, partial(keeping, revision, handover)))
-                elif has_role(revision, handover.holder, "action"):
-                    found.receivers.append(Link("argument", handover.holder, handover.state))
+        # A value of a parent's type may be of this class, but `new Parent` is not.
+        named = (r for r in _handed_on(revision, type_) if type_ == shape.declared or r.kind == "type")
+        for handover in (h for reference in named for h in handovers(revision, shape, reference)):
+            if not contract(handover.holder):
+                found.candidates.append(Candidate(handover.holder, partial(keeping, revision, handover)))
+            elif has_role(revision, handover.holder, "action"):
+                found.receivers.append(Link("argument", handover.holder, handover.state))
     for name, prop in fired_with(shape):
         if event := revision.codebase.shape(name):
             links = [Link("property", event, prop=event.declared.properties[prop])]
             found.candidates.append(Candidate(event, partial(list, links)))
     return found
+
+
+@remembered
+def _handed_on(revision: Revision, type_: Class) -> list[Reference]:
+    """The references whose value may get to a constructor, whichever of its heirs it is."""
+    sites = naming_files(revision, type_).sites
+    found = (reference for file, spans in sites for reference in references(file, type_.name, spans))
+    return [reference for reference in found if reference.kind != "type" or any(built_with(reference))]
 
 
 def _holding(revision: Revision, shape: Shape, user: _User) -> Iterator[Link]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.lifecycle import MODEL_EVENTS, handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at, sites
 from queuesafe.php.codebase import File
@@ -23,10 +23,6 @@ _PROPERTIES = ("listen", "observers")
 _ATTRIBUTE, _SUBSCRIBER = "observedby", "subscribe"
 may_register = alongside(
     *(rb"%s\b" % word.encode() for word in {*_CALLS, *_PROPERTIES, _ATTRIBUTE, _SUBSCRIBER})
-)
-_MODEL_EVENTS = (
-    *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),
-    *("deleting", "deleted", "trashed", "restoring", "restored", "forcedeleting", "forcedeleted"),
 )
 _LISTENER_NAME = r"\\(?:Listener|Observer|Subscriber)s?\\|(?:Listener|Observer|Subscriber)$"
 _EVENT_NAME = r"\\Events?\\|Event$"
@@ -48,10 +44,10 @@ def handled(revision: Revision, shape: Shape) -> dict[str, set[str]]:
     main = handler(shape)
     methods: dict[str, set[str]] = {}
     for event, _, method in registered:
-        for name in _MODEL_EVENTS if method == "*" else [fold(method or (main.name if main else ""))]:
+        for name in MODEL_EVENTS if method == "*" else [fold(method or (main.name if main else ""))]:
             methods.setdefault(name, set()).add(event)
     if _is_discovered(revision, shape):
-        names_found = [n for n in shape.methods if n.startswith(("handle", "__invoke")) or n in _MODEL_EVENTS]
+        names_found = [n for n in shape.methods if n.startswith(("handle", "__invoke")) or n in MODEL_EVENTS]
         methods = {
             n: set()
             for n in names_found

@@ -1,6 +1,7 @@
 """Searches from whichever end is smaller: from the class, until a survey from the queue would cost less."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind
@@ -18,6 +19,7 @@ from queuesafe.php.source import short
 # About as many files as can be opened in the time that the least survey takes.
 FILES_BEFORE_SURVEY = 25
 _METHODS_PER_FILE = 20
+_FILES_PER_JUDGEMENT = 3
 
 
 class Naming(NamedTuple):
@@ -29,13 +31,13 @@ class Naming(NamedTuple):
     sites: list[tuple[File, Sequence[Span] | None]]
 
 
-def surveyed(revision: Revision, paths: Sequence[str]) -> Survey | None:
-    """The survey, if it is worth having before these files are opened."""
+def surveyed(revision: Revision, paths: Sequence[str], weight: int = 1) -> Survey | None:
+    """The survey, if it is worth having before these files are opened, each at the cost of `weight` files."""
     codebase, library = revision.codebase, revision.codebase.library
     if library.exhaustive:
         return None
-    opened = library.fact((surveyed, codebase.snapshot), set[str])
-    opened.update(paths)
+    opened = library.fact((surveyed, codebase.snapshot), set[tuple[str, int]])
+    opened.update(product(paths, range(weight)))
     if codebase.snapshot in surveys(revision) or len(opened) > _cost(revision, len(opened)):
         return survey(revision)
     return None
@@ -45,8 +47,7 @@ def may_be_stored(revision: Revision, shape: Shape) -> bool:
     """Asked before a class is judged. One with hundreds of methods costs as much as opening many files."""
     if kind(shape) in ("model", "enum") or is_marked(revision, shape):
         return True
-    weight = range(len(shape.methods) // _METHODS_PER_FILE)
-    known = surveyed(revision, [f"{shape.name} {part}" for part in weight])
+    known = surveyed(revision, [shape.declared.source.path], len(shape.methods) // _METHODS_PER_FILE)
     return known is None or shape.declared.key in known.classes
 
 
@@ -64,14 +65,14 @@ def _cost(revision: Revision, opened: int) -> int:
     return FILES_BEFORE_SURVEY + 2 * len(queued) + len(files) // 40
 
 
-def heir_paths(revision: Revision, parent: Class) -> list[str]:
+def _heir_paths(revision: Revision, parent: Class) -> list[str]:
     """The files that may hold a class's direct heirs, as far as those or their own heirs may be stored."""
     return may_be_stored_in(revision, revision.codebase.heir_paths(parent))
 
 
-def may_be_stored_in(revision: Revision, paths: list[str]) -> list[str]:
+def may_be_stored_in(revision: Revision, paths: list[str], to_judge: bool = False) -> list[str]:
     """Of these files, all that declare a stored class or one of its parents, interfaces and traits."""
-    known = surveyed(revision, paths)
+    known = surveyed(revision, paths, _FILES_PER_JUDGEMENT if to_judge else 1)
     return [path for path in paths if path in known.class_paths] if known else paths
 
 
@@ -84,7 +85,7 @@ def stored_heirs(revision: Revision, declared: Class) -> list[Shape]:
     waiting = [declared]
     for parent in waiting:
         heirs = [
-            heir for heir in codebase.heirs_in(heir_paths(revision, parent), parent) if heir not in found
+            heir for heir in codebase.heirs_in(_heir_paths(revision, parent), parent) if heir not in found
         ]
         found |= dict.fromkeys(heirs)
         waiting += heirs

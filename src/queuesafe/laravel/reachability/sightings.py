@@ -8,12 +8,11 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS, PUSHING
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.call_sites import built_by, site_at
+from queuesafe.laravel.reachability.call_sites import built_with, site_at
 from queuesafe.laravel.reachability.closures import queued_closures, queueing_members, uses_this
 from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
 from queuesafe.php.codebase import File
-from queuesafe.php.destinations import destinations
 from queuesafe.php.members import feeding, named_classes
 from queuesafe.php.mentions import Mention
 from queuesafe.php.parser import Span
@@ -164,9 +163,7 @@ def _may_give_itself(revision: Revision, file: File, name: str) -> bool:
 
 
 def _reaches_one_of(reference: Reference, holders: set[str]) -> bool:
-    reached = (d.node for d in destinations(reference.node, reference.file.source) if d.argument)
-    built = filter(None, (built_by(call, reference.file) for call in reached))
-    return any(fold(reference.context.class_named(name)) in holders for name in built)
+    return any(fold(name) in holders for name in built_with(reference))
 
 
 def _sighting(shape: Shape, reference: Reference) -> Sighting:

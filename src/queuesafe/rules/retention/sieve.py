@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from queuesafe.analysis.affected_classes import restorations
+from queuesafe.analysis.affected_classes import Proven, restorations
 from queuesafe.analysis.history.builders import a_builder
 from queuesafe.analysis.history.needs import needs
 from queuesafe.analysis.history.tolerance import Weakened, weakened
@@ -55,6 +55,7 @@ class Sieve:
         self.change, self.program, self._remote = change, program, remote
         self.settings = program.base.settings
         program.base.remembered.setdefault(Sieve, self)
+        self._proven = Proven()
         self.notes: list[str] = []
         # The findings that history has more to say of: the day from which each is free, if any, and why.
         self.remarks: dict[Identity, tuple[str, str]] = {}
@@ -84,12 +85,17 @@ class Sieve:
         certain: set[Identity] = set()
         waiting: list[Case] = []
         stricter: list[Weakened] = []
-        for restoration in restorations(self.program):
+        for restoration in restorations(self.program, self._proven):
             for case in judge(restoration):
                 if restoration.rollback:
                     yield case
                 elif identity(case) in certain or self._stands_anyway(case, len(waiting)):
                     certain.add(identity(case))
+                    if case.problem.certain:
+                        self._proven.members |= {
+                            identity(case)[1:],
+                            case.problem.successor or identity(case)[1:],
+                        }
                     yield case
                 else:
                     waiting.append(case)
@@ -103,6 +109,7 @@ class Sieve:
             yield from settle(self, waiting, stricter, certain)
 
     def dated(self, finding: Finding) -> Finding:
+        finding = finding._replace(affects_more=finding.identity[1:] in self._proven.with_more_heirs)
         if finding.severity == "rollout" or finding.identity not in self.remarks:
             return finding
         free_from, remark = self.remarks[finding.identity]
