@@ -11,6 +11,8 @@ from queuesafe.settings import Settings
 FIXTURE_SUFFIX = ".queuesafe.json"
 # Translations are arrays of prose, and can outweigh all the code.
 _TRANSLATIONS = r"(?:^|/)lang/(?:vendor/[^/]+/)?[a-z]{2,3}(?:[_-]\w+)*/[a-z]"
+# These repeat the framework and the models for autocompletion, and are never loaded.
+_FOR_EDITORS = ("_ide_helper", ".phpstorm")
 _TEST_FOLDERS = ("test", "tests", "Tests")
 
 
@@ -45,9 +47,10 @@ class Scope:
     def is_own(self, path: str) -> bool:
         if self._excluded and self._excluded.match(path):
             return False
-        return self._is_own_folder(path.rpartition("/")[0]) and not (
-            "lang/" in path and re.search(_TRANSLATIONS, path)
-        )
+        folder, _, name = path.rpartition("/")
+        if name.startswith(_FOR_EDITORS) or ("lang/" in path and re.search(_TRANSLATIONS, path)):
+            return False
+        return self._is_own_folder(folder)
 
     def _is_own_folder(self, folder: str) -> bool:
         if folder not in self._folders:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.analysis.edits import edited_files, is_edited, may_concern_heirs, newcomers
+from queuesafe.analysis.edits import edited_files, is_edited, is_reshaped, may_concern_heirs, newcomers
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
@@ -64,6 +64,7 @@ class _Walk:
         self._others: list[tuple[str, str]] = []
         # The edited classes that have heirs to visit, by file and name.
         self._origins: set[tuple[str, str]] = set()
+        self._reshaped: set[str] = set()
 
     def run(self) -> Iterator[Restoration]:
         edited = edited_files(self._program)
@@ -73,6 +74,8 @@ class _Walk:
             for rollback, declared in self._classes(path):
                 if rests_on_constant or is_edited(declared, self._sides(rollback)[1]):
                     goes_on = rests_on_constant or may_concern_heirs(declared, self._sides(rollback)[1])
+                    if is_reshaped(declared, self._sides(rollback)[1]):
+                        self._reshaped.add(declared.key)
                     self._origins.update([(path, declared.key)] if goes_on else ())
                     yield from self._visit(declared, rollback, goes_on)
         done = set()
@@ -89,7 +92,8 @@ class _Walk:
 
     def _may_be_stored(self, heirs: list[tuple[str, str]]) -> list[tuple[str, str]]:
         paths, sides = [path for path, _ in heirs], self._sides(False)
-        kept = {path for side in sides for path in may_be_stored_in(side, paths, to_judge=True)}
+        dear = [path for path, supertype in heirs if supertype in self._reshaped]
+        kept = {path for side in sides for path in may_be_stored_in(side, paths, dear)}
         return [each for each in heirs if each[0] in kept]
 
     def _is_worth_a_cut(self) -> bool:

@@ -11,6 +11,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.closures import has_storing_call, queued_closures
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.php.declarations import Class, Method, docblock
+from queuesafe.php.layout import is_same_code
 from queuesafe.php.members import class_words
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import field
@@ -41,27 +42,33 @@ def edited_files(program: Program) -> dict[str, bool]:
 def is_edited(declared: Class, other: Revision) -> bool:
     """Any method may take part in what is stored or read, so only an untouched class needs no look."""
     twin = _twin(declared, other)
-    return twin is None or twin.damaged or declared.damaged or _text(twin) != _text(declared)
+    if twin is None or twin.damaged or declared.damaged or twin.name != declared.name:
+        return True
+    was, now = (c.source.raw(c.node) for c in (declared, twin))
+    before, after = (c.source.scope(c.node).imports.items() for c in (declared, twin))
+    if other.settings.exhaustive:
+        return was != now or before != after
+    aliases = {alias for (_, alias), _ in before ^ after}
+    return any(any(twin.source.offsets(alias, twin.node)) for alias in aliases) or not is_same_code(was, now)
 
 
-def _text(declared: Class) -> object:
-    source = declared.source
-    return declared.name, source.raw(declared.node), source.scope(declared.node).imports
+def is_reshaped(declared: Class, other: Revision) -> bool:
+    """Whether more than its methods is edited."""
+    twin = _twin(declared, other)
+    return twin is None or twin.damaged or declared.damaged or _outline(twin) != _outline(declared)
 
 
 def may_concern_heirs(declared: Class, other: Revision) -> bool:
     """Not where the edit is only to methods that never touch the object, and that no payload can name."""
     twin = _twin(declared, other)
-    if twin is None or twin.damaged or declared.damaged or other.settings.exhaustive:
-        return True
-    if _outline(twin) != _outline(declared):
+    if twin is None or is_reshaped(declared, other) or other.settings.exhaustive:
         return True
     for name in declared.methods.keys() | twin.methods.keys():
         versions = [method for side in (declared, twin) if (method := side.methods.get(name))]
-        texts = {method.source.raw(method.declaration) for method in versions}
-        if len(versions) == 2 and len(texts) == 1 and _signature(versions[0]) == _signature(versions[1]):
-            continue
+        texts = [method.source.raw(method.declaration) for method in versions]
         is_kept = len(versions) == 2 and _signature(versions[0]) == _signature(versions[1])
+        if is_kept and is_same_code(*texts):
+            continue
         if name.startswith("__") or any(re.search(_OWN_STATE, text) for text in texts):
             return True
         if not is_kept and (len(versions) == 2 or _may_be_called_by_worker(other, versions[0])):
@@ -112,7 +119,7 @@ def _signature(method: Method) -> object:
     is_constructor = method.name.lower() == "__construct"
     span = method.declaration.byte_range if is_constructor else (start, start + len(method.head))
     return (
-        method.head,
+        b"".join(method.head.split()),
         class_words(method.owner, span),
         re.findall("@param.*", docblock(method.declaration, method.source)),
     )

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from queuesafe.php.layout import COMMENT, STRING
+
 # Leaving out a shorter body saves less than it costs to parse it alone later.
 SHORTEST = 200
-_TO_NEXT_BRACE = (
-    rb"""(?s)(?:[^{}'"`/#<]++|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
-    rb"""|/\*.*?\*/|(?://|#(?!\[))[^\n]*+|<<<[ \t]*['"]?(\w+).*?\n[ \t]*\1\b|[^{}])*+(?:[{}]|\Z)"""
-)
+_TO_NEXT_BRACE = rb"""(?s)(?:[^{}'"`/#<]++|%s|%s|[^{}])*+(?:[{}]|\Z)""" % (STRING, COMMENT)
 # A constructor is needed for nearly every question about its class.
 _HEADING = rb"(?is)function\s+&?\s*(?!__construct\b)\w+\s*\(.*\)(?:\s*:[\s\w\\?|&()]+)?\s*"
 

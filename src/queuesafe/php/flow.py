@@ -84,7 +84,7 @@ class _Walk:
 
     def __init__(self, flow: Flow, method: Method) -> None:
         self._flow, self._method, self._source = flow, method, method.source
-        self._accesses = {access.node: access for access in flow.accesses[method]}
+        self._accesses = {access.node: access for access in flow.accesses.get(method, ())}
         self._calls = {node: callee for node, callee in flow.calls(method).items() if callee in flow.relevant}
         jumps = _JUMP.finditer(self._source.content, method.node.start_byte, method.node.end_byte)
         self._marks = sorted(

@@ -14,7 +14,7 @@ from queuesafe.settings import Settings
 
 _READ = (".php", ".yaml", ".yml", ".ini", ".toml", ".conf", ".sh", ".env", ".env.example")
 _DATA = (".json", ".xml", ".csv")
-_GENERATED = ("_ide_helper", ".phpstorm", "rector.", "phpstan", "psalm")
+_GENERATED = ("rector.", "phpstan", "psalm")
 _FILES_AT_ONCE = 2000
 
 
@@ -84,6 +84,6 @@ def _chooser(scope: Scope) -> Callable[[str], bool]:
 
     def is_read(path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        return name.endswith(endings(folder)) and not name.startswith(_GENERATED)
+        return name.endswith(endings(folder)) and not name.startswith(_GENERATED) and scope.is_own(path)
 
     return is_read

@@ -19,7 +19,7 @@ from queuesafe.php.source import short
 # About as many files as can be opened in the time that the least survey takes.
 FILES_BEFORE_SURVEY = 25
 _METHODS_PER_FILE = 20
-_FILES_PER_JUDGEMENT = 3
+_FILES_PER_SEARCH = 3
 
 
 class Naming(NamedTuple):
@@ -61,8 +61,8 @@ def _cost(revision: Revision, opened: int) -> int:
         )
     if opened <= FILES_BEFORE_SURVEY:
         return FILES_BEFORE_SURVEY
-    queued, files = codebase.paths_with("ShouldQueue"), codebase.library.search.paths
-    return FILES_BEFORE_SURVEY + 2 * len(queued) + len(files) // 40
+    queued = codebase.library.fact(_cost, lambda: len(codebase.paths_with("ShouldQueue")))
+    return FILES_BEFORE_SURVEY + 2 * queued + len(codebase.library.search.paths) // 40
 
 
 def _heir_paths(revision: Revision, parent: Class) -> list[str]:
@@ -70,9 +70,12 @@ def _heir_paths(revision: Revision, parent: Class) -> list[str]:
     return may_be_stored_in(revision, revision.codebase.heir_paths(parent))
 
 
-def may_be_stored_in(revision: Revision, paths: list[str], to_judge: bool = False) -> list[str]:
-    """Of these files, all that declare a stored class or one of its parents, interfaces and traits."""
-    known = surveyed(revision, paths, _FILES_PER_JUDGEMENT if to_judge else 1)
+def may_be_stored_in(revision: Revision, paths: list[str], dear: Sequence[str] = ()) -> list[str]:
+    """Of these files, all that declare a stored class or one of its parents, interfaces and traits.
+
+    The `dear` ones would each need a search of their own.
+    """
+    known = surveyed(revision, dear, _FILES_PER_SEARCH) or surveyed(revision, paths)
     return [path for path in paths if path in known.class_paths] if known else paths
 
 

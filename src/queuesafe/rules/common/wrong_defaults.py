@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.serialization.given_values import callers, given_to
 from queuesafe.laravel.serialization.restored_state import Arrival
@@ -13,7 +12,6 @@ from queuesafe.laravel.worker.value_reads import reached_by
 from queuesafe.php.counterparts import Expression
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
 from queuesafe.php.values import MIXED, NULL, Value
 from queuesafe.rules.common.advice import compute_again, declare
 from queuesafe.rules.common.moved_work import moved_assignment, moved_computation
@@ -51,10 +49,9 @@ def _may_be_read_anew(restoration: Restoration, new: Shape, arrival: Arrival) ->
     if arrival.prop.visibility != "public" or kind(new) not in ("object", "broadcast"):
         return False
     before, after = restoration.writer.codebase, restoration.reader.codebase
-    was, name = before.snapshot.blobs, encode(arrival.prop.name)
-    edited = (path for path, blob in after.snapshot.blobs.items() if was.get(path, blob) != blob)
-    others = (path for path in edited if path.endswith(".php") and path != new.declared.source.path)
-    return any(any(word_offsets(after.snapshot.read(path) or b"", name)) for path in others)
+    was, now = before.snapshot.blobs, after.snapshot.blobs
+    others = (path for path in after.paths_with(arrival.prop.name) if path != new.declared.source.path)
+    return any(was.get(path, now[path]) != now[path] for path in others)
 
 
 def of_kept_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
