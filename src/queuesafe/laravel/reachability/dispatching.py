@@ -1,5 +1,6 @@
 """Whether a class that is marked as queued may be dispatched, or its uses show that it never is."""
 
+import re
 from collections.abc import Iterator
 
 from queuesafe.laravel.framework.lifecycle import kind
@@ -7,8 +8,10 @@ from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import Site, site_at
 from queuesafe.laravel.reachability.listeners import handled, is_only_named_as_job
+from queuesafe.php.destinations import destinations
 from queuesafe.php.references import Reference, references
 from queuesafe.php.shape import Shape
+from queuesafe.php.syntax import operator
 
 
 def may_be_dispatched(revision: Revision, shape: Shape) -> bool:
@@ -36,11 +39,20 @@ def _references(revision: Revision, shape: Shape) -> Iterator[Reference]:
             )
 
 
+def _is_only_compared(reference: Reference) -> bool:
+    """As in `where('type', Paid::class)`, which looks for the rows of a notification."""
+    node, source = reference.node, reference.file.source
+    if node.parent and operator(node.parent) in ("===", "!==", "==", "!="):
+        return True
+    reached = [destination.node for destination in destinations(node, source) if destination.argument]
+    return bool(reached) and all(re.match("(?:or)?where", source.called(call)) for call in reached)
+
+
 def _may_queue(revision: Revision, shape: Shape, site: Site, is_listener: bool) -> bool:
     reference, source = site.reference, site.reference.file.source
     is_queued = bool(site.sinks.keys() - {"now"})
     if reference.kind == "name":
-        return is_queued or not is_listener
+        return is_queued or not (is_listener or _is_only_compared(reference))
     if reference.kind == "type":  # `$this`, which exists only where one of the others has built it.
         return is_queued
     if reference.kind == "call" and "now" not in site.sinks:

@@ -58,6 +58,16 @@ def handled(revision: Revision, shape: Shape) -> dict[str, set[str]]:
     }
 
 
+def only_events(revision: Revision, shape: Shape) -> set[str]:
+    """All that a listener gets, whatever its parameter admits. Empty if Laravel may find more by itself."""
+    events = {registration.event for registration in _registered(revision, shape)}
+    return (
+        events
+        if not _is_discovered(revision, shape) and all("\\" in e and "*" not in e for e in events)
+        else set()
+    )
+
+
 def _typed_events(shape: Shape, method: str) -> set[str]:
     first = shape.methods[method].parameters[:1]
     return {name for parameter in first for name in parameter.type or () if "\\" in name}

@@ -10,6 +10,7 @@ from queuesafe.laravel.framework.actions import stored_parameters
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.listeners import only_events
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.value_reads import reached_in
@@ -49,8 +50,10 @@ def mismatches(
         is_passed = calls and all(_passed(call, at, parameter) for call in calls)
         if at >= fewest and parameter.required and not is_passed:
             yield Mismatch(f"they may lack ${parameter.name}, which is now required")
+    events = frozenset(() if is_action or fewest > 1 else only_events(restoration.writer, restoration.old))
+    events = events if old and events <= (old[0].type or frozenset()) else frozenset()
     for was, now in zip(old if is_action else old[:fewest], new, strict=False):
-        yield from _of_type(restoration, was, now)
+        yield from _of_type(restoration, was._replace(type=events or was.type), now)
     if is_action:
         yield from changes_of_meaning(restoration, before, after, calls)
 
