@@ -33,6 +33,6 @@ def _is_sent_in_process(revision: Revision, root: Shape) -> bool:
     from queuesafe.laravel.reachability.call_sites import sites
     from queuesafe.laravel.worker.destinations import own_destinations
 
-    found = sites(revision, root)
-    is_only_run = bool(found) and all(site.sinks.keys() == {"now"} for site in found)
+    built = [site for site in sites(revision, root) if site.reference.kind != "name"]
+    is_only_run = bool(built) and all(site.sinks.keys() == {"now"} for site in built)
     return not (is_only_run or own_destinations(revision, root)) and bool(connection(revision, UNSET))
