@@ -19,8 +19,10 @@ from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pushing import is_pushed
 from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import alongside
+from queuesafe.php.references import class_at, references
 from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, field
+from queuesafe.php.source import encode
+from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, enclosing, field
 
 _JOB_NAME = r"\\Jobs\\|Job$"
 
@@ -100,9 +102,21 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
         config.source.code(config.source.root).lower(),
     )
     value = found[1] if found else "false"
-    if not value.startswith("false"):
+    if not value.startswith("false") and not _is_switched_off(revision, shape):
         doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."
         yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
+
+
+def _is_switched_off(revision: Revision, shape: Shape) -> bool:
+    switches = tag(shape, "off-with") or ()
+    files = revision.codebase.files_naming(shape.name, alongside(*map(encode, switches))) if switches else ()
+    for node, file in ((r.node, file) for file in files for r in references(file, shape.name)):
+        method, around = enclosing(node, "method_declaration"), class_at(file, node)
+        is_in_provider = around and (around.parent or "").endswith("ServiceProvider")
+        is_always_run = method and node.parent and node.parent.parent == field(method, "body")
+        if is_in_provider and is_always_run and file.source.called(node) in switches:
+            return True
+    return False
 
 
 def _is_queued_itself(revision: Revision, shape: Shape, is_package: bool) -> bool:

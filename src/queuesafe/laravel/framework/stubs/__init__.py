@@ -12,6 +12,7 @@ A tag in a class's docblock holds for every class that extends, implements or us
     @stores public          only its public properties are stored
     @stores name            its name is stored, by a job of the package
     @queued-by-setting F K  but only if key K in config/F.php is on
+    @off-with M             and not if a provider always calls this static method on the class
     @methods A B            methods that it has besides those in the outline, which an app may override
 
 `@complete` is not inherited. It says that the outline has every property of the real class, in every version.

@@ -4,6 +4,7 @@ namespace Laravel\Scout {
     /**
      * @stores name
      * @queued-by-setting scout queue
+     * @off-with disableSearchSyncing
      * @methods searchable unsearchable shouldBeSearchable searchableAs toSearchableArray getScoutKey
      */
     trait Searchable {}
