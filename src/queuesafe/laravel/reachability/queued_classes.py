@@ -110,7 +110,7 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
 def _is_switched_off(revision: Revision, shape: Shape) -> bool:
     switches = tag(shape, "off-with") or ()
     files = revision.codebase.files_naming(shape.name, alongside(*map(encode, switches))) if switches else ()
-    for node, file in ((r.node, file) for file in files for r in references(file, shape.name)):
+    for _, node, file in (found for each in files for found in references(each, shape.name)):
         method, around = enclosing(node, "method_declaration"), class_at(file, node)
         is_in_provider = around and (around.parent or "").endswith("ServiceProvider")
         is_always_run = method and node.parent and node.parent.parent == field(method, "body")

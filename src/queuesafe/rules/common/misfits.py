@@ -58,7 +58,7 @@ def _is_unchanged(restoration: Restoration, slot: Slot, arrival: Arrival, expect
     if not slot.prop.type and is_computed_as_before(restoration, slot):
         return True
     if slot.prop.type or arrival.prop.type:
-        return slot.prop.type == arrival.prop.type
+        return bool(slot.prop.type and arrival.prop.type and slot.prop.type <= arrival.prop.type)
     return type_of(assigned(restoration.writer, restoration.old, slot.prop, hints=False).values) == expected
 
 

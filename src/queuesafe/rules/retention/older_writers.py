@@ -47,6 +47,7 @@ def written(
             others = blamed(writers.at(position), program, watch.name, watch.words)
             borne_out = [case for case in watched[watch] if _bears_out(case, others, writers.at(position))]
             others = [other for other in others if not any(is_same(other, case) for case in claims)]
+            others = [other for other in others if writers.released or not _is_about_meaning(other, program)]
         yield from (Written(case, position) for case in (*borne_out, *others))
         watched[watch] = [case for case in watched[watch] if case not in borne_out]
         is_answered = borne_out or any(case.problem.member in (watch.words or ()) for case in others)
@@ -60,6 +61,13 @@ def may_be_stored(program: Program, name: str) -> bool:
     if shape is None or load(program.head, name) is None:
         return shape is not None
     return any(trail.first.state for trail in trails(program.base, shape))
+
+
+def _is_about_meaning(case: Case, program: Program) -> bool:
+    """What a new property's default should be is told by the base's worker, which ran every older job too."""
+    arrival, shape = case.problem.arrival, load(program.base, case.restoration.name)
+    is_new = arrival and shape and all(prop.name != arrival.prop.name for prop in shape.properties)
+    return bool(is_new) and case.rule in ("wrong-default", "value-lost")
 
 
 def _bears_out(claim: Case, found: list[Case], writer: Revision) -> bool:
