@@ -65,8 +65,12 @@ class _Walk:
         # The edited classes that have heirs to visit, by file and name.
         self._origins: set[tuple[str, str]] = set()
         self._reshaped: set[str] = set()
+        self._seen_when_full: int | None = None
 
     def run(self) -> Iterator[Restoration]:
+        if len(self._paths) > CLASSES_BEFORE_CUT:
+            # The caller keeps its program, and so would keep the first trees for good.
+            self._program = self._program.afresh()
         edited = edited_files(self._program)
         self._takes_all |= any(edited.values())
         self._program.base.codebase.library.search.expect(len(edited))
@@ -132,7 +136,10 @@ class _Walk:
 
     def _classes(self, path: str) -> Iterator[tuple[bool, Class]]:
         if self._program.base.codebase.library.is_full:
-            self._program = self._program.afresh()
+            self._program, self._seen_when_full = self._program.afresh(), len(self._seen)
+        elif self._seen_when_full is not None and self._seen_when_full < len(self._seen):
+            # Only now has the caller let go of its last restoration, and so of the old trees.
+            self._seen_when_full = None
             gc.collect()
         for rollback in (False, True):
             file = self._sides(rollback)[0].codebase.file(path)

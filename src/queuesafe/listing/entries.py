@@ -6,8 +6,8 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.narrowing import survey
 from queuesafe.laravel.reachability.queued_classes import own_links
-from queuesafe.laravel.reachability.survey import survey
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.destinations import Destination, own_destinations
 from queuesafe.laravel.worker.matching import in_production, may_read, reads

@@ -19,7 +19,7 @@ from queuesafe.php.vendor import Vendor
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 2500
 # A tree is many times the size of its source, so only this much source is kept parsed.
-BYTES_PARSED = 3_300_000
+BYTES_PARSED = 3_000_000
 _FILE_OVERHEAD = 400
 _FILES_PEEKED = 100
 
@@ -40,18 +40,18 @@ class Library:
         # Turns off every shortcut, to show that none changes a verdict.
         self.exhaustive = exhaustive
         self.parsed: dict[tuple[str, str], File] = {}
-        self._parsed_before = METER.bytes_parsed
+        self._parsed_before, self._room = METER.bytes_parsed, BYTES_PARSED
         # Answers that hold no syntax tree, and so outlive the trees.
         self.facts: dict[Hashable, object] = {}
 
     @property
     def is_full(self) -> bool:
-        return METER.bytes_parsed - self._parsed_before + len(self.parsed) * _FILE_OVERHEAD > BYTES_PARSED
+        return METER.bytes_parsed - self._parsed_before + len(self.parsed) * _FILE_OVERHEAD > self._room
 
-    def afresh(self) -> "Library":
-        """The same, without the trees."""
+    def afresh(self, share: float = 1) -> "Library":
+        """The same, without the trees. It gets a `share` of the room where this one stays in use."""
         library = Library(self.search, self.stub, self.exhaustive)
-        library.facts = self.facts
+        library.facts, library._room = self.facts, int(BYTES_PARSED * share)
         return library
 
     def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.laravel.reachability.sightings import Survey
-from queuesafe.laravel.reachability.survey import survey, surveys
 from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
 from queuesafe.php.mentions import as_value
 from queuesafe.php.parser import Span
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import short
+
+if TYPE_CHECKING:
+    from queuesafe.laravel.reachability.sightings import Survey
 
 # About as many files as can be opened in the time that the least survey takes.
 FILES_BEFORE_SURVEY = 25
@@ -31,14 +33,28 @@ class Naming(NamedTuple):
     sites: list[tuple[File, Sequence[Span] | None]]
 
 
-def surveyed(revision: Revision, paths: Sequence[str], weight: int = 1) -> Survey | None:
+def survey(revision: Revision) -> "Survey":
+    done, snapshot = _surveys(revision), revision.codebase.snapshot
+    if snapshot not in done:
+        from queuesafe.laravel.reachability.survey import make_survey
+
+        done[snapshot] = make_survey(revision, next(iter(done.values()), None))
+    return done[snapshot]
+
+
+def _surveys(revision: Revision) -> "dict[Snapshot, Survey]":
+    """Those that have been made of any revision of this program."""
+    return revision.codebase.library.fact((survey, revision.codebase.hidden), dict)
+
+
+def surveyed(revision: Revision, paths: Sequence[str], weight: int = 1) -> "Survey | None":
     """The survey, if it is worth having before these files are opened, each at the cost of `weight` files."""
     codebase, library = revision.codebase, revision.codebase.library
     if library.exhaustive:
         return None
     opened = library.fact((surveyed, codebase.snapshot), set[tuple[str, int]])
     opened.update(product(paths, range(weight)))
-    if codebase.snapshot in surveys(revision) or len(opened) > _cost(revision, len(opened)):
+    if codebase.snapshot in _surveys(revision) or len(opened) > _cost(revision, len(opened)):
         return survey(revision)
     return None
 
@@ -54,7 +70,7 @@ def may_be_stored(revision: Revision, shape: Shape) -> bool:
 def _cost(revision: Revision, opened: int) -> int:
     """Of a survey, in files that could be opened instead."""
     codebase = revision.codebase
-    if first := next(iter(surveys(revision).values()), None):
+    if first := next(iter(_surveys(revision).values()), None):
         key = _cost, codebase.snapshot
         return codebase.library.fact(
             key, lambda: len(first.blobs.items() ^ codebase.snapshot.blobs.items()) // 4

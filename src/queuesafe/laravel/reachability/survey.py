@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator
 
-from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.queue_calls import STORING_WORDS
@@ -34,17 +33,9 @@ from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 
 
-def survey(revision: Revision) -> Survey:
-    """A second revision starts from the first one's survey, and looks only at the files that differ."""
-    done, snapshot = surveys(revision), revision.codebase.snapshot
-    if snapshot not in done:
-        done[snapshot] = _Surveyor(revision, next(iter(done.values()), None)).run()
-    return done[snapshot]
-
-
-def surveys(revision: Revision) -> dict[Snapshot, Survey]:
-    """Those that have been made of any revision of this program."""
-    return revision.codebase.library.fact((survey, revision.codebase.hidden), dict[Snapshot, Survey])
+def make_survey(revision: Revision, earlier: Survey | None) -> Survey:
+    """Given that of another revision, it looks only at the files that differ."""
+    return _Surveyor(revision, earlier).run()
 
 
 class _Surveyor:
@@ -85,7 +76,7 @@ class _Surveyor:
     def _with_room(self) -> Revision:
         library = self._revision.codebase.library
         if library.is_full:
-            self._revision = self._revision.afresh(library.afresh())
+            self._revision = self._revision.afresh(library.afresh(share=0.4))
             gc.collect()
         return self._revision
 

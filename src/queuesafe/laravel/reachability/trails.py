@@ -1,15 +1,18 @@
 """One graph for each revision: its nodes are classes, and an edge leads from a class to one that holds it."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.holders import Candidate, holders
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.middleware_and_context import links_beside
 from queuesafe.laravel.reachability.narrowing import surveyed
 from queuesafe.laravel.reachability.queued_classes import has_role, own_links
 from queuesafe.php.shape import Shape
+
+if TYPE_CHECKING:
+    from queuesafe.laravel.reachability.holders import Candidate
 
 
 def direct_links(revision: Revision, shape: Shape) -> list[Link]:
@@ -107,6 +110,8 @@ class Graph:
             return
         self._ends[shape] += direct_links(revision, shape)
         if not _is_job(self._ends[shape]):
+            from queuesafe.laravel.reachability.holders import holders
+
             receivers, candidates = holders(revision, shape)
             self._ends[shape] += dict.fromkeys(receivers)
             for candidate in candidates:

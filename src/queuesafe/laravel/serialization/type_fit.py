@@ -46,7 +46,7 @@ def converted(value: Value, type_: Type | None) -> Value:
 
 
 def _fit_object(name: str, type_: Type, reader: Revision) -> Fit:
-    if "object" in type_:
+    if "object" in type_ or name in type_:
         return "fits"
     wanted = [t.split("&") for t in type_ if t not in BUILT_IN] + (
         [["Traversable"]] if "iterable" in type_ else []
