@@ -49,6 +49,10 @@ REMEDIES = {
         JOB % '''function __construct(«→public string $end = "'\\n"») {} function handle() { «→record($this->end);» }''',
         '''declare `public string $end = "'\\n";`''',
     ),
+    "a value that only __wakeup gives": (
+        JOB % "function __construct(«→public int $n = 1») {} «→function __wakeup() { $this->n ??= 1; }» function handle() { «→record($this->n);» }",
+        "`__wakeup` never runs",
+    ),
     "a listener reads an object": (
         EVENT % ("public Carbon $at = new Carbon", "«→record($event->at);»"),
         "read it as `$event->at ?? new Carbon` in Receipt::handle()",

@@ -24,7 +24,10 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     lost = [loss.arrival for loss in losses(restoration)]
     for arrival in restoration.arrivals:
         slot = arrival.slot or arrival.earlier
-        if not slot or not slot.prop or not slot.omitted or arrival in lost or arrival.origin.required:
+        if not slot or not slot.prop or not slot.optional or arrival in lost or arrival.origin.required:
+            continue
+        if not slot.omitted:
+            yield from _fills_a_guarded_gap(restoration, arrival, slot, slot.prop)
             continue
         if slot.name in _VIEWS and restoration.old.is_a(MAILABLE):
             continue  # Old payloads render the new view, as they would if `build()` named it.
@@ -60,6 +63,32 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
         f"and an old worker {misreading}.",
         read,
     )
+
+
+def _fills_a_guarded_gap(
+    restoration: Restoration, arrival: Arrival, slot: Slot, old: Property
+) -> Iterator[Problem]:
+    """The old worker read a property that was not set as `?? 'a'`, and now a default says otherwise."""
+    now = arrival.fallback
+    if not now or not now.exact or not restoration.assigned(slot).values:
+        return
+    was = _meaning_of_null(restoration, slot)
+    if was == NULL or not was.exact or _is_same(was, now, old, arrival.prop):
+        return
+    seen = partial(_seen, restoration.reader)
+    reads = (read for read in restoration.reads(arrival) if not read.checked)
+    for read in [r for r in reads if seen(r, now) == now != seen(r, was)][:1]:
+        yield about(
+            restoration,
+            arrival,
+            f"{already_queued(restoration, old.owner)} may have no ${old.name}, which the old worker "
+            f"took for {code(was)}, and the default is now {code(now, arrival.prop)}.",
+            f"{outcome(arrival.prop, now)} instead of {code(was)}",
+            f"make {code(was)} the default, and set any new value in the constructor",
+            f"New payloads may have no {old.owner.short}::${old.name}, "
+            f"which an old worker takes for {code(now, arrival.prop)}.",
+            read,
+        )
 
 
 def _is_scratch(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:

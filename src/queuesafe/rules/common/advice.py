@@ -1,10 +1,12 @@
 """What to give old payloads for a property that they lack."""
 
 from queuesafe.analysis.restoration import Restoration
+from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import Assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.counterparts import Expression
 from queuesafe.php.flow import Read
+from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import descendants
 from queuesafe.php.values import NULL, Value
 from queuesafe.rules.common.old_meaning import old_meaning
@@ -15,9 +17,24 @@ _LONGEST_CODE = 80
 
 
 def for_missing(restoration: Restoration, arrival: Arrival, state: Assigned, read: Read) -> str:
-    """Never a default that passes the check while old jobs do something else than they did."""
     if restoration.rollback:
         return ""  # The way back has one remedy for all.
+    remedy = _filling(restoration, arrival, state, read)
+    in_vain = restoration.new and _is_filled_in_vain(restoration, restoration.new, arrival)
+    return (
+        f"{remedy}; `__wakeup` never runs beside SerializesModels or `__unserialize`" if in_vain else remedy
+    )
+
+
+def _is_filled_in_vain(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
+    wakeup = new.methods.get("__wakeup")
+    if not wakeup or not (arrival.by_models or "__unserialize" in new.methods):
+        return False
+    return bool(behaviour(restoration.reader, new).writes([wakeup], arrival.prop))
+
+
+def _filling(restoration: Restoration, arrival: Arrival, state: Assigned, read: Read) -> str:
+    """Never a default that passes the check while old jobs do something else than they did."""
     prop = arrival.prop
     if found := predecessor(restoration, arrival):
         return keep_both(found.name, arrival)
