@@ -54,7 +54,7 @@ class Behaviour:
 
     @cached_property
     def methods(self) -> list[Method]:
-        """Every method in sight that can run on this class, such as an overridden one that it calls."""
+        """Every known method that can run on this class, such as an overridden one that it calls."""
         found = dict.fromkeys(m for m in self.shape.methods.values() if not m.source.is_stub)
         outlined = {name for name, method in self.shape.methods.items() if method.source.is_stub}
         waiting = list(found)

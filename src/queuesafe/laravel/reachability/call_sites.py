@@ -149,7 +149,7 @@ def bound_arguments(
 
 
 def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:
-    """What the project passes for a constructor's parameter. With no call in sight, anything."""
+    """What the project passes for a constructor's parameter. With no call in this repository, anything."""
     found: set[Value] = set()
     for reference in uses(revision, shape):
         if built_by(reference.node, reference.file):

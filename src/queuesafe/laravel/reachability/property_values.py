@@ -33,7 +33,7 @@ class Assigned(NamedTuple):
     usual: Value | None
     # The constructor's own expression for it, where that is not a parameter.
     expression: str = ""
-    # Whether no write is in sight, so that the values are only those that the declaration admits.
+    # Whether no write is visible, so that the values are only those that the declaration admits.
     presumed: bool = False
 
 
@@ -174,7 +174,7 @@ def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
 
 
 def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:
-    """A property with no write in sight counts as written, unless nobody can have written it."""
+    """A property with no visible write counts as written, unless nobody can have written it."""
     code = behaviour(revision, shape)
     if code.writes(code.touching(prop), prop):
         return False  # The worker is what writes it.

@@ -86,7 +86,7 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
         passed = passed_to(restoration.writer, restoration.old, state.parameter)
         values = slot.values if MIXED in passed - vague else slot.values - vague | passed
         return values - {MIXED} if MIXED in values and _is_given_as_before(restoration, slot) else values
-    # With no write in sight, or the very same expression as today, nothing speaks of another type.
+    # With no visible write, or the very same expression as today, nothing speaks of another type.
     is_same = state.presumed or is_computed_as_before(restoration, slot)
     return (
         slot.values - {MIXED}
