@@ -2,8 +2,10 @@
 
 import pytest
 
+from queuesafe.git.snapshot import compare
 from tests.retention.conftest import day
 from tests.retention.projects import IDLE, OLD, WITH_FORMAT, caller, job, settings
+from tests.support.cases import agreed_findings
 
 GONE = ["breaking class-removed"]
 EVENT = "--- Events/Paid\nclass Paid { public function __construct(public int $id) {} }\n"
@@ -141,3 +143,20 @@ def test_a_job_that_nothing_builds_has_queued_no_closure_either(past):
     body = "use Queueable; public function handle() { dispatch(function () { record(1); }); }"
     past.commit(100, f"--- Jobs/Report\nclass Report implements ShouldQueue {{ {body} }}\n{IDLE}")
     assert past.check(IDLE).summary == []
+
+
+def test_a_change_too_large_to_keep_in_memory_is_still_judged_by_history(past, here):
+    def jobs(members, work="record($this->id);"):
+        return "".join(job(members, work, f"Job{n}") for n in range(12))
+
+    before = jobs("public function __construct(public int $id) {}")
+    past.commit(400, before + caller("Job3::dispatch(1); Job7::dispatch(1);"))
+    past.commit(100, before + caller("Job3::dispatch(1);"))
+    past.commit(10, before + IDLE)
+    base, head = past.commit(1), past.commit(0, jobs(WITH_FORMAT, "record($this->format);") + IDLE)
+
+    found = agreed_findings(compare(base, head))
+
+    assert [(f.class_name, f.free_from) for f in found if f.severity != "rollout"] == [
+        ("App\\Jobs\\Job3", day(-80))
+    ]

@@ -35,6 +35,15 @@ def restorations(program: Program, proven: Proven) -> Iterator[Restoration]:
     yield from _Walk(program, proven).run()
 
 
+def restoration_of(program: Program, name: str) -> Restoration:
+    """Makes again what the walk yielded for a class of the base, after its trees were let go."""
+    base, head, _ = program
+    shape = load(base, name)
+    assert shape
+    added = partial(newcomers, head, base, tuple(program.code_paths))
+    return Restoration(base, head, name, shape, True, False, added)
+
+
 def _of_aliases(program: Program) -> Iterator[Restoration]:
     """The old names that the base accepts on purpose, if this change can have taken one away."""
     base, head = program.base, program.head

@@ -38,18 +38,27 @@ def _only_best(scores: dict[Class, tuple[float, ...]]) -> Class | None:
 
 
 def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
-    before, after = _statements(writer, gone), _statements(writer, new)
+    before = _statements(writer, gone)
     is_kin = _words(gone.short) <= _words(new.short) or _words(new.short) <= _words(gone.short)
     if not before:
         # A class with no code of its own is known by its members, and by a file that now names it instead.
         has_members = {*gone.properties, *gone.cases} <= {*new.properties, *new.cases}
         return has_members and (_takes_over(writer, reader, gone, new) if _users(writer, gone) else is_kin)
+    if not is_kin and not _has_words_of_most(new, before):
+        return False
+    after = _statements(writer, new)
     if before <= after:
         return True
     if 2 * len(before & after) > len(before):
         return is_kin or not _users(writer, gone) or _takes_over(writer, reader, gone, new)
     # `Export` to `ExportJob`, with an edit to the little code that it has.
     return is_kin and _likeness(writer, gone, new)[1] > 0.5 and _takes_over(writer, reader, gone, new)
+
+
+def _has_words_of_most(new: Class, statements: set[Statement]) -> bool:
+    """Rules out most classes by their text, which spares parsing their methods."""
+    text = new.source.content
+    return 2 * sum(all(token in text for token in statement) for statement in statements) > len(statements)
 
 
 def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from queuesafe.analysis.affected_classes import Proven, restorations
+from queuesafe.analysis.affected_classes import Proven, restoration_of, restorations
 from queuesafe.analysis.history.builders import a_builder
 from queuesafe.analysis.history.needs import needs
 from queuesafe.analysis.history.tolerance import Weakened, weakened
@@ -84,12 +84,17 @@ class Sieve:
             self.writers.check_patterns()
         certain: set[Identity] = set()
         waiting: list[Case] = []
+        put_off: dict[str, set[Identity]] = {}
         stricter: list[Weakened] = []
         for restoration in restorations(self.program, self._proven):
+            # One case would keep every tree that the walk has let go, so it is worked out again at the end.
+            in_use = self.program.base, restoration.writer, restoration.reader
+            while waiting and waiting[-1].restoration.writer not in in_use:
+                put_off.setdefault(waiting[-1].restoration.name, set()).add(identity(waiting.pop()))
             for case in judge(restoration):
                 if restoration.rollback:
                     yield case
-                elif identity(case) in certain or self._stands_anyway(case, len(waiting)):
+                elif identity(case) in certain or self._stands_anyway(case, len(waiting) + len(put_off)):
                     certain.add(identity(case))
                     if case.problem.certain:
                         self._proven.members |= {
@@ -101,6 +106,10 @@ class Sieve:
                     waiting.append(case)
             if not restoration.rollback:
                 stricter += weakened(restoration)
+        for name, wanted in put_off.items():
+            waiting += (
+                case for case in judge(restoration_of(self.program, name)) if identity(case) in wanted
+            )
         reported = {key[1:] for key in certain}
         stricter = [w for w in dict.fromkeys(stricter) if w not in reported]
         if waiting or stricter:
