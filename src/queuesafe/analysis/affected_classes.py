@@ -87,7 +87,7 @@ class _Walk:
             for rollback, declared in self._classes(path):
                 if rests_on_constant or is_edited(declared, self._sides(rollback)[1]):
                     goes_on = rests_on_constant or may_concern_heirs(declared, self._sides(rollback)[1])
-                    if is_reshaped(declared, self._sides(rollback)[1]):
+                    if goes_on and is_reshaped(declared, self._sides(rollback)[1]):
                         self._reshaped.add(declared.key)
                     self._origins.update([(path, declared.key)] if goes_on else ())
                     yield from self._visit(declared, rollback, goes_on)

@@ -1,6 +1,7 @@
 """A first, cheap look at a large or unedited class: at only the properties that the edit can concern."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -78,9 +79,13 @@ def redeclared(program: Program, classes: set[tuple[str, str]]) -> set[tuple[str
     for path, key in classes:
         files = filter(None, (base.file(path), head.file(path)))
         sides = [declared for file in files for declared in file.classes if declared.key == key]
-        if len(sides) != 2 or _frame(sides[0]) != _frame(sides[1]) or _edited_methods(*sides):
+        if (
+            len(sides) != 2
+            or _frame(sides[0]) != _frame(sides[1])
+            or _edited(*(side.methods for side in sides))
+        ):
             return set()
-        found |= {(sides[0].name, name) for name in _edited_properties(*sides)}
+        found |= {(sides[0].name, name) for name in _edited(*(side.properties for side in sides))}
     return found
 
 
@@ -101,7 +106,7 @@ def _touched(revision: Revision, shape: Shape, names: set[str]) -> set[str] | No
 def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
     if _frame(was) != _frame(now):
         return None
-    members, methods = _edited_properties(was, now), _edited_methods(was, now)
+    members, methods = _edited(was.properties, now.properties), _edited(was.methods, now.methods)
     if any(name.startswith(("__", "$")) for name in methods - {"__construct"}):
         return None
     for name in sorted(methods - {"__construct"}):
@@ -112,14 +117,8 @@ def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
     return _Edit(members, methods)
 
 
-def _edited_properties(was: Class, now: Class) -> set[str]:
-    names = was.properties.keys() | now.properties.keys()
-    return {name for name in names if _spelt(was.properties.get(name)) != _spelt(now.properties.get(name))}
-
-
-def _edited_methods(was: Class, now: Class) -> set[str]:
-    names = was.methods.keys() | now.methods.keys()
-    return {name for name in names if _spelt(was.methods.get(name)) != _spelt(now.methods.get(name))}
+def _edited(was: Mapping[str, Property | Method], now: Mapping[str, Property | Method]) -> set[str]:
+    return {name for name in was.keys() | now.keys() if _spelt(was.get(name)) != _spelt(now.get(name))}
 
 
 def _on_edited_lines(was: Method | None, now: Method | None) -> set[str] | None:
