@@ -158,6 +158,12 @@ class _Walk:
         writer, reader = self._sides(rollback)
         # A name that two files declare means the one that a worker would load.
         shape, key = load(writer, declared.name), (rollback, declared.key)
+        if key not in self._seen and declared.concrete and shape and may_be_stored(writer, shape):
+            self._seen.add(key)
+            added = partial(newcomers, reader, writer, self._paths)
+            size = max(len(shape.properties) + len(shape.methods), len(self._seen))
+            narrows = size > MEMBERS_BEFORE_NARROWING and not self._takes_all
+            yield Restoration(writer, reader, declared.name, shape, True, rollback, added, may_narrow=narrows)
         if goes_on and key not in self._parents:
             self._parents.add(key)
             # Every heir of a queued class is queued, so no survey could leave one out.
@@ -167,9 +173,3 @@ class _Walk:
             for path in paths:
                 is_plain = is_queued or b"shouldqueue" in writer.codebase.lowered(path)
                 (self._queued if is_plain else self._others).append((path, declared.key))
-        if key not in self._seen and declared.concrete and shape and may_be_stored(writer, shape):
-            self._seen.add(key)
-            added = partial(newcomers, reader, writer, self._paths)
-            size = max(len(shape.properties) + len(shape.methods), len(self._seen))
-            narrows = size > MEMBERS_BEFORE_NARROWING and not self._takes_all
-            yield Restoration(writer, reader, declared.name, shape, True, rollback, added, may_narrow=narrows)

@@ -1,7 +1,9 @@
 """The classes whose defaults rest on a constant that a change edits, in whichever file."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from queuesafe.git.words import has_word
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.constants import global_constants
@@ -15,17 +17,18 @@ _IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"
 
 def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> set[str]:
     """A class's constant or case is `::NAME`."""
-    found = set()
-    for path in paths:
-        texts = [
-            side.library.search.read(path, side.snapshot)
-            for side in (base, head)
-            if path in side.snapshot.blobs
-        ]
-        if base.library.exhaustive or any(word in text.lower() for text in texts for word in _DECLARING):
-            was, now = _constants(base, path), _constants(head, path)
-            found |= {name for (_, name), _ in was.items() ^ now.items() if len(texts) == 2 or name[0] != ":"}
-    return found
+    keys = (((_edited_in, base.snapshot, head.snapshot, path), path) for path in paths)
+    found = (base.library.fact(key, partial(_edited_in, base, head, path)) for key, path in keys)
+    return set[str]().union(*found)
+
+
+def _edited_in(base: Codebase, head: Codebase, path: str) -> set[str]:
+    sides = [side for side in (base, head) if path in side.snapshot.blobs]
+    texts = (side.library.search.read(path, side.snapshot).lower() for side in sides)
+    if not base.library.exhaustive and not any(has_word(text, *_DECLARING) for text in texts):
+        return set()
+    was, now = _constants(base, path), _constants(head, path)
+    return {name for (_, name), _ in was.items() ^ now.items() if len(sides) == 2 or name[0] != ":"}
 
 
 def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:

@@ -6,13 +6,13 @@ from tree_sitter import Node
 
 from queuesafe.analysis.constant_edits import constant_users, edited_constants
 from queuesafe.analysis.programs import Program
+from queuesafe.analysis.twins import Twins, twin_in
 from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.closures import has_storing_call, queued_closures
+from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.php.declarations import Class, Method, docblock
 from queuesafe.php.layout import is_same_code
-from queuesafe.php.members import class_words
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import field
 
@@ -41,32 +41,30 @@ def edited_files(program: Program) -> dict[str, bool]:
 
 def is_edited(declared: Class, other: Revision) -> bool:
     """Any method may take part in what is stored or read, so only an untouched class needs no look."""
-    twin = _twin(declared, other)
-    if twin is None or twin.damaged or declared.damaged or twin.name != declared.name:
+    twins = _twins(declared, other)
+    if twins is None:
         return True
-    was, now = (c.source.raw(c.node) for c in (declared, twin))
-    before, after = (c.source.scope(c.node).imports.items() for c in (declared, twin))
+    was, now = (c.source.raw(c.node) for c in (declared, twins.now))
     if other.settings.exhaustive:
-        return was != now or before != after
-    aliases = {alias for (_, alias), _ in before ^ after}
-    return any(any(twin.source.offsets(alias, twin.node)) for alias in aliases) or not is_same_code(was, now)
+        return was != now or bool(twins.rebound)
+    return twins.has_rebound_word(twins.now, twins.now.node.byte_range) or not is_same_code(was, now)
 
 
 def is_reshaped(declared: Class, other: Revision) -> bool:
     """Whether more than its methods is edited."""
-    twin = _twin(declared, other)
-    return twin is None or twin.damaged or declared.damaged or _outline(twin) != _outline(declared)
+    twins = _twins(declared, other)
+    return twins is None or not twins.are_alike(_outline(declared), _outline(twins.now))
 
 
 def may_concern_heirs(declared: Class, other: Revision) -> bool:
     """Not where the edit is only to methods that never touch the object, and that no payload can name."""
-    twin = _twin(declared, other)
-    if twin is None or is_reshaped(declared, other) or other.settings.exhaustive:
+    twins = _twins(declared, other)
+    if twins is None or is_reshaped(declared, other) or other.settings.exhaustive:
         return True
-    for name in declared.methods.keys() | twin.methods.keys():
-        versions = [method for side in (declared, twin) if (method := side.methods.get(name))]
+    for name in sorted(declared.methods.keys() | twins.now.methods.keys()):
+        versions = [method for side in (declared, twins.now) if (method := side.methods.get(name))]
         texts = [method.source.raw(method.declaration) for method in versions]
-        is_kept = len(versions) == 2 and _signature(versions[0]) == _signature(versions[1])
+        is_kept = len(versions) == 2 and _signature(twins, versions[0]) == _signature(twins, versions[1])
         if is_kept and is_same_code(*texts):
             continue
         if name.startswith("__") or any(re.search(_OWN_STATE, text) for text in texts):
@@ -84,29 +82,20 @@ def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:
     by_name = re.compile(rb"""['"@]%s['"]|function\s+&?%s\b""" % ((re.escape(encode(name).lower()),) * 2))
     others = (path for path in codebase.paths_with(name) if path != method.source.path)
     return any(
-        by_name.search(codebase.lowered(path))
-        or (has_storing_call(revision, path) and queued_closures(revision, path))
-        for path in others
+        by_name.search(codebase.lowered(path)) or has_queued_closure(revision, path) for path in others
     )
 
 
-def _twin(declared: Class, other: Revision) -> Class | None:
-    file = other.codebase.file(declared.source.path)
-    return next((c for c in (file.classes if file else ()) if c.key == declared.key), None)
+def _twins(declared: Class, other: Revision) -> Twins | None:
+    twin = twin_in(other, declared)
+    is_comparable = twin and not twin.damaged and not declared.damaged and twin.name == declared.name
+    return Twins(declared, twin) if twin and is_comparable else None
 
 
-def _outline(declared: Class) -> object:
-    """All but the methods, with what the names in it stand for."""
-    source, body = declared.source, field(declared.node, "body")
-    members = [
-        node
-        for node in body.named_children
-        if node.type != "method_declaration" and not _is_doc_of_method(node)
-    ]
-    spans = [(declared.node.start_byte, body.start_byte), *(node.byte_range for node in members)]
-    return declared.name, [
-        (source.content[start:end], class_words(declared, (start, end))) for start, end in spans
-    ]
+def _outline(declared: Class) -> list[Node]:
+    """All but the methods."""
+    members = field(declared.node, "body").named_children
+    return [node for node in members if node.type != "method_declaration" and not _is_doc_of_method(node)]
 
 
 def _is_doc_of_method(node: Node) -> bool:
@@ -114,12 +103,12 @@ def _is_doc_of_method(node: Node) -> bool:
     return node.type == "comment" and following is not None and following.type == "method_declaration"
 
 
-def _signature(method: Method) -> object:
+def _signature(twins: Twins, method: Method) -> object:
     start = method.declaration.start_byte
     is_constructor = method.name.lower() == "__construct"
     span = method.declaration.byte_range if is_constructor else (start, start + len(method.head))
     return (
         b"".join(method.head.split()),
-        class_words(method.owner, span),
+        twins.names_in(method.owner, span),
         re.findall("@param.*", docblock(method.declaration, method.source)),
     )

@@ -1,12 +1,14 @@
 """A first, cheap look at a large or unedited class: at only the properties that the edit can concern."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
+from queuesafe.analysis.twins import Twins
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.property_values import properties
@@ -14,10 +16,8 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.php.behaviour import Behaviour
 from queuesafe.php.declarations import Class, Method, Property, docblock
-from queuesafe.php.members import class_words
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import decode
-from queuesafe.php.syntax import field
 
 _OWN_FORMAT = ("__serialize", "__unserialize", "__sleep", "__wakeup")
 _WRITE_OR_GUARD = (
@@ -79,13 +79,10 @@ def redeclared(program: Program, classes: set[tuple[str, str]]) -> set[tuple[str
     for path, key in classes:
         files = filter(None, (base.file(path), head.file(path)))
         sides = [declared for file in files for declared in file.classes if declared.key == key]
-        if (
-            len(sides) != 2
-            or _frame(sides[0]) != _frame(sides[1])
-            or _edited(*(side.methods for side in sides))
-        ):
+        twins = Twins(*sides) if len(sides) == 2 else None
+        if not twins or not _has_same_frame(twins) or _edited(twins, *(side.methods for side in sides)):
             return set()
-        found |= {(sides[0].name, name) for name in _edited(*(side.properties for side in sides))}
+        found |= {(sides[0].name, name) for name in _edited(twins, *(side.properties for side in sides))}
     return found
 
 
@@ -104,9 +101,13 @@ def _touched(revision: Revision, shape: Shape, names: set[str]) -> set[str] | No
 
 @remembered
 def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
-    if _frame(was) != _frame(now):
+    twins = Twins(was, now)
+    if not _has_same_frame(twins):
         return None
-    members, methods = _edited(was.properties, now.properties), _edited(was.methods, now.methods)
+    members, methods = (
+        _edited(twins, was.properties, now.properties),
+        _edited(twins, was.methods, now.methods),
+    )
     if any(name.startswith(("__", "$")) for name in methods - {"__construct"}):
         return None
     for name in sorted(methods - {"__construct"}):
@@ -117,18 +118,22 @@ def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
     return _Edit(members, methods)
 
 
-def _edited(was: Mapping[str, Property | Method], now: Mapping[str, Property | Method]) -> set[str]:
-    return {name for name in was.keys() | now.keys() if _spelt(was.get(name)) != _spelt(now.get(name))}
+def _edited(
+    twins: Twins, was: Mapping[str, Property | Method], now: Mapping[str, Property | Method]
+) -> set[str]:
+    names = was.keys() | now.keys()
+    return {name for name in names if _spelt(twins, was.get(name)) != _spelt(twins, now.get(name))}
 
 
 def _on_edited_lines(was: Method | None, now: Method | None) -> set[str] | None:
     """For an edit within a body. A branch may also lead round a write or a guard that is not edited."""
     if not was or not now or was.head != now.head or any(map(Behaviour.computes_names, (was, now))):
         return None
-    before, after = (method.source.raw(method.declaration).splitlines() for method in (was, now))
-    if before == after:
+    texts = [method.source.raw(method.declaration).splitlines() for method in (was, now)]
+    if texts[0] == texts[1]:
         return None  # A docblock or an import gives it another meaning.
-    kept = {line for line in before if before.count(line) == after.count(line)}
+    before, after = map(Counter, texts)
+    kept = {line for line, count in before.items() if count == after[line]}
     edited = b"\n".join(line for line in (*before, *after) if line not in kept)
     fetched = {*Behaviour.fetched(was), *Behaviour.fetched(now)}
     if re.search(_VARIABLE_KEY, edited):
@@ -137,16 +142,16 @@ def _on_edited_lines(was: Method | None, now: Method | None) -> set[str] | None:
     return fetched & set(map(decode, re.findall(rb"[\w\x80-\xff]+", b"\n".join([edited, *watched]))))
 
 
-def _frame(declared: Class) -> object:
+def _has_same_frame(twins: Twins) -> bool:
     """The heading, the constants and the uses of traits."""
-    body = field(declared.node, "body")
-    members = (n for n in body.named_children if n.type in ("const_declaration", "use_declaration"))
-    spans = [(declared.node.start_byte, body.start_byte), *(node.byte_range for node in members)]
-    return [(declared.source.content[start:end], class_words(declared, (start, end))) for start, end in spans]
+    was, now = (
+        [*c.members("const_declaration"), *c.members("use_declaration")] for c in (twins.was, twins.now)
+    )
+    return twins.are_alike(was, now)
 
 
-def _spelt(member: Property | Method | None) -> object:
+def _spelt(twins: Twins, member: Property | Method | None) -> object:
     if member is None:
         return None
     node, source = member.declaration, member.source
-    return source.raw(node), docblock(node, source), class_words(member.owner, node.byte_range)
+    return source.raw(node), docblock(node, source), twins.names_in(member.owner, node.byte_range)

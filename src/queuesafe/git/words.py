@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(128, 256)))
-_WORDS_ONLY = bytes(byte if byte in _WORD_BYTES or byte == ord("$") else ord(" ") for byte in range(256))
+_KEPT_BYTES = _WORD_BYTES.union(b"$ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+_WORDS_ONLY = bytes(byte if byte in _KEPT_BYTES else ord(" ") for byte in range(256))
 # About as many scans as cost what building the index does.
 SCANS_BEFORE_INDEX = 10
 _BYTES_KEPT = 12 * 1024 * 1024
@@ -22,6 +23,15 @@ def word_offsets(text: bytes, word: bytes, start: int = 0, stop: int | None = No
         if before not in _WORD_BYTES and before != ord("$") and _WORD_BYTES.isdisjoint(text[end : end + 1]):
             yield at
         at = text.find(word, end, stop)
+
+
+def words_in(text: bytes) -> list[bytes]:
+    """A variable keeps its `$`."""
+    return text.translate(_WORDS_ONLY).replace(b"$", b" $").split()
+
+
+def has_word(text: bytes, *words: bytes) -> bool:
+    return any(word in text and next(word_offsets(text, word), None) is not None for word in words)
 
 
 class _Index(NamedTuple):
@@ -51,8 +61,7 @@ class Words:
         return self._kept[number] if number < len(self._kept) else self._load(number)
 
     def _scan(self, word: bytes) -> list[int]:
-        texts = enumerate(self._texts())
-        return [n for n, text in texts if word in text and next(word_offsets(text, word), None) is not None]
+        return [n for n, text in enumerate(self._texts()) if word in text and has_word(text, word)]
 
     def _look_up(self, word: bytes) -> Sequence[int]:
         by_name, words, ends = self._index
@@ -70,7 +79,7 @@ class Words:
         names = self._names()
         index = _Index({name: array("I") for name in names}, bytearray(), [])
         for number, text in enumerate(self._texts()):
-            words = set(text.translate(_WORDS_ONLY).replace(b"$", b" $").split())
+            words = set(words_in(text))
             named = words & names
             for word in named:
                 index.by_name[word].append(number)

@@ -113,10 +113,15 @@ class Codebase:
             if len(self.library.parsed) == before:
                 METER.bytes_parsed = parsed_before
 
+    def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
+        """An answer that follows from one file alone, and so holds in every revision that has the file."""
+        return self.library.fact((question, path, self.snapshot.blobs.get(path)), work_out)
+
     def keys_in(self, path: str) -> list[str]:
         """The folded names of a file's classes."""
-        return self.library.fact(
-            (File, path, self.snapshot.blobs.get(path)),
+        return self.fact_about(
+            path,
+            File,
             lambda: [declared.key for file in filter(None, [self.peek(path)]) for declared in file.classes],
         )
 
@@ -192,12 +197,10 @@ class Codebase:
         return bool(self.library.facts[key])
 
     def declared_words(self, path: str) -> frozenset[bytes]:
-        key = declared_words, self.snapshot.blobs.get(path), path
-        return self.library.fact(key, lambda: declared_words(self.lowered(path)))
+        return self.fact_about(path, declared_words, lambda: declared_words(self.lowered(path)))
 
     def supertype_words(self, path: str) -> frozenset[bytes]:
-        key = supertype_words, self.snapshot.blobs.get(path), path
-        return self.library.fact(key, lambda: supertype_words(self.lowered(path)))
+        return self.fact_about(path, supertype_words, lambda: supertype_words(self.lowered(path)))
 
     def descendants(self, declared: Class) -> list[Class]:
         """The class itself, then all that extend, implement or use it, at any distance."""

@@ -65,9 +65,14 @@ class Flow:
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
         self.relevant = {method for method, found in accesses.items() if found}
-        newest = self.relevant
-        while newest := {m for m in accesses if not newest.isdisjoint(calls(m).values())} - self.relevant:
-            self.relevant |= newest
+        callers: dict[Method, set[Method]] = {}
+        for method in accesses.keys() - self.relevant:
+            for callee in calls(method).values():
+                callers.setdefault(callee, set()).add(method)
+        waiting = list(self.relevant)
+        for method in waiting:
+            waiting += (fresh := callers.get(method, set()) - self.relevant)
+            self.relevant |= fresh
 
     def run(self, method: Method | None, state: int = UNTOUCHED) -> int:
         """The state after a method returns."""

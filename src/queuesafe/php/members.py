@@ -102,6 +102,6 @@ def names_class(source: Source, span: Span, name: str) -> bool:
 def class_words(declared: Class, span: Span) -> set[str]:
     """Each capitalised or qualified word of some code or docblock, as the class that it would name."""
     words = set(
-        re.findall(rb"(?<![\w$\\])[A-Z\\][\w\\\x80-\xff]*", declared.source.content[span[0] : span[1]])
+        re.findall(rb"[A-Z\\](?<![\w$\\].)[\w\\\x80-\xff]*", declared.source.content[span[0] : span[1]])
     )
     return {declared.resolve(decode(word)) for word in words}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from queuesafe.analysis.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.codebase import File
+from queuesafe.php.codebase import Codebase
 from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
 
 if TYPE_CHECKING:
@@ -30,18 +30,16 @@ _WORDING = {
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
-        files = (side.codebase.file(path) for path in program.code_paths for side in program[:2])
-        paths = {file.source.path for file in files if file and _may_define_one(file)}
+        paths = {p for p in program.code_paths for side in program[:2] if _may_define_one(side.codebase, p)}
         if paths or checked.settings.exhaustive:
             yield from _compare(checked, program, paths or set(program.code_paths))
 
 
-def _may_define_one(file: File) -> bool:
-    text = file.source.lowered
-    if not file.classes:
-        return b"command" in text
-    return any(sign in text for sign in _SIGNS) or any(
-        (c.parent or "").endswith("Command") for c in file.classes
+def _may_define_one(codebase: Codebase, path: str) -> bool:
+    text = codebase.lowered(path)
+    return any(sign in text for sign in _SIGNS) or (
+        b"command" in text
+        and (b"command(" in text or any(word.endswith(b"command") for word in codebase.supertype_words(path)))
     )
 
 

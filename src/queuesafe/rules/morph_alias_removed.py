@@ -36,7 +36,11 @@ def _compare(checked: Checked, program: Program) -> Iterator[Finding]:
 
 def _may_edit_the_map(program: Program) -> bool:
     """The map itself may be in a file of settings or of constants."""
-    files = (side.codebase.file(path) for path in program.code_paths for side in (program.base, program.head))
+    sides = program.base.codebase, program.head.codebase
+    named = (
+        p for p in program.code_paths if "morph" in p.lower() or any(b"morph" in s.lowered(p) for s in sides)
+    )
+    files = (side.file(path) for path in named for side in sides)
     return any(
         b"morphmap" in (text := file.source.lowered)
         or "morph" in file.source.path.lower()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from queuesafe.analysis.restoration import Restoration
@@ -127,7 +128,12 @@ def _demands(reads: list[Read]) -> dict[bytes, int]:
 
 def _guards(text: bytes, name: bytes, guard: bytes = _GUARD) -> int:
     """How many lines check a property."""
-    return sum(b"->" + name in line and re.search(guard, line) is not None for line in text.splitlines())
+    return sum(b"->" + name in line for line in _guarding_lines(text, guard))
+
+
+@lru_cache(maxsize=8)
+def _guarding_lines(text: bytes, guard: bytes) -> list[bytes]:
+    return [*filter(re.compile(guard).search, (line for line in text.splitlines() if b"->" in line))]
 
 
 def _in_what_it_holds(restoration: Restoration, gone: bytes, come: bytes) -> Iterator[Weakened]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from queuesafe.git.words import word_offsets
 from queuesafe.php.destinations import Destination, receiver_text
+from queuesafe.php.mentions import has_any
 from queuesafe.php.source import Source
 from queuesafe.php.syntax import CALLS, field
 
@@ -44,13 +44,15 @@ _CALLS = (
 )
 # Those that store what they are given, whether or not it is ShouldQueue. `dispatch` does for a closure.
 _STORING = [call for call in _CALLS if call.sink not in ("event", "send", "now")]
-STORING_WORDS = list(dict.fromkeys(name for call in _STORING for name in call.names))
+STORING = frozenset(call.sink for call in _STORING)
+_STORING_WORDS = dict.fromkeys(name for call in _STORING for name in call.names)
 # Those that queue a job or a mailable even if it is not ShouldQueue.
 PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
 _ON_OBJECT: dict[str, Sink] = {"queue": "queue", "chain": "chain", "handle": "now"}
 _FACADES = ("bus", "event")
+_CALLED_BACKWARDS = rb"[(/]\s*+(%s)(?![\w$\x80-\xff])" % "|".join(_STORING_WORDS)[::-1].encode()
 
 
 def sink(destination: Destination, source: Source) -> Sink | None:
@@ -68,28 +70,30 @@ def sink(destination: Destination, source: Source) -> Sink | None:
     return next((known.sink for known in candidates if re.search(known.after, before)), None)
 
 
-def storing_calls(text: bytes) -> Iterator[int]:
+def storing_calls(text: bytes) -> Iterator[tuple[int, Sink]]:
     """The places in lower-case text where `sink` may find a call that stores its argument."""
-    for call in (call for call in _STORING if any(name.encode() in text for name in call.names)):
-        found = [at for name in call.names for at in _calls_named(name.encode(), text, call.after.encode())]
-        if found and re.search(call.after.encode(), text):
-            yield from found
-
-
-def _calls_named(name: bytes, text: bytes, receiver: bytes) -> Iterator[int]:
-    for at in word_offsets(text, name):
+    # Read backwards, each starts with a bracket or a comment, which is ten times quicker to find.
+    for found in re.finditer(_CALLED_BACKWARDS, text[::-1]):
+        at, opened, name = len(text) - found.end(), len(text) - found.start(), found[1][::-1].decode()
         before = text[max(0, at - 200) : at].rstrip()
-        after = text[at + len(name) : at + len(name) + 200].lstrip()
-        if not after.startswith((b"(", b"/")) or (receiver and not before.endswith((b">", b":", b"/"))):
-            continue
-        # A variable or a property is the whole receiver. The start of a chain of calls may be far off.
-        alone = receiver and re.search(rb"\$\w+(?:->\w+)*->$", before)
-        if alone and not re.search(receiver, alone[0]):
-            continue
-        if name == b"dispatch":
-            builds = before.endswith(b"::") and not before[:-2].rstrip().endswith(
-                tuple(map(str.encode, _FACADES))
-            )
-            if builds or after[1:].lstrip().startswith((b"'", b'"', b")")):
-                continue
-        yield at
+        given = text[opened : opened + 200].lstrip()
+        for call in _STORING:
+            if name in call.names and _may_be(call, text, before, given):
+                yield at, call.sink
+
+
+def _may_be(call: _Call, text: bytes, before: bytes, given: bytes) -> bool:
+    variable = re.fullmatch(rb"\$\w+(?:->\w+)*->", before[before.rfind(b"$") :])
+    if call.sink in ("dispatch", "callback") and given.startswith((b"'", b'"', b")")):
+        return False
+    if call.sink == "dispatch":
+        # Only the function and the facade take a closure. Livewire's `$this->dispatch()` sends an event.
+        builds = before.endswith(b"::") and not before[:-2].rstrip().endswith(
+            tuple(map(str.encode, _FACADES))
+        )
+        return not (variable or builds or given.startswith(b"new "))
+    # A variable or a property is the whole receiver. The start of a chain of calls may be far off.
+    return not call.after or (
+        before.endswith((b">", b":", b"/"))
+        and has_any(variable[0] if variable else text, (call.after.encode(),))
+    )

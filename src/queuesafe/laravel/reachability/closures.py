@@ -1,9 +1,11 @@
 """The closures that a file queues, and the code around its other calls that store a value."""
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
 from queuesafe.git.words import word_offsets
-from queuesafe.laravel.framework.queue_calls import sink, storing_calls
+from queuesafe.laravel.framework.queue_calls import STORING, Sink, sink, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import is_after_response
 from queuesafe.php.destinations import Destination, destinations, receiver_text
@@ -22,7 +24,7 @@ def queueing_members(revision: Revision, path: str) -> list[Span]:
         return []
     if revision.settings.exhaustive:
         return [(0, len(file.source.content))]
-    return feeding(file, storing_calls(file.source.lowered))
+    return feeding(file, sorted(at for at, _ in storing_calls(file.source.lowered)))
 
 
 @remembered
@@ -36,6 +38,7 @@ def queued_closures(revision: Revision, path: str) -> list[Node]:
         for span in queueing_members(revision, path)
         for word in (b"function", b"fn")
         for at in word_offsets(source.lowered, word, *span)
+        if not source.lowered[at + len(word) : at + len(word) + 2].lstrip().isalpha()
     )
     closures = dict.fromkeys(node for node in keywords if node and node.type in CLOSURES)
     # Only the first call counts: the closure in `Bus::batch($ids->map(fn ...))` runs at once.
@@ -56,18 +59,25 @@ def _queues(destination: Destination, source: Source) -> bool:
     return what in ("queue", "chain", "batch", "callback")
 
 
-@remembered
-def near_storing_calls(revision: Revision, name: str) -> list[Reference]:
-    """The references to a class from which a value can reach a call that stores it."""
+def near_storing_calls(revision: Revision, name: str, is_wanted: Callable[[str], bool]) -> list[Reference]:
+    """The references to a class, in the files wanted, from which a value can reach a call that stores it."""
     codebase = revision.codebase
-    paths = {path for path in codebase.paths_with(short(name)) if has_storing_call(revision, path)}
+    paths = set(filter(is_wanted, codebase.paths_with(short(name))))
     files = filter(None, (codebase.file(mention.path) for mention in codebase.mentions(name, paths)))
     return [r for file in files for r in references(file, name, queueing_members(revision, file.source.path))]
 
 
-def has_storing_call(revision: Revision, path: str) -> bool:
+def storing_sinks(revision: Revision, path: str) -> frozenset[Sink]:
+    """What a file's calls may do to store a value, going by its text."""
     codebase = revision.codebase
-    key = storing_calls, path, codebase.snapshot.blobs.get(path)
-    return revision.settings.exhaustive or codebase.library.fact(
-        key, lambda: any(storing_calls(codebase.lowered(path)))
+    if revision.settings.exhaustive:
+        return STORING
+    return codebase.fact_about(
+        path, storing_calls, lambda: frozenset(s for _, s in storing_calls(codebase.lowered(path)))
+    )
+
+
+def has_queued_closure(revision: Revision, path: str) -> bool:
+    return bool(storing_sinks(revision, path)) and revision.codebase.fact_about(
+        path, queued_closures, lambda: bool(queued_closures(revision, path))
     )

@@ -8,7 +8,12 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.queue_calls import sink
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import followed, object_at
-from queuesafe.laravel.reachability.closures import near_storing_calls, queued_closures
+from queuesafe.laravel.reachability.closures import (
+    has_queued_closure,
+    near_storing_calls,
+    queued_closures,
+    storing_sinks,
+)
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, has_role
 from queuesafe.php.destinations import Destination, destinations, receiver_text
@@ -27,16 +32,15 @@ _ASKED_AT_DISPATCH = {
 
 
 ASKED_MEMBERS = list(_ASKED_AT_DISPATCH)
+# The calls that store more than a job or a closure.
+_BESIDE = ("queue", "middleware", "context", "callback")
 
 
 @remembered
 def links_beside(revision: Revision, shape: Shape) -> list[Link]:
     types = [c.name for c in shape.lineage if c.kind != "trait" and revision.codebase.owns(c)]
     found = [
-        r
-        for name in types
-        for r in near_storing_calls(revision, name)
-        if name == shape.name or r.kind == "type"
+        r for name in types for r in _near_calls(revision, name) if name == shape.name or r.kind == "type"
     ]
     links = [link for reference in found for link in stored_by_call(revision, shape, reference)]
     # Only middleware and channels are asked for, and each has its one method.
@@ -49,6 +53,14 @@ def links_beside(revision: Revision, shape: Shape) -> list[Link]:
         )
         links += [link for reference in named for link in asked_at_dispatch(revision, shape, reference)]
     return list(dict.fromkeys(links))
+
+
+@remembered
+def _near_calls(revision: Revision, name: str) -> list[Reference]:
+    def stores_beside(path: str) -> bool:
+        return not storing_sinks(revision, path).isdisjoint(_BESIDE) or has_queued_closure(revision, path)
+
+    return near_storing_calls(revision, name, stores_beside)
 
 
 def stored_by_call(revision: Revision, shape: Shape, reference: Reference) -> Iterator[Link]:

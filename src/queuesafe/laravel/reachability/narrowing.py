@@ -71,10 +71,7 @@ def _cost(revision: Revision, opened: int) -> int:
     """Of a survey, in files that could be opened instead."""
     codebase = revision.codebase
     if first := next(iter(_surveys(revision).values()), None):
-        key = _cost, codebase.snapshot
-        return codebase.library.fact(
-            key, lambda: len(first.blobs.items() ^ codebase.snapshot.blobs.items()) // 4
-        )
+        return codebase.library.fact((_cost, codebase.snapshot), lambda: len(first.differing(codebase)) // 4)
     if opened <= FILES_BEFORE_SURVEY:
         return FILES_BEFORE_SURVEY
     queued = codebase.library.fact(_cost, lambda: len(codebase.paths_with("ShouldQueue")))

@@ -2,9 +2,10 @@
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.queue_calls import PUSHING
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import Site, site_at, sites
-from queuesafe.laravel.reachability.closures import near_storing_calls
+from queuesafe.laravel.reachability.closures import near_storing_calls, storing_sinks
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import arguments, contains, enclosing, field, parts
 
@@ -20,7 +21,8 @@ def is_pushed(revision: Revision, shape: Shape) -> bool:
     if is_made_for_queue(shape):
         found = sites(revision, shape)
     else:
-        found = [site_at(revision, shape, r, 0) for r in near_storing_calls(revision, shape.name)]
+        near = near_storing_calls(revision, shape.name, lambda p: bool(PUSHING & storing_sinks(revision, p)))
+        found = [site_at(revision, shape, reference, 0) for reference in near]
     built = (site for site in found if site.reference.kind in ("new", "call"))
     return any({"queue", "batch"} & site.sinks.keys() or _follows_in_chain(site) for site in built)
 

@@ -12,7 +12,7 @@ from queuesafe.laravel.reachability.call_sites import built_with, site_at
 from queuesafe.laravel.reachability.closures import queued_closures, queueing_members, uses_this
 from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
-from queuesafe.php.codebase import File
+from queuesafe.php.codebase import Codebase, File
 from queuesafe.php.members import feeding, named_classes
 from queuesafe.php.mentions import Mention
 from queuesafe.php.parser import Span
@@ -49,6 +49,11 @@ class Survey:
         self.open: set[str] = set()
         self.sites: dict[str, set[Span]] = {}
         self.declared: set[bytes] = set()
+
+    def differing(self, codebase: Codebase) -> set[str]:
+        """The files of code that another revision has otherwise."""
+        paths = {path for path, _ in self.blobs.items() ^ codebase.snapshot.blobs.items()}
+        return paths & codebase.library.search.paths
 
     def without(self, changed: Container[str], blobs: dict[str, str]) -> "Survey":
         """A start for another revision."""
@@ -132,12 +137,12 @@ def given_to_constructors(
                     yield from (_sighting(shape, reference) for reference in kept)
 
 
-def builds_of(mention: Mention, holder: Shape) -> list[int]:
+def builds_of(mention: Mention, holder: Sighting) -> list[int]:
     """The places in a file that may be `new X` or `X::dispatch`."""
     text, spans = mention.text, mention.spans
     if any(text[end : end + 9].lstrip().startswith(b"as") for _, end in spans):
         return [0]  # Imported under another name.
-    if mention.path == holder.declared.source.path:
+    if mention.path in holder.paths:
         spans = spans + [own.span() for own in re.finditer(rb"self|static", text)]
     return [start for start, end in spans if _is_build(text, start, end)]
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
-from queuesafe.laravel.framework.queue_calls import STORING_WORDS
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.closures import has_storing_call
+from queuesafe.laravel.reachability.closures import storing_sinks
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.held_objects import (
     action_arguments,
@@ -28,9 +27,9 @@ from queuesafe.laravel.reachability.sightings import (
     given_to_constructors,
     given_to_storing_calls,
 )
-from queuesafe.php.members import class_words, named_classes
+from queuesafe.php.members import class_words
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
+from queuesafe.php.source import encode, fold, short
 
 
 def make_survey(revision: Revision, earlier: Survey | None) -> Survey:
@@ -43,7 +42,7 @@ class _Surveyor:
         self._revision, self._is_first = revision, earlier is None
         codebase = revision.codebase
         blobs = codebase.snapshot.blobs
-        changed = {path for path, _ in earlier.blobs.items() ^ blobs.items()} if earlier else blobs
+        changed = earlier.differing(codebase) if earlier else blobs
         self._found = earlier.without(changed, blobs) if earlier else Survey(blobs)
         paths = (path for path in codebase.library.search.paths if path in changed and path in blobs)
         self._paths = [path for path in paths if not codebase.hides(path)]
@@ -53,16 +52,15 @@ class _Surveyor:
 
     def run(self) -> Survey:
         codebase = self._revision.codebase
-        codebase.library.search.expect(len(STORING_WORDS))
+        codebase.library.search.expect(len(self._paths))
         self._found.declared.update(*map(codebase.declared_words, self._paths))
         for name in seeds(self._revision, self._paths):
             self._add(Sighting(name, Extent.FAMILY))
-        with_calls = {path for word in STORING_WORDS for path in codebase.paths_with(word)}
         for path in self._paths:
-            if path in with_calls and has_storing_call(self._revision, path):
+            if storing_sinks(self._revision, path):
                 self._add(*given_to_storing_calls(self._with_room(), self._found, path))
-            if not self._is_first:
-                self._look_again(path)
+        if not self._is_first:
+            self._look_again()
         while self._waiting or self._builds:
             waiting, self._waiting = self._waiting, []
             for name in dict.fromkeys(waiting):
@@ -104,7 +102,7 @@ class _Surveyor:
         self._add(*(Sighting(name, Extent.HELD) for name in self._types_inside(shape)))
         if any(takes(revision, p, state) for p in parameters_of(shape) for state in (True, False)):
             found.open.add(declared.key)
-            self._note_builds(shape, None)
+            self._note_builds(found.classes[declared.key], None)
 
     def _types_inside(self, shape: Shape) -> Iterator[str]:
         revision = self._revision
@@ -127,20 +125,23 @@ class _Surveyor:
             return bool((shape := self._revision.codebase.shape(name)) and shape.is_a(SHOULD_QUEUE))
         return extent < Extent.FAMILY and self._found.may_declare(name)
 
-    def _note_builds(self, holder: Shape, among: set[str] | None) -> None:
+    def _note_builds(self, holder: Sighting, among: set[str] | None) -> None:
         for mention in self._revision.codebase.mentions(holder.name, among):
             if offsets := builds_of(mention, holder):
                 self._builds.setdefault(mention.path, []).extend(offsets)
 
-    def _look_again(self, path: str) -> None:
+    def _look_again(self) -> None:
         """A file that differs may have a new heir of a known class, or a new call of a known constructor."""
-        codebase = self._with_room().codebase
-        file = codebase.peek(path)
-        for declared in file.classes if file else ():
-            extent = max(map(self._found.extent, declared.supertypes), default=Extent.NONE)
-            is_below_own = any(self._found.may_declare(name) for name in declared.supertypes)
-            if extent >= Extent.FAMILY and is_below_own:
-                self._add(Sighting(declared.name, extent))
-        for name in named_classes(file, [(0, len(file.source.content))]) if file else ():
-            if fold(name) in self._found.open and (holder := codebase.shape(name)):
-                self._note_builds(holder, {path})
+        found, paths = self._found, set(self._paths)
+        families = {
+            encode(short(key)) for key, known in found.classes.items() if known.extent >= Extent.FAMILY
+        }
+        for path in self._paths:
+            codebase = self._with_room().codebase
+            file = codebase.peek(path) if codebase.supertype_words(path) & families & found.declared else None
+            for declared in file.classes if file else ():
+                extent = max(map(found.extent, declared.supertypes), default=Extent.NONE)
+                if extent >= Extent.FAMILY and any(map(found.may_declare, declared.supertypes)):
+                    self._add(Sighting(declared.name, extent))
+        for key in sorted(found.open):
+            self._note_builds(found.classes[key], paths)
