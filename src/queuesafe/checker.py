@@ -12,7 +12,7 @@ from queuesafe.settings import Settings
 
 if TYPE_CHECKING:
     from queuesafe.analysis.history.writers import Remote
-    from queuesafe.php.codebase import File
+    from queuesafe.php.library import File
     from queuesafe.rules.common.findings import Case
 
     Parsed = dict[tuple[str, str], File]

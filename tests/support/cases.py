@@ -80,8 +80,9 @@ def agreed_findings(change, settings=Settings()):  # noqa: B008
     with (
         patch("queuesafe.laravel.reachability.narrowing.FILES_BEFORE_SURVEY", -1000),
         patch("queuesafe.analysis.affected_classes.MEMBERS_BEFORE_NARROWING", -1),
-        patch("queuesafe.php.codebase.LAZY_FROM_BYTES", 0),
-        patch("queuesafe.php.codebase.BYTES_PARSED", 4000),
+        patch("queuesafe.php.library.LAZY_FROM_BYTES", 0),
+        patch("queuesafe.php.library.OUTLINE_NODES", 500),
+        patch("queuesafe.php.library.OTHER_NODES", 1000),
         patch("queuesafe.php.bodies.SHORTEST", 0),
         patch("queuesafe.git.words.SCANS_BEFORE_INDEX", 0),
     ):

@@ -33,7 +33,7 @@ def _edited_in(base: Codebase, head: Codebase, path: str) -> set[str]:
 
 def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:
     """A constant that names another class may change with an import."""
-    file = codebase.peek(path)
+    file = codebase.file(path)
     if file is None:
         return {}
     source = file.source

@@ -11,6 +11,7 @@ from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
+from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Class, Method, docblock
 from queuesafe.php.layout import is_same_code
 from queuesafe.php.source import encode
@@ -22,11 +23,18 @@ _OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
 @remembered
 def newcomers(reader: Revision, writer: Revision, paths: tuple[str, ...]) -> list[Class]:
     """The classes of the changed files that only the reader has."""
-    before = {key for path in paths for key in writer.codebase.keys_in(path)}
-    files = (
-        reader.codebase.file(path) for path in paths if not before.issuperset(reader.codebase.keys_in(path))
+    # A file that declares the same words in the same namespace has the same classes.
+    edited = [path for path in paths if _heading(writer.codebase, path) != _heading(reader.codebase, path)]
+    before, after = (
+        [declared for file in map(side.codebase.file, edited) if file for declared in file.classes]
+        for side in (writer, reader)
     )
-    return [declared for file in files if file for declared in file.classes if declared.key not in before]
+    known = {declared.key for declared in before}
+    return [declared for declared in after if declared.key not in known]
+
+
+def _heading(codebase: Codebase, path: str) -> object:
+    return codebase.declared_words(path), re.findall(rb"namespace\s[^;{]*", codebase.lowered(path))
 
 
 def edited_files(program: Program) -> dict[str, bool]:

@@ -8,8 +8,9 @@ from queuesafe.git.search import Search
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import stub
-from queuesafe.php.codebase import Codebase, Library
+from queuesafe.php.codebase import Codebase
 from queuesafe.php.composer import Package
+from queuesafe.php.library import Library
 from queuesafe.scope import Scope
 from queuesafe.settings import Settings
 

@@ -40,7 +40,7 @@ def insertions(source: Source, scope: Scope, names: list[str], newline: str) -> 
 
 
 def _statements(source: Source, scope: Scope) -> list[Node]:
-    top = parts(source.root)
+    top = parts(Source(source.path, source.content).root)
     opening = next((n for n in top if n.type == "namespace_definition" and n.start_byte == scope.start), None)
     if opening and (body := opening.child_by_field_name("body")):
         return parts(body)

@@ -1,4 +1,4 @@
-"""Finds the bodies of functions without parsing, so that each can be left until a question needs it."""
+"""Finds without parsing what an outline can do without: the bodies of functions, and plain imports."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,20 @@ from collections.abc import Iterator
 from queuesafe.php.layout import COMMENT, STRING
 
 # Leaving out a shorter body saves less than it costs to parse it alone later.
-SHORTEST = 200
+SHORTEST = 100
 _TO_NEXT_BRACE = rb"""(?s)(?:[^{}'"`/#<]++|%s|%s|[^{}])*+(?:[{}]|\Z)""" % (STRING, COMMENT)
+_PLAIN_IMPORTS = (
+    rb"(?s)<\?php(?:\s++|/\*.*?\*/|declare\(strict_types=1\);|namespace [\w\\]++;)*+"
+    rb"((?:use \w[\w\\]*+;\s++)+)(?=use )"
+)
 # A constructor is needed for nearly every question about its class.
 _HEADING = rb"(?is)function\s+&?\s*(?!__construct\b)\w+\s*\(.*\)(?:\s*:[\s\w\\?|&()]+)?\s*"
+
+
+def plain_imports(content: bytes) -> tuple[int, int] | None:
+    """The run of `use A\\B;` that a file starts with, up to the import that follows it."""
+    found = re.match(_PLAIN_IMPORTS, content)
+    return found.span(1) if found else None
 
 
 def body_spans(content: bytes) -> Iterator[tuple[int, int]]:

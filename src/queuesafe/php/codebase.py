@@ -3,61 +3,16 @@
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
 
-from queuesafe.git.search import Search
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
 from queuesafe.php.headings import declared_words, may_have_factory, supertype_words
+from queuesafe.php.library import Answer, File, Library
 from queuesafe.php.mentions import Mention, Test, anywhere, within_reach
-from queuesafe.php.parser import METER
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, decode, encode, fold, short
+from queuesafe.php.source import decode, encode, fold, short
 from queuesafe.php.vendor import Vendor
-
-# A smaller file is parsed whole.
-LAZY_FROM_BYTES = 2500
-# A tree is many times the size of its source, so only this much source is kept parsed.
-BYTES_PARSED = 3_000_000
-_FILE_OVERHEAD = 400
-_FILES_PEEKED = 100
-
-Answer = TypeVar("Answer")
-
-
-class File(NamedTuple):
-    source: Source
-    classes: list[Class]
-
-
-class Library:
-    """What the revisions of one change share: the search, the files that are the same in both, and facts."""
-
-    def __init__(self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool) -> None:
-        self.search = search
-        self.stub = stub
-        # Turns off every shortcut, to show that none changes a verdict.
-        self.exhaustive = exhaustive
-        self.parsed: dict[tuple[str, str], File] = {}
-        self._parsed_before, self._room = METER.bytes_parsed, BYTES_PARSED
-        # Answers that hold no syntax tree, and so outlive the trees.
-        self.facts: dict[Hashable, object] = {}
-
-    @property
-    def is_full(self) -> bool:
-        return METER.bytes_parsed - self._parsed_before + len(self.parsed) * _FILE_OVERHEAD > self._room
-
-    def afresh(self, share: float = 1) -> "Library":
-        """The same, without the trees. It gets a `share` of the room where this one stays in use."""
-        library = Library(self.search, self.stub, self.exhaustive)
-        library.facts, library._room = self.facts, int(BYTES_PARSED * share)
-        return library
-
-    def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
-        if key not in self.facts:
-            self.facts[key] = work_out()
-        return cast("Answer", self.facts[key])
 
 
 class Codebase:
@@ -76,32 +31,14 @@ class Codebase:
         self._children: dict[Class, list[Class]] = {}
 
     def file(self, path: str) -> File | None:
-        file = self.peek(path)
-        return file and self.library.parsed.setdefault((path, self.snapshot.blobs[path]), file)
-
-    def peek(self, path: str) -> File | None:
-        """For a quick fact. The tree is kept only while there is room."""
-        blob = self.snapshot.blobs.get(path)
-        if blob is None or self.hides(path):
-            return None
-        if (path, blob) not in self.library.parsed:
-            content = self.library.search.read(path, self.snapshot)
-            source = Source(
-                path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.library.exhaustive
-            )
-            file = File(source, read_classes(source))
-            if len(self.library.parsed) > _FILES_PEEKED:
-                return file
-            self.library.parsed[path, blob] = file
-        return self.library.parsed[path, blob]
+        is_there = path in self.snapshot.blobs and not self.hides(path)
+        return self.library.file(path, self.snapshot) if is_there else None
 
     @contextmanager
     def borrowed(self, path: str) -> Iterator[File | None]:
         """A file that is let go afterwards, unless it was there before or its class was looked up."""
         key = path, self.snapshot.blobs.get(path, "")
-        was_there, before = key in self.library.parsed, len(self.library.parsed)
-        parsed_before = METER.bytes_parsed
-        file = self.file(path)
+        was_there, file = key in self.library.parsed, self.file(path)
         yield file
         if (
             file
@@ -110,20 +47,10 @@ class Codebase:
         ):
             del self.library.parsed[key]
             file.source.release()
-            if len(self.library.parsed) == before:
-                METER.bytes_parsed = parsed_before
 
     def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
         """An answer that follows from one file alone, and so holds in every revision that has the file."""
         return self.library.fact((question, path, self.snapshot.blobs.get(path)), work_out)
-
-    def keys_in(self, path: str) -> list[str]:
-        """The folded names of a file's classes."""
-        return self.fact_about(
-            path,
-            File,
-            lambda: [declared.key for file in filter(None, [self.peek(path)]) for declared in file.classes],
-        )
 
     def hides(self, path: str) -> bool:
         return bool(self.hidden and (package := self.package(path)) and package.root in self.hidden)

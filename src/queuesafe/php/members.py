@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from queuesafe.git.words import word_offsets
-from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
+from queuesafe.php.library import File
 from queuesafe.php.parser import Span
 from queuesafe.php.source import Source, decode, encode, fold
 from queuesafe.php.types import BUILT_IN

@@ -27,14 +27,13 @@ def _grammar() -> Language:
 
 
 class _Meter:
-    """Counts the source that has been parsed, which is what trees cost in memory."""
+    """Counts the nodes that have been parsed, which is what trees cost in memory."""
 
-    bytes_parsed = 0
+    nodes = 0
     _room = 0
 
-    def take(self, size: int) -> None:
+    def make_room(self, size: int) -> None:
         """The parser crashes where it gets no memory, so room is asked for first. None of it is touched."""
-        self.bytes_parsed += size
         self._room -= size
         if self._room < 0:
             self._room = _BYTES_AHEAD
@@ -79,7 +78,12 @@ def parse(source: bytes, spans: Sequence[Span] = ()) -> Node | None:
 
     With `spans`, only those are read. Take text from `source`, never from the nodes.
     """
-    shown = _shown(source)
+    root = _parse_mending(_shown(source), spans)
+    METER.nodes += root.descendant_count if root else 0
+    return root
+
+
+def _parse_mending(shown: bytes, spans: Sequence[Span]) -> Node | None:
     if _size(shown, spans) > limits.TABLE_BYTES:
         shown = re.sub(_TABLE, _as_one_token, shown)
     root = _parse_within_limit(shown, spans)
@@ -104,7 +108,6 @@ def _as_one_token(found: re.Match[bytes]) -> bytes:
     table = found[1]
     if len(table) <= limits.TABLE_BYTES:
         return found[0]
-    METER.bytes_parsed -= len(table)
     return found[0][: -len(table) - 1] + b"`" + table[1:-1].translate(_BLANKED) + b"`;"
 
 
@@ -115,7 +118,7 @@ def _size(text: bytes, spans: Sequence[Span]) -> int:
 def _parse_within_limit(text: bytes, spans: Sequence[Span]) -> Node | None:
     """Recovering from error after error takes minutes in a large file, so there it is given up."""
     size = _size(text, spans)
-    METER.take(size)
+    METER.make_room(size)
     _PARSER.included_ranges = _ranges(text, spans)
     if size < limits.BROKEN_FILE_BYTES:
         return _PARSER.parse(text).root_node

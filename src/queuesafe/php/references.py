@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from queuesafe.git.words import word_offsets
-from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Class
+from queuesafe.php.library import File
 from queuesafe.php.parser import Span
 from queuesafe.php.source import encode, fold
 from queuesafe.php.syntax import contains, parts

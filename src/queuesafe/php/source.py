@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.git.words import word_offsets
-from queuesafe.php.bodies import body_spans
-from queuesafe.php.parser import Span, parse
+from queuesafe.php.bodies import body_spans, plain_imports
+from queuesafe.php.parser import METER, Span, parse
 from queuesafe.php.syntax import NAMES, field, part, parts, tokens
 
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
@@ -64,7 +64,7 @@ class Scope(NamedTuple):
 
 
 class Source:
-    """With `lazy`, long function bodies are empty in `root`, and each is parsed when first asked for."""
+    """With `lazy`, `root` lacks most imports, and a long function's body is parsed when asked for."""
 
     def __init__(self, path: str, content: bytes, lazy: bool = False) -> None:
         self.path = path
@@ -73,6 +73,7 @@ class Source:
         # The functions whose bodies were left out, in order, and those that have been parsed since.
         self._hollow: list[Node] = []
         self._starts: list[int] = []
+        self._imports: Span = 0, 0
         self._filled: dict[Node, Node] = {}
         # What has been worked out about a member, for all the classes that inherit it.
         self.remembered: dict[Node, object] = {}
@@ -97,13 +98,24 @@ class Source:
             self._filled[function] = self._parse_function(function) if is_hollow else function
         return self._filled[function]
 
+    def without_bodies(self) -> "Source":
+        """A copy that shares the outline."""
+        other = object.__new__(Source)
+        vars(other).update(vars(self), _filled={}, remembered={})
+        return other
+
     def release(self) -> None:
         """Frees the bodies now, without waiting for the garbage collector."""
+        METER.nodes -= sum(
+            whole.descendant_count for hollow, whole in self._filled.items() if whole != hollow
+        )
         self._filled.clear()
         self.remembered.clear()
 
     def node_at(self, start: int, end: int) -> Node | None:
-        """The smallest named node around some text."""
+        """The smallest named node around some text. None in an import that was left out."""
+        if self._imports[0] <= start < self._imports[1]:
+            return None
         function = self._hollow_at(start)
         return (self.whole(function) if function else self.root).named_descendant_for_byte_range(start, end)
 
@@ -182,9 +194,9 @@ class Source:
 
     def _parse_hollow(self, content: bytes) -> Node | None:
         """None unless the tree confirms that all that was left out is the inside of function bodies."""
-        holes = list(body_spans(content))
-        edges = [0, *(at for hole in holes for at in hole), len(content)]
-        root = parse(content, list(zip(edges[::2], edges[1::2], strict=True))) if holes else None
+        holes, imports = list(body_spans(content)), plain_imports(content)
+        edges = [0, *(imports or ()), *(at for hole in holes for at in hole), len(content)]
+        root = parse(content, list(zip(edges[::2], edges[1::2], strict=True))) if len(edges) > 2 else None
         if root is None or root.has_error:
             return None
         hollow = []
@@ -194,6 +206,7 @@ class Source:
             if not function or function.type not in ("method_declaration", "function_definition"):
                 return None
             hollow.append(function)
+        self._imports = imports or self._imports
         self._hollow, self._starts = hollow, [function.start_byte for function in hollow]
         return root
 
@@ -229,6 +242,9 @@ class Source:
                 self._read_top_level(node)
 
     def _read_imports(self, statement: Node) -> None:
+        if statement.start_byte == self._imports[1]:
+            left_out = decode(self.content[slice(*self._imports)]).replace(";", "").split()[1::2]
+            self.scopes[-1].imports.update((("class", fold(short(name))), name) for name in left_out)
         group = statement.child_by_field_name("body")
         prefix = part(statement, "namespace_name") if group else None
         kind = self.word(statement.child_by_field_name("type")) or "class"

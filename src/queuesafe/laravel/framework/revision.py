@@ -6,9 +6,10 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from queuesafe.laravel.framework.return_types import helper_result
 from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.codebase import Codebase, Library
+from queuesafe.php.codebase import Codebase
 from queuesafe.php.constants import Constants
 from queuesafe.php.inference import Inference
+from queuesafe.php.library import Library
 from queuesafe.php.shape import Shape
 from queuesafe.settings import Settings
 

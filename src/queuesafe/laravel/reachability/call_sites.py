@@ -9,9 +9,9 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.queue_calls import BUILDERS, Sink, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Parameter
 from queuesafe.php.destinations import Destination, destinations
+from queuesafe.php.library import File
 from queuesafe.php.references import Reference, context_at, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import Source

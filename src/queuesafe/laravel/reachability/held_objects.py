@@ -11,9 +11,9 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, followed, object_at
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
-from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Class, Method, Parameter, Property
+from queuesafe.php.library import File
 from queuesafe.php.members import feeding, seemingly_written
 from queuesafe.php.parser import Span
 from queuesafe.php.references import Reference

@@ -10,8 +10,8 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import MODEL_EVENTS, handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at, sites
-from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
+from queuesafe.php.library import File
 from queuesafe.php.mentions import alongside, preceded_by
 from queuesafe.php.references import context_at, references
 from queuesafe.php.shape import Shape

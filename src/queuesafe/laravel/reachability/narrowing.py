@@ -8,8 +8,8 @@ from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
+from queuesafe.php.library import File
 from queuesafe.php.mentions import as_value
 from queuesafe.php.parser import Span
 from queuesafe.php.shape import Shape

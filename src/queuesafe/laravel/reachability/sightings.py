@@ -12,7 +12,8 @@ from queuesafe.laravel.reachability.call_sites import built_with, site_at
 from queuesafe.laravel.reachability.closures import queued_closures, queueing_members, uses_this
 from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
-from queuesafe.php.codebase import Codebase, File
+from queuesafe.php.codebase import Codebase
+from queuesafe.php.library import File
 from queuesafe.php.members import feeding, named_classes
 from queuesafe.php.mentions import Mention
 from queuesafe.php.parser import Span

@@ -138,7 +138,7 @@ class _Surveyor:
         }
         for path in self._paths:
             codebase = self._with_room().codebase
-            file = codebase.peek(path) if codebase.supertype_words(path) & families & found.declared else None
+            file = codebase.file(path) if codebase.supertype_words(path) & families & found.declared else None
             for declared in file.classes if file else ():
                 extent = max(map(found.extent, declared.supertypes), default=Extent.NONE)
                 if extent >= Extent.FAMILY and any(map(found.may_declare, declared.supertypes)):

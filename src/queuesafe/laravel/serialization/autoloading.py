@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.codebase import File
 from queuesafe.php.destinations import destinations, receiver_text
+from queuesafe.php.library import File
 from queuesafe.php.mentions import alongside
 from queuesafe.php.references import class_at, context_at, references
 from queuesafe.php.shape import Shape

@@ -10,8 +10,8 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.attributes import argument, attribute
-from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
+from queuesafe.php.library import File
 from queuesafe.php.mentions import alongside
 from queuesafe.php.references import context_at
 from queuesafe.php.shape import Shape

@@ -19,8 +19,8 @@ from queuesafe.laravel.worker.site_options import (
     taker,
     written_option,
 )
-from queuesafe.php.codebase import File
 from queuesafe.php.destinations import receiver_text
+from queuesafe.php.library import File
 from queuesafe.php.references import class_at, context_at
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import (

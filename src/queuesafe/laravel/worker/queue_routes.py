@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from queuesafe.laravel.framework.configuration import UNSET, Config, Setting, evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.options import named_arguments
-from queuesafe.php.codebase import File
 from queuesafe.php.destinations import receiver_text
+from queuesafe.php.library import File
 from queuesafe.php.mentions import alongside
 from queuesafe.php.references import context_at
 from queuesafe.php.shape import Shape

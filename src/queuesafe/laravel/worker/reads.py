@@ -12,10 +12,10 @@ from queuesafe.laravel.serialization.given_values import may_be_instance
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.access import Access, classify
 from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.codebase import File
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.flow import NOT_NULL, REPLACED, Flow, Read
+from queuesafe.php.library import File
 from queuesafe.php.mentions import alongside
 from queuesafe.php.references import THIS_AS_ARGUMENT
 from queuesafe.php.shape import Shape

@@ -9,7 +9,7 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, Config, evaluate,
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.options import always_runs
 from queuesafe.laravel.worker.work_arguments import Command, as_argument, read_arguments
-from queuesafe.php.codebase import File
+from queuesafe.php.library import File
 from queuesafe.php.references import context_at
 from queuesafe.php.syntax import CALLS, ancestors, arguments, contains, enclosing, field
 

@@ -25,8 +25,8 @@ from queuesafe.laravel.worker.options import Options
 from queuesafe.laravel.worker.queue_routes import routes
 from queuesafe.laravel.worker.served import Worker
 from queuesafe.laravel.worker.site_options import SiteOptions
-from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Class
+from queuesafe.php.library import File
 from queuesafe.php.mentions import Mention
 from queuesafe.php.source import decode, encode
 

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.options import SETTERS, Option, Options, always_runs, asked, named_arguments
-from queuesafe.php.codebase import File
 from queuesafe.php.destinations import destinations, receiver_text
+from queuesafe.php.library import File
 from queuesafe.php.references import context_at
 from queuesafe.php.syntax import (
     CALLS,

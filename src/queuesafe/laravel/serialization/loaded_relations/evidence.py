@@ -11,8 +11,8 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.relations import always_loaded, relation
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, stored_paths
-from queuesafe.php.codebase import File
 from queuesafe.php.declarations import Method
+from queuesafe.php.library import File
 from queuesafe.php.mentions import Mention, alongside
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode

@@ -20,7 +20,7 @@ from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Step
 from queuesafe.laravel.serialization.loaded_relations.walk import Queued, Walk
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.attributes import attribute
-from queuesafe.php.codebase import File
+from queuesafe.php.library import File
 from queuesafe.php.references import class_at, context_at
 from queuesafe.php.shape import Shape
 from queuesafe.php.syntax import field

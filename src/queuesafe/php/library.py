@@ -1,0 +1,87 @@
+"""What the revisions of one change share: the search, the files that are the same in both, and facts."""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, TypeVar, cast
+
+from queuesafe.git.search import Search
+from queuesafe.git.snapshot import Snapshot
+from queuesafe.php.declarations import Class, read_classes
+from queuesafe.php.parser import METER
+from queuesafe.php.source import Source
+
+# A smaller file is parsed whole.
+LAZY_FROM_BYTES = 1200
+# A tree takes about 130 bytes a node. So many are kept of outlines, and so many of all else.
+OUTLINE_NODES = 400_000
+OTHER_NODES = 450_000
+# What is worked out about a file takes about as much room as this.
+_NODES_PER_FILE = 100
+Answer = TypeVar("Answer")
+Key = tuple[str, str]
+
+
+class File(NamedTuple):
+    source: Source
+    classes: list[Class]
+
+
+class _Outlines:
+    """The files that were last asked for, without the bodies of their functions."""
+
+    def __init__(self) -> None:
+        self._sources: dict[Key, Source] = {}
+        self.nodes = 0
+
+    def get(self, key: Key, parse: Callable[[], Source]) -> Source:
+        source = self._sources.pop(key, None)
+        if source is None:
+            source = parse()
+            self.nodes += source.root.descendant_count
+        self._sources[key] = source
+        while self.nodes > OUTLINE_NODES:
+            self.nodes -= self._sources.pop(next(iter(self._sources))).root.descendant_count
+        return source.without_bodies()
+
+
+class Library:
+    def __init__(self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool) -> None:
+        self.search = search
+        self.stub = stub
+        # Turns off every shortcut, to show that none changes a verdict.
+        self.exhaustive = exhaustive
+        self.parsed: dict[Key, File] = {}
+        # Answers that hold no syntax tree, and so outlive the trees.
+        self.facts: dict[Hashable, object] = {}
+        self._outlines = _Outlines()
+        self._limit = self._taken + OTHER_NODES
+
+    def file(self, path: str, snapshot: Snapshot) -> File:
+        def parse() -> Source:
+            content = self.search.read(path, snapshot)
+            return Source(path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.exhaustive)
+
+        key = path, snapshot.blobs[path]
+        if key not in self.parsed:
+            source = self._outlines.get(key, parse)
+            self.parsed[key] = File(source, read_classes(source))
+        return self.parsed[key]
+
+    @property
+    def is_full(self) -> bool:
+        return self._taken > self._limit
+
+    def afresh(self, share: float = 1) -> "Library":
+        """With only the outlines and the facts. It gets a `share` of the room where this one stays in use."""
+        library = Library(self.search, self.stub, self.exhaustive)
+        library.facts, library._outlines = self.facts, self._outlines
+        library._limit = library._taken + int(OTHER_NODES * share)
+        return library
+
+    def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
+        if key not in self.facts:
+            self.facts[key] = work_out()
+        return cast("Answer", self.facts[key])
+
+    @property
+    def _taken(self) -> int:
+        return METER.nodes - self._outlines.nodes + len(self.parsed) * _NODES_PER_FILE
