@@ -80,10 +80,10 @@ class Words:
         index = _Index({name: array("I") for name in names}, bytearray(), [])
         for number, text in enumerate(self._texts()):
             words = set(words_in(text))
-            named = words & names
-            for word in named:
+            for word in (named := words & names):
                 index.by_name[word].append(number)
-            index.words.extend(b" %s " % b" ".join(words - named))
+            words -= named
+            index.words.extend(b" %s " % b" ".join(words))
             index.ends.append(len(index.words))
         return index
 

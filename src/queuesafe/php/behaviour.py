@@ -7,7 +7,8 @@ from typing import NamedTuple, cast
 
 from tree_sitter import Node
 
-from queuesafe.php.access import WRITES, Access, classify
+from queuesafe.git.words import has_word
+from queuesafe.php.access import WRITES, Access, classify, may_be_written
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Method, Property
 from queuesafe.php.shape import Shape
@@ -27,8 +28,9 @@ class _Text(NamedTuple):
     fetched: dict[str, list[int]]
     folded: set[str]
     computed: set[str]
-    has_scoped_call: bool
-    # Filled in from the tree, as they are asked for.
+    scopes: set[bytes]
+    # Filled in as they are asked for.
+    written: dict[str, bool]
     accesses: dict[str, list[Access]]
 
 
@@ -41,9 +43,20 @@ def _text_of(method: Method) -> _Text:
             fetched.setdefault(decode(found[1]), []).append(found.start(1))
         uses = _BY_COMPUTED_NAME.finditer(source.content, start, end)
         computed = {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
-        is_scoped = any(source.lowered.find(word, start, end) >= 0 for word in (b"parent", b"self"))
-        known[method.declaration] = _Text(fetched, set(map(fold, fetched)), computed, is_scoped, {})
+        scopes = {word for word in (b"parent", b"self") if has_word(source.lowered[start:end], word)}
+        known[method.declaration] = _Text(fetched, set(map(fold, fetched)), computed, scopes, {}, {})
     return cast("_Text", known[method.declaration])
+
+
+def _may_write(method: Method, name: str) -> bool:
+    """Spares parsing the many methods that only read a property."""
+    if method.name.lower() == "__construct":
+        return True
+    text = _text_of(method)
+    if name not in text.written:
+        content, size = method.source.content, len(encode(name))
+        text.written[name] = any(may_be_written(content, at, at + size) for at in text.fetched.get(name, ()))
+    return text.written[name]
 
 
 class Behaviour:
@@ -60,7 +73,9 @@ class Behaviour:
         waiting = list(found)
         for method in waiting:
             # Any other call is of a method that is here already, so its body need not be parsed.
-            if (text := _text_of(method)).has_scoped_call or not outlined.isdisjoint(text.folded):
+            text = _text_of(method)
+            is_scoped = text.scopes - {b"self"} if method.host == self.shape.declared else text.scopes
+            if is_scoped or not outlined.isdisjoint(text.folded):
                 waiting += [
                     callee for callee in dict.fromkeys(self.calls(method).values()) if callee not in found
                 ]
@@ -145,7 +160,8 @@ class Behaviour:
         return promotion + self.accesses(method, prop.name) if touched else promotion
 
     def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
-        return [(m, access) for m in methods for access in self.accesses_to(m, prop) if access.kind in WRITES]
+        likely = (m for m in methods if self._codebase.library.exhaustive or _may_write(m, prop.name))
+        return [(m, access) for m in likely for access in self.accesses_to(m, prop) if access.kind in WRITES]
 
     @cached_property
     def _naming(self) -> dict[str, list[Method]]:

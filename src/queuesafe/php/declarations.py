@@ -66,7 +66,7 @@ class Method(NamedTuple):
 
     @property
     def public(self) -> bool:
-        return self.source.word(part(self.declaration, "visibility_modifier")) in ("", "public")
+        return self.declaration not in self.owner.hidden_methods
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -163,6 +163,12 @@ class Class:
                 variable = self.source.text(next(descendants(statement, "variable_name"), hook))
                 named.append((f"{variable}::{self.source.word(part(hook, 'name'))}", hook))
         return {fold(name): Method(name, node, self, self) for name, node in named}
+
+    @cached_property
+    def hidden_methods(self) -> set[Node]:
+        """The declarations of those that are private or protected."""
+        modifiers = ((node, part(node, "visibility_modifier")) for node in self.members("method_declaration"))
+        return {node for node, modifier in modifiers if self.source.word(modifier) not in ("", "public")}
 
     @cached_property
     def properties(self) -> dict[str, Property]:

@@ -49,7 +49,7 @@ def default_of(revision: Revision, prop: Property) -> Value | None:
 
 @remembered
 def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = True) -> Assigned:
-    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    constructor = shape.methods.get("__construct")
     inference = revision.documented if hints else revision.declared
     declared = values_of(prop.type)
     if hints:
@@ -57,8 +57,7 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
             docblock(prop.declaration, prop.source), f"${prop.name}", declared, prop.owner.resolve
         )
         declared |= _listed_by_attribute(revision, prop)
-    before = lifecycle(revision, shape).before
-    writes = code.writes(sorted(before.keys() & code.touching(prop), key=before.__getitem__), prop)
+    writes = _writes_before_dispatch(revision, shape, prop)
     presumed = not writes and not _written_outside(revision, shape, prop)
     if not writes or _written_by_computed_name(revision, shape):
         unseen = not presumed or _counts_as_written(revision, shape, prop)
@@ -77,6 +76,15 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     usual = usual_state(revision, shape).get(prop.name) if always else None
     expression = "" if parameter or len(writes) > 1 else method.source.code(given)
     return Assigned(values, always, parameter if method == constructor else None, usual, expression)
+
+
+def _writes_before_dispatch(revision: Revision, shape: Shape, prop: Property) -> list[tuple[Method, Access]]:
+    code = behaviour(revision, shape)
+    writes = code.writes(code.touching(prop), prop)
+    if all(method == shape.methods.get("__construct") for method, _ in writes):
+        return writes
+    before = lifecycle(revision, shape).before
+    return sorted((write for write in writes if write[0] in before), key=lambda write: before[write[0]])
 
 
 def _is_always_written(revision: Revision, shape: Shape, prop: Property) -> bool:
@@ -154,8 +162,8 @@ def _within(written: Values, declared: Values, prop: Property) -> Values:
 
 @remembered
 def _written_by_computed_name(revision: Revision, shape: Shape) -> bool:
-    computed, before = behaviour(revision, shape).computed, lifecycle(revision, shape).before
-    return any("write" in uses and method in before for method, uses in computed.items())
+    writing = (method for method, uses in behaviour(revision, shape).computed.items() if "write" in uses)
+    return any(method in lifecycle(revision, shape).before for method in writing)
 
 
 def _written_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
