@@ -1,62 +1,17 @@
 """Which of its own methods and properties each method of a class touches."""
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple, cast
 
 from tree_sitter import Node
 
-from queuesafe.git.words import has_word
-from queuesafe.php.access import WRITES, Access, classify, may_be_written
+from queuesafe.php.access import WRITES, Access, classify
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Method, Property
+from queuesafe.php.method_text import text_of
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, encode, fold
+from queuesafe.php.source import encode, fold
 from queuesafe.php.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, enclosing, field
-
-# Candidates are found in the text, which is far quicker than a walk, and then confirmed in the tree.
-_MEMBER = re.compile(rb"(?:->|::|\$this\s*,\s*['\"])\s*([\w\x80-\xff]+)")
-_BY_COMPUTED_NAME = re.compile(
-    rb"\$this\s*->\s*(?:\$\w+|\{[^}]*\})\s*(\(|=(?!=))?|get_object_vars\s*\(\s*\$this"
-)
-
-
-class _Text(NamedTuple):
-    """What a method's text shows, which is the same for every class that inherits it."""
-
-    fetched: dict[str, list[int]]
-    folded: set[str]
-    computed: set[str]
-    scopes: set[bytes]
-    # Filled in as they are asked for.
-    written: dict[str, bool]
-    accesses: dict[str, list[Access]]
-
-
-def _text_of(method: Method) -> _Text:
-    known = method.source.remembered
-    if method.declaration not in known:
-        source, (start, end) = method.source, method.declaration.byte_range
-        fetched: dict[str, list[int]] = {}
-        for found in _MEMBER.finditer(source.content, start, end):
-            fetched.setdefault(decode(found[1]), []).append(found.start(1))
-        uses = _BY_COMPUTED_NAME.finditer(source.content, start, end)
-        computed = {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
-        scopes = {word for word in (b"parent", b"self") if has_word(source.lowered[start:end], word)}
-        known[method.declaration] = _Text(fetched, set(map(fold, fetched)), computed, scopes, {}, {})
-    return cast("_Text", known[method.declaration])
-
-
-def _may_write(method: Method, name: str) -> bool:
-    """Spares parsing the many methods that only read a property."""
-    if method.name.lower() == "__construct":
-        return True
-    text = _text_of(method)
-    if name not in text.written:
-        content, size = method.source.content, len(encode(name))
-        text.written[name] = any(may_be_written(content, at, at + size) for at in text.fetched.get(name, ()))
-    return text.written[name]
 
 
 class Behaviour:
@@ -73,7 +28,7 @@ class Behaviour:
         waiting = list(found)
         for method in waiting:
             # Any other call is of a method that is here already, so its body need not be parsed.
-            text = _text_of(method)
+            text = text_of(method)
             is_scoped = text.scopes - {b"self"} if method.host == self.shape.declared else text.scopes
             if is_scoped or not outlined.isdisjoint(text.folded):
                 waiting += [
@@ -93,7 +48,7 @@ class Behaviour:
     @staticmethod
     def computes_names(method: Method) -> set[str]:
         """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""
-        return _text_of(method).computed
+        return text_of(method).computed
 
     def around(self, prop: Property) -> dict[Method, list[Access]]:
         """The accesses to a property, in the methods that have one and in all that call those."""
@@ -135,11 +90,11 @@ class Behaviour:
     @staticmethod
     def fetched(method: Method) -> dict[str, list[int]]:
         """The names that may be members of `$this` in a method, with their offsets."""
-        return _text_of(method).fetched
+        return text_of(method).fetched
 
     def accesses(self, method: Method, name: str) -> list[Access]:
         """Each `$this->name` in a method."""
-        known = _text_of(method).accesses
+        known = text_of(method).accesses
         if name not in known:
             fetches = (node.parent for node in self._nodes(method, name))
             known[name] = [
@@ -160,14 +115,17 @@ class Behaviour:
         return promotion + self.accesses(method, prop.name) if touched else promotion
 
     def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
-        likely = (m for m in methods if self._codebase.library.exhaustive or _may_write(m, prop.name))
+        takes_all = self._codebase.library.exhaustive
+        likely = (
+            m for m in methods if takes_all or m in self._constructors or text_of(m).may_write(prop.name)
+        )
         return [(m, access) for m in likely for access in self.accesses_to(m, prop) if access.kind in WRITES]
 
     @cached_property
     def _naming(self) -> dict[str, list[Method]]:
         found: dict[str, list[Method]] = {}
         for method in self.methods:
-            for name in _text_of(method).folded:
+            for name in text_of(method).folded:
                 found.setdefault(name, []).append(method)
         return found
 

@@ -157,7 +157,7 @@ def _results(function: Node, source: Source) -> Iterator[Node | None]:
     if function.type in CLOSURES:
         yield function
     else:
-        names = source.nodes_named(source.text(field(function, "name")))
+        names = source.names_before(source.text(field(function, "name")), b"(")
         calls = (name.parent for name in names if name.parent and name.parent.type in CALLS)
         yield from (call for call in calls if source.word(call.named_child(0)) in ("$this", "self", "static"))
 

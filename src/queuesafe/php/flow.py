@@ -1,6 +1,5 @@
 """Follows one property through a class's methods: which reads can see the value that it started with."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from tree_sitter import Node
 from queuesafe.php.access import CONDITIONAL_CALLS, Access, base_of, may_change, proves_set
 from queuesafe.php.constants import Constants, Context, only_assignment
 from queuesafe.php.declarations import Method
+from queuesafe.php.method_text import text_of
 from queuesafe.php.source import Source
 from queuesafe.php.syntax import (
     CALLS,
@@ -28,7 +28,6 @@ from queuesafe.php.values import NULL, Value
 # What is certain about the property at a point. Where paths meet, the least of their states holds.
 UNTOUCHED, NOT_NULL, REPLACED, UNREACHABLE = range(4)
 
-_JUMP = re.compile(rb"\b(?:return|throw|break|continue|exit|die)\b", re.IGNORECASE)
 _WHOLE = ("argument", "binary_expression")
 
 
@@ -91,10 +90,8 @@ class _Walk:
         self._flow, self._method, self._source = flow, method, method.source
         self._accesses = {access.node: access for access in flow.accesses.get(method, ())}
         self._calls = {node: callee for node, callee in flow.calls(method).items() if callee in flow.relevant}
-        jumps = _JUMP.finditer(self._source.content, method.node.start_byte, method.node.end_byte)
-        self._marks = sorted(
-            [*(node.start_byte for node in (*self._accesses, *self._calls)), *(j.start() for j in jumps)]
-        )
+        starts = (node.start_byte for node in (*self._accesses, *self._calls))
+        self._marks = sorted([*starts, *text_of(method).jumps])
         self._on_return = self._on_break = UNREACHABLE
 
     def through_method(self, state: int) -> int:

@@ -182,6 +182,13 @@ class Source:
         size = len(encode(word))
         return filter(None, (self.node_at(at, at + size) for at in self.offsets(word, within)))
 
+    def names_before(self, word: str, sign: bytes) -> Iterator[Node]:
+        """Only the uses that a sign may follow, such as a call's bracket. That spares parsing most bodies."""
+        size, text = len(encode(word)), self.lowered
+        ends = (at + size for at in self.offsets(word))
+        likely = (end for end in ends if text[end : end + 200].lstrip().startswith((sign, b"/", b"#")))
+        return filter(None, (self.node_at(end - size, end) for end in likely))
+
     def variables(self, name: str, within: Node) -> Iterator[Node]:
         """Each use of a `$variable`."""
         needle = encode(name)

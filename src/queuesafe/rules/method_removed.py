@@ -9,6 +9,7 @@ from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.declarations import Method
 from queuesafe.php.shape import Shape
+from queuesafe.php.source import encode
 from queuesafe.php.syntax import METHOD_CALLS, parts
 from queuesafe.rules.common.rule import Place, Problem, Rule
 
@@ -46,7 +47,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 def _is_supplied(new: Shape, method: Method) -> bool:
     """By `__call()`, by a scope, or by a parent in vendor/ whose method it overrode."""
     extends_stub = any(c.source.is_stub and c.kind == "class" for c in new.lineage)
-    overrode_unseen = extends_stub and f"parent::{method.name}(" in method.source.code(method.node)
+    text = b"".join(method.source.raw(method.declaration).split())
+    overrode_unseen = extends_stub and encode(f"parent::{method.name}(") in text
     is_scope = f"scope{method.name.lower()}" in new.methods and kind(new) == "model"
     return "__call" in new.methods or is_scope or inherits_method(new, method.name) or overrode_unseen
 

@@ -1,5 +1,6 @@
 """The relations that a model declares, and those that it loads by itself."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -41,6 +42,7 @@ _RESULTS = (
     "paginate",
 )
 
+_RETURNS_A_CHAIN = rb"return[\s(]*(?:[/#]|\$this\s*(?:[/#]|\??->\s*\w*\s*[(/#]))"
 Path = tuple[str, ...]
 
 
@@ -137,7 +139,8 @@ def paths_in(revision: Revision, node: Node, context: Context) -> Iterator[Path]
 
 def _returned_chains(method: Method) -> Iterator[list[Node]]:
     """Each `return $this->a()->b()`, as its calls from left to right."""
-    for node in returned(method.node):
+    may_have_one = re.search(_RETURNS_A_CHAIN, method.source.lowered[slice(*method.declaration.byte_range)])
+    for node in returned(method.node) if may_have_one else ():
         chain = []
         while node.type in METHOD_CALLS:
             chain.append(node)

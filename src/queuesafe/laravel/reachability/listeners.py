@@ -132,7 +132,7 @@ def registrations(revision: Revision, path: str) -> list[Registration]:
 
 def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
     source = file.source
-    for word in (node for name in _CALLS for node in source.nodes_named(name)):
+    for word in (node for name in _CALLS for node in source.names_before(name, b"(")):
         call = word.parent
         given = arguments(call) if call and call.type in CALLS else []
         context = context_at(file, word)

@@ -86,7 +86,7 @@ def _aliases_in(revision: Revision, file: File) -> Iterator[Alias]:
 
 def _pairs(source: Source) -> Iterator[tuple[Node, Node, Node]]:
     """Each declaration of an alias, with the expressions for its name and its target."""
-    for word in (*source.nodes_named("class_alias"), *source.nodes_named("alias")):
+    for word in (word for name in ("class_alias", "alias") for word in source.names_before(name, b"(")):
         call = word.parent.parent if word.parent and word.parent.type == "qualified_name" else word.parent
         if call and call.type in CALLS and len(given := arguments(call)) > 1:
             is_named_first = source.code(field(call, "arguments")).startswith("(alias:")

@@ -89,7 +89,7 @@ def _with_argument(found: Definition, name: str, is_required: bool) -> Definitio
 
 
 def _of_closures(revision: Revision, file: File) -> Iterator[Command]:
-    for call in (word.parent for word in file.source.nodes_named("command")):
+    for call in (word.parent for word in file.source.names_before("command", b"(")):
         given = arguments(call) if call and call.type in CALLS else []
         if len(given) == 2 and given[1].type in CLOSURES:
             signature = revision.constants.text(given[0], context_at(file, given[0]))

@@ -66,7 +66,7 @@ def file_senders(revision: Revision, path: str) -> list[Sender]:
     if file is None:
         return []
     calls = _choosing_calls(revision, file)
-    names = (name for option in ("queue", "connection") for name in file.source.nodes_named(option))
+    names = (name for option in ("queue", "connection") for name in file.source.names_before(option, b"="))
     writes = [write for _, write in filter(None, (written_option(name, file) for name in names))]
     found: list[Sender] = []
     claimed: set[Node] = set()
@@ -89,7 +89,7 @@ def file_senders(revision: Revision, path: str) -> list[Sender]:
 
 def _choosing_calls(revision: Revision, file: File) -> list[Node]:
     source = file.source
-    named = (node.parent for name in dict.fromkeys(_CHOOSERS) for node in source.nodes_named(name))
+    named = (node.parent for name in dict.fromkeys(_CHOOSERS) for node in source.names_before(name, b"("))
     calls = [call for call in named if call and call.type in CALLS and source.called(call) in _CHOOSERS]
     return [
         call

@@ -41,6 +41,10 @@ _CHOICE = re.compile(
     r"|(?:onqueue|onconnection|pushon|lateron|queueon|later|[>:]job|[>:]queue)\s*\("
     r"""|queue(?:::|['"]\)\s*->|\s*->)(?:connection|push|bulk)""".encode()
 )
+_CHOICE_WORDS = (
+    *(rb"queue(?=s?\s*[(=:'\"-]|on)", rb"connection(?=s?\s*[(=])"),
+    *(rb"job\s*\(", rb"later", rb"pushon", rb"attributes\\"),
+)
 _MARKERS = ("ShouldQueue", "ShouldQueueAfterCommit", "ShouldBroadcast", "AsAction", "AsJob")
 # Every job may use the default queue, and finding them all takes seconds.
 _MOST_CLASSES = 12
@@ -77,7 +81,7 @@ def _choosing(revision: Revision, leads_there: Callable[[str], bool]) -> Iterato
     codebase = revision.codebase
 
     def chooses(mention: Mention) -> bool:
-        choices = [*_CHOICE.finditer(mention.text)] if _may_choose(mention.text) else []
+        choices = [*_choices_in(mention.text)]
         written = codebase.library.search.read(mention.path, codebase.snapshot) if choices else b""
         return any(c[1] is None or leads_there(decode(written[c.start(1) : c.end(1)])) for c in choices)
 
@@ -137,5 +141,8 @@ def _queues_in(settings: Config | None) -> Iterator[tuple[Setting, Setting]]:
         yield from _queues_in(value)
 
 
-def _may_choose(text: bytes) -> bool:
-    return any(word in text for word in (b"queue", b"connection", b"job", b"later", b"pushon"))
+def _choices_in(text: bytes) -> Iterator[re.Match[bytes]]:
+    """The pattern is slow, so it is tried only around the words of which each choice has one."""
+    for word in _CHOICE_WORDS:
+        for found in re.finditer(word, text):
+            yield from _CHOICE.finditer(text, max(0, found.start() - 60), found.end() + 200)

@@ -13,15 +13,28 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, stored_paths
 from queuesafe.php.declarations import Method
 from queuesafe.php.library import File
-from queuesafe.php.mentions import Mention, alongside
+from queuesafe.php.mentions import Mention, alongside, has_any
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import FUNCTIONS, ancestors
 
 # A function has one of these if it queues something, or is the constructor of what is queued.
-_MAY_QUEUE = rb"dispatch|\b(?:event|broadcast|notify|queue|later|send|push|chain|batch|job)\s*\(|__construct"
-_BUILT = rb"new\s+[\w\\]*?(\w+)\s*[(;)]|\b(\w++)\s*::\s*dispatch"
-_RETURNS_A_CHAIN = rb"return\s+\$this\s*->\s*\w+\s*\("
+_QUEUEING = (
+    b"event",
+    b"broadcast",
+    b"notify",
+    b"queue",
+    b"later",
+    b"send",
+    b"push",
+    b"chain",
+    b"batch",
+    b"job",
+)
+_MAY_QUEUE = (b"dispatch", b"__construct", *(rb"%s(?<!\w%s)\s*\(" % (word, word) for word in _QUEUEING))
+_BUILT = rb"new\s+(?:\\?\w++\\)*+\\?(\w+)"
+# Read backwards, it starts with a literal, which makes it quick.
+_DISPATCHED_BACKWARDS = rb"hctapsid\s*::\s*(\w+)"
 _DECLARES_RELATIONS = alongside(rb"->\s*(?:has(?:one|many)|belongsto|morph)")
 _READS = rb"""\$this\s*->\s*%s\b\s*+(?!\()|load\w*\s*\((?s:.*)['"]%s['".:]"""
 _LOADS_WITH_IT = rb"""with\s*\((?s:.*)['".]%s['".:]"""
@@ -82,7 +95,7 @@ def functions_that_may_load(revision: Revision, model: Shape, ways: Ways) -> Ite
 
 
 def may_queue(method: Method) -> bool:
-    return re.search(_MAY_QUEUE, _text([method])) is not None
+    return has_any(_text([method]), _MAY_QUEUE)
 
 
 def _text(methods: list[Method]) -> bytes:
@@ -101,7 +114,8 @@ def _may_have(revision: Revision, models: list[Shape]) -> Callable[[bytes], bool
     users = {encode(stem(mention.path)) for model in models for mention in codebase.mentions(model.name)}
     return lambda text: (
         any(word in text for word in words)
-        or any((built or dispatched) in users for built, dispatched in re.findall(_BUILT, text))
+        or not users.isdisjoint(re.findall(_BUILT, text))
+        or any(name[::-1] in users for name in re.findall(_DISPATCHED_BACKWARDS, text[::-1]))
     )
 
 
@@ -116,7 +130,7 @@ def _may_load_and_queue(mention: Mention) -> bool:
         text[max(0, start - 40) : start].rstrip().endswith((b"->", b"'", b'"', b"."))
         for start, _ in mention.spans
     )
-    return any(is_member) and re.search(_MAY_QUEUE, text) is not None
+    return any(is_member) and has_any(text, _MAY_QUEUE)
 
 
 def _is_quoted(mention: Mention) -> bool:
@@ -146,8 +160,7 @@ def _relations_to(revision: Revision, model: Shape) -> set[str]:
     for file in revision.codebase.files_naming(model.name, _DECLARES_RELATIONS):
         for shape in filter(None, map(revision.codebase.shape_of, file.classes)):
             for method in (method for method in shape.declared.methods.values() if not method.parameters):
-                may_be = re.search(_RETURNS_A_CHAIN, _text([method]))
-                found = relation(revision, shape, method.name) if may_be else None
+                found = relation(revision, shape, method.name)
                 if found and found.target == model.name:
                     names.add(method.name)
     return names
