@@ -1,6 +1,5 @@
 """From a change to its findings. Cheap to import: the parser loads only if PHP changed."""
 
-import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,9 +15,6 @@ if TYPE_CHECKING:
     from queuesafe.rules.common.findings import Case
 
     Parsed = dict[tuple[str, str], File]
-
-# The trees of so large a change are freed before the rules for a whole change parse their own.
-_FILES_BEFORE_COLLECTING = 200
 
 
 class Examined(NamedTuple):
@@ -59,8 +55,6 @@ def examine(
             if parsed is not None:
                 sieve.program.head.codebase.library.parsed = parsed
             found += map(sieve.dated, merge(map(seen, sieve.cases())))
-        if len(change.paths) > _FILES_BEFORE_COLLECTING:
-            gc.collect()
         found = change_findings(Checked(change, settings, programs, found))
         for sieve in sieves:
             found = sieve.of_whole_change(found)

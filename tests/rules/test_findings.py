@@ -105,7 +105,7 @@ def family(members, size):
 
 
 def test_more_heirs_than_are_kept_in_memory_are_all_reached(here, monkeypatch):
-    monkeypatch.setattr("queuesafe.php.library.OTHER_NODES", 5000)
+    monkeypatch.setattr("queuesafe.php.library.MOST_NODES", 5000)
     [finding] = gating(here, family("public $a = «1→2»; function handle() { record($this->a«→, 1»); }", 200))
 
     assert (len(finding.affects), finding.affects_more) == (200, False)

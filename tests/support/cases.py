@@ -82,7 +82,7 @@ def agreed_findings(change, settings=Settings()):  # noqa: B008
         patch("queuesafe.analysis.affected_classes.MEMBERS_BEFORE_NARROWING", -1),
         patch("queuesafe.php.library.LAZY_FROM_BYTES", 0),
         patch("queuesafe.php.library.OUTLINE_NODES", 500),
-        patch("queuesafe.php.library.OTHER_NODES", 1000),
+        patch("queuesafe.php.library.MOST_NODES", 1000),
         patch("queuesafe.php.bodies.SHORTEST", 0),
         patch("queuesafe.git.words.SCANS_BEFORE_INDEX", 0),
     ):

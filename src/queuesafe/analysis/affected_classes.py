@@ -1,6 +1,5 @@
 """Works outward from the edited declarations to every class whose payloads they may concern."""
 
-import gc
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
@@ -25,8 +24,8 @@ class Proven:
 
     def __init__(self) -> None:
         self.members: set[tuple[str, str | None]] = set()
-        # Those whose heirs were therefore not all visited.
-        self.with_more_heirs: set[tuple[str, str]] = set()
+        # Those for which the search for further jobs was therefore cut short.
+        self.with_more_jobs: set[tuple[str, str | None]] = set()
 
 
 def restorations(program: Program, proven: Proven) -> Iterator[Restoration]:
@@ -74,12 +73,8 @@ class _Walk:
         # The edited classes that have heirs to visit, by file and name.
         self._origins: set[tuple[str, str]] = set()
         self._reshaped: set[str] = set()
-        self._seen_when_full: int | None = None
 
     def run(self) -> Iterator[Restoration]:
-        if len(self._paths) > CLASSES_BEFORE_CUT:
-            # The caller keeps its program, and so would keep the first trees for good.
-            self._program = self._program.afresh()
         edited = edited_files(self._program)
         self._takes_all |= any(edited.values())
         self._program.base.codebase.library.search.expect(len(edited))
@@ -125,7 +120,7 @@ class _Walk:
     def _cut(self, members: set[tuple[str, str]]) -> Iterator[Restoration]:
         """More heirs would give the same findings again, unless they declare such a property themselves."""
         self._queued, self._others = deque(), []
-        self._proven.with_more_heirs |= members
+        self._proven.with_more_jobs |= members
         codebase = self._program.base.codebase
         for path in [
             *dict.fromkeys(p for _, name in sorted(members) for p in codebase.paths_with(f"${name}"))
@@ -144,12 +139,7 @@ class _Walk:
         return (head, base) if rollback else (base, head)
 
     def _classes(self, path: str) -> Iterator[tuple[bool, Class]]:
-        if self._program.base.codebase.library.is_full:
-            self._program, self._seen_when_full = self._program.afresh(), len(self._seen)
-        elif self._seen_when_full is not None and self._seen_when_full < len(self._seen):
-            # Only now has the caller let go of its last restoration, and so of the old trees.
-            self._seen_when_full = None
-            gc.collect()
+        self._program.base.codebase.library.make_room()
         for rollback in (False, True):
             file = self._sides(rollback)[0].codebase.file(path)
             yield from ((rollback, declared) for declared in (file.classes if file else ()))

@@ -25,11 +25,6 @@ class Program(NamedTuple):
     def code_paths(self) -> list[str]:
         return [path for path in self.paths if path.endswith(".php") and not path.endswith(".blade.php")]
 
-    def afresh(self) -> "Program":
-        """The same, without all that has been parsed and worked out."""
-        library = self.base.codebase.library.afresh()
-        return Program(self.base.afresh(library), self.head.afresh(library), self.paths)
-
     def at(self, snapshot: Snapshot) -> Revision:
         """The same program at another commit. Only the files that differ are unpacked and parsed."""
         codebase, settings = self.base.codebase, self.base.settings

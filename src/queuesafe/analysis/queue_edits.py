@@ -7,7 +7,7 @@ from typing import NamedTuple
 from queuesafe.analysis.constant_edits import edited_constants
 from queuesafe.analysis.programs import Program
 from queuesafe.git.words import word_offsets
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.declaring_files import may_hold_a_worker
 from queuesafe.php.source import decode, encode
 
@@ -28,12 +28,11 @@ class QueueEdits(NamedTuple):
 
 
 def queue_edits(program: Program) -> QueueEdits | None:
-    return _queue_edits(program.head, program.base, tuple(program.paths))
+    return program.base.codebase.library.fact((queue_edits, *program[:2]), lambda: _queue_edits(program))
 
 
-@remembered
-def _queue_edits(head: Revision, base: Revision, changed: tuple[str, ...]) -> QueueEdits | None:
-    program = Program(base, head, [*changed])
+def _queue_edits(program: Program) -> QueueEdits | None:
+    base, head, changed = program
     if head.settings.exhaustive:
         return QueueEdits(True, True, program.code_paths)
     moves, renames, paths = False, False, []

@@ -10,12 +10,13 @@ from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.narrowing import has_survey
 from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
 from queuesafe.laravel.reachability.trails import direct_links
 from queuesafe.laravel.serialization.autoloading import bound, load
 from queuesafe.laravel.serialization.restored_state import Arrival, Restored, restore, undeclared
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
-from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.serialization.stored_trails import plainest_trails, trails
 from queuesafe.laravel.worker.fixed_values import known_values
 from queuesafe.laravel.worker.reads import worker_reads
 from queuesafe.laravel.worker.waiting import may_wait
@@ -23,6 +24,9 @@ from queuesafe.php.declarations import Class, Property
 from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, Value, Values
+
+# Past this, finding all that hold a class would take a second or more.
+FILES_BEFORE_SAMPLE = 150
 
 
 class Restoration:
@@ -57,6 +61,19 @@ class Restoration:
             self.writer, self.reader, self.name, self.old, True, self.rollback, self._newcomers, True
         )
 
+    def by_plainest_trails(self) -> "Restoration | None":
+        """The same with only a few trails, for a class that is gone and that very many files name."""
+        codebase = self.writer.codebase
+        is_widely_named = (
+            not self.new and len(codebase.paths_with(self.old.declared.short)) > FILES_BEFORE_SAMPLE
+        )
+        if not is_widely_named or self.rollback or codebase.library.exhaustive or has_survey(self.writer):
+            return None
+        part = Restoration(self.writer, self.reader, self.name, self.old, newcomers=self._newcomers)
+        part.new = None
+        part.trails = [t for t in plainest_trails(self.writer, self.old) if may_wait(self.writer, t)]
+        return part
+
     @cached_property
     def newcomers(self) -> list[Class]:
         """The classes that only the reader has."""
@@ -72,7 +89,7 @@ class Restoration:
         if not found and kind(self.old) == "model":
             from queuesafe.laravel.serialization.morph_aliases import moved_model
 
-            return moved_model(self.writer, self.reader, self.old, self.trails)
+            return moved_model(self.writer, self.reader, self.old, lambda: self.trails)
         return found
 
     @cached_property

@@ -15,8 +15,6 @@ class Unpacked:
 
     def __init__(self, blobs: Sequence[str]) -> None:
         self._blobs = blobs
-        # A file, unlike a pipe, lets git finish without anyone reading.
-        self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._start()
 
     @property
@@ -35,8 +33,8 @@ class Unpacked:
             self._git.kill()
 
     def _start(self) -> None:
-        self._output.seek(0)
-        self._output.truncate()
+        # A file, unlike a pipe, lets git finish without anyone reading.
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as request:
             request.write("".join(f"{blob}\n" for blob in self._blobs).encode())
             request.seek(0)
@@ -51,6 +49,7 @@ class Unpacked:
         """Where each blob starts in git's output, and its size."""
         extents = self._read_extents()
         if len(extents) < len(self._blobs) and fetch_promised([b for b in self._blobs if b not in extents]):
+            self.close()
             self._start()
             extents = self._read_extents()
         return extents

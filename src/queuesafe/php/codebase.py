@@ -25,6 +25,9 @@ class Codebase:
         self.library = library
         self.packages = packages
         self.hidden = hidden
+        self.forget()
+
+    def forget(self) -> None:
         self._classes: dict[str, Class | None] = {}
         self._shapes: dict[Class, Shape | None] = {}
         self._mentions: dict[str, list[Mention]] = {}
@@ -45,8 +48,7 @@ class Codebase:
             and not was_there
             and not any(c in self._shapes or c.key in self._classes for c in file.classes)
         ):
-            del self.library.parsed[key]
-            file.source.release()
+            self.library.let_go(key)
 
     def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
         """An answer that follows from one file alone, and so holds in every revision that has the file."""
@@ -129,6 +131,16 @@ class Codebase:
     def supertype_words(self, path: str) -> frozenset[bytes]:
         return self.fact_about(path, supertype_words, lambda: supertype_words(self.lowered(path)))
 
+    def may_descend_from(self, path: str, word: str) -> bool:
+        """Whether a class in a file may have a supertype of this short name, going by text alone."""
+        if self.library.exhaustive:
+            return True
+        words = list(self.supertype_words(path))
+        for above in words:
+            homes = self.library.search.paths_by_stem.get(decode(above), ())
+            words += {further for home in homes for further in self.supertype_words(home)} - {*words}
+        return encode(word).lower() in words
+
     def descendants(self, declared: Class) -> list[Class]:
         """The class itself, then all that extend, implement or use it, at any distance."""
         found, seen = [declared], {declared}
@@ -150,7 +162,7 @@ class Codebase:
         classes = (declared for file in map(self.file, paths) if file for declared in file.classes)
         return [declared for declared in classes if parent.key in map(fold, declared.supertypes)]
 
-    def afresh(self, library: Library) -> "Codebase":
+    def within(self, library: Library) -> "Codebase":
         return Codebase(self.snapshot, library, self.packages, self.hidden)
 
     def _direct_children(self, parent: Class) -> list[Class]:

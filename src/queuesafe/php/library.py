@@ -11,11 +11,12 @@ from queuesafe.php.source import Source
 
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 1200
-# A tree takes about 130 bytes a node. So many are kept of outlines, and so many of all else.
-OUTLINE_NODES = 400_000
-OTHER_NODES = 450_000
+# A tree takes about 130 bytes a node. At this many the trees are let go, bar so many of outlines.
+MOST_NODES = 600_000
+OUTLINE_NODES = 320_000
 # What is worked out about a file takes about as much room as this.
 _NODES_PER_FILE = 100
+_ANNEX_SHARE = 0.3
 Answer = TypeVar("Answer")
 Key = tuple[str, str]
 
@@ -53,7 +54,9 @@ class Library:
         # Answers that hold no syntax tree, and so outlive the trees.
         self.facts: dict[Hashable, object] = {}
         self._outlines = _Outlines()
-        self._limit = self._taken + OTHER_NODES
+        self._share, self._taken_before = 1.0, self._taken
+        # How each user forgets what it has worked out from the trees.
+        self.users: list[Callable[[], None]] = []
 
     def file(self, path: str, snapshot: Snapshot) -> File:
         def parse() -> Source:
@@ -68,13 +71,32 @@ class Library:
 
     @property
     def is_full(self) -> bool:
-        return self._taken > self._limit
+        return self._taken - self._taken_before > (MOST_NODES - self._outlines.nodes) * self._share
 
-    def afresh(self, share: float = 1) -> "Library":
-        """With only the outlines and the facts. It gets a `share` of the room where this one stays in use."""
+    def make_room(self) -> None:
+        """Whoever calls this must hold no class, shape or node, and nor may its callers."""
+        if self.is_full:
+            self.empty()
+
+    def empty(self) -> None:
+        for forget in self.users:
+            forget()
+        for key in list(self.parsed):
+            self.let_go(key)
+        self._taken_before = self._taken
+
+    def let_go(self, key: Key) -> None:
+        """Frees a file's bodies now, without waiting for the garbage collector."""
+        source, classes = self.parsed.pop(key)
+        source.release()
+        for declared in classes:
+            declared.release()
+
+    def annex(self) -> "Library":
+        """A smaller one with the same outlines and facts, which can be emptied while this one is in use."""
         library = Library(self.search, self.stub, self.exhaustive)
-        library.facts, library._outlines = self.facts, self._outlines
-        library._limit = library._taken + int(OTHER_NODES * share)
+        library.facts, library._outlines, library._share = self.facts, self._outlines, _ANNEX_SHARE
+        library._taken_before = library._taken
         return library
 
     def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:

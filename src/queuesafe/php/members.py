@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from queuesafe.git.words import word_offsets
 from queuesafe.php.declarations import Class
 from queuesafe.php.library import File
+from queuesafe.php.mentions import KEYWORDS
 from queuesafe.php.parser import Span
 from queuesafe.php.source import Source, decode, encode, fold
 from queuesafe.php.types import BUILT_IN
@@ -20,10 +21,6 @@ _CLASS_USE = (
 )
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_\\" + bytes(range(128, 256))
 _LONGEST_NAME = 300
-_KEYWORDS = frozenset(
-    "return as use public protected private readonly var throw clone yield echo print global new case else "  # noqa: SIM905
-    "and or instanceof parent class function fn".split()
-)
 
 
 def feeding(file: File, offsets: Iterable[int]) -> list[Span]:
@@ -68,7 +65,11 @@ def named_classes(file: File, spans: Iterable[Span]) -> dict[str, bool]:
             is_own = written.lower() in ("self", "static")
             names = around if is_own else [scope.resolve(written)]
             names = [decode(use["text"]).replace("\\\\", "\\").lstrip("\\")] if use["text"] else names
-            for name in names if written.lower() not in BUILT_IN and written.lower() not in _KEYWORDS else ():
+            for name in (
+                names
+                if is_own or (written.lower() not in BUILT_IN and written.lower() not in KEYWORDS)
+                else ()
+            ):
                 found[name] = found.get(name, True) and bool(use["called"])
     return found
 

@@ -9,6 +9,11 @@ from queuesafe.git.words import word_offsets
 
 _ALIAS = re.compile(rb"\s+as\s")
 _LONGEST_HEADING = 2000
+_HEADING = rb"(?:\w+ )*class \w+ extends [\w\\]*"
+KEYWORDS = frozenset(
+    "return as use public protected private readonly var throw clone yield echo print global new case else "  # noqa: SIM905
+    "and or instanceof parent class function fn static const extends implements".split()
+)
 
 
 class Mention(NamedTuple):
@@ -68,12 +73,20 @@ def within_reach(mention: Mention, namespace: list[bytes]) -> bool:
 
 
 def as_value(mention: Mention) -> bool:
-    """More than an import, a class's heading, a static call or a constant."""
+    """More than an import, a class's heading, a static call, a constant or a word in a sentence."""
     text = mention.text
     for start, end in mention.spans:
         line = text[text.rfind(b"\n", 0, start) + 1 : start]
         is_import = line.startswith(b"use ") and text.startswith(b";", end)
         is_static = text.startswith(b"::", end) and not text.startswith(b"class", end + 2)
-        if not (is_import or is_static or re.fullmatch(rb"(?:\w+ )*class \w+ extends [\w\\]*", line)):
+        if not (
+            is_import or is_static or _is_prose(line, text[end : end + 1]) or re.fullmatch(_HEADING, line)
+        ):
             return True
     return False
+
+
+def _is_prose(before: bytes, after: bytes) -> bool:
+    """In code, only a keyword stands right before a class's name, and in a docblock only a tag."""
+    *_, word, gap = b"", *before.rsplit(b" ", 2)
+    return not gap and word.isalpha() and word.decode() not in KEYWORDS and after != b":"

@@ -105,7 +105,6 @@ class Source:
         return other
 
     def release(self) -> None:
-        """Frees the bodies now, without waiting for the garbage collector."""
         METER.nodes -= sum(
             whole.descendant_count for hollow, whole in self._filled.items() if whole != hollow
         )

@@ -6,7 +6,7 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.mentions import Test
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
+from queuesafe.php.source import encode, short
 from queuesafe.php.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
 from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
 
@@ -42,7 +42,8 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
 def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:
     """Those that the change edits, and those that are declared or built where a deleted view is named."""
     codebase = writer.codebase
-    found = [declared for file in map(codebase.file, paths) if file for declared in file.classes]
+    files = (codebase.file(path) for path in paths if codebase.may_descend_from(path, short(names.MAILABLE)))
+    found = [declared for file in files if file for declared in file.classes]
     by_folder: dict[str, list[str]] = {}
     for view in deleted:
         by_folder.setdefault(view.replace("/", ".").partition(".")[0], []).append(view)

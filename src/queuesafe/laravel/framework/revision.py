@@ -9,7 +9,6 @@ from queuesafe.php.behaviour import Behaviour
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.constants import Constants
 from queuesafe.php.inference import Inference
-from queuesafe.php.library import Library
 from queuesafe.php.shape import Shape
 from queuesafe.settings import Settings
 
@@ -21,15 +20,17 @@ class Revision:
     def __init__(self, codebase: Codebase, settings: Settings) -> None:
         self.codebase = codebase
         self.settings = settings
+        self._forget()
+        codebase.library.users.append(self._forget)
+
+    def _forget(self) -> None:
+        codebase = self.codebase
+        codebase.forget()
         self.constants = Constants(codebase)
         # A docblock may tell what is stored, but never what the code demands.
         self.documented = Inference(codebase, self.constants, helper_result, hints=True)
         self.declared = Inference(codebase, self.constants, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
-
-    def afresh(self, library: Library) -> "Revision":
-        """The same, without all that has been parsed and worked out."""
-        return Revision(self.codebase.afresh(library), self.settings)
 
 
 def remembered(

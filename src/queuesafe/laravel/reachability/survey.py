@@ -1,6 +1,5 @@
 """From the queue inwards: the names of all classes that a revision may store. It errs towards too many."""
 
-import gc
 from collections.abc import Iterator
 
 from queuesafe.laravel.framework.lifecycle import kind
@@ -27,6 +26,7 @@ from queuesafe.laravel.reachability.sightings import (
     given_to_constructors,
     given_to_storing_calls,
 )
+from queuesafe.php.library import Library
 from queuesafe.php.members import class_words
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode, fold, short
@@ -49,6 +49,7 @@ class _Surveyor:
         # The classes to look inside, and the places that build one of them.
         self._waiting = [c.name for c in self._found.classes.values() if any(p in changed for p in c.paths)]
         self._builds: dict[str, list[int]] = {}
+        self._annex: Library | None = None
 
     def run(self) -> Survey:
         codebase = self._revision.codebase
@@ -69,13 +70,18 @@ class _Surveyor:
             while self._builds and not self._waiting:
                 path, offsets = self._builds.popitem()
                 self._add(*given_to_constructors(self._with_room(), self._found, path, offsets))
+        if self._annex:
+            self._annex.empty()
         return self._found
 
     def _with_room(self) -> Revision:
-        library = self._revision.codebase.library
-        if library.is_full:
-            self._revision = self._revision.afresh(library.afresh(share=0.4))
-            gc.collect()
+        """Whoever asked for the survey is in the middle of using its trees, so those have to stay."""
+        codebase = self._revision.codebase
+        if self._annex:
+            self._annex.make_room()
+        elif codebase.library.is_full:
+            self._annex = codebase.library.annex()
+            self._revision = Revision(codebase.within(self._annex), self._revision.settings)
         return self._revision
 
     def _add(self, *sightings: Sighting) -> None:

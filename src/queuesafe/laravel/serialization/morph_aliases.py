@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -63,10 +63,12 @@ def stored_alias(revision: Revision, model: Shape) -> MorphAlias | None:
     )
 
 
-def moved_model(writer: Revision, reader: Revision, model: Shape, trails: Iterable[Trail]) -> Shape | None:
+def moved_model(
+    writer: Revision, reader: Revision, model: Shape, trails: Callable[[], list[Trail]]
+) -> Shape | None:
     """What the reader restores in place of a model, if payloads hold nothing but its alias."""
     alias = stored_alias(writer, model)
-    return morphed_model(reader, alias.name) if alias and all(map(holds_identifier, trails)) else None
+    return morphed_model(reader, alias.name) if alias and all(map(holds_identifier, trails())) else None
 
 
 def holds_identifier(trail: Trail) -> bool:

@@ -22,6 +22,8 @@ def change_findings(checked: Checked) -> list[Finding]:
     found = list(checked.reported)
     for rule in all_rules().values():
         if isinstance(rule, ChangeRule) and rule.name not in checked.settings.disable:
+            for program in checked.programs:
+                program.base.codebase.library.make_room()
             found += list(rule.check(checked._replace(reported=found)))
     return found
 

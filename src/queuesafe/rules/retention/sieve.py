@@ -9,6 +9,7 @@ from queuesafe.analysis.history.builders import a_builder
 from queuesafe.analysis.history.needs import needs
 from queuesafe.analysis.history.tolerance import Weakened, weakened
 from queuesafe.analysis.programs import Program
+from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change, compare
 from queuesafe.laravel.framework.versions import platform
@@ -54,7 +55,7 @@ class Sieve:
     def __init__(self, change: Change, program: Program, remote: "Remote | None" = None) -> None:
         self.change, self.program, self._remote = change, program, remote
         self.settings = program.base.settings
-        program.base.remembered.setdefault(Sieve, self)
+        program.base.codebase.library.facts.setdefault((Sieve, program.base), self)
         self._proven = Proven()
         self.notes: list[str] = []
         # The findings that history has more to say of: the day from which each is free, if any, and why.
@@ -63,8 +64,7 @@ class Sieve:
     @staticmethod
     def of(change: Change, program: Program) -> "Sieve":
         """The one that this check uses already, with the history that it has read and may fetch."""
-        found = program.base.remembered.get(Sieve)
-        return found if isinstance(found, Sieve) else Sieve(change, program)
+        return program.base.codebase.library.fact((Sieve, program.base), lambda: Sieve(change, program))
 
     @cached_property
     def days(self) -> int:
@@ -86,11 +86,15 @@ class Sieve:
         waiting: list[Case] = []
         put_off: dict[str, set[Identity]] = {}
         stricter: list[Weakened] = []
-        for restoration in restorations(self.program, self._proven):
-            # One case would keep every tree that the walk has let go, so it is worked out again at the end.
-            in_use = self.program.base, restoration.writer, restoration.reader
-            while waiting and waiting[-1].restoration.writer not in in_use:
-                put_off.setdefault(waiting[-1].restoration.name, set()).add(identity(waiting.pop()))
+
+        def put_off_stale() -> None:
+            """A case whose trees the walk has let go is worked out again at the end."""
+            for case in waiting:
+                put_off.setdefault(case.restoration.name, set()).add(identity(case))
+            waiting.clear()
+
+        self.program.base.codebase.library.users.append(put_off_stale)
+        for restoration in map(self._enough_of, restorations(self.program, self._proven)):
             for case in judge(restoration):
                 if restoration.rollback:
                     yield case
@@ -118,7 +122,7 @@ class Sieve:
             yield from settle(self, waiting, stricter, certain)
 
     def dated(self, finding: Finding) -> Finding:
-        finding = finding._replace(affects_more=finding.identity[1:] in self._proven.with_more_heirs)
+        finding = finding._replace(affects_more=finding.identity[1:] in self._proven.with_more_jobs)
         if finding.severity == "rollout" or finding.identity not in self.remarks:
             return finding
         free_from, remark = self.remarks[finding.identity]
@@ -136,6 +140,15 @@ class Sieve:
         from queuesafe.rules.retention.whole_changes import sifted
 
         return [finding for finding in findings if finding not in own] + sifted(self, own, lost)
+
+    def _enough_of(self, restoration: Restoration) -> Restoration:
+        """More trails to a class that is gone would only name more jobs, once its finding is sure to stand."""
+        part = restoration.by_plainest_trails()
+        cases = [*judge(part)] if part else []
+        if part and cases and all(case.problem.certain and self._stands_anyway(case, 0) for case in cases):
+            self._proven.with_more_jobs.update(identity(case)[1:] for case in cases)
+            return part
+        return restoration
 
     def _stands_anyway(self, case: Case, waiting: int) -> bool:
         """Whether what is deployed today writes it, or else nothing can expire."""
