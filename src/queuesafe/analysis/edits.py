@@ -34,7 +34,7 @@ def newcomers(reader: Revision, writer: Revision, paths: tuple[str, ...]) -> lis
 
 
 def _heading(codebase: Codebase, path: str) -> object:
-    return codebase.declared_words(path), re.findall(rb"namespace\s[^;{]*", codebase.lowered(path))
+    return codebase.declared_words(path), codebase.namespaces(path)
 
 
 def edited_files(program: Program) -> dict[str, bool]:

@@ -28,7 +28,7 @@ def insertions(source: Source, scope: Scope, names: list[str], newline: str) -> 
             is_alone = not source.content[of_classes[-1].end_byte : end].strip().partition(b"//")[0]
             at = end if is_alone and end > 0 else of_classes[-1].end_byte
             yield at, f"{newline}{_margin(source, of_classes[-1])}use {name};"
-    if names and not of_classes:
+    if not of_classes:
         first = next(n for n in statements if n.type not in ("php_tag", "declare_statement", "text"))
         while (
             (above := first.prev_named_sibling) and above.type == "comment" and _touches(source, above, first)

@@ -66,5 +66,5 @@ def _with_imports(edits: Iterable[Edit]) -> Iterator[Edit]:
         scope = source.scopes[index]
         imports = imports_of(source, scope)
         yield from (edit._replace(text=imports.resolved(edit.text)) for edit in found)
-        for at, text in insertions(source, scope, imports.added, newline(source)):
+        for at, text in insertions(source, scope, imports.added, newline(source)) if imports.added else ():
             yield Edit(source, at, at, text)

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ def has_word(text: bytes, *words: bytes) -> bool:
 
 
 class _Index(NamedTuple):
-    by_name: "dict[bytes, array[int]]"
+    by_name: dict[bytes, MutableSequence[int]]
     # Each text's other words, once each, and where each text's end.
     words: bytearray
     ends: list[int]

@@ -7,7 +7,7 @@ from functools import cached_property
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
-from queuesafe.php.headings import declared_words, may_have_factory, supertype_words
+from queuesafe.php.headings import declared_words, may_have_factory, namespaces, supertype_words
 from queuesafe.php.library import Answer, File, Library
 from queuesafe.php.mentions import Mention, Test, anywhere, within_reach
 from queuesafe.php.shape import Shape
@@ -128,6 +128,9 @@ class Codebase:
     def declared_words(self, path: str) -> frozenset[bytes]:
         return self.fact_about(path, declared_words, lambda: declared_words(self.lowered(path)))
 
+    def namespaces(self, path: str) -> list[bytes]:
+        return self.fact_about(path, namespaces, lambda: namespaces(self.lowered(path)))
+
     def supertype_words(self, path: str) -> frozenset[bytes]:
         return self.fact_about(path, supertype_words, lambda: supertype_words(self.lowered(path)))
 
@@ -192,8 +195,9 @@ class Codebase:
         for vendor in self._vendors:
             yield from (c for source in vendor.sources(name) for c in read_classes(source) if c.key == key)
         if not key.startswith("illuminate\\"):
-            word = encode(short(key))
-            paths = [path for path in self.paths_with(short(key)) if word in self.declared_words(path)]
+            space, _, word = encode(key).rpartition(b"\\")
+            near = (p for p in self.paths_with(short(key)) if not space or space in self.namespaces(p))
+            paths = [path for path in near if word in self.declared_words(path)]
             yield from (
                 c for file in filter(None, map(self.file, paths)) for c in file.classes if c.key == key
             )

@@ -29,68 +29,6 @@ class Parameter(NamedTuple):
         return self.default is None and not self.variadic
 
 
-class Method(NamedTuple):
-    name: str
-    # It spans the whole method, but its body may be empty; `node` has the body.
-    declaration: Node
-    # The class or trait that declares it, and the class that it belongs to once traits are applied.
-    owner: "Class"
-    host: "Class"
-
-    @property
-    def source(self) -> Source:
-        return self.owner.source
-
-    @property
-    def node(self) -> Node:
-        return self.source.whole(self.declaration)
-
-    @property
-    def is_abstract(self) -> bool:
-        return self.declaration.child_by_field_name("body") is None
-
-    @property
-    def body(self) -> Node | None:
-        return self.node.child_by_field_name("body")
-
-    @property
-    def name_node(self) -> Node:
-        return field(self.declaration, "name")
-
-    @property
-    def head(self) -> bytes:
-        """Its text up to the body."""
-        start, end = self.declaration.byte_range
-        body = self.declaration.child_by_field_name("body")
-        return self.source.content[start : body.start_byte if body else end]
-
-    @property
-    def public(self) -> bool:
-        return self.declaration not in self.owner.hidden_methods
-
-    @property
-    def parameters(self) -> list[Parameter]:
-        return self.owner.parameters_of(self.declaration)
-
-
-class Property(NamedTuple):
-    name: str
-    visibility: str
-    type: Type | None
-    default: Node | None
-    # The `$name`, and the statement or promoted parameter that it stands in.
-    node: Node
-    declaration: Node
-    owner: "Class"
-    host: "Class"
-    # Further modifiers, among them `promoted`, `dynamic`, `virtual`, and `get` or `set` for a hook.
-    flags: frozenset[str] = frozenset()
-
-    @property
-    def source(self) -> Source:
-        return self.owner.source
-
-
 class Class:
     """A class, interface, trait or enum. Members are read when first asked for."""
 
@@ -160,7 +98,7 @@ class Class:
         return {self.source.text(field(case, "name")): case for case in self.members("enum_case")}
 
     @cached_property
-    def methods(self) -> dict[str, Method]:
+    def methods(self) -> "dict[str, Method]":
         """By folded name. Property hooks are among them, as `$name::get`."""
         named = [(self.source.text(field(node, "name")), node) for node in self.members("method_declaration")]
         for statement in self.members("property_declaration"):
@@ -176,7 +114,7 @@ class Class:
         return {node for node, modifier in modifiers if self.source.word(modifier) not in ("", "public")}
 
     @cached_property
-    def properties(self) -> dict[str, Property]:
+    def properties(self) -> "dict[str, Property]":
         """Instance properties, promoted ones included."""
         return {found.name: found for found in self._read_properties()}
 
@@ -195,7 +133,7 @@ class Class:
     def _names(self, clause: Node | None) -> list[str]:
         return [self.source.resolve(name) for name in parts(clause) if name.type in NAMES]
 
-    def _read_properties(self) -> Iterator[Property]:
+    def _read_properties(self) -> "Iterator[Property]":
         for statement in self.members("property_declaration"):
             if not part(statement, "static_modifier"):
                 for element in (e for e in statement.named_children if e.type == "property_element"):
@@ -212,7 +150,7 @@ class Class:
                 name = next(descendants(field(parameter, "name"), "variable_name"), parameter)
                 yield self._property(name, parameter, None, "promoted")
 
-    def _property(self, variable: Node, declaration: Node, default: Node | None, *extra: str) -> Property:
+    def _property(self, variable: Node, declaration: Node, default: Node | None, *extra: str) -> "Property":
         name = self.source.text(variable)[1:]
         flags = {*extra, *self.modifiers & {"readonly"}}
         for child in declaration.named_children:
@@ -233,6 +171,68 @@ class Class:
             or re.search(rf"\$this\s*->\s*{re.escape(name)}\b", self.source.text(hooks))
         )
         return set(by_name) if backed else {*by_name, "virtual"}
+
+
+class Method(NamedTuple):
+    name: str
+    # It spans the whole method, but its body may be empty; `node` has the body.
+    declaration: Node
+    # The class or trait that declares it, and the class that it belongs to once traits are applied.
+    owner: Class
+    host: Class
+
+    @property
+    def source(self) -> Source:
+        return self.owner.source
+
+    @property
+    def node(self) -> Node:
+        return self.source.whole(self.declaration)
+
+    @property
+    def is_abstract(self) -> bool:
+        return self.declaration.child_by_field_name("body") is None
+
+    @property
+    def body(self) -> Node | None:
+        return self.node.child_by_field_name("body")
+
+    @property
+    def name_node(self) -> Node:
+        return field(self.declaration, "name")
+
+    @property
+    def head(self) -> bytes:
+        """Its text up to the body."""
+        start, end = self.declaration.byte_range
+        body = self.declaration.child_by_field_name("body")
+        return self.source.content[start : body.start_byte if body else end]
+
+    @property
+    def public(self) -> bool:
+        return self.declaration not in self.owner.hidden_methods
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return self.owner.parameters_of(self.declaration)
+
+
+class Property(NamedTuple):
+    name: str
+    visibility: str
+    type: Type | None
+    default: Node | None
+    # The `$name`, and the statement or promoted parameter that it stands in.
+    node: Node
+    declaration: Node
+    owner: Class
+    host: Class
+    # Further modifiers, among them `promoted`, `dynamic`, `virtual`, and `get` or `set` for a hook.
+    flags: frozenset[str] = frozenset()
+
+    @property
+    def source(self) -> Source:
+        return self.owner.source
 
 
 def read_classes(source: Source) -> list[Class]:

@@ -33,6 +33,10 @@ def declared_words(text: bytes) -> frozenset[bytes]:
     )
 
 
+def namespaces(text: bytes) -> list[bytes]:
+    return re.findall(rb"(?s)namespace(?:\s++|%s)++([\w\\\x80-\xff]+)" % _COMMENT, text)
+
+
 def may_have_factory(text: bytes, words: Iterable[bytes]) -> bool:
     """Whether a static method in lower-case text says that it returns its own class, or one of these."""
     heading = rb"(?s)static\s+(?:\w+\s+)?function\s((?:%s|[^{;])*+)" % _COMMENT

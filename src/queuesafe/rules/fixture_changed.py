@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.real_payloads.fixture_file import read_if_valid
 from queuesafe.finding import Finding
 from queuesafe.php.source import short
 from queuesafe.rules.common.rule import ChangeRule, Checked
@@ -11,6 +10,10 @@ def check(checked: Checked) -> Iterator[Finding]:
     """A payload may move to another fixture, and its file may be laid out anew."""
     change = checked.change
     paths = [path for path in change.paths if path.endswith(FIXTURE_SUFFIX)]
+    if not paths:
+        return
+    from queuesafe.analysis.real_payloads.fixture_file import read_if_valid
+
     now = filter(None, (read_if_valid(change.head.read(path)) for path in paths))
     kept = {payload for fixture in now for payload in fixture.payloads.values()}
     for path in paths:

@@ -1,11 +1,11 @@
 """The calls that queue what they are given, or run it at once. One table serves the tree and the text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from queuesafe.php.destinations import Destination, receiver_text
-from queuesafe.php.mentions import has_any
 from queuesafe.php.source import Source
 from queuesafe.php.syntax import CALLS, field
 
@@ -78,11 +78,19 @@ def storing_calls(text: bytes) -> Iterator[tuple[int, Sink]]:
         before = text[max(0, at - 200) : at].rstrip()
         given = text[opened : opened + 200].lstrip()
         for call in _STORING:
-            if name in call.names and _may_be(call, text, before, given):
+            if name in call.names and _may_be(call, before, given, partial(_function_up_to, text, at)):
                 yield at, call.sink
 
 
-def _may_be(call: _Call, text: bytes, before: bytes, given: bytes) -> bool:
+def _function_up_to(text: bytes, end: int) -> bytes:
+    """From the start of the named function around a place, before which no chain of calls can begin."""
+    at = end
+    while (at := text.rfind(b"function ", 0, at)) >= 0 and not text[at + 9 : at + 10].isalpha():
+        pass
+    return text[max(at, 0) if b"new class" not in text else 0 : end]
+
+
+def _may_be(call: _Call, before: bytes, given: bytes, function: Callable[[], bytes]) -> bool:
     variable = re.fullmatch(rb"\$\w+(?:->\w+)*->", before[before.rfind(b"$") :])
     if call.sink in ("dispatch", "callback") and given.startswith((b"'", b'"', b")")):
         return False
@@ -95,5 +103,5 @@ def _may_be(call: _Call, text: bytes, before: bytes, given: bytes) -> bool:
     # A variable or a property is the whole receiver. The start of a chain of calls may be far off.
     return not call.after or (
         before.endswith((b">", b":", b"/"))
-        and has_any(variable[0] if variable else text, (call.after.encode(),))
+        and re.search(call.after.encode(), variable[0] if variable else function()) is not None
     )
