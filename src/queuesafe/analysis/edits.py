@@ -43,7 +43,7 @@ def edited_files(program: Program) -> dict[str, bool]:
     constants = edited_constants(base.codebase, head.codebase, paths)
     users = dict.fromkeys(path for side in (base, head) for path in constant_users(side, constants))
     paths = [*dict.fromkeys([*paths, *users])]
-    kept = {path for side in (base, head) for path in may_be_stored_in(side, paths)}
+    kept = {path for side in (base, head) for path in may_be_stored_in(side, paths, paths)}
     return {path: path in users for path in paths if path in kept}
 
 

@@ -79,7 +79,7 @@ def _cost(revision: Revision, opened: int) -> int:
     if opened <= FILES_BEFORE_SURVEY:
         return FILES_BEFORE_SURVEY
     queued = codebase.library.fact(_cost, lambda: len(codebase.paths_with("ShouldQueue")))
-    return FILES_BEFORE_SURVEY + 2 * queued + len(codebase.library.search.paths) // 40
+    return FILES_BEFORE_SURVEY + 3 * queued + len(codebase.library.search.paths) // 4
 
 
 def _heir_paths(revision: Revision, parent: Class) -> list[str]:
