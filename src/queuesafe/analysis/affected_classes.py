@@ -30,8 +30,8 @@ class Proven:
 
 def restorations(program: Program, proven: Proven) -> Iterator[Restoration]:
     """With the base as the writer, and for the way back with the head."""
-    yield from _of_aliases(program)
     yield from _Walk(program, proven).run()
+    yield from _of_aliases(program)
 
 
 def restoration_of(program: Program, name: str) -> Restoration:

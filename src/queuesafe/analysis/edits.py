@@ -1,6 +1,7 @@
 """Which classes a change edits, by name, so that the answer outlives their trees."""
 
 import re
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -15,7 +16,7 @@ from queuesafe.php.codebase import Codebase
 from queuesafe.php.declarations import Class, Method, docblock
 from queuesafe.php.layout import is_same_code
 from queuesafe.php.source import encode
-from queuesafe.php.syntax import field
+from queuesafe.php.syntax import field, parts
 
 _OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
 
@@ -52,10 +53,18 @@ def is_edited(declared: Class, other: Revision) -> bool:
     twins = _twins(declared, other)
     if twins is None:
         return True
-    was, now = (c.source.raw(c.node) for c in (declared, twins.now))
+    was, now = _pieces(declared), _pieces(twins.now)
     if other.settings.exhaustive:
         return was != now or bool(twins.rebound)
-    return twins.has_rebound_word(twins.now, twins.now.node.byte_range) or not is_same_code(was, now)
+    is_same = len(was) == len(now) and all(map(is_same_code, was, now))
+    return not is_same or twins.has_rebound_word(twins.now, twins.now.node.byte_range)
+
+
+def _pieces(declared: Class) -> list[bytes]:
+    """Its text, cut after each member."""
+    ends = (member.end_byte for member in parts(field(declared.node, "body")))
+    cuts = pairwise([declared.node.start_byte, *ends, declared.node.end_byte])
+    return [declared.source.content[start:end] for start, end in cuts]
 
 
 def is_reshaped(declared: Class, other: Revision) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from queuesafe.analysis.renames import with_renames
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.links import Trail
@@ -27,6 +27,11 @@ from queuesafe.php.values import MIXED, Value, Values
 
 # Past this, finding all that hold a class would take a second or more.
 FILES_BEFORE_SAMPLE = 150
+
+
+@remembered
+def _joined(_: Revision, *classes: Class) -> bytes:
+    return b"\n".join(c.source.raw(c.node) for c in classes)
 
 
 class Restoration:
@@ -97,7 +102,7 @@ class Restoration:
         """The writer's and the reader's code, without the parents and traits whose files are the same."""
         old, new = self.old.lineage, self.new.lineage if self.new else []
         was, now = (
-            b"\n".join(c.source.raw(c.node) for c in own if c not in other and not c.source.is_stub)
+            _joined(self.reader, *(c for c in own if c not in other and not c.source.is_stub))
             for own, other in ((old, new), (new, old))
         )
         return was, now

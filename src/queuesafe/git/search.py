@@ -107,8 +107,18 @@ class Search:
             return volume.content(path, blob)
         return refuse_stand_in(path, snapshot.read(path) or b"")
 
+    def has(self, path: str, blob: str) -> bool:
+        """Among the files of the change's own two sides."""
+        return (path, blob) in self._volumes[0].numbers
+
+    def content(self, path: str, blob: str) -> bytes:
+        return self._volumes[0].content(path, blob)
+
     def _volume(self, path: str, blob: str) -> _Volume | None:
-        return next((volume for volume in self._volumes if (path, blob) in volume.numbers), None)
+        for volume in self._volumes:
+            if (path, blob) in volume.numbers:
+                return volume
+        return None
 
     def _holding(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[_Volume, int]]:
         blobs = snapshot.blobs

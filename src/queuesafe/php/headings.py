@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 _COMMENT = rb"/\*.*?\*/|(?://|#)[^\n]*+"
 _NAMES = rb"((?:[\w\\,\s\x80-\xff]++|%s)++)" % _COMMENT
+_USED = re.compile(rb"(?s)use(?=[\s\\/#])%s[;{]" % _NAMES)
 _WORD = re.compile(rb"([\w\x80-\xff]++)(?!\\)")
 
 
@@ -15,7 +16,7 @@ def supertype_words(text: bytes) -> frozenset[bytes]:
         *re.findall(rb"(?s)implements%s\{" % _NAMES, text),
     ]
     # Before the first brace, `use` imports.
-    lists += re.findall(rb"(?s)use%s[;{]" % _NAMES, text[text.find(b"{") :])
+    lists += _USED.findall(text, text.find(b"{"))
     words = set(_WORD.findall(b" ".join(lists)))
     for alias in re.finditer(rb"as\s+(\w+)\s*[;,}]", text) if words else ():
         if alias[1] in words:

@@ -20,6 +20,7 @@ class Shape:
         known = [shape for shape in found.values() if shape]
         # This class first, then each supertype that could be found.
         self.lineage: list[Class] = list(dict.fromkeys([declared, *(c for s in known for c in s.lineage)]))
+        self.stubs = tuple(c for c in self.lineage if c.source.is_stub)
         self.keys: set[str] = {declared.key, *map(fold, found)}.union(*(shape.keys for shape in known))
         # Parents and traits that could not be found. An interface brings no state, so it is not listed.
         missing = [name for name, shape in found.items() if not shape and name not in declared.interfaces]

@@ -3,7 +3,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.declarations import Class, Method, Property
@@ -16,7 +16,7 @@ _KEY = rb"""\[\s*(?:['"]([^'"\n]*)['"]|\w*::(\w+))\s*\]|\$\w+->\w+\[([a-zA-Z_]\w
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
-    if new and (edited := _edited_keys(restoration, new)):
+    if new and kind(new) != "model" and (edited := _edited_keys(restoration, new)):
         yield from _in(restoration, edited, outside=False)
         # A listener reads the arrays of its event, which need not be edited itself.
         main = handler(new)

@@ -16,9 +16,12 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     old = restoration.old
+    receiver = contract(old)
     for name, before in old.methods.items():
-        after = (before == contract(old) and contract(new)) or new.methods.get(name)
-        if not after or after.head == before.head or not before.public or name == "__construct":
+        after = (before == receiver and contract(new)) or new.methods.get(name)
+        if not after or after.declaration == before.declaration or after.head == before.head:
+            continue
+        if not before.public or name == "__construct":
             continue
         trails = [t for t in restoration.calls if t.first.role in ("listener", "action")]
         if trails := [trail for trail in trails if before.name in trail.first.methods]:

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from queuesafe import limits
 from queuesafe.analysis.history.writers import Writers
 from queuesafe.git.history import steps
 from queuesafe.scope import Scope
@@ -28,11 +29,16 @@ class OldFile(NamedTuple):
 
 def old_files(writers: Writers, first: int = 0) -> Iterator[OldFile]:
     """All those of the release at a position, and then what each older one has instead."""
+    search = writers.search
     for batch in _batches(writers, first):
-        with closing(writers.contents([blob for _, _, blob in batch if blob])) as contents:
-            yield from (
-                OldFile(position, path, next(contents) if blob else None) for position, path, blob in batch
-            )
+        missing = [blob for _, path, blob in batch if blob and not search.has(path, blob)]
+        with closing(writers.contents(missing)) as contents:
+            for position, path, blob in batch:
+                is_at_hand = search.has(path, blob)
+                content = search.content(path, blob) if is_at_hand else next(contents) if blob else None
+                if is_at_hand and len(content or b"") > limits.FILE_BYTES:
+                    [content] = writers.contents([blob])
+                yield OldFile(position, path, content)
 
 
 def departures(writers: Writers, marks: Callable[[OldFile, bytes], Iterable[Hashable]]) -> Iterator[int]:

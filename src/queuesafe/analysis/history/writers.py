@@ -61,7 +61,7 @@ class Writers:
     def __init__(self, change: Change, program: Program, days: int, remote: Remote | None) -> None:
         self.change, self.days, self.remote = change, days, remote
         self.released = program.base.settings.released
-        self._program = program
+        self._program, self.search = program, program.base.codebase.library.search
         self._opened = {change.base.revision: program.base}
         self._matches: dict[str, list[Ref]] = {}
 

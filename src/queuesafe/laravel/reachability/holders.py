@@ -50,13 +50,16 @@ class _User(NamedTuple):
 
     shape: Shape
     near: list[Property]
+    # Whether it is a queued listener or an action, which may get the type as an argument.
+    receives: bool
 
 
 def holders(revision: Revision, shape: Shape) -> Holders:
     found = Holders([], [])
     for type_ in own_types(revision, shape):
         for user in _users(revision, type_):
-            found.receivers.extend(_as_argument(revision, shape, user.shape))
+            if user.receives:
+                found.receivers.extend(_as_argument(revision, shape, user.shape))
             if user.near:
                 found.candidates.append(Candidate(user.shape, partial(_holding, revision, shape, user)))
         # A value of a parent's type may be of this class, but `new Parent` is not.
@@ -102,8 +105,8 @@ def _users(revision: Revision, type_: Class) -> list[_User]:
                 for span, props in _by_member(revision, holder).get(declared, {}).items():
                     if names_it(span):
                         found |= dict.fromkeys(prop for prop in props if _admits(revision, prop, type_))
-    users = (_User(holder, [*props]) for holder, props in near.items())
-    return [user for user in users if user.near or handled(revision, user.shape) or contract(user.shape)]
+    users = (_User(h, [*props], bool(handled(revision, h) or contract(h))) for h, props in near.items())
+    return [user for user in users if user.near or user.receives]
 
 
 @remembered

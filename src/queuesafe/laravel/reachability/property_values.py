@@ -1,6 +1,7 @@
 """What a property holds at the moment when its object is queued."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -177,8 +178,10 @@ def _written_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
 
 @remembered
 def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
-    texts = (mention.text for mention in revision.codebase.mentions(shape.name))
-    return {decode(name) for text in texts for name in _ASSIGNMENT.findall(text)}
+    codebase, found = revision.codebase, set[bytes]()
+    for path, text, _ in codebase.mentions(shape.name):
+        found.update(codebase.fact_about(path, _ASSIGNMENT, partial(_ASSIGNMENT.findall, text)))
+    return set(map(decode, found))
 
 
 def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:

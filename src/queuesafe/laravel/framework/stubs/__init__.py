@@ -47,7 +47,7 @@ def stub(name: str) -> Class | None:
 
 def tag(shape: Shape, name: str) -> list[str] | None:
     """The words after a tag, from the nearest supertype that has it."""
-    return next((tags[name] for tags in _inherited_tags(shape) if name in tags), None)
+    return _nearest_tags(shape.stubs).get(name)
 
 
 def name_is_always_stored(shape: Shape) -> bool:
@@ -82,7 +82,12 @@ def foreign(shape: Shape) -> list[str]:
 
 
 def _inherited_tags(shape: Shape) -> list[dict[str, list[str]]]:
-    return [_tags(declared.node, declared.source) for declared in shape.lineage if declared.source.is_stub]
+    return [_tags(declared.node, declared.source) for declared in shape.stubs]
+
+
+@cache
+def _nearest_tags(stubs: tuple[Class, ...]) -> dict[str, list[str]]:
+    return {name: words for c in reversed(stubs) for name, words in _tags(c.node, c.source).items()}
 
 
 def _version(text: str) -> tuple[int, ...]:
