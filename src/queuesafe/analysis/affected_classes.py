@@ -75,9 +75,9 @@ class _Walk:
         self._reshaped: set[str] = set()
 
     def run(self) -> Iterator[Restoration]:
+        self._program.base.codebase.library.search.expect(len(self._paths))
         edited = edited_files(self._program)
         self._takes_all |= any(edited.values())
-        self._program.base.codebase.library.search.expect(len(edited))
         for path, rests_on_constant in edited.items():
             for rollback, declared in self._classes(path):
                 if rests_on_constant or is_edited(declared, self._sides(rollback)[1]):

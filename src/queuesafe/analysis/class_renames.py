@@ -5,22 +5,24 @@ A wrong answer would run old jobs with another job's code, so a doubt means no a
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
+from queuesafe.analysis.restoration import Newcomers
+from queuesafe.git.words import words_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.declarations import Class
-from queuesafe.php.source import encode
+from queuesafe.php.layout import COMMENT
+from queuesafe.php.source import decode, encode, fold
 from queuesafe.php.syntax import descendants, tokens
 
 Statement = tuple[bytes, ...]
 
-_COMMENT = rb"(?s:/\*.*?\*/)|//.*"
 _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
 
-def successor(writer: Revision, reader: Revision, gone: Class, newcomers: list[Class]) -> Class | None:
-    candidates = [new for new in newcomers if new.kind == gone.kind]
+def successor(writer: Revision, reader: Revision, gone: Class, newcomers: Newcomers) -> Class | None:
+    candidates = [new for new in newcomers(partial(_may_carry_on, writer, gone)) if new.kind == gone.kind]
     namesakes = [new for new in candidates if new.short.lower() == gone.short.lower()]
     for group in (namesakes, candidates):
         alike = [new for new in group if _carries_on(writer, reader, gone, new)]
@@ -39,12 +41,12 @@ def _only_best(scores: dict[Class, tuple[float, ...]]) -> Class | None:
 
 def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
     before = _statements(writer, gone)
-    is_kin = _words(gone.short) <= _words(new.short) or _words(new.short) <= _words(gone.short)
+    is_kin = _is_kin(gone.short, new.short)
     if not before:
         # A class with no code of its own is known by its members, and by a file that now names it instead.
         has_members = {*gone.properties, *gone.cases} <= {*new.properties, *new.cases}
         return has_members and (_takes_over(writer, reader, gone, new) if _users(writer, gone) else is_kin)
-    if not is_kin and not _has_words_of_most(new, before):
+    if not is_kin and not _has_words_of_most(writer, gone, new.source.content):
         return False
     after = _statements(writer, new)
     if before <= after:
@@ -55,10 +57,25 @@ def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> 
     return is_kin and _likeness(writer, gone, new)[1] > 0.5 and _takes_over(writer, reader, gone, new)
 
 
-def _has_words_of_most(new: Class, statements: set[Statement]) -> bool:
-    """Rules out most classes by their text, which spares parsing their methods."""
-    text = new.source.content
-    return 2 * sum(all(token in text for token in statement) for statement in statements) > len(statements)
+def _may_carry_on(writer: Revision, gone: Class, text: bytes) -> bool:
+    """Rules out most files by their text, which spares parsing them."""
+    names = map(decode, re.findall(encode(gone.kind) + rb"\s+([\w\x80-\xff]+|/)", text, re.IGNORECASE))
+    is_named_so = any(n == "/" or fold(n) == fold(gone.short) or _is_kin(gone.short, n) for n in names)
+    return is_named_so or not _statements(writer, gone) or _has_words_of_most(writer, gone, text)
+
+
+def _is_kin(first: str, second: str) -> bool:
+    return _words(first) <= _words(second) or _words(second) <= _words(first)
+
+
+def _has_words_of_most(writer: Revision, gone: Class, text: bytes) -> bool:
+    known, statements = set(words_in(text.replace(b"$", b" "))), _words_by_statement(writer, gone)
+    return 2 * sum(words <= known for words in statements) > len(statements)
+
+
+@remembered
+def _words_by_statement(revision: Revision, declared: Class) -> list[set[bytes]]:
+    return [{*words_in(b" ".join(each).replace(b"$", b" "))} for each in _statements(revision, declared)]
 
 
 def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
@@ -123,5 +140,5 @@ def _statements(_: Revision, declared: Class) -> set[Statement]:
 @remembered
 def _word_pairs(_: Revision, declared: Class) -> set[tuple[bytes, bytes]]:
     source = declared.source
-    words = re.findall(rb"\w+", re.sub(_COMMENT, b"", source.raw(declared.node)))
+    words = re.findall(rb"\w+", re.sub(rb"(?s)" + COMMENT, b"", source.raw(declared.node)))
     return set(pairwise([b"", *(word for word in words if word != source.raw(declared.name_node))]))

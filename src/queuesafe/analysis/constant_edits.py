@@ -1,9 +1,9 @@
 """The classes whose defaults rest on a constant that a change edits, in whichever file."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from queuesafe.git.words import has_word
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.codebase import Codebase
 from queuesafe.php.constants import global_constants
@@ -12,6 +12,7 @@ from queuesafe.php.source import decode, encode, short
 from queuesafe.php.syntax import NAMES, contains, descendants
 
 _DECLARING = (b"const", b"define", b"enum")
+_DECLARATIONS = (rb"const[\s/]", rb"define\s*[(/]", rb"enum\s*[\w/](?<!enum\w)")
 _IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"case", *_DECLARING)
 
 
@@ -25,7 +26,9 @@ def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> se
 def _edited_in(base: Codebase, head: Codebase, path: str) -> set[str]:
     sides = [side for side in (base, head) if path in side.snapshot.blobs]
     texts = (side.library.search.read(path, side.snapshot).lower() for side in sides)
-    if not base.library.exhaustive and not any(has_word(text, *_DECLARING) for text in texts):
+    if not base.library.exhaustive and not any(
+        re.search(sign, text) for text in texts for sign in _DECLARATIONS
+    ):
         return set()
     was, now = _constants(base, path), _constants(head, path)
     return {name for (_, name), _ in was.items() ^ now.items() if len(sides) == 2 or name[0] != ":"}

@@ -1,6 +1,7 @@
 """Which classes a change edits, by name, so that the answer outlives their trees."""
 
 import re
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -9,7 +10,7 @@ from queuesafe.analysis.constant_edits import constant_users, edited_constants
 from queuesafe.analysis.programs import Program
 from queuesafe.analysis.twins import Twins, twin_in
 from queuesafe.laravel.framework.lifecycle import is_hook
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.php.codebase import Codebase
@@ -21,17 +22,20 @@ from queuesafe.php.syntax import field, parts
 _OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
 
 
-@remembered
-def newcomers(reader: Revision, writer: Revision, paths: tuple[str, ...]) -> list[Class]:
-    """The classes of the changed files that only the reader has."""
+def newcomers(
+    reader: Revision, writer: Revision, paths: Iterable[str], is_likely: Callable[[bytes], bool]
+) -> list[Class]:
+    """The classes that only the reader has, in those of the changed files whose text passes a test."""
+    before, after = writer.codebase, reader.codebase
     # A file that declares the same words in the same namespace has the same classes.
-    edited = [path for path in paths if _heading(writer.codebase, path) != _heading(reader.codebase, path)]
-    before, after = (
-        [declared for file in map(side.codebase.file, edited) if file for declared in file.classes]
-        for side in (writer, reader)
+    fresh = (p for p in paths if p in after.snapshot.blobs and _heading(before, p) != _heading(after, p))
+    likely = (
+        p
+        for p in fresh
+        if after.library.exhaustive or is_likely(after.library.search.read(p, after.snapshot))
     )
-    known = {declared.key for declared in before}
-    return [declared for declared in after if declared.key not in known]
+    classes = (declared for file in map(after.file, likely) if file for declared in file.classes)
+    return [declared for declared in classes if not before.find(declared.name)]
 
 
 def _heading(codebase: Codebase, path: str) -> object:

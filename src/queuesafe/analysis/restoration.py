@@ -1,6 +1,6 @@
 """One stored class on its way from the revision that wrote it to the one that reads it. Rules judge these."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 
 from queuesafe.analysis.renames import with_renames
@@ -25,6 +25,8 @@ from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, Value, Values
 
+# The classes that only the reader has. It may leave out those whose file's text fails the test.
+Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
 # Past this, finding all that hold a class would take a second or more.
 FILES_BEFORE_SAMPLE = 150
 
@@ -45,7 +47,7 @@ class Restoration:
         old: Shape,
         state_differs: bool = True,
         rollback: bool = False,
-        newcomers: Iterable[Class] | Callable[[], Iterable[Class]] = (),
+        newcomers: Newcomers = lambda is_likely: [],
         unknown_uses_models: bool = False,
         may_narrow: bool = False,
     ) -> None:
@@ -56,14 +58,14 @@ class Restoration:
         self.rollback = rollback
         # Whether it is worth a first look at only the properties that edited code touches.
         self.may_narrow = may_narrow
-        self._newcomers = newcomers
+        self.newcomers = newcomers
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
 
     def assuming_models(self) -> "Restoration":
         """The same, if the parents and traits that are out of sight use SerializesModels."""
         return Restoration(
-            self.writer, self.reader, self.name, self.old, True, self.rollback, self._newcomers, True
+            self.writer, self.reader, self.name, self.old, True, self.rollback, self.newcomers, True
         )
 
     def by_plainest_trails(self) -> "Restoration | None":
@@ -74,15 +76,10 @@ class Restoration:
         )
         if not is_widely_named or self.rollback or codebase.library.exhaustive or has_survey(self.writer):
             return None
-        part = Restoration(self.writer, self.reader, self.name, self.old, newcomers=self._newcomers)
+        part = Restoration(self.writer, self.reader, self.name, self.old, newcomers=self.newcomers)
         part.new = None
         part.trails = [t for t in plainest_trails(self.writer, self.old) if may_wait(self.writer, t)]
         return part
-
-    @cached_property
-    def newcomers(self) -> list[Class]:
-        """The classes that only the reader has."""
-        return list(self._newcomers() if callable(self._newcomers) else self._newcomers)
 
     @cached_property
     def new(self) -> Shape | None:

@@ -9,6 +9,7 @@ from queuesafe.analysis.stranded_jobs import connections, served_after
 from queuesafe.laravel.framework.connections import default_connection
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.queued_classes import is_marked
+from queuesafe.laravel.worker.choices import may_choose_for_itself
 from queuesafe.laravel.worker.class_options import class_options, method_options
 from queuesafe.laravel.worker.destinations import Destination
 from queuesafe.laravel.worker.file_senders import Sender, file_senders
@@ -21,7 +22,8 @@ from queuesafe.laravel.worker.served import Worker, served
 def unserved(program: Program, edits: QueueEdits) -> Iterator[list[Sender]]:
     """For each such queue, the head's jobs on it."""
     base, head = program.base, program.head
-    paths = [path for path in edits.paths if _choices(base, path) != _choices(head, path)]
+    likely = (path for path in edits.paths if _may_choose_otherwise(program, path))
+    paths = [path for path in likely if _choices(base, path) != _choices(head, path)]
     is_wide = edits.may_rename or (edits.may_move_workers and _settings(base) != _settings(head))
     workers = served_after(program) if paths or is_wide else None
     # A worker that the scheduler starts under a condition stands in for others, which are elsewhere.
@@ -42,6 +44,16 @@ def unserved(program: Program, edits: QueueEdits) -> Iterator[list[Sender]]:
         is_followed = all(_rests_on(base, each) for each in {name.variables for name in names} if each)
         if is_followed and not _is_served_elsewhere(base, served(base) or workers, to):
             yield senders
+
+
+def _may_choose_otherwise(program: Program, path: str) -> bool:
+    """Not where neither side makes a choice of its own, and both inherit from the same."""
+    was, now = program.base.codebase, program.head.codebase
+    return (
+        was.library.exhaustive
+        or any(may_choose_for_itself(side.lowered(path)) for side in (was, now))
+        or was.supertype_words(path) != now.supertype_words(path)
+    )
 
 
 def _choices(revision: Revision, path: str) -> object:

@@ -77,13 +77,19 @@ def as_value(mention: Mention) -> bool:
     text = mention.text
     for start, end in mention.spans:
         line = text[text.rfind(b"\n", 0, start) + 1 : start]
-        is_import = line.startswith(b"use ") and text.startswith(b";", end)
         is_static = text.startswith(b"::", end) and not text.startswith(b"class", end + 2)
         if not (
-            is_import or is_static or _is_prose(line, text[end : end + 1]) or re.fullmatch(_HEADING, line)
+            is_import(text, start, end)
+            or is_static
+            or _is_prose(line, text[end : end + 1])
+            or re.fullmatch(_HEADING, line)
         ):
             return True
     return False
+
+
+def is_import(text: bytes, start: int, end: int) -> bool:
+    return text.startswith(b";", end) and text.startswith(b"use ", text.rfind(b"\n", 0, start) + 1)
 
 
 def _is_prose(before: bytes, after: bytes) -> bool:

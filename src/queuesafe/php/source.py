@@ -200,16 +200,24 @@ class Source:
 
     def _parse_hollow(self, content: bytes) -> Node | None:
         """None unless the tree confirms that all that was left out is the inside of function bodies."""
-        holes, imports = list(body_spans(content)), plain_imports(content)
-        edges = [0, *(imports or ()), *(at for hole in holes for at in hole), len(content)]
+        functions, imports = list(body_spans(content)), plain_imports(content)
+        edges = [
+            0,
+            *(imports or ()),
+            *(at for holes in functions for hole in holes for at in hole),
+            len(content),
+        ]
         root = parse(content, list(zip(edges[::2], edges[1::2], strict=True))) if len(edges) > 2 else None
         if root is None or root.has_error:
             return None
         hollow = []
-        for start, end in holes:
+        for holes in functions:
+            start, end = holes[-1]
             body = root.named_descendant_for_byte_range(start - 1, end + 1)
             function = body and body.byte_range == (start - 1, end + 1) and body.parent
             if not function or function.type not in ("method_declaration", "function_definition"):
+                return None
+            if holes[0][0] < function.start_byte:
                 return None
             hollow.append(function)
         self._imports = imports or self._imports

@@ -16,7 +16,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     accepted = aliases(restoration.writer).get(fold(name)) if fold(name) != old.key else None
     misplaced, alias = reader.codebase.find(name), aliases(reader).get(fold(name))
     renamed = None
-    if not accepted and not restoration.rollback and restoration.newcomers:
+    if not accepted and not restoration.rollback:
         from queuesafe.analysis.class_renames import successor
 
         renamed = successor(restoration.writer, reader, old, restoration.newcomers)

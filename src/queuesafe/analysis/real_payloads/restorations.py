@@ -24,7 +24,9 @@ class OfName(Restoration):
     def __init__(
         self, writer: Revision, reader: Revision, name: str, link: Link, newcomers: list[Class]
     ) -> None:
-        super().__init__(writer, reader, name, link.holder, state_differs=False, newcomers=newcomers)
+        super().__init__(
+            writer, reader, name, link.holder, state_differs=False, newcomers=lambda _: newcomers
+        )
         self._link = link
 
     @cached_property

@@ -11,14 +11,14 @@ from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.call_sites import sites, sites_in
 from queuesafe.laravel.reachability.closures import queued_closures, uses_this
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pushing import is_pushed
 from queuesafe.php.declarations import Class
-from queuesafe.php.mentions import alongside
+from queuesafe.php.mentions import Mention, alongside, is_import
 from queuesafe.php.references import class_at, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode
@@ -160,9 +160,16 @@ def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
 
 
 def _is_queued_action(revision: Revision, shape: Shape) -> bool:
-    if tag(shape, "action") is None:
-        return False
+    path = shape.declared.source.path
     prepared = tag(shape, "queued") is not None or shape.is_a(names.SHOULD_QUEUE) or "asjob" in shape.methods
-    return prepared or any(
-        {"dispatch", "chain", "batch"} & site.sinks.keys() for site in sites(revision, shape)
-    )
+    if prepared:
+        return True
+    files = revision.codebase.files_naming(shape.name, lambda m: m.path == path or not _is_only_run(m))
+    found = (site for file in files for site in sites_in(revision, shape, file))
+    return any({"dispatch", "chain", "batch"} & site.sinks.keys() for site in found)
+
+
+def _is_only_run(mention: Mention) -> bool:
+    """`Action::run()` gives the result, and never the action."""
+    text = mention.text
+    return all(text.startswith(b"::run(", end) or is_import(text, start, end) for start, end in mention.spans)

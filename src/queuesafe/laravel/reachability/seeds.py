@@ -72,6 +72,8 @@ def _full_name(text: bytes, word: bytes) -> bytes:
     if len(qualified) == 1 and (imported := re.fullmatch(rb"use \\?([\w\\]+);", qualified[0])):
         return imported[1]
     is_plain = not qualified and b"\\{" not in text and b"as %s" % word not in text
+    if is_plain and b"namespace" not in text:
+        return word
     if is_plain and (namespace := re.search(rb"namespace\s+([\w\\]+);", text)):
         return namespace[1] + b"\\" + word
     return b"%d %s" % (hash(text), word)

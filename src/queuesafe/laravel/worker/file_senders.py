@@ -8,6 +8,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.configuration import UNKNOWN, Spot, spot
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.queued_classes import own_links
+from queuesafe.laravel.worker.choices import choices_in
 from queuesafe.laravel.worker.class_options import setting_up
 from queuesafe.laravel.worker.destinations import Destination, sent
 from queuesafe.laravel.worker.options import SETTERS, Options
@@ -62,7 +63,12 @@ def is_queued(revision: Revision, shape: Shape) -> bool:
 
 @remembered
 def file_senders(revision: Revision, path: str) -> list[Sender]:
-    file = revision.codebase.file(path)
+    codebase = revision.codebase
+    file = (
+        codebase.file(path)
+        if codebase.library.exhaustive or any(choices_in(codebase.lowered(path)))
+        else None
+    )
     if file is None:
         return []
     calls = _choosing_calls(revision, file)

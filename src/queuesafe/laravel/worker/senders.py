@@ -17,7 +17,7 @@ from queuesafe.laravel.framework.configuration import (
 )
 from queuesafe.laravel.framework.connections import connection
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.worker.class_options import METHODS, PROPERTIES
+from queuesafe.laravel.worker.choices import choices_in, may_choose_for_itself
 from queuesafe.laravel.worker.destinations import Destination, own_destinations, sent
 from queuesafe.laravel.worker.file_senders import ANY_JOB, Sender, file_senders, is_queued
 from queuesafe.laravel.worker.matching import in_production
@@ -30,21 +30,6 @@ from queuesafe.php.library import File
 from queuesafe.php.mentions import Mention
 from queuesafe.php.source import decode, encode
 
-_PROPERTIES = "|".join(name.lower() for name, option in PROPERTIES.items() if option != "delay")
-_METHODS = "|".join(name for name, option in METHODS.items() if option != "delay")
-_PROPERTY = r"(?:->\s*|public\s[\w\s?|]*\$)"
-_BY_THE_CLASS = rf"(?:{_METHODS})\s*\(|{_PROPERTY}(?:{_PROPERTIES})\s*=[^=>]|attributes\\[{{qc]"
-_OWN_CHOICE = re.compile(rf"shouldqueue|\$this->on|{_BY_THE_CLASS}".encode())
-# Where the queue is given as a plain string, that is the first group.
-_CHOICE = re.compile(
-    rf"""(?:onqueue\s*\(|{_PROPERTY}queue\s*=)\s*['"]([^'"$]*)['"]\s*[);]|{_BY_THE_CLASS}"""
-    r"|(?:onqueue|onconnection|pushon|lateron|queueon|later|[>:]job|[>:]queue)\s*\("
-    r"""|queue(?:::|['"]\)\s*->|\s*->)(?:connection|push|bulk)""".encode()
-)
-_CHOICE_WORDS = (
-    *(rb"queue(?=s?\s*[(=:'\"-]|on)", rb"connection(?=s?\s*[(=])"),
-    *(rb"job\s*\(", rb"later", rb"pushon", rb"attributes\\"),
-)
 _MARKERS = ("ShouldQueue", "ShouldQueueAfterCommit", "ShouldBroadcast", "AsAction", "AsJob")
 # Every job may use the default queue, and finding them all takes seconds.
 _MOST_CLASSES = 12
@@ -81,7 +66,7 @@ def _choosing(revision: Revision, leads_there: Callable[[str], bool]) -> Iterato
     codebase = revision.codebase
 
     def chooses(mention: Mention) -> bool:
-        choices = [*_choices_in(mention.text)]
+        choices = [*choices_in(mention.text)]
         written = codebase.library.search.read(mention.path, codebase.snapshot) if choices else b""
         return any(c[1] is None or leads_there(decode(written[c.start(1) : c.end(1)])) for c in choices)
 
@@ -102,7 +87,7 @@ def _marked(revision: Revision) -> Iterator[Sender]:
 
 def in_file(revision: Revision, file: File) -> Iterator[Sender]:
     yield from file_senders(revision, file.source.path)
-    if _OWN_CHOICE.search(file.source.lowered):
+    if may_choose_for_itself(file.source.lowered):
         yield from of_classes(revision, file.classes)
 
 
@@ -139,10 +124,3 @@ def _queues_in(settings: Config | None) -> Iterator[tuple[Setting, Setting]]:
             if value.text not in (None, "", "True"):
                 yield named if named.text else UNSET, value
         yield from _queues_in(value)
-
-
-def _choices_in(text: bytes) -> Iterator[re.Match[bytes]]:
-    """The pattern is slow, so it is tried only around the words of which each choice has one."""
-    for word in _CHOICE_WORDS:
-        for found in re.finditer(word, text):
-            yield from _CHOICE.finditer(text, max(0, found.start() - 60), found.end() + 200)

@@ -1,0 +1,32 @@
+"""Where a file's lower-case text may choose a queue or a connection. It errs towards yes."""
+
+import re
+from collections.abc import Iterator
+
+from queuesafe.laravel.worker.class_options import METHODS, PROPERTIES
+
+_PROPERTIES = "|".join(name.lower() for name, option in PROPERTIES.items() if option != "delay")
+_METHODS = "|".join(name for name, option in METHODS.items() if option != "delay")
+_PROPERTY = r"(?:->\s*|public\s[\w\s?|]*\$)"
+_BY_THE_CLASS = rf"(?:{_METHODS})\s*\(|{_PROPERTY}(?:{_PROPERTIES})\s*=[^=>]|attributes\\[{{qc]"
+# Where the queue is given as a plain string, that is the first group.
+_CHOICE = re.compile(
+    rf"""(?:onqueue\s*\(|{_PROPERTY}queue\s*=)\s*['"]([^'"$]*)['"]\s*[);]|{_BY_THE_CLASS}"""
+    r"|(?:onqueue|onconnection|pushon|lateron|queueon|later|[>:]job|[>:]queue)\s*\("
+    r"""|queue(?:::|['"]\)\s*->|\s*->)(?:connection|push|bulk)""".encode()
+)
+_CHOICE_WORDS = (
+    *(rb"queue(?=s?\s*[(=:'\"-]|on)", rb"connection(?=s?\s*[(=])"),
+    *(rb"job\s*\(", rb"later", rb"pushon", rb"attributes\\"),
+)
+
+
+def may_choose_for_itself(text: bytes) -> bool:
+    return b"shouldqueue" in text or any(choices_in(text))
+
+
+def choices_in(text: bytes) -> Iterator[re.Match[bytes]]:
+    """The pattern is slow, so it is tried only around the words of which each choice has one."""
+    for word in _CHOICE_WORDS:
+        for found in re.finditer(word, text):
+            yield from _CHOICE.finditer(text, max(0, found.start() - 60), found.end() + 200)
