@@ -83,14 +83,16 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
     if twins is None or is_reshaped(declared, other) or other.settings.exhaustive:
         return True
     for name in sorted(declared.methods.keys() | twins.now.methods.keys()):
-        versions = [method for side in (declared, twins.now) if (method := side.methods.get(name))]
-        texts = [method.source.raw(method.declaration) for method in versions]
-        is_kept = len(versions) == 2 and _signature(twins, versions[0]) == _signature(twins, versions[1])
-        if is_kept and is_same_code(*texts):
+        was, now = declared.methods.get(name), twins.now.methods.get(name)
+        if twins.is_kept(was, now):
             continue
-        if name.startswith("__") or any(re.search(_OWN_STATE, text) for text in texts):
+        versions = [method for method in (was, now) if method]
+        if name.startswith("__") or any(re.search(_OWN_STATE, m.source.raw(m.declaration)) for m in versions):
             return True
-        if not is_kept and (len(versions) == 2 or _may_be_called_by_worker(other, versions[0])):
+        if was and now:
+            if _signature(twins, was) != _signature(twins, now):
+                return True
+        elif _may_be_called_by_worker(other, versions[0]):
             return True
     return False
 
@@ -126,10 +128,9 @@ def _is_doc_of_method(node: Node) -> bool:
 
 def _signature(twins: Twins, method: Method) -> object:
     start = method.declaration.start_byte
-    is_constructor = method.name.lower() == "__construct"
-    span = method.declaration.byte_range if is_constructor else (start, start + len(method.head))
+    tags = re.findall("@param.*", docblock(method.declaration, method.source))
     return (
         b"".join(method.head.split()),
-        twins.names_in(method.owner, span),
-        re.findall("@param.*", docblock(method.declaration, method.source)),
+        twins.names_in(method.owner, (start, start + len(method.head))),
+        tags if is_hook(method.name.lower()) else [],
     )

@@ -15,7 +15,7 @@ from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.declarations import Class, Method, Property, docblock
+from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import decode
 
@@ -121,8 +121,7 @@ def _edit(reader: Revision, was: Class, now: Class) -> _Edit | None:
 def _edited(
     twins: Twins, was: Mapping[str, Property | Method], now: Mapping[str, Property | Method]
 ) -> set[str]:
-    names = was.keys() | now.keys()
-    return {name for name in names if _spelt(twins, was.get(name)) != _spelt(twins, now.get(name))}
+    return {name for name in was.keys() | now.keys() if not twins.is_kept(was.get(name), now.get(name))}
 
 
 def _on_edited_lines(was: Method | None, now: Method | None) -> set[str] | None:
@@ -148,10 +147,3 @@ def _has_same_frame(twins: Twins) -> bool:
         [*c.members("const_declaration"), *c.members("use_declaration")] for c in (twins.was, twins.now)
     )
     return twins.are_alike(was, now)
-
-
-def _spelt(twins: Twins, member: Property | Method | None) -> object:
-    if member is None:
-        return None
-    node, source = member.declaration, member.source
-    return source.raw(node), docblock(node, source), twins.names_in(member.owner, node.byte_range)

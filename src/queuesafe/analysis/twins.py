@@ -3,9 +3,11 @@
 from tree_sitter import Node
 
 from queuesafe.git.words import word_offsets
+from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.declarations import Class
-from queuesafe.php.members import class_words
+from queuesafe.php.declarations import Class, Method, Property, docblock
+from queuesafe.php.layout import is_same_code
+from queuesafe.php.members import class_words, documented_span, seemingly_written
 from queuesafe.php.parser import Span
 from queuesafe.php.source import encode
 from queuesafe.php.syntax import field
@@ -30,6 +32,22 @@ class Twins:
     def names_in(self, declared: Class, span: Span) -> set[str]:
         """The classes that a part of either names, as far as the same text could name others."""
         return class_words(declared, span) if self.has_rebound_word(declared, span) else set()
+
+    def is_kept(self, was: Method | Property | None, now: Method | Property | None) -> bool:
+        """Whether a member means the same in both."""
+        if was is None or now is None or self._meaning(was) != self._meaning(now):
+            return False
+        return is_same_code(was.source.raw(was.declaration), now.source.raw(now.declaration))
+
+    def _meaning(self, member: Method | Property) -> object:
+        node, source = member.declaration, member.source
+        # A method's docblock tells only what it puts in a property, or what a payload holds for it.
+        is_told = isinstance(member, Property) or member.name.startswith("__") or is_hook(member.name.lower())
+        doc = docblock(node, source)
+        tags = (
+            doc.partition("@")[2].split() if doc and (is_told or seemingly_written(source.raw(node))) else []
+        )
+        return tags, self.names_in(member.owner, documented_span(node))
 
     def are_alike(self, was: list[Node], now: list[Node]) -> bool:
         """Whether their headings and these members are."""

@@ -9,7 +9,7 @@ from queuesafe.analysis.stranded_jobs import connections, served_after
 from queuesafe.laravel.framework.connections import default_connection
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.laravel.worker.choices import may_choose_for_itself
+from queuesafe.laravel.worker.choices import choices_in
 from queuesafe.laravel.worker.class_options import class_options, method_options
 from queuesafe.laravel.worker.destinations import Destination
 from queuesafe.laravel.worker.file_senders import Sender, file_senders
@@ -18,13 +18,20 @@ from queuesafe.laravel.worker.options import Options
 from queuesafe.laravel.worker.senders import in_file, of_classes, senders_to
 from queuesafe.laravel.worker.served import Worker, served
 
+# Past this, a search of all the text costs less than parsing both sides of each file.
+FILES_BEFORE_SEARCH = 20
+
 
 def unserved(program: Program, edits: QueueEdits) -> Iterator[list[Sender]]:
     """For each such queue, the head's jobs on it."""
     base, head = program.base, program.head
-    likely = (path for path in edits.paths if _may_choose_otherwise(program, path))
-    paths = [path for path in likely if _choices(base, path) != _choices(head, path)]
-    is_wide = edits.may_rename or (edits.may_move_workers and _settings(base) != _settings(head))
+    likely = [path for path in edits.paths if _may_choose_otherwise(program, path)]
+    is_wide = (
+        len(likely) > FILES_BEFORE_SEARCH
+        or edits.may_rename
+        or (edits.may_move_workers and _settings(base) != _settings(head))
+    )
+    paths = [] if is_wide else [path for path in likely if _choices(base, path) != _choices(head, path)]
     workers = served_after(program) if paths or is_wide else None
     # A worker that the scheduler starts under a condition stands in for others, which are elsewhere.
     if not workers or all(worker.is_optional for worker in workers):
@@ -51,7 +58,7 @@ def _may_choose_otherwise(program: Program, path: str) -> bool:
     was, now = program.base.codebase, program.head.codebase
     return (
         was.library.exhaustive
-        or any(may_choose_for_itself(side.lowered(path)) for side in (was, now))
+        or any(any(choices_in(side.lowered(path))) for side in (was, now))
         or was.supertype_words(path) != now.supertype_words(path)
     )
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from tree_sitter import Node
+
 from queuesafe.git.words import word_offsets
 from queuesafe.php.declarations import Class
 from queuesafe.php.library import File
@@ -72,6 +74,11 @@ def named_classes(file: File, spans: Iterable[Span]) -> dict[str, bool]:
             ):
                 found[name] = found.get(name, True) and bool(use["called"])
     return found
+
+
+def documented_span(member: Node) -> Span:
+    comment = member.prev_named_sibling
+    return (comment if comment and comment.type == "comment" else member).start_byte, member.end_byte
 
 
 def seemingly_written(code: bytes) -> set[str]:

@@ -33,7 +33,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _edited_keys(restoration: Restoration, new: Shape) -> set[bytes]:
     """The words of the keys that the new code reads, as far as an edited line has them."""
-    edited = _edited_words(restoration.reader, *restoration.edited_text)
+    edited = _edited_words(restoration.reader, *sorted(restoration.edited_text))
     own = (c for c in new.lineage if not c.source.is_stub) if edited else ()
     return {key for declared in own for key in _keys_in(restoration.reader, declared) & edited}
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from queuesafe.laravel.framework.actions import contract, stored_parameters
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
@@ -14,7 +12,7 @@ from queuesafe.laravel.reachability.property_values import assigned, default_of,
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Class, Method, Parameter, Property
 from queuesafe.php.library import File
-from queuesafe.php.members import feeding, seemingly_written
+from queuesafe.php.members import documented_span, feeding, seemingly_written
 from queuesafe.php.parser import Span
 from queuesafe.php.references import Reference
 from queuesafe.php.shape import Shape
@@ -112,7 +110,7 @@ def keeping(revision: Revision, handover: Handover) -> Iterator[Link]:
 @remembered
 def bearing_on(revision: Revision, holder: Shape, prop: Property) -> list[tuple[Class, Span]]:
     """The members that can name what a property holds: its declaration, and those that write it."""
-    found = [(prop.owner, _documented(prop.declaration))]
+    found = [(prop.owner, documented_span(prop.declaration))]
     if not has_open_type(revision, prop):
         return found
     writers = _writers_in_lineage(revision, holder)
@@ -125,7 +123,7 @@ def bearing_on(revision: Revision, holder: Shape, prop: Property) -> list[tuple[
 @remembered
 def _feeding(revision: Revision, method: Method) -> list[tuple[Class, Span]]:
     spans = feeding(File(method.source, [method.owner]), [method.declaration.start_byte])
-    return [(method.owner, span) for span in (*spans, _documented(method.declaration))]
+    return [(method.owner, span) for span in (*spans, documented_span(method.declaration))]
 
 
 @remembered
@@ -143,8 +141,3 @@ def _writers(revision: Revision, declared: Class) -> list[tuple[str, Method]]:
     methods = declared.methods
     found = [(name, m) for m in methods.values() for name in seemingly_written(m.source.raw(m.declaration))]
     return found + [("", m) for name, m in methods.items() if name == "__construct"]
-
-
-def _documented(member: Node) -> Span:
-    comment = member.prev_named_sibling
-    return (comment if comment and comment.type == "comment" else member).start_byte, member.end_byte

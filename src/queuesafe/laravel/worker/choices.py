@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from queuesafe.laravel.worker.class_options import METHODS, PROPERTIES
 
 _PROPERTIES = "|".join(name.lower() for name, option in PROPERTIES.items() if option != "delay")
+_QUEUES = "|".join(name.lower() for name, option in PROPERTIES.items() if option == "queue")
 _METHODS = "|".join(name for name, option in METHODS.items() if option != "delay")
 _PROPERTY = r"(?:->\s*|public\s[\w\s?|]*\$)"
-_BY_THE_CLASS = rf"(?:{_METHODS})\s*\(|{_PROPERTY}(?:{_PROPERTIES})\s*=[^=>]|attributes\\[{{qc]"
+_BY_THE_CLASS = rf"(?:{_METHODS})\s*\(|{_PROPERTY}(?:{_PROPERTIES})\s*=(?![=>])|attributes\\[{{qc]"
+_OWN_CHOICE = re.compile(rf"\$this->on|{_BY_THE_CLASS}".encode())
 # Where the queue is given as a plain string, that is the first group.
 _CHOICE = re.compile(
-    rf"""(?:onqueue\s*\(|{_PROPERTY}queue\s*=)\s*['"]([^'"$]*)['"]\s*[);]|{_BY_THE_CLASS}"""
+    rf"""(?:onqueue\s*\(|{_PROPERTY}(?:{_QUEUES})\s*=)\s*['"]([^'"$]*)['"]\s*[);]|{_BY_THE_CLASS}"""
     r"|(?:onqueue|onconnection|pushon|lateron|queueon|later|[>:]job|[>:]queue)\s*\("
     r"""|queue(?:::|['"]\)\s*->|\s*->)(?:connection|push|bulk)""".encode()
 )
@@ -22,7 +24,9 @@ _CHOICE_WORDS = (
 
 
 def may_choose_for_itself(text: bytes) -> bool:
-    return b"shouldqueue" in text or any(choices_in(text))
+    """Or leave it to the settings, as a class that is queued."""
+    own = (_OWN_CHOICE.search(text, max(0, c.start() - len("$this->")), c.end()) for c in choices_in(text))
+    return b"shouldqueue" in text or any(own)
 
 
 def choices_in(text: bytes) -> Iterator[re.Match[bytes]]:
