@@ -6,10 +6,9 @@ A wrong answer would run old jobs with another job's code, so a doubt means no a
 import re
 from collections.abc import Iterable
 from functools import cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from queuesafe.analysis.restoration import Newcomers
-from queuesafe.git.words import words_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.declarations import Class
 from queuesafe.php.layout import COMMENT
@@ -59,9 +58,12 @@ def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> 
 
 def _may_carry_on(writer: Revision, gone: Class, text: bytes) -> bool:
     """Rules out most files by their text, which spares parsing them."""
-    names = map(decode, re.findall(encode(gone.kind) + rb"\s+([\w\x80-\xff]+|/)", text, re.IGNORECASE))
-    is_named_so = any(n == "/" or fold(n) == fold(gone.short) or _is_kin(gone.short, n) for n in names)
-    return is_named_so or not _statements(writer, gone) or _has_words_of_most(writer, gone, text)
+    names = [*map(decode, re.findall(encode(gone.kind) + rb"\s+([\w\x80-\xff]+|/)", text))]
+    is_unclear = "/" in names or (not names and encode(gone.kind) in text.lower())
+    is_named_so = any(fold(name) == fold(gone.short) or _is_kin(gone.short, name) for name in names)
+    return (
+        is_unclear or is_named_so or not _statements(writer, gone) or _has_words_of_most(writer, gone, text)
+    )
 
 
 def _is_kin(first: str, second: str) -> bool:
@@ -69,13 +71,15 @@ def _is_kin(first: str, second: str) -> bool:
 
 
 def _has_words_of_most(writer: Revision, gone: Class, text: bytes) -> bool:
-    known, statements = set(words_in(text.replace(b"$", b" "))), _words_by_statement(writer, gone)
-    return 2 * sum(words <= known for words in statements) > len(statements)
+    statements = _longest_first(writer, gone)
+    lacking = (statement for statement in statements if not all(token in text for token in statement))
+    return next(islice(lacking, (len(statements) - 1) // 2, None), None) is None
 
 
 @remembered
-def _words_by_statement(revision: Revision, declared: Class) -> list[set[bytes]]:
-    return [{*words_in(b" ".join(each).replace(b"$", b" "))} for each in _statements(revision, declared)]
+def _longest_first(revision: Revision, declared: Class) -> list[list[bytes]]:
+    """The tokens of each statement. The longest is the likeliest to be missing."""
+    return [sorted(set(statement), key=len, reverse=True) for statement in _statements(revision, declared)]
 
 
 def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
