@@ -44,19 +44,10 @@ def examine(
     with opened(change, settings) as programs:
         if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
             return Examined([])
-        from queuesafe.rules.common.compare import change_findings
-        from queuesafe.rules.common.findings import merge
-        from queuesafe.rules.common.rule import Checked
-        from queuesafe.rules.retention.sieve import Sieve
+        from queuesafe.rules.retention.halves import findings_in
 
-        found: list[Finding] = []
-        sieves = [Sieve(change, program, remote) for program in programs]
-        for sieve in sieves:
-            if parsed is not None:
-                sieve.program.head.codebase.library.parsed = parsed
-            found += map(sieve.dated, merge(map(seen, sieve.cases())))
-        found = change_findings(Checked(change, settings, programs, found))
-        for sieve in sieves:
-            found = sieve.of_whole_change(found)
+        if programs and parsed is not None:
+            programs[0].head.codebase.library.parsed = parsed
+        found, notes = findings_in(change, settings, programs, remote, seen)
     found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
-    return Examined(found, tuple(dict.fromkeys(note for sieve in sieves for note in sieve.notes)))
+    return Examined(found, tuple(dict.fromkeys(notes)))

@@ -42,14 +42,27 @@ def _heading(codebase: Codebase, path: str) -> object:
     return codebase.declared_words(path), codebase.namespaces(path)
 
 
-def edited_files(program: Program) -> dict[str, bool]:
+def edited_files(program: Program, writer: Revision) -> dict[str, bool]:
     """The files whose classes need a look, and whether that is so even where their own text is the same."""
-    base, head, paths = program.base, program.head, program.code_paths
-    constants = edited_constants(base.codebase, head.codebase, paths)
-    users = dict.fromkeys(path for side in (base, head) for path in constant_users(side, constants))
-    paths = [*dict.fromkeys([*paths, *users])]
-    kept = {path for side in (base, head) for path in may_be_stored_in(side, paths, paths)}
-    return {path: path in users for path in paths if path in kept}
+    users = resting_on_constants(program)
+    paths = [
+        path
+        for path in dict.fromkeys([*program.code_paths, *users])
+        if path in writer.codebase.snapshot.blobs
+    ]
+    return {path: path in users for path in may_be_stored_in(writer, paths, paths)}
+
+
+def resting_on_constants(program: Program) -> dict[str, None]:
+    """The files with a default that depends on an edited constant."""
+    base, head, library = program.base, program.head, program.base.codebase.library
+
+    def find() -> dict[str, None]:
+        library.search.expect(len(program.code_paths))
+        constants = edited_constants(base.codebase, head.codebase, program.code_paths)
+        return dict.fromkeys(path for side in (base, head) for path in constant_users(side, constants))
+
+    return library.fact((resting_on_constants, base, head), find)
 
 
 def is_edited(declared: Class, other: Revision) -> bool:

@@ -25,6 +25,10 @@ class Program(NamedTuple):
     def code_paths(self) -> list[str]:
         return [path for path in self.paths if path.endswith(".php") and not path.endswith(".blade.php")]
 
+    def sides(self, rollback: bool) -> tuple[Revision, Revision]:
+        """The writer and the reader."""
+        return (self.head, self.base) if rollback else (self.base, self.head)
+
     def at(self, snapshot: Snapshot) -> Revision:
         """The same program at another commit. Only the files that differ are unpacked and parsed."""
         codebase, settings = self.base.codebase, self.base.settings

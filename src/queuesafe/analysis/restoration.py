@@ -49,7 +49,6 @@ class Restoration:
         rollback: bool = False,
         newcomers: Newcomers = lambda is_likely: [],
         unknown_uses_models: bool = False,
-        may_narrow: bool = False,
     ) -> None:
         self.writer, self.reader = writer, reader
         # The name in the payload, and the writer's class of that name.
@@ -57,7 +56,7 @@ class Restoration:
         # Whether the writer is the newer revision.
         self.rollback = rollback
         # Whether it is worth a first look at only the properties that edited code touches.
-        self.may_narrow = may_narrow
+        self.may_narrow = False
         self.newcomers = newcomers
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
@@ -74,7 +73,7 @@ class Restoration:
         is_widely_named = (
             not self.new and len(codebase.paths_with(self.old.declared.short)) > FILES_BEFORE_SAMPLE
         )
-        if not is_widely_named or self.rollback or codebase.library.exhaustive or has_survey(self.writer):
+        if not is_widely_named or codebase.library.exhaustive or has_survey(self.writer):
             return None
         part = Restoration(self.writer, self.reader, self.name, self.old, newcomers=self.newcomers)
         part.new = None

@@ -25,6 +25,8 @@ class Unpacked:
         if blob not in self._extents:
             return None
         offset, size = self._extents[blob]
+        if hasattr(os, "pread"):  # Where a process can fork, both would move the one position.
+            return os.pread(self._output.fileno(), min(size, most), offset)
         self._output.seek(offset)
         return self._output.read(min(size, most))
 

@@ -64,7 +64,7 @@ class Words:
         return [n for n, text in enumerate(self._texts()) if word in text and has_word(text, word)]
 
     def _look_up(self, word: bytes) -> Sequence[int]:
-        by_name, words, ends = self._index
+        by_name, words, ends = self.index
         if word in by_name:
             return by_name[word]
         found, needle = [], b" %s " % word
@@ -75,7 +75,7 @@ class Words:
         return found
 
     @cached_property
-    def _index(self) -> _Index:
+    def index(self) -> _Index:
         names = self._names()
         index = _Index({name: array("I") for name in names}, bytearray(), [])
         for number, text in enumerate(self._texts()):

@@ -12,8 +12,8 @@ from queuesafe.php.source import Source
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 1200
 # A tree takes about 130 bytes a node. At this many the trees are let go, bar so many of outlines.
-MOST_NODES = 600_000
-OUTLINE_NODES = 320_000
+MOST_NODES = 500_000
+OUTLINE_NODES = 260_000
 # What is worked out about a file takes about as much room as this.
 _NODES_PER_FILE = 100
 _ANNEX_SHARE = 0.3
@@ -31,7 +31,7 @@ class _Outlines:
 
     def __init__(self) -> None:
         self._sources: dict[Key, Source] = {}
-        self.nodes = 0
+        self.nodes, self.most = 0, OUTLINE_NODES
 
     def get(self, key: Key, parse: Callable[[], Source]) -> Source:
         source = self._sources.pop(key, None)
@@ -39,7 +39,7 @@ class _Outlines:
             source = parse()
             self.nodes += source.root.descendant_count
         self._sources[key] = source
-        while self.nodes > OUTLINE_NODES:
+        while self.nodes > self.most:
             self.nodes -= self._sources.pop(next(iter(self._sources))).root.descendant_count
         return source.without_bodies()
 
@@ -54,7 +54,7 @@ class Library:
         # Answers that hold no syntax tree, and so outlive the trees.
         self.facts: dict[Hashable, object] = {}
         self._outlines = _Outlines()
-        self._share, self._taken_before = 1.0, self._taken
+        self._most, self._share, self._taken_before = MOST_NODES, 1.0, self._taken
         # How each user forgets what it has worked out from the trees.
         self.users: list[Callable[[], None]] = []
 
@@ -71,7 +71,7 @@ class Library:
 
     @property
     def is_full(self) -> bool:
-        return self._taken - self._taken_before > (MOST_NODES - self._outlines.nodes) * self._share
+        return self._taken - self._taken_before > (self._most - self._outlines.nodes) * self._share
 
     def make_room(self) -> None:
         """Whoever calls this must hold no class, shape or node, and nor may its callers."""
@@ -96,8 +96,13 @@ class Library:
         """A smaller one with the same outlines and facts, which can be emptied while this one is in use."""
         library = Library(self.search, self.stub, self.exhaustive)
         library.facts, library._outlines, library._share = self.facts, self._outlines, _ANNEX_SHARE
-        library._taken_before = library._taken
+        library._most, library._taken_before = self._most, library._taken
         return library
+
+    def share_with_fork(self) -> None:
+        """Each of the two processes then keeps fewer trees, so that together they take no more room."""
+        self._most, self._outlines.most = self._most * 3 // 5, self._outlines.most * 3 // 5
+        self.search.share_with_fork()
 
     def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
         if key not in self.facts:

@@ -49,4 +49,5 @@ restored on paper at the base and at the head, by the same rules.
 
 A cause that another finding already names is not reported twice.""",
     check,
+    runs_last=True,
 )

@@ -99,4 +99,5 @@ RULE = ChangeRule(
     """With `ModelIdentifier::useMorphMap()`, a payload names a model by its alias in the morph map. The model
 may then move freely, but the alias has to stay, and so does the call that turns this on.""",
     check,
+    runs_last=True,
 )

@@ -17,11 +17,15 @@ from queuesafe.rules.common.findings import Case
 from queuesafe.rules.common.rule import ChangeRule, Checked, Problem, Rule
 
 
-def change_findings(checked: Checked) -> list[Finding]:
+def change_findings(checked: Checked, last: bool) -> list[Finding]:
     """What was reported, and what the rules for a whole change add to it. Each sees those before it."""
     found = list(checked.reported)
     for rule in all_rules().values():
-        if isinstance(rule, ChangeRule) and rule.name not in checked.settings.disable:
+        if (
+            isinstance(rule, ChangeRule)
+            and rule.runs_last == last
+            and rule.name not in checked.settings.disable
+        ):
             for program in checked.programs:
                 program.base.codebase.library.make_room()
             found += list(rule.check(checked._replace(reported=found)))

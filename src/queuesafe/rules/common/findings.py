@@ -34,21 +34,13 @@ def merge(cases: Iterable[Case]) -> list[Finding]:
     """Keeps no case, since each holds on to its syntax trees."""
     surest: dict[tuple[bool, str, str, str | None], Finding] = {}
     affected: dict[tuple[bool, str, str, str | None], set[str]] = {}
-    broken: set[tuple[str, str | None] | None] = set()
     for case in cases:
         problem, rollback = case.problem, case.restoration.rollback
         key = rollback, case.rule, problem.class_name, problem.member
         if key not in surest or (case.severity, surest[key].severity) == ("breaking", "unverified"):
             surest[key] = _finding(case)
         affected.setdefault(key, set()).update(trail.root.name for trail in case.trails)
-        if not rollback:
-            broken |= {(problem.class_name, problem.member), problem.successor}
-    # An edit that breaks old payloads is not reported again for the way back.
-    return [
-        finding._replace(affects=tuple(sorted(affected[key])))
-        for key, finding in surest.items()
-        if finding.severity != "rollout" or (finding.class_name, finding.member) not in broken
-    ]
+    return [finding._replace(affects=tuple(sorted(affected[key]))) for key, finding in surest.items()]
 
 
 def _finding(case: Case) -> Finding:

@@ -72,3 +72,5 @@ class ChangeRule(NamedTuple):
     summary: str
     explanation: str
     check: Callable[[Checked], Iterable[Finding]]
+    # Whether it needs the findings about classes. The other rules may run before those are known.
+    runs_last: bool = False

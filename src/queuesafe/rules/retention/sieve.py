@@ -1,6 +1,6 @@
 """Passes on what the deployed code visibly queues, and asks history only about the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,9 @@ from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change, compare
 from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.rules.common.compare import judge
-from queuesafe.rules.common.findings import Case
+from queuesafe.rules.common.findings import Case, merge
 from queuesafe.rules.queue_abandoned import dropped
 from queuesafe.rules.retention.blame import MAPPING_RULE
 from queuesafe.settings import DEFAULT_RETENTION, FOREVER
@@ -50,7 +51,7 @@ def is_only_accepted(case: Case) -> bool:
 
 
 class Sieve:
-    """For one program. `notes` and `dated` are ready once `cases` has run."""
+    """For one program. `notes` and `broken` are ready once `findings` has run."""
 
     def __init__(self, change: Change, program: Program, remote: "Remote | None" = None) -> None:
         self.change, self.program, self._remote = change, program, remote
@@ -58,6 +59,8 @@ class Sieve:
         program.base.codebase.library.facts.setdefault((Sieve, program.base), self)
         self._proven = Proven()
         self.notes: list[str] = []
+        # The classes and members that break old payloads, and what the head has in their place.
+        self.broken: set[tuple[str, str | None] | None] = set()
         # The findings that history has more to say of: the day from which each is free, if any, and why.
         self.remarks: dict[Identity, tuple[str, str]] = {}
 
@@ -79,9 +82,21 @@ class Sieve:
 
         return Writers(self.change, self.program, self.days, self._remote)
 
-    def cases(self) -> Iterator[Case]:
-        if self.settings.released:
-            self.writers.check_patterns()
+    def findings(self, seen: Callable[[Case], Case]) -> list[Finding]:
+        """About old payloads. `seen` is shown each case behind one."""
+
+        def noted(case: Case) -> Case:
+            self.broken |= {identity(case)[1:], case.problem.successor}
+            return seen(case)
+
+        return [*map(self._dated, merge(map(noted, self._cases())))]
+
+    def rollout_findings(self) -> list[Finding]:
+        """About new payloads on an old worker, for which history plays no part."""
+        way_back = restorations(self.program, self._proven, rollback=True)
+        return [*map(self._dated, merge(case for restoration in way_back for case in judge(restoration)))]
+
+    def _cases(self) -> Iterator[Case]:
         certain: set[Identity] = set()
         waiting: list[Case] = []
         put_off: dict[str, set[Identity]] = {}
@@ -96,9 +111,7 @@ class Sieve:
         self.program.base.codebase.library.users.append(put_off_stale)
         for restoration in map(self._enough_of, restorations(self.program, self._proven)):
             for case in judge(restoration):
-                if restoration.rollback:
-                    yield case
-                elif identity(case) in certain or self._stands_anyway(case, len(waiting) + len(put_off)):
+                if identity(case) in certain or self._stands_anyway(case, len(waiting) + len(put_off)):
                     certain.add(identity(case))
                     if case.problem.certain:
                         self._proven.members |= {
@@ -108,12 +121,11 @@ class Sieve:
                     yield case
                 else:
                     waiting.append(case)
-            if not restoration.rollback:
-                stricter += weakened(restoration)
+            stricter += weakened(restoration)
         for name, wanted in put_off.items():
-            waiting += (
-                case for case in judge(restoration_of(self.program, name)) if identity(case) in wanted
-            )
+            shape = load(self.program.base, name)
+            again = judge(restoration_of(self.program, name, shape)) if shape else ()
+            waiting += (case for case in again if identity(case) in wanted)
         reported = {key[1:] for key in certain}
         stricter = [w for w in dict.fromkeys(stricter) if w not in reported]
         if waiting or stricter:
@@ -121,7 +133,7 @@ class Sieve:
 
             yield from settle(self, waiting, stricter, certain)
 
-    def dated(self, finding: Finding) -> Finding:
+    def _dated(self, finding: Finding) -> Finding:
         finding = finding._replace(affects_more=finding.identity[1:] in self._proven.with_more_jobs)
         if finding.severity == "rollout" or finding.identity not in self.remarks:
             return finding
