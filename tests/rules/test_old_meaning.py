@@ -29,7 +29,7 @@ def meaning_in(repo, text):
         repo.stage(files)
         trees.append(repo.git("write-tree"))
     with opened(compare(*trees), Settings()) as programs:
-        for restoration in (r for r in restorations(programs[0], Proven()) if not r.rollback):
+        for restoration in restorations(programs[0], Proven()):
             for arrival in (a for a in restoration.arrivals if a.prop.name == "x"):
                 meaning = old_meaning(restoration, arrival)
                 return meaning and (show(meaning.value) if meaning.value else "computed")

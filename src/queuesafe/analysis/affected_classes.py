@@ -37,8 +37,7 @@ def restorations(program: Program, proven: Proven, rollback: bool = False) -> It
 
 def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = False) -> Restoration:
     writer, reader = program.sides(rollback)
-    added = partial(newcomers, reader, writer, program.code_paths)
-    return Restoration(writer, reader, name, shape, True, rollback, added)
+    return Restoration(writer, reader, name, shape, True, rollback, partial(newcomers, program))
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:

@@ -1,7 +1,7 @@
 """Which classes a change edits, by name, so that the answer outlives their trees."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -22,20 +22,19 @@ from queuesafe.php.syntax import field, parts
 _OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
 
 
-def newcomers(
-    reader: Revision, writer: Revision, paths: Iterable[str], is_likely: Callable[[bytes], bool]
-) -> list[Class]:
-    """The classes that only the reader has, in those of the changed files whose text passes a test."""
-    before, after = writer.codebase, reader.codebase
-    # A file that declares the same words in the same namespace has the same classes.
-    fresh = (p for p in paths if p in after.snapshot.blobs and _heading(before, p) != _heading(after, p))
-    likely = (
-        p
-        for p in fresh
-        if after.library.exhaustive or is_likely(after.library.search.read(p, after.snapshot))
-    )
-    classes = (declared for file in map(after.file, likely) if file for declared in file.classes)
-    return [declared for declared in classes if not before.find(declared.name)]
+def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Class]:
+    """The classes that only the head has, in those of the changed files whose text passes a test."""
+    base, head, library = program.base.codebase, program.head.codebase, program.head.codebase.library
+
+    def with_other_classes() -> list[str]:
+        """A file that declares the same words in the same namespace has the same classes."""
+        paths = (path for path in program.code_paths if path in head.snapshot.blobs)
+        return [p for p in paths if p not in base.snapshot.blobs or _heading(base, p) != _heading(head, p)]
+
+    fresh = library.fact((newcomers, base, head), with_other_classes)
+    likely = (p for p in fresh if library.exhaustive or is_likely(library.search.read(p, head.snapshot)))
+    classes = (declared for file in map(head.file, likely) if file for declared in file.classes)
+    return [declared for declared in classes if not base.find(declared.name)]
 
 
 def _heading(codebase: Codebase, path: str) -> object:

@@ -25,7 +25,7 @@ from queuesafe.php.flow import Read
 from queuesafe.php.shape import Shape
 from queuesafe.php.values import MIXED, Value, Values
 
-# The classes that only the reader has. It may leave out those whose file's text fails the test.
+# The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
 # Past this, finding all that hold a class would take a second or more.
 FILES_BEFORE_SAMPLE = 150

@@ -43,7 +43,10 @@ class Names:
 
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
-        return not self._stems.isdisjoint(_STEM.findall(_spaced(markup).lower()))
+        text = markup.lower()
+        return any(stem in text for stem in self._stems) and not self._stems.isdisjoint(
+            _STEM.findall(_spaced(text))
+        )
 
 
 def has_cause(text: str, finding: Finding) -> bool:
