@@ -45,4 +45,4 @@ def _is_own(path: str) -> bool:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    return re.fullmatch(pattern, text, re.IGNORECASE | re.DOTALL) is not None
+    return re.fullmatch(f"(?is){pattern}", text) is not None

@@ -1,9 +1,10 @@
 """Finds what stood in an expression's place before its method was edited."""
 
-from bisect import bisect_left
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -65,20 +66,25 @@ class Rewrite:
         return False if body and not body - added and is_addition else None
 
     @cached_property
-    def _edited_nodes(self) -> list[list[Expression]]:
-        """For each side, the nodes that reach into a line which the other side has more or less often."""
+    def _edited_nodes(self) -> list[dict[str, list[tuple[Method, Node]]]]:
+        """For each side and by type, the nodes on a line which the other side has more or less often."""
         sides = self.before, self.after
         was, now = (
             Counter(line.strip() for m in side for line in m.source.raw(m.declaration).split(b"\n"))
             for side in sides
         )
         edited = {line for line in (was - now) + (now - was) if line.strip(b"{}[]();,")}
-        return [[Expression(m, node) for m in side for node in _nodes_on(m, edited)] for side in sides]
+        found = [defaultdict[str, list[tuple[Method, Node]]](list) for _ in sides]
+        for by_type, side in zip(found, sides, strict=True):
+            for method in side:
+                for node in _nodes_on(method, edited):
+                    by_type[node.type].append((method, node))
+        return [*found]
 
     @cached_property
     def _changed_statements(self) -> tuple[Counter[str], Counter[str]]:
         was, now = (
-            Counter(_text(node, method.source) for method, node in side if node.type in _STATEMENTS)
+            Counter(_text(node, method.source) for kind in _STATEMENTS for method, node in side[kind])
             for side in self._edited_nodes
         )
         return now - was, was - now
@@ -87,7 +93,7 @@ class Rewrite:
         """By place, the expressions that no longer stand in a holder of that kind and name."""
         if kind not in self._taken:
             was, now = (
-                [(m, place) for m, node in side if node.type == kind for place in _places(node, m.source)]
+                [(m, place) for m, node in side[kind] for place in _places(node, m.source)]
                 for side in self._edited_nodes
             )
             gone = Counter((p.holder, _text(p.node, m.source)) for m, p in was)
@@ -100,13 +106,14 @@ class Rewrite:
 
 
 def _nodes_on(method: Method, lines: set[bytes]) -> Iterator[Node]:
-    texts = enumerate(method.source.raw(method.declaration).split(b"\n"), method.declaration.start_point.row)
-    rows = [row for row, text in texts if text.strip() in lines]
-    waiting = [method.node] if rows else []
+    texts = method.source.raw(method.declaration).split(b"\n")
+    edges = accumulate((len(text) + 1 for text in texts), initial=method.declaration.start_byte)
+    spans = [span for span, text in zip(pairwise(edges), texts, strict=True) if text.strip() in lines]
+    ends, waiting = [end for _, end in spans], [method.node] if spans else []
     while waiting:
-        node = waiting.pop()
-        at = bisect_left(rows, node.start_point.row)
-        if at < len(rows) and rows[at] <= node.end_point.row:
+        start, end = (node := waiting.pop()).byte_range
+        at = bisect_right(ends, start)
+        if at < len(spans) and spans[at][0] <= end:
             yield node
             waiting += reversed(node.named_children)
 

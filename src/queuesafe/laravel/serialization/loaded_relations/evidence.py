@@ -15,7 +15,7 @@ from queuesafe.php.declarations import Method
 from queuesafe.php.library import File
 from queuesafe.php.mentions import Mention, alongside, has_any
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
+from queuesafe.php.source import decode, encode
 from queuesafe.php.syntax import FUNCTIONS, ancestors
 
 # A function has one of these if it queues something, or is the constructor of what is queued.
@@ -35,6 +35,7 @@ _MAY_QUEUE = (b"dispatch", b"__construct", *(rb"%s(?<!\w%s)\s*\(" % (word, word)
 _BUILT = rb"new\s+(?:\\?\w++\\)*+\\?(\w+)"
 # Read backwards, it starts with a literal, which makes it quick.
 _DISPATCHED_BACKWARDS = rb"hctapsid\s*::\s*(\w+)"
+_PLAIN_RELATION = rb"^[^{]*\{\s*return \$this->(?:has|belongsto|morph)\w*\((?!self|static)(\w+)::class"
 _DECLARES_RELATIONS = alongside(rb"->\s*(?:has(?:one|many)|belongsto|morph)")
 _READS = rb"""\$this\s*->\s*%s\b\s*+(?!\()|load\w*\s*\((?s:.*)['"]%s['".:]"""
 _LOADS_WITH_IT = rb"""with\s*\((?s:.*)['".]%s['".:]"""
@@ -160,7 +161,9 @@ def _relations_to(revision: Revision, model: Shape) -> set[str]:
     for file in revision.codebase.files_naming(model.name, _DECLARES_RELATIONS):
         for shape in filter(None, map(revision.codebase.shape_of, file.classes)):
             for method in (method for method in shape.declared.methods.values() if not method.parameters):
-                found = relation(revision, shape, method.name)
+                other = re.search(_PLAIN_RELATION, _text([method]))
+                is_to_other = other and decode(other[1]) not in file.source.spellings(model.name)
+                found = None if is_to_other else relation(revision, shape, method.name)
                 if found and found.target == model.name:
                     names.add(method.name)
     return names
