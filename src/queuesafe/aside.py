@@ -1,19 +1,31 @@
 """Does part of a very large check in a second process, which starts with all that the first has read."""
 
-import multiprocessing
-import traceback
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TypeVar
 
 from queuesafe.errors import CannotCheck
 
+# A change of so many files takes about a second.
+FILES_BEFORE_SECOND_PROCESS = 300
 Result = TypeVar("Result")
 
 
+def pays(files: int) -> bool:
+    return files >= FILES_BEFORE_SECOND_PROCESS and hasattr(os, "fork")
+
+
+def aside(work: Callable[[], Result], at_once: bool) -> AbstractContextManager[Callable[[], Result]]:
+    """Gives a function for the result, which raises what the work raised. Unless `at_once`, that does it."""
+    return _forked(work) if at_once else nullcontext(work)
+
+
 @contextmanager
-def aside(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Yields what waits for the result, and raises whatever the work raised."""
+def _forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    import multiprocessing
+    import traceback
+
     context = multiprocessing.get_context("fork")
     receiving, sending = context.Pipe(duplex=False)
 

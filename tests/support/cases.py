@@ -84,7 +84,7 @@ def agreed_findings(change, settings=Settings()):  # noqa: B008
         patch("queuesafe.php.library.OUTLINE_NODES", 500),
         patch("queuesafe.php.library.MOST_NODES", 1000),
         patch("queuesafe.php.bodies.SHORTEST", 0),
-        patch("queuesafe.rules.retention.halves.FILES_BEFORE_SECOND_PROCESS", 0),
+        patch("queuesafe.aside.FILES_BEFORE_SECOND_PROCESS", 0),
         patch("queuesafe.git.words.SCANS_BEFORE_INDEX", 0),
     ):
         hurried = find_findings(change, settings)

@@ -1,7 +1,9 @@
 """Holds each finding against the paperwork that the same change adds."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from queuesafe.aside import aside, pays
 from queuesafe.finding import Finding
 from queuesafe.gate.changelog import Changelog
 from queuesafe.gate.ignores import Ignores
@@ -22,9 +24,9 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
     if not gating:
         return Verdict(tuple(Judgement(finding, gating=False) for finding in findings))
     names = Names(gating)
-    changelog = Changelog(change, settings, names)
-    plans = Plans(change, names)
-    ignores = Ignores(change, gating, names)
+    # A comment may be in any changed file, so all are read.
+    with aside(partial(Ignores, change, gating, names), pays(len(change.paths))) as read:
+        changelog, plans, ignores = Changelog(change, settings, names), Plans(change, names), read()
 
     def judged(finding: Finding) -> Judgement:
         if not is_gating(finding, settings):

@@ -66,10 +66,8 @@ class Search:
         self._paths.update((path, None) for path, _ in files)
         vars(self).pop("paths_by_stem", None)
 
-    def share_with_fork(self) -> None:
-        """Builds the index, which both processes then read, and ends the git that only one could talk to."""
+    def build_index(self) -> None:
         self._volumes[0].words.index  # noqa: B018
-        self._head.close()
 
     def close(self) -> None:
         for volume in self._volumes:

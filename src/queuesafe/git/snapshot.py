@@ -31,10 +31,6 @@ class Snapshot:
     def blobs(self) -> dict[str, str]:
         return self._list_blobs()
 
-    def close(self) -> None:
-        """Until the next read."""
-        self._objects.close()
-
     def read(self, path: str) -> bytes | None:
         blob = self.blobs.get(path)
         if blob == ON_DISK:

@@ -102,7 +102,7 @@ class Library:
     def share_with_fork(self) -> None:
         """Each of the two processes then keeps fewer trees, so that together they take no more room."""
         self._most, self._outlines.most = self._most * 3 // 5, self._outlines.most * 3 // 5
-        self.search.share_with_fork()
+        self.search.build_index()
 
     def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
         if key not in self.facts:

@@ -1,13 +1,12 @@
 """A check has two halves that do not depend on each other: old payloads, and the way back with the queues."""
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from queuesafe.analysis.edits import resting_on_constants
 from queuesafe.analysis.programs import Program
+from queuesafe.aside import aside, pays
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.rules.common.compare import change_findings
@@ -18,9 +17,6 @@ from queuesafe.settings import Settings
 
 if TYPE_CHECKING:
     from queuesafe.analysis.history.writers import Remote
-
-# A change of so many files takes a second or more, and so its halves run at the same time.
-FILES_BEFORE_SECOND_PROCESS = 300
 
 
 class _SecondHalf(NamedTuple):
@@ -41,7 +37,10 @@ def findings_in(
     checked, sieves = Checked(change, settings, programs, []), [Sieve(change, p, remote) for p in programs]
     for sieve in sieves if settings.released else ():
         sieve.writers.check_patterns()
-    with _started(partial(_second_half, checked, sieves), () if remote else programs) as finish:
+    at_once = bool(programs) and not remote and pays(sum(len(p.code_paths) for p in programs))
+    if at_once:
+        _share(programs)
+    with aside(partial(_second_half, checked, sieves), at_once) as finish:
         found = [finding for sieve in sieves for finding in sieve.findings(seen)]
         notes = [note for sieve in sieves for note in sieve.notes]
         second = finish()
@@ -60,19 +59,8 @@ def _second_half(checked: Checked, sieves: list[Sieve]) -> _SecondHalf:
     return _SecondHalf(rollouts, found, [note for sieve in sieves for note in sieve.notes])
 
 
-def _started(
-    work: Callable[[], _SecondHalf], programs: Sequence[Program]
-) -> AbstractContextManager[Callable[[], _SecondHalf]]:
-    """In a second process if that pays and the system can fork. Otherwise it runs when it is asked for."""
-    if (
-        not programs
-        or sum(len(p.code_paths) for p in programs) < FILES_BEFORE_SECOND_PROCESS
-        or not hasattr(os, "fork")
-    ):
-        return nullcontext(work)
-    from queuesafe.aside import aside
-
+def _share(programs: Sequence[Program]) -> None:
+    """What both halves need is worked out first, so that their processes hold it only once."""
     for program in programs:
-        resting_on_constants(program)  # Both halves need it.
+        resting_on_constants(program)
     programs[0].base.codebase.library.share_with_fork()
-    return aside(work)
