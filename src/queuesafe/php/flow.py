@@ -1,12 +1,12 @@
 """Follows one property through a class's methods: which reads can see the value that it started with."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.access import CONDITIONAL_CALLS, Access, base_of, may_change, proves_set
+from queuesafe.php.access import CONDITIONAL_CALLS, Access, Kind, base_of, may_change, proves_set
 from queuesafe.php.constants import Constants, Context, only_assignment
 from queuesafe.php.declarations import Method
 from queuesafe.php.method_text import text_of
@@ -45,7 +45,7 @@ class Flow:
     """`known` gives values to other properties, so that a branch on `$this->payloadVersion` is followed.
 
     With `holds`, the property starts with that value, and a read is `checked` where the code may have
-    ruled it out or changed it.
+    ruled it out or changed it. No call is followed after an unchecked read of a kind that is `enough`.
     """
 
     def __init__(
@@ -55,11 +55,12 @@ class Flow:
         calls: Callable[[Method], Mapping[Node, Method]],
         known: Mapping[str, Value] | None = None,
         holds: Value | None = None,
+        enough: Container[Kind] = (),
     ) -> None:
         if holds:
             spellings = (m.source.code(access.node) for m, found in accesses.items() for access in found)
             known = {**(known or {}), **dict.fromkeys(spellings, holds)}
-        self.holds = holds
+        self.holds, self.enough = holds, enough
         self.constants, self.accesses, self.calls, self.known = constants, accesses, calls, known
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
@@ -142,6 +143,8 @@ class _Walk:
             reads[access.node] = Read(
                 access, self._source, f"{self._method.name}()", state == NOT_NULL, self._method
             )
+        if state == UNTOUCHED and access.kind in self._flow.enough:
+            self._flow.relevant = set()
         is_changed = self._flow.holds and (access.kind == "update" or may_change(access.node, self._source))
         return NOT_NULL if is_changed or access.kind in ("fill", "append") else state
 

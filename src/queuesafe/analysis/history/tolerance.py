@@ -14,7 +14,8 @@ from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.worker.reads import fails_when_unset, worker_reads
-from queuesafe.php.declarations import Property
+from queuesafe.php.access import Kind
+from queuesafe.php.declarations import Class, Property
 from queuesafe.php.flow import Read
 from queuesafe.php.members import seemingly_written
 from queuesafe.php.shape import Shape
@@ -25,7 +26,7 @@ _GUARD = rb"\?\?|\?->|isset\s*\(|empty\s*\(|array_key_exists|Arr::(?:get|has)|da
 _CONVERSION = rb"is_\w+\s*\(|instanceof|\((?:int|float|string|array|bool)\)|Arr::wrap"
 _KEYS = rb"""(?:\s*\[\s*['"][^'"]*['"]\s*\])+"""
 # The more a read demands of a value, the more older payloads it fails on.
-_DEMAND = {"test": 1, "read": 2, "update": 2, "use": 3}
+_DEMAND: dict[Kind, int] = {"test": 1, "read": 2, "update": 2, "use": 3}
 
 
 class Weakened(NamedTuple):
@@ -105,9 +106,13 @@ def _is_stricter(restoration: Restoration, new: Shape, old: Property, now: Prope
     default = default_of(writer, old)
     if is_narrower or (default and default != default_of(reader, now)):
         return True
-    demanded = _demands(worker_reads(writer, restoration.old, old))
-    has_keys = re.search(re.escape(encode(now.name)) + _KEYS, restoration.edited_text[1])
-    if has_keys or demanded[b""] < _DEMAND["use"]:
+    has_keys = any(
+        encode(now.name) in _with_keys(reader, c) for c in (*restoration.old.lineage, *new.lineage)
+    )
+    most = _most_demanded(reader, new, now)
+    enough = [] if has_keys else [kind for kind, demand in _DEMAND.items() if demand >= most]
+    demanded = _demands(worker_reads(writer, restoration.old, old, enough=enough))
+    if has_keys or demanded[b""] < most:
         after = _demands(worker_reads(reader, new, now))
         if any(demand > demanded.get(keys, 0) for keys, demand in after.items()):
             return True
@@ -115,6 +120,19 @@ def _is_stricter(restoration: Restoration, new: Shape, old: Property, now: Prope
     checks = [_GUARD] * (len(demanded) > 1) + [_CONVERSION] * is_open
     (was, stays), name = restoration.edited_text, encode(old.name)
     return any(_guards(stays, name, check) < _guards(was, name, check) for check in checks)
+
+
+@remembered
+def _with_keys(revision: Revision, declared: Class) -> set[bytes]:
+    """The properties from which a key is read."""
+    return set(re.findall(rb"->\s*([\w\x80-\xff]++)(?=%s)" % _KEYS, declared.source.raw(declared.node)))
+
+
+def _most_demanded(revision: Revision, shape: Shape, prop: Property) -> int:
+    """Without following any guard. Other classes may do anything with a public property."""
+    code = behaviour(revision, shape)
+    kinds = (access.kind for method in code.touching(prop) for access in code.accesses_to(method, prop))
+    return _DEMAND["use" if prop.visibility == "public" or "use" in kinds else "read"]
 
 
 def _demands(reads: list[Read]) -> dict[bytes, int]:

@@ -1,7 +1,7 @@
 """Where worker-side code reads a property before it has given it a value."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -10,7 +10,7 @@ from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.serialization.given_values import may_be_instance
 from queuesafe.laravel.worker.views import view_reads
-from queuesafe.php.access import Access, classify
+from queuesafe.php.access import Access, Kind, classify
 from queuesafe.php.behaviour import Behaviour
 from queuesafe.php.constants import Context
 from queuesafe.php.declarations import Method, Property
@@ -45,13 +45,14 @@ def worker_reads(
     on_restore: Method | None = None,
     known: Mapping[str, Value] | None = None,
     writer: Revision | None = None,
+    enough: Container[Kind] = (),
 ) -> list[Read]:
     """`carriers` are the classes that hold or receive the object. `on_restore` runs before all else.
 
     `writer` is the revision that queued it, if that is another.
     """
     code = behaviour(revision, shape)
-    flow, state = own_flow(revision, shape, prop, on_restore, known)
+    flow, state = own_flow(revision, shape, prop, on_restore, known, enough=enough)
     if _getter(shape, prop):
         return list(flow.reads.values())
     asked = [method for method in lifecycle(revision, shape).at_dispatch if method in flow.relevant]
@@ -80,10 +81,11 @@ def own_flow(
     on_restore: Method | None = None,
     known: Mapping[str, Value] | None = None,
     holds: Value | None = None,
+    enough: Container[Kind] = (),
 ) -> tuple[Flow, int]:
     """The reads in the class's own code, and the state in which other code finds the property."""
     code = behaviour(revision, shape)
-    flow = Flow(revision.constants, code.around(prop), code.calls, known, holds)
+    flow = Flow(revision.constants, code.around(prop), code.calls, known, holds, enough)
     state, getter = flow.run(on_restore), _getter(shape, prop)
     for entry in [getter] if getter else lifecycle(revision, shape).entries:
         flow.run(entry, state)

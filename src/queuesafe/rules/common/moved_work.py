@@ -57,10 +57,14 @@ def moved_computation(restoration: Restoration, new: Shape, arrival: Arrival) ->
 
 
 def _alike(methods: Iterable[Method], wanted: Expression) -> list[Expression]:
-    word = max(re.findall(rb"\w+", wanted.method.source.raw(wanted.node)), key=len, default=b"")
+    word = max(re.findall(rb"\b(?!this\b)\w+", wanted.method.source.raw(wanted.node)), key=len, default=b"")
     near = (method for method in methods if word in method.source.raw(method.declaration))
-    found = (Expression(m, node) for m in near for node in descendants(m.node, wanted.node.type))
-    return [expression for expression in found if _plain(expression.code) == _plain(wanted.code)]
+    nodes = ((m, node) for m in near for node in descendants(m.node, wanted.node.type))
+    found, code = (
+        (Expression(m, node) for m, node in nodes if word in m.source.raw(node)),
+        _plain(wanted.code),
+    )
+    return [expression for expression in found if _plain(expression.code) == code]
 
 
 def _on_worker(revision: Revision, shape: Shape) -> list[Method]:
