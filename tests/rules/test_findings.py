@@ -118,3 +118,37 @@ def test_the_search_for_heirs_ends_once_they_can_only_repeat_a_finding(here):
 
     [finding] = gating(here, family("public $a = «1→2»;", 200))
     assert finding.affects_more and 10 < len(finding.affects) < 100
+
+
+def much_named_model(holders):
+    pages = (
+        f"--- Page{n}\nclass Page{n} {{ function show(\\App\\Order $order) {{}} }}\n" for n in range(160)
+    )
+    return "--- Order\n«class Order extends Model {}→»\n" + "".join(pages) + holders
+
+
+def test_the_search_for_what_holds_a_much_named_class_ends_at_the_plainest_jobs(here):
+    [finding] = gating(
+        here,
+        much_named_model(
+            "--- Ship\n" + JOB.format("Ship", "", "public Order $order;")
+            + "--- Cart\nclass Cart { public Order $order; }\n"
+            + "--- Pay\n" + JOB.format("Pay", "", "public Cart $cart;")
+            + "--- S\nclass S { function send() { Ship::dispatch(); Pay::dispatch(); } }\n"
+        ),
+    )  # fmt: skip
+
+    assert (finding.rule, finding.affects, finding.affects_more) == ("class-removed", ("App\\Ship",), True)
+
+
+def test_a_much_named_class_that_no_job_plainly_holds_is_searched_for_in_full(here):
+    [finding] = gating(
+        here,
+        much_named_model(
+            "--- Cart\nclass Cart { public Order $order; }\n"
+            + "--- Pay\n" + JOB.format("Pay", "", "public Cart $cart;")
+            + "--- S\nclass S { function send() { Pay::dispatch(); } }\n"
+        ),
+    )  # fmt: skip
+
+    assert (finding.affects, finding.affects_more) == (("App\\Pay",), False)

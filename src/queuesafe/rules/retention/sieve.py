@@ -154,7 +154,7 @@ class Sieve:
         return [finding for finding in findings if finding not in own] + sifted(self, own, lost)
 
     def _enough_of(self, restoration: Restoration) -> Restoration:
-        """More trails to a class that is gone would only name more jobs, once its finding is sure to stand."""
+        """More trails to a class that is gone would only name more jobs, once its finding stands."""
         part = restoration.by_plainest_trails()
         cases = [*judge(part)] if part else []
         if part and cases and all(case.problem.certain and self._stands_anyway(case, 0) for case in cases):
