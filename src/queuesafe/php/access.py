@@ -45,9 +45,10 @@ _BY_REFERENCE = (
     *("data_set", "data_fill", "data_forget", "set", "forget", "pull"),
 )
 _LONGEST_TARGET = 300
-# An assignment's sign, perhaps after keys or the rest of a `[...] =`. A comment may hide one.
+# An assignment's sign, perhaps after keys or the rest of a `[...] =`. What cannot be skipped may hide one.
 _UP_TO_A_WRITE = re.compile(
-    rb"(?:[\[,\])](?:[^;{=/]++|=>|==+)*+)?(?:[-+*.%|&^?<>]*=(?![=>])|/|(?<=\+\+|--)|\+\+|--|\Z)"
+    rb"""(?:[\[,\])](?:[^;{=/#'"]++|'[^'\\]*+'|"[^"\\]*+"|=>|==+)*+)?"""
+    rb"""(?:[-+*.%|&^?<>]*=(?![=>])|[/#'"]|(?<=\+\+|--)|\+\+|--|\Z)|\[[^\]]*\{"""
 )
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
 
