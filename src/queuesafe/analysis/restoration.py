@@ -172,11 +172,7 @@ class Restoration:
 
     def assigned(self, slot: Slot) -> Assigned:
         """What the writer puts in a slot, before any default is left out."""
-        return (
-            assigned(self.writer, self.old, slot.prop)
-            if slot.prop
-            else Assigned(slot.values, True, None, None)
-        )
+        return assigned(self.writer, self.old, slot.prop) if slot.prop else Assigned(slot.values, True, None)
 
     def travels_in(self, group: str, trait: str) -> bool:
         """Whether payloads have a place in a `batch` or a `chain`, which the trait keeps for them."""

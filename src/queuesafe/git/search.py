@@ -9,7 +9,7 @@ from queuesafe.git.checkout_form import checked_out, converted_paths, refuse_sta
 from queuesafe.git.objects import unreadable
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
 from queuesafe.git.unpacked import Unpacked
-from queuesafe.git.words import Words, word_offsets
+from queuesafe.git.words import Words
 
 
 def stem(path: str) -> str:
@@ -87,15 +87,14 @@ class Search:
         """The files of a snapshot that have a lower-case word."""
         return [volume.files[number][0] for volume, number in self._holding(word, snapshot)]
 
-    def mentions(
+    def texts_with(
         self, word: bytes, snapshot: Snapshot, among: Container[str] | None = None
-    ) -> Iterator[tuple[str, bytes, list[int]]]:
-        """For each of those files: its path, its lower-case text and the word's offsets."""
+    ) -> Iterator[tuple[str, bytes]]:
+        """For each of those files, its path and its lower-case text."""
         for volume, number in self._holding(word, snapshot):
             path = volume.files[number][0]
             if among is None or path in among:
-                text = volume.words.text(number)
-                yield path, text, [*word_offsets(text, word)]
+                yield path, volume.words.text(number)
 
     def lowered(self, path: str, snapshot: Snapshot) -> bytes:
         blob = snapshot.blobs.get(path, "")

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from queuesafe.git.snapshot import Snapshot
+from queuesafe.git.words import word_offsets
 from queuesafe.php.composer import Package
 from queuesafe.php.declarations import Class, read_classes
 from queuesafe.php.headings import declared_words, may_have_factory, namespaces, supertype_words
@@ -98,7 +99,7 @@ class Codebase:
             return [mention for mention in self._mentions[key] if among is None or mention.path in among]
         *namespace, word = encode(key).split(b"\\")
         takes_all = not namespace or self.library.exhaustive
-        found = [m for m in self._search(word, among) if takes_all or within_reach(m, namespace)]
+        found = [*self._search(word, among, bool if takes_all else within_reach(namespace, word))]
         return found if among is not None else self._mentions.setdefault(key, found)
 
     def paths_with(self, word: str) -> list[str]:
@@ -174,9 +175,12 @@ class Codebase:
             self.library.search.expect(len(self._children[parent]))
         return self._children[parent]
 
-    def _search(self, word: bytes, among: Container[str] | None = None) -> Iterator[Mention]:
-        for path, text, offsets in self.library.search.mentions(word, self.snapshot, among):
-            yield Mention(path, text, [(at, at + len(word)) for at in offsets])
+    def _search(
+        self, word: bytes, among: Container[str] | None = None, is_wanted: Callable[[bytes], object] = bool
+    ) -> Iterator[Mention]:
+        for path, text in self.library.search.texts_with(word, self.snapshot, among):
+            if is_wanted(text):
+                yield Mention(path, text, [(at, at + len(word)) for at in word_offsets(text, word)])
 
     def _passing(self, mentions: Iterable[Mention], test: Test) -> Iterator[File]:
         return filter(

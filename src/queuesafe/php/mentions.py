@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from queuesafe.git.words import word_offsets
-
 _ALIAS = re.compile(rb"\s+as\s")
 _LONGEST_HEADING = 2000
 _HEADING = rb"(?:\w+ )*class \w+ extends [\w\\]*"
@@ -58,18 +56,10 @@ def preceded_by(*keywords: bytes) -> Test:
     return test
 
 
-def within_reach(mention: Mention, namespace: list[bytes]) -> bool:
+def within_reach(namespace: list[bytes], word: bytes) -> Callable[[bytes], object]:
     """A file that names a class writes its namespace's last part before it, or is in or imports that one."""
-    text, last = mention.text, namespace[-1]
-    if any(text.endswith((last + b"\\", last + b"\\\\"), 0, start) for start, _ in mention.spans):
-        return True
-    lead = b"\\".join([*namespace[:-1], b""])
-    return any(
-        text.startswith(b"\\{", at + len(last))
-        or _ALIAS.match(text, at + len(last))
-        or (text.endswith(lead, 0, at) and not text.startswith(b"\\", at + len(last)))
-        for at in word_offsets(text, last)
-    )
+    last, whole, word = map(re.escape, (namespace[-1], b"\\".join(namespace), word))
+    return re.compile(rb"%s(?:\\\\?%s|\\\{|\s+as\s|(?<=%s)(?![\w\\]))" % (last, word, whole)).search
 
 
 def as_value(mention: Mention) -> bool:

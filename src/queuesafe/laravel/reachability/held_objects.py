@@ -107,23 +107,20 @@ def keeping(revision: Revision, handover: Handover) -> Iterator[Link]:
             yield Link("property", holder, state, prop=prop)
 
 
-@remembered
-def bearing_on(revision: Revision, holder: Shape, prop: Property) -> list[tuple[Class, Span]]:
+def bearing_on(revision: Revision, holder: Shape, prop: Property) -> list[Property | Method]:
     """The members that can name what a property holds: its declaration, and those that write it."""
-    found = [(prop.owner, documented_span(prop.declaration))]
     if not has_open_type(revision, prop):
-        return found
+        return [prop]
     writers = _writers_in_lineage(revision, holder)
     # A constructor may hand a value to a parent's, or to a helper.
-    for method in dict.fromkeys([*writers.get(prop.name, ()), *writers.get("", ())]):
-        found += _feeding(revision, method)
-    return [*dict.fromkeys(found)]
+    return [prop, *writers.get(prop.name, ()), *writers.get("", ())]
 
 
 @remembered
-def _feeding(revision: Revision, method: Method) -> list[tuple[Class, Span]]:
-    spans = feeding(File(method.source, [method.owner]), [method.declaration.start_byte])
-    return [(method.owner, span) for span in (*spans, documented_span(method.declaration))]
+def spans_of(revision: Revision, member: Property | Method) -> list[Span]:
+    """With its docblock, and for a method with the members that it takes values from."""
+    file, own = File(member.source, [member.owner]), documented_span(member.declaration)
+    return [own] if isinstance(member, Property) else [own, *feeding(file, [member.declaration.start_byte])]
 
 
 @remembered

@@ -16,15 +16,15 @@ from queuesafe.laravel.reachability.held_objects import (
     held,
     keeping,
     own_types,
+    spans_of,
 )
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled, may_register, registrations
 from queuesafe.laravel.reachability.narrowing import naming_files, stored_heirs
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.reachability.queued_classes import has_role
-from queuesafe.php.declarations import Class, Property
+from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.members import names_class
-from queuesafe.php.parser import Span
 from queuesafe.php.references import Reference, references
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
@@ -102,20 +102,20 @@ def _users(revision: Revision, type_: Class) -> list[_User]:
         if names_it(field(declared.node, "body").byte_range):
             for holder in stored_heirs(revision, declared):
                 found = near.setdefault(holder, {})
-                for span, props in _by_member(revision, holder).get(declared, {}).items():
-                    if names_it(span):
+                for member, props in _by_member(revision, holder).get(declared, {}).items():
+                    if any(map(names_it, spans_of(revision, member))):
                         found |= dict.fromkeys(prop for prop in props if _admits(revision, prop, type_))
     users = (_User(h, [*props], bool(handled(revision, h) or contract(h))) for h, props in near.items())
     return [user for user in users if user.near or user.receives]
 
 
 @remembered
-def _by_member(revision: Revision, holder: Shape) -> dict[Class, dict[Span, list[Property]]]:
+def _by_member(revision: Revision, holder: Shape) -> dict[Class, dict[Property | Method, list[Property]]]:
     """For each member of a class and its supertypes, the properties that it bears on."""
-    found: dict[Class, dict[Span, list[Property]]] = {}
+    found: dict[Class, dict[Property | Method, list[Property]]] = {}
     for prop in (prop for prop in properties(revision, holder) if not prop.source.is_stub):
-        for declared, span in bearing_on(revision, holder, prop):
-            found.setdefault(declared, {}).setdefault(span, []).append(prop)
+        for member in bearing_on(revision, holder, prop):
+            found.setdefault(member.owner, {}).setdefault(member, []).append(prop)
     return found
 
 

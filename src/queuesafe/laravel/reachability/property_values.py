@@ -1,6 +1,7 @@
 """What a property holds at the moment when its object is queued."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -30,12 +31,16 @@ class Assigned(NamedTuple):
     always: bool
     # The constructor's parameter that it is taken from.
     parameter: Parameter | None
-    # What the constructor gives it when the caller says nothing.
-    usual: Value | None
+    find_usual: Callable[[], Value | None] = lambda: None
     # The constructor's own expression for it, where that is not a parameter.
     expression: str = ""
     # Whether no write is visible, so that the values are only those that the declaration admits.
     presumed: bool = False
+
+    @property
+    def usual(self) -> Value | None:
+        """What the constructor gives it when the caller says nothing. That takes running it on paper."""
+        return self.find_usual()
 
 
 @remembered
@@ -68,13 +73,16 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     always = bool(writes) and _is_always_written(revision, shape, prop)
     origin = _origin(revision, shape, writes)
     if origin is None:
-        return Assigned(values, always, None, None, presumed=presumed)
+        return Assigned(values, always, None, presumed=presumed)
     method, given = origin
     parameter = _parameter_in(given, method)
     if parameter and MIXED in values and len(writes) == 1 and method != writes[0][0]:
         # An untyped parameter of a parent or a helper holds what the constructor hands it.
         values = _within(inference.values(given, Context(method.source, method.host)), declared, prop)
-    usual = usual_state(revision, shape).get(prop.name) if always else None
+
+    def usual() -> Value | None:
+        return usual_state(revision, shape).get(prop.name) if always else None
+
     expression = "" if parameter or len(writes) > 1 else method.source.code(given)
     return Assigned(values, always, parameter if method == constructor else None, usual, expression)
 

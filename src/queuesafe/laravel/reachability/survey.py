@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.closures import storing_sinks
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.held_objects import (
@@ -12,6 +12,7 @@ from queuesafe.laravel.reachability.held_objects import (
     bearing_on,
     held,
     parameters_of,
+    spans_of,
     takes,
 )
 from queuesafe.laravel.reachability.listeners import handled
@@ -26,6 +27,7 @@ from queuesafe.laravel.reachability.sightings import (
     given_to_constructors,
     given_to_storing_calls,
 )
+from queuesafe.php.declarations import Method, Property
 from queuesafe.php.library import Library
 from queuesafe.php.members import class_words
 from queuesafe.php.shape import Shape
@@ -35,6 +37,11 @@ from queuesafe.php.source import encode, fold, short
 def make_survey(revision: Revision, earlier: Survey | None) -> Survey:
     """Given that of another revision, it looks only at the files that differ."""
     return _Surveyor(revision, earlier).run()
+
+
+@remembered
+def _named(revision: Revision, member: Property | Method) -> set[str]:
+    return {name for span in spans_of(revision, member) for name in class_words(member.owner, span)}
 
 
 class _Surveyor:
@@ -117,7 +124,7 @@ class _Surveyor:
             prop
             for prop in own
             if any(
-                map(self._is_news, {n for at in bearing_on(revision, shape, prop) for n in class_words(*at)})
+                self._is_news(name) for m in bearing_on(revision, shape, prop) for name in _named(revision, m)
             )
         )
         values = action_arguments(revision, shape).union(*(held(revision, shape, prop) for prop in telling))
