@@ -26,6 +26,7 @@ def opened(change: Change, settings: Settings, folder: str | None = None) -> "It
         yield []
         return
 
+    change.base.list_ahead()
     from queuesafe.git.search import Search
 
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION))

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import IO
 
@@ -35,11 +35,20 @@ def failure(command: str, stderr: bytes) -> CannotCheck:
 
 
 def git(*args: str) -> str:
+    return begin(*args)()
+
+
+def begin(*args: str) -> Callable[[], str]:
+    """git runs while Python goes on. The function waits for what it prints."""
     process = start(*args)
-    stdout, stderr = process.communicate()
-    if process.returncode:
-        raise failure(args[0], stderr)
-    return os.fsdecode(stdout)
+
+    def output() -> str:
+        stdout, stderr = process.communicate()
+        if process.returncode:
+            raise failure(args[0], stderr)
+        return os.fsdecode(stdout)
+
+    return output
 
 
 def ask(*args: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from queuesafe.errors import CannotCheck
 from queuesafe.git.objects import Objects
-from queuesafe.git.run import git, work_tree_root
+from queuesafe.git.run import begin, git, work_tree_root
 
 # Heads that are not commits. Neither can be the name of a revision.
 INDEX = "<index>"
@@ -31,12 +31,27 @@ class Snapshot:
     def blobs(self) -> dict[str, str]:
         return self._list_blobs()
 
+    def list_ahead(self) -> None:
+        """Says that `blobs` will soon be asked for."""
+
     def read(self, path: str) -> bytes | None:
         blob = self.blobs.get(path)
         if blob == ON_DISK:
             with open(on_disk(path), "rb") as file:
                 return file.read()
         return self._objects.read(blob, path) if blob else None
+
+
+class _Tree(Snapshot):
+    def __init__(self, revision: str, objects: Objects) -> None:
+        super().__init__(revision, lambda: _blobs_in(self._listing()), objects)
+
+    def list_ahead(self) -> None:
+        self._listing  # noqa: B018
+
+    @cached_property
+    def _listing(self) -> Callable[[], str]:
+        return begin("ls-tree", "-rz", "--full-tree", self.revision)
 
 
 class Change(NamedTuple):
@@ -50,7 +65,7 @@ def compare(base: str, head: str) -> Change:
     """The change from a commit or tree to another, to INDEX or to WORK_TREE."""
     objects = Objects()
     edits = _edits(base, head)
-    before = Snapshot(base, lambda: _list_tree(base), objects)
+    before = _Tree(base, objects)
     after = Snapshot(head, lambda: {p: blob for p, blob in (before.blobs | edits).items() if blob}, objects)
     return Change(before, after, tuple(edits))
 
@@ -62,8 +77,8 @@ def on_disk(path: str) -> str:
     return os.path.join(root, path)
 
 
-def _list_tree(tree: str) -> dict[str, str]:
-    entries = (entry.partition("\t") for entry in git("ls-tree", "-rz", "--full-tree", tree).split("\0"))
+def _blobs_in(listing: str) -> dict[str, str]:
+    entries = (entry.partition("\t") for entry in listing.split("\0"))
     return {path: about[len("100644 blob ") :] for about, _, path in entries if about[:3] == _REGULAR_FILE}
 
 

@@ -9,6 +9,8 @@ from queuesafe.errors import CannotCheck
 from queuesafe.git.objects import fetch_promised
 from queuesafe.git.run import start
 
+_LONGEST_HEADER = 100
+
 
 class Unpacked:
     """Starts git at once, so that it works while Python is still loading the parser."""
@@ -25,10 +27,13 @@ class Unpacked:
         if blob not in self._extents:
             return None
         offset, size = self._extents[blob]
+        return self._read_at(offset, min(size, most))
+
+    def _read_at(self, offset: int, size: int) -> bytes:
         if hasattr(os, "pread"):  # Where a process can fork, both would move the one position.
-            return os.pread(self._output.fileno(), min(size, most), offset)
+            return os.pread(self._output.fileno(), size, offset)
         self._output.seek(offset)
-        return self._output.read(min(size, most))
+        return self._output.read(size)
 
     def close(self) -> None:
         with self._git, self._output:
@@ -60,12 +65,12 @@ class Unpacked:
         _, errors = self._git.communicate()
         if self._git.returncode:
             self._blame_machine(errors)
-        self._output.seek(0)
-        extents = {}
-        while header := self._output.readline().split():
-            if len(header) == 3:
-                extents[header[0].decode()] = self._output.tell(), int(header[2])
-                self._output.seek(int(header[2]) + 1, os.SEEK_CUR)
+        extents, at = {}, 0
+        while line := self._read_at(at, _LONGEST_HEADER).partition(b"\n")[0]:
+            at += len(line) + 1
+            if len(header := line.split()) == 3:
+                extents[header[0].decode()] = at, (size := int(header[2]))
+                at += size + 1
         return extents
 
     def _blame_machine(self, errors: bytes) -> None:

@@ -12,7 +12,7 @@ from queuesafe.php.destinations import Destination, destinations, receiver_text
 from queuesafe.php.members import feeding
 from queuesafe.php.parser import Span
 from queuesafe.php.references import Reference, references
-from queuesafe.php.source import Source, short
+from queuesafe.php.source import Source
 from queuesafe.php.syntax import CALLS, CLOSURES
 
 
@@ -62,8 +62,7 @@ def _queues(destination: Destination, source: Source) -> bool:
 def near_storing_calls(revision: Revision, name: str, is_wanted: Callable[[str], bool]) -> list[Reference]:
     """The references to a class, in the files wanted, from which a value can reach a call that stores it."""
     codebase = revision.codebase
-    paths = set(filter(is_wanted, codebase.paths_with(short(name))))
-    files = filter(None, (codebase.file(mention.path) for mention in codebase.mentions(name, paths)))
+    files = filter(None, (codebase.file(m.path) for m in codebase.mentions(name) if is_wanted(m.path)))
     return [r for file in files for r in references(file, name, queueing_members(revision, file.source.path))]
 
 
