@@ -40,7 +40,7 @@ def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given
         elif method in building and state.parameter and (parameter or len(writes) == 1):
             yield from _by_builders(revision, shape, state.parameter)
         elif parameter and method not in building:
-            yield from _by_setter(revision, shape, method, parameter)
+            yield from _by_setter(revision, shape, [method], parameter)
         else:
             yield Given(access.other, context)
     if prop.visibility == "public":
@@ -65,10 +65,23 @@ def _by_builders(revision: Revision, shape: Shape, parameter: Parameter) -> Iter
         yield Given(None, Context(constructor.source, constructor.host))
 
 
-def _by_setter(revision: Revision, shape: Shape, setter: Method, parameter: Parameter) -> Iterator[Given]:
+def _by_setter(
+    revision: Revision, shape: Shape, setters: list[Method], parameter: Parameter
+) -> Iterator[Given]:
+    """The parameter is that of the last setter, which hands it on to those before it."""
+    code, setter = behaviour(revision, shape), setters[-1]
     for node, context in _members_named(revision, shape, setter.name):
-        if node.type in METHOD_CALLS:
+        if node.type in METHOD_CALLS and context.source.raw(field(node, "object")) != b"$this":
             yield _argument(node, context, setter, parameter)
+    if setter.public and not callers(revision, shape):
+        yield Given(None, Context(setter.source, setter.host))
+    for caller in (method for method in lifecycle(revision, shape).before if method not in setters):
+        calls = (name.parent for name, callee in code.calls(caller).items() if callee == setter)
+        for call in (call for call in calls if call and call.type in CALLS):
+            given = _argument(call, Context(caller.source, caller.host), setter, parameter)
+            text = given.node and caller.source.text(given.node)
+            passed_on = next((p for p in caller.parameters if f"${p.name}" == text), None)
+            yield from _by_setter(revision, shape, [*setters, caller], passed_on) if passed_on else [given]
 
 
 def _by_assignment(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given]:
