@@ -30,10 +30,6 @@ def words_in(text: bytes) -> list[bytes]:
     return text.translate(_WORDS_ONLY).replace(b"$", b" $").split()
 
 
-def has_word(text: bytes, *words: bytes) -> bool:
-    return any(word in text and next(word_offsets(text, word), None) is not None for word in words)
-
-
 class _Index(NamedTuple):
     by_name: dict[bytes, MutableSequence[int]]
     # Each text's other words, once each, and where each text's end.
@@ -61,7 +57,8 @@ class Words:
         return self._kept[number] if number < len(self._kept) else self._load(number)
 
     def _scan(self, word: bytes) -> list[int]:
-        return [n for n, text in enumerate(self._texts()) if word in text and has_word(text, word)]
+        texts = enumerate(self._texts())
+        return [n for n, text in texts if word in text and next(word_offsets(text, word), None) is not None]
 
     def _look_up(self, word: bytes) -> Sequence[int]:
         by_name, words, ends = self.index

@@ -29,6 +29,7 @@ class Behaviour:
         for method in waiting:
             # Any other call is of a method that is here already, so its body need not be parsed.
             text = text_of(method)
+            # In the class's own method, `self::` means what `$this->` does.
             is_scoped = text.scopes - {b"self"} if method.host == self.shape.declared else text.scopes
             if is_scoped or not outlined.isdisjoint(text.folded):
                 waiting += [

@@ -141,7 +141,9 @@ class Codebase:
             return True
         words = list(self.supertype_words(path))
         for above in words:
-            homes = self.library.search.paths_by_stem.get(decode(above), ())
+            homes = self.library.search.paths_by_stem.get(decode(above)) or [
+                other for other in self.paths_with(decode(above)) if above in self.declared_words(other)
+            ]
             words += {further for home in homes for further in self.supertype_words(home)} - {*words}
         return encode(word).lower() in words
 

@@ -10,7 +10,7 @@ _LONGEST_HEADING = 2000
 _HEADING = rb"(?:\w+ )*class \w+ extends [\w\\]*"
 KEYWORDS = frozenset(
     "return as use public protected private readonly var throw clone yield echo print global new case else "  # noqa: SIM905
-    "and or instanceof parent class function fn static const extends implements".split()
+    "and or instanceof parent class function fn static final abstract const extends implements".split()
 )
 
 

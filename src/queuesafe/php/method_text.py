@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import cast
 
-from queuesafe.git.words import has_word, word_offsets
+from queuesafe.git.words import word_offsets
 from queuesafe.php.access import Access, may_be_written
 from queuesafe.php.declarations import Method
 from queuesafe.php.source import decode, encode, fold
@@ -30,7 +30,7 @@ class MethodText:
         self.computed = {{b"(": "call", b"=": "write", None: "read"}[use[1]] for use in uses}
         if content.find(b"get_object_vars", start, end) >= 0 and re.search(_ALL_AT_ONCE, content[start:end]):
             self.computed.add("read")
-        self.scopes = {word for word in (b"parent", b"self") if has_word(lowered[start:end], word)}
+        self.scopes = {word for word in (b"parent", b"self") if any(word_offsets(lowered, word, start, end))}
         # Filled in from the tree, as they are asked for.
         self.accesses: dict[str, list[Access]] = {}
         self._written: dict[str, bool] = {}

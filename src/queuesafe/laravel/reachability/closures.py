@@ -38,7 +38,9 @@ def queued_closures(revision: Revision, path: str) -> list[Node]:
         for span in queueing_members(revision, path)
         for word in (b"function", b"fn")
         for at in word_offsets(source.lowered, word, *span)
-        if not source.lowered[at + len(word) : at + len(word) + 2].lstrip().isalpha()
+        if not source.lowered[at + len(word) : at + len(word) + 2]
+        .lstrip()
+        .isalpha()  # A closure has no name.
     )
     closures = dict.fromkeys(node for node in keywords if node and node.type in CLOSURES)
     # Only the first call counts: the closure in `Bus::batch($ids->map(fn ...))` runs at once.

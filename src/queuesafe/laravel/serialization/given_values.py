@@ -47,6 +47,16 @@ def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given
         yield from _by_assignment(revision, shape, prop)
 
 
+def is_set_unseen(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """Whether it has a setter, in a class that no code in this repository builds."""
+    code = behaviour(revision, shape)
+    building = code.reach([shape.methods.get("__construct")])
+    writers = (method for method, _ in code.writes(lifecycle(revision, shape).before, prop))
+    return any(method.parameters and method not in building for method in writers) and not callers(
+        revision, shape
+    )
+
+
 def _is_changed(method: Method, parameter: Parameter) -> bool:
     mentions = method.source.variables(f"${parameter.name}", method.body or method.node)
     return any(classify(node, method.source).kind in ("assign", "append", "update") for node in mentions)
@@ -73,8 +83,6 @@ def _by_setter(
     for node, context in _members_named(revision, shape, setter.name):
         if node.type in METHOD_CALLS and context.source.raw(field(node, "object")) != b"$this":
             yield _argument(node, context, setter, parameter)
-    if setter.public and not callers(revision, shape):
-        yield Given(None, Context(setter.source, setter.host))
     for caller in (method for method in lifecycle(revision, shape).before if method not in setters):
         calls = (name.parent for name, callee in code.calls(caller).items() if callee == setter)
         for call in (call for call in calls if call and call.type in CALLS):

@@ -97,11 +97,11 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
 
 def _is_given_as_before(restoration: Restoration, slot: Slot) -> bool:
     """Whether each expression of unknown type still goes to the property, whose type vouches for it."""
-    from queuesafe.laravel.serialization.given_values import given_to
+    from queuesafe.laravel.serialization.given_values import given_to, is_set_unseen
 
     writer, new = restoration.writer, restoration.restorable
     arrival = next((each for each in restoration.arrivals if each.slot == slot), None)
-    if not (new and arrival and slot.prop):
+    if not (new and arrival and slot.prop) or is_set_unseen(writer, restoration.old, slot.prop):
         return False
     # A constructor turns `'5'` into 5, and `unserialize()` does not.
     if not arrival.by_models and {"int", "float", "bool"} & (arrival.prop.type or set()):
