@@ -13,7 +13,9 @@ from collections import Counter
 from statistics import median
 from typing import NamedTuple
 
+from benchmarks.memory import with_forks
 from benchmarks.timing import Sample, sample
+from queuesafe.aside import pays
 
 MOST_MEGABYTES = 200
 
@@ -44,12 +46,15 @@ def git(repository, *args):
 
 def check(repository, commit, **env):
     changed = git(repository, "diff-tree", "-r", "--name-only", f"{commit}^", commit, "--", "*.php")
+    changed_files = len(changed.splitlines())
     flags = ["--base", f"{commit}^", "--head", commit, "--format", "json"]
     command = [sys.executable, "-I", "-m", "queuesafe", "check", *flags]
     with tempfile.NamedTemporaryFile("r") as report:
         timed = sample(sys.executable, command, report.name, cwd=repository, env=os.environ | env)
         findings = json.load(report)["findings"] if timed.status in (0, 1) else None
-    return Run(commit, len(changed.splitlines()), timed, findings)
+    if pays(changed_files):
+        timed = with_forks(timed, command, cwd=repository, env=os.environ | env)
+    return Run(commit, changed_files, timed, findings)
 
 
 def stored_paths(repository):
