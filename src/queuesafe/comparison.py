@@ -1,6 +1,6 @@
 """Chooses the two revisions to compare."""
 
-from queuesafe.git.branches import Branch, default_branch
+from queuesafe.git.branches import Branch, branch_finder
 from queuesafe.git.revisions import commit, fork_point, lacking_history, parents_of_next_commit
 from queuesafe.git.single_file import InvalidFile
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
@@ -25,6 +25,7 @@ def change_between(base: str | None, head: str) -> Change:
 
 def base_branch(revision: str) -> Branch:
     """`base-branch` counts once the branch that it names has it too, so no change picks its own base."""
+    default_branch = branch_finder()
     named = settings_at(revision).base_branch
     branch = default_branch(named)
     if named is None or named in map(_named_at, branch.tips):

@@ -8,7 +8,7 @@ from queuesafe.fix.family import family, require_known, require_own
 from queuesafe.fix.layout import add_member, add_statements, add_to_block, block, laid_out, margin, when
 from queuesafe.fix.patch import Edit, LeftAlone, replace
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.php.declarations import Class, Method, Property
 from queuesafe.php.imports import imported
@@ -162,5 +162,5 @@ def _add_hook(reader: Revision, declared: Class, signature: str, statements: Seq
 def _may_have_children(reader: Revision, declared: Class) -> bool:
     package = reader.codebase.package(declared.source.path)
     is_application = package and "laravel/framework" in package.required
-    is_open = not (declared.concrete and is_application) or platform(reader, declared.source.path).is_package
+    is_open = not (declared.concrete and is_application) or in_package(reader, declared.source.path)
     return "final" not in declared.modifiers and (is_open or len(family(reader, declared)) > 1)

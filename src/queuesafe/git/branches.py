@@ -1,9 +1,11 @@
 """Finds the default branch: the code whose payloads may be in a queue."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from queuesafe.git.revisions import lacking_history
-from queuesafe.git.run import git
+from queuesafe.git.run import begin
 
 _LOCAL = "refs/heads/"
 _REMOTE = "refs/remotes/"
@@ -31,8 +33,14 @@ class Branch(NamedTuple):
         return (self.published,) if from_checkout and self.published else self.tips
 
 
-def default_branch(configured: str | None) -> Branch:
-    refs = _list_refs()
+def branch_finder() -> Callable[[str | None], Branch]:
+    """Gives the default branch for a value of `base-branch`. git lists the branches in the meantime."""
+    fields = "%(refname) %(objectname) %(symref) %(upstream) %(if)%(HEAD)%(then)*%(end)"
+    listing = cache(begin("for-each-ref", f"--format={fields}", _LOCAL, _REMOTE))
+    return lambda configured: _default_branch(_refs_in(listing()), configured)
+
+
+def _default_branch(refs: dict[str, _Ref], configured: str | None) -> Branch:
     found = _on_remotes(refs, configured) or _here(refs, configured)
     if not found:
         if configured and refs:
@@ -49,9 +57,8 @@ def default_branch(configured: str | None) -> Branch:
     return Branch(names[0], tips)
 
 
-def _list_refs() -> dict[str, _Ref]:
-    fields = "%(refname) %(objectname) %(symref) %(upstream) %(if)%(HEAD)%(then)*%(end)"
-    lines = git("for-each-ref", f"--format={fields}", _LOCAL, _REMOTE).split("\n")[:-1]
+def _refs_in(listing: str) -> dict[str, _Ref]:
+    lines = listing.split("\n")[:-1]
     return {name: _Ref(*rest) for name, *rest in (line.split(" ") for line in lines)}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from queuesafe.analysis.history.builders import Wanted
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.queued_classes import has_role
@@ -48,7 +48,7 @@ def is_shim(shape: Shape) -> bool:
 
 def _wanted(revision: Revision, shape: Shape, is_event: bool) -> Wanted:
     path = shape.declared.source.path
-    return Wanted(shape.name, path, is_event, platform(revision, path).is_package)
+    return Wanted(shape.name, path, is_event, in_package(revision, path))
 
 
 def _events_of(revision: Revision, listener: Shape) -> list[Shape]:

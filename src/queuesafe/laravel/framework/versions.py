@@ -14,8 +14,6 @@ _FRAMEWORK = (
 class Platform(NamedTuple):
     laravel: Versions
     php: Versions
-    # A package's events and classes are used by apps that are out of sight.
-    is_package: bool
 
     @property
     def may_omit_defaults(self) -> bool:
@@ -35,7 +33,17 @@ class Platform(NamedTuple):
 
 
 def platform(revision: Revision, path: str) -> Platform:
-    return _platform(revision, tuple(p for p in revision.codebase.packages if p.holds(path)))
+    return _platform(revision, _around(revision, path))
+
+
+def in_package(revision: Revision, path: str) -> bool:
+    """A package's events and classes are used by apps that are out of sight."""
+    around = _around(revision, path)
+    return bool(around) and "providers" in section(around[-1].manifest, "extra", "laravel")
+
+
+def _around(revision: Revision, path: str) -> tuple[Package, ...]:
+    return tuple(package for package in revision.codebase.packages if package.holds(path))
 
 
 @remembered
@@ -45,8 +53,7 @@ def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
     laravel = versions(next(filter(None, locked + required), ""))
     # Laravel 10 and older do not run on PHP 8.4.
     php = next(filter(None, map(_php_constraint, around)), "8.3" if laravel.limit <= (11,) else "")
-    is_package = bool(around) and "providers" in section(around[-1].manifest, "extra", "laravel")
-    return Platform(laravel, versions(php) if php else NEWEST, is_package)
+    return Platform(laravel, versions(php) if php else NEWEST)
 
 
 def _php_constraint(package: Package) -> str:

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.channels import channels, delivery_methods
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
-from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import sites, sites_in
 from queuesafe.laravel.reachability.closures import queued_closures, uses_this
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
@@ -59,7 +59,7 @@ def is_marked(revision: Revision, shape: Shape) -> bool:
 
 
 def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
-    sort, is_package = kind(shape), platform(revision, shape.declared.source.path).is_package
+    sort, is_package = kind(shape), in_package(revision, shape.declared.source.path)
     if tag(shape, "stores") == ["name"]:
         yield from _by_package(revision, shape)
     if methods := handled(revision, shape):

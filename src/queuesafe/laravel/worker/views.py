@@ -120,9 +120,9 @@ def _as_properties(code: str, variables: set[str]) -> str:
 
 def _is_package_view(revision: Revision, path: str, root: str) -> bool:
     """A package names its own views with a prefix that it chooses freely."""
-    from queuesafe.laravel.framework.versions import platform
+    from queuesafe.laravel.framework.versions import in_package
 
-    return path.startswith(root) and platform(revision, path).is_package
+    return path.startswith(root) and in_package(revision, path)
 
 
 def _letters(text: str) -> str:

@@ -12,7 +12,7 @@ from queuesafe.analysis.programs import Program
 from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change, compare
-from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case, merge
@@ -73,7 +73,7 @@ class Sieve:
     def days(self) -> int:
         if self.settings.retention is not None:
             return self.settings.retention
-        is_package = platform(self.program.base, (*self.program.paths, "")[0]).is_package
+        is_package = in_package(self.program.base, (*self.program.paths, "")[0])
         return FOREVER if is_package else DEFAULT_RETENTION
 
     @cached_property
