@@ -1,6 +1,6 @@
 """Checks each of a repository's last commits that touch PHP against its parent: findings, time and memory.
 
-python -m benchmarks.replay REPOSITORY [--commits 500] [--stored | --paths GLOB...] [--exhaustive]
+python -m benchmarks.replay REPOSITORY [--commits 500] [--stored | --paths GLOB...] [--merges] [--exhaustive]
 """
 
 import argparse
@@ -68,16 +68,8 @@ def stored_paths(repository):
 def replay(options):
     paths = stored_paths(options.repository) if options.stored else options.paths
     limits = f"-{options.commits}", f"--skip={options.skip}"
-    log = git(
-        options.repository,
-        "log",
-        "--no-merges",
-        "--min-parents=1",
-        *limits,
-        "--format=%H",
-        "--",
-        *paths,
-    )
+    kinds = ("--merges", "--full-history") if options.merges else ("--no-merges", "--min-parents=1")
+    log = git(options.repository, "log", *kinds, *limits, "--format=%H", "--", *paths)
     for commit in log.split():
         run = check(options.repository, commit)
         for f in (finding for finding in run.findings or () if finding["severity"] != "rollout"):
@@ -121,6 +113,7 @@ def main():
     parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--paths", nargs="+", default=["*.php"], help="take the commits that touch these")
     parser.add_argument("--stored", action="store_true", help="take those that touch a stored class")
+    parser.add_argument("--merges", action="store_true", help="take merges, each against its first parent")
     parser.add_argument("--exhaustive", action="store_true", help="compare with a run that takes no shortcut")
     parser.add_argument("--save", metavar="FILE", help="write each commit's cost and findings as JSON lines")
     options = parser.parse_args()

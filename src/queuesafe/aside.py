@@ -8,7 +8,7 @@ from typing import TypeVar
 from queuesafe.errors import CannotCheck
 
 # A change of so many files takes about a second.
-FILES_BEFORE_SECOND_PROCESS = 300
+FILES_BEFORE_SECOND_PROCESS = 120
 Result = TypeVar("Result")
 
 

@@ -1,7 +1,7 @@
 """Finds the files that mention a word, in each revision that a check looks at, without parsing them."""
 
 import os
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from functools import cached_property
 
 from queuesafe import limits
@@ -19,13 +19,13 @@ def stem(path: str) -> str:
 class _Volume:
     """Files, each a path and a blob, that are unpacked together."""
 
-    def __init__(self, files: list[tuple[str, str]], head: Snapshot) -> None:
+    def __init__(self, files: list[tuple[str, str]], head: Snapshot, project: Collection[str]) -> None:
         self.files, self._head = files, head
         self.unpacked = Unpacked([*dict.fromkeys(blob for _, blob in files if blob != ON_DISK)])
         self.words = Words(
             len(files),
             lambda number: self.content(*files[number])[: limits.FILE_BYTES].lower(),
-            lambda: {os.fsencode(stem(path)) for path, _ in files},
+            lambda: {os.fsencode(stem(path)) for path in project},
         )
 
     @cached_property
@@ -55,14 +55,17 @@ class Search:
         self.is_own = is_own
         files = [(path, blob) for path, blob in change.base.blobs.items() if wanted(path)]
         files += [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)]
-        self._volumes = [_Volume(files, change.head)]
         self._paths = dict.fromkeys(path for path, _ in files)
         self.paths = self._paths.keys()
+        self._volumes = [_Volume(files, change.head, self.paths)]
+        # For a commit that was included, how many of the volumes hold its files.
+        self._spread: dict[Snapshot, int] = {}
 
     def include(self, snapshot: Snapshot) -> None:
         """Adds the files of another commit, as far as they are not here yet."""
         files = [file for file in snapshot.blobs.items() if self._wanted(file[0]) and not self._volume(*file)]
-        self._volumes.append(_Volume(files, self._head))
+        self._volumes.append(_Volume(files, self._head, self.paths))
+        self._spread[snapshot] = len(self._volumes)
         self._paths.update((path, None) for path, _ in files)
         vars(self).pop("paths_by_stem", None)
 
@@ -124,7 +127,7 @@ class Search:
 
     def _holding(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[_Volume, int]]:
         blobs = snapshot.blobs
-        for volume in self._volumes:
+        for volume in self._volumes[: self._spread.get(snapshot, 1)]:
             files = volume.files
             yield from (
                 (volume, n) for n in volume.words.holding(word) if blobs.get(files[n][0]) == files[n][1]

@@ -73,16 +73,19 @@ class Autoload:
 
         self.prefixes = {prefix: paths(folders) for prefix, folders in section(rules, "psr-4").items()}
         self.files = paths(rules.get("files"))
+        self._paths: dict[str, list[str]] = {}
         self.scanned = paths(rules.get("classmap")) + paths(list(section(rules, "psr-0").values()))
 
     def paths_for(self, name: str) -> list[str]:
         """Where PSR-4 looks for a class."""
-        return [
-            posixpath.normpath(posixpath.join(folder, name[len(prefix) :].replace("\\", "/") + ".php"))
-            for prefix, folders in self.prefixes.items()
-            if name.startswith(prefix)
-            for folder in folders
-        ]
+        if name not in self._paths:
+            self._paths[name] = [
+                posixpath.normpath(posixpath.join(folder, name[len(prefix) :].replace("\\", "/") + ".php"))
+                for prefix, folders in self.prefixes.items()
+                if name.startswith(prefix)
+                for folder in folders
+            ]
+        return self._paths[name]
 
     def finds(self, name: str, path: str) -> bool:
         scanned = any(folder in (".", path) or path.startswith(folder + "/") for folder in self.scanned)

@@ -100,8 +100,8 @@ class Library:
         return library
 
     def share_with_fork(self) -> None:
-        """Each of the two processes then keeps fewer trees, so that together they take no more room."""
-        self._most, self._outlines.most = self._most * 3 // 5, self._outlines.most * 3 // 5
+        """Each of the two processes then keeps fewer trees, so that together they take little more room."""
+        self._most, self._outlines.most = self._most // 2, self._outlines.most * 3 // 5
         self.search.build_index()
 
     def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
