@@ -36,7 +36,7 @@ def test_a_failure_in_the_first_process_does_not_wait_for_the_second():
 def test_a_very_large_change_gets_the_findings_of_both_halves(repo, flags):
     others = {
         f"app/Reports/Page{n}.php": f"<?php\nnamespace App\\Reports;\nclass Page{n} {{}}\n"
-        for n in range(FILES_BEFORE_SECOND_PROCESS)
+        for n in range(10 * FILES_BEFORE_SECOND_PROCESS)
     }
     old = {"app/Jobs/Old.php": job("", "Old"), "app/send.php": "<?php App\\Jobs\\Old::dispatch();"}
     repo.commit({"composer.json": COMPOSER, REPORT: PLAIN_JOB} | old)

@@ -1,4 +1,4 @@
-"""Does part of a very large check in a second process, which starts with all that the first has read."""
+"""Does part of a large check in a second process, which starts with all that the first has read."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from queuesafe.errors import CannotCheck
 
-# A change of so many files takes about a second.
-FILES_BEFORE_SECOND_PROCESS = 120
+# A change of so many files takes half a second or more.
+FILES_BEFORE_SECOND_PROCESS = 50
 Result = TypeVar("Result")
 
 
