@@ -24,8 +24,7 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
     if not gating:
         return Verdict(tuple(Judgement(finding, gating=False) for finding in findings))
     names = Names(gating)
-    # A comment may be in any changed file, so all are read.
-    # Looking for comments in a file is far less work than checking it.
+    # Every changed file is read for ignore comments, which is far less work than checking it.
     with aside(partial(Ignores, change, gating, names), pays(len(change.paths) // 10)) as read:
         changelog, plans, ignores = Changelog(change, settings, names), Plans(change, names), read()
 

@@ -127,9 +127,7 @@ class Package:
         path = posixpath.join(self.root, name)
         content = self._snapshot.read(path)
         try:
-            data = (
-                {} if content is None else json.loads(content.decode(errors="replace").removeprefix("\ufeff"))
-            )
+            data = {} if content is None else json.loads(content.decode("utf-8-sig", "replace"))
             if not isinstance(data, dict):
                 raise ValueError("it holds no object")
         except (ValueError, RecursionError) as error:

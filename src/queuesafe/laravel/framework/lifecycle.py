@@ -123,6 +123,12 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
 
 
 @remembered
+def in_constructor(revision: Revision, shape: Shape) -> list[Method]:
+    """The constructor, and the methods that it calls."""
+    return behaviour(revision, shape).reach([shape.methods.get("__construct")])
+
+
+@remembered
 def on_worker(revision: Revision, shape: Shape) -> set[Method]:
     """The methods that the worker is known to run."""
     return set(behaviour(revision, shape).reach(lifecycle(revision, shape).hooks))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.construction import usual_state
@@ -98,13 +98,8 @@ def _writes_before_dispatch(revision: Revision, shape: Shape, prop: Property) ->
 
 def _is_always_written(revision: Revision, shape: Shape, prop: Property) -> bool:
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
-    accesses = {method: code.accesses_to(method, prop) for method in _building(revision, shape)}
+    accesses = {method: code.accesses_to(method, prop) for method in in_constructor(revision, shape)}
     return Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
-
-
-@remembered
-def _building(revision: Revision, shape: Shape) -> list[Method]:
-    return behaviour(revision, shape).reach([shape.methods.get("__construct")])
 
 
 def _origin(
@@ -112,7 +107,7 @@ def _origin(
 ) -> tuple[Method, Node] | None:
     """The expression that the constructor gives a property."""
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
-    building = _building(revision, shape) if writes else []
+    building = in_constructor(revision, shape) if writes else []
     assignments = ((m, access.other) for m, access in writes if m in building and access.kind == "assign")
     method, given = next(assignments, (None, None))
     # From a parent's constructor or a helper, go back to what the class's own constructor passes.

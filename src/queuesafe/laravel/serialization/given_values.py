@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.property_values import assigned
@@ -29,7 +29,7 @@ class Given(NamedTuple):
 
 def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given]:
     code, state = behaviour(revision, shape), assigned(revision, shape, prop)
-    building = code.reach([shape.methods.get("__construct")])
+    building = in_constructor(revision, shape)
     writes = code.writes(lifecycle(revision, shape).before, prop)
     for method, access in writes:
         context = Context(method.source, method.host)
@@ -50,7 +50,7 @@ def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given
 def is_set_unseen(revision: Revision, shape: Shape, prop: Property) -> bool:
     """Whether it has a setter, in a class that no code in this repository builds."""
     code = behaviour(revision, shape)
-    building = code.reach([shape.methods.get("__construct")])
+    building = in_constructor(revision, shape)
     writers = (method for method, _ in code.writes(lifecycle(revision, shape).before, prop))
     return any(method.parameters and method not in building for method in writers) and not callers(
         revision, shape

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.laravel.framework.lifecycle import in_constructor
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, passed_to, sites
 from queuesafe.laravel.reachability.property_values import assigned
@@ -53,9 +54,7 @@ def set_on_worker(revision: Revision, shape: Shape) -> list[Setting]:
 
 @remembered
 def set_by_constructor(revision: Revision, shape: Shape) -> list[Setting]:
-    found = list(
-        _set_by(revision, shape, behaviour(revision, shape).reach([shape.methods.get("__construct")]))
-    )
+    found = list(_set_by(revision, shape, in_constructor(revision, shape)))
     replaced = {setting.prop for setting in found} - {"viewData"}
     return found + [setting for setting in _declared(revision, shape) if setting.prop not in replaced]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from queuesafe.analysis.restoration import Restoration
-from queuesafe.laravel.framework.lifecycle import on_worker
+from queuesafe.laravel.framework.lifecycle import in_constructor, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.constants import Context
@@ -60,10 +60,8 @@ def _alike(methods: Iterable[Method], wanted: Expression) -> list[Expression]:
     word = max(re.findall(rb"\b(?!this\b)\w+", wanted.method.source.raw(wanted.node)), key=len, default=b"")
     near = (method for method in methods if word in method.source.raw(method.declaration))
     nodes = ((m, node) for m in near for node in descendants(m.node, wanted.node.type))
-    found, code = (
-        (Expression(m, node) for m, node in nodes if word in m.source.raw(node)),
-        _plain(wanted.code),
-    )
+    found = (Expression(m, node) for m, node in nodes if word in m.source.raw(node))
+    code = _plain(wanted.code)
     return [expression for expression in found if _plain(expression.code) == code]
 
 
@@ -74,7 +72,7 @@ def _on_worker(revision: Revision, shape: Shape) -> list[Method]:
 
 def _writes(revision: Revision, shape: Shape, prop: Property) -> _Writes:
     code = behaviour(revision, shape)
-    building = code.reach([shape.methods.get("__construct")])
+    building = in_constructor(revision, shape)
     early, late = (
         [Expression(method, access.other) for method, access in code.writes(methods, prop) if access.other]
         for methods in (building, _on_worker(revision, shape))
