@@ -13,11 +13,9 @@ from collections import Counter
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.memory import with_forks
 from benchmarks.timing import Sample, sample
-from queuesafe.aside import pays
 
-MOST_MEGABYTES = 200
+MOST_MEGABYTES = 400
 
 
 class Run(NamedTuple):
@@ -52,8 +50,6 @@ def check(repository, commit, **env):
     with tempfile.NamedTemporaryFile("r") as report:
         timed = sample(sys.executable, command, report.name, cwd=repository, env=os.environ | env)
         findings = json.load(report)["findings"] if timed.status in (0, 1) else None
-    if pays(changed_files):
-        timed = with_forks(timed, command, cwd=repository, env=os.environ | env)
     return Run(commit, changed_files, timed, findings)
 
 
@@ -90,17 +86,12 @@ def summary(runs):
     yield f"largest: {max(runs, key=lambda run: run.sample.megabytes)}"
 
 
-def verdicts(run):
-    """Without what a search that ends early may leave out."""
-    return run.findings and [f | {"affects": None, "affects_more": None} for f in run.findings]
-
-
 def faults(runs, options):
     for run in runs:
         if run.findings is None:
             yield f"not checked: {run}"
         elif options.exhaustive:
-            if verdicts(check(options.repository, run.commit, QUEUESAFE_EXHAUSTIVE="1")) != verdicts(run):
+            if check(options.repository, run.commit, QUEUESAFE_EXHAUSTIVE="1").findings != run.findings:
                 yield f"differs with every shortcut off: {run}"
         elif run.is_over_budget:
             yield f"over its budget: {run}"

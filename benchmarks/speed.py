@@ -13,7 +13,6 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import generated
-from benchmarks.memory import with_forks
 from benchmarks.timing import HEADER, row, sample
 from benchmarks.workspace import Workspace
 from benchmarks.worst_edits import worst_edits
@@ -65,7 +64,7 @@ def checks(bench, runs):
         base := workspace.git("rev-list", "-1", "--first-parent", f"--before={a_year_ago}", "HEAD")
     ):
         year = bench.queuesafe, "check", "--base", base, "--head", "HEAD"
-        yield "a year of commits", [with_forks(bench.time(*year), year, cwd=workspace.path) for _ in range(5)]
+        yield "a year of commits", [bench.time(*year) for _ in range(5)]
     if semgrep := shutil.which("semgrep"):
         (bench.scratch / "rule.yml").write_text(SEMGREP_RULE)
         offline = (

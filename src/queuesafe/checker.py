@@ -44,7 +44,7 @@ def examine(
     with opened(change, settings) as programs:
         if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
             return Examined([])
-        from queuesafe.rules.retention.halves import findings_in
+        from queuesafe.rules.retention.main_loop import findings_in
 
         if programs and parsed is not None:
             programs[0].head.codebase.library.parsed = parsed

@@ -42,8 +42,6 @@ class Finding(NamedTuple):
     free_from: str = ""
     # Whether `queuesafe fix` has an edit for it.
     mendable: bool = False
-    # Whether the search for the heirs in `affects` ended early, in a large family.
-    affects_more: bool = False
 
     @property
     def identity(self) -> tuple[str, str, str | None]:

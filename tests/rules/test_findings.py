@@ -104,20 +104,10 @@ def family(members, size):
     return base + middle + "".join(heirs) + "--- S\nclass S { function send() { Job0::dispatch(); } }\n"
 
 
-def test_more_heirs_than_are_kept_in_memory_are_all_reached(here, monkeypatch):
-    monkeypatch.setattr("queuesafe.php.library.MOST_NODES", 5000)
+def test_every_heir_of_a_large_family_is_reached(here):
     [finding] = gating(here, family("public $a = «1→2»; function handle() { record($this->a«→, 1»); }", 200))
 
-    assert (len(finding.affects), finding.affects_more) == (200, False)
-
-
-def test_the_search_for_heirs_ends_once_they_can_only_repeat_a_finding(here):
-    last = "--- Zone\nclass Zone extends Middle { public $b = 1; }\n"
-    found = gating(here, family("public $a = «1→2»; «→public int $b = 1;»", 200) + last)
-    assert [(len(finding.affects), finding.affects_more) for finding in found] == [(201, False)]
-
-    [finding] = gating(here, family("public $a = «1→2»;", 200))
-    assert finding.affects_more and 10 < len(finding.affects) < 100
+    assert len(finding.affects) == 200
 
 
 def much_named_model(holders):
@@ -127,7 +117,7 @@ def much_named_model(holders):
     return "--- Order\n«class Order extends Model {}→»\n" + "".join(pages) + holders
 
 
-def test_the_search_for_what_holds_a_much_named_class_ends_at_the_plainest_jobs(here):
+def test_every_job_that_holds_a_much_named_class_is_found(here):
     [finding] = gating(
         here,
         much_named_model(
@@ -138,17 +128,4 @@ def test_the_search_for_what_holds_a_much_named_class_ends_at_the_plainest_jobs(
         ),
     )  # fmt: skip
 
-    assert (finding.rule, finding.affects, finding.affects_more) == ("class-removed", ("App\\Ship",), True)
-
-
-def test_a_much_named_class_that_no_job_plainly_holds_is_searched_for_in_full(here):
-    [finding] = gating(
-        here,
-        much_named_model(
-            "--- Cart\nclass Cart { public Order $order; }\n"
-            + "--- Pay\n" + JOB.format("Pay", "", "public Cart $cart;")
-            + "--- S\nclass S { function send() { Pay::dispatch(); } }\n"
-        ),
-    )  # fmt: skip
-
-    assert (finding.affects, finding.affects_more) == (("App\\Pay",), False)
+    assert (finding.rule, finding.affects) == ("class-removed", ("App\\Pay", "App\\Ship"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from queuesafe.analysis.affected_classes import Proven, restorations
+from queuesafe.analysis.affected_classes import restorations
 from queuesafe.analysis.opening import opened
 from queuesafe.git.snapshot import compare
 from queuesafe.php.values import show
@@ -29,7 +29,7 @@ def meaning_in(repo, text):
         repo.stage(files)
         trees.append(repo.git("write-tree"))
     with opened(compare(*trees), Settings()) as programs:
-        for restoration in restorations(programs[0], Proven()):
+        for restoration in restorations(programs[0]):
             for arrival in (a for a in restoration.arrivals if a.prop.name == "x"):
                 meaning = old_meaning(restoration, arrival)
                 return meaning and (show(meaning.value) if meaning.value else "computed")

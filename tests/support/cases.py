@@ -79,12 +79,8 @@ def agreed_findings(change, settings=Settings()):  # noqa: B008
     assert exhaustive == found, f"with no shortcut:\n{exhaustive}\nnormally:\n{found}"
     with (
         patch("queuesafe.laravel.reachability.narrowing.FILES_BEFORE_SURVEY", -1000),
-        patch("queuesafe.analysis.affected_classes.MEMBERS_BEFORE_NARROWING", -1),
         patch("queuesafe.php.library.LAZY_FROM_BYTES", 0),
-        patch("queuesafe.php.library.OUTLINE_NODES", 500),
-        patch("queuesafe.php.library.MOST_NODES", 1000),
         patch("queuesafe.php.bodies.SHORTEST", 0),
-        patch("queuesafe.aside.FILES_BEFORE_SECOND_PROCESS", 0),
         patch("queuesafe.git.words.SCANS_BEFORE_INDEX", 0),
     ):
         hurried = find_findings(change, settings)

@@ -14,23 +14,10 @@ from queuesafe.php.declarations import Class
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import fold
 
-# So many members, or so many classes, repay loading the code that narrows an edit down.
-MEMBERS_BEFORE_NARROWING = 60
-CLASSES_BEFORE_CUT = 30
 
-
-class Proven:
-    """The properties, each with its class, that the restorations so far have shown to break."""
-
-    def __init__(self) -> None:
-        self.members: set[tuple[str, str | None]] = set()
-        # Those for which the search for further jobs was therefore cut short.
-        self.with_more_jobs: set[tuple[str, str | None]] = set()
-
-
-def restorations(program: Program, proven: Proven, rollback: bool = False) -> Iterator[Restoration]:
+def restorations(program: Program, rollback: bool = False) -> Iterator[Restoration]:
     """With the base as the writer, or for the way back with the head."""
-    yield from _Walk(program, proven, rollback).run()
+    yield from _Walk(program, rollback).run()
     if not rollback:
         yield from _of_aliases(program)
 
@@ -56,38 +43,30 @@ def _of_aliases(program: Program) -> Iterator[Restoration]:
 
 
 class _Walk:
-    """Down from the edited classes to those that extend, implement or use them. It keeps only their names."""
+    """Down from the edited classes to those that extend, implement or use them."""
 
-    def __init__(self, program: Program, proven: Proven, rollback: bool) -> None:
-        self._program, self._proven, self._rollback = program, proven, rollback
+    def __init__(self, program: Program, rollback: bool) -> None:
+        self._program, self._rollback = program, rollback
         self._writer, self._reader = program.sides(rollback)
         self._codebase = self._writer.codebase
-        # A changed constant can concern a property whose own code is the same.
-        self._takes_all = program.base.settings.exhaustive
         self._seen: set[str] = set()
         self._parents: set[str] = set()
         # Files that may hold heirs, each with the name of their supertype. The plainly queued go first.
         self._queued: deque[tuple[str, str]] = deque()
         self._others: list[tuple[str, str]] = []
-        # The edited classes that have heirs to visit, by file and name.
-        self._origins: set[tuple[str, str]] = set()
         self._reshaped: set[str] = set()
 
     def run(self) -> Iterator[Restoration]:
         edited = edited_files(self._program, self._writer)
-        self._takes_all |= any(edited.values())
         for path, rests_on_constant in edited.items():
             for declared in self._classes(path):
                 if rests_on_constant or is_edited(declared, self._reader):
                     goes_on = rests_on_constant or may_concern_heirs(declared, self._reader)
                     if goes_on and is_reshaped(declared, self._reader):
                         self._reshaped.add(declared.key)
-                    self._origins.update([(path, declared.key)] if goes_on else ())
                     yield from self._visit(declared, goes_on)
         while self._queued or self._others:
-            if self._is_worth_a_cut() and (members := self._proven_members()):
-                yield from self._cut(members)
-            elif not self._queued:
+            if not self._queued:
                 self._queued, self._others = deque(self._may_be_stored(self._others)), []
             else:
                 path, supertype = self._queued.popleft()
@@ -100,35 +79,7 @@ class _Walk:
         kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], dear))
         return [each for each in heirs if each[0] in kept]
 
-    def _is_worth_a_cut(self) -> bool:
-        is_long = len(self._seen) > CLASSES_BEFORE_CUT or not self._queued
-        is_wide = len(self._queued) + len(self._others) > CLASSES_BEFORE_CUT
-        return is_long and is_wide and bool(self._origins and self._proven.members) and not self._takes_all
-
-    def _proven_members(self) -> set[tuple[str, str]]:
-        """The edited properties, if nothing else is edited and each of them is known to break."""
-        from queuesafe.analysis.narrowed import redeclared
-
-        origins, self._origins = self._origins, set()
-        members = redeclared(self._program, origins)
-        return members if members <= self._proven.members else set()
-
-    def _cut(self, members: set[tuple[str, str]]) -> Iterator[Restoration]:
-        """More heirs would give the same findings again, unless they declare such a property themselves."""
-        self._queued, self._others = deque(), []
-        self._proven.with_more_jobs |= members
-        naming = (path for _, name in sorted(members) for path in self._codebase.paths_with(f"${name}"))
-        for path in dict.fromkeys(naming):
-            for declared in self._classes(path):
-                owners = (
-                    owner for owner, name in members if name in declared.properties and owner != declared.name
-                )
-                shape = self._codebase.shape_of(declared)
-                if shape and any(declared.kind == "trait" or shape.is_a(owner) for owner in owners):
-                    yield from self._visit(declared)
-
     def _classes(self, path: str) -> list[Class]:
-        self._codebase.library.make_room()
         file = self._codebase.file(path)
         return file.classes if file else []
 
@@ -142,12 +93,7 @@ class _Walk:
             and may_be_stored(self._writer, shape)
         ):
             self._seen.add(declared.key)
-            restoration = restoration_of(self._program, declared.name, shape, self._rollback)
-            is_large = len(shape.properties) + len(shape.methods) > MEMBERS_BEFORE_NARROWING
-            restoration.may_narrow = (
-                is_large or len(self._seen) > CLASSES_BEFORE_CUT
-            ) and not self._takes_all
-            yield restoration
+            yield restoration_of(self._program, declared.name, shape, self._rollback)
         if goes_on and declared.key not in self._parents:
             self._parents.add(declared.key)
             # Every heir of a queued class is queued, so no survey could leave one out.

@@ -1,4 +1,4 @@
-"""Which classes a change edits, by name, so that the answer outlives their trees."""
+"""Which classes a change edits."""
 
 import re
 from collections.abc import Callable

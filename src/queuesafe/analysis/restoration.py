@@ -10,13 +10,12 @@ from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.links import Trail
-from queuesafe.laravel.reachability.narrowing import has_survey
 from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
 from queuesafe.laravel.reachability.trails import direct_links
 from queuesafe.laravel.serialization.autoloading import bound, load
 from queuesafe.laravel.serialization.restored_state import Arrival, Restored, restore, undeclared
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
-from queuesafe.laravel.serialization.stored_trails import plainest_trails, trails
+from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.fixed_values import known_values
 from queuesafe.laravel.worker.reads import worker_reads
 from queuesafe.laravel.worker.waiting import may_wait
@@ -27,8 +26,6 @@ from queuesafe.php.values import MIXED, Value, Values
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
-# Past this, finding all that hold a class would take a second or more.
-FILES_BEFORE_SAMPLE = 150
 
 
 @remembered
@@ -55,8 +52,6 @@ class Restoration:
         self.name, self.old = name, old
         # Whether the writer is the newer revision.
         self.rollback = rollback
-        # Whether it is worth a first look at only the properties that edited code touches.
-        self.may_narrow = False
         self.newcomers = newcomers
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
@@ -66,19 +61,6 @@ class Restoration:
         return Restoration(
             self.writer, self.reader, self.name, self.old, True, self.rollback, self.newcomers, True
         )
-
-    def by_plainest_trails(self) -> "Restoration | None":
-        """The same with only a few trails, for a class that is gone and that very many files name."""
-        codebase = self.writer.codebase
-        is_widely_named = (
-            not self.new and len(codebase.paths_with(self.old.declared.short)) > FILES_BEFORE_SAMPLE
-        )
-        if not is_widely_named or codebase.library.exhaustive or has_survey(self.writer):
-            return None
-        part = Restoration(self.writer, self.reader, self.name, self.old, newcomers=self.newcomers)
-        part.new = None
-        part.trails = [t for t in plainest_trails(self.writer, self.old) if may_wait(self.writer, t)]
-        return part
 
     @cached_property
     def new(self) -> Shape | None:

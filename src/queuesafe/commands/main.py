@@ -72,7 +72,7 @@ def run(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("interrupted.", INTERRUPTED)
     except MemoryError:
-        return _fail("ran out of memory, so the change was not checked; allow it 200 MB or more.")
+        return _fail("ran out of memory, so the change was not checked; allow it 400 MB or more.")
     except OSError as error:
         discard(sys.stdout)
         return _fail(f"{error.filename or 'input or output failed'}: {error.strerror or error}.")

@@ -1,9 +1,7 @@
 """Holds each finding against the paperwork that the same change adds."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from queuesafe.aside import aside, pays
 from queuesafe.finding import Finding
 from queuesafe.gate.changelog import Changelog
 from queuesafe.gate.ignores import Ignores
@@ -24,9 +22,8 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
     if not gating:
         return Verdict(tuple(Judgement(finding, gating=False) for finding in findings))
     names = Names(gating)
-    # Every changed file is read for ignore comments, which is far less work than checking it.
-    with aside(partial(Ignores, change, gating, names), pays(len(change.paths) // 10)) as read:
-        changelog, plans, ignores = Changelog(change, settings, names), Plans(change, names), read()
+    changelog, plans = Changelog(change, settings, names), Plans(change, names)
+    ignores = Ignores(change, gating, names)
 
     def judged(finding: Finding) -> Judgement:
         if not is_gating(finding, settings):

@@ -1,6 +1,5 @@
 """Reads blobs through one long-lived `git cat-file`."""
 
-import os
 import subprocess
 
 from queuesafe.errors import CannotCheck
@@ -36,12 +35,9 @@ def fetch_promised(blobs: list[str]) -> bool:
 class Objects:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._owner = 0
 
     def read(self, blob: str, path: str) -> bytes:
-        # After a fork, the git that is running answers to the other process.
-        if self._process is None or self._owner != os.getpid():
-            self._owner = os.getpid()
+        if self._process is None:
             self._process = start("cat-file", "--batch", stdin=subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(f"{blob}\n".encode())
@@ -53,7 +49,7 @@ class Objects:
         return self._process.stdout.read(int(header[2]) + 1)[:-1]
 
     def close(self) -> None:
-        if self._process and self._owner == os.getpid():
+        if self._process:
             self._process.kill()
             self._process.communicate()
             self._process = None

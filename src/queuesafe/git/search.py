@@ -69,9 +69,6 @@ class Search:
         self._paths.update((path, None) for path, _ in files)
         vars(self).pop("paths_by_stem", None)
 
-    def build_index(self) -> None:
-        self._volumes[0].words.index  # noqa: B018
-
     def close(self) -> None:
         for volume in self._volumes:
             volume.unpacked.close()

@@ -30,8 +30,6 @@ class Unpacked:
         return self._read_at(offset, min(size, most))
 
     def _read_at(self, offset: int, size: int) -> bytes:
-        if hasattr(os, "pread"):  # Where a process can fork, both would move the one position.
-            return os.pread(self._output.fileno(), size, offset)
         self._output.seek(offset)
         return self._output.read(size)
 

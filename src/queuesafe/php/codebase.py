@@ -1,7 +1,6 @@
 """The PHP of one revision, looked up by name. A file is parsed only when a question needs it."""
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 from queuesafe.git.snapshot import Snapshot
@@ -26,9 +25,6 @@ class Codebase:
         self.library = library
         self.packages = packages
         self.hidden = hidden
-        self.forget()
-
-    def forget(self) -> None:
         self._classes: dict[str, Class | None] = {}
         self._shapes: dict[Class, Shape | None] = {}
         self._mentions: dict[str, list[Mention]] = {}
@@ -37,19 +33,6 @@ class Codebase:
     def file(self, path: str) -> File | None:
         is_there = path in self.snapshot.blobs and not self.hides(path)
         return self.library.file(path, self.snapshot) if is_there else None
-
-    @contextmanager
-    def borrowed(self, path: str) -> Iterator[File | None]:
-        """A file that is let go afterwards, unless it was there before or its class was looked up."""
-        key = path, self.snapshot.blobs.get(path, "")
-        was_there, file = key in self.library.parsed, self.file(path)
-        yield file
-        if (
-            file
-            and not was_there
-            and not any(c in self._shapes or c.key in self._classes for c in file.classes)
-        ):
-            self.library.let_go(key)
 
     def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
         """An answer that follows from one file alone, and so holds in every revision that has the file."""
@@ -167,9 +150,6 @@ class Codebase:
     def heirs_in(self, paths: Iterable[str], parent: Class) -> list[Class]:
         classes = (declared for file in map(self.file, paths) if file for declared in file.classes)
         return [declared for declared in classes if parent.key in map(fold, declared.supertypes)]
-
-    def within(self, library: Library) -> "Codebase":
-        return Codebase(self.snapshot, library, self.packages, self.hidden)
 
     def _direct_children(self, parent: Class) -> list[Class]:
         if parent not in self._children:

@@ -66,11 +66,6 @@ class Class:
             self._parameters[method] = read_parameters(method, self.source, self)
         return self._parameters[method]
 
-    def release(self) -> None:
-        """Its members refer back to it, so only the garbage collector could free them."""
-        for name in ("methods", "properties"):
-            vars(self).pop(name, None)
-
     def members(self, kind: str) -> list[Node]:
         return self._members.get(kind, [])
 

@@ -26,10 +26,7 @@ def _grammar() -> Language:
     return Language(binding.language_php())
 
 
-class _Meter:
-    """Counts the nodes that have been parsed, which is what trees cost in memory."""
-
-    nodes = 0
+class _Memory:
     _room = 0
 
     def make_room(self, size: int) -> None:
@@ -43,7 +40,7 @@ class _Meter:
                 raise MemoryError from None
 
 
-METER = _Meter()
+_MEMORY = _Memory()
 _PARSER = Parser(_grammar())
 
 # To PHP every byte above 127 is a letter. The grammar wants UTF-8, so it is shown a plain letter instead.
@@ -78,12 +75,7 @@ def parse(source: bytes, spans: Sequence[Span] = ()) -> Node | None:
 
     With `spans`, only those are read. Take text from `source`, never from the nodes.
     """
-    root = _parse_mending(_shown(source), spans)
-    METER.nodes += root.descendant_count if root else 0
-    return root
-
-
-def _parse_mending(shown: bytes, spans: Sequence[Span]) -> Node | None:
+    shown = _shown(source)
     if _size(shown, spans) > limits.TABLE_BYTES:
         shown = re.sub(_TABLE, _as_one_token, shown)
     root = _parse_within_limit(shown, spans)
@@ -118,7 +110,7 @@ def _size(text: bytes, spans: Sequence[Span]) -> int:
 def _parse_within_limit(text: bytes, spans: Sequence[Span]) -> Node | None:
     """Recovering from error after error takes minutes in a large file, so there it is given up."""
     size = _size(text, spans)
-    METER.make_room(size)
+    _MEMORY.make_room(size)
     _PARSER.included_ranges = _ranges(text, spans)
     if size < limits.BROKEN_FILE_BYTES:
         return _PARSER.parse(text).root_node

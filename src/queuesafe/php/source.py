@@ -11,7 +11,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.git.words import word_offsets
 from queuesafe.php.bodies import body_spans, plain_imports
-from queuesafe.php.parser import METER, Span, parse
+from queuesafe.php.parser import Span, parse
 from queuesafe.php.syntax import NAMES, field, part, parts, tokens
 
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
@@ -97,19 +97,6 @@ class Source:
             is_hollow = self._hollow_at(function.start_byte) == function
             self._filled[function] = self._parse_function(function) if is_hollow else function
         return self._filled[function]
-
-    def without_bodies(self) -> "Source":
-        """A copy that shares the outline."""
-        other = object.__new__(Source)
-        vars(other).update(vars(self), _filled={}, remembered={})
-        return other
-
-    def release(self) -> None:
-        METER.nodes -= sum(
-            whole.descendant_count for hollow, whole in self._filled.items() if whole != hollow
-        )
-        self._filled.clear()
-        self.remembered.clear()
 
     def node_at(self, start: int, end: int) -> Node | None:
         """The smallest named node around some text. None in an import that was left out."""

@@ -20,7 +20,7 @@ def _finding(judgement: Judgement) -> dict[str, object]:
         "class": finding.class_name,
         "member": finding.member,
         "affects": finding.affects,
-        "affects_more": finding.affects_more,
+        "affects_more": False,  # Always whole, but a released key is never removed.
         "path": finding.path,
         "line": finding.line,
         "at_base": finding.at_base,

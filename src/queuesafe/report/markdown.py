@@ -178,5 +178,4 @@ def _reach(finding: Finding) -> str:
     """The queued classes that carry the finding, unless that is just its own class."""
     if finding.affects == (finding.class_name,):
         return ""
-    names = listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_LINES_IN_VIEW)
-    return f"at least {names}" if finding.affects_more else names
+    return listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_LINES_IN_VIEW)

@@ -94,8 +94,7 @@ def _place(finding: Finding) -> str:
 def _affected(finding: Finding) -> str:
     if finding.affects == (finding.class_name,):
         return ""
-    names = listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MOST_NAMES)
-    return f"at least {names}" if finding.affects_more else names
+    return listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MOST_NAMES)
 
 
 def _underlined(excerpt: Excerpt, line: int, style: str) -> Iterator[str]:

@@ -20,12 +20,6 @@ class Revision:
     def __init__(self, codebase: Codebase, settings: Settings) -> None:
         self.codebase = codebase
         self.settings = settings
-        self._forget()
-        codebase.library.users.append(self._forget)
-
-    def _forget(self) -> None:
-        codebase = self.codebase
-        codebase.forget()
         self.constants = Constants(codebase)
         # A docblock may tell what is stored, but never what the code demands.
         self.documented = Inference(codebase, self.constants, helper_result, hints=True)

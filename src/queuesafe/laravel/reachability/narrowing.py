@@ -42,10 +42,6 @@ def survey(revision: Revision) -> "Survey":
     return done[snapshot]
 
 
-def has_survey(revision: Revision) -> bool:
-    return revision.codebase.snapshot in _surveys(revision)
-
-
 def _surveys(revision: Revision) -> "dict[Snapshot, Survey]":
     """Those that have been made of any revision of this program."""
     return revision.codebase.library.fact((survey, revision.codebase.hidden), dict)
@@ -58,7 +54,7 @@ def surveyed(revision: Revision, paths: Sequence[str], weight: int = 1) -> "Surv
         return None
     opened = library.fact((surveyed, codebase.snapshot), set[tuple[str, int]])
     opened.update(product(paths, range(weight)))
-    if has_survey(revision) or len(opened) > _cost(revision, len(opened)):
+    if codebase.snapshot in _surveys(revision) or len(opened) > _cost(revision, len(opened)):
         return survey(revision)
     return None
 

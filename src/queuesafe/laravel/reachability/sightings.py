@@ -123,19 +123,20 @@ def given_to_constructors(
 ) -> Iterator[Sighting]:
     """Most values go nowhere that matters, which shows without a look at their class."""
     codebase = revision.codebase
-    with codebase.borrowed(path) as file:
-        spans = feeding(file, offsets) if file else []
-        found.sites.setdefault(path, set()).update(spans)
-        for name, is_only_called in _strangers(found, file, spans).items() if file else ():
-            if file and (not is_only_called or codebase.may_have_factory(short(name))):
-                given = [r for r in references(file, name, spans) if _reaches_one_of(r, found.open)]
-                for shape in filter(None, [codebase.shape(name)] if given else []):
-                    kept = (
-                        r
-                        for r in given
-                        if any(h.holder.declared.key in found.open for h in handovers(revision, shape, r))
-                    )
-                    yield from (_sighting(shape, reference) for reference in kept)
+    file = codebase.file(path)
+    if file is None:
+        return
+    spans = feeding(file, offsets)
+    found.sites.setdefault(path, set()).update(spans)
+    for name, is_only_called in _strangers(found, file, spans).items():
+        if not is_only_called or codebase.may_have_factory(short(name)):
+            given = [r for r in references(file, name, spans) if _reaches_one_of(r, found.open)]
+            for shape in filter(None, [codebase.shape(name)] if given else []):
+                for reference in given:
+                    if any(
+                        h.holder.declared.key in found.open for h in handovers(revision, shape, reference)
+                    ):
+                        yield _sighting(shape, reference)
 
 
 def builds_of(mention: Mention, holder: Sighting) -> list[int]:

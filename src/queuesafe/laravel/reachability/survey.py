@@ -28,7 +28,6 @@ from queuesafe.laravel.reachability.sightings import (
     given_to_storing_calls,
 )
 from queuesafe.php.declarations import Method, Property
-from queuesafe.php.library import Library
 from queuesafe.php.members import class_words
 from queuesafe.php.shape import Shape
 from queuesafe.php.source import encode, fold, short
@@ -56,7 +55,6 @@ class _Surveyor:
         # The classes to look inside, and the places that build one of them.
         self._waiting = [c.name for c in self._found.classes.values() if any(p in changed for p in c.paths)]
         self._builds: dict[str, list[int]] = {}
-        self._annex: Library | None = None
 
     def run(self) -> Survey:
         codebase = self._revision.codebase
@@ -66,30 +64,18 @@ class _Surveyor:
             self._add(Sighting(name, Extent.FAMILY))
         for path in self._paths:
             if storing_sinks(self._revision, path):
-                self._add(*given_to_storing_calls(self._with_room(), self._found, path))
+                self._add(*given_to_storing_calls(self._revision, self._found, path))
         if not self._is_first:
             self._look_again()
         while self._waiting or self._builds:
             waiting, self._waiting = self._waiting, []
             for name in dict.fromkeys(waiting):
-                if shape := self._with_room().codebase.shape(name):
+                if shape := self._revision.codebase.shape(name):
                     self._look_inside(shape)
             while self._builds and not self._waiting:
                 path, offsets = self._builds.popitem()
-                self._add(*given_to_constructors(self._with_room(), self._found, path, offsets))
-        if self._annex:
-            self._annex.empty()
+                self._add(*given_to_constructors(self._revision, self._found, path, offsets))
         return self._found
-
-    def _with_room(self) -> Revision:
-        """Whoever asked for the survey is in the middle of using its trees, so those have to stay."""
-        codebase = self._revision.codebase
-        if self._annex:
-            self._annex.make_room()
-        elif codebase.library.is_full:
-            self._annex = codebase.library.annex()
-            self._revision = Revision(codebase.within(self._annex), self._revision.settings)
-        return self._revision
 
     def _add(self, *sightings: Sighting) -> None:
         for sighting in sightings:
@@ -145,12 +131,11 @@ class _Surveyor:
 
     def _look_again(self) -> None:
         """A file that differs may have a new heir of a known class, or a new call of a known constructor."""
-        found, paths = self._found, set(self._paths)
+        found, paths, codebase = self._found, set(self._paths), self._revision.codebase
         families = {
             encode(short(key)) for key, known in found.classes.items() if known.extent >= Extent.FAMILY
         }
         for path in self._paths:
-            codebase = self._with_room().codebase
             file = codebase.file(path) if codebase.supertype_words(path) & families & found.declared else None
             for declared in file.classes if file else ():
                 extent = max(map(found.extent, declared.supertypes), default=Extent.NONE)

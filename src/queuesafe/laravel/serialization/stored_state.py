@@ -46,13 +46,10 @@ class Stored(NamedTuple):
 
 
 @remembered
-def stored_state(
-    revision: Revision, shape: Shape, unknown_uses_models: bool = False, only: frozenset[str] | None = None
-) -> Stored:
-    """Given `only`, any other property is taken to hold whatever its type admits."""
+def stored_state(revision: Revision, shape: Shape, unknown_uses_models: bool = False) -> Stored:
     how = mechanism(shape, "__serialize", unknown_uses_models)
     if how == "models":
-        return Stored(how, list(_by_serializes_models(revision, shape, only)))
+        return Stored(how, list(_by_serializes_models(revision, shape)))
     if how == "custom":
         return _by_own_method(revision, shape)
     kept = sleep_names(revision, shape.methods["__sleep"]) if "__sleep" in shape.methods else None
@@ -64,7 +61,6 @@ def stored_state(
             shape,
             prop,
             native_key(prop) if kept is None or {prop.name, native_key(prop)} & {*kept} else "",
-            only,
         )
         for prop in properties(revision, shape)
         if "virtual" not in prop.flags
@@ -91,29 +87,23 @@ def slot_for(revision: Revision, shape: Shape, prop: Property) -> Slot | None:
     return slot._replace(values=frozenset([MIXED])) if slot and stored.opaque and not slot.values else slot
 
 
-def _slot(
-    revision: Revision, shape: Shape, prop: Property, key: str, only: frozenset[str] | None = None
-) -> Slot:
+def _slot(revision: Revision, shape: Shape, prop: Property, key: str) -> Slot:
     """A property as PHP itself stores it, with whatever it holds."""
     default = default_of(revision, prop)
     if not key:
         return Slot("", prop.name, prop, frozenset(), default, unset=default is None)
-    if only is not None and prop.name not in only:
-        return Slot(key, prop.name, prop, values_of(prop.type))
     state = assigned(revision, shape, prop)
     values = state.values if state.always or default is None else state.values | {default}
     return Slot(key, prop.name, prop, values, unset=default is None and not state.always)
 
 
-def _by_serializes_models(
-    revision: Revision, shape: Shape, only: frozenset[str] | None = None
-) -> Iterator[Slot]:
+def _by_serializes_models(revision: Revision, shape: Shape) -> Iterator[Slot]:
     versions, named = platform(revision, shape.declared.source.path), behaviour(revision, shape).member_names
     for prop in (prop for prop in shape.properties if "virtual" not in prop.flags):
         if prop.source.is_stub and prop.name not in named:
             yield _framework_slot(revision, prop, versions)
         else:
-            slot = _slot(revision, shape, prop, models_key(prop, shape), only)
+            slot = _slot(revision, shape, prop, models_key(prop, shape))
             yield _without_default(revision, slot, prop, versions)
 
 

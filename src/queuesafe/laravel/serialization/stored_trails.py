@@ -2,16 +2,13 @@
 
 from functools import partial
 
-from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import may_hold
-from queuesafe.laravel.reachability.held_objects import held, is_open
+from queuesafe.laravel.reachability.held_objects import is_open
 from queuesafe.laravel.reachability.links import Link, Trail
-from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.reachability.trails import Graph
 from queuesafe.laravel.serialization.stored_state import Slot, slot_for
 from queuesafe.php.shape import Shape
-from queuesafe.php.source import short
 
 
 @remembered
@@ -22,21 +19,6 @@ def graph(revision: Revision) -> Graph:
 @remembered
 def trails(revision: Revision, shape: Shape) -> list[Trail]:
     return graph(revision).trails(shape)
-
-
-def plainest_trails(revision: Revision, shape: Shape) -> list[Trail]:
-    """Those through a property of a class that says that it is queued. They need no search for holders."""
-    codebase = revision.codebase
-    marked = codebase.mentions(shape.name, set(codebase.paths_with(short(SHOULD_QUEUE))))
-    classes = (c for mention in marked if (file := codebase.file(mention.path)) for c in file.classes)
-    links = (
-        Link("property", holder, prop=prop)
-        for holder in filter(None, map(codebase.shape_of, classes))
-        for prop in holder.properties
-        if not prop.source.is_stub and may_hold(revision, held(revision, holder, prop), shape)
-    )
-    stored = (link for link in links if _is_stored(revision, shape, link))
-    return [Trail((link, end)) for link in stored for end in own_links(revision, link.holder) if end.state]
 
 
 def _is_stored(revision: Revision, shape: Shape, link: Link) -> bool:

@@ -20,14 +20,9 @@ from queuesafe.rules.common.rule import ChangeRule, Checked, Problem, Rule
 def change_findings(checked: Checked, last: bool) -> list[Finding]:
     """What was reported, and what the rules for a whole change add to it. Each sees those before it."""
     found = list(checked.reported)
-    for rule in all_rules().values():
-        if (
-            isinstance(rule, ChangeRule)
-            and rule.runs_last == last
-            and rule.name not in checked.settings.disable
-        ):
-            for program in checked.programs:
-                program.base.codebase.library.make_room()
+    rules = (rule for rule in all_rules().values() if isinstance(rule, ChangeRule))
+    for rule in rules:
+        if rule.runs_last == last and rule.name not in checked.settings.disable:
             found += list(rule.check(checked._replace(reported=found)))
     return found
 
@@ -36,11 +31,6 @@ def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[C
     """Where a class out of sight decides how the object is stored, only what holds either way is certain."""
     new = restoration.restorable
     unknown = new and undecided_by(restoration.old) + undecided_by(new)
-    if restoration.may_narrow and not unknown:
-        from queuesafe.analysis.narrowed import narrowed
-
-        if (part := narrowed(restoration)) and not _problems(part, skipped):
-            return
     found = _problems(restoration, skipped)
     if unknown:
         other = _problems(restoration.assuming_models(), skipped)

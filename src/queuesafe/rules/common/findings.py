@@ -31,7 +31,6 @@ class Case(NamedTuple):
 
 
 def merge(cases: Iterable[Case]) -> list[Finding]:
-    """Keeps no case, since each holds on to its syntax trees."""
     surest: dict[tuple[bool, str, str, str | None], Finding] = {}
     affected: dict[tuple[bool, str, str, str | None], set[str]] = {}
     for case in cases:

@@ -4,16 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from queuesafe.analysis.affected_classes import Proven, restoration_of, restorations
+from queuesafe.analysis.affected_classes import restorations
 from queuesafe.analysis.history.builders import a_builder
 from queuesafe.analysis.history.needs import needs
 from queuesafe.analysis.history.tolerance import Weakened, weakened
 from queuesafe.analysis.programs import Program
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change, compare
 from queuesafe.laravel.framework.versions import in_package
-from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.rules.common.compare import judge
 from queuesafe.rules.common.findings import Case, merge
 from queuesafe.rules.queue_abandoned import dropped
@@ -27,8 +25,6 @@ Identity = tuple[str, str, str | None]
 QUEUE_RULE = "queue-abandoned"
 # The rules that judge where the base has queued its jobs.
 _ABOUT_THE_BASE = (QUEUE_RULE, "connection-removed")
-# Each case that waits for history holds on to its syntax trees.
-_MOST_WAITING = 200
 
 
 def identity(case: Case) -> Identity:
@@ -57,7 +53,6 @@ class Sieve:
         self.change, self.program, self._remote = change, program, remote
         self.settings = program.base.settings
         program.base.codebase.library.facts.setdefault((Sieve, program.base), self)
-        self._proven = Proven()
         self.notes: list[str] = []
         # The classes and members that break old payloads, and what the head has in their place.
         self.broken: set[tuple[str, str | None] | None] = set()
@@ -93,39 +88,21 @@ class Sieve:
 
     def rollout_findings(self) -> list[Finding]:
         """About new payloads on an old worker, for which history plays no part."""
-        way_back = restorations(self.program, self._proven, rollback=True)
+        way_back = restorations(self.program, rollback=True)
         return [*map(self._dated, merge(case for restoration in way_back for case in judge(restoration)))]
 
     def _cases(self) -> Iterator[Case]:
         certain: set[Identity] = set()
         waiting: list[Case] = []
-        put_off: dict[str, set[Identity]] = {}
         stricter: list[Weakened] = []
-
-        def put_off_stale() -> None:
-            """A case whose trees the walk has let go is worked out again at the end."""
-            for case in waiting:
-                put_off.setdefault(case.restoration.name, set()).add(identity(case))
-            waiting.clear()
-
-        self.program.base.codebase.library.users.append(put_off_stale)
-        for restoration in map(self._enough_of, restorations(self.program, self._proven)):
+        for restoration in restorations(self.program):
             for case in judge(restoration):
-                if identity(case) in certain or self._stands_anyway(case, len(waiting) + len(put_off)):
+                if identity(case) in certain or self._stands_anyway(case):
                     certain.add(identity(case))
-                    if case.problem.certain:
-                        self._proven.members |= {
-                            identity(case)[1:],
-                            case.problem.successor or identity(case)[1:],
-                        }
                     yield case
                 else:
                     waiting.append(case)
             stricter += weakened(restoration)
-        for name, wanted in put_off.items():
-            shape = load(self.program.base, name)
-            again = judge(restoration_of(self.program, name, shape)) if shape else ()
-            waiting += (case for case in again if identity(case) in wanted)
         reported = {key[1:] for key in certain}
         stricter = [w for w in dict.fromkeys(stricter) if w not in reported]
         if waiting or stricter:
@@ -134,7 +111,6 @@ class Sieve:
             yield from settle(self, waiting, stricter, certain)
 
     def _dated(self, finding: Finding) -> Finding:
-        finding = finding._replace(affects_more=finding.identity[1:] in self._proven.with_more_jobs)
         if finding.severity == "rollout" or finding.identity not in self.remarks:
             return finding
         free_from, remark = self.remarks[finding.identity]
@@ -153,20 +129,10 @@ class Sieve:
 
         return [finding for finding in findings if finding not in own] + sifted(self, own, lost)
 
-    def _enough_of(self, restoration: Restoration) -> Restoration:
-        """More trails to a class that is gone would only name more jobs, once its finding stands."""
-        part = restoration.by_plainest_trails()
-        cases = [*judge(part)] if part else []
-        if part and cases and all(case.problem.certain and self._stands_anyway(case, 0) for case in cases):
-            self._proven.with_more_jobs.update(identity(case)[1:] for case in cases)
-            return part
-        return restoration
-
-    def _stands_anyway(self, case: Case, waiting: int) -> bool:
+    def _stands_anyway(self, case: Case) -> bool:
         """Whether what is deployed today writes it, or else nothing can expire."""
         restoration, released = case.restoration, self.settings.released
-        is_crowded = waiting > _MOST_WAITING
-        if not released and (self.days == FOREVER or (is_crowded and not self.writers.spans_window)):
+        if not released and self.days == FOREVER:
             return True
         if is_only_accepted(case) or self.settings.exhaustive:
             return False
