@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from queuesafe.checker import examine
+from queuesafe.check.examine import examine
 from queuesafe.fix.mendable import Mendable
 from queuesafe.gate.verdict import Verdict
 from queuesafe.git.snapshot import INDEX, Change
@@ -11,7 +11,7 @@ from queuesafe.settings_file import settings_in_force
 from queuesafe.wording import counted
 
 if TYPE_CHECKING:
-    from queuesafe.analysis.history.writers import Remote
+    from queuesafe.history.writers import Remote
 
 
 def review(change: Change) -> Verdict:

@@ -117,7 +117,7 @@ def _path(text: str) -> str:
 
 def _rules(names: Iterable[str]) -> Iterable[str]:
     for name in names:
-        from queuesafe.rules import rule_names
+        from queuesafe.judging.registry import rule_names
 
         if name.lower() not in rule_names():
             raise InvalidFile(f"{FILE} disables an unknown rule `{name}`; {nearest(name, rule_names())}")

@@ -1,7 +1,7 @@
 import pytest
 
 from queuesafe.commands.main import run
-from queuesafe.rules import rule_names
+from queuesafe.judging.registry import rule_names
 from tests.support.repo import ROOT
 
 

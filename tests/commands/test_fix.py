@@ -145,7 +145,7 @@ def test_the_hook_loads_only_the_remedy_that_it_asks_about(project):
     project.stage({REPORT: BROKEN_JOB})
     result = project.queuesafe("check", "--staged", env={"PYTHONVERBOSE": "1"})
     assert result.returncode == 1 and "import 'queuesafe.rules'" in result.stderr
-    unneeded = ("fix.draft", "fix.restoring", "fix.constructor", "rules.lessons")
+    unneeded = ("fix.draft", "fix.restoring", "fix.constructor", "lessons")
     assert [name for name in unneeded if f"import 'queuesafe.{name}'" in result.stderr] == []
 
 

@@ -11,13 +11,13 @@ from contextlib import chdir
 from itertools import count, islice
 from pathlib import Path
 
-from queuesafe.analysis.opening import opened
+from queuesafe.change.opening import opened
 from queuesafe.fixtures.build import Builder
 from queuesafe.fixtures.made import serialize
 from queuesafe.git.snapshot import compare
 from queuesafe.payloads.envelope import open_record
 from queuesafe.payloads.exports import Record
-from queuesafe.rules.real_payloads.judge import Judge
+from queuesafe.real_payloads.judge import Judge
 from queuesafe.settings import Settings
 from tests.differential.batch import Batch
 from tests.differential.edits import random_pair

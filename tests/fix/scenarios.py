@@ -4,7 +4,7 @@ import re
 from contextlib import chdir
 from typing import NamedTuple
 
-from queuesafe.checker import find_findings
+from queuesafe.check.examine import find_findings
 from queuesafe.fix.mendable import Mendable
 from queuesafe.git.run import work_tree_root
 from queuesafe.git.snapshot import WORK_TREE, compare

@@ -3,8 +3,8 @@
 import pytest
 
 from queuesafe.fix.patch import Edit, applied
-from queuesafe.php.imports import imported
-from queuesafe.php.source import Source
+from queuesafe.php.model.imports import imported
+from queuesafe.php.model.source import Source
 from tests.support.php import PLAIN_JOB, REPORT
 from tests.support.project import released
 

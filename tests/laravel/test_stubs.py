@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from queuesafe.laravel.framework import names, stubs
-from queuesafe.php.declarations import read_classes
-from queuesafe.php.source import Source
+from queuesafe.php.model.declarations import read_classes
+from queuesafe.php.model.source import Source
 from tests.support.php import COMPOSER
 
 FILES = sorted(Path(stubs.__file__).parent.glob("*.php"))

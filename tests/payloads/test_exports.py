@@ -17,12 +17,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from queuesafe import limits
-from queuesafe.analysis.real_payloads.outline import Outliner
-from queuesafe.analysis.real_payloads.parts import Constants
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.envelope import open_record
 from queuesafe.payloads.exports import records
 from queuesafe.payloads.json_stream import json_values
+from queuesafe.real_payloads.outline import Outliner
+from queuesafe.real_payloads.parts import Constants
 from tests.support.app import classes, job, takes
 from tests.support.php import COMPOSER
 from tests.support.repo import QUEUESAFE

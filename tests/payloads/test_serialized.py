@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queuesafe import limits
-from queuesafe.analysis.real_payloads.outline import Outliner
-from queuesafe.analysis.real_payloads.parts import Constants
-from queuesafe.analysis.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
 from queuesafe.fixtures.made import Made, made, serialize
-from queuesafe.php.values import NULL, Value
+from queuesafe.php.model.values import NULL, Value
+from queuesafe.real_payloads.outline import Outliner
+from queuesafe.real_payloads.parts import Constants
+from queuesafe.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
 from tests.support.app import classes
 
 INTS = st.integers(-(2**63), 2**63 - 1)

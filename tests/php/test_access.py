@@ -1,7 +1,7 @@
 import pytest
 
-from queuesafe.php.access import WRITES, classify, may_be_written
-from queuesafe.php.source import Source
+from queuesafe.php.body.access import WRITES, classify, may_be_written
+from queuesafe.php.model.source import Source
 
 
 def by_tree_and_by_text(statement):

@@ -1,6 +1,6 @@
 import pytest
 
-from queuesafe.php.composer import versions
+from queuesafe.php.model.composer import versions
 
 
 @pytest.mark.parametrize(

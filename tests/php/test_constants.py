@@ -2,11 +2,11 @@
 
 import random
 
-from queuesafe.analysis.opening import opened
+from queuesafe.change.opening import opened
 from queuesafe.git.revisions import empty_tree
 from queuesafe.git.snapshot import compare
-from queuesafe.php.constants import Context
-from queuesafe.php.values import show
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.spelling import show
 from queuesafe.settings import Settings
 from tests.support.php import COMPOSER
 

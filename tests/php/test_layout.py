@@ -1,6 +1,6 @@
 import pytest
 
-from queuesafe.php.layout import is_same_code
+from queuesafe.php.index.layout import is_same_code
 
 
 @pytest.mark.parametrize(

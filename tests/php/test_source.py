@@ -2,8 +2,8 @@
 
 import pytest
 
-from queuesafe.php.declarations import read_classes
-from queuesafe.php.source import Source
+from queuesafe.php.model.declarations import read_classes
+from queuesafe.php.model.source import Source
 
 FILE = f"""<?php
 

@@ -2,8 +2,8 @@ import math
 import random
 
 from queuesafe.fixtures.made import serialize
-from queuesafe.php.spelling import spell_string, spell_value
-from queuesafe.php.values import NULL, Value
+from queuesafe.php.model.spelling import spell_string, spell_value
+from queuesafe.php.model.values import NULL, Value
 from tests.support.app import release
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 from jsonschema import Draft4Validator
 
+from queuesafe.judging.registry import all_rules
 from queuesafe.report.sarif import render
-from queuesafe.rules import all_rules
 from tests.report.findings import blocked, documented, ignored, rollout, verdict
 
 SCHEMA = Draft4Validator(json.loads((Path(__file__).parent / "data/sarif-2.1.0.json").read_bytes()))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from queuesafe.analysis.opening import opened
+from queuesafe.change.opening import opened
 from queuesafe.git.snapshot import WORK_TREE, compare
-from queuesafe.rules.retention.support import supports
+from queuesafe.history.support import supports
 from queuesafe.settings import Settings
 from tests.retention.conftest import Past, day
 from tests.retention.projects import GUARDED

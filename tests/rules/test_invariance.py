@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from queuesafe.php.declarations import read_classes
-from queuesafe.php.source import Source
-from queuesafe.php.syntax import field
+from queuesafe.php.model.declarations import read_classes
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import field
 from tests.rules.test_cases import CASES
 from tests.support.cases import findings_between, summary
 

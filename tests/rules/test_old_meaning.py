@@ -2,11 +2,11 @@
 
 import pytest
 
-from queuesafe.analysis.affected_classes import restorations
-from queuesafe.analysis.opening import opened
+from queuesafe.change.opening import opened
 from queuesafe.git.snapshot import compare
-from queuesafe.php.values import show
-from queuesafe.rules.common.old_meaning import old_meaning
+from queuesafe.judging.affected_classes import restorations
+from queuesafe.judging.old_meaning import old_meaning
+from queuesafe.php.model.spelling import show
 from queuesafe.settings import Settings
 from tests.support.cases import sides
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from unittest.mock import patch
 
-from queuesafe.checker import find_findings
+from queuesafe.check.examine import find_findings
 from queuesafe.git.snapshot import compare
 from queuesafe.settings import Settings
 from tests.support.php import COMPOSER
@@ -79,9 +79,9 @@ def agreed_findings(change, settings=Settings()):  # noqa: B008
     assert exhaustive == found, f"with no shortcut:\n{exhaustive}\nnormally:\n{found}"
     with (
         patch("queuesafe.laravel.reachability.narrowing.FILES_BEFORE_SURVEY", -1000),
-        patch("queuesafe.php.library.LAZY_FROM_BYTES", 0),
-        patch("queuesafe.php.bodies.SHORTEST", 0),
-        patch("queuesafe.git.words.SCANS_BEFORE_INDEX", 0),
+        patch("queuesafe.php.model.library.LAZY_FROM_BYTES", 0),
+        patch("queuesafe.php.index.bodies.SHORTEST", 0),
+        patch("queuesafe.php.index.words.SCANS_BEFORE_INDEX", 0),
     ):
         hurried = find_findings(change, settings)
     assert hurried == found, f"with every shortcut:\n{hurried}\nnormally:\n{found}"

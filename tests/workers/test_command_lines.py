@@ -2,9 +2,9 @@
 
 import pytest
 
-from queuesafe.laravel.worker.command_lines import commands
-from queuesafe.laravel.worker.declaring_files import may_declare_workers
-from queuesafe.laravel.worker.vapor import vapor_queues
+from queuesafe.change.worker_files import may_declare_workers
+from queuesafe.queues.command_lines import commands
+from queuesafe.queues.vapor import vapor_queues
 
 # A file name, its text, and `connection|queues` for each worker. `?` cannot be worked out.
 FILES = {

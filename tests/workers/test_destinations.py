@@ -2,10 +2,10 @@
 
 import pytest
 
-from queuesafe.analysis.opening import opened
+from queuesafe.change.opening import opened
 from queuesafe.git.snapshot import compare
-from queuesafe.laravel.framework.connections import stores_nothing
-from queuesafe.laravel.worker.destinations import destinations
+from queuesafe.queues.connections import stores_nothing
+from queuesafe.queues.destinations import destinations
 from queuesafe.settings import Settings
 from tests.support.cases import findings_between, sides, summary
 

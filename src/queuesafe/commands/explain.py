@@ -3,8 +3,8 @@
 import argparse
 
 from queuesafe.errors import CannotCheck
-from queuesafe.rules import all_rules
-from queuesafe.rules.lessons import pages
+from queuesafe.judging.registry import all_rules
+from queuesafe.lessons import pages
 from queuesafe.terminal import write
 from queuesafe.wording import nearest
 

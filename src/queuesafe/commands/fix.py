@@ -13,7 +13,7 @@ from queuesafe.fix.remedies import NO_REMEDY
 from queuesafe.fix.work_tree import line_end_on_disk, save
 from queuesafe.gate.judge import judge
 from queuesafe.git.snapshot import WORK_TREE, compare
-from queuesafe.php.source import decode
+from queuesafe.php.model.source import decode
 from queuesafe.terminal import discard, paint, printable, write
 from queuesafe.wording import counted, listed
 

@@ -5,8 +5,8 @@ import os
 import shlex
 from itertools import count
 
-from queuesafe.analysis.opening import opened
-from queuesafe.analysis.real_payloads.fixture_file import FORMAT, Fixture, read_if_valid, to_bytes
+from queuesafe.change.opening import opened
+from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.errors import CannotCheck
 from queuesafe.files import read_file, write_files
@@ -18,11 +18,11 @@ from queuesafe.fixtures.suite import Suite, suite_of
 from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import Snapshot, on_disk
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.imports import is_strict
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
-from queuesafe.php.values import Value
-from queuesafe.scope import FIXTURE_SUFFIX
+from queuesafe.php.model.imports import is_strict
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.values import Value
+from queuesafe.real_payloads.fixture_file import FORMAT, Fixture, read_if_valid, to_bytes
 from queuesafe.terminal import printable, write
 
 _EXAMPLES = """\

@@ -2,13 +2,13 @@
 
 import argparse
 
-from queuesafe.analysis.opening import opened_app
+from queuesafe.change.opening import opened_app
 from queuesafe.errors import CannotCheck
 from queuesafe.git.revisions import commit, empty_tree, find_commit
 from queuesafe.git.snapshot import WORK_TREE, compare
+from queuesafe.history.support import supports
 from queuesafe.listing import report
 from queuesafe.listing.entries import candidates, entries
-from queuesafe.rules.retention.support import supports
 from queuesafe.settings_file import settings_at
 from queuesafe.terminal import printable, write
 

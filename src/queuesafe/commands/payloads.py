@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache, partial
 
-from queuesafe.analysis.opening import opened_app
+from queuesafe.change.opening import opened_app
 from queuesafe.commands.revision_flags import add_revision_flags, named_change
 from queuesafe.comparison import change_between
 from queuesafe.errors import CannotCheck
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
-from queuesafe.laravel.worker.served import served
 from queuesafe.payloads import report
 from queuesafe.payloads.decryption import app_keys
 from queuesafe.payloads.envelope import open_record
@@ -19,7 +18,8 @@ from queuesafe.payloads.inputs import Inputs
 from queuesafe.payloads.record import Record
 from queuesafe.payloads.tally import Tally
 from queuesafe.payloads.unread_queues import unread_queue
-from queuesafe.rules.real_payloads.judge import Judge
+from queuesafe.queues.served import served
+from queuesafe.real_payloads.judge import Judge
 from queuesafe.settings_file import settings_in_force
 from queuesafe.terminal import write
 

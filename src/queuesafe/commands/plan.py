@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
-from queuesafe.checker import find_findings
+from queuesafe.check.examine import find_findings
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.files import write_files
 from queuesafe.finding import Finding

@@ -1,17 +1,17 @@
 """The remedy for a renamed class: a file at its old path that keeps the old name alive."""
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.layout import laid_out, when
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.fix.restoring import can_assign_all
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.autoloading import aliases
 from queuesafe.laravel.serialization.mechanism import mechanism
-from queuesafe.php.imports import imported, is_strict, php_file
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode, fold
-from queuesafe.rules.common.rule import Problem
+from queuesafe.php.model.imports import imported, is_strict, php_file
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode, fold
 
 
 def keep_name(restoration: Restoration, problem: Problem) -> Patch:

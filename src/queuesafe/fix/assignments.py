@@ -5,10 +5,10 @@ from tree_sitter import Node
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.php.access import WRITES, classify
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import descendants
+from queuesafe.php.body.access import WRITES, classify
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import descendants
 
 
 def only_assignment_of(revision: Revision, shape: Shape, prop: Property) -> tuple[Method, Node]:

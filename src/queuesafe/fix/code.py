@@ -8,13 +8,13 @@ from tree_sitter import Node
 
 from queuesafe.fix.layout import margin
 from queuesafe.fix.patch import LeftAlone, newline
-from queuesafe.php.declarations import Class
-from queuesafe.php.imports import imported
-from queuesafe.php.source import Source, decode, fold
-from queuesafe.php.spelling import spell_value
-from queuesafe.php.syntax import NAMES, ancestors, contains, descendants, field, operator, parts
-from queuesafe.php.types import BUILT_IN
-from queuesafe.php.values import Value
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.imports import imported
+from queuesafe.php.model.source import Source, decode, fold
+from queuesafe.php.model.spelling import spell_value
+from queuesafe.php.model.syntax import NAMES, ancestors, contains, descendants, field, operator, parts
+from queuesafe.php.model.types import BUILT_IN
+from queuesafe.php.model.values import Value
 
 _CONSTANT_SYNTAX = {
     *("string", "encapsed_string", "string_content", "escape_sequence", "integer", "float", "boolean"),

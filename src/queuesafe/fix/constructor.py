@@ -8,9 +8,9 @@ from queuesafe.fix.family import family, require_known, require_own
 from queuesafe.fix.layout import add_member, add_statements, block, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.declarations import Class, Method, Parameter, Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import descendants, field, part, parts
+from queuesafe.php.model.declarations import Class, Method, Parameter, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import descendants, field, part, parts
 
 _PARENT_CALL = re.compile(r"parent\s*::\s*__construct\s*\(", re.IGNORECASE)
 

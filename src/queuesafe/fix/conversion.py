@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.family import family
 from queuesafe.fix.keys import Move, key_of, require_free_key
 from queuesafe.fix.layout import when
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.restoring import before_restoring, home
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.state import null_never_worked, stored_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.shape import Shape
-from queuesafe.php.spelling import spell_string
-from queuesafe.php.values import NULL
-from queuesafe.rules.common.state import null_never_worked, stored_values
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.values import NULL
 
 
 class Conversion(NamedTuple):

@@ -11,10 +11,11 @@ from queuesafe.fix.layout import add_member, add_statements, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.declarations import Class, Property, docblock
-from queuesafe.php.source import short
-from queuesafe.php.syntax import descendants, field, part, parts
-from queuesafe.php.values import Value, show
+from queuesafe.php.model.declarations import Class, Property, docblock
+from queuesafe.php.model.source import short
+from queuesafe.php.model.spelling import show
+from queuesafe.php.model.syntax import descendants, field, part, parts
+from queuesafe.php.model.values import Value
 
 _ONLY_ON_PARAMETERS = {"sensitiveparameter"}
 _ONLY_ON_PROPERTIES = {"withoutrelations", "override"}

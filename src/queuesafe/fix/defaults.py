@@ -1,21 +1,21 @@
 """The remedies that declare a default: what the old code did, or what the constructor starts with."""
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.assignments import only_assignment_of
 from queuesafe.fix.code import Code, is_constant
 from queuesafe.fix.declare import declare_default
 from queuesafe.fix.family import family
 from queuesafe.fix.patch import LeftAlone, Patch, applied
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.wording import code
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.worker.reads import OPTIONS
-from queuesafe.php.constants import Context
-from queuesafe.php.counterparts import Expression
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.values import Value
-from queuesafe.rules.common.wording import code
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.counterparts import Expression
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import Value
 
 
 def declare_old_value(

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.assignments import only_assignment_of, property_given
 from queuesafe.fix.code import Code, free_variables
 from queuesafe.fix.family import family
@@ -14,19 +13,20 @@ from queuesafe.fix.layout import inner_margin, when
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied
 from queuesafe.fix.repeatable import is_unsaved, obstacle
 from queuesafe.fix.restoring import after_restoring, home
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.constants import Context, only_assignment
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source
-from queuesafe.php.spelling import spell_string
-from queuesafe.php.syntax import CALLS, PROPERTY_FETCHES, ancestors, descendants, field
-from queuesafe.php.values import MIXED, NULL, Values
+from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, ancestors, descendants, field
+from queuesafe.php.model.values import MIXED, NULL, Values
 from queuesafe.wording import listed
 
 _SNAPSHOT = r"(?i:^(?:old|prev|orig|prior|former|initial))|(?:Old|Prev|Original)|(?i:before|snapshot)"

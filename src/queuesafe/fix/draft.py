@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from queuesafe.checker import find_findings
+from queuesafe.check.examine import find_findings
 from queuesafe.fix.horizon import keep_queue
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.fix.remedies import remedy
 from queuesafe.git.objects import Objects
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
-from queuesafe.rules.common.findings import Case
+from queuesafe.judging.findings import Case
 from queuesafe.settings import Settings
 
 if TYPE_CHECKING:
-    from queuesafe.checker import Parsed
+    from queuesafe.check.examine import Parsed
 
 Identity = tuple[str, str, str | None]
 

@@ -5,21 +5,22 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.conversion import Conversion, may_be_null
 from queuesafe.fix.evidence import arguments_for, is_same_property
 from queuesafe.fix.patch import LeftAlone
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.state import stored_values
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Class, Property
-from queuesafe.php.imports import imported
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import operator, parts
-from queuesafe.php.values import Value, Values, show, values_of
-from queuesafe.rules.common.state import stored_values
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Class, Property
+from queuesafe.php.model.imports import imported
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import show
+from queuesafe.php.model.syntax import operator, parts
+from queuesafe.php.model.values import Value, Values, values_of
 
 
 def cases_by_value(revision: Revision, enum: Class) -> dict[Value, Value]:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, decode
-from queuesafe.php.syntax import ancestors, parts, tokens
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.syntax import ancestors, parts, tokens
 
 Words = tuple[str, ...]
 

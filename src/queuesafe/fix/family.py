@@ -4,8 +4,8 @@ from queuesafe.fix.patch import LeftAlone
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.declarations import Class
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.shape import Shape
 
 # Stubs leave methods out, but these parents are known to have no constructor and no `__wakeup`.
 _PLAIN_PARENTS = (names.NOTIFICATION, names.MAILABLE)

@@ -5,10 +5,10 @@ from tree_sitter import Node
 from queuesafe.finding import Finding
 from queuesafe.fix.layout import margin
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied, newline, replace
-from queuesafe.php.literals import literal
-from queuesafe.php.source import Source, decode
-from queuesafe.php.spelling import spell_string
-from queuesafe.php.syntax import arguments, descendants, parts
+from queuesafe.php.model.literals import literal
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.syntax import arguments, descendants, parts
 
 
 def keep_queue(finding: Finding, content: bytes) -> Patch:

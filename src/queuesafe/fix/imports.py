@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.php.imports import Imports, import_order
-from queuesafe.php.source import Scope, Source, decode
-from queuesafe.php.syntax import NAMES, part, parts
+from queuesafe.php.model.imports import Imports, import_order
+from queuesafe.php.model.source import Scope, Source, decode
+from queuesafe.php.model.syntax import NAMES, part, parts
 
 
 def imports_of(source: Source, scope: Scope) -> Imports:

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.evidence import is_same_property
 from queuesafe.fix.family import family
 from queuesafe.fix.layout import when
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.restoring import before_restoring, can_assign_all, home
 from queuesafe.fix.wakeup import keep_old_properties
+from queuesafe.judging.misfits import worst_misfit
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.state import losses
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.custom_methods import steps
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.spelling import spell_string
-from queuesafe.rules.common.misfits import worst_misfit
-from queuesafe.rules.common.state import losses
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import spell_string
 
 
 class Move(NamedTuple):

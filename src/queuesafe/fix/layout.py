@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from queuesafe.fix.patch import Edit, newline
-from queuesafe.php.declarations import Class, Method
-from queuesafe.php.source import Source, decode
-from queuesafe.php.syntax import field, parts
+from queuesafe.php.model.declarations import Class, Method
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.syntax import field, parts
 
 
 def margin(source: Source, node: Node) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from queuesafe.fix.draft import Draft, Identity, Trouble
 from queuesafe.fix.patch import LeftAlone, Patch
-from queuesafe.php.source import Source
+from queuesafe.php.model.source import Source
 
 # Raises LeftAlone for a path that must not be written.
 Guard = Callable[[str], object]

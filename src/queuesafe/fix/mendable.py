@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from queuesafe.finding import Finding
 
 if TYPE_CHECKING:
-    from queuesafe.rules.common.findings import Case
+    from queuesafe.judging.findings import Case
 
 # The hook must stay quick, so past these a finding is not asked about.
 _MOST_FINDINGS = 50
@@ -55,8 +55,8 @@ def _has_remedy(case: "Case") -> bool:
 
 def _behind_alias(case: "Case") -> "list[Case]":
     """What is found once the old name leads to the new class."""
-    from queuesafe.analysis.restoration import Restoration
-    from queuesafe.rules.common.compare import judge
+    from queuesafe.judging.judge import judge
+    from queuesafe.judging.restoration import Restoration
 
     before, successor = case.restoration, case.problem.successor
     aliased = Restoration(before.writer, before.reader, before.name, before.old)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.assignments import only_assignment_of
 from queuesafe.fix.code import Code, free_variables
 from queuesafe.fix.conversion import Conversion, may_be_null
@@ -13,21 +12,22 @@ from queuesafe.fix.evidence import arguments_for, plain
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.fix.repeatable import is_unsaved
 from queuesafe.fix.restoring import home
+from queuesafe.judging.old_meaning import old_meaning
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.state import stored_values
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.imports import imported
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
-from queuesafe.php.syntax import METHOD_CALLS, arguments, field
-from queuesafe.php.values import Values
-from queuesafe.rules.common.old_meaning import old_meaning
-from queuesafe.rules.common.state import stored_values
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.imports import imported
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode
+from queuesafe.php.model.syntax import METHOD_CALLS, arguments, field
+from queuesafe.php.model.values import Values
 
 IDENTIFIER = "Illuminate\\Contracts\\Database\\ModelIdentifier"
 _ATTRIBUTE = r"\??->(\w+|getKey\(\))"

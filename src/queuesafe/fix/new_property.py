@@ -1,13 +1,13 @@
 """Chooses the remedy for a property that old payloads lack, by the best evidence of what they meant."""
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.defaults import declare_constructors_default, declare_old_value
 from queuesafe.fix.patch import LeftAlone, Patch
+from queuesafe.judging.old_meaning import OldMeaning, old_meaning
+from queuesafe.judging.predecessors import predecessor
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.old_meaning import OldMeaning, old_meaning
-from queuesafe.rules.common.predecessors import predecessor
+from queuesafe.php.model.shape import Shape
 
 
 def fill(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:

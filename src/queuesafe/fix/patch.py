@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.fix.imports import imports_of, insertions
-from queuesafe.php.source import Source, encode
+from queuesafe.php.model.source import Source, encode
 
 
 class LeftAlone(Exception):

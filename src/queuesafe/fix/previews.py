@@ -10,7 +10,7 @@ from queuesafe.fix.mend import mend_all
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.fix.remedies import RULES
 from queuesafe.git.snapshot import Change
-from queuesafe.php.source import decode
+from queuesafe.php.model.source import decode
 from queuesafe.settings import Settings
 
 # The verdict waits for the previews, so no edit is tried after this long.

@@ -1,10 +1,10 @@
 """Which remedy answers which rule. The hook asks too, so each remedy is imported only when it is needed."""
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.patch import LeftAlone, Patch
+from queuesafe.judging.findings import Case
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.findings import Case
+from queuesafe.php.model.shape import Shape
 
 _FOR_NEW_PROPERTIES = ("constructor-only-default", "property-missing", "wrong-default")
 # The last three are how a rename shows in a readonly class, and in one with its own `__unserialize`.

@@ -7,11 +7,11 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
-from queuesafe.php.syntax import CALLS, METHOD_CALLS, NAMES, descendants, field, part
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, descendants, field, part
 
 _NEW = "object_creation_expression"
 _HAS_EFFECTS = (

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.family import family, require_known, require_own
 from queuesafe.fix.layout import add_member, add_statements, add_to_block, block, laid_out, margin, when
 from queuesafe.fix.patch import Edit, LeftAlone, replace
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import properties
-from queuesafe.php.declarations import Class, Method, Property
-from queuesafe.php.imports import imported
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
-from queuesafe.php.syntax import NAMES, part, parts
+from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.imports import imported
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import NAMES, part, parts
 
 # Statements, for the name that the method gives to the array of stored values.
 Statements = Callable[[str], Sequence[str]]

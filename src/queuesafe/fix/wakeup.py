@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from queuesafe.analysis.restoration import Restoration
 from queuesafe.fix.code import Code
 from queuesafe.fix.family import family, require_own
 from queuesafe.fix.layout import add_member
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.restoring import on_wakeup
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import field
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import field
 from queuesafe.wording import listed
 
 

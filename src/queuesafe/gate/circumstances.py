@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from queuesafe.analysis.opening import opened
+from queuesafe.change.opening import opened
 from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
 from queuesafe.git.run import ask
@@ -43,7 +43,7 @@ def circumstances(findings: Sequence[Finding], change: Change, settings: Setting
 
 
 def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
-    from queuesafe.laravel.worker.destinations import own_destinations
+    from queuesafe.queues.destinations import own_destinations
 
     jobs = [*dict.fromkeys(name for finding in findings for name in finding.affects)]
     removed = {

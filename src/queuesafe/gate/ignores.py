@@ -71,7 +71,7 @@ class Ignores:
         return tuple(notes)
 
     def _flaw(self, comment: Comment, is_added: bool) -> str | None:
-        from queuesafe.rules import rule_names
+        from queuesafe.judging.registry import rule_names
 
         if any(self._covers(comment, each) and not self.reason_for(each) for each in self._findings):
             if is_added:

@@ -9,12 +9,12 @@ from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.narrowing import survey
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.laravel.worker.destinations import Destination, own_destinations
-from queuesafe.laravel.worker.matching import in_production, may_read, reads
-from queuesafe.laravel.worker.served import served
-from queuesafe.laravel.worker.waiting import is_of_other_job, may_wait
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold, short
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold, short
+from queuesafe.queues.destinations import Destination, own_destinations
+from queuesafe.queues.matching import in_production, may_read, reads
+from queuesafe.queues.served import served
+from queuesafe.queues.waiting import is_of_other_job, may_wait
 
 
 class Queue(NamedTuple):

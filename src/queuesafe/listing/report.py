@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from queuesafe.history.support import Support
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.listing.entries import Entry, Queue
-from queuesafe.php.source import short
-from queuesafe.rules.retention.support import Support
+from queuesafe.php.model.source import short
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import counted, listed
 

@@ -6,9 +6,9 @@ from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from queuesafe.analysis.real_payloads.serialized import Unreadable, unserialize
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.json_stream import DAMAGED
+from queuesafe.real_payloads.serialized import Unreadable, unserialize
 
 ENCRYPTED = "is encrypted"
 WRONG_KEY = "is encrypted with neither APP_KEY nor one of APP_PREVIOUS_KEYS"

@@ -5,16 +5,16 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from queuesafe.analysis.real_payloads.outline import Outliner
-from queuesafe.analysis.real_payloads.parts import Mention, Part
-from queuesafe.analysis.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
-from queuesafe.analysis.real_payloads.stored_names import string_job
 from queuesafe.payloads.decryption import decrypt
 from queuesafe.payloads.escapes import unescaped, with_nul_bytes
 from queuesafe.payloads.exports import SERIALIZED
 from queuesafe.payloads.json_stream import DAMAGED
 from queuesafe.payloads.record import Record
-from queuesafe.php.source import decode, encode
+from queuesafe.php.model.source import decode, encode
+from queuesafe.real_payloads.outline import Outliner
+from queuesafe.real_payloads.parts import Mention, Part
+from queuesafe.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
+from queuesafe.real_payloads.stored_names import string_job
 
 _ID = re.compile(r"\d{1,20}\Z|[0-9a-fA-F-]{36}\Z|[0-9A-Za-z]{32}\Z").match
 _SECONDS = re.compile(r"[0-9]{9,10}(?:\.[0-9]+)?\Z").match

@@ -2,7 +2,7 @@
 
 import re
 
-from queuesafe.php.source import decode, encode
+from queuesafe.php.model.source import decode, encode
 
 QUOTED = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"')
 _ESCAPE = re.compile(rb"\\(x[0-9a-fA-F]{2}|u0000|.)")

@@ -9,11 +9,11 @@ from itertools import chain
 from typing import Any, TextIO
 
 from queuesafe import limits
-from queuesafe.analysis.real_payloads.serialized import Unreadable
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.escapes import QUOTED, unescaped
 from queuesafe.payloads.json_stream import DAMAGED, TOO_LARGE, json_values
 from queuesafe.payloads.record import Record
+from queuesafe.real_payloads.serialized import Unreadable
 
 SERIALIZED = re.compile(r'[OCE]:\d+:\\?"|a:\d+:\{')
 _SAMPLE = 1 << 16

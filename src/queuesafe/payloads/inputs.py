@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TextIO
 
-from queuesafe.analysis.programs import Program
+from queuesafe.change.programs import Program
 from queuesafe.errors import CannotCheck
 from queuesafe.laravel.framework.configuration import environment
 from queuesafe.payloads.exports import records

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from queuesafe import limits
-from queuesafe.analysis.real_payloads.serialized import Unreadable
 from queuesafe.payloads.escapes import QUOTED, unescaped
+from queuesafe.real_payloads.serialized import Unreadable
 
 DAMAGED = "is cut short, damaged or in no known form"
 TOO_LARGE = f"is larger than the limit of {limits.PAYLOAD_BYTES >> 20} MB"

@@ -8,8 +8,8 @@ from typing import Any
 from queuesafe.finding import Finding
 from queuesafe.payloads.decryption import ENCRYPTED
 from queuesafe.payloads.tally import Group, Tally, largest_first
-from queuesafe.php.source import short
-from queuesafe.rules.real_payloads.old_formats import Reliance
+from queuesafe.php.model.source import short
+from queuesafe.real_payloads.old_formats import Reliance
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import listed
 

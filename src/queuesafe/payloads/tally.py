@@ -8,8 +8,8 @@ from queuesafe.finding import Finding
 from queuesafe.payloads.decryption import ENCRYPTED, WRONG_KEY
 from queuesafe.payloads.envelope import Payload
 from queuesafe.payloads.record import Place
-from queuesafe.rules.real_payloads.judge import Outcome
-from queuesafe.rules.real_payloads.old_formats import Reliance
+from queuesafe.real_payloads.judge import Outcome
+from queuesafe.real_payloads.old_formats import Reliance
 
 IDS_KEPT = 1000
 

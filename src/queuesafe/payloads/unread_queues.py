@@ -1,8 +1,8 @@
 """Whether a worker of the new code takes the jobs that wait on a queue."""
 
-from queuesafe.analysis.programs import Program
+from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.laravel.worker.served import Worker, served
+from queuesafe.queues.served import Worker, served
 from queuesafe.wording import listed
 
 

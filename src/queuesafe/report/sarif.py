@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from queuesafe.finding import Finding
 from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.judging.registry import all_rules
 from queuesafe.report.github import explanation
 from queuesafe.report.markup import clip
-from queuesafe.rules import all_rules
 from queuesafe.terminal import printable
 
 _MOST_RESULTS = 25_000

@@ -2,14 +2,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.declarations import Class, Method, Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.values import Value
-from queuesafe.rules.common.rule import Problem, Rule
+from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import Value
 
 _KEY = rb"""\[\s*(?:['"]([^'"\n]*)['"]|\w*::(\w+))\s*\]|\$\w+->\w+\[([a-zA-Z_]\w*)\]"""
 
@@ -62,7 +62,7 @@ def _in(restoration: Restoration, edited: set[bytes], outside: bool) -> Iterator
         slot = arrival.slot
         is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
         if new and slot and is_array and (outside or _is_near(restoration.reader, new, arrival.prop, edited)):
-            from queuesafe.rules.common.array_keys import missing_keys
+            from queuesafe.judging.array_keys import missing_keys
 
             yield from missing_keys(restoration, new, arrival, slot, edited, outside)
 

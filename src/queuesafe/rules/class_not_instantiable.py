@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
-from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.serialization.autoloading import aliases
-from queuesafe.php.source import fold, short
-from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.php.model.source import fold, short
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -17,7 +17,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     misplaced, alias = reader.codebase.find(name), aliases(reader).get(fold(name))
     renamed = None
     if not accepted and not restoration.rollback:
-        from queuesafe.analysis.class_renames import successor
+        from queuesafe.change.class_renames import successor
 
         renamed = successor(restoration.writer, reader, old, restoration.newcomers)
     home = next(

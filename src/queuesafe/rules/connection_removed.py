@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
 from queuesafe.finding import Finding
-from queuesafe.rules.common.rule import ChangeRule, Checked
+from queuesafe.judging.rule import ChangeRule, Checked
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if any(path.endswith("config/queue.php") for path in program.paths):
-            from queuesafe.rules.queues.unconfigured import unconfigured
+            from queuesafe.queues.unconfigured import unconfigured
 
             yield from unconfigured(RULE.name, program)
 

@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about, gaps
-from queuesafe.rules.common.wording import already_queued, outcome
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import about, gaps
+from queuesafe.judging.wording import already_queued, outcome
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     for arrival, state, read in gaps(restoration):
         if state.usual is None:
             continue
-        from queuesafe.rules.common.advice import for_missing, spelling
+        from queuesafe.judging.advice import for_missing, spelling
 
         prop = arrival.prop
         usual = spelling(arrival, state, state.usual)

@@ -1,7 +1,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import about, losses, null_never_worked, stored_values
+from queuesafe.judging.wording import already_queued, code, declaration, outcome, spelt
 from queuesafe.laravel.framework.names import MAILABLE
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned
@@ -9,13 +12,10 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import converted
 from queuesafe.laravel.worker.reads import fails_when_unset
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Property
-from queuesafe.php.flow import Read
-from queuesafe.php.values import MIXED, NULL, Value
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about, losses, null_never_worked, stored_values
-from queuesafe.rules.common.wording import already_queued, code, declaration, outcome, spelt
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _VIEWS = ("view", "markdown", "textView")
 

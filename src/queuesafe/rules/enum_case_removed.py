@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.stored_trails import slot_of
-from queuesafe.php.values import Value
-from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.php.model.values import Value
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

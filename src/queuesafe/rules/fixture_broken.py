@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.programs import Program
+from queuesafe.change.programs import Program
+from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.finding import Finding
+from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.rules import fixture_changed
-from queuesafe.rules.common.rule import ChangeRule, Checked
-from queuesafe.scope import FIXTURE_SUFFIX
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -18,8 +18,8 @@ def _findings(program: Program, checked: Checked) -> Iterator[Finding]:
     paths = sorted(p for p in codebase.snapshot.blobs if p.endswith(FIXTURE_SUFFIX) and not codebase.hides(p))
     if not paths:
         return
-    from queuesafe.analysis.real_payloads.fixture_file import from_bytes
-    from queuesafe.rules.real_payloads.replay import Replay
+    from queuesafe.real_payloads.fixture_file import from_bytes
+    from queuesafe.real_payloads.replay import Replay
 
     gating = [finding for finding in checked.reported if finding.severity != "rollout"]
     named = {(finding.class_name, finding.member) for finding in gating}

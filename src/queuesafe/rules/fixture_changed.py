@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.finding import Finding
-from queuesafe.php.source import short
-from queuesafe.rules.common.rule import ChangeRule, Checked
-from queuesafe.scope import FIXTURE_SUFFIX
+from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.php.model.source import short
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -12,7 +12,7 @@ def check(checked: Checked) -> Iterator[Finding]:
     paths = [path for path in change.paths if path.endswith(FIXTURE_SUFFIX)]
     if not paths:
         return
-    from queuesafe.analysis.real_payloads.fixture_file import read_if_valid
+    from queuesafe.real_payloads.fixture_file import read_if_valid
 
     now = filter(None, (read_if_valid(change.head.read(path)) for path in paths))
     kept = {payload for fixture in now for payload in fixture.payloads.values()}

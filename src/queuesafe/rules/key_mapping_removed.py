@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import about
+from queuesafe.judging.wording import outcome
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.restored_state import Arrival, restore
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.spelling import spell_string
-from queuesafe.php.values import MIXED
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about
-from queuesafe.rules.common.wording import outcome
+from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.values import MIXED
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

@@ -1,17 +1,17 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.laravel.reachability.links import Trail
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
-from queuesafe.php.syntax import METHOD_CALLS, parts
-from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import METHOD_CALLS, parts
 
 _STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray": ("todatabase",)}
 

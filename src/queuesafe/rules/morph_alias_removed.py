@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.programs import Program
+from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.judging.rule import ChangeRule, Checked, Place, Problem
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -19,8 +19,8 @@ def _compare(checked: Checked, program: Program) -> Iterator[Finding]:
     before, after = ({alias[:2] for alias in morph_map(side).aliases.values()} for side in (base, head))
     if before == after:
         return
-    from queuesafe.rules.common.named import finding
-    from queuesafe.rules.retention.stored_names import for_each_writer
+    from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.judging.named import finding
 
     def judge(writer: Revision, accepting: Revision = base, reader: Revision = head) -> Iterator[Finding]:
         for problem in _problems(writer, accepting, reader):

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.state import about
+from queuesafe.judging.wording import already_queued
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.rule import Place, Problem, Rule
-from queuesafe.rules.common.state import about
-from queuesafe.rules.common.wording import already_queued
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.programs import Program
-from queuesafe.analysis.queue_edits import queue_edits
+from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
-from queuesafe.rules.common.rule import ChangeRule, Checked
+from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.queues.queue_edits import queue_edits
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -16,7 +16,7 @@ def check(checked: Checked) -> Iterator[Finding]:
     }
     for program in checked.programs:
         if _may_lose_a_worker(program):
-            from queuesafe.rules.queues.abandoned import abandoned
+            from queuesafe.queues.abandoned import abandoned
 
             found = abandoned(RULE.name, program, checked.change)
             yield from (finding for finding in found if (finding.member_kind, finding.member) not in named)
@@ -26,7 +26,7 @@ def dropped(program: Program, change: Change) -> list[list[str]]:
     """The names of each queue or connection that loses its workers, whether or not the base uses it."""
     if not _may_lose_a_worker(program):
         return []
-    from queuesafe.analysis.stranded_jobs import losses
+    from queuesafe.queues.stranded_jobs import losses
 
     return [loss.names for loss in losses(program, change)]
 

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework import names
-from queuesafe.php.source import short
-from queuesafe.rules.common.rule import Problem, Rule
+from queuesafe.php.model.source import short
 
 _TRAITS = (
     (names.BATCHABLE, "batch", "it never reports to its batch, which stays pending for good"),

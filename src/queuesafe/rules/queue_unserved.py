@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.queue_edits import queue_edits
 from queuesafe.finding import Finding
-from queuesafe.rules.common.rule import ChangeRule, Checked
+from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.queues.queue_edits import queue_edits
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if edits := queue_edits(program):
-            from queuesafe.rules.queues.unserved import never_taken
+            from queuesafe.queues.unserved import never_taken
 
             yield from never_taken(RULE.name, program, edits)
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
 
 _UNDEFINED = "Call to undefined relationship [{}] on model [{}]"
 

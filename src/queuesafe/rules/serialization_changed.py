@@ -1,7 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.state import about, losses, stored_values
+from queuesafe.judging.wording import already_queued, outcome
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -10,14 +13,11 @@ from queuesafe.laravel.serialization.custom_methods import steps
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.spelling import spell_string
-from queuesafe.php.syntax import tokens
-from queuesafe.php.values import Value
-from queuesafe.rules.common.rule import Place, Problem, Rule
-from queuesafe.rules.common.state import about, losses, stored_values
-from queuesafe.rules.common.wording import already_queued, outcome
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.syntax import tokens
+from queuesafe.php.model.values import Value
 
 _HOOKS = ("__serialize", "__unserialize", "__sleep", "serialize", "unserialize")
 _KEEP = "keep reading the old format until no queued, delayed or failed job holds it"

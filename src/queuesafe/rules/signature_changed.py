@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.lifecycle import handler, kind
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.rule import Place, Problem, Rule
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -25,7 +25,7 @@ def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Probl
             continue
         trails = [t for t in restoration.calls if t.first.role in ("listener", "action")]
         if trails := [trail for trail in trails if before.name in trail.first.methods]:
-            from queuesafe.rules.common.stored_arguments import mismatches
+            from queuesafe.judging.stored_arguments import mismatches
 
             subject = f"{before.owner.short}::{before.name}()"
             if found := next(mismatches(restoration, before, after, trails[0].first.role == "action"), None):

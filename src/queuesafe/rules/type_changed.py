@@ -1,19 +1,20 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.misfits import Misfit, worst_misfit
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.state import about
+from queuesafe.judging.wording import already_queued, code
 from queuesafe.laravel.reachability.held_objects import own_types
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.shape import Shape
-from queuesafe.php.types import spell
-from queuesafe.php.values import Value, show, type_of
-from queuesafe.rules.common.misfits import Misfit, worst_misfit
-from queuesafe.rules.common.rule import Place, Problem, Rule
-from queuesafe.rules.common.state import about
-from queuesafe.rules.common.wording import already_queued, code
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import show
+from queuesafe.php.model.types import spell
+from queuesafe.php.model.values import Value, type_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

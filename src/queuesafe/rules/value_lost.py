@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import about, gaps, newly_stored
+from queuesafe.judging.wording import already_queued, outcome
 from queuesafe.laravel.worker.reads import fails_when_unset
-from queuesafe.php.values import NULL
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about, gaps, newly_stored
-from queuesafe.rules.common.wording import already_queued, outcome
+from queuesafe.php.model.values import NULL
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -13,8 +13,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     if restoration.arrivals and any(slot.prop is None for slot in restoration.dropped):
         added += [a for a in restoration.arrivals if a.slot and a.slot.omitted and not a.slot.values]
     for arrival in added:
-        from queuesafe.rules.common.advice import keep_both
-        from queuesafe.rules.common.predecessors import predecessor
+        from queuesafe.judging.advice import keep_both
+        from queuesafe.judging.predecessors import predecessor
 
         found = predecessor(restoration, arrival)
         if not found or any(gap.arrival == arrival for gap in gaps(restoration)):

@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import about
+from queuesafe.judging.wording import already_queued
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.shape import Shape
-from queuesafe.php.types import spell
-from queuesafe.php.values import NULL, Value, type_of
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about
-from queuesafe.rules.common.wording import already_queued
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.types import spell
+from queuesafe.php.model.values import NULL, Value, type_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

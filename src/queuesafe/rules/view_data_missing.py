@@ -1,13 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.named import undefined_in_view
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework import names
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.rule import Place, Problem, Rule
-
-if TYPE_CHECKING:
-    from queuesafe.laravel.worker.view_data import Undefined
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -21,21 +17,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     keys = data_in(set_by_constructor(reader, new)).keys()
     if once or "" in keys or keys - data_in(set_by_constructor(writer, old)).keys():
         for undefined in undefined_variables(reader, new, stored(writer, old), once):
-            yield describe(old, undefined)._replace(trails=restoration.carrying)
-
-
-def describe(mailable: Shape, undefined: "Undefined") -> Problem:
-    key, where, setting = undefined
-    return Problem(
-        mailable.name,
-        key,
-        f"{mailable.declared.short} mails already in the queue have no `{key}` in their view data, "
-        f"and {where} reads ${key}.",
-        f"Undefined variable ${key}",
-        f"give the view `{key}` in `content()`, which runs on the worker, or read it with `??`",
-        read_at=Place(setting.context.source, setting.node) if setting else None,
-        member_kind="key",
-    )
+            yield undefined_in_view(old, undefined)._replace(trails=restoration.carrying)
 
 
 RULE = Rule(

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.programs import Program
+from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.judging.rule import ChangeRule, Checked, Place, Problem
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.mentions import Test
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode, short
-from queuesafe.php.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
-from queuesafe.rules.common.rule import ChangeRule, Checked, Place, Problem
+from queuesafe.php.index.mentions import Test
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode, short
+from queuesafe.php.model.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -20,8 +20,8 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 
 def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Finding]:
-    from queuesafe.rules.common.named import finding
-    from queuesafe.rules.retention.stored_names import for_each_writer
+    from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.judging.named import finding
 
     files = [
         path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php") for path in deleted

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import about_loss, losses
+from queuesafe.judging.wording import already_queued
 from queuesafe.laravel.serialization.mechanism import key_visibility
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import about_loss, losses
-from queuesafe.rules.common.wording import already_queued
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:

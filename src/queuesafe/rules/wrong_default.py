@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from queuesafe.analysis.restoration import Restoration
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.state import newly_stored
 from queuesafe.laravel.framework.revision import behaviour
-from queuesafe.php.shape import Shape
-from queuesafe.rules.common.rule import Problem, Rule
-from queuesafe.rules.common.state import newly_stored
+from queuesafe.php.model.shape import Shape
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -13,7 +13,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     rebuilt = _written_anew(restoration, new) if new else set()
     kept = [a for a in restoration.arrivals if a.prop.name in rebuilt and (a.slot or a.earlier)]
     if new and (added or kept):
-        from queuesafe.rules.common.wrong_defaults import of_kept_property, of_new_property
+        from queuesafe.judging.wrong_defaults import of_kept_property, of_new_property
 
         yield from filter(None, (of_kept_property(restoration, new, arrival) for arrival in kept))
         yield from filter(None, (of_new_property(restoration, new, arrival) for arrival in added))

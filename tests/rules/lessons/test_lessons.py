@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from queuesafe.rules import rule_names
-from queuesafe.rules.lessons import lesson_for
+from queuesafe.judging.registry import rule_names
+from queuesafe.lessons import lesson_for
 from tests.support.php import COMPOSER
 
 FRAMEWORK = [

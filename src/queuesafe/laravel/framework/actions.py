@@ -1,8 +1,8 @@
 """Action packages, which store a class's name and the arguments of a call instead of an object."""
 
 from queuesafe.laravel.framework.stubs import tag
-from queuesafe.php.declarations import Method, Parameter
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.declarations import Method, Parameter
+from queuesafe.php.model.shape import Shape
 
 
 def contract(shape: Shape) -> Method | None:

@@ -2,8 +2,8 @@
 
 import re
 
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import CALLS, PROPERTY_FETCHES, descendants, field
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field
 
 _COMPUTED = ("class_constant_access_expression", *CALLS, *PROPERTY_FETCHES)
 

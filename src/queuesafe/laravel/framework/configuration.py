@@ -8,10 +8,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.constants import Context
-from queuesafe.php.mentions import alongside
-from queuesafe.php.source import decode, encode
-from queuesafe.php.syntax import (
+from queuesafe.php.body.constants import Context
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.syntax import (
     CALLS,
     FUNCTIONS,
     arguments,
@@ -22,7 +22,7 @@ from queuesafe.php.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.php.values import Value
+from queuesafe.php.model.values import Value
 
 # The key of an array's entries that cannot be worked out.
 REST = "..."

@@ -1,7 +1,7 @@
 """The events that the framework fires by itself with an object of the app inside."""
 
 from queuesafe.laravel.framework import names
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.shape import Shape
 
 _AUTH = tuple(
     f"Illuminate\\Auth\\Events\\{name}"

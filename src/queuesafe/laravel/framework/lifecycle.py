@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
 
 Kind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
 

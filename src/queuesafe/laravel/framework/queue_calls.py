@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from queuesafe.php.destinations import Destination, receiver_text
-from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, field
+from queuesafe.php.body.destinations import Destination, receiver_text
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import CALLS, field
 
 Sink = Literal[
     "queue", "chain", "batch", "middleware", "context", "callback", "event", "dispatch", "send", "now"

@@ -8,12 +8,12 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
-from queuesafe.php.attributes import argument
-from queuesafe.php.constants import Context, only_assignment
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, fold
-from queuesafe.php.syntax import (
+from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.model.attributes import argument
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode, fold
+from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
     arguments,

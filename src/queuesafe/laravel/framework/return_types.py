@@ -5,11 +5,11 @@ import re
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
-from queuesafe.php.constants import Context
-from queuesafe.php.inference import Inference, inside
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
-from queuesafe.php.syntax import (
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.inference import Inference, inside
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode
+from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
     NAMES,
@@ -20,8 +20,8 @@ from queuesafe.php.syntax import (
     returned,
     unwrap,
 )
-from queuesafe.php.types import declared_type
-from queuesafe.php.values import MIXED, Value, Values, values_of
+from queuesafe.php.model.types import declared_type
+from queuesafe.php.model.values import MIXED, Value, Values, values_of
 
 _ONE_MODEL = (
     *("find", "findorfail", "first", "firstorfail", "firstwhere", "sole"),

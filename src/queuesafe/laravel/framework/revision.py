@@ -5,11 +5,11 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from queuesafe.laravel.framework.return_types import helper_result
-from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.codebase import Codebase
-from queuesafe.php.constants import Constants
-from queuesafe.php.inference import Inference
-from queuesafe.php.shape import Shape
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.constants import Constants
+from queuesafe.php.body.inference import Inference
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.shape import Shape
 from queuesafe.settings import Settings
 
 Arguments = ParamSpec("Arguments")

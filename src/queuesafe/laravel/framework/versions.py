@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.composer import NEWEST, Package, Versions, section, versions
+from queuesafe.php.model.composer import NEWEST, Package, Versions, section, versions
 
 _FRAMEWORK = (
     *("laravel/framework", "illuminate/queue", "illuminate/bus"),

@@ -9,14 +9,14 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.queue_calls import BUILDERS, Sink, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.declarations import Parameter
-from queuesafe.php.destinations import Destination, destinations
-from queuesafe.php.library import File
-from queuesafe.php.references import Reference, context_at, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, METHOD_CALLS, NAMES, field, part, parts
-from queuesafe.php.values import MIXED, Value, Values
+from queuesafe.php.body.destinations import Destination, destinations
+from queuesafe.php.body.references import Reference, context_at, references
+from queuesafe.php.model.declarations import Parameter
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, field, part, parts
+from queuesafe.php.model.values import MIXED, Value, Values
 
 # How many calls deep an object is followed into the project's own helpers.
 _HELPER_DEPTH = 3

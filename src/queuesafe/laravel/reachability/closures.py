@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework.queue_calls import STORING, Sink, sink, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import is_after_response
-from queuesafe.php.destinations import Destination, destinations, receiver_text
-from queuesafe.php.members import feeding
-from queuesafe.php.parser import Span
-from queuesafe.php.references import Reference, references
-from queuesafe.php.source import Source
-from queuesafe.php.syntax import CALLS, CLOSURES
+from queuesafe.php.body.destinations import Destination, destinations, receiver_text
+from queuesafe.php.body.members import feeding
+from queuesafe.php.body.references import Reference, references
+from queuesafe.php.index.words import word_offsets
+from queuesafe.php.model.parser import Span
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import CALLS, CLOSURES
 
 
 @remembered

@@ -6,10 +6,10 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import (
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
@@ -19,7 +19,7 @@ from queuesafe.php.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.php.values import NULL, Value
+from queuesafe.php.model.values import NULL, Value
 
 _SETTERS = {"onqueue": "queue", "onconnection": "connection", "delay": "delay", "locale": "locale"}
 _SWITCHES = {"aftercommit": True, "beforecommit": False}

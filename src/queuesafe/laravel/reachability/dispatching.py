@@ -8,10 +8,10 @@ from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import Site, site_at
 from queuesafe.laravel.reachability.listeners import handled, is_only_named_as_job
-from queuesafe.php.destinations import destinations
-from queuesafe.php.references import Reference, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import operator
+from queuesafe.php.body.destinations import destinations
+from queuesafe.php.body.references import Reference, references
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import operator
 
 
 def may_be_dispatched(revision: Revision, shape: Shape) -> bool:

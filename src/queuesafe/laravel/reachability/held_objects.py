@@ -9,14 +9,14 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, followed, object_at
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Class, Method, Parameter, Property
-from queuesafe.php.library import File
-from queuesafe.php.members import documented_span, feeding, seemingly_written
-from queuesafe.php.parser import Span
-from queuesafe.php.references import Reference
-from queuesafe.php.shape import Shape
-from queuesafe.php.values import NULL, Values, values_of
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.members import documented_span, feeding, seemingly_written
+from queuesafe.php.body.references import Reference
+from queuesafe.php.model.declarations import Class, Method, Parameter, Property
+from queuesafe.php.model.library import File
+from queuesafe.php.model.parser import Span
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import NULL, Values, values_of
 
 
 class Handover(NamedTuple):

@@ -23,13 +23,13 @@ from queuesafe.laravel.reachability.listeners import handled, may_register, regi
 from queuesafe.laravel.reachability.narrowing import naming_files, stored_heirs
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.reachability.queued_classes import has_role
-from queuesafe.php.declarations import Class, Method, Property
-from queuesafe.php.members import names_class
-from queuesafe.php.references import Reference, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
-from queuesafe.php.syntax import field
-from queuesafe.php.values import values_of
+from queuesafe.php.body.members import names_class
+from queuesafe.php.body.references import Reference, references
+from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import field
+from queuesafe.php.model.values import values_of
 
 
 class Candidate(NamedTuple):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
 
 
 class Link(NamedTuple):

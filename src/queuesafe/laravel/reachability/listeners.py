@@ -10,13 +10,13 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import MODEL_EVENTS, handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at, sites
-from queuesafe.php.constants import Context
-from queuesafe.php.library import File
-from queuesafe.php.mentions import alongside, preceded_by
-from queuesafe.php.references import context_at, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
-from queuesafe.php.syntax import CALLS, arguments, enclosing, field, parts, returned
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.references import context_at, references
+from queuesafe.php.index.mentions import alongside, preceded_by
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import CALLS, arguments, enclosing, field, parts, returned
 
 _CALLS = ("listen", "observe")
 _PROPERTIES = ("listen", "observers")

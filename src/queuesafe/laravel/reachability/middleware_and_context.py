@@ -16,12 +16,12 @@ from queuesafe.laravel.reachability.closures import (
 )
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, has_role
-from queuesafe.php.destinations import Destination, destinations, receiver_text
-from queuesafe.php.mentions import alongside, anywhere
-from queuesafe.php.references import Reference, class_at, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source
-from queuesafe.php.syntax import METHOD_CALLS, contains, enclosing, field, parts
+from queuesafe.php.body.destinations import Destination, destinations, receiver_text
+from queuesafe.php.body.references import Reference, class_at, references
+from queuesafe.php.index.mentions import alongside, anywhere
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import METHOD_CALLS, contains, enclosing, field, parts
 
 # The framework asks these members before it stores these kinds of class.
 _ASKED_AT_DISPATCH = {

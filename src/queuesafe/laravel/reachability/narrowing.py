@@ -8,12 +8,12 @@ from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.php.declarations import Class
-from queuesafe.php.library import File
-from queuesafe.php.mentions import as_value
-from queuesafe.php.parser import Span
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import short
+from queuesafe.php.index.mentions import as_value
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.library import File
+from queuesafe.php.model.parser import Span
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import short
 
 if TYPE_CHECKING:
     from queuesafe.laravel.reachability.sightings import Survey

@@ -11,15 +11,15 @@ from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.construction import usual_state
-from queuesafe.php.access import Access
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Parameter, Property, docblock
-from queuesafe.php.flow import UNTOUCHED, Flow
-from queuesafe.php.inference import Inference, documented, inside
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
-from queuesafe.php.syntax import arguments, enclosing, field, operator, parts, unwrap
-from queuesafe.php.values import MIXED, NULL, Value, Values, values_of
+from queuesafe.php.body.access import Access
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.flow import UNTOUCHED, Flow
+from queuesafe.php.body.inference import Inference, documented, inside
+from queuesafe.php.model.declarations import Method, Parameter, Property, docblock
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode
+from queuesafe.php.model.syntax import arguments, enclosing, field, operator, parts, unwrap
+from queuesafe.php.model.values import MIXED, NULL, Value, Values, values_of
 
 _ASSIGNMENT = re.compile(rb"->(?<!\$this->)\s*([\w\x80-\xff]+)\s*=[^=>]")
 

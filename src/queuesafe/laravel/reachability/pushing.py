@@ -6,8 +6,8 @@ from queuesafe.laravel.framework.queue_calls import PUSHING
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import Site, site_at, sites
 from queuesafe.laravel.reachability.closures import near_storing_calls, storing_sinks
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import arguments, contains, enclosing, field, parts
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import arguments, contains, enclosing, field, parts
 
 _FOR_QUEUED_CLASSES = (
     *(names.MAILABLE, names.NOTIFICATION, names.SERIALIZES_MODELS),

@@ -17,12 +17,12 @@ from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pushing import is_pushed
-from queuesafe.php.declarations import Class
-from queuesafe.php.mentions import Mention, alongside, is_import
-from queuesafe.php.references import class_at, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
-from queuesafe.php.syntax import METHOD_CALLS, contains, descendants, enclosing, field
+from queuesafe.php.body.references import class_at, references
+from queuesafe.php.index.mentions import Mention, alongside, is_import
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import METHOD_CALLS, contains, descendants, enclosing, field
 
 _JOB_NAME = r"\\Jobs\\|Job$"
 

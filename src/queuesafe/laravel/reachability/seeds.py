@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from queuesafe.git.search import stem
-from queuesafe.git.words import word_offsets
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import MODEL_SETTINGS, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
@@ -12,8 +10,10 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, tag
 from queuesafe.laravel.reachability.pushing import is_made_for_queue
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, encode, short
+from queuesafe.php.index.search import stem
+from queuesafe.php.index.words import word_offsets
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode, encode, short
 
 _ENUM = rb"enum\s+\w+\s*(?:[:{/]|implements)"
 

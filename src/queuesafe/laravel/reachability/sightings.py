@@ -12,14 +12,14 @@ from queuesafe.laravel.reachability.call_sites import built_with, site_at
 from queuesafe.laravel.reachability.closures import queued_closures, queueing_members, uses_this
 from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
-from queuesafe.php.codebase import Codebase
-from queuesafe.php.library import File
-from queuesafe.php.members import feeding, named_classes
-from queuesafe.php.mentions import Mention
-from queuesafe.php.parser import Span
-from queuesafe.php.references import Reference, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode, fold, short
+from queuesafe.php.body.members import feeding, named_classes
+from queuesafe.php.body.references import Reference, references
+from queuesafe.php.index.mentions import Mention
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.library import File
+from queuesafe.php.model.parser import Span
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode, fold, short
 
 
 class Extent(IntEnum):

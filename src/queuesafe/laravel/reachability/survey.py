@@ -27,10 +27,10 @@ from queuesafe.laravel.reachability.sightings import (
     given_to_constructors,
     given_to_storing_calls,
 )
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.members import class_words
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode, fold, short
+from queuesafe.php.body.members import class_words
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode, fold, short
 
 
 def make_survey(revision: Revision, earlier: Survey | None) -> Survey:

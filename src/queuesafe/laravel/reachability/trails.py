@@ -9,7 +9,7 @@ from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.middleware_and_context import links_beside
 from queuesafe.laravel.reachability.narrowing import surveyed
 from queuesafe.laravel.reachability.queued_classes import has_role, own_links
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.shape import Shape
 
 if TYPE_CHECKING:
     from queuesafe.laravel.reachability.holders import Candidate

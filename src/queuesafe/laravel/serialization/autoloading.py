@@ -7,13 +7,13 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.destinations import destinations, receiver_text
-from queuesafe.php.library import File
-from queuesafe.php.mentions import alongside
-from queuesafe.php.references import class_at, context_at, references
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, fold
-from queuesafe.php.syntax import CALLS, arguments, descendants, enclosing, field, parts
+from queuesafe.php.body.destinations import destinations, receiver_text
+from queuesafe.php.body.references import class_at, context_at, references
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, fold
+from queuesafe.php.model.syntax import CALLS, arguments, descendants, enclosing, field, parts
 
 _BINDINGS = ("bind", "singleton", "scoped", "alias")
 

@@ -7,12 +7,12 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
-from queuesafe.php.access import classify
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode
-from queuesafe.php.syntax import (
+from queuesafe.php.body.access import classify
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode
+from queuesafe.php.model.syntax import (
     PROPERTY_FETCHES,
     arguments,
     field,
@@ -21,7 +21,7 @@ from queuesafe.php.syntax import (
     returned,
     unwrap,
 )
-from queuesafe.php.values import Value
+from queuesafe.php.model.values import Value
 
 
 class Origin(NamedTuple):

@@ -9,12 +9,12 @@ from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.php.access import classify
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Parameter, Property
-from queuesafe.php.references import context_at
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, enclosing, field, part, parts
+from queuesafe.php.body.access import classify
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.references import context_at
+from queuesafe.php.model.declarations import Method, Parameter, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, enclosing, field, part, parts
 
 _CONTAINER_CALLS = ("app", "resolve", "make", "makewith")
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.shape import Shape
 
 Mechanism = Literal["models", "native", "custom", "serializable"]
 

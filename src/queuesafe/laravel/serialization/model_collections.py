@@ -6,13 +6,13 @@ from queuesafe.laravel.reachability.call_sites import passed_to
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.attributes import argument, attribute
-from queuesafe.php.constants import Context
-from queuesafe.php.mentions import alongside
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import NAMES, enclosing, part, returned
-from queuesafe.php.types import Type
-from queuesafe.php.values import Value
+from queuesafe.php.body.constants import Context
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.attributes import argument, attribute
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import NAMES, enclosing, part, returned
+from queuesafe.php.model.types import Type
+from queuesafe.php.model.values import Value
 
 
 def collection_class(revision: Revision, model: Shape) -> str | None:

@@ -11,12 +11,12 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.attributes import argument
-from queuesafe.php.constants import Context, only_assignment
-from queuesafe.php.references import context_at
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, decode, fold
-from queuesafe.php.syntax import CALLS, arguments, field, part, parts, returned
+from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.references import context_at
+from queuesafe.php.model.attributes import argument
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, decode, fold
+from queuesafe.php.model.syntax import CALLS, arguments, field, part, parts, returned
 
 
 class MorphAlias(NamedTuple):

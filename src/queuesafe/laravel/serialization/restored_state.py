@@ -7,10 +7,10 @@ from queuesafe.laravel.reachability.property_values import default_of, made_up, 
 from queuesafe.laravel.serialization.custom_methods import Origin, steps
 from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
-from queuesafe.php.values import Value
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.values import Value
 
 
 class Arrival(NamedTuple):

@@ -5,13 +5,13 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.laravel.serialization.given_values import given_to
-from queuesafe.php.access import WRITES, classify, may_change
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Property, read_parameters
-from queuesafe.php.operators import array_key
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import FUNCTIONS, arguments, enclosing, operator, parts, unwrap
-from queuesafe.php.values import MIXED, NULL, Value
+from queuesafe.php.body.access import WRITES, classify, may_change
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Property, read_parameters
+from queuesafe.php.model.operators import array_key
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import FUNCTIONS, arguments, enclosing, operator, parts, unwrap
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _Items = dict[Value, Value]
 

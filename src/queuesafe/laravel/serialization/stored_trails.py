@@ -8,7 +8,7 @@ from queuesafe.laravel.reachability.held_objects import is_open
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.trails import Graph
 from queuesafe.laravel.serialization.stored_state import Slot, slot_for
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.shape import Shape
 
 
 @remembered

@@ -4,10 +4,10 @@ from typing import Literal
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import fold
-from queuesafe.php.types import BUILT_IN, Type
-from queuesafe.php.values import Value
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.types import BUILT_IN, Type
+from queuesafe.php.model.values import Value
 
 Fit = Literal["fits", "unknown", "converted", "refused"]
 _SCALARS = ("int", "float", "string", "bool")

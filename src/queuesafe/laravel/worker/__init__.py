@@ -1,1 +1,1 @@
-"""What the worker reads, and which workers exist."""
+"""What the worker reads and calls."""

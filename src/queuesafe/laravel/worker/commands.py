@@ -9,14 +9,23 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.attributes import argument, attribute
-from queuesafe.php.constants import Context
-from queuesafe.php.library import File
-from queuesafe.php.mentions import alongside
-from queuesafe.php.references import context_at
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, decode
-from queuesafe.php.syntax import CALLS, CLOSURES, METHOD_CALLS, arguments, descendants, field, parts, returned
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.references import context_at
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.attributes import argument, attribute
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.syntax import (
+    CALLS,
+    CLOSURES,
+    METHOD_CALLS,
+    arguments,
+    descendants,
+    field,
+    parts,
+    returned,
+)
 
 CLOSURE_COMMAND = "Illuminate\\Foundation\\Console\\ClosureCommand"
 _Text = tuple[Node, Context]

@@ -6,11 +6,11 @@ from queuesafe.laravel.framework.lifecycle import on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Property
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import arguments
-from queuesafe.php.values import NULL, Value, Values
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import arguments
+from queuesafe.php.model.values import NULL, Value, Values
 
 
 def known_values(

@@ -10,11 +10,11 @@ from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_trails import graph
 from queuesafe.laravel.worker.reads import worker_reads
-from queuesafe.php.access import classify
-from queuesafe.php.declarations import Method
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source
-from queuesafe.php.syntax import FUNCTIONS, METHOD_CALLS, PROPERTY_FETCHES, enclosing, field
+from queuesafe.php.body.access import classify
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import FUNCTIONS, METHOD_CALLS, PROPERTY_FETCHES, enclosing, field
 
 _QUEUED = {"job", "notification", "mailable"}
 _DEEPEST = 5

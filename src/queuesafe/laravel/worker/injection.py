@@ -2,11 +2,11 @@
 
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.declarations import Method, Parameter
-from queuesafe.php.mentions import alongside
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import part
-from queuesafe.php.types import BUILT_IN
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.declarations import Method, Parameter
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import part
+from queuesafe.php.model.types import BUILT_IN
 
 _BINDS = alongside(rb"bind", rb"singleton", rb"scoped", rb"instance\s*\(", rb"needs\s*\(")
 

@@ -10,13 +10,13 @@ from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, passed_to, sites
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.php.attributes import argument
-from queuesafe.php.constants import Context, only_assignment
-from queuesafe.php.declarations import Method
-from queuesafe.php.destinations import destinations
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, short
-from queuesafe.php.syntax import (
+from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.destinations import destinations
+from queuesafe.php.model.attributes import argument
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode, short
+from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     NAMES,
     PROPERTY_FETCHES,
@@ -27,7 +27,7 @@ from queuesafe.php.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.php.values import Value
+from queuesafe.php.model.values import Value
 
 # The mailable's property that each of its methods sets.
 _SETTERS = {"view": "view", "markdown": "markdown", "text": "textView", "html": "html"}

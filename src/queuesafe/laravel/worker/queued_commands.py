@@ -8,13 +8,13 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.commands import command
-from queuesafe.php.attributes import argument
-from queuesafe.php.constants import Context, only_assignment
-from queuesafe.php.destinations import receiver_text
-from queuesafe.php.mentions import alongside
-from queuesafe.php.references import context_at
-from queuesafe.php.source import Source, decode
-from queuesafe.php.syntax import CALLS, field, operator, parts, unwrap
+from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.references import context_at
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.attributes import argument
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.syntax import CALLS, field, operator, parts, unwrap
 
 _EVERY_COMMAND_HAS = (
     *("--help", "-h", "--silent", "--quiet", "-q", "--verbose", "-v", "-vv", "-vvv", "--version", "-V"),

@@ -10,18 +10,18 @@ from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.serialization.given_values import may_be_instance
 from queuesafe.laravel.worker.views import view_reads
-from queuesafe.php.access import Access, Kind, classify
-from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Property
-from queuesafe.php.flow import NOT_NULL, REPLACED, Flow, Read
-from queuesafe.php.library import File
-from queuesafe.php.mentions import alongside
-from queuesafe.php.references import THIS_AS_ARGUMENT
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import encode
-from queuesafe.php.syntax import NAMES, PROPERTY_FETCHES, arguments, contains, descendants, field, parts
-from queuesafe.php.values import Value
+from queuesafe.php.body.access import Access, Kind, classify
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.flow import NOT_NULL, REPLACED, Flow, Read
+from queuesafe.php.body.references import THIS_AS_ARGUMENT
+from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.declarations import Method, Property
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import NAMES, PROPERTY_FETCHES, arguments, contains, descendants, field, parts
+from queuesafe.php.model.values import Value
 
 # The framework reads these at dispatch and keeps them in the payload's envelope.
 OPTIONS = frozenset(

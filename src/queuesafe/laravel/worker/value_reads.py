@@ -8,14 +8,14 @@ from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.reads import own_flow
-from queuesafe.php.access import classify
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Parameter, Property
-from queuesafe.php.flow import Flow, Read
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, field, operator, parts
-from queuesafe.php.types import spell
-from queuesafe.php.values import NULL, Value
+from queuesafe.php.body.access import classify
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.flow import Flow, Read
+from queuesafe.php.model.declarations import Method, Parameter, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, field, operator, parts
+from queuesafe.php.model.types import spell
+from queuesafe.php.model.values import NULL, Value
 
 _STEPS = 3
 

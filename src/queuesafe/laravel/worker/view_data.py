@@ -6,7 +6,7 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.worker.mail_content import Setting, rendered, set_on_worker, stored
 from queuesafe.laravel.worker.views import variable_reads
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.shape import Shape
 
 _WORK_WHEN_UNDEFINED = ("guarded", "fill", "append")
 

@@ -8,10 +8,10 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.mail_content import set_by_constructor, set_on_worker
 from queuesafe.laravel.worker.views import variable_reads
-from queuesafe.php.constants import Context
-from queuesafe.php.flow import Read
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import METHOD_CALLS, arguments, descendants, enclosing, parts
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import METHOD_CALLS, arguments, descendants, enclosing, parts
 
 _TAKE_VIEWS = ("view", "markdown", "text")
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Collection, Mapping
 
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.access import Access
-from queuesafe.php.behaviour import Behaviour
-from queuesafe.php.declarations import Property, read_classes
-from queuesafe.php.flow import Flow, Read
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, decode, encode
-from queuesafe.php.values import NULL, Value
+from queuesafe.php.body.access import Access
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.flow import Flow, Read
+from queuesafe.php.model.declarations import Property, read_classes
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.model.values import NULL, Value
 
 _EXTENSIONS = (".blade.php", ".php", ".html")
 

@@ -4,9 +4,9 @@ import re
 
 from queuesafe.git.run import ask
 from queuesafe.laravel.framework.configuration import config, config_path, scalar
-from queuesafe.laravel.framework.connections import connection_names
 from queuesafe.payloads.live.address import Address, Store
 from queuesafe.payloads.live.app_settings import AppSettings
+from queuesafe.queues.connections import connection_names
 
 _STORE_NOTHING = ("sync", "deferred", "background", "null", "failover", "")
 _DATABASE_VARIABLES = ("DB_", "DATABASE_URL")

@@ -15,7 +15,7 @@ from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address, Store
 from queuesafe.payloads.live.redis_paging import Overtaken, Pager
 from queuesafe.payloads.live.sightings import Sightings
 from queuesafe.payloads.record import Place, Record
-from queuesafe.php.source import decode, encode
+from queuesafe.php.model.source import decode, encode
 from queuesafe.wording import listed
 
 _QUEUE_KEY = re.compile(rb"(?s)((.*?)queues:(.+?))(:delayed|:reserved|:notify)?")

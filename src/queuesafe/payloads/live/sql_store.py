@@ -18,7 +18,7 @@ from queuesafe.errors import CannotCheck
 from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address, Store
 from queuesafe.payloads.live.sightings import Sightings
 from queuesafe.payloads.record import Place, Record
-from queuesafe.php.source import decode
+from queuesafe.php.model.source import decode
 
 _PAGE = 400
 _WANTED = (

@@ -29,9 +29,9 @@ from functools import cache
 
 from tree_sitter import Node
 
-from queuesafe.php.declarations import Class, Property, docblock, read_classes
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, fold
+from queuesafe.php.model.declarations import Class, Property, docblock, read_classes
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, fold
 
 _FOLDER = os.path.dirname(__file__)
 _FILES = os.listdir(_FOLDER)

@@ -7,9 +7,9 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.relations import Path, related, relation
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Ref
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import short
-from queuesafe.php.values import Values, values_of
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import short
+from queuesafe.php.model.values import Values, values_of
 
 _LOADS = ("load", "loadmissing", "with", "withwherehas", "withonly", "setrelation")
 _WITHOUT_ANY = ("withoutrelations", "withouteagerloads", "seteagerloads", "withonly", "fresh")

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.git.search import stem
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.relations import always_loaded, relation
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, stored_paths
-from queuesafe.php.declarations import Method
-from queuesafe.php.library import File
-from queuesafe.php.mentions import Mention, alongside, has_any
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import decode, encode
-from queuesafe.php.syntax import FUNCTIONS, ancestors
+from queuesafe.php.index.mentions import Mention, alongside, has_any
+from queuesafe.php.index.search import stem
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.syntax import FUNCTIONS, ancestors
 
 # A function has one of these if it queues something, or is the constructor of what is queued.
 _QUEUEING = (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from queuesafe.laravel.framework.relations import Path, always_loaded, related, relation
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.shape import Shape
+from queuesafe.php.model.shape import Shape
 
 # `$with` lists that name each other would never end.
 _DEEPEST = 5

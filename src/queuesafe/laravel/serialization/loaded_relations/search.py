@@ -19,11 +19,11 @@ from queuesafe.laravel.serialization.loaded_relations.evidence import (
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Step, stored_paths
 from queuesafe.laravel.serialization.loaded_relations.walk import Queued, Walk
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.attributes import attribute
-from queuesafe.php.library import File
-from queuesafe.php.references import class_at, context_at
-from queuesafe.php.shape import Shape
-from queuesafe.php.syntax import field
+from queuesafe.php.body.references import class_at, context_at
+from queuesafe.php.model.attributes import attribute
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import field
 
 # Once one payload is known to break, this many more functions are searched for others to name with it.
 _FURTHER_FUNCTIONS = 10

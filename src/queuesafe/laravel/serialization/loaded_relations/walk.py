@@ -19,11 +19,11 @@ from queuesafe.laravel.serialization.loaded_relations.eloquent import (
 )
 from queuesafe.laravel.serialization.loaded_relations.evidence import may_queue
 from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Ref, Step, stored_paths
-from queuesafe.php.constants import Context
-from queuesafe.php.declarations import Method, Property, read_parameters
-from queuesafe.php.shape import Shape
-from queuesafe.php.source import Source, encode, fold
-from queuesafe.php.syntax import (
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Method, Property, read_parameters
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, encode, fold
+from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
     NAMES,
@@ -34,7 +34,7 @@ from queuesafe.php.syntax import (
     part,
     parts,
 )
-from queuesafe.php.values import values_of
+from queuesafe.php.model.values import values_of
 
 _CALLS_FOLLOWED = 3
 _EXITS = ("return_statement", "continue_statement", "break_statement", "throw_expression")

@@ -1,1 +1,0 @@
-"""A change, the revisions that wrote what may be waiting, and its restorations."""

@@ -1,1 +1,0 @@
-"""A real payload in place of what the source says is stored."""

@@ -1,0 +1,1 @@
+"""Both sides of a change, and the classes that it edits."""

@@ -1,0 +1,148 @@
+"""Which new class carries on one that is gone. `check` names it and `fix` makes it an alias.
+
+A wrong answer would run old jobs with another job's code, so a doubt means no answer.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache, partial
+from itertools import islice, pairwise
+
+from queuesafe.change.edits import Newcomers
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.index.layout import COMMENT
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.source import decode, encode, fold
+from queuesafe.php.model.syntax import descendants, tokens
+
+Statement = tuple[bytes, ...]
+
+_STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
+
+
+def successor(writer: Revision, reader: Revision, gone: Class, newcomers: Newcomers) -> Class | None:
+    candidates = [new for new in newcomers(partial(_may_carry_on, writer, gone)) if new.kind == gone.kind]
+    namesakes = [new for new in candidates if new.short.lower() == gone.short.lower()]
+    for group in (namesakes, candidates):
+        alike = [new for new in group if _carries_on(writer, reader, gone, new)]
+        if alike := [new for new in alike if not _has_closer_origin(writer, reader, gone, new)]:
+            if len(alike) > 1:
+                alike = [new for new in alike if _takes_over(writer, reader, gone, new)] or alike
+            return _only_best({new: _likeness(writer, gone, new) for new in alike})
+    unclaimed = [new for new in namesakes if not _has_closer_origin(writer, reader, gone, new)]
+    return unclaimed[0] if len(unclaimed) == len(namesakes) == 1 else None
+
+
+def _only_best(scores: dict[Class, tuple[float, ...]]) -> Class | None:
+    best = [new for new, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
+    before = _statements(writer, gone)
+    is_kin = _is_kin(gone.short, new.short)
+    if not before:
+        # A class with no code of its own is known by its members, and by a file that now names it instead.
+        has_members = {*gone.properties, *gone.cases} <= {*new.properties, *new.cases}
+        return has_members and (_takes_over(writer, reader, gone, new) if _users(writer, gone) else is_kin)
+    if not is_kin and not _has_words_of_most(writer, gone, new.source.content):
+        return False
+    after = _statements(writer, new)
+    if before <= after:
+        return True
+    if 2 * len(before & after) > len(before):
+        return is_kin or not _users(writer, gone) or _takes_over(writer, reader, gone, new)
+    # `Export` to `ExportJob`, with an edit to the little code that it has.
+    return is_kin and _likeness(writer, gone, new)[1] > 0.5 and _takes_over(writer, reader, gone, new)
+
+
+def _may_carry_on(writer: Revision, gone: Class, text: bytes) -> bool:
+    """Rules out most files by their text, which spares parsing them."""
+    names = [*map(decode, re.findall(encode(gone.kind) + rb"\s+([\w\x80-\xff]+|/)", text))]
+    is_unclear = "/" in names or (not names and encode(gone.kind) in text.lower())
+    is_named_so = any(fold(name) == fold(gone.short) or _is_kin(gone.short, name) for name in names)
+    return (
+        is_unclear or is_named_so or not _statements(writer, gone) or _has_words_of_most(writer, gone, text)
+    )
+
+
+def _is_kin(first: str, second: str) -> bool:
+    return _words(first) <= _words(second) or _words(second) <= _words(first)
+
+
+def _has_words_of_most(writer: Revision, gone: Class, text: bytes) -> bool:
+    statements = _longest_first(writer, gone)
+    lacking = (statement for statement in statements if not all(token in text for token in statement))
+    return next(islice(lacking, (len(statements) - 1) // 2, None), None) is None
+
+
+@remembered
+def _longest_first(revision: Revision, declared: Class) -> list[list[bytes]]:
+    """The tokens of each statement. The longest is the likeliest to be missing."""
+    return [sorted(set(statement), key=len, reverse=True) for statement in _statements(revision, declared)]
+
+
+def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
+    return not _users(writer, gone).isdisjoint(_users(reader, new))
+
+
+def _has_closer_origin(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
+    """Where one job is deleted and a similar one renamed, the new class belongs to the second."""
+    own = _likeness(writer, gone, new)
+    if 1 in own[:2]:
+        return False
+    rivals = (
+        other for other in _departed(writer, reader) if gone.short != new.short or other.short == new.short
+    )
+    return any(_likeness(writer, other, new) > own for other in rivals)
+
+
+def _likeness(revision: Revision, gone: Class, new: Class) -> tuple[float, ...]:
+    """By what the methods do, then by all the code, then by the name."""
+    traits = (_statements, _word_pairs)
+    return (
+        *(_overlap(of(revision, gone), of(revision, new)) for of in traits),
+        _overlap(_words(gone.short), _words(new.short)),
+        _overlap(gone.name.split("\\"), new.name.split("\\")),
+    )
+
+
+def _overlap(first: Iterable[object], second: Iterable[object]) -> float:
+    ours, theirs = set(first), set(second)
+    return len(ours & theirs) / (len(ours | theirs) or 1)
+
+
+@cache
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.split(r"(?<=[a-z])(?=[A-Z\d])|_", name)}
+
+
+@remembered
+def _users(revision: Revision, declared: Class) -> set[str]:
+    return {mention.path for mention in revision.codebase.mentions(declared.name)} - {declared.source.path}
+
+
+@remembered
+def _departed(writer: Revision, reader: Revision) -> list[Class]:
+    paths = writer.codebase.snapshot.blobs.keys() - reader.codebase.snapshot.blobs.keys()
+    files = (writer.codebase.file(path) for path in paths if path in writer.codebase.library.search.paths)
+    return [declared for file in files if file for declared in file.classes]
+
+
+@remembered
+def _statements(_: Revision, declared: Class) -> set[Statement]:
+    """Those outside the constructor, without the names of the class and its properties."""
+    blanks = {encode(name) for name in (declared.short, *declared.properties)}
+    return {
+        tuple(b"" if word in blanks else word for word in tokens(statement, declared.source.content))
+        for name, method in declared.methods.items()
+        if name != "__construct"
+        for statement in descendants(method.node, *_STATEMENTS)
+    }
+
+
+@remembered
+def _word_pairs(_: Revision, declared: Class) -> set[tuple[bytes, bytes]]:
+    source = declared.source
+    words = re.findall(rb"\w+", re.sub(rb"(?s)" + COMMENT, b"", source.raw(declared.node)))
+    return set(pairwise([b"", *(word for word in words if word != source.raw(declared.name_node))]))

@@ -1,0 +1,75 @@
+"""The classes whose defaults rest on a constant that a change edits, in whichever file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.body.constants import global_constants
+from queuesafe.php.index.mentions import preceded_by
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.source import decode, encode, short
+from queuesafe.php.model.syntax import NAMES, contains, descendants
+
+_DECLARING = (b"const", b"define", b"enum")
+_DECLARATIONS = (rb"const[\s/]", rb"define\s*[(/]", rb"enum\s*[\w/](?<!enum\w)")
+_IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"case", *_DECLARING)
+
+
+def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> set[str]:
+    """A class's constant or case is `::NAME`."""
+    keys = (((_edited_in, base.snapshot, head.snapshot, path), path) for path in paths)
+    found = (base.library.fact(key, partial(_edited_in, base, head, path)) for key, path in keys)
+    return set[str]().union(*found)
+
+
+def _edited_in(base: Codebase, head: Codebase, path: str) -> set[str]:
+    sides = [side for side in (base, head) if path in side.snapshot.blobs]
+    texts = (side.library.search.read(path, side.snapshot).lower() for side in sides)
+    if not base.library.exhaustive and not any(
+        re.search(sign, text) for text in texts for sign in _DECLARATIONS
+    ):
+        return set()
+    was, now = _constants(base, path), _constants(head, path)
+    return {name for (_, name), _ in was.items() ^ now.items() if len(sides) == 2 or name[0] != ":"}
+
+
+def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:
+    """A constant that names another class may change with an import."""
+    file = codebase.file(path)
+    if file is None:
+        return {}
+    source = file.source
+    nodes = {("", short(name)): node for name, node in global_constants(source).items()}
+    nodes |= {
+        (c.key, f"::{name}"): node for c in file.classes for name, node in (c.constants | c.cases).items()
+    }
+    return {
+        key: (
+            source.raw(node),
+            *(source.resolve(name) for name in descendants(node, *NAMES) if b"::" in source.raw(node)),
+        )
+        for key, node in nodes.items()
+    }
+
+
+def constant_users(revision: Revision, constants: set[str]) -> Iterator[str]:
+    """The files with a default that depends on these constants, at any distance."""
+    waiting, seen = sorted(constants), set(constants)
+    for constant in waiting:
+        name = constant.removeprefix("::")
+        for source, classes in revision.codebase.files_with(name, _IN_A_DECLARATION):
+            # A default or a constant is never inside a body.
+            found = (
+                source.root.named_descendant_for_byte_range(at, at + len(encode(name)))
+                for at in source.offsets(name)
+            )
+            uses = [node for node in found if node and decode(source.raw(node)) == name]
+            named = {short(key): node for key, node in global_constants(source).items()}
+            for declared in classes:
+                named |= {f"::{key}": node for key, node in (declared.constants | declared.cases).items()}
+                if any(contains(prop.default, use) for prop in declared.properties.values() for use in uses):
+                    yield declared.source.path
+            fresh = {key for key, node in named.items() if any(contains(node, use) for use in uses)} - seen
+            seen |= fresh
+            waiting += sorted(fresh)

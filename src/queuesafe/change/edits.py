@@ -1,0 +1,150 @@
+"""Which classes a change edits."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from queuesafe.change.constant_edits import constant_users, edited_constants
+from queuesafe.change.programs import Program
+from queuesafe.change.twins import Twins, twin_in
+from queuesafe.laravel.framework.lifecycle import is_hook
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.closures import has_queued_closure
+from queuesafe.laravel.reachability.narrowing import may_be_stored_in
+from queuesafe.php.index.layout import is_same_code
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.declarations import Class, Method, docblock
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import field, parts
+
+# The classes that only the head has. It may leave out those whose file's text fails the test.
+Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
+_OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
+
+
+def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Class]:
+    """The classes that only the head has, in those of the changed files whose text passes a test."""
+    base, head, library = program.base.codebase, program.head.codebase, program.head.codebase.library
+
+    def with_other_classes() -> list[str]:
+        """A file that declares the same words in the same namespace has the same classes."""
+        paths = (path for path in program.code_paths if path in head.snapshot.blobs)
+        return [p for p in paths if p not in base.snapshot.blobs or _heading(base, p) != _heading(head, p)]
+
+    fresh = library.fact((newcomers, base, head), with_other_classes)
+    likely = (p for p in fresh if library.exhaustive or is_likely(library.search.read(p, head.snapshot)))
+    classes = (declared for file in map(head.file, likely) if file for declared in file.classes)
+    return [declared for declared in classes if not base.find(declared.name)]
+
+
+def _heading(codebase: Codebase, path: str) -> object:
+    return codebase.declared_words(path), codebase.namespaces(path)
+
+
+def edited_files(program: Program, writer: Revision) -> dict[str, bool]:
+    """The files whose classes need a look, and whether that is so even where their own text is the same."""
+    users = resting_on_constants(program)
+    paths = [
+        path
+        for path in dict.fromkeys([*program.code_paths, *users])
+        if path in writer.codebase.snapshot.blobs
+    ]
+    return {path: path in users for path in may_be_stored_in(writer, paths, paths)}
+
+
+def resting_on_constants(program: Program) -> dict[str, None]:
+    """The files with a default that depends on an edited constant."""
+    base, head, library = program.base, program.head, program.base.codebase.library
+
+    def find() -> dict[str, None]:
+        library.search.expect(len(program.code_paths))
+        constants = edited_constants(base.codebase, head.codebase, program.code_paths)
+        return dict.fromkeys(path for side in (base, head) for path in constant_users(side, constants))
+
+    return library.fact((resting_on_constants, base, head), find)
+
+
+def is_edited(declared: Class, other: Revision) -> bool:
+    """Any method may take part in what is stored or read, so only an untouched class needs no look."""
+    twins = _twins(declared, other)
+    if twins is None:
+        return True
+    was, now = _pieces(declared), _pieces(twins.now)
+    if other.settings.exhaustive:
+        return was != now or bool(twins.rebound)
+    is_same = len(was) == len(now) and all(map(is_same_code, was, now))
+    return not is_same or twins.has_rebound_word(twins.now, twins.now.node.byte_range)
+
+
+def _pieces(declared: Class) -> list[bytes]:
+    """Its text, cut after each member."""
+    ends = (member.end_byte for member in parts(field(declared.node, "body")))
+    cuts = pairwise([declared.node.start_byte, *ends, declared.node.end_byte])
+    return [declared.source.content[start:end] for start, end in cuts]
+
+
+def is_reshaped(declared: Class, other: Revision) -> bool:
+    """Whether more than its methods is edited."""
+    twins = _twins(declared, other)
+    return twins is None or not twins.are_alike(_outline(declared), _outline(twins.now))
+
+
+def may_concern_heirs(declared: Class, other: Revision) -> bool:
+    """Not where the edit is only to methods that never touch the object, and that no payload can name."""
+    twins = _twins(declared, other)
+    if twins is None or is_reshaped(declared, other) or other.settings.exhaustive:
+        return True
+    for name in sorted(declared.methods.keys() | twins.now.methods.keys()):
+        was, now = declared.methods.get(name), twins.now.methods.get(name)
+        if twins.is_kept(was, now):
+            continue
+        versions = [method for method in (was, now) if method]
+        if name.startswith("__") or any(re.search(_OWN_STATE, m.source.raw(m.declaration)) for m in versions):
+            return True
+        if was and now:
+            if _signature(twins, was) != _signature(twins, now):
+                return True
+        elif _may_be_called_by_worker(other, versions[0]):
+            return True
+    return False
+
+
+def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:
+    """As the framework's own hook, as a listener's method or from a queued closure."""
+    name, codebase = method.name, revision.codebase
+    if is_hook(name.lower()):
+        return True
+    by_name = re.compile(rb"""['"@]%s['"]|function\s+&?%s\b""" % ((re.escape(encode(name).lower()),) * 2))
+    others = (path for path in codebase.paths_with(name) if path != method.source.path)
+    return any(
+        by_name.search(codebase.lowered(path)) or has_queued_closure(revision, path) for path in others
+    )
+
+
+def _twins(declared: Class, other: Revision) -> Twins | None:
+    twin = twin_in(other, declared)
+    is_comparable = twin and not twin.damaged and not declared.damaged and twin.name == declared.name
+    return Twins(declared, twin) if twin and is_comparable else None
+
+
+def _outline(declared: Class) -> list[Node]:
+    """All but the methods."""
+    members = field(declared.node, "body").named_children
+    return [node for node in members if node.type != "method_declaration" and not _is_doc_of_method(node)]
+
+
+def _is_doc_of_method(node: Node) -> bool:
+    following = node.next_named_sibling
+    return node.type == "comment" and following is not None and following.type == "method_declaration"
+
+
+def _signature(twins: Twins, method: Method) -> object:
+    start = method.declaration.start_byte
+    tags = re.findall("@param.*", docblock(method.declaration, method.source))
+    return (
+        b"".join(method.head.split()),
+        twins.names_in(method.owner, (start, start + len(method.head))),
+        tags if is_hook(method.name.lower()) else [],
+    )

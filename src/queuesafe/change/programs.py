@@ -1,0 +1,86 @@
+"""Splits a repository into programs, and opens both sides of each that a change touches."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from queuesafe.change.scope import Scope
+from queuesafe.git.snapshot import Change, Snapshot
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stubs import stub
+from queuesafe.php.index.search import Search
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.composer import Package
+from queuesafe.php.model.library import Library
+from queuesafe.settings import Settings
+
+
+class Program(NamedTuple):
+    base: Revision
+    head: Revision
+    # Its changed files: code, composer.json, views and those that may declare workers.
+    paths: list[str]
+
+    @property
+    def code_paths(self) -> list[str]:
+        return [path for path in self.paths if path.endswith(".php") and not path.endswith(".blade.php")]
+
+    def sides(self, rollback: bool) -> tuple[Revision, Revision]:
+        """The writer and the reader."""
+        return (self.head, self.base) if rollback else (self.base, self.head)
+
+    def at(self, snapshot: Snapshot) -> Revision:
+        """The same program at another commit. Only the files that differ are unpacked and parsed."""
+        codebase, settings = self.base.codebase, self.base.settings
+        codebase.library.search.include(snapshot)
+        packages = _packages(snapshot, Scope(Change(snapshot, snapshot, ()), settings), [])
+        return Revision(Codebase(snapshot, codebase.library, packages, codebase.hidden), settings)
+
+
+def programs(
+    change: Change, settings: Settings, search: Search, paths: list[str], folder: str | None = None
+) -> Iterator[Program]:
+    """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
+    library, scope = Library(search, stub, settings.exhaustive), Scope(change, settings)
+    after = _packages(change.head, scope, paths if folder is None else [folder])
+    same = not any(path.endswith(("composer.json", "composer.lock")) for path in change.paths)
+    before = after if same else _packages(change.base, scope, [])
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for path in paths:
+        hidden = _rivals(path, after if path in change.head.blobs else before)
+        groups.setdefault(hidden, []).append(path)
+    if folder is not None:
+        hidden = _rivals(posixpath.join(folder, ""), after)
+        groups = {hidden: groups.get(hidden, [])}
+    for hidden, group in groups.items():
+        base, head = (
+            Revision(Codebase(snapshot, library, packages, hidden), settings)
+            for snapshot, packages in ((change.base, before), (change.head, after))
+        )
+        yield Program(base, head, group)
+
+
+def _packages(snapshot: Snapshot, scope: Scope, checked: list[str]) -> list[Package]:
+    """Deepest first. Only those around a checked path must be readable, so that a repair can pass."""
+    roots = [posixpath.dirname(path) for path in snapshot.blobs if scope.is_manifest(path)]
+    return [
+        Package(snapshot, root, strict=any(path.startswith(posixpath.join(root, "")) for path in checked))
+        for root in sorted(roots, key=len, reverse=True)
+    ]
+
+
+def _rivals(path: str, packages: list[Package]) -> tuple[str, ...]:
+    own = next((package for package in packages if package.holds(path)), None)
+    if own is None:
+        return ()
+    # A monorepo's root often repeats the namespaces of its packages, for the very same folders.
+    return tuple(
+        package.root
+        for package in packages
+        if package is not own
+        and any(
+            set(folders).isdisjoint(package.autoload.prefixes.get(prefix, folders))
+            for prefix, folders in own.autoload.prefixes.items()
+            if not prefix.startswith("Database\\")
+        )
+    )

@@ -1,0 +1,92 @@
+"""Which files are the project's own code."""
+
+import posixpath
+import re
+from functools import cached_property
+
+from queuesafe.change.worker_files import may_declare_workers, may_hold_a_worker
+from queuesafe.git.snapshot import Change
+from queuesafe.settings import Settings
+
+FIXTURE_SUFFIX = ".queuesafe.json"
+# Translations are arrays of prose, and can outweigh all the code.
+_TRANSLATIONS = r"(?:^|/)lang/(?:vendor/[^/]+/)?[a-z]{2,3}(?:[_-]\w+)*/[a-z]"
+# These repeat the framework and the models for autocompletion, and are never loaded.
+_FOR_EDITORS = ("_ide_helper", ".phpstorm")
+_TEST_FOLDERS = ("test", "tests", "Tests")
+
+
+class Scope:
+    def __init__(self, change: Change, settings: Settings) -> None:
+        self._change = change
+        self._folders: dict[str, bool] = {"": True}
+        self._excluded = None
+        if settings.exclude:
+            from fnmatch import translate
+
+            globs = [glob.removeprefix("./").strip("/") for glob in settings.exclude]
+            globs += [glob.removeprefix("**/") for glob in globs]
+            self._excluded = re.compile(
+                "|".join(translate(glob + below) for glob in globs for below in ("", "/*"))
+            )
+
+    def is_code(self, path: str) -> bool:
+        return path.endswith(".php") and not path.endswith(".blade.php") and self.is_own(path)
+
+    def is_manifest(self, path: str) -> bool:
+        return (path == "composer.json" or path.endswith("/composer.json")) and self.is_own(path)
+
+    def may_matter(self, path: str) -> bool:
+        """Whether an edit to a file can concern a queue."""
+        if path.endswith(".php") or self.is_manifest(path):
+            return self.is_own(path)
+        sides = self._change.base, self._change.head
+        is_likely = may_declare_workers(path) and self.is_own(path)
+        return is_likely and any(may_hold_a_worker(path, side.read(path) or b"") for side in sides)
+
+    def is_own(self, path: str) -> bool:
+        if self._excluded and self._excluded.match(path):
+            return False
+        folder, _, name = path.rpartition("/")
+        if name.startswith(_FOR_EDITORS) or ("lang/" in path and re.search(_TRANSLATIONS, path)):
+            return False
+        return self._is_own_folder(folder)
+
+    def _is_own_folder(self, folder: str) -> bool:
+        if folder not in self._folders:
+            above, _, name = folder.rpartition("/")
+            self._folders[folder] = self._is_own_folder(above) and not (
+                name == "node_modules"
+                or (name == "vendor" and (not above or self._has(above, "composer.json")))
+                or (name in _TEST_FOLDERS and self._holds_tests(folder))
+            )
+        return self._folders[folder]
+
+    def _holds_tests(self, folder: str) -> bool:
+        """The name alone does not settle it: an app may live in test/, or have a domain called Tests."""
+        if self._has(folder, "artisan") or "/app/" in f"/{folder}":
+            return False
+        root = folder
+        while root and not self._has(root := posixpath.dirname(root), "composer.json"):
+            pass
+        if not self._has(root, "composer.json"):
+            return not any(path.startswith(f"{folder}/") for path in self._project_files)
+        return not any(f"{loaded}/".startswith(f"{folder}/") for loaded in self._autoloaded(root))
+
+    def _has(self, folder: str, name: str) -> bool:
+        path = posixpath.join(folder, name)
+        return path in self._change.head.blobs or path in self._change.base.blobs
+
+    @cached_property
+    def _project_files(self) -> list[str]:
+        paths = (*self._change.base.blobs, *self._change.paths)
+        return [path for path in paths if path.endswith(("/composer.json", "/artisan"))]
+
+    def _autoloaded(self, root: str) -> list[str]:
+        """The folders of a project's production code."""
+        from queuesafe.php.model.composer import Package
+
+        prefixes = Package(self._change.head, root, strict=False).autoload.prefixes
+        return [
+            folder for prefix, folders in prefixes.items() if "Tests\\" not in prefix for folder in folders
+        ]

@@ -1,0 +1,1 @@
+"""The main loop, from a change to its findings."""

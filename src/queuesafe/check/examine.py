@@ -1,0 +1,53 @@
+"""From a change to its findings. Cheap to import: the parser loads only if PHP changed."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from queuesafe.change.opening import opened
+from queuesafe.change.scope import FIXTURE_SUFFIX
+from queuesafe.finding import Finding
+from queuesafe.git.snapshot import Change
+from queuesafe.settings import Settings
+
+if TYPE_CHECKING:
+    from queuesafe.history.writers import Remote
+    from queuesafe.judging.findings import Case
+    from queuesafe.php.model.library import File
+
+    Parsed = dict[tuple[str, str], File]
+
+
+class Examined(NamedTuple):
+    findings: list[Finding]
+    # Such as why an edit that would break a payload is free.
+    notes: tuple[str, ...] = ()
+
+
+def find_findings(
+    change: Change,
+    settings: Settings,
+    parsed: "Parsed | None" = None,
+    seen: "Callable[[Case], Case]" = lambda case: case,
+) -> list[Finding]:
+    """`parsed` carries files from one run to the next, and `seen` is shown each case behind a finding."""
+    return examine(change, settings, None, parsed, seen).findings
+
+
+def examine(
+    change: Change,
+    settings: Settings,
+    remote: "Remote | None" = None,
+    parsed: "Parsed | None" = None,
+    seen: "Callable[[Case], Case]" = lambda case: case,
+) -> Examined:
+    """History is fetched only through `remote`."""
+    with opened(change, settings) as programs:
+        if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
+            return Examined([])
+        from queuesafe.check.main_loop import findings_in
+
+        if programs and parsed is not None:
+            programs[0].head.codebase.library.parsed = parsed
+        found, notes = findings_in(change, settings, programs, remote, seen)
+    found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
+    return Examined(found, tuple(dict.fromkeys(notes)))

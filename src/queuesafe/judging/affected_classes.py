@@ -1,0 +1,105 @@
+"""Works outward from the edited declarations to every class whose payloads they may concern."""
+
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+
+from queuesafe.change.edits import edited_files, is_edited, is_reshaped, may_concern_heirs, newcomers
+from queuesafe.change.programs import Program
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.reachability.narrowing import may_be_stored, may_be_stored_in
+from queuesafe.laravel.reachability.queued_classes import is_marked
+from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+
+
+def restorations(program: Program, rollback: bool = False) -> Iterator[Restoration]:
+    """With the base as the writer, or for the way back with the head."""
+    yield from _Walk(program, rollback).run()
+    if not rollback:
+        yield from _of_aliases(program)
+
+
+def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = False) -> Restoration:
+    writer, reader = program.sides(rollback)
+    return Restoration(writer, reader, name, shape, True, rollback, partial(newcomers, program))
+
+
+def _of_aliases(program: Program) -> Iterator[Restoration]:
+    """The old names that the base accepts on purpose, if this change can have taken one away."""
+    base, head = program.base, program.head
+
+    def may_drop_one(path: str) -> bool:
+        if path not in base.codebase.library.search.paths or path not in base.codebase.snapshot.blobs:
+            return path.endswith("composer.json")
+        text = base.codebase.library.search.read(path, base.codebase.snapshot)
+        return path not in head.codebase.snapshot.blobs or b"alias" in text.lower()
+
+    for alias in aliases(base).values() if any(map(may_drop_one, program.paths)) else ():
+        if alias.works and (shape := load(base, alias.name)):
+            yield Restoration(base, head, alias.name, shape, state_differs=False)
+
+
+class _Walk:
+    """Down from the edited classes to those that extend, implement or use them."""
+
+    def __init__(self, program: Program, rollback: bool) -> None:
+        self._program, self._rollback = program, rollback
+        self._writer, self._reader = program.sides(rollback)
+        self._codebase = self._writer.codebase
+        self._seen: set[str] = set()
+        self._parents: set[str] = set()
+        # Files that may hold heirs, each with the name of their supertype. The plainly queued go first.
+        self._queued: deque[tuple[str, str]] = deque()
+        self._others: list[tuple[str, str]] = []
+        self._reshaped: set[str] = set()
+
+    def run(self) -> Iterator[Restoration]:
+        edited = edited_files(self._program, self._writer)
+        for path, rests_on_constant in edited.items():
+            for declared in self._classes(path):
+                if rests_on_constant or is_edited(declared, self._reader):
+                    goes_on = rests_on_constant or may_concern_heirs(declared, self._reader)
+                    if goes_on and is_reshaped(declared, self._reader):
+                        self._reshaped.add(declared.key)
+                    yield from self._visit(declared, goes_on)
+        while self._queued or self._others:
+            if not self._queued:
+                self._queued, self._others = deque(self._may_be_stored(self._others)), []
+            else:
+                path, supertype = self._queued.popleft()
+                for declared in self._classes(path):
+                    if supertype in map(fold, declared.supertypes):
+                        yield from self._visit(declared)
+
+    def _may_be_stored(self, heirs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        dear = [path for path, supertype in heirs if supertype in self._reshaped]
+        kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], dear))
+        return [each for each in heirs if each[0] in kept]
+
+    def _classes(self, path: str) -> list[Class]:
+        file = self._codebase.file(path)
+        return file.classes if file else []
+
+    def _visit(self, declared: Class, goes_on: bool = True) -> Iterator[Restoration]:
+        # A name that two files declare means the one that a worker would load.
+        shape = load(self._writer, declared.name)
+        if (
+            declared.key not in self._seen
+            and declared.concrete
+            and shape
+            and may_be_stored(self._writer, shape)
+        ):
+            self._seen.add(declared.key)
+            yield restoration_of(self._program, declared.name, shape, self._rollback)
+        if goes_on and declared.key not in self._parents:
+            self._parents.add(declared.key)
+            # Every heir of a queued class is queued, so no survey could leave one out.
+            is_queued = shape is not None and is_marked(self._writer, shape)
+            paths = self._codebase.heir_paths(declared)
+            self._codebase.library.search.expect(len(paths))
+            for path in paths:
+                is_plain = is_queued or b"shouldqueue" in self._codebase.lowered(path)
+                (self._queued if is_plain else self._others).append((path, declared.key))

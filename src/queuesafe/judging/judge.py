@@ -1,0 +1,88 @@
+"""Runs every rule over every class that a change may concern, in both directions."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from queuesafe.finding import Finding
+from queuesafe.judging.findings import Case
+from queuesafe.judging.registry import all_rules
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import ChangeRule, Checked, Problem, Rule
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.links import Link, Trail
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.mechanism import undecided_by
+from queuesafe.laravel.serialization.restored_state import restore, restore_hook
+from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.laravel.serialization.stored_trails import graph
+
+
+def change_findings(checked: Checked, last: bool) -> list[Finding]:
+    """What was reported, and what the rules for a whole change add to it. Each sees those before it."""
+    found = list(checked.reported)
+    rules = (rule for rule in all_rules().values() if isinstance(rule, ChangeRule))
+    for rule in rules:
+        if rule.runs_last == last and rule.name not in checked.settings.disable:
+            found += list(rule.check(checked._replace(reported=found)))
+    return found
+
+
+def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[Case]:
+    """Where a class out of sight decides how the object is stored, only what holds either way is certain."""
+    new = restoration.restorable
+    unknown = new and undecided_by(restoration.old) + undecided_by(new)
+    found = _problems(restoration, skipped)
+    if unknown:
+        other = _problems(restoration.assuming_models(), skipped)
+        doubt = (
+            f"This depends on whether {unknown[0]} uses SerializesModels, and it is not in this repository."
+        )
+        found = {
+            key: case if key in found and key in other else case.in_doubt(doubt)
+            for key, case in (other | found).items()
+        }
+    yield from found.values()
+
+
+def _problems(restoration: Restoration, skipped: tuple[str, ...]) -> dict[tuple[str, str | None], Case]:
+    """At most one for each member, the surest."""
+    found: dict[tuple[str, str | None], Case] = {}
+    off = (*skipped, *restoration.reader.settings.disable)
+    rules = (rule for rule in all_rules().values() if isinstance(rule, Rule) and rule.name not in off)
+    for name, problem in ((rule.name, problem) for rule in rules for problem in rule.check(restoration)):
+        key = problem.class_name, problem.member
+        if key in found and found[key].problem.certain >= problem.certain:
+            continue
+        if trails := _live(restoration, problem):
+            case = Case(name, problem, restoration, trails)
+            found[key] = case.in_doubt(trails[0].doubt) if all(trail.doubt for trail in trails) else case
+    return found
+
+
+def _live(restoration: Restoration, problem: Problem) -> list[Trail]:
+    """The trails on which the reader still gets as far as this object."""
+    trails = problem.trails
+    if trails is None:
+        trails = restoration.carrying if problem.arrival else restoration.trails
+    return [way for trail in trails if (way := _usable(restoration, trail, problem.fatal))]
+
+
+def _usable(restoration: Restoration, trail: Trail, fatal: bool) -> Trail | None:
+    writer, reader = restoration.writer, restoration.reader
+    if trail.root != restoration.old and not load(reader, trail.root.name):
+        return None  # The loss of the job is the finding.
+    is_restored = partial(_is_restored, writer, reader)
+    if fatal or all(is_restored(link) for link in trail.links if link.prop):
+        return trail
+    return graph(writer).detour(trail, is_restored) if is_restored(trail.first) else None
+
+
+@remembered
+def _is_restored(writer: Revision, reader: Revision, link: Link) -> bool:
+    holder = load(reader, link.holder.name)
+    if holder is None:
+        return False
+    if holder.lineage == link.holder.lineage and not restore_hook(holder):
+        return True
+    restored = restore(reader, holder, stored_state(writer, link.holder).slots)
+    return restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)

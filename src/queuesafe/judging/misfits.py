@@ -1,0 +1,102 @@
+"""The stored values that a property's type no longer takes."""
+
+from typing import NamedTuple
+
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.state import is_computed_as_before, null_never_worked, stored_values
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.type_fit import Fit, fit
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import tokens
+from queuesafe.php.model.types import Type
+from queuesafe.php.model.values import NULL, Value, type_of
+
+_WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
+
+
+class Misfit(NamedTuple):
+    value: Value
+    how: Fit
+    expected: Type
+
+
+def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> Misfit | None:
+    expected = _expected_type(restoration, new, arrival)
+    if expected is None or _is_unchanged(restoration, slot, arrival, expected):
+        return None
+    is_open = all(fit(v, expected, restoration.reader, coerces=False) == "fits" for v in slot.values)
+    values = set(slot.values if is_open else stored_values(restoration, slot))
+    if not arrival.prop.type and slot.omitted == NULL and NULL in restoration.assigned(slot).values:
+        values.add(NULL)  # Left out, and restored as null all the same.
+    coerces = arrival.by_models or not arrival.prop.type or restoration.restored.mechanism == "custom"
+    misfits = (Misfit(v, _fit(restoration, v, expected, coerces), expected) for v in sorted(values, key=repr))
+    felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
+    felt = [m for m in felt if m.value != NULL or not null_never_worked(restoration, slot)]
+    if felt and arrival.by_models:
+        from queuesafe.laravel.serialization.model_collections import is_collected_as
+
+        sides = restoration.writer, restoration.reader
+        felt = [m for m in felt if not is_collected_as(*sides, restoration.old, slot, m.value, expected)]
+    return max(felt, key=lambda misfit: _WORST_LAST.index(misfit.how), default=None)
+
+
+def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:
+    """An untyped property has the type that its constructor gives it."""
+    if arrival.prop.type:
+        return arrival.prop.type
+    state = assigned(restoration.reader, new, arrival.prop, hints=False)
+    values = state.values if state.always or not arrival.fallback else state.values | {arrival.fallback}
+    return type_of(values) if state.values and "mixed" not in type_of(values) else None
+
+
+def _is_unchanged(restoration: Restoration, slot: Slot, arrival: Arrival, expected: Type) -> bool:
+    if slot.prop is None:
+        return False
+    if not slot.prop.type and is_computed_as_before(restoration, slot):
+        return True
+    if slot.prop.type or arrival.prop.type:
+        return bool(slot.prop.type and arrival.prop.type and slot.prop.type <= arrival.prop.type)
+    return type_of(assigned(restoration.writer, restoration.old, slot.prop, hints=False).values) == expected
+
+
+def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, misfit: Misfit) -> bool:
+    if arrival.prop.type:
+        # A conversion that nobody sees is harmless, unless it can fail, as a string's to a number can.
+        may_fail = misfit.value.kind == "string" and "bool" not in misfit.expected
+        return misfit.how != "converted" or may_fail or bool(restoration.reads(arrival))
+    reads = restoration.reads(arrival)
+    # Nothing checks an untyped property on restoring, so only a read can go wrong.
+    if misfit.value == NULL:
+        return any(not read.checked and read.access.kind in ("read", "use", "update") for read in reads)
+    if misfit.how == "unknown":
+        # A type hint added to the constructor alone changes nothing for an old payload.
+        is_argument = restoration.assigned(slot).parameter is not None
+        return bool(reads) and is_argument and _worker_code(restoration.old) != _worker_code(new)
+    return bool(reads)
+
+
+def _worker_code(shape: Shape) -> object:
+    methods = (method for name, method in shape.methods.items() if name != "__construct")
+    return {method.name: tokens(method.node, method.source.content) for method in methods}
+
+
+def _fit(restoration: Restoration, value: Value, expected: Type, coerces: bool) -> Fit:
+    """An abstract type fits if all that implement it do. A class that is gone has a finding of its own."""
+    codebase, reader = restoration.writer.codebase, restoration.reader
+    how = fit(value, expected, reader, coerces)
+    if how == "fits" or not value.class_name:
+        return how
+    declared = codebase.find(value.class_name)
+    if declared is None:
+        # A type whose import was forgotten names no class, so no payload holds one.
+        is_mistake = any(package.autoload.paths_for(value.class_name) for package in codebase.packages)
+        return "fits" if is_mistake else how
+    if not codebase.owns(declared):
+        return how
+    heirs = codebase.descendants(declared) if value.kind == "object" else [declared]
+    names = [heir.name for heir in heirs if heir.concrete]
+    fits = [fit(Value("instance", name), expected, reader, coerces) for name in names if load(reader, name)]
+    return max(fits, key=_WORST_LAST.index, default="fits") if names else how

@@ -1,0 +1,210 @@
+"""What the old worker did at the places where a new property is now read."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.reachability.call_sites import bound_arguments
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.type_fit import converted, fit
+from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.counterparts import Expression, Rewrite
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import CALLS, contains, descendants, operator, parts, unwrap
+from queuesafe.php.model.types import Type
+from queuesafe.php.model.values import NULL, Value
+
+# A read is followed out through these, to the argument or condition that it decides.
+_OPERATIONS = (
+    *("parenthesized_expression", "binary_expression", "unary_op_expression", "conditional_expression"),
+    *("encapsed_string", "member_access_expression", "nullsafe_member_access_expression", "cast_expression"),
+)
+_HOLE = b"\0\0"
+
+
+class Use(NamedTuple):
+    """One read, in an expression that took the place of another."""
+
+    read: Read
+    now: Node
+    # None where the expression is a condition that is new.
+    before: Expression | None
+    # What the old code had there. Not exact where it was computed.
+    result: Value
+
+
+class OldMeaning(NamedTuple):
+    # The value with which the worker does what it did. None where the old code computed it.
+    value: Value | None
+    uses: list[Use]
+
+    @property
+    def expression(self) -> Expression | None:
+        """What the old code had in the very place of the property."""
+        return next((use.before for use in self.uses if use.now == use.read.access.node), None)
+
+    @property
+    def computation(self) -> Expression | None:
+        return next((use.before for use in self.uses if not use.result.exact), None)
+
+
+def old_meaning(
+    restoration: Restoration, arrival: Arrival, reads: Sequence[Read] | None = None
+) -> OldMeaning | None:
+    """None where the source does not show it, as for a read in code that is all new."""
+    assert restoration.restorable
+    reads = restoration.reads(arrival) if reads is None else reads
+    usual = assigned(restoration.reader, restoration.restorable, arrival.prop).usual
+    return meaning_at(restoration, reads, arrival.prop.type, [arrival.fallback, usual])
+
+
+def meaning_at(
+    restoration: Restoration, reads: Sequence[Read], type_: Type | None, likely: list[Value | None]
+) -> OldMeaning | None:
+    """Of a property or a parameter. Where several values would do, the first that is `likely` is taken."""
+    uses = [use for read in reads if read.method and (use := _use(restoration, read, read.method))]
+    if not uses:
+        return None
+    candidates = [
+        *(use.result for use in uses if use.before),
+        *(*likely, Value("bool", False), Value("bool", True), NULL),
+        *(value for use in uses for value in _compared_with(restoration.reader, use)),
+    ]
+    for value in (converted(value, type_) for value in candidates if value and value.exact):
+        is_admitted = not type_ or fit(value, type_, restoration.reader, coerces=False) == "fits"
+        if is_admitted and all(does_as_before(restoration.reader, use, value) for use in uses):
+            return OldMeaning(value, uses)
+    return OldMeaning(None, uses) if any(use.before for use in uses) else None
+
+
+def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
+    """Whether the expression comes to what the old one did, when the property holds this value."""
+    read, source = use.read, use.read.source
+    known = {"".join(source.text(read.access.node).split()): value}
+    result = reader.constants.value(use.now, Context(source, read.method and read.method.host, known=known))
+    if use.before is None:
+        return result.truth == use.result.truth
+    return result == use.result or (result.kind == "float" and result.data == use.result.data)
+
+
+def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
+    writer, reader, new = restoration.writer, restoration.reader, restoration.new
+    if new and method.owner not in new.lineage:  # A listener, or a class that holds this one.
+        rewrite = _rewrite(
+            writer, reader, *(side.codebase.shape(method.owner.name) for side in (writer, reader))
+        )
+    else:
+        rewrite = _rewrite(writer, reader, restoration.old, new)
+    node = read.access.node
+    while rewrite.before:
+        now = Expression(method, unwrap(node))
+        if old := rewrite.counterpart(now) or _left_out_argument(restoration, now, rewrite.before):
+            return _replacement(restoration, read, now, old)
+        if (taken := rewrite.branch_taken(now)) is not None:
+            return Use(read, now.node, None, Value("bool", taken))
+        if not node.parent or node.parent.type not in _OPERATIONS:
+            break
+        node = node.parent
+    return None
+
+
+@remembered
+def _rewrite(writer: Revision, reader: Revision, old: Shape | None, new: Shape | None) -> Rewrite:
+    before, after = (behaviour(side, s).methods if s else [] for side, s in ((writer, old), (reader, new)))
+    return Rewrite(before, after)
+
+
+def _replacement(restoration: Restoration, read: Read, now: Expression, old: Expression) -> Use | None:
+    if added := _added_operand(now, old, read):
+        return Use(read, added, None, Value("bool", operator(now.node) in ("&&", "and")))
+    if old.node.type == "variable_name" and old.code not in _variables(now):
+        old = old._replace(node=only_assignment(old.node, old.method.source) or old.node)
+    if now.node != read.access.node and (text := _inserted_text(restoration, read, now, old)) is not None:
+        return Use(read, read.access.node, old, Value("string", text))
+    use = Use(read, now.node, old, _value(restoration.writer, old))
+    # An expression that has only grown, as a message does by a word, replaces nothing.
+    others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
+    is_whole = now.node.type != "encapsed_string" and not others and old.code not in now.code
+    candidates = (NULL, Value("bool", False), Value("bool", True))
+    is_kept = any(does_as_before(restoration.reader, use, value) for value in candidates)
+    return use if is_whole or is_kept else None
+
+
+def _added_operand(now: Expression, old: Expression, read: Read) -> Node | None:
+    """The `$this->notify` of `$a && $this->notify`, where the condition was `$a`."""
+    sign = operator(now.node)
+    if sign not in ("&&", "and", "||", "or"):
+        return None
+    was = {old.method.source.code(node) for node in _operands(old.node, sign)}
+    added = [node for node in _operands(now.node, sign) if now.method.source.code(node) not in was]
+    is_all_kept = len(_operands(now.node, sign)) == len(was) + 1
+    return added[0] if is_all_kept and len(added) == 1 and contains(added[0], read.access.node) else None
+
+
+def _operands(node: Node, sign: str) -> list[Node]:
+    node = unwrap(node)
+    return (
+        [each for side in parts(node) for each in _operands(side, sign)] if operator(node) == sign else [node]
+    )
+
+
+def _variables(expression: Expression) -> Iterator[str]:
+    return map(expression.method.source.text, descendants(expression.node, "variable_name"))
+
+
+def _value(revision: Revision, expression: Expression) -> Value:
+    method, node = expression
+    return revision.constants.value(node, Context(method.source, method.host))
+
+
+def _inserted_text(restoration: Restoration, read: Read, now: Expression, old: Expression) -> bytes | None:
+    """The `pdf` of `"$name.pdf"`, which is now `"$name.{$this->format}"`."""
+    start, hole, end = _template(restoration.reader, now, read.access.node).partition(_HOLE)
+    was = _template(restoration.writer, old, None)
+    text = was[len(start) : len(was) - len(end)]
+    return text if hole and start + text + end == was and b"\0" not in text else None
+
+
+def _template(revision: Revision, expression: Expression, hole: Node | None) -> bytes:
+    method, node = expression.method, unwrap(expression.node)
+    if node == hole:
+        return _HOLE
+    if node.type in ("string_content", "escape_sequence"):
+        return method.source.raw(node)
+    sign = node.child_by_field_name("operator")
+    if node.type == "encapsed_string" or (sign and sign.type == "."):
+        return b"".join(_template(revision, Expression(method, piece), hole) for piece in parts(node))
+    value = _value(revision, expression)
+    return value.text if value.kind == "string" else b"\0<%s>" % encode(expression.code)
+
+
+def _left_out_argument(restoration: Restoration, now: Expression, before: list[Method]) -> Expression | None:
+    """The default of a parameter for which the same call passed nothing."""
+    argument, source = now.node.parent, now.method.source
+    call = argument.parent.parent if argument and argument.type == "argument" and argument.parent else None
+    if not call or call.type not in CALLS:
+        return None
+    name, writer = source.called(call), restoration.writer
+    for method in (method for method in before if method.name == now.method.name):
+        calls = [c for c in descendants(method.node, call.type) if method.source.called(c) == name]
+        context = Context(method.source, method.host)
+        for callee in writer.declared.callees(calls[0], context)[:1] if len(calls) == 1 else ():
+            passed = dict(bound_arguments(calls[0], method.source, callee.parameters))
+            for parameter, given in bound_arguments(call, source, callee.parameters):
+                if given == argument and parameter.default and parameter not in passed:
+                    return Expression(callee, parameter.default)
+    return None
+
+
+def _compared_with(reader: Revision, use: Use) -> Iterator[Value]:
+    """The `'pdf'` of `$this->format === 'pdf'`."""
+    node, method = use.read.access.node, use.read.method
+    if method and node.parent and node.parent.type == "binary_expression" and contains(use.now, node.parent):
+        yield from (_value(reader, Expression(method, side)) for side in parts(node.parent) if side != node)

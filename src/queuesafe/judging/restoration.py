@@ -1,0 +1,214 @@
+"""One stored class on its way from the revision that wrote it to the one that reads it. Rules judge these."""
+
+from functools import cached_property
+
+from queuesafe.change.edits import Newcomers
+from queuesafe.judging.renames import with_renames
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
+from queuesafe.laravel.reachability.trails import direct_links
+from queuesafe.laravel.serialization.autoloading import bound, load
+from queuesafe.laravel.serialization.restored_state import Arrival, Restored, restore, undeclared
+from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.fixed_values import known_values
+from queuesafe.laravel.worker.reads import worker_reads
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Class, Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import MIXED, Value, Values
+from queuesafe.queues.waiting import may_wait
+
+
+@remembered
+def _joined(_: Revision, *classes: Class) -> bytes:
+    return b"\n".join(c.source.raw(c.node) for c in classes)
+
+
+class Restoration:
+    """Everything is worked out when first asked for, since most edits need few of the answers."""
+
+    def __init__(
+        self,
+        writer: Revision,
+        reader: Revision,
+        name: str,
+        old: Shape,
+        state_differs: bool = True,
+        rollback: bool = False,
+        newcomers: Newcomers = lambda is_likely: [],
+        unknown_uses_models: bool = False,
+    ) -> None:
+        self.writer, self.reader = writer, reader
+        # The name in the payload, and the writer's class of that name.
+        self.name, self.old = name, old
+        # Whether the writer is the newer revision.
+        self.rollback = rollback
+        self.newcomers = newcomers
+        self._reads: dict[Arrival, list[Read]] = {}
+        self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
+
+    def assuming_models(self) -> "Restoration":
+        """The same, if the parents and traits that are out of sight use SerializesModels."""
+        return Restoration(
+            self.writer, self.reader, self.name, self.old, True, self.rollback, self.newcomers, True
+        )
+
+    @cached_property
+    def new(self) -> Shape | None:
+        """The reader's class of that name."""
+        strict = self.writer.codebase.autoloads(self.name, self.old.declared.source.path)
+        found = load(self.reader, self.name, strict)
+        if not found and any(trail.first.role == "listener" for trail in self.calls):
+            return bound(self.reader, self.name)
+        if not found and kind(self.old) == "model":
+            from queuesafe.laravel.serialization.morph_aliases import moved_model
+
+            return moved_model(self.writer, self.reader, self.old, lambda: self.trails)
+        return found
+
+    @cached_property
+    def edited_text(self) -> tuple[bytes, bytes]:
+        """The writer's and the reader's code, without the parents and traits whose files are the same."""
+        old, new = self.old.lineage, self.new.lineage if self.new else []
+        was, now = (
+            _joined(self.reader, *(c for c in own if c not in other and not c.source.is_stub))
+            for own, other in ((old, new), (new, old))
+        )
+        return was, now
+
+    @cached_property
+    def trails(self) -> list[Trail]:
+        return [trail for trail in trails(self.writer, self.old) if may_wait(self.writer, trail)]
+
+    @property
+    def carrying(self) -> list[Trail]:
+        """The trails on which the object's properties are stored, and not its name alone."""
+        whole = [trail for trail in self.trails if trail.first.state]
+        if not self.old.is_a(names.MODEL_COLLECTION):
+            return whole
+        # SerializesModels stores a collection of models as their ids.
+        return [t for t in whole if not (t.first.prop and t.first.holder.is_a(names.SERIALIZES_MODELS))]
+
+    @cached_property
+    def calls(self) -> list[Trail]:
+        """The trails on which the worker calls a method because the payload says so."""
+        direct = (Trail((link,)) for link in direct_links(self.writer, self.old))
+        return [trail for trail in direct if may_wait(self.writer, trail)]
+
+    @cached_property
+    def restorable(self) -> Shape | None:
+        """The reader's class, if it can take this one's properties, whether or not a payload holds them."""
+        new = self.new
+        if not (self._state_differs and new and new.declared.concrete) or kind(self.old) in ("model", "enum"):
+            return None
+        if any(declared.damaged for declared in (*new.lineage, *self.old.lineage)) or kind(new) == "enum":
+            return None
+        return new
+
+    @cached_property
+    def stored(self) -> Stored:
+        return stored_state(self.writer, self.old, self._unknown_uses_models)
+
+    @cached_property
+    def restored(self) -> Restored:
+        assert self.restorable
+        return restore(self.reader, self.restorable, self.stored.slots, self._unknown_uses_models)
+
+    @cached_property
+    def arrivals(self) -> list[Arrival]:
+        """The reader's properties, but for the framework's own. Empty where the keys cannot be followed."""
+        if not self.restorable or self.stored.opaque or self.restored.opaque:
+            return []
+        arrivals = with_renames(
+            self.restored.arrivals, self.dropped, self.writer, self.old, self.reader, self.restorable
+        )
+        arrivals += undeclared(self.reader, self.restorable, self.dropped)
+        return [
+            arrival
+            for arrival in arrivals
+            if not arrival.prop.source.is_stub
+            or (arrival.slot and arrival.slot.prop and not arrival.slot.prop.source.is_stub)
+        ]
+
+    @cached_property
+    def dropped(self) -> list[Slot]:
+        """The stored keys that the reader throws away. PHP itself keeps a public one, if code uses it."""
+        if not self.restorable:
+            return []
+        code = behaviour(self.reader, self.restorable)
+        keeps = self.restored.mechanism == "native"
+        return [
+            s
+            for s in self.restored.leftovers
+            if not (keeps and s.key == s.name and any(code.accesses(m, s.name) for m in code.methods))
+        ]
+
+    def assigned(self, slot: Slot) -> Assigned:
+        """What the writer puts in a slot, before any default is left out."""
+        return assigned(self.writer, self.old, slot.prop) if slot.prop else Assigned(slot.values, True, None)
+
+    def travels_in(self, group: str, trait: str) -> bool:
+        """Whether payloads have a place in a `batch` or a `chain`, which the trait keeps for them."""
+        return self.old.is_a(trait) and any(group in site.sinks for site in sites(self.writer, self.old))
+
+    def stores_defaults(self, shape: Shape) -> bool:
+        return platform(self.writer, shape.declared.source.path).may_store_defaults
+
+    def reads(self, arrival: Arrival) -> list[Read]:
+        """Where the worker reads what restoring left in a property."""
+        assert self.restorable
+        if not self.carrying:
+            return []
+        if arrival not in self._reads:
+            # A hook that takes the value from the payload is the restoring itself.
+            is_restoring = (
+                self.restored.mechanism == "custom" and arrival.origin.keys and not arrival.by_models
+            )
+            hook, carriers = None if is_restoring else self.restored.hook, self._carriers(self.reader)
+            found = worker_reads(
+                self.reader, self.restorable, arrival.prop, carriers, hook, self._known, writer=self.writer
+            )
+            is_seen = found and all(read.method for read in found)
+            self._reads[arrival] = [] if is_seen and self.is_out_of_reach(arrival.prop) else found
+        return self._reads[arrival]
+
+    def is_out_of_reach(self, prop: Property) -> bool:
+        """Whether only code that never gets the restored object reads the property."""
+        if any(len(trail.links) == 1 for trail in self.carrying):
+            return False
+        from queuesafe.laravel.worker.held_reads import is_out_of_reach
+
+        return is_out_of_reach(self.writer, self.reader, self.old, prop.name)
+
+    def earlier_reads(self, prop: Property | None) -> list[Read]:
+        """Where the writer's own worker read a property."""
+        return (
+            worker_reads(self.writer, self.old, prop, self._carriers(self.writer))
+            if prop and self.carrying
+            else []
+        )
+
+    def _carriers(self, revision: Revision) -> list[Shape]:
+        holders = (link.holder for trail in self.trails for link in trail.links if link.holder != self.old)
+        return [shape for holder in dict.fromkeys(holders) if (shape := load(revision, holder.name))]
+
+    @cached_property
+    def _known(self) -> dict[str, Value]:
+        assert self.restorable
+        return known_values(self.reader, self.restorable, self.restored.arrivals, self._may_hold)
+
+    def _may_hold(self, slot: Slot, prop: Property) -> Values:
+        """Old payloads have no version key, so they restore with the declared default."""
+        assert self.restorable
+        was_idle = (
+            slot.prop and slot.prop.default and not slot.prop.source.is_stub and self.assigned(slot).presumed
+        )
+        if slot.prop and was_idle and assigned(self.reader, self.restorable, prop).always:
+            return frozenset([default_of(self.writer, slot.prop) or MIXED]) - {slot.omitted}
+        return slot.values

@@ -1,0 +1,76 @@
+"""What a rule is, and what it reports."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.change.programs import Program
+from queuesafe.finding import Finding, MemberKind
+from queuesafe.git.snapshot import Change
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.php.model.source import Source
+from queuesafe.settings import Settings
+
+
+class Place(NamedTuple):
+    source: Source
+    node: Node
+
+
+class Problem(NamedTuple):
+    """One thing that goes wrong in one restoration."""
+
+    class_name: str
+    member: str | None
+    # What is wrong with payloads already queued, what the worker does, and the compatible edit.
+    message: str = ""
+    worker: str = ""
+    remedy: str = ""
+    # The one line to show instead, when the payload is new and the worker old.
+    rollout: str = ""
+    # Where the writer and the reader have it.
+    written_at: Place | None = None
+    read_at: Place | None = None
+    member_kind: MemberKind = "property"
+    note: str = ""
+    certain: bool = True
+    # Whether `unserialize()` itself fails, even if the holder no longer wants the object.
+    fatal: bool = False
+    # The trails that it concerns, if not all.
+    trails: list[Trail] | None = None
+    # The class and member that the reader has in its place.
+    successor: tuple[str, str | None] | None = None
+    arrival: Arrival | None = None
+
+
+class Rule(NamedTuple):
+    """Judges one class on its way from the revision that wrote it to the one that reads it."""
+
+    name: str
+    summary: str
+    explanation: str
+    check: Callable[[Restoration], Iterable[Problem]]
+
+
+class Checked(NamedTuple):
+    """A change, with what has been found in it so far."""
+
+    change: Change
+    settings: Settings
+    # Each program in which it touches a file that may concern a queue.
+    programs: Sequence[Program]
+    reported: Sequence[Finding]
+
+
+class ChangeRule(NamedTuple):
+    """Judges a whole change. It runs on every edit, so it looks at paths first."""
+
+    name: str
+    summary: str
+    explanation: str
+    check: Callable[[Checked], Iterable[Finding]]
+    # Whether it needs the findings about classes. The other rules may run before those are known.
+    runs_last: bool = False

@@ -1,0 +1,283 @@
+"""Judgements on a restored property that several rules rest on."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.wording import outcome, where_read
+from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.names import MODEL
+from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.laravel.reachability.call_sites import passed_to
+from queuesafe.laravel.reachability.property_values import Assigned, assigned
+from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot, stored_state
+from queuesafe.laravel.serialization.type_fit import converted
+from queuesafe.laravel.worker.reads import fails_when_unset
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.syntax import CLOSURES, ancestors
+from queuesafe.php.model.values import MIXED, NULL, Value, Values
+
+Cause = Literal["name", "visibility", "owner", "mechanism", "declaration"]
+_OPTIONAL = (
+    *("if_statement", "conditional_expression", "binary_expression", "switch_statement", "match_expression"),
+    *("foreach_statement", "for_statement", "while_statement", "try_statement", *CLOSURES),
+)
+
+
+class Loss(NamedTuple):
+    """A stored value that no longer reaches its property, and a read that misses it."""
+
+    arrival: Arrival
+    slot: Slot
+    read: Read
+    cause: Cause
+
+
+class Gap(NamedTuple):
+    """A property that new payloads fill and old ones do not, and a read that needs it."""
+
+    arrival: Arrival
+    state: Assigned
+    read: Read
+
+
+def about(
+    restoration: Restoration,
+    arrival: Arrival,
+    message: str,
+    worker: str,
+    remedy: str,
+    rollout: str,
+    read: Read | None = None,
+) -> Problem:
+    """A problem with a property, named as the writer declares it."""
+    slot, prop = arrival.slot or arrival.earlier, arrival.prop
+    old = slot.prop if slot and slot.prop and not slot.prop.source.is_stub else None
+    owner = old.owner if old else prop.owner
+    if not (restoration.writer if old else restoration.reader).codebase.owns(owner):
+        owner = restoration.old.declared
+    elif not old and owner == (restoration.new and restoration.new.declared):
+        owner = restoration.old.declared  # Behind an alias, the class goes by its stored name.
+    return Problem(
+        owner.name,
+        old.name if old else prop.name,
+        message,
+        worker,
+        remedy,
+        rollout,
+        Place(old.source, old.node) if old else None,
+        Place(prop.source, prop.node),
+        note=where_read(read) if read else "",
+        successor=(prop.owner.name, prop.name),
+        arrival=arrival,
+    )
+
+
+def stored_values(restoration: Restoration, slot: Slot) -> Values:
+    """A slot's values. An argument that may be anything, or any model, is what the project's calls pass."""
+    state = restoration.assigned(slot)
+    vague = slot.values & {MIXED, Value("object", MODEL)}
+    if vague and state.parameter:
+        passed = passed_to(restoration.writer, restoration.old, state.parameter)
+        values = slot.values if MIXED in passed - vague else slot.values - vague | passed
+        return values - {MIXED} if MIXED in values and _is_given_as_before(restoration, slot) else values
+    # With no visible write, or the very same expression as today, nothing speaks of another type.
+    is_same = state.presumed or is_computed_as_before(restoration, slot)
+    return (
+        slot.values - {MIXED}
+        if vague and (is_same or _is_given_as_before(restoration, slot))
+        else slot.values
+    )
+
+
+def _is_given_as_before(restoration: Restoration, slot: Slot) -> bool:
+    """Whether each expression of unknown type still goes to the property, whose type vouches for it."""
+    from queuesafe.laravel.serialization.given_values import given_to, is_set_unseen
+
+    writer, new = restoration.writer, restoration.restorable
+    arrival = next((each for each in restoration.arrivals if each.slot == slot), None)
+    if not (new and arrival and slot.prop) or is_set_unseen(writer, restoration.old, slot.prop):
+        return False
+    # A constructor turns `'5'` into 5, and `unserialize()` does not.
+    if not arrival.by_models and {"int", "float", "bool"} & (arrival.prop.type or set()):
+        return False
+    given = given_to(restoration.reader, new, arrival.prop)
+    # An array's item has whichever type the array came with that time.
+    now = {c.source.code(node) for node, c, _ in given if node and node.type != "subscript_expression"}
+    return all(
+        node and (context.source.code(node) in now or MIXED not in writer.documented.values(node, context))
+        for node, context, _ in given_to(writer, restoration.old, slot.prop)
+    )
+
+
+def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:
+    new, expression = restoration.restorable, restoration.assigned(slot).expression
+    props = (prop for prop in new.properties if prop.name == slot.name) if new and expression else ()
+    return any(new and assigned(restoration.reader, new, prop).expression == expression for prop in props)
+
+
+def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
+    """Whether the writer's worker used the value as an object with never a check, where it may be null."""
+    written = restoration.assigned(slot).values
+    reads = restoration.earlier_reads(slot.prop) if written else []
+    # Null that the code asks for may go with a flag that avoids the use.
+    if NULL in written and not any(
+        _always_runs(restoration, read) for read in reads if read.access.kind == "use"
+    ):
+        return False
+    kinds = {"test" if read.checked else read.access.kind for read in reads}
+    return "use" in kinds and kinds <= {"use", "read"}
+
+
+def _always_runs(restoration: Restoration, read: Read) -> bool:
+    first = handler(restoration.old), restoration.old.methods.get("middleware")
+    if not read.method or read.method not in first:
+        return False
+    before = read.source.content[read.method.declaration.start_byte : read.access.node.start_byte]
+    is_straight = all(around.type not in _OPTIONAL for around in ancestors(read.access.node))
+    return is_straight and b"return" not in before.rpartition(b";")[0]
+
+
+def losses(restoration: Restoration) -> Iterator[Loss]:
+    for arrival in restoration.arrivals:
+        if slot := arrival.earlier:
+            values = {converted(value, arrival.prop.type) for value in slot.values if value.kind != "inner"}
+            if values - {arrival.fallback} and (reads := restoration.reads(arrival)):
+                yield Loss(arrival, slot, reads[0], _cause(restoration, arrival, slot))
+
+
+def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
+    prop = arrival.prop
+    if "dynamic" in prop.flags and slot.name == prop.name:
+        return "declaration"
+    has_own_keys = restoration.restored.mechanism in ("custom", "serializable") and not arrival.by_models
+    if has_own_keys or key_name(slot.key) != slot.name or slot.key == native_key(prop):
+        return "mechanism"
+    if slot.name != prop.name:
+        return "name"
+    return "owner" if key_visibility(slot.key) == prop.visibility else "visibility"
+
+
+def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, rollout: str) -> Problem:
+    arrival, slot, read, _ = loss
+    was, now = spell_string(slot.key), spell_string(native_key(arrival.prop))
+    mapping = f", or map the key {was} to {now} in `__unserialize`"
+    return about(
+        restoration,
+        arrival,
+        message,
+        outcome(arrival.prop, arrival.fallback),
+        undo + (mapping if any(arrival.origin.keys) or not arrival.by_models else ""),
+        rollout,
+        read,
+    )
+
+
+def gaps(restoration: Restoration) -> Iterator[Gap]:
+    for arrival in restoration.arrivals:
+        slot = arrival.slot or arrival.earlier
+        if (slot and slot.values and not slot.unset) or arrival.origin.required or not restoration.restorable:
+            continue
+        if slot and not slot.key and not _is_stored_now(restoration, restoration.restorable, arrival):
+            continue
+        state = assigned(restoration.reader, restoration.restorable, arrival.prop)
+        if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
+            continue
+        reads = _reads_that_need(
+            restoration, arrival, state, is_new=not (slot and _worker_wrote(restoration, slot))
+        )
+        yield from (Gap(arrival, state, read) for read in reads[:1])
+
+
+def newly_stored(restoration: Restoration) -> Iterator[tuple[Arrival, Assigned]]:
+    """The properties that are filled before dispatch, and that old payloads know nothing of."""
+    new = restoration.restorable
+    for arrival in restoration.arrivals:
+        if not new or arrival.slot or arrival.earlier or arrival.origin.required:
+            continue
+        state = assigned(restoration.reader, new, arrival.prop)
+        if state.values and not state.presumed:
+            yield arrival, state
+
+
+def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
+    code = behaviour(restoration.writer, restoration.old)
+    return bool(slot.prop and code.writes(code.methods, slot.prop))
+
+
+def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
+    return any(slot.key and slot.prop == arrival.prop for slot in stored_state(restoration.reader, new).slots)
+
+
+def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Assigned) -> bool:
+    """Whether the writer could do without a stored value, where the reader cannot."""
+    if slot.values and not state.always:
+        return False
+    # A value that was never stored cannot have had a reader out of sight.
+    earlier = [read for read in restoration.earlier_reads(slot.prop) if slot.values or read.method]
+    if slot.unset:
+        return not any(map(fails_when_unset, earlier))
+    never_written = not restoration.assigned(slot).values
+    return never_written and not any(
+        fails_when_unset(read) and read.access.kind != "test" for read in earlier
+    )
+
+
+def _unless_as_before(
+    restoration: Restoration, arrival: Arrival, value: Value, reads: list[Read]
+) -> list[Read]:
+    """Without those at which the value only leaves new behaviour off."""
+    from queuesafe.judging.old_meaning import does_as_before, old_meaning
+
+    meaning = old_meaning(restoration, arrival, reads) if reads else None
+    harmless = [
+        use.read
+        for use in (meaning.uses if meaning else ())
+        if does_as_before(restoration.reader, use, value)
+    ]
+    return [read for read in reads if read not in harmless or read.access.kind != "read"]
+
+
+def _failing_on_null(restoration: Restoration, arrival: Arrival) -> list[Read]:
+    from queuesafe.laravel.worker.value_reads import failure, reached_by
+
+    assert restoration.restorable
+    reads = reached_by(
+        restoration.reader, restoration.restorable, arrival.prop, NULL, restoration.reads(arrival)
+    )
+    return [read for read in reads if failure(restoration.reader, read, NULL)]
+
+
+def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned, is_new: bool) -> list[Read]:
+    fallback = arrival.fallback
+    if fallback is None:
+        return list(filter(fails_when_unset, restoration.reads(arrival)))
+    # Where a new payload may hold the same, the code is made for it.
+    if not state.always or fallback == state.usual or (state.usual is None and fallback in state.values):
+        return []
+    declared = arrival.prop.default is not None or arrival.origin.fallback is not None
+    # A declared default is the safe pattern, unless it is a null that the worker cannot take.
+    if is_new and declared and (fallback != NULL or NULL in state.values):
+        return []
+    unchecked = [read for read in restoration.reads(arrival) if not read.checked]
+    if is_new and declared:
+        used = [read for read in unchecked if read.access.kind == "use"]
+        return used or (_failing_on_null(restoration, arrival) if unchecked else [])
+    unchecked = _unless_as_before(restoration, arrival, fallback, unchecked)
+    if unchecked and fallback == NULL and restoration.restorable:
+        from queuesafe.laravel.worker.view_flags import as_views_see_it
+
+        unchecked = [as_views_see_it(restoration.reader, restoration.restorable, read) for read in unchecked]
+    # A test for null is a guard, as is `?:`. A plain test goes wrong if the value is meant to be true.
+    meant_true = state.usual is not None and state.usual.truth
+    return [
+        read
+        for read in unchecked
+        if read.access.kind in ("use", "read", "update")
+        or (meant_true and read.access.kind == "test" and read.access.truth_only and not read.access.other)
+    ]

@@ -1,0 +1,184 @@
+"""Why the arguments that are stored for a listener or an action no longer suit its method."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.judging.old_meaning import does_as_before, meaning_at
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.wording import code
+from queuesafe.laravel.framework.actions import stored_parameters
+from queuesafe.laravel.framework.queue_calls import BUILDERS
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.listeners import only_events
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.laravel.worker.value_reads import reached_in
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.references import context_at
+from queuesafe.php.model.declarations import Method, Parameter
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.spelling import show
+from queuesafe.php.model.syntax import METHOD_CALLS, part, parts
+from queuesafe.php.model.types import spell
+from queuesafe.php.model.values import MIXED, Value, values_of
+
+_IN_PLACE = "keep the parameters in their places, and add new ones at the end with a default"
+
+
+class Mismatch(NamedTuple):
+    reason: str
+    remedy: str = _IN_PLACE
+
+
+class Call(NamedTuple):
+    """The arguments of one dispatch."""
+
+    positional: list[Value]
+    named: dict[str, Value]
+
+
+def mismatches(
+    restoration: Restoration, before: Method, after: Method, is_action: bool
+) -> Iterator[Mismatch]:
+    old, new = stored_parameters(before), stored_parameters(after)
+    calls = _calls(restoration.writer, restoration.old) if is_action else []
+    # A listener always gets its event, and only that.
+    fewest = sum(p.required for p in old) if is_action else max(1, sum(p.required for p in old))
+    for at, parameter in enumerate(new):
+        is_passed = calls and all(_passed(call, at, parameter) for call in calls)
+        if at >= fewest and parameter.required and not is_passed:
+            yield Mismatch(f"they may lack ${parameter.name}, which is now required")
+    events = frozenset(() if is_action or fewest > 1 else only_events(restoration.writer, restoration.old))
+    events = events if old and events <= (old[0].type or frozenset()) else frozenset()
+    for was, now in zip(old if is_action else old[:fewest], new, strict=False):
+        yield from _of_type(restoration, was._replace(type=events or was.type), now)
+    if is_action:
+        yield from changes_of_meaning(restoration, before, after, calls)
+
+
+def changes_of_meaning(
+    restoration: Restoration, before: Method, after: Method, calls: list[Call]
+) -> Iterator[Mismatch]:
+    yield from _of_places(restoration, before, after, calls)
+    yield from _of_additions(restoration, before, after, calls)
+
+
+def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterator[Mismatch]:
+    for value in values_of(was.type) if now.type and was.type else ():
+        name = value.class_name
+        is_gone = name and restoration.writer.codebase.find(name) and not load(restoration.reader, name)
+        if (
+            now.type
+            and not is_gone
+            and fit(value, now.type, restoration.reader, True) in ("converted", "refused")
+        ):
+            yield Mismatch(f"${now.name} is now `{spell(now.type)}`, where they may hold `{show(value)}`")
+
+
+def _of_places(
+    restoration: Restoration, before: Method, after: Method, calls: list[Call]
+) -> Iterator[Mismatch]:
+    old, new = stored_parameters(before), stored_parameters(after)
+    for at, (was, now) in enumerate(zip(old, new, strict=False)):
+        is_moved = was.name in [p.name for p in new] or now.name in [p.name for p in old]
+        if was.name != now.name and is_moved and (not calls or any(len(c.positional) > at for c in calls)):
+            yield Mismatch(f"the value for ${was.name} now goes to ${now.name}")
+        kept = next((p for p in new if p.name == was.name), now)
+        is_left_out = not calls or not all(_passed(call, at, was) for call in calls)
+        defaults = _default(restoration.writer, before, was), _default(restoration.reader, after, kept)
+        if was.default and is_left_out and defaults[0] != defaults[1]:
+            yield Mismatch(f"those that leave out ${was.name} get its new default")
+    taken = {p.name for p in new}
+    for name in sorted({name for call in calls for name in call.named} - taken):
+        if not any(p.variadic for p in new):
+            yield Mismatch(f"they may name ${name}, which it no longer takes")
+
+
+def _of_additions(
+    restoration: Restoration, before: Method, after: Method, calls: list[Call]
+) -> Iterator[Mismatch]:
+    old, new = stored_parameters(before), stored_parameters(after)
+    if any(parameter.variadic for parameter in old):
+        return
+    for at, parameter in list(enumerate(new))[len(old) :]:
+        default = _default(restoration.reader, after, parameter)
+        surplus = [call.positional[at] for call in calls if len(call.positional) > at]
+        for value in (value for value in surplus if value != default):
+            what = f"a surplus {code(value)}" if value.exact else "a surplus argument"
+            yield Mismatch(
+                f"{what}, which it used to ignore, now goes to ${parameter.name}",
+                f"keep an unused parameter in that place, and add ${parameter.name} after it",
+            )
+        if default and default.exact and (not calls or len(surplus) < len(calls)):
+            yield from _of_default(restoration, after, parameter, at, default)
+
+
+def _of_default(
+    restoration: Restoration, after: Method, parameter: Parameter, at: int, default: Value
+) -> Iterator[Mismatch]:
+    """A new parameter's default is what old payloads get, so it must be what the old code did."""
+    reader = restoration.reader
+    mentions = list(after.source.variables(f"${parameter.name}", after.body or after.node))
+    meaning = meaning_at(
+        restoration, reached_in(reader, after, mentions, default, 0), parameter.type, [default]
+    )
+    if (
+        not meaning
+        or not restoration.new
+        or all(does_as_before(reader, use, default) for use in meaning.uses)
+    ):
+        return
+    for value in (_passed(call, at, parameter) for call in _calls(reader, restoration.new)):
+        is_old = value and all(does_as_before(reader, use, value) for use in meaning.uses)
+        if value and value != default and (is_old or not value.exact or not meaning.value):
+            old = code(meaning.value) if meaning.value else "null, and work the value out as before"
+            yield Mismatch(
+                f"they lack ${parameter.name}, whose default {code(default)} is not what the old code did",
+                f"let ${parameter.name} default to {old}",
+            )
+
+
+def _passed(call: Call, at: int, parameter: Parameter) -> Value | None:
+    return call.positional[at] if at < len(call.positional) else call.named.get(parameter.name)
+
+
+def _default(revision: Revision, method: Method, parameter: Parameter) -> Value | None:
+    context = Context(method.source, method.host)
+    return parameter.default and revision.constants.value(parameter.default, context)
+
+
+def _calls(revision: Revision, shape: Shape) -> list[Call]:
+    """Empty unless the arguments of every dispatch can be told apart."""
+    calls = []
+    for node, context, skipped in _dispatches(revision, shape):
+        call = Call([], {})
+        for argument in parts(part(node, "arguments"))[skipped:]:
+            if not parts(argument) or part(argument, "variadic_unpacking"):
+                return []
+            value = revision.constants.value(parts(argument)[-1], context)
+            value = value if value.exact else MIXED
+            if label := argument.child_by_field_name("name"):
+                call.named[context.source.text(label)] = value
+            else:
+                call.positional.append(value)
+        calls.append(call)
+    return calls
+
+
+def _dispatches(revision: Revision, shape: Shape) -> Iterator[tuple[Node, Context, int]]:
+    """`Action::dispatch(...)`, and queueable-action's `$action->onQueue()->execute(...)`."""
+    for reference in (site.reference for site in sites(revision, shape) if site.sinks.keys() != {"now"}):
+        if reference.kind == "call" and (name := reference.file.source.called(reference.node)) in BUILDERS:
+            yield reference.node, reference.context, BUILDERS[name]
+    for file in revision.codebase.files_naming(shape.name):
+        for word in file.source.nodes_named("onQueue"):
+            call, context = word.parent and word.parent.parent, context_at(file, word)
+            if word.parent and call and call.type in METHOD_CALLS and file.source.called(call) == "execute":
+                receiver = parts(word.parent)[0]
+                values = revision.documented.values(receiver, context)
+                is_named = shape.declared.short in file.source.text(receiver)
+                if is_named or any(value.class_name == shape.name for value in values):
+                    yield call, context, 0

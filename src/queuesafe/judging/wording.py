@@ -1,0 +1,66 @@
+"""Phrases that several rules use."""
+
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Class, Property
+from queuesafe.php.model.source import short
+from queuesafe.php.model.spelling import show, spell_value
+from queuesafe.php.model.types import Type, spell
+from queuesafe.php.model.values import Value, type_of
+
+_NOUNS = {"job": "jobs", "mailable": "mailables", "notification": "notifications", "broadcast": "events"}
+_LONGEST_VALUE = 60
+
+
+def already_queued(restoration: Restoration, owner: Class | None = None) -> str:
+    """`Report jobs already in the queue`."""
+    return (
+        f"{(owner or restoration.old.declared).short} {_NOUNS.get(kind(restoration.old), 'objects')} "
+        "already in the queue"
+    )
+
+
+def code(value: Value, prop: Property | None = None) -> str:
+    """A value in backticks. One that cannot be worked out is spelt as the property's default."""
+    text = spell_value(value, short) if value.exact else show(value)
+    if value.kind == "unknown" and prop and prop.default:
+        text = prop.source.text(prop.default)
+    text = " ".join(text.split()) if "\n" in text else text
+    return f"`{text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + '...'}`"
+
+
+def spelt(value: Value, prop: Property | None = None) -> str | None:
+    """A value as PHP source, unless it is too long for a message to show whole."""
+    text = code(value, prop)[1:-1]
+    return text if (value.exact or (prop and prop.default)) and not text.endswith("...") else None
+
+
+def declaration(prop: Property, default: str, value: Value) -> str:
+    """With a type that admits the default."""
+    type_ = prop.type
+    if type_ and value.exact and not _admits(type_, value):
+        type_ |= type_of([value])
+    return f"`{prop.visibility} {f'{spell(type_)} ' if type_ else ''}${prop.name} = {default};`"
+
+
+def _admits(type_: Type, value: Value) -> bool:
+    others = {"int": "float", "array": "iterable", "bool": str(value.data).lower()}
+    return value.kind == "case" or bool({value.kind, others.get(value.kind), "mixed"} & type_)
+
+
+def where_read(read: Read) -> str:
+    if read.method is None:
+        return f"read by {read.where}" if read.where else "no read in this repository, so it counts as read"
+    return f"read in {read.where}, line {read.access.node.start_point.row + 1}"
+
+
+def unset_error(prop: Property) -> str:
+    if "dynamic" in prop.flags:
+        return f"Undefined property: {prop.host.name}::${prop.name}"
+    return f"Typed property {prop.host.name}::${prop.name} must not be accessed before initialization"
+
+
+def outcome(prop: Property, fallback: Value | None) -> str:
+    """What the worker does with a property that no key has filled."""
+    return f"no error, but it sees {code(fallback, prop)}" if fallback else unset_error(prop)

@@ -1,0 +1,120 @@
+"""Whether what old payloads restore to is another value than the old worker used."""
+
+from collections.abc import Iterator
+
+from queuesafe.judging.advice import compute_again, declare
+from queuesafe.judging.moved_work import moved_assignment, moved_computation
+from queuesafe.judging.old_meaning import OldMeaning, does_as_before, old_meaning
+from queuesafe.judging.predecessors import predecessor
+from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Problem
+from queuesafe.judging.state import about
+from queuesafe.judging.wording import already_queued, code, outcome, spelt
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.serialization.given_values import callers, given_to
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.type_fit import converted
+from queuesafe.laravel.worker.reads import fails_when_unset, own_flow
+from queuesafe.laravel.worker.value_reads import reached_by
+from queuesafe.php.body.counterparts import Expression
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import MIXED, NULL, Value
+
+
+def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
+    own = list(own_flow(restoration.reader, new, arrival.prop)[0].reads.values())
+    if arrival.fallback is None:
+        own = [read for read in own if not fails_when_unset(read)]  # Those are a finding of another rule.
+    moved = moved_computation(restoration, new, arrival) if own else None
+    if not (moved or old_meaning(restoration, arrival, own) or _may_be_read_anew(restoration, new, arrival)):
+        return None
+    meaning, held = old_meaning(restoration, arrival), arrival.fallback or NULL
+    reached = reached_by(restoration.reader, new, arrival.prop, held, restoration.reads(arrival))
+    nodes = {read.access.node for read in reached}
+    uses = [use for use in (meaning.uses if meaning else ()) if use.read.access.node in nodes]
+    uses = [use for use in uses if not does_as_before(restoration.reader, use, held)]
+    if not (uses or moved) or predecessor(restoration, arrival):
+        return None  # The loss of a predecessor is a finding of its own.
+    if meaning and uses and _is_still_wanted(restoration, new, arrival, meaning):
+        if meaning.value:
+            return _used_another(restoration, arrival, meaning.value, uses[0].read)
+        return _computed(restoration, arrival, meaning.expression, uses[0].read)
+    reads = list(filter(fails_when_unset, reached)) if moved and not meaning else []
+    return _computed(restoration, arrival, moved, reads[0]) if reads else None
+
+
+def _may_be_read_anew(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
+    """Whether the change edits another file that names the property, such as a listener."""
+    if arrival.prop.visibility != "public" or kind(new) not in ("object", "broadcast"):
+        return False
+    before, after = restoration.writer.codebase, restoration.reader.codebase
+    was, now = before.snapshot.blobs, after.snapshot.blobs
+    others = (path for path in after.paths_with(arrival.prop.name) if path != new.declared.source.path)
+    return any(was.get(path, now[path]) != now[path] for path in others)
+
+
+def of_kept_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
+    moved = moved_assignment(restoration, new, arrival)
+    reads = list(filter(fails_when_unset, restoration.reads(arrival))) if moved else []
+    if not moved or not reads:
+        return None
+    prop, slot = arrival.prop, arrival.slot
+    is_stored = slot and restoration.assigned(slot).always
+    return about(
+        restoration,
+        arrival,
+        f"{already_queued(restoration)} rely on {moved.method.name}() to set ${prop.name}, "
+        "and now only the constructor does.",
+        "no error, but it sees the value as it was queued" if is_stored else outcome(prop, arrival.fallback),
+        f"keep the assignment in {moved.method.name}() too",
+        f"New payloads leave {prop.owner.short}::${prop.name} to the worker, and an old one does not set it.",
+        reads[0],
+    )
+
+
+def _is_still_wanted(restoration: Restoration, new: Shape, arrival: Arrival, meaning: OldMeaning) -> bool:
+    """Where the calls that queued old jobs now ask for something else too, the change is meant for all."""
+    for value in _now_given(restoration, new, arrival):
+        if not value.exact or (meaning.value is None and value != (arrival.fallback or NULL)):
+            return True
+        if all(does_as_before(restoration.reader, use, value) for use in meaning.uses):
+            return True
+    return False
+
+
+def _now_given(restoration: Restoration, new: Shape, arrival: Arrival) -> Iterator[Value]:
+    reader = restoration.reader
+    before, after = callers(restoration.writer, restoration.old), callers(reader, new)
+    added = after - before if before and before <= after else set()
+    for node, context, caller in given_to(reader, new, arrival.prop):
+        if caller not in added:
+            yield converted(reader.constants.value(node, context), arrival.prop.type) if node else MIXED
+
+
+def _used_another(restoration: Restoration, arrival: Arrival, value: Value, read: Read) -> Problem:
+    prop, held = arrival.prop, code(arrival.fallback or NULL, arrival.prop)
+    return about(
+        restoration,
+        arrival,
+        f"{already_queued(restoration, prop.owner)} have no ${prop.name} and take it for {held}, "
+        f"but they were queued to run as with {code(value)}.",
+        f"no error, but it sees {held} instead of {code(value)}",
+        declare(arrival, value, spelt(value), as_before=True),
+        f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker takes for {held}.",
+        read,
+    )
+
+
+def _computed(restoration: Restoration, arrival: Arrival, old: Expression | None, read: Read) -> Problem:
+    prop, held = arrival.prop, code(arrival.fallback or NULL, arrival.prop)
+    return about(
+        restoration,
+        arrival,
+        f"{already_queued(restoration, prop.owner)} have no ${prop.name} and take it for {held}, "
+        "where the old worker worked out the value itself.",
+        f"no error, but it sees {held} for every old job",
+        compute_again(restoration, arrival, read, old),
+        f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker takes for {held}.",
+        read,
+    )

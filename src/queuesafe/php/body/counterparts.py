@@ -1,0 +1,166 @@
+"""Finds what stood in an expression's place before its method was edited."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import CALLS, descendants, field, operator, part, parts, unwrap
+
+_BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
+_INVOCATIONS = (*CALLS, "object_creation_expression")
+_STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
+
+
+class Expression(NamedTuple):
+    method: Method
+    node: Node
+
+    @property
+    def code(self) -> str:
+        return self.method.source.code(self.node)
+
+
+class _Place(NamedTuple):
+    # Such as the name of a call, and the position of an argument in it.
+    holder: str
+    position: str
+    node: Node
+
+
+class Rewrite:
+    """Both versions of the methods that an edit touches."""
+
+    def __init__(self, before: Sequence[Method], after: Sequence[Method]) -> None:
+        self.before, self.after = _missing(before, after), _missing(after, before)
+        self._taken: dict[str, dict[tuple[str, str], list[Expression]]] = {}
+
+    def counterpart(self, new: Expression) -> Expression | None:
+        """The one expression that the edit took from this place, as `'pdf'` from `export('pdf')`."""
+        holder = _holder(new.node)
+        place = next((p for p in _places(holder, new.method.source) if unwrap(p.node) == new.node), None)
+        taken = self._taken_from(holder.type).get(place[:2], []) if place else []
+        taken = [found for found in taken if found.method.name == new.method.name] or taken
+        if len({found.code for found in taken}) > 1:
+            taken = [found for found in taken if _surroundings(found) == _surroundings(new)]
+        return taken[0] if len({found.code for found in taken}) == 1 else None
+
+    def branch_taken(self, condition: Expression) -> bool | None:
+        """For a condition that is new, the outcome with which the method does what it did without it."""
+        source, branch = condition.method.source, _holder(condition.node)
+        if branch.type not in _BRANCHES or unwrap(field(branch, "condition")) != condition.node:
+            return None
+        body, otherwise = (
+            Counter(_statements(branch.child_by_field_name(name), source)) for name in ("body", "alternative")
+        )
+        added, removed = self._changed_statements
+        if body and not body & added:
+            return None if otherwise - added else True
+        is_addition = not otherwise & added if otherwise else not removed
+        return False if body and not body - added and is_addition else None
+
+    @cached_property
+    def _edited_nodes(self) -> list[dict[str, list[tuple[Method, Node]]]]:
+        """For each side and by type, the nodes on a line which the other side has more or less often."""
+        sides = self.before, self.after
+        was, now = (
+            Counter(line.strip() for m in side for line in m.source.raw(m.declaration).split(b"\n"))
+            for side in sides
+        )
+        edited = {line for line in (was - now) + (now - was) if line.strip(b"{}[]();,")}
+        found = [defaultdict[str, list[tuple[Method, Node]]](list) for _ in sides]
+        for by_type, side in zip(found, sides, strict=True):
+            for method in side:
+                for node in _nodes_on(method, edited):
+                    by_type[node.type].append((method, node))
+        return [*found]
+
+    @cached_property
+    def _changed_statements(self) -> tuple[Counter[str], Counter[str]]:
+        was, now = (
+            Counter(_text(node, method.source) for kind in _STATEMENTS for method, node in side[kind])
+            for side in self._edited_nodes
+        )
+        return now - was, was - now
+
+    def _taken_from(self, kind: str) -> dict[tuple[str, str], list[Expression]]:
+        """By place, the expressions that no longer stand in a holder of that kind and name."""
+        if kind not in self._taken:
+            was, now = (
+                [(m, place) for m, node in side[kind] for place in _places(node, m.source)]
+                for side in self._edited_nodes
+            )
+            gone = Counter((p.holder, _text(p.node, m.source)) for m, p in was)
+            gone -= Counter((p.holder, _text(p.node, m.source)) for m, p in now)
+            taken = self._taken[kind] = {}
+            for method, place in was:
+                if (place.holder, _text(place.node, method.source)) in gone:
+                    taken.setdefault(place[:2], []).append(Expression(method, unwrap(place.node)))
+        return self._taken[kind]
+
+
+def _nodes_on(method: Method, lines: set[bytes]) -> Iterator[Node]:
+    texts = method.source.raw(method.declaration).split(b"\n")
+    edges = accumulate((len(text) + 1 for text in texts), initial=method.declaration.start_byte)
+    spans = [span for span, text in zip(pairwise(edges), texts, strict=True) if text.strip() in lines]
+    ends, waiting = [end for _, end in spans], [method.node] if spans else []
+    while waiting:
+        start, end = (node := waiting.pop()).byte_range
+        at = bisect_right(ends, start)
+        if at < len(spans) and spans[at][0] <= end:
+            yield node
+            waiting += reversed(node.named_children)
+
+
+def _missing(methods: Sequence[Method], others: Sequence[Method]) -> list[Method]:
+    texts = {other.source.raw(other.declaration) for other in others}
+    return [m for m in methods if m.name != "__construct" and m.source.raw(m.declaration) not in texts]
+
+
+def _text(node: Node, source: Source) -> str:
+    return "".join(source.text(unwrap(node)).split())
+
+
+def _statements(node: Node | None, source: Source) -> Iterator[str]:
+    return (_text(statement, source) for statement in (descendants(node, *_STATEMENTS) if node else ()))
+
+
+def _holder(node: Node) -> Node:
+    while node.parent and node.parent.type in ("parenthesized_expression", "argument", "arguments"):
+        node = node.parent
+    return node.parent or node
+
+
+def _surroundings(expression: Expression) -> str:
+    """The code of what holds an expression, without the expression."""
+    return expression.method.source.code(_holder(expression.node)).replace(expression.code, "")
+
+
+def _places(holder: Node, source: Source) -> Iterator[_Place]:
+    kind, children = holder.type, parts(holder)
+    if not children:
+        return
+    if kind in _INVOCATIONS:
+        name = source.called(holder) if kind in CALLS else source.word(children[0])
+        for at, argument in enumerate(parts(part(holder, "arguments"))):
+            label = argument.child_by_field_name("name")
+            yield _Place(name, source.text(label) if label else str(at), (parts(argument) or [argument])[-1])
+        if receiver := holder.child_by_field_name("object"):
+            yield _Place(name, "object", receiver)
+    elif kind in _BRANCHES:
+        body = holder.child_by_field_name("body") or holder
+        yield _Place(next(_statements(body, source), _text(body, source)), "", field(holder, "condition"))
+    elif kind == "foreach_statement":
+        yield _Place(_text(children[1], source), "", children[0])
+    elif kind in ("return_statement", "match_expression", "switch_statement"):
+        yield _Place("", "", children[0])
+    elif len(children) == 2:
+        # An operator, an assignment, `'key' => value`, `$a[b]` or `$a->b`: each side places the other.
+        for side, (own, other) in enumerate((children, children[::-1])):
+            yield _Place(operator(holder) + _text(other, source), str(side), own)

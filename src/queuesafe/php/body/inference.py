@@ -1,0 +1,176 @@
+"""What an expression may evaluate to, as far as its own function shows."""
+
+from collections.abc import Callable, Hashable, Iterable
+
+from tree_sitter import Node
+
+from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.declarations import Method, Parameter, docblock, read_parameters
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import (
+    CLOSURES,
+    FUNCTIONS,
+    METHOD_CALLS,
+    NAMES,
+    PROPERTY_FETCHES,
+    enclosing,
+    field,
+    operator,
+    part,
+    parts,
+    unwrap,
+)
+from queuesafe.php.model.types import declared_type, documented_type
+from queuesafe.php.model.values import MIXED, NULL, Value, Values, values_of
+
+_ANYTHING = frozenset([MIXED])
+_CASTS = {"integer": "int", "boolean": "bool", "double": "float"} | {
+    name: name for name in ("int", "bool", "float", "string", "array")
+}
+_CONSTANT = ("null", "boolean", "integer", "float", "string", "nowdoc", "class_constant_access_expression")
+_BOOLEAN = ("!", "&&", "||", "===", "!==", "==", "!=", "<", ">", "<=", ">=", "instanceof", "and", "or")
+
+
+def inside(values: Iterable[Value]) -> Values:
+    """The same objects, seen from an array or collection around them."""
+    return frozenset(Value("inner", value.class_name) for value in values if value.class_name)
+
+
+def documented(doc: str, variable: str, declared: Values, resolve: Callable[[str], str]) -> Values:
+    """Declared values with what a docblock adds: the classes inside them, and a type where they have none."""
+    outer, inner = documented_type(doc, variable, resolve) if "@" in doc else ((), ())
+    stated = values_of(frozenset(outer)) if outer and MIXED in declared else declared
+    return stated | {Value("inner", name) for name in inner}
+
+
+class Inference:
+    """`helper` says what a framework's own calls return. Without `hints`, docblocks are not believed."""
+
+    def __init__(
+        self,
+        codebase: Codebase,
+        constants: Constants,
+        helper: Callable[["Inference", Node, Context], Values | None],
+        hints: bool,
+    ) -> None:
+        self.codebase, self.constants, self._helper, self.hints = codebase, constants, helper, hints
+        self._variables: dict[tuple[Node, str], Values] = {}
+        self._members: dict[Hashable, Values] = {}
+
+    def values(self, node: Node, context: Context) -> Values:
+        node = unwrap(node)
+        kind, sign = node.type, operator(node)
+        if kind == "variable_name":
+            return self.variable(context.source.text(node), node, context)
+        if kind == "object_creation_expression":
+            name = part(node, *NAMES)
+            return frozenset([Value("instance", context.class_named(name))]) if name else _ANYTHING
+        if kind == "array_creation_expression":
+            items = (self.values(parts(item)[-1], context) for item in parts(node) if parts(item))
+            return inside(frozenset().union(*items)) | {Value("array") if parts(node) else Value("array", ())}
+        if kind == "conditional_expression" or sign == "??":
+            *_, first, second = parts(node)
+            kept = self.values(first, context)
+            return (kept if node.child_by_field_name("body") else kept - {NULL}) | self.values(
+                second, context
+            )
+        if kind in ("clone_expression", "variadic_unpacking") and parts(node):
+            return self.values(parts(node)[0], context)
+        if kind in _CONSTANT or sign == "-":
+            value = self.constants.value(node, context)
+            return frozenset([value if value.exact else MIXED])
+        scalar = (
+            "string" if kind in ("encapsed_string", "heredoc") or sign == "."
+            else "bool" if sign in _BOOLEAN
+            else _CASTS.get(context.source.word(node.child_by_field_name("type")), "")
+        )  # fmt: skip
+        if scalar:
+            return values_of(frozenset([scalar]))
+        # Both ask for the receiver, which would double the work at each step of `$a->b->c->d`.
+        key = node, context.host, context.runtime
+        if context.known or key not in self._members:
+            self._members[key] = self._helper(self, node, context) or self._member(node, context) or _ANYTHING
+        return self._members.pop(key) if context.known else self._members[key]
+
+    def parameter(self, parameter: Parameter, function: Node, context: Context) -> Values:
+        values = values_of(parameter.type)
+        if parameter.default and parameter.default.type == "null":
+            values |= {NULL}
+        elif parameter.default and parameter.default.type == "object_creation_expression":
+            values |= self.values(parameter.default, context)
+        if self.hints:
+            doc = docblock(function, context.source) + docblock(parameter.node, context.source)
+            resolve = context.source.scope(function).resolve
+            values = documented(doc, f"${parameter.name}", values, resolve)
+        return inside(values) | {Value("array")} if parameter.variadic else values
+
+    def variable(self, name: str, node: Node, context: Context) -> Values:
+        """A `$variable` of the function around a node."""
+        if name == "$this" and context.host:
+            return frozenset([Value("object", context.host.name)])
+        function = enclosing(node, *FUNCTIONS) or context.source.root
+        if (function, name) not in self._variables:
+            self._variables[function, name] = frozenset()  # Ends `$a = $a`.
+            self._variables[function, name] = self._assigned(name, function, context) or _ANYTHING
+        return self._variables[function, name]
+
+    def _assigned(self, name: str, function: Node, context: Context) -> Values:
+        """All that a variable is given anywhere in its function."""
+        parameter = next(
+            (p for p in read_parameters(function, context.source, context.host) if p.name == name[1:]), None
+        )
+        values = self.parameter(parameter, function, context) if parameter else frozenset()
+        if not parameter and function.type in CLOSURES:
+            values = self._assigned(name, enclosing(function, *FUNCTIONS) or context.source.root, context)
+        for use in context.source.variables(name, function):
+            target = use.parent if use.parent and use.parent.type == "subscript_expression" else use
+            assignment = target.parent
+            if (
+                assignment
+                and assignment.type.endswith("assignment_expression")
+                and field(assignment, "left") == target
+            ):
+                given = self.values(field(assignment, "right"), context)
+                kept = values - {NULL} if operator(assignment) == "??=" else values
+                values = kept | (given if target == use else inside(given) | {Value("array")})
+        return values
+
+    def callees(self, call: Node, context: Context) -> list[Method]:
+        name = context.source.called(call)
+        return [
+            shape.methods[name] for shape in self._receivers(call, context) if shape and name in shape.methods
+        ]
+
+    def _receivers(self, node: Node, context: Context) -> list[Shape | None]:
+        if node.type == "scoped_call_expression":
+            return [self.codebase.shape(context.class_named(field(node, "scope")))]
+        is_member = node.type in (*METHOD_CALLS, *PROPERTY_FETCHES)
+        values = self.values(field(node, "object"), context) if is_member else ()
+        return [
+            self.codebase.shape(v.class_name) if v.class_name else None for v in values if v.kind != "inner"
+        ]
+
+    def _member(self, node: Node, context: Context) -> Values:
+        """The declared type of a property, or of what a method returns."""
+        found: set[Value] = {NULL} if node.type.startswith("nullsafe") else set()
+        for shape in self._receivers(node, context):
+            found |= self._declared_member(node, context, shape) if shape else _ANYTHING
+        return frozenset(found)
+
+    def _declared_member(self, node: Node, context: Context, shape: Shape) -> Values:
+        if node.type in PROPERTY_FETCHES:
+            name = context.source.text(field(node, "name"))
+            return values_of(next((prop.type for prop in shape.properties if prop.name == name), None))
+        name = context.source.called(node)
+        if shape.declared.kind == "enum" and name in ("from", "tryfrom"):
+            return values_of(frozenset([shape.name] if name == "from" else [shape.name, "null"]))
+        method = shape.methods.get(name)
+        returns = method and method.declaration.child_by_field_name("return_type")
+        if not method or not returns:
+            return _ANYTHING
+        text = method.source.text(returns)
+        type_ = declared_type(
+            text, lambda n: shape.name if n.lower() == "static" else method.owner.resolve(n)
+        )
+        return values_of(type_)

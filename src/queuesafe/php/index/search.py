@@ -1,0 +1,131 @@
+"""Finds the files that mention a word, in each revision that a check looks at, without parsing them."""
+
+import os
+from collections.abc import Callable, Collection, Container, Iterator
+from functools import cached_property
+
+from queuesafe import limits
+from queuesafe.git.checkout_form import checked_out, converted_paths, refuse_stand_in
+from queuesafe.git.objects import unreadable
+from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
+from queuesafe.git.unpacked import Unpacked
+from queuesafe.php.index.words import Words
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0].lower()
+
+
+class _Volume:
+    """Files, each a path and a blob, that are unpacked together."""
+
+    def __init__(self, files: list[tuple[str, str]], head: Snapshot, project: Collection[str]) -> None:
+        self.files, self._head = files, head
+        self.unpacked = Unpacked([*dict.fromkeys(blob for _, blob in files if blob != ON_DISK)])
+        self.words = Words(
+            len(files),
+            lambda number: self.content(*files[number])[: limits.FILE_BYTES].lower(),
+            lambda: {os.fsencode(stem(path)) for path in project},
+        )
+
+    @cached_property
+    def numbers(self) -> dict[tuple[str, str], int]:
+        return {file: number for number, file in enumerate(self.files)}
+
+    @cached_property
+    def converted(self) -> dict[str, str]:
+        return converted_paths([path for path, _ in self.files], self._head)
+
+    def content(self, path: str, blob: str) -> bytes:
+        if blob == ON_DISK:
+            content = self._head.read(path)
+        elif path in self.converted:
+            content = checked_out(blob, path, self.converted[path])
+        else:
+            content = self.unpacked.read(blob, limits.FILE_BYTES + 1)
+        if content is None:
+            raise unreadable(path)
+        return refuse_stand_in(path, content)
+
+
+class Search:
+    def __init__(self, change: Change, wanted: Callable[[str], bool], is_own: Callable[[str], bool]) -> None:
+        self._head, self._wanted = change.head, wanted
+        # Whether a file of any kind is the project's, and not excluded.
+        self.is_own = is_own
+        files = [(path, blob) for path, blob in change.base.blobs.items() if wanted(path)]
+        files += [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)]
+        self._paths = dict.fromkeys(path for path, _ in files)
+        self.paths = self._paths.keys()
+        self._volumes = [_Volume(files, change.head, self.paths)]
+        # For a commit that was included, how many of the volumes hold its files.
+        self._spread: dict[Snapshot, int] = {}
+
+    def include(self, snapshot: Snapshot) -> None:
+        """Adds the files of another commit, as far as they are not here yet."""
+        files = [file for file in snapshot.blobs.items() if self._wanted(file[0]) and not self._volume(*file)]
+        self._volumes.append(_Volume(files, self._head, self.paths))
+        self._spread[snapshot] = len(self._volumes)
+        self._paths.update((path, None) for path, _ in files)
+        vars(self).pop("paths_by_stem", None)
+
+    def close(self) -> None:
+        for volume in self._volumes:
+            volume.unpacked.close()
+
+    @cached_property
+    def paths_by_stem(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in self.paths:
+            paths.setdefault(stem(path), []).append(path)
+        return paths
+
+    def expect(self, searches: int) -> None:
+        self._volumes[0].words.expected += searches
+
+    def paths_with(self, word: bytes, snapshot: Snapshot) -> list[str]:
+        """The files of a snapshot that have a lower-case word."""
+        return [volume.files[number][0] for volume, number in self._holding(word, snapshot)]
+
+    def texts_with(
+        self, word: bytes, snapshot: Snapshot, among: Container[str] | None = None
+    ) -> Iterator[tuple[str, bytes]]:
+        """For each of those files, its path and its lower-case text."""
+        for volume, number in self._holding(word, snapshot):
+            path = volume.files[number][0]
+            if among is None or path in among:
+                yield path, volume.words.text(number)
+
+    def lowered(self, path: str, snapshot: Snapshot) -> bytes:
+        blob = snapshot.blobs.get(path, "")
+        volume = self._volume(path, blob)
+        return volume.words.text(volume.numbers[path, blob]) if volume else b""
+
+    def read(self, path: str, snapshot: Snapshot) -> bytes:
+        """From what git has unpacked, if it has finished, which spares a round trip."""
+        blob = snapshot.blobs[path]
+        volume = self._volume(path, blob)
+        if volume and (path in volume.converted or volume.unpacked.is_ready):
+            return volume.content(path, blob)
+        return refuse_stand_in(path, snapshot.read(path) or b"")
+
+    def has(self, path: str, blob: str) -> bool:
+        """Among the files of the change's own two sides."""
+        return (path, blob) in self._volumes[0].numbers
+
+    def content(self, path: str, blob: str) -> bytes:
+        return self._volumes[0].content(path, blob)
+
+    def _volume(self, path: str, blob: str) -> _Volume | None:
+        for volume in self._volumes:
+            if (path, blob) in volume.numbers:
+                return volume
+        return None
+
+    def _holding(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[_Volume, int]]:
+        blobs = snapshot.blobs
+        for volume in self._volumes[: self._spread.get(snapshot, 1)]:
+            files = volume.files
+            yield from (
+                (volume, n) for n in volume.words.holding(word) if blobs.get(files[n][0]) == files[n][1]
+            )

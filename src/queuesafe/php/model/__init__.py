@@ -1,0 +1,1 @@
+"""Files, declarations, shapes, types and values."""

@@ -1,0 +1,42 @@
+"""What the revisions of one change share: the search, the files that are the same in both, and facts."""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, TypeVar, cast
+
+from queuesafe.git.snapshot import Snapshot
+from queuesafe.php.index.search import Search
+from queuesafe.php.model.declarations import Class, read_classes
+from queuesafe.php.model.source import Source
+
+# A smaller file is parsed whole.
+LAZY_FROM_BYTES = 1200
+Answer = TypeVar("Answer")
+Key = tuple[str, str]
+
+
+class File(NamedTuple):
+    source: Source
+    classes: list[Class]
+
+
+class Library:
+    def __init__(self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool) -> None:
+        self.search = search
+        self.stub = stub
+        # Turns off every shortcut, to show that none changes a verdict.
+        self.exhaustive = exhaustive
+        self.parsed: dict[Key, File] = {}
+        self.facts: dict[Hashable, object] = {}
+
+    def file(self, path: str, snapshot: Snapshot) -> File:
+        key = path, snapshot.blobs[path]
+        if key not in self.parsed:
+            content = self.search.read(path, snapshot)
+            source = Source(path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.exhaustive)
+            self.parsed[key] = File(source, read_classes(source))
+        return self.parsed[key]
+
+    def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
+        if key not in self.facts:
+            self.facts[key] = work_out()
+        return cast("Answer", self.facts[key])

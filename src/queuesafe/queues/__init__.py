@@ -1,0 +1,1 @@
+"""Where jobs go, and which workers exist."""

@@ -1,0 +1,105 @@
+"""Finds `queue:work` in a script or a deployment file.
+
+Such files are often templates that no parser takes, so this goes by lines and words.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
+from queuesafe.queues.work_arguments import Command, as_argument, read_arguments
+
+_COMMAND = re.compile(r"(?<![\w:./-])(?:queue:(?:work|listen)|horizon)(?![\w:./=-])")
+_AFTER_ARTISAN = re.compile(
+    r"""(?:artisan|\$\{?\w*artisan\w*\}?)(?:[\s"',\[\]\\-]|args:|--?\w\S*+)*$""", re.I
+)
+_AFTER_VARIABLE = re.compile(r"""(?:\$\w+|\})["']?\s+$""")
+_FIRST_ARGUMENT = re.compile(r"""\s*(?:-|"?(?:args|command|cmd)"?\s*[:=]?)?[\s"'\[]*""", re.I)
+_ONLY_MENTIONS = re.compile(
+    r"""\b(?:p?grep|pkill|killall|sail)\b[^;&]*$|^[\s-]*(?:description|name)\s*[:=]""", re.I
+)
+_SWITCHED_OFF = re.compile(r"autostart\s*=\s*false|numprocs\s*=\s*0", re.I)
+_PRINTS = re.compile(r"""\b(?:echo|printf|log|info)\s+(?:-\w\s+)?(?:"[^"]*|'[^']*|[^"';&|]*)$""")
+_COMMENT = re.compile(r"^\s*(?:;|//).*|(?:^|\s)#.*")
+_VARIABLE = re.compile(
+    r"\$\$?\{(?P<braced>\w+)(?::?[-=](?P<fallback>[^{}$]*))?\}|\$\$?(?P<plain>[A-Za-z_]\w*)|%\(ENV_(?P<ini>\w+)\)s"
+    r"|\{\{.*?\}\}|\{%.*?%\}|\$\{.*?\}|\$\(.*?\)|\$[@*\d]|%\(\w+\)\w|%[iI]\b|<%.*?%>"
+)
+_END = re.compile(r"""\s\d?>|[;&|<>`)]|(?<![\w-])\}|\\n|,\s*["']?\w+["']?:\s""")
+_MOST_LINES = 40
+
+
+def commands(path: str, text: str) -> Iterator[Command]:
+    lines = [_COMMENT.sub("", line).rstrip() for line in text.split("\n")]
+    for number, line in enumerate(lines):
+        for found in _COMMAND.finditer(line):
+            if _starts_it(lines, number, found) and not _is_switched_off(lines, number):
+                pieces = [line[found.end() :], *_continuation(lines, number, ".y" in path)]
+                rest = _VARIABLE.sub(lambda variable: _expanded(variable, lines), " ".join(pieces))
+                named = (n for n in range(number, number + len(pieces)) if "--queue" in lines[n])
+                at = Spot(path, next(named, number) + 1)
+                if command := read_arguments(_END.split(rest)[0], at):
+                    yield Command(at, is_horizon=True) if found[0] == "horizon" else command
+
+
+def _starts_it(lines: list[str], number: int, found: re.Match[str]) -> bool:
+    line = lines[number]
+    before = line[: found.start()][-400:]
+    is_written_to_file = re.search(r">\s*[^&\s]|\btee\b|\bcrontab\b", line[found.end() :])
+    if _ONLY_MENTIONS.search(before) or (_PRINTS.search(before) and not is_written_to_file):
+        return False
+    if _AFTER_ARTISAN.search(" ".join([*lines[max(0, number - 2) : number], before])[-400:]):
+        return True
+    # Artisan may be in a variable, or be the image's entry point.
+    return found[0] != "horizon" and bool(_AFTER_VARIABLE.search(before) or _FIRST_ARGUMENT.fullmatch(before))
+
+
+def _is_switched_off(lines: list[str], number: int) -> bool:
+    """Whether it belongs to a program that Supervisor does not start."""
+    above = takewhile(
+        lambda line: not line.startswith("["), reversed(lines[max(0, number - _MOST_LINES) : number])
+    )
+    below = takewhile(lambda line: not line.startswith("["), lines[number : number + _MOST_LINES])
+    return any(map(_SWITCHED_OFF.fullmatch, (*above, *below)))
+
+
+def _continuation(lines: list[str], number: int, is_yaml: bool) -> Iterator[str]:
+    """The arguments on later lines: after a backslash, in a list or a folded string, or under `args:`."""
+    previous = lines[number]
+    in_list = bool(re.fullmatch(r"""\s*- +["']?queue:\w+["']?""", previous))
+    indent = _indent(previous)
+    for line in lines[number + 1 : number + _MOST_LINES]:
+        text = line.strip()
+        more = re.match(r"""(?:"?args"?\s*[:=]|CMD\b)\s*""", text)
+        is_item = in_list and text.startswith("- ") and _indent(line) == indent
+        is_folded = is_yaml and _indent(line) >= indent and re.fullmatch(r"[\w-]+(?: --.*)?|\{\{.*", text)
+        if more and not _COMMAND.search(text):
+            text, in_list, indent = text[more.end() :], True, -1
+        elif is_item or (indent < 0 and text.startswith("- ")):
+            text, indent = text[2:], _indent(line)
+        elif text.startswith(("]", "---")):
+            text = ""
+        elif text and not (previous.endswith(("\\", "[")) or text.startswith("--") or is_folded):
+            is_element = previous.endswith(",") and not re.match(r"""["']?\w+["']?\s*[:=]""", text)
+            if not is_element:
+                return
+        yield text
+        previous = line if line.strip() else previous
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _expanded(variable: re.Match[str], lines: list[str]) -> str:
+    """A variable's fallback, or the one value that the same file gives it."""
+    name = variable["braced"] or variable["plain"] or variable["ini"]
+    if not name:
+        return as_argument(UNKNOWN)
+    assignment = re.compile(rf"""(?:^|[\s"']){name}(?:=|: +|\s*$)("[^"]*"|'[^']*'|[^\s"']*)""")
+    given = {found[1].strip("\"'") for line in lines if name in line for found in assignment.finditer(line)}
+    if not given and variable["fallback"]:
+        return as_argument(Setting(variable["fallback"].strip("\"'"), frozenset([name])))
+    value = given.pop() if len(given) == 1 else ""
+    return _VARIABLE.sub(lambda inner: _expanded(inner, []), value) or as_argument(UNKNOWN)

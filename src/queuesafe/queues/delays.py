@@ -1,0 +1,51 @@
+"""The longest that a delay can be, in seconds."""
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.configuration import evaluate, scalar
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field, part, parts, unwrap
+
+_DAY = 86400
+_UNITS = {
+    "second": 1,
+    "minute": 60,
+    "hour": 3600,
+    "day": _DAY,
+    "week": 7 * _DAY,
+    "month": 31 * _DAY,
+    "year": 366 * _DAY,
+}
+_STARTS = {"now": 0, "today": 0, "tomorrow": _DAY}
+
+
+def longest(delays: list[int | None]) -> int | None:
+    return None if None in delays else max(filter(None, delays), default=0)
+
+
+def seconds(revision: Revision, node: Node, context: Context) -> int | None:
+    """None if it cannot be worked out."""
+    node, source = unwrap(node), context.source
+    if node.type == "array_creation_expression":
+        return longest([seconds(revision, parts(item)[-1], context) for item in parts(node) if parts(item)])
+    name = source.called(node) if node.type in CALLS else ""
+    if name in _STARTS:
+        return _STARTS[name]
+    amounts = [seconds(revision, given, context) for given in arguments(node)] if name else []
+    if name in ("rand", "mt_rand", "random_int") and amounts:
+        return amounts[-1]
+    labels = [source.word(given.child_by_field_name("name")) for given in parts(part(node, "arguments"))]
+    units = [
+        _UNITS.get(unit.removesuffix("s"))
+        for unit in (labels if name == "plus" else [name.removeprefix("add")])
+    ]
+    if name and units and all(units):
+        start = seconds(revision, field(node, "object"), context) if node.type in METHOD_CALLS else 0
+        if start is None or None in amounts:
+            return None
+        return start + sum((unit or 0) * (n or 0) for unit, n in zip(units, amounts or [1], strict=False))
+    value = scalar(evaluate(revision, node, context))
+    if value.text == "" and not value.variables:
+        return 0
+    return int(value.text) if value.text and value.text.isdecimal() else None

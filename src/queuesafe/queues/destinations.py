@@ -1,0 +1,70 @@
+"""Where a stored class is sent: its connection, its queue and its delay."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from queuesafe.laravel.framework.configuration import UNSET, Setting
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.model.shape import Shape
+from queuesafe.queues.class_options import class_options, method_options
+from queuesafe.queues.connections import Connection, connection
+from queuesafe.queues.options import Options
+from queuesafe.queues.queue_routes import forwarded, route
+from queuesafe.queues.site_options import SiteOptions, site_options
+
+
+class Destination(NamedTuple):
+    connection: Connection
+    # Its text is None if it cannot be worked out.
+    queue: Setting
+    # The longest, in seconds: 0 for none, and None if it cannot be worked out.
+    delay: int | None
+    # The names that the code gives. UNSET where it takes the default.
+    named_connection: Setting = UNSET
+    named_queue: Setting = UNSET
+    # Whether it waits in the payload of the job before it in a chain.
+    chained: bool = False
+
+
+@remembered
+def destinations(revision: Revision, shape: Shape) -> list[Destination]:
+    """Those of each queued class whose payloads hold this one. Empty if no connection stores them."""
+    roots = dict.fromkeys(trail.root for trail in trails(revision, shape))
+    return [destination for root in roots for destination in own_destinations(revision, root)]
+
+
+@remembered
+def own_destinations(revision: Revision, shape: Shape) -> list[Destination]:
+    """Supposing that the class itself is queued."""
+    found: list[Destination] = []
+    for site in sites(revision, shape):
+        reference = site.reference
+        options = site_options(revision, reference.file, reference.node)
+        if site.sinks.keys() == {"now"} or (reference.kind == "name" and not options.is_taken):
+            continue
+        # Code that was not followed may delay it.
+        is_followed = options.is_taken or bool(site.sinks)
+        found += [d if is_followed else d._replace(delay=None) for d in sent(revision, shape, options)]
+    is_built = any(site.reference.kind != "name" for site in sites(revision, shape))
+    found = found if found or is_built else [*sent(revision, shape, None)]
+    return [destination for n, destination in enumerate(found) if destination not in found[:n]]
+
+
+def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Destination]:
+    """A closure has no class, and a listener has no site."""
+    options = site.strong if site else Options()
+    if shape and not (site and site.ignores_class):
+        to_connection, to_queue = route(revision, shape)
+        routed = Options((to_connection,), (to_queue,))
+        options = method_options(revision, shape).over(options).over(class_options(revision, shape))
+        options = options.over(site.weak if site else Options()).over(routed)
+    elif site:
+        options = options.over(site.weak)
+    for named_connection, named_queue in product(options.connection, options.queue):
+        name = forwarded(revision, None, named_queue)[0] if named_connection == UNSET else named_connection
+        if to := connection(revision, name):
+            queue = forwarded(revision, to.name, to.queue if named_queue == UNSET else named_queue)[1]
+            yield Destination(to, queue, options.delay, name, named_queue, bool(site and site.chained))

@@ -1,0 +1,59 @@
+"""The connection and queues among the arguments of `queue:work`."""
+
+import re
+from typing import NamedTuple
+
+from queuesafe.change.worker_files import is_for_production
+from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, Spot
+
+_SEPARATOR = re.compile(r"""["']\s*,|,(?=\s|$|["'])|[\[\]]|\\(?=\s|$)""")
+_FLAGS = (
+    *("--daemon", "--once", "--stop-when-empty", "--force", "--json"),
+    *("--quiet", "--silent", "--verbose", "--ansi", "--no-ansi", "--no-interaction"),
+)
+# Stand in the text for a value that cannot be worked out, and around the variable that a value rests on.
+_HOLE, _MARK = "\0", "\1"
+# Laravel does not trim the names in `--queue="a, b"`, so their spaces are kept.
+_QUOTED_QUEUES, _SPACE = re.compile(r"""--queue[= ](["'])[^"'\s][^"']*\1"""), "\2"
+
+
+class Command(NamedTuple):
+    at: Spot
+    is_horizon: bool = False
+    # Each is UNSET where the command leaves it to config/queue.php.
+    connection: Setting = UNSET
+    queues: Setting = UNSET
+    # Whether only some installations run it.
+    is_optional: bool = False
+
+
+def read_arguments(text: str, at: Spot) -> Command | None:
+    """What follows `queue:work`. None if it names an environment that is not production."""
+    text = _QUOTED_QUEUES.sub(lambda found: found[0].replace(", ", f",{_SPACE}"), text)
+    given = re.sub(r"""\\?["']""", "", _SEPARATOR.sub(" ", text)).split()
+    options: dict[str, str] = {}
+    positional = []
+    while given:
+        word = given.pop(0)
+        name, equals, value = word.partition("=")
+        if name.startswith("--"):
+            takes_next = not equals and name not in _FLAGS and given and not given[0].startswith("-")
+            options[name] = given.pop(0) if takes_next else value
+        elif not word.startswith("-"):
+            positional.append(word)
+    if not is_for_production(options.get("--env", "")):
+        return None
+    # A variable that stands alone may hold options as well.
+    queues = options.get("--queue", _HOLE if any(_HOLE in word for word in positional) else "")
+    return Command(at, False, _setting(positional[0] if positional else "", at), _setting(queues, at))
+
+
+def as_argument(setting: Setting) -> str:
+    """A value as `read_arguments` takes it."""
+    marks = "".join(f"{_MARK}{name}{_MARK}" for name in sorted(setting.variables))
+    return _HOLE if setting.text is None or (marks and not setting.text) else setting.text + marks
+
+
+def _setting(word: str, at: Spot) -> Setting:
+    pieces = word.replace(_SPACE, " ").split(_MARK)
+    return UNKNOWN if _HOLE in word else Setting("".join(pieces[::2]), frozenset(pieces[1::2]), at)

@@ -1,0 +1,102 @@
+"""Which stored scalars can change a verdict. The fewer, the more payloads share one."""
+
+import re
+from collections.abc import Iterator
+
+from queuesafe.change.programs import Program
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.property_values import default_of
+from queuesafe.laravel.serialization.restored_state import restore
+from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.types import Type
+from queuesafe.php.model.values import Value, values_of
+from queuesafe.real_payloads.mentions import own_class
+from queuesafe.real_payloads.old_formats import is_version, written_values
+from queuesafe.real_payloads.parts import Constants
+
+_SCALARS = {"int": int, "float": float, "string": bytes, "bool": bool, "null": type(None)}
+
+
+def stateful(revision: Revision, name: str) -> Shape | None:
+    """The project's class of that name, if its properties are judged."""
+    shape = own_class(revision, name)
+    return shape if shape and shape.declared.concrete and kind(shape) not in ("model", "enum") else None
+
+
+def constants_of(program: Program, name: bytes) -> Constants | None:
+    if not stateful(program.head, decode(name)):
+        return None
+    sides = [(side, s) for side in (program.base, program.head) if (s := stateful(side, decode(name)))]
+    defaults = (default_of(side, prop) for side, shape in sides for prop in shape.properties)
+    head = sides[-1][1]
+    written = {
+        encode(slot.key): values
+        for slot in stored_state(program.head, head).slots
+        if slot.prop and (values := written_values(program.head, head, slot.prop)) is not None
+    }
+    spelt = (*defaults, *(value for values in written.values() for value in values))
+    scalars = {value.data for value in spelt if value and value.exact and value.kind != "array"}
+    slots = (slot for side, shape in sides for slot in stored_state(side, shape).slots)
+    numbered = frozenset(encode(slot.key) for slot in slots if is_version(slot))
+    settled: dict[tuple[bytes, type], Value] = {}
+    for key, type_ in set.intersection(*(set(_typed_keys(side, shape)) for side, shape in sides)):
+        admitted = [
+            name
+            for name in _SCALARS
+            if name in type_ and (key not in written or values_of(frozenset([name])) <= written[key])
+        ]
+        if admitted and admitted != ["null"] and key not in numbered:
+            settled |= {
+                (key, _SCALARS[name]): value
+                for name in admitted
+                for value in values_of(frozenset(admitted[:1]))
+            }
+    indexed = _indexed(program.head, head)
+    words = _strings(program.head) if indexed else ()
+    views = _view_keys(program.head, head) if kind(head) == "mailable" else None
+    return Constants(frozenset({True, False, *scalars}), numbered, settled, indexed, words, views)
+
+
+def model_of(program: Program, alias: bytes) -> bytes:
+    from queuesafe.laravel.serialization.morph_aliases import morph_map
+
+    entry = morph_map(program.head).aliases.get(decode(alias))
+    return encode(entry.model) if entry else b""
+
+
+def _indexed(revision: Revision, shape: Shape) -> set[bytes]:
+    """The keys of the properties that the class, or code that names it, follows with a `[`."""
+    texts = [declared.source.lowered for declared in shape.lineage if not declared.source.is_stub]
+    texts += [mention.text for mention in revision.codebase.mentions(shape.name)]
+    names = {decode(name) for text in texts for name in re.findall(rb"->(\w+)\[", text)}
+    return {encode(slot.key) for slot in stored_state(revision, shape).slots if slot.name.lower() in names}
+
+
+@remembered
+def _strings(revision: Revision) -> set[bytes]:
+    """Each word that the code has in quotes. A key may be spelt far from its use, in a constant."""
+    search, snapshot = revision.codebase.library.search, revision.codebase.snapshot
+    texts = (search.read(path, snapshot) for path in search.paths if path in snapshot.blobs)
+    quoted = re.compile(rb"""['"\[]([^'"\[\]\n]{0,60})(?=['"\]])""")
+    return {word for text in texts for word in quoted.findall(text)}
+
+
+def _view_keys(revision: Revision, shape: Shape) -> dict[bytes, str]:
+    """Laravel's own, and those that the worker takes a name from, as in `$this->view($this->template)`."""
+    from queuesafe.laravel.worker.mail_content import rendered, set_on_worker
+
+    holders = {f"$this->{prop}": prop for prop in ("view", "markdown", "textView", "html")}
+    holders |= {s.context.source.code(s.node): s.prop for s in rendered([], set_on_worker(revision, shape))}
+    slots = stored_state(revision, shape).slots
+    return {encode(s.key): holders[f"$this->{s.name}"] for s in slots if f"$this->{s.name}" in holders}
+
+
+def _typed_keys(revision: Revision, shape: Shape) -> Iterator[tuple[bytes, Type]]:
+    """The keys that come straight back to the typed property which wrote them."""
+    for arrival in restore(revision, shape, stored_state(revision, shape).slots).arrivals:
+        slot, prop = arrival.slot, arrival.prop
+        if slot and slot.prop == prop and prop.type and not arrival.origin.converted:
+            yield encode(slot.key), prop.type

@@ -1,0 +1,104 @@
+"""Judges the names in a payload that no class declares: commands, views and morph aliases."""
+
+from collections.abc import Iterator
+
+from queuesafe.change.programs import Program
+from queuesafe.judging.named import undefined_in_view
+from queuesafe.judging.refused_commands import refused_by
+from queuesafe.judging.rule import Place, Problem
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.morph_aliases import morph_map, morphed_model
+from queuesafe.laravel.worker.commands import command
+from queuesafe.laravel.worker.mail_content import Setting, rendered, set_by_constructor, set_on_worker
+from queuesafe.laravel.worker.queued_commands import Invocation, refusal
+from queuesafe.laravel.worker.view_data import undefined_variables
+from queuesafe.laravel.worker.views import included, view_path
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode
+from queuesafe.php.model.syntax import contains
+from queuesafe.real_payloads.earlier import Earlier
+from queuesafe.real_payloads.parts import Mail
+
+# A rule's name, and what it finds.
+Found = Iterator[tuple[str, Problem]]
+_IDENTIFIER = "Illuminate\\Contracts\\Database\\ModelIdentifier"
+
+
+def of_command(program: Program, earlier: Earlier, given: Invocation, is_missing: bool) -> Found:
+    """A command that this repository never had is a package's, unless its class `is_missing`."""
+    if refused := refusal(program.head, given):
+        new = command(program.head, given.name)
+        writers = [program.base] if new else earlier.of_command(given.name)
+        old = next(filter(None, (command(writer, given.name) for writer in writers)), None)
+        if old or new or is_missing:
+            yield "command-changed", refused_by(given, refused, old, new)._replace(written_at=None)
+
+
+def of_mail(program: Program, mail: Mail) -> Found:
+    head, shape = program.head, load(program.head, decode(mail.name))
+    assert shape
+    held, user = _held(program, shape, mail), shape.declared.source.path
+    # A name that the worker cannot be seen to choose may be one that it takes from the payload.
+    late = [setting for setting in set_on_worker(head, shape) if setting.name or setting.prop == "html"]
+    for name in sorted({view.name for view in rendered(held, late) if view in held} - {""}):
+        for gone in (view for view in included(head, name, user) if not view_path(head, view, user)):
+            path = view_path(program.base, gone, user)
+            # A package brings views of its own, and Blade may make up the name of one that it includes.
+            if path or (gone == name and "::" not in gone):
+                yield "view-removed", _view_gone(shape, name, gone, path)
+    for undefined in undefined_variables(head, shape, held):
+        yield "view-data-missing", undefined_in_view(shape, undefined)
+
+
+def _held(program: Program, shape: Shape, mail: Mail) -> list[Setting]:
+    """What the payload leaves out comes back as the class declares it."""
+    place = shape.declared.name_node, Context(shape.declared.source)
+    held = [Setting(prop, decode(name), *place) for prop, name in mail.views]
+    held += [Setting("viewData", decode(key), *place) for key in sorted(mail.keys or ())]
+    stored = {prop for prop, _ in mail.views} | (set() if mail.keys is None else {"viewData"})
+    defaults = [prop for prop in shape.properties if prop.name not in stored and not prop.source.is_stub]
+    settings = set_by_constructor(program.head, shape)
+    return held + [
+        s for s in settings if any(p.name == s.prop and contains(p.default, s.node) for p in defaults)
+    ]
+
+
+def _view_gone(mailable: Shape, name: str, gone: str, path: str | None) -> Problem:
+    which = "which is" if gone == name else f"which includes {gone}, and that is"
+    return Problem(
+        mailable.name,
+        gone,
+        f"{mailable.declared.short} mails already in the queue name the view {name}, "
+        f"{which} {'gone' if path else 'not in this repository'}.",
+        f"View [{gone}] not found.",
+        f"keep {path or 'that view'} until no queued or failed mail names it",
+        read_at=Place(mailable.declared.source, mailable.declared.name_node),
+        member_kind="view",
+        certain=bool(path),
+    )
+
+
+def of_morph_alias(program: Program, alias: str) -> Found:
+    entry, meant = morph_map(program.head).aliases.get(alias), morphed_model(program.head, alias)
+    old = morphed_model(program.base, alias)
+    # An alias may follow its model to a new name.
+    same = load(program.head, old.name) if old else None
+    if meant and same and not meant.is_a(same.name):
+        what, worker = f"that now means {meant.name}", f"it fetches the {meant.declared.short} with that id"
+    elif not entry and not load(program.head, alias):
+        what, worker = "the morph map does not have it", f'Class "{alias}" not found'
+    else:
+        return
+    now = morph_map(program.head)
+    problem = Problem(
+        old.name if old else _IDENTIFIER,
+        None if old else alias,
+        f"Payloads already in the queue name a model by the morph alias '{alias}', and {what}.",
+        worker,
+        f"keep `useMorphMap()`, and '{alias}' after any new alias for its model",
+        read_at=Place(entry.source, entry.node) if entry else None,
+        member_kind="key",
+        certain=not meant and now.complete and bool(old or now.aliases),
+    )
+    yield "morph-alias-removed", problem

@@ -1,0 +1,178 @@
+"""Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from queuesafe.change.programs import Program
+from queuesafe.judging.findings import Case
+from queuesafe.judging.judge import judge
+from queuesafe.judging.registry import all_rules
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.property_values import default_of
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.mechanism import key_name
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.values import Value
+from queuesafe.real_payloads.constants import stateful
+from queuesafe.real_payloads.earlier import Earlier
+from queuesafe.real_payloads.matching import Match, hidden_parents, key_text, match
+from queuesafe.real_payloads.mentions import Mentions
+from queuesafe.real_payloads.old_formats import Reliance, old_values, reliances
+from queuesafe.real_payloads.parts import State
+from queuesafe.real_payloads.restorations import OfState
+
+_PROPERTY = re.compile(r"(?:\$|->\s*)([\w\x80-\U0010ffff]+)")
+_KEYS = "array-key-missing"
+_UNNAMED = "(unknown)"
+_EITHER = "The new code writes the same keys, so this holds only for payloads that it did not write."
+_NULL_OR_OLDER = "They are in an older format, which may also have left it out for being null."
+
+
+class Judged(NamedTuple):
+    cases: list[Case]
+    reliances: list[Reliance]
+    # The keys whose values the worker throws away.
+    dropped: set[str]
+
+
+def is_unchanged(writer: Revision, reader: Revision, name: str) -> bool:
+    sides = [(side, load(side, name)) for side in (writer, reader)]
+    before, now = (s and (s.lineage, [default_of(side, p) for p in s.properties]) for side, s in sides)
+    return before == now
+
+
+class States:
+    def __init__(self, program: Program, mentions: Mentions, earlier: Earlier, are_old: bool) -> None:
+        """With `are_old`, it is known that the head wrote none of the payloads."""
+        self._program, self._mentions, self._are_old = program, mentions, are_old
+        self._base, self._head, self._earlier = program.base, program.head, earlier
+        self._spelt: dict[bytes, set[str]] = {}
+
+    def judge(self, state: State, holders: Sequence[str]) -> Judged:
+        """The values decide, but the words come from a run without them, so that none can be printed."""
+        name = decode(state.name)
+        around = [shape for holder in holders if holder != name and (shape := load(self._head, holder))]
+        cases, now = self._cases(state, self._slots(state, vague=False), around)
+        if cases:
+            worded = {
+                _key(case): case for case in self._cases(state, self._slots(state, vague=True), around)[0]
+            }
+            # A missing key is named by the source, and shows only beside the keys that are there.
+            worded |= {_key(case): case for case in cases if case.rule == _KEYS}
+            cases = [worded.get(_key(case)) or _unworded(case) for case in cases]
+        restoration = OfState(now, self._head, name, around)
+        if not restoration.restorable or restoration.restored.opaque:
+            return Judged(cases, [], set())
+        dropped = {slot.key for slot in restoration.dropped if slot in now.strange}
+        return Judged(cases, list(reliances(now, restoration)), dropped)
+
+    def _cases(self, state: State, given: list[Slot], around: list[Shape]) -> tuple[list[Case], Match]:
+        name = decode(state.name)
+
+        def restored(found: Match, reader: Revision = self._head) -> list[Case]:
+            skipped = ("key-mapping-removed", "view-data-missing")
+            return list(judge(OfState(found, reader, name, around), skipped))
+
+        def as_written_by(revisions: Iterable[Revision]) -> Iterator[Match]:
+            for revision in (r for r in revisions if not is_unchanged(r, self._head, name)):
+                if old := stateful(revision, name):
+                    yield match(revision, old, state, given)
+
+        shape = stateful(self._head, name)
+        assert shape
+        now = match(self._head, shape, state, given)
+        if _is_foreign_format(now):
+            return [], now._replace(stored=now.stored._replace(opaque=True), same_format=True)
+        before = next(as_written_by([self._base]), None)
+        writers = (found for found in as_written_by(self._earlier.of_class(name)) if _could_write(found))
+        is_new = _could_write(now) and not self._are_old
+        older = as_written_by(islice(self._earlier.of_class(name, state.missed_edits), 1))
+        if dated := next(filter(_could_write, older if state.missed_edits else ()), None):
+            before, is_new = dated, False
+        elif not is_new and not (before and _could_write(before)):
+            before = next(writers, before)
+        if before and not before.exact:
+            rules_it_out = is_new and (before.strange or before.stored.mechanism != "models")
+            before = None if rules_it_out or restored(before, before.revision) else before.as_restored()
+        certain = [] if now.exact else restored(now)
+        if not before and _lacks_a_key(now):
+            lacking = ([case for case in restored(found) if case.rule == _KEYS] for found in writers)
+            certain += next(filter(None, lacking), [])
+        if before:
+            meant = [c.in_doubt(_EITHER) if is_new and _is_silent(c) else c for c in restored(before)]
+            return _merged(meant, [case for case in certain if case.problem.fatal]), now
+        if any(slot.key not in {s.key for s in now.stored.slots} for slot in now.strange):
+            return _merged(certain, [c.in_doubt(_NULL_OR_OLDER) for c in restored(now.without_nulls())]), now
+        return certain, now
+
+    def _slots(self, state: State, vague: bool) -> list[Slot]:
+        slots = []
+        for stored_key, value in state.values:
+            key, name = key_text(stored_key), value.class_name
+            if name and self._mentions.is_missing(name):
+                value = Value("inner", name)  # It fits any type, since the lost class is the finding.
+            elif vague and value.exact and value.kind != "null" and value.data != ():
+                value = Value("instance", name) if name else Value(value.kind)
+            is_identifier = stored_key in state.identifiers
+            label = key_name(key) if key_name(key) in self._words(state.name) else _UNNAMED
+            slots.append(Slot(key, label, None, frozenset([value]), identifies_models=is_identifier))
+        return slots
+
+    def _words(self, name: bytes) -> set[str]:
+        """What the class's source calls a property, on either side. Any other key may be data."""
+        if name not in self._spelt:
+            shapes = filter(None, (load(side, decode(name)) for side in (self._base, self._head)))
+            texts = (declared.source.text(declared.node) for shape in shapes for declared in shape.lineage)
+            self._spelt[name] = {word for text in texts for word in _PROPERTY.findall(text)}
+        return self._spelt[name]
+
+
+def _could_write(found: Match) -> bool:
+    return found.exact and not any(old_values(found))
+
+
+def _lacks_a_key(now: Match) -> bool:
+    """Whether the class names an element that a stored array does not have, with or without a guard."""
+    code = b"".join(declared.source.raw(declared.node) for declared in now.shape.lineage)
+    for slot in (slot for slot in now.own if all(v.kind == "array" and v.exact for v in slot.values)):
+        for subscripts in re.findall(rb"->%s((?:\[[^\]\n]+\])+)" % re.escape(encode(slot.name)), code):
+            [value] = slot.values
+            for key in re.findall(rb"\[['\"]?([^'\"\]]+)", subscripts):
+                held = dict(value.items) if value.kind == "array" else None
+                if held is not None and Value("string", key) not in held:
+                    return True
+                value = held[Value("string", key)] if held else value
+    return False
+
+
+def _is_foreign_format(now: Match) -> bool:
+    """Whether a parent out of sight, such as ArrayObject, seems to store the object in a way of its own."""
+    has_own_way = not now.same_format or any(s.key.isdigit() or s.key == "timezone_type" for s in now.own)
+    return has_own_way and bool(hidden_parents(now.shape))
+
+
+def _is_silent(case: Case) -> bool:
+    return case.problem.arrival is not None and not case.problem.fatal
+
+
+def _key(case: Case) -> tuple[str, str, str | None]:
+    return case.rule, case.problem.class_name, case.problem.member
+
+
+def _merged(first: list[Case], more: list[Case]) -> list[Case]:
+    named = {case.problem.member for case in first} | {
+        c.problem.successor[1] for c in first if c.problem.successor
+    }
+    return first + [case for case in more if case.problem.member not in named]
+
+
+def _unworded(case: Case) -> Case:
+    summary = all_rules()[case.rule].summary
+    problem = case.problem._replace(
+        message=f"{summary}.", worker="", remedy=f"see `queuesafe explain {case.rule}`"
+    )
+    return case._replace(problem=problem)

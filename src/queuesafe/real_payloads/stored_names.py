@@ -1,0 +1,86 @@
+"""The classes, methods, commands and views that the framework's objects keep as strings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from queuesafe.php.model.source import decode
+from queuesafe.real_payloads.parts import Command, Mail, Mention
+from queuesafe.real_payloads.serialized import CLASS_NAME, NAME, Object
+
+IDENTIFIER = b"Illuminate\\Contracts\\Database\\ModelIdentifier"
+# A view's name, a command's or a morph alias. Anything else may be data, and is never kept.
+is_plain_name = re.compile(rb"[\w.:/\\-]{1,200}\Z").match
+_CLOSURE_USES = re.compile(
+    rf"new\s+\\([\w\\]+)|\\([\w\\]+)::(?!class\b)({NAME}(?=\())?|\$({NAME})\s*\??->\s*({NAME})\s*\(".encode()
+)
+
+
+def items(value: Any) -> list[Any]:
+    return list(value.values()) if type(value) is dict else []
+
+
+def class_in(value: Any) -> bytes:
+    """A string that is the name of a class in a namespace. Any other may be data, and is never kept."""
+    name = value.lstrip(b"\\") if type(value) is bytes else b""
+    return name if b"\\" in name and CLASS_NAME.match(name) else b""
+
+
+def member_in(value: Any) -> bytes:
+    return value if type(value) is bytes and b"\\" not in value and CLASS_NAME.match(value) else b""
+
+
+def string_job(job: bytes) -> Mention | None:
+    """`Class@method`, as `Queue::push()` takes it."""
+    name, _, method = job.partition(b"@")
+    return Mention(found, "string job", member_in(method or b"fire")) if (found := class_in(name)) else None
+
+
+def in_identifier(model: bytes, members: dict[Any, Any]) -> Iterator[Mention]:
+    ids = members.get(b"id")
+    if ids == {}:
+        if collection := class_in(members.get(b"collectionClass")):
+            yield Mention(collection, "object")
+    elif model:
+        yield Mention(model, "object")
+        role = "collection relation" if type(ids) is dict else "relation"
+        for path in items(members.get(b"relations")):
+            if type(path) is bytes and all(map(member_in, path.split(b"."))):
+                yield Mention(model, role, path)
+
+
+def in_notification(members: dict[Any, Any]) -> Iterator[Mention]:
+    notification = members.get(b"notification")
+    for channel in items(members.get(b"channels")):
+        if name := class_in(channel):
+            yield Mention(name, "service")
+        elif (name := member_in(channel)) and type(notification) is Object:
+            yield Mention(notification.name, "notification", b"to" + name.capitalize())
+
+
+def in_closure(members: dict[Any, Any], captured: Mapping[bytes, bytes]) -> Iterator[Mention]:
+    """`captured` has the class of each variable that holds an object."""
+    if scope := class_in(members.get(b"scope")):
+        yield Mention(scope, "closure")
+    code, classes = members.get(b"function"), {**captured, b"this": scope}
+    for built, called, static, variable, method in _CLOSURE_USES.findall(code) if type(code) is bytes else ():
+        if name := class_in(classes.get(variable) if variable else built or called):
+            yield Mention(name, "closure code", static or method)
+
+
+def in_command(members: dict[Any, Any]) -> Iterator[Command]:
+    from queuesafe.laravel.worker.queued_commands import invocation
+
+    line, parameters = [*items(members.get(b"\0*\0data")), None, None][:2]
+    keys = list(parameters) if type(parameters) is dict else []
+    named = tuple(decode(key) for key in keys if type(key) is bytes and is_plain_name(key))
+    if type(line) is bytes and is_plain_name(b"".join(line.split()[:1])):
+        yield Command(invocation(decode(line), named)._replace(open=len(named) < len(keys)))
+
+
+def in_mailable(found: Object, holders: Mapping[bytes, str]) -> Mail:
+    stored = ((prop, found.members.get(key)) for key, prop in holders.items())
+    # Of the HTML, it matters only that there is some.
+    views = tuple((p, v if p != "html" and is_plain_name(v) else b"") for p, v in stored if type(v) is bytes)
+    data = found.members.get(b"viewData")
+    return Mail(found.name, views, frozenset(filter(member_in, data)) if type(data) is dict else None)

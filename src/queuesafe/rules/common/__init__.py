@@ -1,1 +1,0 @@
-"""What the rules share, and the loop that runs them."""

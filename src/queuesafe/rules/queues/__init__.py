@@ -1,1 +1,0 @@
-"""The findings about queues and workers. Loaded only for an edit that concerns them."""
