@@ -1,5 +1,7 @@
 """Which two revisions `check` compares."""
 
+import re
+
 import pytest
 
 from tests.support.php import BROKEN_JOB, COMPOSER, PLAIN_JOB, REPORT
@@ -153,11 +155,27 @@ def test_unrelated_history_is_not_a_pass(repo):
     assert "shares no commit with `main`" in refusal(repo.queuesafe("check"))
 
 
-def test_a_shallow_clone_says_how_to_deepen_it(repo):
-    released(repo).commit(BREAK)
+@pytest.mark.parametrize(
+    ("default", "cloned", "flags"),
+    [
+        ("main", (), ()),
+        ("main", ("--no-single-branch",), ()),
+        ("main", ("--origin", "gitlab"), ()),
+        ("trunk", (), ()),
+        ("main", (), ("--base", "main")),
+        ("main", (), ("--base", "origin/main")),
+        ("main", ("--no-tags",), ("--base", "v1")),
+    ],
+)
+def test_the_advice_for_a_shallow_clone_works_at_the_first_try(repo, default, cloned, flags):
+    released(repo).git("tag", "v1")
+    repo.commit(BREAK)
     repo.git("switch", "-q", "main")
-    shallow = clone(repo, "--depth", "1", "--no-single-branch", "--branch", "feature")
-    assert "git fetch --unshallow" in refusal(shallow.queuesafe("check"))
+    repo.git("branch", "-M", default)
+    shallow = clone(repo, "--depth", "1", "--branch", "feature", *cloned)
+    command = re.search(r"run `(.*?)`", refusal(shallow.queuesafe("check", *flags)))[1]
+    shallow.run("sh", "-c", command).check_returncode()
+    assert is_stopped(shallow.queuesafe("check", *flags))
 
 
 @pytest.mark.parametrize("flags", [(), ("--staged",), ("--base", "a", "--head", "b")])

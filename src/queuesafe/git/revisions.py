@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from queuesafe.errors import CannotCheck
 from queuesafe.git.run import ask, failure, git, start
 
-_DEEPEN = "this clone is shallow, so run `git fetch --unshallow` (on GitHub, check out with `fetch-depth: 0`)"
-
 
 def find_commit(name: str) -> str | None:
     # In two steps, since a suffix would become part of a name such as `:/fix the typo`.
@@ -18,7 +16,8 @@ def find_commit(name: str) -> str | None:
 
 
 def commit(name: str) -> str:
-    found = find_commit(name)
+    """A branch that was never checked out here, as in CI, is found on the remote."""
+    found = find_commit(name) or find_commit(f"refs/remotes/{_remote()}/{name}")
     if found is None:
         raise lacking_history(f"git knows no commit `{name}`", "check the spelling, or fetch it")
     return found
@@ -34,8 +33,24 @@ def empty_tree() -> str:
 
 
 def lacking_history(problem: str, advice: str) -> CannotCheck:
-    shallow = git("rev-parse", "--is-shallow-repository").strip() == "true"
-    return CannotCheck(f"{problem}; {_DEEPEN if shallow else advice}.")
+    if git("rev-parse", "--is-shallow-repository").strip() == "true":
+        advice = f"this clone is shallow, so run `{fetch_command()}` (on GitHub, use `fetch-depth: 0`)"
+    return CannotCheck(f"{problem}; {advice}.")
+
+
+def fetch_command() -> str:
+    """Completes a shallow clone, which usually lacks the other branches and the default one's name too."""
+    from shlex import join
+
+    remote = _remote()
+    branches = f"+refs/heads/*:refs/remotes/{remote}/*"
+    fetch = join(["git", "fetch", "--unshallow", "--tags", remote, branches])
+    return f"{fetch} && {join(['git', 'remote', 'set-head', remote, '--auto'])}"
+
+
+def _remote() -> str:
+    remotes = git("remote").split()
+    return "origin" if "origin" in remotes or not remotes else remotes[0]
 
 
 def first_parent(revision: str) -> str:
