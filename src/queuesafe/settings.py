@@ -13,7 +13,8 @@ class Settings(NamedTuple):
     base_branch: str | None = None
     exclude: tuple[str, ...] = ()
     queued: tuple[str, ...] = ()
-    changelogs: tuple[str, ...] = ()
+    # None stands for the usual names. With an empty list, no entry is asked for.
+    changelogs: tuple[str, ...] | None = None
     plans: str = "docs/queue-migrations"
     disable: tuple[str, ...] = ()
     # None stands for the default, which is FOREVER in a package.

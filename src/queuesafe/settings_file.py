@@ -55,7 +55,7 @@ def parse_settings(content: bytes) -> Settings:
             raise InvalidFile(f"{FILE} has an unknown key `{key}`; {nearest(key, keys)}")
         if field in values:
             raise InvalidFile(f"{FILE} sets `{key}` twice; keep one.")
-        default = Settings._field_defaults[field]
+        default = () if field == "changelogs" else Settings._field_defaults[field]
         values[field] = _days(value) if field == "retention" else _typed(key, value, default)
     return _tidied(Settings(**values))
 
@@ -94,7 +94,7 @@ def _tidied(settings: Settings) -> Settings:
     return settings._replace(
         exclude=tuple(map(_path, settings.exclude)),
         queued=tuple(name.replace("\\\\", "\\").lstrip("\\") for name in settings.queued),
-        changelogs=tuple(map(_path, settings.changelogs)),
+        changelogs=settings.changelogs and tuple(map(_path, settings.changelogs)),
         plans=_path(settings.plans),
         disable=tuple(_rules(settings.disable)),
         released=tuple(map(_ref_pattern, settings.released)),

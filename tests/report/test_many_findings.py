@@ -53,7 +53,7 @@ def test_json_has_the_new_keys():
     known = documented(successor="kind", free_from="2027-03-01", mendable=True)._replace(plan=PLAN)
     first, second = json.loads(render("json", verdict(known, DELETED[0])))["findings"]
     keys = ("member_kind", "successor", "free_from", "mendable", "plan")
-    plan = {"path": PLAN.path, "line": 3, "answers": dict(PLAN.by_question)}
+    plan = {"title": PLAN.title, "path": PLAN.path, "line": 3, "answers": dict(PLAN.by_question)}
     assert [first[key] for key in keys] == ["property", "kind", "2027-03-01", True, plan]
     assert [second[key] for key in keys] == [None, None, None, False, None]
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "explain": "List the rules, or teach one",
     "fix": "Apply the remedies that are known to work",
     "fixture": "Freeze an old payload and write its test",
+    "release": "Print one checklist for deploying all that was merged",
     "payloads": "Say which real stored payloads this code cannot restore",
     "github": "Check a pull request and comment on it, as the Action does",
 }

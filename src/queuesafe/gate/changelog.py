@@ -25,7 +25,7 @@ class Changelog:
         self._new = [*filter(is_written, map(self.new_part, self._all))]
 
     def missing_for(self, finding: Finding) -> Missing | None:
-        if any(self._names.has_class(entry, finding) for entry in self._new):
+        if self._settings.changelogs == () or any(self._names.has_class(new, finding) for new in self._new):
             return None
         wanted = Missing("a changelog entry that names", self._names.asked_for(finding))
         if any(self._names.has_class(entry, finding) for entry in self._all):

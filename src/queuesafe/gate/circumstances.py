@@ -31,7 +31,6 @@ class Circumstances(NamedTuple):
     # The classes that the base knows only as an alias.
     aliases: frozenset[str] = frozenset()
     has_horizon: bool = False
-    base: str = ""
 
 
 def circumstances(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
@@ -39,7 +38,11 @@ def circumstances(findings: Sequence[Finding], change: Change, settings: Setting
     if findings:
         with suppress(CannotCheck):
             return _looked_up(findings, change, settings)
-    return Circumstances()
+    return Circumstances(has_horizon=_has_horizon(change))
+
+
+def _has_horizon(change: Change) -> bool:
+    return any(path.endswith("config/horizon.php") for path in change.head.blobs)
 
 
 def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
@@ -57,9 +60,8 @@ def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) 
                 if shape := base.codebase.shape(name):
                     found = own_destinations(base, shape)
                     stays[name] = [Stay(to.connection.name, to.queue.text, to.delay) for to in found]
-    has_horizon = any(path.endswith("config/horizon.php") for path in change.head.blobs)
     undone = dict(_undone(findings, change))
-    return Circumstances(stays, undone, frozenset(removed), has_horizon, change.base.revision[:7])
+    return Circumstances(stays, undone, frozenset(removed), _has_horizon(change))
 
 
 def _undone(findings: Sequence[Finding], change: Change) -> Iterator[tuple[str, str]]:

@@ -24,7 +24,7 @@ def is_prose(path: str) -> bool:
 
 def is_changelog(path: str, settings: Settings) -> bool:
     """A changelog, or a fragment of one."""
-    if settings.changelogs:
+    if settings.changelogs is not None:
         globs = [glob.lower() for glob in settings.changelogs]
         return any(fnmatchcase(path.lower(), glob + below) for glob in globs for below in ("", "/*"))
     return is_whole_changelog(path) or fragment_folder(path) is not None

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
@@ -29,13 +28,8 @@ class Plan(NamedTuple):
 
 class Plans:
     def __init__(self, change: Change, names: Names) -> None:
-        self._base = change.base
         self._names = names
-        self._plans = [
-            self._plan(section)
-            for section in _sections(change.head, change.paths)
-            if names.may_be_in(section.text)
-        ]
+        self._plans = _plans_in(change)
 
     def plan_for(self, finding: Finding) -> Plan | None:
         """The new plan for a finding, finished or not."""
@@ -67,31 +61,42 @@ class Plans:
         text = plan.text.partition("\nSteps\n")[0] if finding.is_about_workers else plan.text
         return has_member(text, finding) and self._names.has_class(text, finding)
 
-    def _plan(self, section: Section) -> Plan:
-        answers = section.answers()
-        blank, evaded = _blank(answers), _evaded(answers)
-        unanswered = [question for question in QUESTIONS if question in blank | evaded]
-        shown = Answers(section.path, section.line, tuple((each.question, each.text) for each in answers))
-        return Plan(
-            section.path, section.text, self._new_text(section), unanswered, bool(evaded - blank), shown
-        )
 
-    def _new_text(self, section: Section) -> str:
-        whole = fingerprint(section.text)
-        texts = {fingerprint(block.text): block.text for block in section.blocks}
-        if whole in self._old:
-            return ""
-        kept = {part for parts in self._old.values() if parts <= texts.keys() for part in parts}
-        return "\n".join(text for part, text in texts.items() if part not in kept)
+def added_plans(change: Change) -> list[Answers]:
+    """Each plan that a change adds or adds to, whether or not a finding needs it."""
+    return [plan.answers for plan in _plans_in(change) if plan.new_text]
 
-    @cached_property
-    def _old(self) -> dict[str, set[str]]:
-        """The fingerprint of each finished plan at the base, and those of its blocks."""
-        return {
-            fingerprint(section.text): {fingerprint(block.text) for block in section.blocks}
-            for section in _sections(self._base, self._base.blobs)
-            if not _blank(section.answers())
-        }
+
+def _plans_in(change: Change) -> list[Plan]:
+    found = _sections(change.head, change.paths)
+    old = _finished_plans(change.base) if found else {}
+    return [_plan(section, _new_text(section, old)) for section in found]
+
+
+def _plan(section: Section, new_text: str) -> Plan:
+    answers = section.answers()
+    blank, evaded = _blank(answers), _evaded(answers)
+    unanswered = [question for question in QUESTIONS if question in blank | evaded]
+    by_question = tuple((answer.question, answer.text) for answer in answers)
+    shown = Answers(section.path, section.line, by_question, section.title)
+    return Plan(section.path, section.text, new_text, unanswered, bool(evaded - blank), shown)
+
+
+def _new_text(section: Section, old: dict[str, set[str]]) -> str:
+    if fingerprint(section.text) in old:
+        return ""
+    texts = {fingerprint(block.text): block.text for block in section.blocks}
+    kept = {part for parts in old.values() if parts <= texts.keys() for part in parts}
+    return "\n".join(text for part, text in texts.items() if part not in kept)
+
+
+def _finished_plans(snapshot: Snapshot) -> dict[str, set[str]]:
+    """The fingerprint of each, and those of its blocks."""
+    return {
+        fingerprint(section.text): {fingerprint(block.text) for block in section.blocks}
+        for section in _sections(snapshot, snapshot.blobs)
+        if not _blank(section.answers())
+    }
 
 
 def _sections(snapshot: Snapshot, paths: Iterable[str]) -> list[Section]:

@@ -30,8 +30,7 @@ class Answer(NamedTuple):
     @property
     def text(self) -> str:
         """On one line, without emphasis or what is left of the label."""
-        words = " ".join(self.lines).replace(STRESS, "").replace(UNSTRESS, "").split()
-        return " ".join(words).lstrip(":.-\u2013\u2014 ")
+        return _on_one_line(self.lines).lstrip(":.-\u2013\u2014 ")
 
 
 class Section(NamedTuple):
@@ -44,6 +43,10 @@ class Section(NamedTuple):
     @property
     def line(self) -> int:
         return line_with_comments(self.source, self.blocks[0].start)
+
+    @property
+    def title(self) -> str:
+        return _on_one_line([self.blocks[0].text])
 
     def answers(self) -> list[Answer]:
         answers: list[Answer] = []
@@ -75,6 +78,10 @@ def sections(source: str, path: str) -> list[Section]:
         if inside:
             found[-1].append(block)
     return [Section(path, section, "\n".join(block.text for block in section), source) for section in found]
+
+
+def _on_one_line(lines: Sequence[str]) -> str:
+    return " ".join(" ".join(lines).replace(STRESS, "").replace(UNSTRESS, "").split())
 
 
 def _ends(answer: Answer, block: Block) -> bool:

@@ -19,11 +19,12 @@ class Missing(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """A finished plan, for the reviewer."""
+    """What a plan says, for the reviewer and the deployer."""
 
     path: str
     line: int
     by_question: tuple[tuple[str, str], ...]
+    title: str = ""
 
 
 class Judgement(NamedTuple):

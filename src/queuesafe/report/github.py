@@ -32,7 +32,7 @@ def explanation(judgement: Judgement) -> list[str]:
     if judgement.ignored is not None:
         return [finding.message, f"Ignored: {judgement.ignored}"]
     if judgement.documented:
-        return [finding.message, "Documented in the changelog and a migration plan."]
+        return [finding.message, "Documented in a migration plan."]
     facts = (
         ("On the worker", finding.worker),
         ("Fix", finding.remedy),

@@ -2,17 +2,17 @@
 
 import json
 
-from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.gate.verdict import Answers, Judgement, Verdict
 
 
 def render(verdict: Verdict) -> str:
-    findings = [_finding(judgement) for judgement in verdict.judgements]
+    findings = [finding_entry(judgement) for judgement in verdict.judgements]
     return (
         json.dumps({"findings": findings, "passed": verdict.passed, "notes": verdict.notes}, indent=2) + "\n"
     )
 
 
-def _finding(judgement: Judgement) -> dict[str, object]:
+def finding_entry(judgement: Judgement) -> dict[str, object]:
     finding, plan = judgement.finding, judgement.plan
     return {
         "rule": finding.rule,
@@ -38,5 +38,13 @@ def _finding(judgement: Judgement) -> dict[str, object]:
         "missing": judgement.missing,
         "ignored": judgement.ignored,
         "inherited": judgement.inherited,
-        "plan": plan and {"path": plan.path, "line": plan.line, "answers": dict(plan.by_question)},
+        "plan": plan and plan_entry(plan),
     }
+
+
+def plan_entry(plan: Answers) -> dict[str, object]:
+    answers: dict[str, list[str]] = {}
+    for question, answer in plan.by_question:
+        answers.setdefault(question, []).append(answer)
+    joined = {question: " ".join(each) for question, each in answers.items()}
+    return {"title": plan.title, "path": plan.path, "line": plan.line, "answers": joined}

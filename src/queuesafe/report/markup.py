@@ -31,7 +31,12 @@ def clip(text: str, length: int = _LONGEST_TEXT) -> str:
 
 def prose(text: str) -> str:
     """One line of plain text in which backticks mark code. It must not start a line of Markdown."""
-    return _WORD.sub(_word, clip(printable(" ".join(text.splitlines()))))
+    return whole_prose(clip(printable(" ".join(text.splitlines()))))
+
+
+def whole_prose(text: str) -> str:
+    """The same, however long it is."""
+    return _WORD.sub(_word, printable(text))
 
 
 def code(text: str) -> str:

@@ -6,9 +6,11 @@ from typing import Literal
 from queuesafe.finding import Finding
 from queuesafe.gate.causes import causes, move
 from queuesafe.gate.circumstances import Circumstances, Stay
+from queuesafe.gate.release import Release
 from queuesafe.wording import counted, listed
 
 Kind = Literal["revert", "retirement", "deletion", "queue move", "new queue", "rename", "reshape", "rollout"]
+ByKind = dict[Kind, list[Finding]]
 
 _RETIRING_RULES = ("key-mapping-removed", "fixture-changed", "fixture-broken")
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
@@ -30,18 +32,67 @@ def kind_of(finding: Finding, known: Circumstances) -> Kind:
 
 
 def steps(findings: Sequence[Finding], known: Circumstances) -> Iterator[str]:
-    """One list for all the findings, since they ship in one deploy."""
-    by_kind: dict[Kind, list[Finding]] = {}
+    """For a plan. One list for all the findings, since they ship in one deploy."""
+    by_kind = _by_kind(findings, known)
+    yield from filter(None, (_preparation(kind, each, known) for kind, each in by_kind.items()))
+    paused = [finding for kind in ("revert", "rename", "reshape") for finding in by_kind.get(kind, ())]
+    # A plan is deployed with whatever else was merged, over a commit that is not known yet.
+    ask = (
+        "Run `queuesafe payloads --via COMMAND --base DEPLOYED --wait 10m`, "
+        "with the command that starts `php` on the server and the commit that it runs."
+    )
+    yield from _deploy(by_kind, known, _jobs(paused), ask)
+
+
+def release_steps(release: Release) -> Iterator[str]:
+    """For the deployer, who can leave nothing to an earlier release."""
+    by_kind = _by_kind(release.findings, release.known)
+    for new in (new for new in release.new_queues if not new.starts_itself):
+        yield f"Start the worker for {spoken_queue(new.connection, new.queue)}, which `{new.path}` declares."
+    if "new queue" in by_kind:
+        yield f"Start a worker that reads {_queues(by_kind['new queue'])}. The repository declares none."
+    ask = (
+        f"Run `queuesafe payloads --via COMMAND --base {release.base[:7]} --head {release.head[:7]} "
+        "--wait 10m`, with the command that starts `php` on the server."
+    )
+    paused = _names(map(_short, jobs_to_pause(release)), at_most=None)
+    yield from _deploy(by_kind, release.known, paused, ask)
+
+
+def jobs_to_pause(release: Release) -> list[str]:
+    """Those that the deployed code still queues in the form, or on the queue, that the release gives up."""
+    waiting = _waiting(_by_kind(release.findings, release.known))
+    current = (finding for finding in waiting if kind_of(finding, release.known) != "retirement")
+    return [*dict.fromkeys(name for finding in current for name in finding.affects or (finding.class_name,))]
+
+
+def queues_to_drain(release: Release) -> list[Stay]:
+    waiting = _waiting(_by_kind(release.findings, release.known))
+    return [*dict.fromkeys(stay for finding in waiting for stay in _stays(finding, release.known))]
+
+
+def spoken_queue(connection: str | None, queue: str) -> str:
+    return next(_places([Stay(connection, queue)]))
+
+
+def _by_kind(findings: Iterable[Finding], known: Circumstances) -> ByKind:
+    by_kind: ByKind = {}
     for finding in findings:
         by_kind.setdefault(kind_of(finding, known), []).append(finding)
-    paused = [finding for kind in ("revert", "rename", "reshape") for finding in by_kind.get(kind, ())]
-    waiting = [f for kind, each in by_kind.items() if kind not in ("new queue", "rollout") for f in each]
+    return by_kind
 
-    yield from filter(None, (_preparation(kind, each, known) for kind, each in by_kind.items()))
+
+def _waiting(by_kind: ByKind) -> list[Finding]:
+    """The findings about jobs that are queued before the deploy."""
+    return [f for kind, each in by_kind.items() if kind not in ("new queue", "rollout") for f in each]
+
+
+def _deploy(by_kind: ByKind, known: Circumstances, paused: str, ask: str) -> Iterator[str]:
     if paused:
-        yield f"Pause what dispatches {_jobs(paused)}. (`php artisan down` would pause the workers too.)"
-    if waiting:
-        yield from (_drain(waiting, known), _failed_jobs(by_kind), _count(known))
+        yield f"Pause what dispatches {paused}. (`php artisan down` would pause the workers too.)"
+    if waiting := _waiting(by_kind):
+        yield from (_drain(waiting, known), _failed_jobs(by_kind))
+        yield f"{ask} Go on once it prints `Safe to deploy: yes`."
     restart = f"`php artisan {'horizon:terminate' if known.has_horizon else 'queue:restart'}`"
     if "rollout" in by_kind:
         yield f"Deploy to the workers first, and restart them with {restart}."
@@ -110,9 +161,11 @@ def _stays(finding: Finding, known: Circumstances) -> list[Stay]:
     if not finding.is_about_workers:
         return stays
     # Its jobs may use other queues as well, which keep their workers.
-    is_queue = finding.member_kind == "queue"
-    own = [stay for stay in stays if (stay.queue if is_queue else stay.connection) in (finding.member, None)]
-    return [Stay(None, finding.member if is_queue else None, stay.delay) for stay in own or [Stay()]]
+    if finding.member_kind == "queue":
+        own = [stay for stay in stays if stay.queue in (finding.member, None)]
+        return [stay._replace(queue=finding.member) for stay in own or [Stay()]]
+    own = [stay for stay in stays if stay.connection in (finding.member, None)]
+    return [Stay(finding.member, None, stay.delay) for stay in own or [Stay()]]
 
 
 def _failed_jobs(kinds: Iterable[Kind]) -> str:
@@ -122,14 +175,6 @@ def _failed_jobs(kinds: Iterable[Kind]) -> str:
         else "the new code cannot run them as before"
     )
     return f"Retry the failed ones now (`php artisan queue:retry`) or forget them, since {why}."
-
-
-def _count(known: Circumstances) -> str:
-    """With the base, since the old code is still needed once the change is merged."""
-    command = "queuesafe payloads --env-file .env.production" + (
-        f" --base {known.base}" if known.base else ""
-    )
-    return f"In a checkout of this change, run `{command}` until it prints `Safe to deploy: yes`."
 
 
 def _rename(finding: Finding, is_shared: bool) -> str:
@@ -160,14 +205,16 @@ def _queues(findings: Iterable[Finding]) -> str:
 
 
 def _jobs(findings: Iterable[Finding]) -> str:
-    return _names(
-        name.rpartition("\\")[2] for each in findings for name in each.affects or (each.class_name,)
-    )
+    return _names(_short(name) for each in findings for name in each.affects or (each.class_name,))
+
+
+def _short(class_name: str) -> str:
+    return class_name.rpartition("\\")[2]
 
 
 def _subjects(findings: Iterable[Finding]) -> str:
     return _names(finding.subject for finding in findings)
 
 
-def _names(names: Iterable[str]) -> str:
-    return listed([f"`{name}`" for name in dict.fromkeys(names)], at_most=3)
+def _names(names: Iterable[str], at_most: int | None = 3) -> str:
+    return listed([f"`{name}`" for name in dict.fromkeys(names)], at_most)

@@ -1,0 +1,72 @@
+"""All that a deployer needs to know about the changes between two commits."""
+
+from typing import NamedTuple
+
+from queuesafe.change.opening import opened
+from queuesafe.check.examine import examine
+from queuesafe.finding import Finding
+from queuesafe.gate.circumstances import Circumstances, Stay, circumstances
+from queuesafe.gate.judge import judge
+from queuesafe.gate.plans import added_plans
+from queuesafe.gate.verdict import Answers, Judgement
+from queuesafe.git.releases import matching
+from queuesafe.git.snapshot import Change
+from queuesafe.settings import Settings
+
+
+class NewQueue(NamedTuple):
+    """One that the release declares a worker for, and the deployed code does not."""
+
+    connection: str | None
+    queue: str
+    # The file that declares the worker.
+    path: str
+    # Horizon and Vapor start their own workers with the deploy.
+    starts_itself: bool
+
+
+class Release(NamedTuple):
+    base: str
+    head: str
+    # The findings that close the gate, whether or not they were documented.
+    judgements: list[Judgement]
+    known: Circumstances
+    new_queues: list[NewQueue]
+    # The jobs of the release that the deployed code could not run.
+    rollback: list[Finding]
+    plans: list[Answers]
+    notes: tuple[str, ...]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Without those that an ignore comment calls a false alarm."""
+        return [judgement.finding for judgement in self.judgements if judgement.ignored is None]
+
+
+def release_of(change: Change, settings: Settings) -> Release:
+    """The base of the change is what is deployed."""
+    base, head = change.base.revision, change.head.revision
+    if not any(ref.commit == base for pattern in settings.released for ref in matching(pattern)):
+        # It was deployed all the same, so its jobs are not those of unreleased code.
+        settings = settings._replace(released=())
+    examined = examine(change, settings)
+    gating = [each for each in judge(examined.findings, change, settings).judgements if each.gating]
+    known = circumstances([judgement.finding for judgement in gating], change, settings)
+    rollback = [finding for finding in examined.findings if finding.severity == "rollout"]
+    new_queues = _new_queues(change, settings)
+    return Release(base, head, gating, known, new_queues, rollback, added_plans(change), examined.notes)
+
+
+def _new_queues(change: Change, settings: Settings) -> list[NewQueue]:
+    from queuesafe.queues.served import served
+
+    found: dict[Stay, NewQueue] = {}
+    with opened(change, settings) as programs:
+        for program in programs:
+            before = {Stay(old.connection.name, old.queue.text) for old in served(program.base) or ()}
+            for worker in served(program.head) or ():
+                place = Stay(worker.connection.name, worker.queue.text)
+                if place.queue and place not in before:
+                    new = NewQueue(place.connection, place.queue, worker.at.path, worker.kind != "command")
+                    found.setdefault(place, new)
+    return list(found.values())
