@@ -45,6 +45,7 @@ def programs(
     after = _packages(change.head, scope, paths if folder is None else [folder])
     same = not any(path.endswith(("composer.json", "composer.lock")) for path in change.paths)
     before = after if same else _packages(change.base, scope, [])
+    after = after if same else _without_new_splits(after, before, change.base, scope)
     groups: dict[tuple[str, ...], list[str]] = {}
     for path in paths:
         hidden = _rivals(path, after if path in change.head.blobs else before)
@@ -63,24 +64,48 @@ def programs(
 def _packages(snapshot: Snapshot, scope: Scope, checked: list[str]) -> list[Package]:
     """Deepest first. Only those around a checked path must be readable, so that a repair can pass."""
     roots = [posixpath.dirname(path) for path in snapshot.blobs if scope.is_manifest(path)]
-    return [
+    packages = [
         Package(snapshot, root, strict=any(path.startswith(posixpath.join(root, "")) for path in checked))
         for root in sorted(roots, key=len, reverse=True)
     ]
+    return [package for package in packages if not any(_is_stray(package, outer) for outer in packages)]
+
+
+def _is_stray(package: Package, outer: Package) -> bool:
+    """A composer.json among the classes that another one loads, as in app/, starts no second app."""
+    loaded = (folder for folders in outer.autoload.prefixes.values() for folder in folders)
+    is_among = outer.holds(package.root) and any(f"{package.root}/".startswith(f"{f}/") for f in loaded)
+    return is_among and _are_rivals(package, outer)
+
+
+def _without_new_splits(
+    after: list[Package], before: list[Package], base: Snapshot, scope: Scope
+) -> list[Package]:
+    """One program at the base stays one: a composer.json that would split it counts as it was."""
+    earlier = {package.root: package for package in before}
+
+    def splits(package: Package) -> bool:
+        was = earlier.get(package.root)
+        known = _rivals(posixpath.join(package.root, ""), before) if was else ()
+        is_new_rival = any(
+            other.root in earlier and other.root not in known and _are_rivals(package, other)
+            for other in after
+        )
+        is_edited = not was or was.manifest != package.manifest
+        return is_edited and is_new_rival and any(package.holds(p) and scope.is_code(p) for p in base.blobs)
+
+    return list(filter(None, (earlier.get(p.root) if splits(p) else p for p in after)))
 
 
 def _rivals(path: str, packages: list[Package]) -> tuple[str, ...]:
     own = next((package for package in packages if package.holds(path)), None)
-    if own is None:
-        return ()
+    return tuple(package.root for package in packages if own and _are_rivals(own, package))
+
+
+def _are_rivals(one: Package, other: Package) -> bool:
     # A monorepo's root often repeats the namespaces of its packages, for the very same folders.
-    return tuple(
-        package.root
-        for package in packages
-        if package is not own
-        and any(
-            set(folders).isdisjoint(package.autoload.prefixes.get(prefix, folders))
-            for prefix, folders in own.autoload.prefixes.items()
-            if not prefix.startswith("Database\\")
-        )
+    return one is not other and any(
+        set(folders).isdisjoint(other.autoload.prefixes.get(prefix, folders))
+        for prefix, folders in one.autoload.prefixes.items()
+        if not prefix.startswith("Database\\")
     )

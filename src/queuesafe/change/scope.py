@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 
 from queuesafe.change.worker_files import may_declare_workers, may_hold_a_worker
-from queuesafe.git.snapshot import Change
+from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.settings import Settings
 
 FIXTURE_SUFFIX = ".queuesafe.json"
@@ -19,7 +19,7 @@ _TEST_FOLDERS = ("test", "tests", "Tests")
 class Scope:
     def __init__(self, change: Change, settings: Settings) -> None:
         self._change = change
-        self._folders: dict[str, bool] = {"": True}
+        self._base, self._head = _Folders(change.base), _Folders(change.head)
         self._excluded = None
         if settings.exclude:
             from fnmatch import translate
@@ -50,17 +50,29 @@ class Scope:
         folder, _, name = path.rpartition("/")
         if name.startswith(_FOR_EDITORS) or ("lang/" in path and re.search(_TRANSLATIONS, path)):
             return False
-        return self._is_own_folder(folder)
+        if self._head.is_own(folder) == self._base.is_own(folder):
+            return self._head.is_own(folder)
+        # A file counts if a side that has it says so, so an edit to composer.json takes none away.
+        sides = (self._change.base, self._base), (self._change.head, self._head)
+        return any(path in snapshot.blobs and folders.is_own(folder) for snapshot, folders in sides)
 
-    def _is_own_folder(self, folder: str) -> bool:
-        if folder not in self._folders:
+
+class _Folders:
+    """Tells the folders of one revision's own code from those of its dependencies and tests."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._own: dict[str, bool] = {"": True}
+
+    def is_own(self, folder: str) -> bool:
+        if folder not in self._own:
             above, _, name = folder.rpartition("/")
-            self._folders[folder] = self._is_own_folder(above) and not (
+            self._own[folder] = self.is_own(above) and not (
                 name == "node_modules"
                 or (name == "vendor" and (not above or self._has(above, "composer.json")))
                 or (name in _TEST_FOLDERS and self._holds_tests(folder))
             )
-        return self._folders[folder]
+        return self._own[folder]
 
     def _holds_tests(self, folder: str) -> bool:
         """The name alone does not settle it: an app may live in test/, or have a domain called Tests."""
@@ -74,19 +86,17 @@ class Scope:
         return not any(f"{loaded}/".startswith(f"{folder}/") for loaded in self._autoloaded(root))
 
     def _has(self, folder: str, name: str) -> bool:
-        path = posixpath.join(folder, name)
-        return path in self._change.head.blobs or path in self._change.base.blobs
+        return posixpath.join(folder, name) in self._snapshot.blobs
 
     @cached_property
     def _project_files(self) -> list[str]:
-        paths = (*self._change.base.blobs, *self._change.paths)
-        return [path for path in paths if path.endswith(("/composer.json", "/artisan"))]
+        return [path for path in self._snapshot.blobs if path.endswith(("/composer.json", "/artisan"))]
 
     def _autoloaded(self, root: str) -> list[str]:
         """The folders of a project's production code."""
         from queuesafe.php.model.composer import Package
 
-        prefixes = Package(self._change.head, root, strict=False).autoload.prefixes
+        prefixes = Package(self._snapshot, root, strict=False).autoload.prefixes
         return [
             folder for prefix, folders in prefixes.items() if "Tests\\" not in prefix for folder in folders
         ]
