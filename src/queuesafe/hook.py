@@ -15,7 +15,7 @@ from queuesafe.git.revisions import (
     newest_shared,
     parents_of_next_commit,
 )
-from queuesafe.git.run import ask
+from queuesafe.git.run import FATAL, ask
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.review import review, review_under
 from queuesafe.settings_file import settings_in_force
@@ -57,7 +57,7 @@ def review_push(lines: Iterable[str], base: str | None) -> Verdict:
 def _review_unpushed(base: str | None) -> Verdict:
     """git lists no branch when all is up to date. But an earlier command may also have used the list up."""
     branch = ask("symbolic-ref", "--quiet", "HEAD")
-    if not branch or not ask("rev-list", "-1", "HEAD", "--not", "--remotes"):
+    if not branch or not ask("rev-list", "-1", "HEAD", "--not", "--remotes", no=FATAL):
         return Verdict(())
     verdict = review(_push(branch, branch, f"{branch.removeprefix('refs/heads/')}@{{upstream}}", base))
     note = "Standard input named no pushed branch, so the one that is checked out was judged."

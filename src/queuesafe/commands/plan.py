@@ -15,7 +15,7 @@ from queuesafe.gate.paperwork import Paperwork, file_name
 from queuesafe.gate.plans import Plans
 from queuesafe.git.checkout import is_outside_sparse_checkout
 from queuesafe.git.links import links
-from queuesafe.git.run import ask
+from queuesafe.git.run import FATAL, ask
 from queuesafe.git.snapshot import WORK_TREE, Change, compare, on_disk
 from queuesafe.report.drafts import changelog_line, plan_draft
 from queuesafe.settings import Settings
@@ -79,7 +79,7 @@ def _write_missing(
 
 
 def _how_to_add(path: str) -> str | None:
-    if ask("check-ignore", "--quiet", "--", on_disk(path)) is not None:
+    if ask("check-ignore", "--quiet", "--", on_disk(path), no=FATAL) is not None:
         return f"git ignores {path}, so it counts only after `git add --force`."
     if is_outside_sparse_checkout(path):
         return f"{path} is outside the sparse checkout, so add it with `git add --sparse`."

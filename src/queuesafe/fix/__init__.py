@@ -1,9 +1,10 @@
 """Edits that make a change compatible with payloads already in the queue."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from queuesafe.finding import Finding
+from queuesafe.git.run import GitFailed
 from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
 
@@ -11,13 +12,21 @@ from queuesafe.settings import Settings
 def preview(
     change: Change, settings: Settings, findings: Iterable[Finding]
 ) -> dict[tuple[str, str, str | None], str]:
-    """The edit that `queuesafe fix` makes for each finding, as a unified diff. It needs no work tree.
-
-    A preview is an extra beside a verdict, so it never raises: a finding with no edit has no entry.
-    """
-    with suppress(Exception):
-        if breaking := [finding for finding in findings if finding.severity == "breaking"]:
+    """The edit that `queuesafe fix` makes for each finding, as a unified diff. It needs no work tree."""
+    with optional():
+        if wanted := [finding.identity for finding in findings if finding.mendable]:
             from queuesafe.fix.previews import previews
 
-            return previews(change, settings, breaking)
+            return previews(change, settings, wanted)
     return {}
+
+
+@contextmanager
+def optional() -> Iterator[None]:
+    """A suggestion must never cost the verdict, unless git itself has failed."""
+    try:
+        yield
+    except GitFailed:
+        raise
+    except Exception:
+        return

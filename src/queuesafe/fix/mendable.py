@@ -3,10 +3,10 @@
 It asks the remedies themselves, while all that they need is at hand. A run with no finding loads none.
 """
 
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from queuesafe.finding import Finding
+from queuesafe.fix import optional
 
 if TYPE_CHECKING:
     from queuesafe.judging.findings import Case
@@ -25,7 +25,7 @@ class Mendable:
         is_new = identity not in self._answers and len(self._answers) < _MOST_FINDINGS
         if case.severity == "breaking" and is_new:
             self._answers[identity] = False
-            with suppress(Exception):  # A suggestion must never cost the verdict.
+            with optional():
                 self._answers[identity] = _has_few_heirs(case) and _has_remedy(case)
         return case
 

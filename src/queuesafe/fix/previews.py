@@ -3,12 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from queuesafe.finding import Finding
 from queuesafe.fix.diff import unified
 from queuesafe.fix.draft import Draft, Identity
 from queuesafe.fix.mend import mend_all
 from queuesafe.fix.patch import LeftAlone
-from queuesafe.fix.remedies import RULES
 from queuesafe.git.snapshot import Change
 from queuesafe.php.model.source import decode
 from queuesafe.settings import Settings
@@ -17,11 +15,8 @@ from queuesafe.settings import Settings
 _SECONDS = 15
 
 
-def previews(change: Change, settings: Settings, findings: Sequence[Finding]) -> dict[Identity, str]:
+def previews(change: Change, settings: Settings, wanted: Sequence[Identity]) -> dict[Identity, str]:
     """Each file is shown once, with the first finding that edits it, so that the diffs apply together."""
-    wanted = [finding.identity for finding in findings if finding.rule in RULES or finding.mendable]
-    if not wanted:
-        return {}
     deadline = time.monotonic() + _SECONDS
 
     def in_time(path: str) -> None:

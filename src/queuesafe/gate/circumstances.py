@@ -7,7 +7,7 @@ from typing import NamedTuple
 from queuesafe.change.opening import opened
 from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
-from queuesafe.git.run import ask
+from queuesafe.git.run import FATAL, ask
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
 from queuesafe.settings import Settings
 
@@ -72,13 +72,15 @@ def _undone(findings: Sequence[Finding], change: Change) -> Iterator[tuple[str, 
         content = change.head.read(path)
         if path not in change.paths or (content is None and not is_called_so):
             continue
-        last = ask("rev-list", "-1", "--first-parent", change.base.revision, "--", f":(top,literal){path}")
-        earlier = ask("cat-file", "blob", f"{last}^:{path}") if last else None
+        last = ask(
+            "rev-list", "-1", "--first-parent", change.base.revision, "--", f":(top,literal){path}", no=FATAL
+        )
+        earlier = ask("cat-file", "blob", f"{last}^:{path}", no=FATAL) if last else None
         if last and earlier == (content and content.decode(errors="surrogateescape").removesuffix("\n")):
             yield path, last[:7]
 
 
 def _is_called_a_revert(change: Change) -> bool:
     head = "HEAD" if change.head.revision in (INDEX, WORK_TREE) else change.head.revision
-    reverts = ask("rev-list", "-1", "-i", "--grep=^revert", f"{change.base.revision}..{head}", "--")
+    reverts = ask("rev-list", "-1", "-i", "--grep=^revert", f"{change.base.revision}..{head}", "--", no=FATAL)
     return bool(reverts or (head == "HEAD" and ask("rev-parse", "--verify", "--quiet", "REVERT_HEAD")))

@@ -7,16 +7,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
 from queuesafe.gate.causes import shared_name
 from queuesafe.gate.markdown import decode, fingerprint
 from queuesafe.gate.names import Names
 from queuesafe.gate.placeholders import says_something
+from queuesafe.git.objects import NoContent
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.wording import listed, nearest
 
 _MARKER = "@queuesafe-ignore"
+# The words with which the reports offer the comment, and others that only say the same.
+_PROMPT = """false alarm alarms positive finding queuesafe ignored wrong incorrect safe harmless intended
+    intentional expected problem issue real really just only its was are"""
 _COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\.-]+))?[ \t]*(?::(.*))?"
 _COMMENT_LINE = r"\s*(?://|;|#(?!\[)|\*(?!/\s*\S))"
 _DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
@@ -57,8 +60,9 @@ class Ignores:
         ]
 
     def reason_for(self, finding: Finding) -> str | None:
-        reasons = (comment.reason for comment in self._added if self._covers(comment, finding))
-        return next(filter(says_something, reasons), None)
+        comments = (comment for comment in self._added if self._covers(comment, finding))
+        prompt = f"{_PROMPT} {finding.rule} {finding.severity} {finding.subject}"
+        return next((each.reason for each in comments if says_something(each.reason, prompt)), None)
 
     def notes(self) -> tuple[str, ...]:
         """Why a comment that looks as if it should work does not."""
@@ -75,7 +79,7 @@ class Ignores:
 
         if any(self._covers(comment, each) and not self.reason_for(each) for each in self._findings):
             if is_added:
-                return "needs a reason after the colon."
+                return "needs a reason after the colon: say why no waiting job can break."
             return "was there before this change, so it does not count; give this edit a reason of its own."
         if not is_added or not comment.path.endswith(".php"):
             return None
@@ -108,7 +112,7 @@ def _comments(snapshot: Snapshot, paths: Sequence[str]) -> tuple[list[Comment], 
     for path in paths:
         try:
             comments += _read(snapshot.read(path) or b"", path)
-        except (CannotCheck, BrokenPipeError):
+        except NoContent:
             unread.append(path)
     return comments, unread
 

@@ -28,12 +28,13 @@ def is_written(text: str) -> bool:
     return not re.search(rf"(?<![\w:$])(?:(?:{_MARKERS})\b|(?i:{_MARKERS}):(?!:))", prose)
 
 
-def says_something(text: str) -> bool:
-    """False as well for `x`, `ok`, a question, and `n/a` without its reason."""
+def says_something(text: str, prompt: str = "") -> bool:
+    """False as well for `x`, `ok`, a question, `n/a` without its reason, and the prompt's own words."""
     if not is_written(text) or re.fullmatch(r"[^.;:!?]*\?\W*", text):
         return False
     words = re.findall(r"\d+(?:[-./:]\d+)+|[^\W_]+", text.lower())
-    return any(_is_word(word) and word not in _EMPTY_WORDS for word in words)
+    empty = _EMPTY_WORDS.union(re.findall(r"[^\W_]+", prompt.lower()))
+    return any(_is_word(word) and word not in empty for word in words)
 
 
 def _is_word(word: str) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.run import ask, git
+from queuesafe.git.run import FATAL, ask, git
 from queuesafe.git.snapshot import on_disk
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -48,7 +48,7 @@ def refuse_if_tracked(path: str) -> None:
 def is_outside_sparse_checkout(path: str) -> bool:
     """For a new file, which `git add` then refuses."""
     is_sparse = ask("config", "--bool", "core.sparseCheckout") == "true"
-    return is_sparse and ask("add", "--dry-run", "--force", "--", on_disk(path)) is None
+    return is_sparse and ask("add", "--dry-run", "--force", "--", on_disk(path), no=FATAL) is None
 
 
 def _obstacle(path: str, content: bytes | None) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Sequence
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.run import start, work_tree_root
+from queuesafe.git.run import failure, start, work_tree_root
 from queuesafe.git.snapshot import Snapshot
 
 _ATTRIBUTES = ("filter", "working-tree-encoding")
@@ -20,7 +20,10 @@ def converted_paths(paths: Sequence[str], snapshot: Snapshot) -> dict[str, str]:
     process = start(
         "-C", work_tree_root() or ".", "check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=subprocess.PIPE
     )
-    fields = os.fsdecode(process.communicate(os.fsencode("\0".join(paths)))[0]).split("\0")
+    answer, errors = process.communicate(os.fsencode("\0".join(paths)))
+    if process.returncode:
+        raise failure("check-attr", errors)
+    fields = os.fsdecode(answer).split("\0")
     return {
         path: f"{name}={value}"
         for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False)
@@ -32,7 +35,7 @@ def checked_out(blob: str, path: str, attribute: str) -> bytes:
     """As the user's own git would write it to disk."""
     process = start("-C", work_tree_root() or ".", "cat-file", "--filters", f"--path={path}", blob)
     content, _ = process.communicate()
-    if process.returncode or (attribute.startswith("filter") and content.strip() and b"<?" not in content):
+    if process.returncode or (content.strip() and b"<?" not in content):
         raise _locked(path, attribute)
     return content
 

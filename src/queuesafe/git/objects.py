@@ -1,23 +1,33 @@
 """Reads blobs through one long-lived `git cat-file`."""
 
 import subprocess
+from contextlib import suppress
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.run import ask, start
+from queuesafe.git.run import ask, failure, start
 
 
-def unreadable(path: str) -> CannotCheck:
-    return CannotCheck(
+class NoContent(CannotCheck):
+    """git works, but this clone lacks the blob."""
+
+
+def unreadable(path: str) -> NoContent:
+    return NoContent(
         f"git has no content for {path}; in a partial clone, reach the remote or run `git fetch --refetch`."
     )
 
 
+def promisor() -> str | None:
+    """The remote from which a partial clone gets the blobs that it lacks."""
+    keys = ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$")
+    return keys.splitlines()[0].removeprefix("remote.").removesuffix(".promisor") if keys else None
+
+
 def fetch_promised(blobs: list[str]) -> bool:
     """Gets the blobs that a partial clone lacks, in one request. Says whether that worked."""
-    promisors = ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$")
-    if not promisors:
+    remote = promisor()
+    if not remote:
         return False
-    remote = promisors.splitlines()[0].removeprefix("remote.").removesuffix(".promisor")
     options = (
         "--no-tags",
         "--no-write-fetch-head",
@@ -38,20 +48,30 @@ class Objects:
 
     def read(self, blob: str, path: str) -> bytes:
         if self._process is None:
-            self._process = start("cat-file", "--batch", stdin=subprocess.PIPE)
+            self._process = start("cat-file", "--batch", stdin=subprocess.PIPE, env={"LANGUAGE": "en"})
         assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(f"{blob}\n".encode())
-        self._process.stdin.flush()
+        with suppress(BrokenPipeError):  # Then no answer comes either.
+            self._process.stdin.write(f"{blob}\n".encode())
+            self._process.stdin.flush()
         header = self._process.stdout.readline().split()
-        if len(header) != 3:
-            self.close()  # A failed fetch ends git, so the next read needs another.
+        if header[1:] == [b"missing"]:
             raise unreadable(path)
-        return self._process.stdout.read(int(header[2]) + 1)[:-1]
+        if len(header) == 3:
+            size = int(header[2])
+            content = self._process.stdout.read(size + 1)
+            if len(content) > size:
+                return content[:size]
+        errors = self.close()
+        # A failed fetch ends git too.
+        raise unreadable(path) if b"promisor remote" in errors else failure("cat-file", errors)
 
-    def close(self) -> None:
-        if self._process:
-            self._process.kill()
-            self._process.communicate()
-            self._process = None
+    def close(self) -> bytes:
+        """Returns what git wrote to standard error."""
+        process, self._process = self._process, None
+        if process is None:
+            return b""
+        process.kill()
+        return process.communicate()[1]
 
-    __del__ = close
+    def __del__(self) -> None:
+        self.close()

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.run import ask, failure, git, start
+from queuesafe.git.run import FATAL, ask, failure, git, start
 
 
 def find_commit(name: str) -> str | None:
     # In two steps, since a suffix would become part of a name such as `:/fix the typo`.
-    found = ask("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+    found = ask("rev-parse", "--verify", "--quiet", "--end-of-options", name, no=FATAL if "@{" in name else 1)
     if found is None or not found.isalnum():
         return None
     return ask("rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")

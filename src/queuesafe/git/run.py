@@ -8,6 +8,13 @@ from typing import IO
 
 from queuesafe.errors import CannotCheck
 
+# git's exit status for a fatal error. A few commands also use it for a plain no.
+FATAL = 128
+
+
+class GitFailed(CannotCheck):
+    """git failed or ended early. Nothing may carry on as if it had answered."""
+
 
 def start(
     *args: str,
@@ -28,10 +35,10 @@ def start(
         raise CannotCheck("git is not on the PATH; install it and run again.") from None
 
 
-def failure(command: str, stderr: bytes) -> CannotCheck:
-    lines = os.fsdecode(stderr).strip().splitlines() or ["no reason given"]
+def failure(command: str, stderr: bytes) -> GitFailed:
+    lines = os.fsdecode(stderr).strip().splitlines() or ["it ended early, with no reason given"]
     reason = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
-    return CannotCheck(f"git {command} failed: {reason.removeprefix('fatal: ')}")
+    return GitFailed(f"git {command} failed: {reason.removeprefix('fatal: ')}")
 
 
 def git(*args: str) -> str:
@@ -51,18 +58,20 @@ def begin(*args: str) -> Callable[[], str]:
     return output
 
 
-def ask(*args: str) -> str | None:
-    """The answer to a question that git may refuse, such as the commit behind a name."""
+def ask(*args: str, no: int = 1) -> str | None:
+    """The answer to a question, or None where git exits with 1 or `no`. Any other failure is an error."""
     process = start(*args)
-    stdout, _ = process.communicate()
+    stdout, stderr = process.communicate()
+    if process.returncode not in (0, 1, no):
+        raise failure(args[2] if args[0] == "-C" else args[0], stderr)
     return None if process.returncode else os.fsdecode(stdout).removesuffix("\n")
 
 
 @cache
 def work_tree_root() -> str | None:
-    return ask("rev-parse", "--show-toplevel")
+    return ask("rev-parse", "--show-toplevel", no=FATAL)
 
 
 def current_folder() -> str:
     """From the repository's root, with a slash at its end unless it is the root itself."""
-    return ask("rev-parse", "--show-prefix") or ""
+    return git("rev-parse", "--show-prefix").removesuffix("\n")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from queuesafe.errors import CannotCheck
 from queuesafe.git.objects import Objects
-from queuesafe.git.run import begin, git, work_tree_root
+from queuesafe.git.run import begin, failure, git, work_tree_root
 
 # Heads that are not commits. Neither can be the name of a revision.
 INDEX = "<index>"
@@ -77,8 +77,16 @@ def on_disk(path: str) -> str:
     return os.path.join(root, path)
 
 
+def _fields(command: str, output: str) -> list[str]:
+    """With `-z`, git ends each field with a NUL, so output that ends otherwise was cut short."""
+    *fields, rest = output.split("\0")
+    if rest:
+        raise failure(command, b"")
+    return fields
+
+
 def _blobs_in(listing: str) -> dict[str, str]:
-    entries = (entry.partition("\t") for entry in listing.split("\0"))
+    entries = (entry.partition("\t") for entry in _fields("ls-tree", listing))
     return {path: about[len("100644 blob ") :] for about, _, path in entries if about[:3] == _REGULAR_FILE}
 
 
@@ -92,9 +100,9 @@ def _edits(base: str, head: str) -> dict[str, str]:
         raw = git("-C", on_disk(""), "diff-index", *options, base, "--")
     else:
         raw = git("diff-tree", *options, "-r", base, head, "--")
-    fields = raw.split("\0")
+    fields = _fields("diff", raw)
     edits = {}
-    for about, path in zip(fields[::2], fields[1::2], strict=False):
+    for about, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, _, blob, status = about.split()
         if status == "U" and head == INDEX:
             raise CannotCheck(f"{path} has a merge conflict; resolve it, stage it and run again.")
@@ -102,7 +110,8 @@ def _edits(base: str, head: str) -> dict[str, str]:
     if head == INDEX and edits and not any(edits.values()):
         on_disk("")  # A bare repository has no index, which git reads as all files deleted.
     if head == WORK_TREE:
-        for path in git("-C", on_disk(""), "ls-files", "-z", "--others", "--exclude-standard").split("\0"):
+        untracked = git("-C", on_disk(""), "ls-files", "-z", "--others", "--exclude-standard")
+        for path in _fields("ls-files", untracked):
             if os.path.isfile(on_disk(path)) and not os.path.islink(on_disk(path)):
                 edits[path] = ON_DISK
     return edits

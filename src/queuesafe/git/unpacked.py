@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.objects import fetch_promised
-from queuesafe.git.run import start
+from queuesafe.git.objects import fetch_promised, promisor
+from queuesafe.git.run import FATAL, failure, start
 
 _LONGEST_HEADER = 100
 
@@ -63,12 +63,17 @@ class Unpacked:
         _, errors = self._git.communicate()
         if self._git.returncode:
             self._blame_machine(errors)
-        extents, at = {}, 0
+        extents, at, answers = {}, 0, 0
         while line := self._read_at(at, _LONGEST_HEADER).partition(b"\n")[0]:
-            at += len(line) + 1
+            at, answers = at + len(line) + 1, answers + 1
             if len(header := line.split()) == 3:
                 extents[header[0].decode()] = at, (size := int(header[2]))
                 at += size + 1
+        is_cut = at != self._output.seek(0, os.SEEK_END)
+        is_whole = not self._git.returncode and answers == len(self._blobs)
+        # Some versions of git stop at the first blob that a partial clone lacks.
+        if is_cut or not (is_whole or (self._git.returncode == FATAL and promisor())):
+            raise failure("cat-file", errors)
         return extents
 
     def _blame_machine(self, errors: bytes) -> None:

@@ -4,7 +4,7 @@ import base64
 import os
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.run import ask
+from queuesafe.git.run import FATAL, ask
 from queuesafe.github.event import server_url, token
 
 
@@ -26,7 +26,7 @@ def prepare_git() -> None:
             "installed, and give queuesafe the same `path`."
         )
     server = f"{server_url()}/"
-    persisted = ask("config", "--get-urlmatch", "http.extraheader", server) or ""
+    persisted = ask("config", "--get-urlmatch", "http.extraheader", server, no=FATAL) or ""
     # GitHub refuses a request with two Authorization headers.
     if token() and not persisted.lower().startswith("authorization:"):
         basic = base64.b64encode(f"x-access-token:{token()}".encode()).decode()
@@ -34,7 +34,7 @@ def prepare_git() -> None:
 
 
 def _finds_repository() -> bool:
-    return ask("rev-parse", "--git-dir") is not None
+    return ask("rev-parse", "--git-dir", no=FATAL) is not None
 
 
 def _configure(key: str, value: str) -> None:

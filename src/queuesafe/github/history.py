@@ -6,7 +6,7 @@ import subprocess
 from queuesafe.errors import CannotCheck
 from queuesafe.git.history import is_shallow
 from queuesafe.git.revisions import find_commit
-from queuesafe.git.run import ask, failure, git, start
+from queuesafe.git.run import FATAL, ask, failure, git, start
 
 _PATIENCE_SECONDS = 300
 # Most branches are young; each step fetches more history, and the last one all of it.
@@ -45,7 +45,7 @@ def remote_commit(ref: str) -> str | None:
 
 def branch_tip(branch: str) -> str | None:
     """A shallow checkout updates only its own ref, so any other that it holds may be an earlier job's."""
-    if ask("remote", "get-url", "origin") is None:
+    if ask("remote", "get-url", "origin", no=2) is None:
         return find_commit(f"refs/remotes/origin/{branch}") or find_commit(f"refs/heads/{branch}")
     local = None if is_shallow() else find_commit(f"refs/remotes/origin/{branch}")
     return local or remote_commit(f"refs/heads/{branch}")
@@ -56,7 +56,7 @@ def fork_point(head: str, *bases: str) -> str:
     obtain(head, *bases)
     deeper = iter(_DEEPER)
     while True:
-        found = ask("merge-base", head, *bases)
+        found = ask("merge-base", head, *bases, no=FATAL)
         if found and _is_settled(found, head, *bases):
             return found
         step = next(deeper, None)

@@ -116,7 +116,7 @@ class _Page(NamedTuple):
 
     def _documented(self, plan: Answers | None, judgements: Sequence[Judgement]) -> Iterator[str]:
         """The gate cannot tell a good answer from a bad one, so the reviewer gets to see them."""
-        yield from self._list("**Documented in the changelog and a migration plan**", judgements)
+        yield from self._list("**Documented in a migration plan**", judgements)
         if plan:
             place = self._link(plan.path, plan.line, at_base=False, query="?plain=1")
             yield f"For the reviewer, the answers in {place}:"

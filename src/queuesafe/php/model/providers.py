@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import Any, Literal
 
-from queuesafe.git.run import ask, work_tree_root
+from queuesafe.git.run import FATAL, ask, work_tree_root
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.composer import Package, items, section
 
@@ -92,11 +92,11 @@ class Providers:
         if path in snapshot.blobs:
             return path.endswith(".php") and path not in self._codebase.library.search.paths
         root = work_tree_root()
-        if root and ask("-C", root, "check-ignore", "--no-index", "--", path):
+        if root and ask("-C", root, "check-ignore", "--no-index", "--", path, no=FATAL):
             return True
         revision = "HEAD" if snapshot.revision.startswith("<") else snapshot.revision
         steps = ["/".join(path.split("/")[:end]) for end in range(1, path.count("/") + 2)]
-        entries = (ask("ls-tree", "--full-tree", revision, "--", step) or "" for step in steps)
+        entries = (ask("ls-tree", "--full-tree", revision, "--", step, no=FATAL) or "" for step in steps)
         return any(entry.startswith(("120000", "160000")) for entry in entries)
 
 
