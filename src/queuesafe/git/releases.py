@@ -48,6 +48,13 @@ def matching(pattern: str) -> list[Ref]:
     return sorted(refs, key=lambda ref: (ref.seconds, _version(ref)))
 
 
+def newest_release(patterns: Sequence[str], head: str) -> str | None:
+    """The commit that was released last, of those that do not hold `head` yet if there are any."""
+    refs = sorted((ref for pattern in patterns for ref in matching(pattern)), key=lambda ref: ref.seconds)
+    earlier = (ref for ref in reversed(refs) if git("rev-list", "-1", head, f"^{ref.commit}", "--"))
+    return next(earlier, refs[-1]).commit if refs else None
+
+
 def releases(refs: Sequence[Ref], back_to: int) -> Iterator[list[Release]]:
     """Each tag, or the history of each branch, that was still deployed after a day."""
     for position, ref in enumerate(refs):
