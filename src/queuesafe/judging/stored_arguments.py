@@ -1,6 +1,7 @@
-"""Why the arguments that are stored for a listener or an action no longer suit its method."""
+"""Why the stored arguments of a listener, an action or a closure's call no longer suit the method."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -20,6 +21,7 @@ from queuesafe.php.body.constants import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.spelling import show
 from queuesafe.php.model.syntax import METHOD_CALLS, part, parts
 from queuesafe.php.model.types import spell
@@ -66,6 +68,45 @@ def changes_of_meaning(
     yield from _of_additions(restoration, before, after, calls)
 
 
+def refusals(revision: Revision, parameters: list[Parameter], call: Call) -> Iterator[Mismatch]:
+    """Why PHP throws when a function gets these arguments."""
+    for at, parameter in enumerate(parameters):
+        value = _passed(call, at, parameter)
+        if value is None and parameter.required:
+            yield Mismatch(f"they lack ${parameter.name}, which is required")
+        elif value and parameter.type and fit(value, parameter.type, revision, coerces=True) == "refused":
+            held = Value("instance", value.class_name) if value.class_name else value
+            # If the value's class is gone, that is the finding.
+            if not value.class_name or load(revision, value.class_name):
+                what = "bool" if value.kind == "bool" else show(held)
+                yield Mismatch(
+                    f"${parameter.name} is now `{spell(parameter.type)}`, where they hold `{what}`"
+                )
+    if call.named.keys() - {p.name for p in parameters} and not any(p.variadic for p in parameters):
+        yield Mismatch("they name an argument that it does not take")
+
+
+def moves(old: list[Parameter], new: list[Parameter], passed: int) -> Iterator[Mismatch]:
+    """Where the argument for one parameter now goes to another. A parameter that is only renamed stays."""
+    for was, now in zip(old[:passed], new, strict=False):
+        if was.name != now.name and (was.name in [p.name for p in new] or now.name in [p.name for p in old]):
+            yield Mismatch(f"the value for ${was.name} now goes to ${now.name}")
+
+
+def call_at(node: Node, source: Source, value_of: Callable[[Node], Value], skipped: int = 0) -> Call | None:
+    """None if the arguments cannot be told apart, as in `run(...$all)`."""
+    call = Call([], {})
+    for argument in parts(part(node, "arguments"))[skipped:]:
+        if not parts(argument) or part(argument, "variadic_unpacking"):
+            return None
+        value = value_of(parts(argument)[-1])
+        if label := argument.child_by_field_name("name"):
+            call.named[source.text(label)] = value
+        else:
+            call.positional.append(value)
+    return call
+
+
 def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterator[Mismatch]:
     for value in values_of(was.type) if now.type and was.type else ():
         name = value.class_name
@@ -82,10 +123,8 @@ def _of_places(
     restoration: Restoration, before: Method, after: Method, calls: list[Call]
 ) -> Iterator[Mismatch]:
     old, new = stored_parameters(before), stored_parameters(after)
+    yield from moves(old, new, max((len(call.positional) for call in calls), default=len(old)))
     for at, (was, now) in enumerate(zip(old, new, strict=False)):
-        is_moved = was.name in [p.name for p in new] or now.name in [p.name for p in old]
-        if was.name != now.name and is_moved and (not calls or any(len(c.positional) > at for c in calls)):
-            yield Mismatch(f"the value for ${was.name} now goes to ${now.name}")
         kept = next((p for p in new if p.name == was.name), now)
         is_left_out = not calls or not all(_passed(call, at, was) for call in calls)
         defaults = _default(restoration.writer, before, was), _default(restoration.reader, after, kept)
@@ -152,20 +191,16 @@ def _default(revision: Revision, method: Method, parameter: Parameter) -> Value 
 
 def _calls(revision: Revision, shape: Shape) -> list[Call]:
     """Empty unless the arguments of every dispatch can be told apart."""
-    calls = []
-    for node, context, skipped in _dispatches(revision, shape):
-        call = Call([], {})
-        for argument in parts(part(node, "arguments"))[skipped:]:
-            if not parts(argument) or part(argument, "variadic_unpacking"):
-                return []
-            value = revision.constants.value(parts(argument)[-1], context)
-            value = value if value.exact else MIXED
-            if label := argument.child_by_field_name("name"):
-                call.named[context.source.text(label)] = value
-            else:
-                call.positional.append(value)
-        calls.append(call)
-    return calls
+    calls = [
+        call_at(node, context.source, partial(_constant, revision, context), skipped)
+        for node, context, skipped in _dispatches(revision, shape)
+    ]
+    return [] if None in calls else [call for call in calls if call]
+
+
+def _constant(revision: Revision, context: Context, node: Node) -> Value:
+    value = revision.constants.value(node, context)
+    return value if value.exact else MIXED
 
 
 def _dispatches(revision: Revision, shape: Shape) -> Iterator[tuple[Node, Context, int]]:

@@ -54,11 +54,11 @@ def _problems(writer: Revision, accepting: Revision, reader: Revision) -> Iterat
     """The aliases that the writer stores, if one side of the change knows them and the other does not."""
     from queuesafe.laravel.serialization.autoloading import load
     from queuesafe.laravel.serialization.morph_aliases import (
-        holds_identifier,
         morph_map,
         morphed_model,
         stored_alias,
     )
+    from queuesafe.laravel.serialization.stored_models import holds_identifier
     from queuesafe.laravel.serialization.stored_trails import trails
 
     for name, alias in morph_map(accepting).aliases.items():

@@ -12,7 +12,7 @@ from queuesafe.php.body.constants import Context, only_assignment
 from queuesafe.php.model.attributes import argument
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode, fold
+from queuesafe.php.model.source import Source, decode, fold
 from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
@@ -20,10 +20,12 @@ from queuesafe.php.model.syntax import (
     descendants,
     enclosing,
     field,
+    operator,
     parts,
     returned,
     unwrap,
 )
+from queuesafe.php.model.types import declared_type
 
 _TO_ONE = ("hasone", "hasonethrough", "belongsto", "morphone", "morphto")
 _TO_MANY = ("hasmany", "hasmanythrough", "belongstomany", "morphmany", "morphtomany", "morphedbymany")
@@ -42,7 +44,14 @@ _RESULTS = (
     "paginate",
 )
 
-_RETURNS_A_CHAIN = rb"return[\s(]*(?:[/#]|\$this\s*(?:[/#]|\??->\s*\w*\s*[(/#]))"
+# Laravel's relations and those of packages, by the names of their classes.
+_RELATION_CLASS = r"Relation|\\(?:Has|BelongsTo|Morph)\w*$"
+_MAY_BE_ANYTHING = (
+    "variable_name",
+    "function_call_expression",
+    "object_creation_expression",
+    "match_expression",
+)
 Path = tuple[str, ...]
 
 
@@ -84,11 +93,33 @@ def can_load(revision: Revision, model: Shape, name: str) -> bool:
         return inherits_method(model, name) or "__call" in model.methods or _is_registered(revision, name)
     if not method.public or any(parameter.required for parameter in method.parameters):
         return False
-    is_result = any(method.source.called(chain[-1]) in _RESULTS for chain in _returned_chains(method))
-    is_other = method.source.word(method.declaration.child_by_field_name("return_type")).endswith(
-        ("attribute", "collection", "array", "string", "int", "bool")
+    if relation(revision, model, name):
+        return True
+    results = [] if method.is_abstract or method.source.is_stub else returned(method.node)
+    return not _returns_other_type(method) and not any(
+        _is_no_relation(node, method.source) for node in results
     )
-    return relation(revision, model, name) is not None or not (is_result or is_other)
+
+
+def _returns_other_type(method: Method) -> bool:
+    """As `Attribute`, `string` or a model. Only a relation, or what says nothing, can be one."""
+    returns = method.declaration.child_by_field_name("return_type")
+    names = declared_type(method.source.text(returns), method.owner.resolve) if returns else ()
+    return bool(names) and not any(
+        name in ("mixed", "object") or re.search(_RELATION_CLASS, name) for name in names
+    )
+
+
+def _is_no_relation(node: Node, source: Source) -> bool:
+    """A loaded relation such as `$this->team`, a constant, or the result of a query."""
+    if node.type in METHOD_CALLS and source.called(node) not in _RESULTS:
+        # `$this->teams->where(...)` filters a collection that is already loaded.
+        return _is_no_relation(unwrap(field(node, "object")), source)
+    if node.type == "scoped_call_expression":
+        return source.called(node) in _RESULTS
+    if node.type == "conditional_expression" or operator(node) == "??":
+        return all(_is_no_relation(unwrap(side), source) for side in parts(node)[-2:])
+    return node.type not in _MAY_BE_ANYTHING
 
 
 def missing_step(revision: Revision, model: Shape, path: Path) -> tuple[Shape, str] | None:
@@ -139,8 +170,7 @@ def paths_in(revision: Revision, node: Node, context: Context) -> Iterator[Path]
 
 def _returned_chains(method: Method) -> Iterator[list[Node]]:
     """Each `return $this->a()->b()`, as its calls from left to right."""
-    may_have_one = re.search(_RETURNS_A_CHAIN, method.source.lowered[slice(*method.declaration.byte_range)])
-    for node in returned(method.node) if may_have_one else ():
+    for node in returned(method.node):
         chain = []
         while node.type in METHOD_CALLS:
             chain.append(node)
@@ -157,5 +187,8 @@ def _is_registered(revision: Revision, name: str) -> bool:
         for word in file.source.nodes_named("resolveRelationUsing")
     )
     return any(
-        source.text(given)[1:-1] == name for call, source in calls if call for given in arguments(call)[:1]
+        revision.constants.text(given, Context(source)) == name
+        for call, source in calls
+        if call
+        for given in arguments(call)[:1]
     )

@@ -21,7 +21,7 @@ from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.mentions import alongside, anywhere
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import METHOD_CALLS, contains, enclosing, field, parts
+from queuesafe.php.model.syntax import contains, enclosing, field, parts
 
 # The framework asks these members before it stores these kinds of class.
 _ASKED_AT_DISPATCH = {
@@ -69,23 +69,13 @@ def stored_by_call(revision: Revision, shape: Shape, reference: Reference) -> It
     user = (around and revision.codebase.shape_of(around)) or shape
     closures = queued_closures(revision, source.path)
     if closure := next((closure for closure in closures if contains(closure, node)), None):
-        called: tuple[str, ...] = (source.text(field(node, "name")),) if reference.kind == "call" else ()
-        if reference.kind in ("new", "type"):
-            called = _called_in(closure, [*followed(shape, node, source)], reference)
         # The parameter of a queued closure listener is its event. Any other comes from the container.
         is_listener = any(source.called(d.node) == "queueable" for d in destinations(closure, source))
-        yield Link("closure", user, is_listener and contains(field(closure, "parameters"), node), called)
+        yield Link("closure", user, is_listener and contains(field(closure, "parameters"), node))
     if reference.kind == "name":
         yield from _passed_by_name(revision, shape, reference, user)
     elif value := object_at(revision, shape, reference):
         yield from _passed_whole([*followed(shape, value, source)], reference, user, closures)
-
-
-def _called_in(closure: Node, reached: list[Destination], reference: Reference) -> tuple[str, ...]:
-    """The methods that a closure calls on an object."""
-    calls = (d.node for d in reached if d.node.type in METHOD_CALLS and not d.argument and not d.wrapped)
-    source = reference.file.source
-    return tuple(dict.fromkeys(source.text(field(call, "name")) for call in calls if contains(closure, call)))
 
 
 def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user: Shape) -> Iterator[Link]:
@@ -114,7 +104,7 @@ def _passed_whole(
     source = reference.file.source
     for destination in reached:
         if destination.node in closures:
-            yield Link("closure", user, methods=_called_in(destination.node, reached, reference))
+            yield Link("closure", user)
         elif _is_job_middleware(destination, reference, user):
             yield Link("middleware", user)
         elif (what := sink(destination, source)) in ("context", "callback"):

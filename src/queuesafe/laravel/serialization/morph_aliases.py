@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.stored_models import holds_identifier
 from queuesafe.php.body.constants import Context, only_assignment
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.attributes import argument
@@ -69,15 +69,6 @@ def moved_model(
     """What the reader restores in place of a model, if payloads hold nothing but its alias."""
     alias = stored_alias(writer, model)
     return morphed_model(reader, alias.name) if alias and all(map(holds_identifier, trails())) else None
-
-
-def holds_identifier(trail: Trail) -> bool:
-    """Whether a model is stored as a ModelIdentifier. In an array or a plain object it is stored whole."""
-    link = trail.first
-    if link.prop is None:
-        return link.role in ("name", "notifiable", "argument") or (link.role == "closure" and link.state)
-    is_direct = not {"array", names.COLLECTION} & (link.prop.type or set())
-    return link.state and is_direct and link.holder.is_a(names.SERIALIZES_MODELS)
 
 
 def _calls(revision: Revision, *methods: str) -> Iterator[tuple[Node, Context]]:

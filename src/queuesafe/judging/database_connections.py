@@ -1,0 +1,90 @@
+"""The database connections that stored models name, and that config/database.php no longer has."""
+
+from collections.abc import Iterator
+
+from queuesafe.judging.rule import Place, Problem
+from queuesafe.laravel.framework.configuration import REST, config, config_path, scalar
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.model_settings import CONNECTION, value_of
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.versions import platform
+from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.narrowing import survey
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.stored_models import holds_identifier, holds_whole
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.model.shape import Shape
+from queuesafe.queues.waiting import may_wait
+from queuesafe.wording import listed
+
+# From Laravel 11, the framework supplies these whether or not the app's file lists them.
+_BUILT_IN = ("sqlite", "mysql", "mariadb", "pgsql", "sqlsrv")
+
+
+def lost_connections(writer: Revision, reader: Revision) -> Iterator[tuple[Problem, list[str]]]:
+    """Each with the queued classes that hold such a model."""
+    before, after = config(writer, "database.connections"), config(reader, "database.connections")
+    if not isinstance(before, dict) or not isinstance(after, dict) or REST in after:
+        return
+    default, new_default = (scalar(config(side, "database.default")) for side in (writer, reader))
+    # The environment may choose another default, so a fallback tells only where it is renamed.
+    is_default_known = not default.variables or new_default.text not in (*before, None)
+    for name in before:
+        if isinstance(name, str) and name not in (*after, REST) and not _is_supplied(reader, name):
+            if holding := _stored_on(writer, reader, name):
+                yield _problem(reader, name, holding)
+            elif name == default.text and is_default_known and (holding := _stored_on(writer, reader, "")):
+                problem, affects = _problem(reader, name, holding)
+                yield problem._replace(certain=problem.certain and not default.variables), affects
+
+
+def _stored_on(writer: Revision, reader: Revision, connection: str) -> dict[Shape, list[Trail]]:
+    """The models that both sides have, and that the writer stores with this `$connection`."""
+    shapes = filter(None, (load(writer, known.name) for known in survey(writer).classes.values()))
+    models = (
+        shape
+        for shape in sorted(shapes, key=lambda shape: shape.name)
+        if kind(shape) == "model" and shape.declared.concrete and load(reader, shape.name)
+        if value_of(writer, shape, CONNECTION) == connection
+    )
+    found = {
+        model: [
+            t
+            for t in trails(writer, model)
+            if (holds_identifier(t) or holds_whole(t)) and may_wait(writer, t)
+        ]
+        for model in models
+    }
+    return {model: held for model, held in found.items() if held}
+
+
+def _problem(reader: Revision, name: str, holding: dict[Shape, list[Trail]]) -> tuple[Problem, list[str]]:
+    first, held = next(iter(holding)), [trail for each in holding.values() for trail in each]
+    declared = (load(reader, first.name) or first).declared
+    problem = Problem(
+        first.name,
+        "connection",
+        f"Payloads already in the queue hold {listed([model.declared.short for model in holding], 3)} "
+        f"with the database connection `{name}`, and it is no longer configured.",
+        f"Database connection [{name}] not configured.",
+        f"keep `{name}` in config/database.php, leading to the database that has those rows now",
+        read_at=Place(declared.source, declared.name_node),
+        # A model that is stored whole fails only once it runs a query.
+        certain=any(holds_identifier(trail) and not trail.doubt for trail in held),
+    )
+    return problem, [trail.root.name for trail in held]
+
+
+def _is_supplied(revision: Revision, name: str) -> bool:
+    """By the framework, or by code that calls `config(['database.connections.NAME' => ...])`."""
+    if name in _BUILT_IN and platform(revision, config_path(revision, "database")).laravel.lowest >= (11,):
+        return True
+    words = (
+        (file.source, word)
+        for file in revision.codebase.files_with("connections")
+        for word in file.source.nodes_named("connections")
+    )
+    return any(
+        word.type == "string_content" and source.text(word) == f"database.connections.{name}"
+        for source, word in words
+    )

@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+
+from queuesafe.change.programs import Program
+from queuesafe.change.withdrawn import withdrawn
+from queuesafe.finding import Finding
+from queuesafe.judging.rule import ChangeRule, Checked, Problem
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.closures import has_queued_closure
+from queuesafe.php.model.source import fold, short
+
+
+def check(checked: Checked) -> Iterator[Finding]:
+    # A method or a case that is stored in another way too has its finding already.
+    reported = {finding.identity[1:] for finding in checked.reported}
+    for program in checked.programs:
+        for finding in (*_of_old_closures(checked, program), *_of_new_closures(program)):
+            if finding.identity[1:] not in reported:
+                reported.add(finding.identity[1:])
+                yield finding
+
+
+def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
+    base, head = program.base, program.head
+    gone = withdrawn(base.codebase, head.codebase, program.code_paths)
+    near = {*program.code_paths, *(path for name in gone for path in base.codebase.paths_with(name))}
+    paths = _with_closures(base, near) if gone else []
+    if not paths:
+        return []
+    from queuesafe.history.stored_names import for_each_writer
+
+    words = {member for members in gone.values() for member in members}
+    return for_each_writer(
+        checked.change, program, lambda writer: _findings(writer, program, paths, gone), paths, words
+    )
+
+
+def _of_new_closures(program: Program) -> list[Finding]:
+    """Only a closure in an edited file can use what is new."""
+    base, head = program.base, program.head
+    paths = _with_closures(head, set(program.code_paths))
+    new = withdrawn(head.codebase, base.codebase, program.code_paths) if paths else {}
+    return _findings(head, program, paths, new) if new else []
+
+
+def _with_closures(revision: Revision, paths: set[str]) -> list[str]:
+    blobs = revision.codebase.snapshot.blobs
+    return [path for path in sorted(paths) if path in blobs and has_queued_closure(revision, path)]
+
+
+def _findings(
+    writer: Revision, program: Program, paths: list[str], gone: dict[str, set[str]]
+) -> list[Finding]:
+    """What the writer's closures use, if it works on one side of the change and fails on the other."""
+    from queuesafe.judging.closure_calls import problem_with
+    from queuesafe.judging.named import finding
+    from queuesafe.laravel.worker.closure_code import closure_uses
+
+    rollback = writer is program.head
+    accepting, reader = program.sides(rollback)
+    found: dict[tuple[str, str | None], tuple[Problem, list[str]]] = {}
+    for use in (use for path in paths for use in closure_uses(writer, path)):
+        is_edited = use.how != "function" or fold(short(use.name)) in gone
+        problem = problem_with(use, writer, reader) if is_edited else None
+        if problem and not problem_with(use, writer, accepting):
+            _, hosts = found.setdefault((problem.class_name, problem.member), (problem, []))
+            hosts.append(use.context.host.name if use.context.host else "Closure")
+    return [finding(RULE.name, *pair, rollback=rollback) for pair in found.values()]
+
+
+RULE = ChangeRule(
+    "closure-broken",
+    "The old code of a queued closure no longer runs",
+    """A queued closure is stored as its source text. Editing it changes only new jobs: the worker runs the
+old text against the new classes. So each method, function, constant and enum case that it names must still
+exist, and take the arguments that it passes. The same goes for the callbacks of a batch or a chain.""",
+    check,
+    runs_last=True,
+)
