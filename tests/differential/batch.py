@@ -97,20 +97,26 @@ class Side:
         return repo.git("write-tree")
 
     def commits(self, repo):
-        """A project for each pair, since in one project any pair could rule out a shortcut for all."""
-        stream = ""
-        for number, source in self.sources.items():
-            stream += f"commit refs/{self.repo.path.name}/{number}\ncommitter a <a@example.com> now\ndata 0\n"
-            for path, text in (source.files() | {"composer.json": self.repo.read("composer.json")}).items():
-                stream += f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n"
-        repo.run("git", "fast-import", "--date-format=now", stdin=stream).check_returncode()
-        found = repo.git("rev-parse", *(f"refs/{self.repo.path.name}/{number}" for number in self.sources))
-        return dict(zip(self.sources, found.split(), strict=True))
+        composer = {"composer.json": self.repo.read("composer.json")}
+        projects = {number: source.files() | composer for number, source in self.sources.items()}
+        return commit_each(repo, self.repo.path.name, projects)
 
     def _queue(self, action, items):
         file = self.laravel.home / "items.json"
         file.write_text(json.dumps(items))
         return json.loads(self.laravel.run_file(self.repo.path, QUEUE, action, file))
+
+
+def commit_each(repo, side, projects):
+    """A commit for each pair's files, since in one project any pair could rule out a shortcut for all."""
+    stream = ""
+    for number, files in projects.items():
+        stream += f"commit refs/{side}/{number}\ncommitter a <a@example.com> now\ndata 0\n"
+        for path, text in files.items():
+            stream += f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n"
+    repo.run("git", "fast-import", "--date-format=now", stdin=stream).check_returncode()
+    found = repo.git("rev-parse", *(f"refs/{side}/{number}" for number in projects))
+    return dict(zip(projects, found.split(), strict=True))
 
 
 class Batch:

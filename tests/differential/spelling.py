@@ -6,6 +6,7 @@ from textwrap import indent
 _FRAMEWORK = (
     *(r"Bus\Queueable", r"Contracts\Queue\ShouldQueue", r"Foundation\Bus\Dispatchable"),
     *(r"Queue\SerializesModels", r"Support\Facades\Bus", r"Support\Facades\Queue"),
+    r"Support\Facades\Event",
 )
 
 
