@@ -12,6 +12,7 @@ from queuesafe.wording import counted
 
 if TYPE_CHECKING:
     from queuesafe.history.writers import Remote
+    from queuesafe.php.model.library import Shared
 
 
 def review(change: Change) -> Verdict:
@@ -22,9 +23,11 @@ def review(change: Change) -> Verdict:
     return verdict._replace(notes=notes + verdict.notes, scope=scope)
 
 
-def review_under(settings: Settings, change: Change, remote: "Remote | None" = None) -> Verdict:
+def review_under(
+    settings: Settings, change: Change, remote: "Remote | None" = None, shared: "Shared | None" = None
+) -> Verdict:
     mendable = Mendable()
-    findings, notes = examine(change, settings, remote, seen=mendable.seen)
+    findings, notes = examine(change, settings, remote, shared, mendable.seen)
     if not findings:
         return Verdict((), notes)
     from queuesafe.gate.judge import judge

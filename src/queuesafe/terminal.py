@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "blue": "34"}
@@ -40,6 +42,20 @@ def write(text: str, stream: TextIO | None = None) -> None:
         stream.flush()
     except BrokenPipeError:
         discard(stream)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Shows progress on one line of a terminal, and erases it at the end. A log gets none of it."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+            write(f"\r{text}\x1b[K", sys.stderr)
+
+    try:
+        yield show
+    finally:
+        show("")
 
 
 def discard(stream: TextIO) -> None:

@@ -15,10 +15,13 @@ from queuesafe.wording import listed
 
 if TYPE_CHECKING:
     from queuesafe.change.programs import Program
+    from queuesafe.php.model.library import Shared
 
 
 @contextmanager
-def opened(change: Change, settings: Settings, folder: str | None = None) -> "Iterator[list[Program]]":
+def opened(
+    change: Change, settings: Settings, folder: str | None = None, shared: "Shared | None" = None
+) -> "Iterator[list[Program]]":
     """Both sides of each program that a change touches, or else of the one in a folder, touched or not."""
     scope = Scope(change, settings)
     paths = [path for path in change.paths if scope.may_matter(path)]
@@ -30,11 +33,11 @@ def opened(change: Change, settings: Settings, folder: str | None = None) -> "It
     from queuesafe.php.index.search import Search
 
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION))
-    with closing(Search(change, scope.is_code, scope.is_own)) as search:
+    with closing(Search(change, scope.is_code, scope.is_own, shared.stock if shared else None)) as search:
         from queuesafe.change.programs import programs
 
         try:
-            yield list(programs(change, settings, search, paths, folder))
+            yield list(programs(change, settings, search, paths, folder, shared))
         except RecursionError:
             raise CannotCheck(
                 "the code nests expressions or classes about a thousand deep, which is past the limit; "

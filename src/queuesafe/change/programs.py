@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.stubs import stub
 from queuesafe.php.index.search import Search
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.composer import Package
-from queuesafe.php.model.library import Library
+from queuesafe.php.model.library import Library, Shared
 from queuesafe.settings import Settings
 
 
@@ -38,10 +38,15 @@ class Program(NamedTuple):
 
 
 def programs(
-    change: Change, settings: Settings, search: Search, paths: list[str], folder: str | None = None
+    change: Change,
+    settings: Settings,
+    search: Search,
+    paths: list[str],
+    folder: str | None,
+    shared: Shared | None,
 ) -> Iterator[Program]:
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
-    library, scope = Library(search, stub, settings.exhaustive), Scope(change, settings)
+    library, scope = Library(search, stub, settings.exhaustive, shared or Shared()), Scope(change, settings)
     after = _packages(change.head, scope, paths if folder is None else [folder])
     same = not any(path.endswith(("composer.json", "composer.lock")) for path in change.paths)
     before = after if same else _packages(change.base, scope, [])

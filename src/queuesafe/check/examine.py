@@ -12,9 +12,7 @@ from queuesafe.settings import Settings
 if TYPE_CHECKING:
     from queuesafe.history.writers import Remote
     from queuesafe.judging.findings import Case
-    from queuesafe.php.model.library import File
-
-    Parsed = dict[tuple[str, str], File]
+    from queuesafe.php.model.library import Shared
 
 
 class Examined(NamedTuple):
@@ -26,28 +24,26 @@ class Examined(NamedTuple):
 def find_findings(
     change: Change,
     settings: Settings,
-    parsed: "Parsed | None" = None,
+    shared: "Shared | None" = None,
     seen: "Callable[[Case], Case]" = lambda case: case,
 ) -> list[Finding]:
-    """`parsed` carries files from one run to the next, and `seen` is shown each case behind a finding."""
-    return examine(change, settings, None, parsed, seen).findings
+    """`shared` carries files from one run to the next, and `seen` is shown each case behind a finding."""
+    return examine(change, settings, None, shared, seen).findings
 
 
 def examine(
     change: Change,
     settings: Settings,
     remote: "Remote | None" = None,
-    parsed: "Parsed | None" = None,
+    shared: "Shared | None" = None,
     seen: "Callable[[Case], Case]" = lambda case: case,
 ) -> Examined:
     """History is fetched only through `remote`."""
-    with opened(change, settings) as programs:
+    with opened(change, settings, shared=shared) as programs:
         if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
             return Examined([])
         from queuesafe.check.main_loop import findings_in
 
-        if programs and parsed is not None:
-            programs[0].head.codebase.library.parsed = parsed
         found, notes = findings_in(change, settings, programs, remote, seen)
     found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
     return Examined(found, tuple(dict.fromkeys(notes)))

@@ -26,6 +26,7 @@ COMMANDS = {
     "fixture": "Freeze an old payload and write its test",
     "release": "Print one checklist for deploying all that was merged",
     "payloads": "Say which real stored payloads this code cannot restore",
+    "replay": "Show which past commits the gate would have stopped",
     "github": "Check a pull request and comment on it, as the Action does",
 }
 
@@ -34,11 +35,12 @@ INTERRUPTED = 130
 
 _EXAMPLES = """\
 examples:
-  queuesafe list           which classes does this project queue?
-  queuesafe check          what has this branch done to queued payloads?
-  queuesafe fix --diff     show the edits that would make it compatible
-  queuesafe plan           or document it, to open the gate
-  queuesafe check --help   the flags of one command
+  queuesafe list                        which classes does this project queue?
+  queuesafe replay --since "3 months"   what would the gate have stopped?
+  queuesafe check                       what has this branch done to queued payloads?
+  queuesafe fix --diff                  show the edits that would make it compatible
+  queuesafe plan                        or document it, to open the gate
+  queuesafe check --help                the flags of one command
 
 exit status: 0 nothing to do, or all documented; 1 the gate is closed; 2 could not check"""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from queuesafe.check.examine import find_findings
 from queuesafe.fix.horizon import keep_queue
@@ -11,10 +11,8 @@ from queuesafe.fix.remedies import remedy
 from queuesafe.git.objects import Objects
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
 from queuesafe.judging.findings import Case
+from queuesafe.php.model.library import Shared
 from queuesafe.settings import Settings
-
-if TYPE_CHECKING:
-    from queuesafe.check.examine import Parsed
 
 Identity = tuple[str, str, str | None]
 
@@ -46,7 +44,7 @@ class Draft:
         original: Change,
         settings: Settings,
         patches: Sequence[tuple[Trouble, Patch]] = (),
-        parsed: "Parsed | None" = None,
+        shared: Shared | None = None,
     ) -> None:
         original = original if patches else original._replace(head=_Overlay(original.head, {}))
         self.original, self.settings, self.patches = original, settings, patches
@@ -55,16 +53,16 @@ class Draft:
         self.change = Change(original.base, _Overlay(original.head, self.files), paths)
         # For all that still breaks old payloads: the next patch, or why there is none.
         self.proposals: dict[Trouble, Patch | str] = {}
-        self._parsed = parsed or {}
-        self.findings = find_findings(self.change, settings, self._parsed, self._propose)
+        self._shared = shared or Shared()
+        self.findings = find_findings(self.change, settings, self._shared, self._propose)
         for finding in (f for f in self.findings if f.mendable and f.member_kind == "queue"):
             content = self.change.head.read(finding.path) or b""
             self.proposals[Trouble(finding.identity, "")] = _proposal(partial(keep_queue, finding, content))
 
     def patched(self, patches: Sequence[tuple[Trouble, Patch]]) -> "Draft":
         stale = {(path, ON_DISK) for _, patch in patches for path in patch.files}
-        parsed = {key: file for key, file in self._parsed.items() if key not in stale}
-        return Draft(self.original, self.settings, [*self.patches, *patches], parsed)
+        parsed = {key: file for key, file in self._shared.parsed.items() if key not in stale}
+        return Draft(self.original, self.settings, [*self.patches, *patches], Shared(parsed))
 
     def _propose(self, case: Case) -> Case:
         if not case.restoration.rollback:

@@ -32,7 +32,11 @@ class Cause(NamedTuple):
             return f"{classes} have the same problem" + (f" with `{first.member}`" if first.member else "")
         if first.severity == "rollout":
             return f"{classes} are new"
-        return f"{classes} were renamed" if first.successor else f"{classes} are gone"
+        return f"{classes} seem to be renamed" if first.successor else f"{classes} are gone"
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title}. For example: {self.first.message}" if self.findings[1:] else self.first.message
 
 
 def causes(findings: Iterable[Finding]) -> list[Cause]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import Cause, causes
+from queuesafe.gate.causes import causes
 from queuesafe.gate.release import Release
 from queuesafe.report.json import finding_entry, plan_entry
 from queuesafe.report.markup import whole_prose
@@ -94,7 +94,7 @@ def _reasons(release: Release) -> Iterator[str]:
             paperwork = "No finished plan covers this."
         by_paperwork.setdefault(paperwork, []).append(judgement.finding)
     for paperwork, findings in by_paperwork.items():
-        yield from (f"{_told(cause)} {paperwork}" for cause in causes(findings))
+        yield from (f"{cause.summary} {paperwork}" for cause in causes(findings))
 
 
 def _rollback(release: Release) -> list[str]:
@@ -102,9 +102,4 @@ def _rollback(release: Release) -> list[str]:
         f"The old code declares no worker for {spoken_queue(new.connection, new.queue)}."
         for new in release.new_queues
     )
-    return [*map(_told, causes(release.rollback)), *unread]
-
-
-def _told(cause: Cause) -> str:
-    message = cause.first.message
-    return f"{cause.title}. For example: {message}" if cause.findings[1:] else message
+    return [*(cause.summary for cause in causes(release.rollback)), *unread]

@@ -179,10 +179,10 @@ def _failed_jobs(kinds: Iterable[Kind]) -> str:
 
 def _rename(finding: Finding, is_shared: bool) -> str:
     if is_shared and (namespaces := move(finding)):
-        return "`{}` becomes `{}`".format(*namespaces)
+        return "`{}` seems to become `{}`".format(*namespaces)
     if finding.member is None:
-        return f"`{finding.class_name}` becomes `{finding.successor}`"
-    return f"`{finding.subject}` becomes `{finding._replace(member=finding.successor).subject}`"
+        return f"`{finding.class_name}` seems to become `{finding.successor}`"
+    return f"`{finding.subject}` seems to become `{finding._replace(member=finding.successor).subject}`"
 
 
 def _places(stays: Iterable[Stay]) -> Iterator[str]:

@@ -11,15 +11,20 @@ from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
 from queuesafe.git.unpacked import Unpacked
 from queuesafe.php.index.words import Words
 
+# Each is a path and a blob.
+Files = list[tuple[str, str]]
+# The share of a project that may differ from the stock before it is unpacked and indexed afresh.
+_MOST_LACKING = 0.1
+
 
 def stem(path: str) -> str:
     return path.rpartition("/")[2].partition(".")[0].lower()
 
 
 class _Volume:
-    """Files, each a path and a blob, that are unpacked together."""
+    """Files that are unpacked together."""
 
-    def __init__(self, files: list[tuple[str, str]], head: Snapshot, project: Collection[str]) -> None:
+    def __init__(self, files: Files, head: Snapshot, project: Collection[str]) -> None:
         self.files, self._head = files, head
         self.unpacked = Unpacked([*dict.fromkeys(blob for _, blob in files if blob != ON_DISK)])
         self.words = Words(
@@ -48,8 +53,34 @@ class _Volume:
         return refuse_stand_in(path, content)
 
 
+class Stock:
+    """Keeps a commit's files unpacked and indexed for the commits that follow it."""
+
+    def __init__(self) -> None:
+        self._kept: _Volume | None = None
+
+    def volumes(self, files: Files, head: Snapshot, project: Collection[str]) -> list[_Volume]:
+        """The one that is kept, and one with the files that it lacks."""
+        lacking = [file for file in files if not self._kept or file not in self._kept.numbers]
+        if not self._kept or len(lacking) > len(files) * _MOST_LACKING:
+            self.close()
+            self._kept, lacking = _Volume(files, head, project), []
+        return [self._kept, _Volume(lacking, head, project)]
+
+    def close(self) -> None:
+        if self._kept:
+            self._kept.unpacked.close()
+            self._kept = None
+
+
 class Search:
-    def __init__(self, change: Change, wanted: Callable[[str], bool], is_own: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        change: Change,
+        wanted: Callable[[str], bool],
+        is_own: Callable[[str], bool],
+        stock: Stock | None = None,
+    ) -> None:
         self._head, self._wanted = change.head, wanted
         # Whether a file of any kind is the project's, and not excluded.
         self.is_own = is_own
@@ -57,20 +88,29 @@ class Search:
         files += [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and wanted(p)]
         self._paths = dict.fromkeys(path for path, _ in files)
         self.paths = self._paths.keys()
-        self._volumes = [_Volume(files, change.head, self.paths)]
+        self._files, self._stock = files, stock
+        self._volumes = (
+            stock.volumes(files, change.head, self.paths)
+            if stock
+            else [_Volume(files, change.head, self.paths)]
+        )
+        # Those that hold the change's own two sides.
+        self._own = self._volumes[:]
         # For a commit that was included, how many of the volumes hold its files.
         self._spread: dict[Snapshot, int] = {}
 
     def include(self, snapshot: Snapshot) -> None:
         """Adds the files of another commit, as far as they are not here yet."""
-        files = [file for file in snapshot.blobs.items() if self._wanted(file[0]) and not self._volume(*file)]
-        self._volumes.append(_Volume(files, self._head, self.paths))
+        files = [file for file in snapshot.blobs.items() if self._wanted(file[0])]
+        self._volumes.append(
+            _Volume([file for file in files if not self._volume(*file)], self._head, self.paths)
+        )
         self._spread[snapshot] = len(self._volumes)
         self._paths.update((path, None) for path, _ in files)
         vars(self).pop("paths_by_stem", None)
 
     def close(self) -> None:
-        for volume in self._volumes:
+        for volume in self._volumes[1 if self._stock else 0 :]:
             volume.unpacked.close()
 
     @cached_property
@@ -81,7 +121,8 @@ class Search:
         return paths
 
     def expect(self, searches: int) -> None:
-        self._volumes[0].words.expected += searches
+        for volume in self._own:
+            volume.words.expected += searches
 
     def paths_with(self, word: bytes, snapshot: Snapshot) -> list[str]:
         """The files of a snapshot that have a lower-case word."""
@@ -111,10 +152,14 @@ class Search:
 
     def has(self, path: str, blob: str) -> bool:
         """Among the files of the change's own two sides."""
-        return (path, blob) in self._volumes[0].numbers
+        return (path, blob) in self._places
 
     def content(self, path: str, blob: str) -> bytes:
-        return self._volumes[0].content(path, blob)
+        return (self._volume(path, blob) or self._volumes[0]).content(path, blob)
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], int]:
+        return {file: place for place, file in enumerate(self._files)}
 
     def _volume(self, path: str, blob: str) -> _Volume | None:
         for volume in self._volumes:
@@ -122,10 +167,13 @@ class Search:
                 return volume
         return None
 
-    def _holding(self, word: bytes, snapshot: Snapshot) -> Iterator[tuple[_Volume, int]]:
-        blobs = snapshot.blobs
-        for volume in self._volumes[: self._spread.get(snapshot, 1)]:
+    def _holding(self, word: bytes, snapshot: Snapshot) -> list[tuple[_Volume, int]]:
+        blobs, found = snapshot.blobs, list[tuple[_Volume, int]]()
+        for volume in self._volumes[: self._spread.get(snapshot, len(self._own))]:
             files = volume.files
-            yield from (
+            found += [
                 (volume, n) for n in volume.words.holding(word) if blobs.get(files[n][0]) == files[n][1]
-            )
+            ]
+        if self._stock:  # The order decides which example a finding shows, and must not depend on the stock.
+            found.sort(key=lambda hit: self._places.get(hit[0].files[hit[1]], len(self._files)))
+        return found

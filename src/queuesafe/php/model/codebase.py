@@ -36,7 +36,7 @@ class Codebase:
 
     def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
         """An answer that follows from one file alone, and so holds in every revision that has the file."""
-        return self.library.fact((question, path, self.snapshot.blobs.get(path)), work_out)
+        return self.library.fact_about((path, self.snapshot.blobs.get(path, "")), question, work_out)
 
     def hides(self, path: str) -> bool:
         return bool(self.hidden and (package := self.package(path)) and package.root in self.hidden)

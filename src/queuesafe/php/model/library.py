@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeVar, cast
 
 from queuesafe.git.snapshot import Snapshot
-from queuesafe.php.index.search import Search
+from queuesafe.php.index.search import Search, Stock
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.source import Source
 
@@ -19,13 +19,24 @@ class File(NamedTuple):
     classes: list[Class]
 
 
+class Shared:
+    """What follows from a file's content alone, and so carries over from one check to the next."""
+
+    def __init__(self, parsed: dict[Key, File] | None = None, stock: Stock | None = None) -> None:
+        self.parsed = parsed or {}
+        self.facts: dict[Hashable, object] = {}
+        self.stock = stock
+
+
 class Library:
-    def __init__(self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool) -> None:
+    def __init__(
+        self, search: Search, stub: Callable[[str], Class | None], exhaustive: bool, shared: Shared
+    ) -> None:
         self.search = search
         self.stub = stub
         # Turns off every shortcut, to show that none changes a verdict.
         self.exhaustive = exhaustive
-        self.parsed: dict[Key, File] = {}
+        self.parsed, self._file_facts = shared.parsed, shared.facts
         self.facts: dict[Hashable, object] = {}
 
     def file(self, path: str, snapshot: Snapshot) -> File:
@@ -35,6 +46,12 @@ class Library:
             source = Source(path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.exhaustive)
             self.parsed[key] = File(source, read_classes(source))
         return self.parsed[key]
+
+    def fact_about(self, file: Key, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
+        key = question, file
+        if key not in self._file_facts:
+            self._file_facts[key] = work_out()
+        return cast("Answer", self._file_facts[key])
 
     def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
         if key not in self.facts:
