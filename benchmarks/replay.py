@@ -1,6 +1,6 @@
-"""Checks each of a repository's last commits that touch PHP against its parent: findings, time and memory.
+"""Runs `queuesafe replay` on a repository, then checks its slowest commits each in a process of its own.
 
-python -m benchmarks.replay REPOSITORY [--commits 500] [--stored | --paths GLOB...] [--merges] [--exhaustive]
+python -m benchmarks.replay REPOSITORY [--commits 200 | --since DATE] [--alone 20] [--exhaustive]
 """
 
 import argparse
@@ -11,111 +11,108 @@ import sys
 import tempfile
 from collections import Counter
 from statistics import median
-from typing import NamedTuple
 
-from benchmarks.timing import Sample, sample
-
-MOST_MEGABYTES = 400
+from benchmarks.budgets import MEGABYTES, starts_for_change
+from benchmarks.timing import sample
 
 
-class Run(NamedTuple):
-    commit: str
-    changed: int
-    sample: Sample
-    # None if it could not be checked.
-    findings: list[dict] | None
-
-    @property
-    def budget(self):
-        return 150 + self.changed / 4
-
-    @property
-    def is_over_budget(self):
-        return self.sample.starts > self.budget or self.sample.megabytes > MOST_MEGABYTES
-
-    def __str__(self):
-        cost = f"{self.sample.starts:.0f} of {self.budget:.0f} starts, {self.sample.megabytes:.0f} MB"
-        return f"{self.commit[:10]} ({cost})"
+def timed(repository, *arguments, **env):
+    """The cost of a command, and its JSON report. That is None if it printed none."""
+    command = [sys.executable, "-I", "-m", "queuesafe", *arguments, "--format", "json"]
+    with tempfile.NamedTemporaryFile("r") as output:
+        cost = sample(sys.executable, command, output.name, cwd=repository, env=os.environ | env)
+        return cost, json.loads(output.read() or "null")
 
 
-def git(repository, *args):
-    return subprocess.check_output(["git", "-C", repository, *args], text=True, errors="replace")
+def date_of_oldest(repository, count):
+    log = ["git", "-C", repository, "log", "--first-parent", f"-{count}", "--format=%cI"]
+    return subprocess.check_output(log, text=True).split()[-1]
 
 
-def check(repository, commit, **env):
-    changed = git(repository, "diff-tree", "-r", "--name-only", f"{commit}^", commit, "--", "*.php")
-    changed_files = len(changed.splitlines())
-    flags = ["--base", f"{commit}^", "--head", commit, "--format", "json"]
-    command = [sys.executable, "-I", "-m", "queuesafe", "check", *flags]
-    with tempfile.NamedTemporaryFile("r") as report:
-        timed = sample(sys.executable, command, report.name, cwd=repository, env=os.environ | env)
-        findings = json.load(report)["findings"] if timed.status in (0, 1) else None
-    return Run(commit, changed_files, timed, findings)
+def findings(commits):
+    found = [(commit["commit"][:10], finding) for commit in commits for finding in commit["findings"]]
+    for name, f in found:
+        if f["severity"] != "rollout":
+            yield f"{name} {f['severity']} {f['rule']} {f['path']}:{f['line']} {f['message']}"
+    in_commits = Counter(severity for _, severity in {(name, f["severity"]) for name, f in found})
+    for severity, count in sorted(Counter(f["severity"] for _, f in found).items()):
+        yield f"{severity}: {count} findings in {in_commits[severity]} commits"
 
 
-def stored_paths(repository):
-    """The classes that are stored today, and the usual folders, for those that once were."""
-    command = [sys.executable, "-I", "-m", "queuesafe", "list", "--head", "HEAD", "--format", "json"]
-    classes = json.loads(subprocess.check_output(command, cwd=repository))["classes"]
-    folders = ("Jobs", "Events", "Listeners", "Mail", "Notifications")
-    return [*(each["path"] for each in classes), *(f"*app/*{folder}/*.php" for folder in folders)]
+def budget(commit):
+    return starts_for_change(commit["php_files"])
 
 
-def replay(options):
-    paths = stored_paths(options.repository) if options.stored else options.paths
-    limits = f"-{options.commits}", f"--skip={options.skip}"
-    kinds = ("--merges", "--full-history") if options.merges else ("--no-merges", "--min-parents=1")
-    log = git(options.repository, "log", *kinds, *limits, "--format=%H", "--", *paths)
-    for commit in log.split():
-        run = check(options.repository, commit)
-        for f in (finding for finding in run.findings or () if finding["severity"] != "rollout"):
-            print(commit[:10], f["severity"], f["rule"], f"{f['path']}:{f['line']}", f["message"], flush=True)
-        yield run
+def check_alone(repository, commit):
+    """As the hook and the Action do, with nothing parsed beforehand."""
+    cost, report = timed(repository, "check", "--base", commit["parent"], "--head", commit["commit"])
+    is_same = report is not None and report["findings"] == commit["findings"]
+    commit["alone"] = {"starts": cost.starts, "megabytes": cost.megabytes, "same_findings": is_same}
 
 
-def summary(runs):
-    found = [(run.commit, f["severity"]) for run in runs for f in run.findings or ()]
-    commits = Counter(severity for _, severity in set(found))
-    for severity, count in sorted(Counter(severity for _, severity in found).items()):
-        yield f"{severity}: {count} findings in {commits[severity]} commits"
-    starts = [run.sample.starts for run in runs]
-    tail = sorted(starts)[len(starts) * 95 // 100]
-    yield f"{len(runs)} commits: median {median(starts):.1f} starts, 95th percentile {tail:.1f}"
-    yield f"slowest: {max(runs, key=lambda run: run.sample.starts)}"
-    yield f"nearest to its budget: {max(runs, key=lambda run: run.sample.starts / run.budget)}"
-    yield f"largest: {max(runs, key=lambda run: run.sample.megabytes)}"
+def described(commit):
+    starts, megabytes, _ = commit["alone"].values()
+    return f"{commit['commit'][:10]} ({starts:.0f} of {budget(commit)} starts, {megabytes:.0f} MB)"
 
 
-def faults(runs, options):
-    for run in runs:
-        if run.findings is None:
-            yield f"not checked: {run}"
-        elif options.exhaustive:
-            if check(options.repository, run.commit, QUEUESAFE_EXHAUSTIVE="1").findings != run.findings:
-                yield f"differs with every shortcut off: {run}"
-        elif run.is_over_budget:
-            yield f"over its budget: {run}"
+def costs(alone):
+    yield f"{len(alone)} commits alone: median {median(c['alone']['starts'] for c in alone):.1f} starts"
+    yield "slowest: " + described(max(alone, key=lambda c: c["alone"]["starts"]))
+    yield "nearest to its budget: " + described(max(alone, key=lambda c: c["alone"]["starts"] / budget(c)))
+    yield "largest: " + described(max(alone, key=lambda c: c["alone"]["megabytes"]))
+
+
+def faults(commits, alone):
+    yield from (f"not checked: {c['commit'][:10]}: {c['error']}" for c in commits if c["error"])
+    for commit in alone:
+        starts, megabytes, is_same = commit["alone"].values()
+        if starts > budget(commit) or megabytes > MEGABYTES:
+            yield f"over its budget: {described(commit)}"
+        if not is_same:
+            yield f"has other findings alone: {described(commit)}"
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("repository")
-    parser.add_argument("--commits", type=int, default=500)
-    parser.add_argument("--skip", type=int, default=0)
-    parser.add_argument("--paths", nargs="+", default=["*.php"], help="take the commits that touch these")
-    parser.add_argument("--stored", action="store_true", help="take those that touch a stored class")
-    parser.add_argument("--merges", action="store_true", help="take merges, each against its first parent")
+    span = parser.add_mutually_exclusive_group()
+    span.add_argument("--commits", type=int, default=200, help="along first parents; default: 200")
+    span.add_argument("--since", metavar="DATE")
+    parser.add_argument("--alone", type=int, default=20, help="how many to check alone; default: 20")
     parser.add_argument("--exhaustive", action="store_true", help="compare with a run that takes no shortcut")
     parser.add_argument("--save", metavar="FILE", help="write each commit's cost and findings as JSON lines")
     options = parser.parse_args()
-    runs = list(replay(options))
-    if not runs:
-        parser.error("no commit touches these paths")
+    repository = options.repository
+    replay = (
+        "replay",
+        "--head",
+        "HEAD",
+        "--since",
+        options.since or date_of_oldest(repository, options.commits),
+    )
+    cost, report = timed(repository, *replay)
+    if not (commits := report and report["commits"]):
+        parser.error("nothing was replayed; run `queuesafe replay` there to see why")
+    print(*findings(commits), sep="\n")
+    print(f"replay: {len(commits)} commits in {cost.starts:.0f} starts, {cost.megabytes:.0f} MB", flush=True)
+
+    checked = (commit for commit in commits if not commit["error"])
+    alone = sorted(checked, key=lambda c: c["seconds"] / budget(c), reverse=True)[: options.alone]
+    for commit in alone:
+        check_alone(repository, commit)
+    failed = list(faults(commits, alone))
+    if cost.megabytes > MEGABYTES:
+        failed.append(f"the replay took more than {MEGABYTES} MB")
+    if options.exhaustive:
+        pairs = zip(commits, timed(repository, *replay, QUEUESAFE_EXHAUSTIVE="1")[1]["commits"], strict=True)
+        differing = (fast["commit"][:10] for fast, slow in pairs if fast["findings"] != slow["findings"])
+        failed += [f"differs with every shortcut off: {name}" for name in differing]
     if options.save:
         with open(options.save, "w") as file:
-            file.writelines(json.dumps(run._asdict() | run.sample._asdict()) + "\n" for run in runs)
-    failed = list(faults(runs, options))
-    print(*summary(runs), *failed, sep="\n")
+            file.writelines(json.dumps(commit) + "\n" for commit in commits)
+    print(*(costs(alone) if alone else ()), *failed, sep="\n")
     return 1 if failed else 0
 
 

@@ -11,13 +11,16 @@ import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 
 from benchmarks import generated
+from benchmarks.budgets import MEGABYTES, STARTS_FOR_JOB_EDIT, starts_for_change
 from benchmarks.timing import HEADER, row, sample
 from benchmarks.workspace import Workspace
 from benchmarks.worst_edits import worst_edits
 
 ROOT = Path(__file__).parents[1]
+ONE_FILE = starts_for_change(1)
 SEMGREP_RULE = """rules:
   - id: queued
     languages: [php]
@@ -33,6 +36,16 @@ class Bench:
         self.python, self.queuesafe = scratch / "venv/bin/python", scratch / "venv/bin/queuesafe"
         subprocess.run([sys.executable, "-m", "venv", scratch / "venv"], check=True)
         subprocess.run([self.python, "-m", "pip", "install", "-q", ROOT], check=True, capture_output=True)
+        self.over_budget = []
+
+    def within(self, starts, label, samples):
+        """Notes a row whose median is over so many starts, or that takes too much memory."""
+        if samples and (
+            median(each.starts for each in samples) > starts
+            or max(each.megabytes for each in samples) > MEGABYTES
+        ):
+            self.over_budget.append(f"over its budget of {starts} starts and {MEGABYTES} MB: {label}")
+        return label, samples
 
     def time(self, *command, **options):
         return sample(self.python, command, **{"cwd": self.workspace.path} | options)
@@ -51,8 +64,9 @@ def checks(bench, runs):
     workspace, hook = bench.workspace, (bench.queuesafe, "check", "--staged")
     yield "no PHP staged", bench.staged([("NOTES.txt", b"%d" % run) for run in range(runs)], *hook)
     jobs = list(workspace.job_edits(runs))
-    yield "one job edited", bench.staged(jobs, *hook)
-    yield (
+    yield bench.within(STARTS_FOR_JOB_EDIT, "one job edited", bench.staged(jobs, *hook))
+    yield bench.within(
+        ONE_FILE,
         "a property added to a class that nothing queues",
         bench.staged(workspace.unqueued_edits(runs), *hook),
     )
@@ -64,7 +78,9 @@ def checks(bench, runs):
         base := workspace.git("rev-list", "-1", "--first-parent", f"--before={a_year_ago}", "HEAD")
     ):
         year = bench.queuesafe, "check", "--base", base, "--head", "HEAD"
-        yield "a year of commits", [bench.time(*year) for _ in range(5)]
+        changed = workspace.git("diff-tree", "-r", "--name-only", base, "HEAD", "--", "*.php").splitlines()
+        samples = [bench.time(*year) for _ in range(5)]
+        yield bench.within(starts_for_change(len(changed)), "a year of commits", samples)
     if semgrep := shutil.which("semgrep"):
         (bench.scratch / "rule.yml").write_text(SEMGREP_RULE)
         offline = (
@@ -80,7 +96,8 @@ def checks(bench, runs):
 
 def worst_cases(bench, runs):
     for label, *edit in worst_edits(bench.workspace.sources, each=2):
-        yield label, bench.staged([edit] * min(runs, 3), bench.queuesafe, "check", "--staged")
+        samples = bench.staged([edit] * min(runs, 3), bench.queuesafe, "check", "--staged")
+        yield bench.within(ONE_FILE, label, samples)
 
 
 def interlinked(bench, runs):
@@ -123,7 +140,8 @@ def main():
             for label, samples in runs(bench, options.runs):
                 if samples:
                     print(row(label, samples), flush=True)
+    return "\n".join(bench.over_budget) or 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
