@@ -6,6 +6,8 @@ BROKEN_FILE_BYTES = 64 * 1024
 # A constant value past one of these is compared by how it is built, not by what it comes to.
 VALUE_DEPTH = 200
 VALUE_SIZE = 100_000
+# How many calls deep a value is followed into the project's own code. Past that it counts as unknown.
+HELPER_DEPTH = 8
 # An array of literals that is longer than this is compared by its text.
 TABLE_BYTES = 64 * 1024
 # Python frames, which code of about a thousand nested expressions or parents would fill.

@@ -20,7 +20,8 @@ from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source

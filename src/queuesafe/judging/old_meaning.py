@@ -11,9 +11,10 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
-from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.constants import Context
 from queuesafe.php.body.counterparts import Expression, Rewrite
 from queuesafe.php.body.flow import Read
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode
@@ -87,7 +88,7 @@ def meaning_at(
 def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
     """Whether the expression comes to what the old one did, when the property holds this value."""
     read, source = use.read, use.read.source
-    known = {"".join(source.text(read.access.node).split()): value}
+    known = {source.code(read.access.node): value}
     result = reader.constants.value(use.now, Context(source, read.method and read.method.host, known=known))
     if use.before is None:
         return result.truth == use.result.truth

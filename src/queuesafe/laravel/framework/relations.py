@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
-from queuesafe.php.body.constants import Context, only_assignment
-from queuesafe.php.model.attributes import argument
+from queuesafe.php.body.calls import argument
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, fold

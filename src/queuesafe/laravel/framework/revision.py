@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.return_types import helper_result
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.constants import Constants
@@ -20,7 +21,7 @@ class Revision:
     def __init__(self, codebase: Codebase, settings: Settings) -> None:
         self.codebase = codebase
         self.settings = settings
-        self.constants = Constants(codebase)
+        self.constants = Constants(codebase, helper_value)
         # A docblock may tell what is stored, but never what the code demands.
         self.documented = Inference(codebase, self.constants, helper_result, hints=True)
         self.declared = Inference(codebase, self.constants, helper_result, hints=False)

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.queue_calls import BUILDERS, Sink, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.calls import bind
 from queuesafe.php.body.destinations import Destination, destinations
 from queuesafe.php.body.references import Reference, context_at, references
 from queuesafe.php.model.declarations import Parameter
@@ -144,14 +145,8 @@ def built_with(reference: Reference) -> Iterator[str]:
 def bound_arguments(
     call: Node, source: Source, parameters: list[Parameter]
 ) -> Iterator[tuple[Parameter, Node]]:
-    """Each argument of `new X(...)` or `X::dispatch(...)` with the parameter that receives it."""
-    skipped = BUILDERS.get(source.called(call), 0) if call.type in CALLS else 0
-    for position, argument in enumerate(parts(part(call, "arguments"))[skipped:]):
-        label = argument.child_by_field_name("name")
-        named = [parameter for parameter in parameters if label and parameter.name == source.text(label)]
-        candidates = named if label else parameters[position:] or [p for p in parameters if p.variadic]
-        if candidates and parts(argument):
-            yield candidates[0], argument
+    """As `bind`, but minding that `X::dispatchIf()` keeps its condition from the constructor."""
+    return bind(call, source, parameters, BUILDERS.get(source.called(call), 0) if call.type in CALLS else 0)
 
 
 def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:

@@ -4,37 +4,41 @@ from collections.abc import Mapping
 
 from tree_sitter import Node
 
+from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
-from queuesafe.laravel.reachability.call_sites import bound_arguments
+from queuesafe.php.body.calls import bind
 from queuesafe.php.body.constants import Context
+from queuesafe.php.body.control import Walk
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
+    CALLS,
     METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
-    descendants,
     field,
     operator,
     parts,
     unwrap,
 )
-from queuesafe.php.model.values import NULL, Value
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _SETTERS = {"onqueue": "queue", "onconnection": "connection", "delay": "delay", "locale": "locale"}
 _SWITCHES = {"aftercommit": True, "beforecommit": False}
-_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 
 # A value that the code computes is None. A default that cannot be worked out is of the kind `unknown`.
 State = dict[str, Value | None]
+# By `$variable` and `$this->property`.
+_Held = dict[str, Value]
+_THIS = "$this->"
 
 
 def constructed(revision: Revision, shape: Shape, given: Mapping[str, Value | None]) -> State:
     """By property. `given` has the arguments by parameter, and the others take their defaults."""
-    construction = _Construction(revision, shape)
-    if constructor := shape.methods.get("__construct"):
-        construction.run(constructor, given)
-    return {name.removeprefix("$this->"): value for name, value in construction.properties.items()}
+    constructor = shape.methods.get("__construct")
+    passed = {name: value or MIXED for name, value in given.items()}
+    properties = _Construction(revision, shape, constructor).call({}, passed) if constructor else None
+    return {code[len(_THIS) :]: None if v == MIXED else v for code, v in (properties or {}).items()}
 
 
 @remembered
@@ -43,127 +47,72 @@ def usual_state(revision: Revision, shape: Shape) -> State:
     return constructed(revision, shape, {})
 
 
-def _cast(value: Value, kind: str) -> Value | None:
-    if value.kind == kind:
-        return value
-    if kind == "bool" and value.truth is not None:
-        return Value("bool", value.truth)
-    if value.kind == "string" and kind != "array" and value.text[:1].isalpha():
-        value = Value("int", 0)
-    if value.kind not in ("int", "float", "bool") or not abs(value.number) < 2**53:
-        return None
-    text = Value("string", b"" if value.data is False else b"%.14G" % value.number)
-    numbers = {"int": Value("int", int(value.number)), "float": Value("float", float(value.number))}
-    return text if kind == "string" and b"E" not in text.text else numbers.get(kind)
+class _Construction(Walk[_Held]):
+    """One method of those that build the object. `callers` are those that are running."""
 
+    def __init__(
+        self, revision: Revision, shape: Shape, method: Method, callers: tuple[Method, ...] = ()
+    ) -> None:
+        super().__init__(method.source, method.node)
+        self._revision, self._shape, self._method, self._callers = revision, shape, method, callers
+        self._context = Context(method.source, method.host, shape.declared)
 
-class _Construction:
-    def __init__(self, revision: Revision, shape: Shape) -> None:
-        self._revision, self._shape = revision, shape
-        self.properties: State = {}
-        # The methods that are running, each with its variables.
-        self._stack: list[tuple[Method, State]] = []
-
-    def run(self, method: Method, given: Mapping[str, Value | None]) -> None:
-        if any(method == running for running, _ in self._stack):
-            return
-        self._stack.append((method, variables := {}))
-        for parameter in method.parameters:
-            default = parameter.default and self._revision.constants.value(parameter.default, self._context())
-            variables[f"${parameter.name}"] = value = given.get(parameter.name, default)
-            own = method.owner.properties.get(parameter.name)
+    def call(self, properties: _Held, passed: Mapping[str, Value]) -> _Held | None:
+        """The properties once the method returns."""
+        state = dict(properties)
+        for parameter in self._method.parameters:
+            default = parameter.default and self._revision.constants.value(parameter.default, self._context)
+            state[f"${parameter.name}"] = value = passed.get(parameter.name, default or MIXED)
+            own = self._method.owner.properties.get(parameter.name)
             if own and own.declaration.start_byte == parameter.node.start_byte:
-                self.properties[f"$this->{parameter.name}"] = value
-        self._statement(method.body)
-        self._stack.pop()
+                state[_THIS + parameter.name] = value
+        returned = self.run(state)
+        return None if returned is None else _properties_in(returned)
 
-    def _statement(self, node: Node | None) -> None:
-        if node is None:
-            return
-        if node.type in ("compound_statement", "expression_statement", "else_clause"):
-            for inner in parts(node):
-                self._statement(unwrap(inner))
-        elif node.type == "if_statement":
-            self._branches([node, *node.children_by_field_name("alternative")])
-        elif node.type == "assignment_expression":
-            self._statement(field(node, "right"))
-            self._assign(field(node, "left"), self._value(field(node, "right")))
-        elif operator(node) == "??=" and (held := self._value(field(node, "left"))):
-            self._assign(field(node, "left"), self._value(field(node, "right")) if held == NULL else held)
-        elif node.type in (*METHOD_CALLS, "scoped_call_expression"):
-            self._call(node)
-        else:
-            self._forget(node)
+    def meet(self, one: _Held, other: _Held) -> _Held:
+        return {code: one[code] if one.get(code) == other.get(code) else MIXED for code in one | other}
 
-    def _branches(self, clauses: list[Node]) -> None:
-        for at, clause in enumerate(clauses):
-            condition = clause.child_by_field_name("condition")
-            value = self._value(condition) if condition else Value("bool", True)
-            if value is None or value.truth is None:
-                for undecided in clauses[at:]:
-                    self._forget(field(undecided, "body"))
-                return
-            if value.truth:
-                self._statement(clause.child_by_field_name("body"))
-                return
+    def value(self, node: Node, state: _Held) -> Value:
+        value = self._revision.constants.value(node, self._context._replace(known=state))
+        is_copy = unwrap(node).type == "variable_name" and self.source.code(unwrap(node)) in state
+        return value if value.exact or value.kind == "made" or is_copy else MIXED
 
-    def _forget(self, node: Node) -> None:
-        """What is assigned in code that may or may not run."""
-        for assignment in descendants(node, *_ASSIGNMENTS):
-            target = field(assignment, "left")
-            while target.type == "subscript_expression":
-                target = parts(target)[0]
-            self._assign(target, None)
+    def after(self, node: Node, state: _Held) -> _Held | None:
+        if node.type in CALLS:
+            return self._after_call(node, state)
+        if not node.type.endswith("assignment_expression"):
+            return state
+        target = whole = field(node, "left")
+        while whole.type == "subscript_expression":
+            whole = parts(whole)[0]
+        code, value = self.source.code(whole), self.value(field(node, "right"), state)
+        if operator(node) == "??=" and state.get(code, MIXED) != NULL:
+            value = state.get(code, MIXED)
+        elif whole != target or operator(node) not in ("", "??="):
+            value = MIXED
+        is_own = whole.type in PROPERTY_FETCHES and self.source.text(field(whole, "object")) == "$this"
+        return state | {code: value} if is_own or whole.type == "variable_name" else state
 
-    def _call(self, call: Node) -> None:
-        method = self._stack[-1][0]
-        callee = behaviour(self._revision, self._shape).calls(method).get(field(call, "name"))
-        if call.type in METHOD_CALLS and field(call, "object").type in METHOD_CALLS:
-            self._call(field(call, "object"))
-        name, given = method.source.called(call), arguments(call)
+    def _after_call(self, call: Node, state: _Held) -> _Held | None:
+        revision, running = self._revision, (*self._callers, self._method)
+        callee = behaviour(revision, self._shape).calls(self._method).get(field(call, "name"))
         if callee and not callee.source.is_stub:
-            bound = bound_arguments(call, method.source, callee.parameters)
-            self.run(callee, {parameter.name: self._value(parts(passed)[-1]) for parameter, passed in bound})
-        elif not method.source.raw(call).startswith(b"$this"):
-            return
-        elif name in _SETTERS and given and (value := self._value(given[0])):
-            self.properties[f"$this->{_SETTERS[name]}"] = self._backing(value)
-        elif name in _SWITCHES:
-            self.properties["$this->afterCommit"] = Value("bool", _SWITCHES[name])
+            if callee in running or len(running) > limits.HELPER_DEPTH:
+                return state
+            bound = bind(call, self.source, callee.parameters)
+            passed = {parameter.name: self.value(parts(given)[-1], state) for parameter, given in bound}
+            after = _Construction(revision, self._shape, callee, running).call(_properties_in(state), passed)
+            return None if after is None else state | after
+        name, given, receiver = self.source.called(call), arguments(call), call
+        while receiver.type in METHOD_CALLS:
+            receiver = field(receiver, "object")
+        if self.source.text(receiver) != "$this":
+            return state
+        if name in _SETTERS and given and (value := self.value(given[0], state)) != MIXED:
+            # The framework keeps the value of an enum that names a queue.
+            return state | {_THIS + _SETTERS[name]: revision.constants.backing(value)}
+        return state | {f"{_THIS}afterCommit": Value("bool", _SWITCHES[name])} if name in _SWITCHES else state
 
-    def _assign(self, target: Node, value: Value | None) -> None:
-        method, variables = self._stack[-1]
-        if target.type == "variable_name":
-            variables[method.source.text(target)] = value
-        elif target.type in PROPERTY_FETCHES and method.source.raw(field(target, "object")) == b"$this":
-            self.properties[method.source.code(target)] = value
-        elif target.type == "subscript_expression":
-            self._assign(parts(target)[0], None)
 
-    def _context(self) -> Context:
-        method, variables = self._stack[-1]
-        known = {name: value for name, value in (self.properties | variables).items() if value}
-        return Context(method.source, method.host, self._shape.declared, known)
-
-    def _value(self, node: Node) -> Value | None:
-        node, context = unwrap(node), self._context()
-        if node.type == "assignment_expression":
-            return self._value(field(node, "right"))
-        if operator(node) == "??":
-            left = self._value(field(node, "left"))
-            return self._value(field(node, "right")) if left == NULL else left
-        if node.type == "cast_expression":
-            value = self._value(field(node, "value"))
-            return value and _cast(value, context.source.word(field(node, "type")))
-        if node.type == "variable_name":
-            return self._stack[-1][1].get(context.source.text(node))
-        value = self._revision.constants.value(node, context)
-        return value if value.exact or value.kind == "made" else None
-
-    def _backing(self, value: Value) -> Value:
-        """The framework keeps the value of an enum that names a queue."""
-        enum = self._revision.codebase.find(value.case[0]) if value.kind == "case" else None
-        backing = enum and enum.cases[value.case[1]].child_by_field_name("value")
-        return (
-            self._revision.constants.value(backing, Context(enum.source, enum)) if enum and backing else value
-        )
+def _properties_in(state: _Held) -> _Held:
+    return {code: value for code, value in state.items() if code.startswith(_THIS)}

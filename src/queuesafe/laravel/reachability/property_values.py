@@ -14,7 +14,7 @@ from queuesafe.laravel.reachability.construction import usual_state
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.flow import UNTOUCHED, Flow
-from queuesafe.php.body.inference import Inference, documented, inside
+from queuesafe.php.body.inference import documented
 from queuesafe.php.model.declarations import Method, Parameter, Property, docblock
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
@@ -69,7 +69,8 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
         unseen = not presumed or _counts_as_written(revision, shape, prop)
         values = declared if unseen else frozenset()
     else:
-        values = _within(frozenset().union(*(_written(a, m, inference) for m, a in writes)), declared, prop)
+        written = (inference.written(access, Context(m.source, m.host)) for m, access in writes)
+        values = _within(frozenset().union(*written), declared, prop)
     always = bool(writes) and _is_always_written(revision, shape, prop)
     origin = _origin(revision, shape, writes)
     if origin is None:
@@ -137,13 +138,6 @@ def _listed_by_attribute(revision: Revision, prop: Property) -> Values:
         revision.constants.text(a, Context(prop.source, prop.host)) for call in calls for a in arguments(call)
     )
     return frozenset(Value("inner", name) for name in given if name)
-
-
-def _written(access: Access, method: Method, inference: Inference) -> Values:
-    if access.other is None or access.kind == "update":
-        return frozenset([MIXED])
-    values = inference.values(access.other, Context(method.source, method.host))
-    return inside(values) | {Value("array")} if access.kind == "append" else values
 
 
 def _within(written: Values, declared: Values, prop: Property) -> Values:

@@ -11,9 +11,10 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_models import holds_identifier
-from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.calls import argument
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import context_at
-from queuesafe.php.model.attributes import argument
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, fold
 from queuesafe.php.model.syntax import CALLS, arguments, field, part, parts, returned

@@ -9,10 +9,11 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.body.calls import argument
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import alongside
-from queuesafe.php.model.attributes import argument, attribute
+from queuesafe.php.model.attributes import attribute
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode

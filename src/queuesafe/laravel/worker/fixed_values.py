@@ -41,5 +41,5 @@ def _absent_keys(reader: Revision, shape: Shape, arrivals: list[Arrival]) -> dic
         key, *array = arguments(call) or [call]
         is_payload = [source.text(node) for node in array] == [f"${hook.parameters[0].name}"]
         if is_payload and reader.constants.text(key, Context(source, hook.host, shape.declared)) in absent:
-            found["".join(source.text(call).split())] = Value("bool", False)
+            found[source.code(call)] = Value("bool", False)
     return found

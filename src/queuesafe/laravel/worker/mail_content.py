@@ -10,9 +10,10 @@ from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, passed_to, sites
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.calls import argument
+from queuesafe.php.body.constants import Context
 from queuesafe.php.body.destinations import destinations
-from queuesafe.php.model.attributes import argument
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, short

@@ -8,11 +8,12 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.commands import command
-from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.calls import argument
+from queuesafe.php.body.constants import Context
 from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import alongside
-from queuesafe.php.model.attributes import argument
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.syntax import CALLS, field, operator, parts, unwrap
 

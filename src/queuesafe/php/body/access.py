@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
     contains,
-    enclosing,
     field,
     operator,
     part,
@@ -50,6 +50,7 @@ _UP_TO_A_WRITE = re.compile(
     rb"""(?:[\[,\])](?:[^;{=/#'"]++|'[^'\\]*+'|"[^"\\]*+"|=>|==+)*+)?"""
     rb"""(?:[-+*.%|&^?<>]*=(?![=>])|[/#'"]|(?<=\+\+|--)|\+\+|--|\Z)|\[[^\]]*\{"""
 )
+_BINDING = ("list_literal", "catch_clause", "static_variable_declaration", "global_declaration")
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
 
 
@@ -80,7 +81,10 @@ def classify(fetch: Node, source: Source) -> Access:
         return Access(kind, fetch, field(assignment, "right"))
     if assignment.type == "update_expression":
         return Access("update", fetch)
-    if parent.type == "list_literal":
+    is_loop_variable = (
+        parent.type in ("pair", "by_ref") and (parent.parent or parent).type == "foreach_statement"
+    )
+    if is_loop_variable or parent.type in _BINDING:
         return Access("assign", fetch)
     if parent.type == "foreach_statement":
         return Access("use" if parts(parent)[0] == node else "assign", fetch)
@@ -107,10 +111,10 @@ def may_be_written(content: bytes, start: int, end: int) -> bool:
 
 def may_change(node: Node, source: Source) -> bool:
     """Whether a mention may change a value without assigning to it, as `unset()` and references do."""
-    _, parent = _outermost(node, "subscript_expression")
+    element, parent = _outermost(node, "subscript_expression")
     if parent.type in ("by_ref", "unset_statement", "reference_assignment_expression"):
         return True
-    call = parent.parent.parent if parent.type == "argument" and parent.parent else None
+    call = call_taking(element)
     return call is not None and source.called(call) in _BY_REFERENCE and not parent.prev_named_sibling
 
 
@@ -153,16 +157,14 @@ def _outermost(node: Node, *through: str) -> tuple[Node, Node]:
 
 def _isset_fallback(fetch: Node, source: Source) -> Node | None:
     """The `b` of `isset($a) ? $a : b`, which is `$a ?? b` at length."""
-    if source.lowered.rfind(b"isset", max(0, fetch.start_byte - 100), fetch.start_byte) < 0:
+    choice = _outermost(call_taking(fetch) or fetch, "parenthesized_expression")[1]
+    if choice.type != "conditional_expression" or contains(field(choice, "alternative"), fetch):
         return None
-    choice = enclosing(fetch, "conditional_expression")
-    if choice is None or contains(field(choice, "alternative"), fetch):
-        return None
-    condition, text = unwrap(field(choice, "condition")), source.raw(fetch)
+    condition, text = unwrap(field(choice, "condition")), source.code(fetch)
     checked = (
-        [source.raw(given) for given in arguments(condition)] if source.called(condition) == "isset" else []
+        [source.code(given) for given in arguments(condition)] if source.called(condition) == "isset" else []
     )
-    return field(choice, "alternative") if checked == [text] == [source.raw(field(choice, "body"))] else None
+    return field(choice, "alternative") if checked == [text] == [source.code(field(choice, "body"))] else None
 
 
 def _is_argument_of(argument: Node, source: Source, *functions: str) -> bool:

@@ -4,17 +4,16 @@ from collections.abc import Callable, Hashable, Iterable
 
 from tree_sitter import Node
 
+from queuesafe.php.body.access import Access
 from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.body.locals import local_named, reaching_writes
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Method, Parameter, docblock, read_parameters
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
-    CLOSURES,
-    FUNCTIONS,
     METHOD_CALLS,
     NAMES,
     PROPERTY_FETCHES,
-    enclosing,
     field,
     operator,
     part,
@@ -55,7 +54,7 @@ class Inference:
         hints: bool,
     ) -> None:
         self.codebase, self.constants, self._helper, self.hints = codebase, constants, helper, hints
-        self._variables: dict[tuple[Node, str], Values] = {}
+        self._variables: dict[Hashable, Values] = {}
         self._members: dict[Hashable, Values] = {}
 
     def values(self, node: Node, context: Context) -> Values:
@@ -105,36 +104,32 @@ class Inference:
             values = documented(doc, f"${parameter.name}", values, resolve)
         return inside(values) | {Value("array")} if parameter.variadic else values
 
-    def variable(self, name: str, node: Node, context: Context) -> Values:
-        """A `$variable` of the function around a node."""
+    def variable(self, name: str, place: Node, context: Context) -> Values:
+        """All that a `$variable` may have been given by the time that the code gets to a place."""
         if name == "$this" and context.host:
             return frozenset([Value("object", context.host.name)])
-        function = enclosing(node, *FUNCTIONS) or context.source.root
-        if (function, name) not in self._variables:
-            self._variables[function, name] = frozenset()  # Ends `$a = $a`.
-            self._variables[function, name] = self._assigned(name, function, context) or _ANYTHING
-        return self._variables[function, name]
+        variable = local_named(name, place, context.source)
+        last, others = reaching_writes(variable, place)
+        key = variable.function, name, last, *others
+        if key not in self._variables:
+            self._variables[key] = frozenset()  # Ends `$a = $a` in a loop.
+            parameters = read_parameters(variable.function, context.source, context.host) if not last else ()
+            declared = (
+                self.parameter(p, variable.function, context) for p in parameters if f"${p.name}" == name
+            )
+            values = next(declared, frozenset())
+            for write in filter(None, [last, *others]):
+                values = (values - {NULL} if write.kind == "fill" else values) | self.written(write, context)
+            self._variables[key] = values or _ANYTHING
+        return self._variables[key]
 
-    def _assigned(self, name: str, function: Node, context: Context) -> Values:
-        """All that a variable is given anywhere in its function."""
-        parameter = next(
-            (p for p in read_parameters(function, context.source, context.host) if p.name == name[1:]), None
-        )
-        values = self.parameter(parameter, function, context) if parameter else frozenset()
-        if not parameter and function.type in CLOSURES:
-            values = self._assigned(name, enclosing(function, *FUNCTIONS) or context.source.root, context)
-        for use in context.source.variables(name, function):
-            target = use.parent if use.parent and use.parent.type == "subscript_expression" else use
-            assignment = target.parent
-            if (
-                assignment
-                and assignment.type.endswith("assignment_expression")
-                and field(assignment, "left") == target
-            ):
-                given = self.values(field(assignment, "right"), context)
-                kept = values - {NULL} if operator(assignment) == "??=" else values
-                values = kept | (given if target == use else inside(given) | {Value("array")})
-        return values
+    def written(self, write: Access, context: Context) -> Values:
+        """What one write puts in a variable or a property."""
+        if write.kind == "update":
+            sign = operator(write.node.parent or write.node)
+            return values_of(frozenset(["string"])) if sign == ".=" else _ANYTHING
+        values = self.values(write.other, context) if write.other else _ANYTHING
+        return inside(values) | {Value("array")} if write.kind == "append" else values
 
     def callees(self, call: Node, context: Context) -> list[Method]:
         name = context.source.called(call)

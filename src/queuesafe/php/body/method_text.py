@@ -1,7 +1,6 @@
 """What a method's text shows without its tree, which is the same for every class that inherits it."""
 
 import re
-from functools import cached_property
 from typing import cast
 
 from queuesafe.php.body.access import Access, may_be_written
@@ -13,7 +12,6 @@ from queuesafe.php.model.source import decode, encode, fold
 _MEMBER = re.compile(rb"(?:->|::|\$this\s*,\s*['\"])\s*([\w\x80-\xff]+)")
 _BY_COMPUTED_NAME = re.compile(rb"\$this\s*->\s*(?:\$\w+|\{[^}]*\})\s*(\(|=(?!=))?")
 _ALL_AT_ONCE = rb"get_object_vars\s*\(\s*\$this"
-_JUMPS = (b"return", b"throw", b"break", b"continue", b"exit", b"die")
 
 
 class MethodText:
@@ -34,10 +32,6 @@ class MethodText:
         # Filled in from the tree, as they are asked for.
         self.accesses: dict[str, list[Access]] = {}
         self._written: dict[str, bool] = {}
-
-    @cached_property
-    def jumps(self) -> list[int]:
-        return [at for word in _JUMPS for at in word_offsets(self._lowered, word, *self._span)]
 
     def may_write(self, name: str) -> bool:
         """Spares parsing the many methods that only read a property."""

@@ -1,4 +1,4 @@
-"""The `#[Attributes]` of a declaration, and arguments that may be given by position or by name."""
+"""The `#[Attributes]` of a declaration."""
 
 from tree_sitter import Node
 
@@ -11,12 +11,3 @@ def attribute(declaration: Node, source: Source, name: str) -> Node | None:
     groups = part(declaration, "attribute_list")
     found = (node for node in (descendants(groups, "attribute") if groups else ()) if parts(node))
     return next((node for node in found if fold(short(source.resolve(parts(node)[0]))) == fold(name)), None)
-
-
-def argument(call: Node, source: Source, position: int | None, name: str) -> Node | None:
-    """Of an attribute, a call or a `new`."""
-    for at, given in enumerate(parts(part(call, "arguments"))):
-        label = given.child_by_field_name("name")
-        if parts(given) and (source.text(label) == name if label else at == position):
-            return parts(given)[-1]
-    return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.php.index.mentions import preceded_by
+from queuesafe.php.index.mentions import as_function
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.source import Scope, Source, fold, short
 from queuesafe.php.model.syntax import field
@@ -19,7 +19,7 @@ def functions_in(source: Source) -> dict[str, Node]:
 def function_named(codebase: Codebase, written: str, scope: Scope) -> tuple[Source, Node] | None:
     """PHP looks in the caller's namespace first, and then for a global function."""
     full = scope.resolve(written, "function")
-    sources = [file.source for file in codebase.files_with(short(full), preceded_by(b"function"))]
+    sources = [file.source for file in codebase.files_with(short(full), as_function)]
     for name in (full, written):
         for source in sources:
             if node := functions_in(source).get(fold(name)):

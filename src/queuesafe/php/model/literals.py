@@ -43,6 +43,12 @@ def literal(node: Node, source: Source) -> Value | None:
     return None
 
 
+def literal_piece(node: Node, source: Source) -> Value | None:
+    """The plain text between the variables of a string."""
+    is_text = node.type in ("string_content", "escape_sequence")
+    return Value("string", re.sub(_ESCAPE, _unescape, source.raw(node))) if is_text else None
+
+
 def number(value: int | float) -> Value:
     """An int, unless it has overflowed as PHP's do."""
     if isinstance(value, int) and -(2**63) <= value < 2**63:

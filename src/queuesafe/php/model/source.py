@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from tree_sitter import Node
 
@@ -12,7 +12,7 @@ from queuesafe import limits
 from queuesafe.php.index.bodies import body_spans, plain_imports
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.parser import Span, parse
-from queuesafe.php.model.syntax import NAMES, field, part, parts, tokens
+from queuesafe.php.model.syntax import NAMES, enclosing, field, part, parts, tokens
 
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
 _BLOCKS = (
@@ -75,8 +75,8 @@ class Source:
         self._starts: list[int] = []
         self._imports: Span = 0, 0
         self._filled: dict[Node, Node] = {}
-        # What has been worked out about a member, for all the classes that inherit it.
-        self.remembered: dict[Node, object] = {}
+        # What has been worked out about its methods and variables, which holds in every revision.
+        self.remembered: dict[Hashable, object] = {}
         root = None if self.oversized else (self._parse_hollow(content) if lazy else None) or parse(content)
         # Whether all that is left is the first class's name and parents, which tell if it is queued.
         self.is_outline = root is None
@@ -163,6 +163,11 @@ class Source:
         start, end = (within.start_byte, within.end_byte) if within else (0, len(self.content))
         return word_offsets(self.lowered, encode(word).lower(), start, end)
 
+    def offsets_of(self, words: tuple[str, ...], within: Node) -> list[int]:
+        if (within, words) not in self.remembered:
+            self.remembered[within, words] = [at for word in words for at in self.offsets(word, within)]
+        return cast("list[int]", self.remembered[within, words])
+
     def nodes_named(self, word: str, within: Node | None = None) -> Iterator[Node]:
         """The smallest node at each use of a word: a name, or else a string or comment around it."""
         size = len(encode(word))
@@ -204,7 +209,8 @@ class Source:
             function = body and body.byte_range == (start - 1, end + 1) and body.parent
             if not function or function.type not in ("method_declaration", "function_definition"):
                 return None
-            if holes[0][0] < function.start_byte:
+            # A method of an anonymous class cannot be parsed apart from the `new` around it.
+            if holes[0][0] < function.start_byte or enclosing(function, "anonymous_class"):
                 return None
             hollow.append(function)
         self._imports = imports or self._imports

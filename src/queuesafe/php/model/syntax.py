@@ -9,6 +9,7 @@ CLOSURES = ("anonymous_function", "arrow_function")
 PROPERTY_FETCHES = ("member_access_expression", "nullsafe_member_access_expression")
 METHOD_CALLS = ("member_call_expression", "nullsafe_member_call_expression")
 CALLS = (*METHOD_CALLS, "scoped_call_expression", "function_call_expression")
+LOOPS = ("for_statement", "foreach_statement", "while_statement", "do_statement")
 FUNCTIONS = ("method_declaration", "function_definition", *CLOSURES)
 
 
@@ -75,9 +76,25 @@ def returned(function: Node) -> list[Node]:
 
 
 def tokens(node: Node, content: bytes) -> list[bytes]:
-    """The text of a node without its layout and comments."""
+    """The text of a node without its layout and comments, and with single quotes wherever they would do."""
     if node.type == "comment":
         return []
-    if not node.child_count:
+    if node.type == "encapsed_string" and all(
+        piece.type == "string_content" for piece in node.named_children
+    ):
+        return [b"'%s'" % content[node.start_byte + 1 : node.end_byte - 1].replace(b"'", b"\\'")]
+    if not node.child_count or node.type == "string":
         return [content[node.start_byte : node.end_byte]]
     return [token for child in node.children for token in tokens(child, content)]
+
+
+def only_result(function: Node) -> Node | None:
+    """What a function returns, if it does nothing else."""
+    body = parts(function.child_by_field_name("body"))
+    is_return = len(body) == 1 and body[0].type == "return_statement"
+    return unwrap(parts(body[0])[0]) if is_return and parts(body[0]) else None
+
+
+def tests_of(arm: Node) -> list[Node]:
+    """What an arm of a `match`, or a `case`, compares with. Empty for `default`."""
+    return parts(arm.child_by_field_name("conditional_expressions")) or arm.children_by_field_name("value")

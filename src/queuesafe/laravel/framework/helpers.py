@@ -1,0 +1,77 @@
+"""What Laravel's `env()`, `config()` and a few more of its helpers come to."""
+
+import posixpath
+import re
+
+from tree_sitter import Node
+
+from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.operators import resting_on
+from queuesafe.php.model.source import decode, encode, short
+from queuesafe.php.model.syntax import arguments, part, parts
+from queuesafe.php.model.values import MIXED, NULL, Value, array_of, overridable
+
+_APP_FILES = ("config/queue.php", "config/horizon.php", "artisan")
+_READS_CONFIG = ("config", "config::get", "config::string", "config::array")
+
+
+def helper_value(evaluator: Constants, call: Node, context: Context) -> Value | None:
+    source, given = context.source, arguments(call)
+    if not given or call.child_by_field_name("object"):
+        return None
+    scope = short(source.word(call.child_by_field_name("scope")))
+    name = f"{scope}::{source.called(call)}" if scope else source.called(call)
+    if name not in ("env", "getenv", "value", "enum_value", "str::slug", *_READS_CONFIG):
+        return None
+    first, *rest = (evaluator.value(node, context) for node in given)
+    if name in ("value", "enum_value"):
+        return evaluator.backing(first) if name == "enum_value" else first
+    if first.fallback.kind != "string" or not first.fallback.exact:
+        return None
+    text = decode(first.fallback.text)
+    if name == "str::slug":
+        separator = rest[0].text if rest and rest[0].kind == "string" and rest[0].exact else b"-"
+        words = map(encode, re.findall(r"[^\W_]+", text.lower()))
+        return resting_on([first], Value("string", separator.join(words)))
+    if not first.exact:
+        return None
+    if name in _READS_CONFIG:
+        # A package may supply a key that the repository does not set, and code may set any at run time.
+        found = configured(evaluator, text) or next(iter(rest), None)
+        return found and overridable(found, frozenset())
+    return overridable(rest[0] if rest else NULL, frozenset([text]))
+
+
+def configured(evaluator: Constants, key: str) -> Value | None:
+    """As `config('queue.default')`. None if the repository does not set it."""
+    name, *keys = key.split(".")
+    found = config_file(evaluator.codebase, name)
+    if found is None:
+        return None
+    # While a file loads, its own keys are not set yet.
+    value: Value | None = evaluator.once((configured, name), *found, meanwhile=array_of([]))
+    for step in keys:
+        if value is None or value.entries is None:
+            return value if value and value.fallback.kind in ("unknown", "mixed") else None
+        value = dict(value.entries.items).get(
+            Value("string", encode(step)), MIXED if value.entries.is_open else None
+        )
+    return value
+
+
+def config_file(codebase: Codebase, name: str) -> tuple[Node, Context] | None:
+    """The expression that a config file returns. In one that cannot be read, its root, which has no value."""
+    file = codebase.file(posixpath.join(app_folder(codebase) or "", f"config/{name}.php"))
+    if file is None:
+        return None
+    result = [] if file.source.unreadable else parts(part(file.source.root, "return_statement"))
+    return (result or [file.source.root])[0], Context(file.source)
+
+
+def app_folder(codebase: Codebase) -> str | None:
+    """That of the Laravel app, or None if there are several to choose from."""
+    folders = {"", *(package.root for package in codebase.packages)}
+    paths = ((root, posixpath.join(root, name)) for root in folders for name in _APP_FILES)
+    roots = {root for root, path in paths if path in codebase.snapshot.blobs and not codebase.hides(path)}
+    return "" if "" in roots or not roots else roots.pop() if len(roots) == 1 else None

@@ -1,0 +1,285 @@
+"""The order in which a function's code runs: its branches, loops and jumps."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+from tree_sitter import Node
+
+from queuesafe.php.body.access import CONDITIONAL_CALLS
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import (
+    CALLS,
+    CLOSURES,
+    FUNCTIONS,
+    LOOPS,
+    arguments,
+    enclosing,
+    field,
+    operator,
+    part,
+    parts,
+    tests_of,
+    unwrap,
+)
+from queuesafe.php.model.values import MIXED, NULL, Value
+
+State = TypeVar("State")
+_JUMPS = ("return_statement", "break_statement", "continue_statement", "throw_expression", "exit_statement")
+_JUMP_WORDS = ("return", "throw", "break", "continue", "exit", "die", "abort")
+_AND, _OR = ("&&", "and"), ("||", "or")
+
+
+class Walk(Generic[State]):
+    """Carries a state along every path through a function. None is the state where no path gets.
+
+    A subclass says how states meet and what changes them. Given `marks`, which are the offsets that it
+    cares about, only the code around those and around jumps is visited.
+    """
+
+    def __init__(self, source: Source, function: Node, marks: Iterable[int] | None = None) -> None:
+        self.source, self.function = source, function
+        self._marks = None if marks is None else sorted([*marks, *source.offsets_of(_JUMP_WORDS, function)])
+        self._on_return: State | None = None
+        self._on_break: State | None = None
+
+    def meet(self, one: State, other: State) -> State:
+        """What holds where two paths join."""
+        raise NotImplementedError
+
+    def value(self, node: Node, state: State) -> Value:
+        """What is known of an expression, which may decide a branch."""
+        return MIXED
+
+    def undecided(self, condition: Node, state: State) -> tuple[State | None, State | None]:
+        """The states where a test that cannot be worked out holds, and where it fails."""
+        return state, state
+
+    def after(self, node: Node, state: State) -> State | None:
+        """The effect of a call or an assignment whose parts have been visited."""
+        return state
+
+    def run(self, state: State) -> State | None:
+        """The state in which the function returns."""
+        ended = self._in_order(self.function, state)
+        return self.join(ended, self._on_return)
+
+    def join(self, *states: State | None) -> State | None:
+        joined = None
+        for state in states:
+            joined = joined if state is None else state if joined is None else self.meet(joined, state)
+        return joined
+
+    def visit(self, node: Node | None, state: State | None) -> State | None:
+        if node is None or state is None:
+            return state
+        if self._marks is not None:
+            at = bisect_left(self._marks, node.start_byte)
+            if at == len(self._marks) or self._marks[at] >= node.end_byte:
+                return state
+        return self.enter(node, state)
+
+    def enter(self, node: Node, state: State) -> State | None:
+        after: State | None = _VISITORS.get(node.type, Walk._in_order)(self, node, state)
+        return after
+
+    def branches(self, condition: Node, state: State | None) -> tuple[State | None, State | None]:
+        """The states where a condition holds and where it does not."""
+        condition = unwrap(condition)
+        sign, left, right = operator(condition), field(condition, "left"), field(condition, "right")
+        if sign == "!" and condition.type == "unary_op_expression":
+            return self.branches(field(condition, "argument"), state)[::-1]
+        if sign in _AND:
+            holds, fails = self.branches(left, state)
+            holds, second_fails = self.branches(right, holds)
+            return holds, self.join(fails, second_fails)
+        if sign in _OR:
+            holds, fails = self.branches(left, state)
+            second_holds, fails = self.branches(right, fails)
+            return self.join(holds, second_holds), fails
+        if sign in ("===", "!==") and left.type in CALLS and right.type == "boolean":
+            holds, fails = self.branches(left, state)
+            return (
+                (holds, fails) if (self.source.word(right) == "true") == (sign == "===") else (fails, holds)
+            )
+        return self.test(condition, state)
+
+    def test(self, condition: Node, state: State | None) -> tuple[State | None, State | None]:
+        """As `branches`, for a condition that has no `!`, `&&` or `||` around it."""
+        if (state := self.visit(condition, state)) is None:
+            return None, None
+        truth = self.value(condition, state).truth
+        return (
+            self.undecided(condition, state) if truth is None else (state, None) if truth else (None, state)
+        )
+
+    def _in_order(self, node: Node, state: State | None) -> State | None:
+        name = self.source.called(node) if node.type in CALLS else ""
+        if name in CONDITIONAL_CALLS and arguments(node):
+            return self._conditional_call(node, name, state)
+        for child in node.named_children:
+            state = self.visit(child, state)
+        is_abort = name in ("abort", "die") and node.type == "function_call_expression"
+        return None if state is None or is_abort else self.after(node, state)
+
+    def _conditional_call(self, call: Node, name: str, state: State | None) -> State | None:
+        """`when($a, fn ...)` or `throw_if($a, ...)`. Only a closure waits for the condition."""
+        state = self.visit(call.child_by_field_name("object"), state)
+        condition, *others = arguments(call)
+        acts, passes = self.branches(condition, state)[:: 1 if CONDITIONAL_CALLS[name] else -1]
+        for given, entry in zip(others, (acts, *[passes] * len(others)), strict=False):
+            self.visit(given, entry if given.type in CLOSURES else state)
+        return passes if name.startswith(("throw", "abort")) else self.join(acts, passes)
+
+    def _assignment(self, node: Node, state: State) -> State | None:
+        with_value = self.visit(field(node, "right"), state)
+        # `$a ??= throw ...` goes on where $a is set.
+        written = self.visit(field(node, "left"), state if operator(node) == "??=" else with_value)
+        return None if written is None else self.after(node, written)
+
+    def _if(self, node: Node, state: State | None) -> State | None:
+        outcomes = []
+        for clause in (node, *node.children_by_field_name("alternative")):
+            condition = clause.child_by_field_name("condition")
+            holds, state = self.branches(condition, state) if condition else (state, None)
+            outcomes.append(self.visit(clause.child_by_field_name("body"), holds))
+        return self.join(*outcomes, state)
+
+    def _ternary(self, node: Node, state: State) -> State | None:
+        holds, fails = self.branches(field(node, "condition"), state)
+        body = node.child_by_field_name("body")
+        return self.join(self.visit(body, holds), self.visit(field(node, "alternative"), fails))
+
+    def _binary(self, node: Node, state: State | None) -> State | None:
+        if operator(node) in (*_AND, *_OR):
+            return self.join(*self.branches(node, state))
+        if operator(node) != "??":
+            return self._in_order(node, state)
+        if (state := self.visit(field(node, "left"), state)) is None:
+            return None
+        left = self.value(field(node, "left"), state)
+        if left.kind not in ("null", "unknown", "mixed"):
+            return state
+        return self.join(self.visit(field(node, "right"), state), None if left == NULL else state)
+
+    def _choice(self, node: Node, state: State | None) -> State | None:
+        """A `switch` or a `match`."""
+        subject, is_switch = unwrap(field(node, "condition")), node.type == "switch_statement"
+        state = self.visit(subject, state)
+        arms = parts(node.child_by_field_name("body"))
+        entries: dict[Node, State | None] = {}
+        for arm in arms:
+            for test in tests_of(arm):
+                holds, state = self._case(subject, test, state)
+                entries[arm] = self.join(entries.get(arm), holds)
+        outer, self._on_break = self._on_break, None
+        outcomes: list[State | None] = [None]
+        for arm in arms:
+            inside = self.join(entries.get(arm, state), outcomes[-1] if is_switch else None)
+            for statement in parts(arm)[arm in entries :]:
+                inside = self.visit(statement, inside)
+            outcomes.append(inside)
+        if is_switch:
+            outcomes = [outcomes[-1], self._on_break, state if len(entries) == len(arms) else None]
+        self._on_break = outer
+        return self.join(*outcomes)
+
+    def _case(self, subject: Node, test: Node, state: State | None) -> tuple[State | None, State | None]:
+        if self.source.word(subject) == "true":
+            return self.branches(test, state)
+        if (state := self.visit(test, state)) is None:
+            return None, None
+        if (given := self.value(subject, state)).exact and (wanted := self.value(test, state)).exact:
+            return (state, None) if given == wanted else (None, state)
+        return self.undecided(subject.parent or subject, state)
+
+    def _loop(self, node: Node, state: State | None) -> State | None:
+        """The body may never run, so nothing that it does is certain afterwards."""
+        body, outer, self._on_break = node.child_by_field_name("body"), self._on_break, None
+        first, *rest = parts(node) or [node]
+        inside = skipped = state if first == body else self.visit(first, state)
+        is_foreach = node.type == "foreach_statement"
+        if is_foreach and inside is not None and self.value(first, inside) == Value("array", ()):
+            inside = None
+        for child in [first, *rest] if first == body else rest:
+            inside = self.visit(child, inside)
+            skipped = skipped if is_foreach or child == body or first == body else inside
+        broken, self._on_break = self._on_break, outer
+        return self.join(skipped, inside, broken)
+
+    def _try(self, node: Node, state: State) -> State | None:
+        tried = self.visit(field(node, "body"), state)
+        # What is thrown may come from anywhere in the block.
+        midway = self.join(state, tried)
+        caught = [self.visit(clause, midway) for clause in parts(node) if clause.type == "catch_clause"]
+        self.visit(part(node, "finally_clause"), midway)
+        return self.visit(part(node, "finally_clause"), self.join(tried, *caught))
+
+    def _closure(self, node: Node, state: State) -> State | None:
+        """It may run at once, later or never."""
+        outer = self._on_return, self._on_break
+        called = self.visit(node.child_by_field_name("body"), state)
+        self._on_return, self._on_break = outer
+        return self.join(state, called)
+
+    def _jump(self, node: Node, state: State) -> State | None:
+        left = self._in_order(node, state)
+        if node.type == "return_statement":
+            self._on_return = self.join(self._on_return, left)
+        elif node.type in ("break_statement", "continue_statement"):
+            self._on_break = self.join(self._on_break, left)
+        return None
+
+
+_VISITORS: dict[str, Callable[[Walk[Any], Node, Any], Any]] = {
+    "assignment_expression": Walk._assignment,
+    "augmented_assignment_expression": Walk._assignment,
+    "binary_expression": Walk._binary,
+    "try_statement": Walk._try,
+    "if_statement": Walk._if,
+    "conditional_expression": Walk._ternary,
+    **dict.fromkeys(("switch_statement", "match_expression"), Walk._choice),
+    **dict.fromkeys(LOOPS, Walk._loop),
+    **dict.fromkeys(CLOSURES, Walk._closure),
+    **dict.fromkeys(_JUMPS, Walk._jump),
+}
+
+
+_Seen = frozenset[frozenset[Node]]
+_AT_START: _Seen = frozenset([frozenset()])
+
+
+class _Paths(Walk[_Seen]):
+    """For each kind of path, which of some nodes it has run."""
+
+    def __init__(self, source: Source, function: Node, watched: set[Node]) -> None:
+        super().__init__(source, function, [node.start_byte for node in watched])
+        self._watched = watched
+
+    def meet(self, one: _Seen, other: _Seen) -> _Seen:
+        return one | other
+
+    def enter(self, node: Node, state: _Seen) -> _Seen | None:
+        return super().enter(node, self._noting(node, state))
+
+    def branches(self, condition: Node, state: _Seen | None) -> tuple[_Seen | None, _Seen | None]:
+        return super().branches(condition, state and self._noting(unwrap(condition), state))
+
+    def _noting(self, node: Node, state: _Seen) -> _Seen:
+        return frozenset(path | {node} for path in state) if node in self._watched else state
+
+
+def always_runs(node: Node, source: Source, given: Node | None = None) -> bool:
+    """Whether its function runs a node on every path that ends without an exception.
+
+    With `given`, only the paths that run that other node count, be it before or after.
+    """
+    function = enclosing(given or node, *FUNCTIONS) or source.root
+    paths = _Paths(source, function, {node, given or node}).run(_AT_START) or ()
+    counted = [path for path in paths if given is None or given in path]
+    return bool(counted) and all(node in path for path in counted)
+
+
+def leaves(statement: Node, source: Source) -> bool:
+    """Whether the code after a statement or a block is never reached from it."""
+    return _Paths(source, statement, set()).visit(statement, _AT_START) is None

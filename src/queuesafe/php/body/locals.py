@@ -1,0 +1,164 @@
+"""What a local variable may hold: where it is mentioned, and which writes can reach a mention."""
+
+from typing import NamedTuple, cast
+
+from tree_sitter import Node
+
+from queuesafe.php.body.access import WRITES, Access, classify, may_change
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import (
+    CLOSURES,
+    FUNCTIONS,
+    LOOPS,
+    ancestors,
+    arguments,
+    contains,
+    enclosing,
+    field,
+    part,
+    parts,
+)
+
+
+class Local(NamedTuple):
+    """One variable. A closure that captures it shares it, and one that does not has another of that name."""
+
+    # The function that it belongs to, or the file's root.
+    function: Node
+    # Its declaration among that function's parameters.
+    parameter: Node | None
+    # In source order, without that declaration.
+    mentions: list[Node]
+    # What may change it in ways that cannot be followed, as `unset()` does, is an `update` with no value.
+    writes: list[Access]
+
+
+def local(variable: Node, source: Source) -> Local:
+    return local_named(source.text(variable), variable, source)
+
+
+def local_named(name: str, place: Node, source: Source) -> Local:
+    """The `$name` that code at some place means."""
+    function, parameter = _owner(name, place, source)
+    if (function, name) not in source.remembered:
+        mentions = [
+            node
+            for node in source.variables(name, function)
+            if not (parameter and contains(parameter, node)) and _owner(name, node, source)[0] == function
+        ]
+        writes = [write for node in mentions for write in _writes_at(node, source)]
+        source.remembered[function, name] = Local(function, parameter, mentions, writes)
+    return cast("Local", source.remembered[function, name])
+
+
+def reaching_writes(variable: Local, place: Node) -> tuple[Access | None, list[Access]]:
+    """The last assignment that surely runs before a place, and the other writes that may follow that one."""
+    earlier = [write for write in variable.writes if _ends(write) <= place.start_byte]
+    last = next((w for w in reversed(earlier) if w.kind == "assign" and surely_precedes(w, place)), None)
+    # A loop comes round again, and a closure may be called at any time.
+    repeated = [
+        around
+        for around in ancestors(place)
+        if around.type in (*LOOPS, *CLOSURES) and not (last and contains(around, last.node))
+    ]
+    is_shared = any(map(_captures_by_reference, repeated))
+    loops = [around for around in repeated if around.type in LOOPS]
+    later = (
+        write
+        for write in variable.writes
+        if write not in earlier and (is_shared or any(contains(loop, write.node) for loop in loops))
+    )
+    return last, [*earlier[earlier.index(last) + 1 if last else 0 :], *later]
+
+
+def surely_precedes(write: Access, place: Node) -> bool:
+    """Whether a write is a statement of its own, in a block that the place comes later in."""
+    statement = enclosing(write.node, "expression_statement", "foreach_statement")
+    if statement is None or statement.type == "foreach_statement":
+        return bool(statement and contains(field(statement, "body"), place) and not write.other)
+    is_whole = _changing_expression(write).parent == statement
+    block = statement.parent
+    is_block = block is not None and block.type in (
+        "compound_statement",
+        "colon_block",
+        "program",
+        "case_statement",
+    )
+    return is_whole and is_block and statement.end_byte <= place.start_byte and contains(block, place)
+
+
+def only_assignment(variable: Node, source: Source) -> Node | None:
+    """The expression that a variable stands for at this mention, if there can be no other."""
+    found = local(variable, source)
+    last, others = reaching_writes(found, variable)
+    writes = [last, *others] if last else others
+    is_only = len(writes) == 1 and writes[0].kind == "assign" and (last or not found.parameter)
+    return writes[0].other if is_only else None
+
+
+def is_passed_value(variable: Node, source: Source) -> bool:
+    """Whether a mention of a parameter surely still holds what the caller passed."""
+    found = local(variable, source)
+    return found.parameter is not None and reaching_writes(found, variable) == (None, [])
+
+
+def mentions_after(target: Node, source: Source) -> list[Node]:
+    """The mentions that may see what a parameter, or the target of an assignment, is given."""
+    found = local(target, source)
+    is_parameter = contains(found.parameter, target)
+
+    def may_see(mention: Node) -> bool:
+        last, others = reaching_writes(found, mention)
+        return last is None if is_parameter else any(w and w.node == target for w in (last, *others))
+
+    overwritten = {write.node for write in found.writes if write.kind == "assign"}
+    return [node for node in found.mentions if node != target and node not in overwritten and may_see(node)]
+
+
+def _owner(name: str, place: Node, source: Source) -> tuple[Node, Node | None]:
+    for function in (around for around in ancestors(place) if around.type in FUNCTIONS):
+        for parameter in parts(function.child_by_field_name("parameters")):
+            if source.text(field(parameter, "name")).lstrip("& ") == name:
+                return function, parameter
+        captured = (
+            source.text(n).lstrip("& ") for n in parts(part(function, "anonymous_function_use_clause"))
+        )
+        is_shared = name == "$this" or function.type == "arrow_function" or name in captured
+        if function.type not in CLOSURES or not is_shared:
+            return function, None
+    return source.root, None
+
+
+def _writes_at(mention: Node, source: Source) -> list[Access]:
+    access = classify(mention, source)
+    if access.kind in WRITES:
+        return [access]
+    if enclosing(mention, "anonymous_function_use_clause") or not may_change(mention, source):
+        return []
+    call = call_taking(mention)
+    if call and source.called(call) == "array_push":
+        return [Access("append", mention, item) for item in arguments(call)[1:]]
+    return [Access("update", mention)]
+
+
+def _changing_expression(write: Access) -> Node:
+    """The assignment or the call."""
+    node = write.node
+    while node.parent and node.parent.type in (
+        "subscript_expression",
+        "argument",
+        "arguments",
+        "list_literal",
+    ):
+        node = node.parent
+    return node.parent or node
+
+
+def _ends(write: Access) -> int:
+    """`$a = f($a)` reads the variable before it writes it."""
+    return (write.other or write.node).end_byte
+
+
+def _captures_by_reference(closure: Node) -> bool:
+    return any(node.type == "by_ref" for node in parts(part(closure, "anonymous_function_use_clause")))
