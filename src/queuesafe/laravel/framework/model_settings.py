@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.php.body.calls import argument
 from queuesafe.php.body.constants import Context
-from queuesafe.php.model.attributes import argument, attribute
+from queuesafe.php.model.attributes import attribute
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import returned
 

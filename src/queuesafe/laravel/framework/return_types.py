@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.php.body.constants import Context
+from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.inference import Inference, inside
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
@@ -27,6 +28,7 @@ _ONE_MODEL = (
     *("find", "findorfail", "first", "firstorfail", "firstwhere", "sole"),
     *("create", "make", "firstorcreate", "updateorcreate"),
 )
+CONTAINER_CALLS = ("app", "resolve", "make", "makewith")
 _RETURNS = {
     **dict.fromkeys(
         ("trim", "strtolower", "strtoupper", "sprintf", "implode", "md5", "strval", "uniqid"), "string"
@@ -44,6 +46,8 @@ _NOT_SETTERS = r"to\w+|(?:get|is|has|should|via|broadcast)\w*|all|render|batch|a
 
 def helper_result(inference: Inference, call: Node, context: Context) -> Values | None:
     name = context.source.called(call)
+    if service := _from_container(name, call, inference, context):
+        return frozenset([Value("object", service)])
     if call.type == "function_call_expression":
         return _function_result(name, arguments(call), inference, context)
     if call.type in PROPERTY_FETCHES:
@@ -68,6 +72,19 @@ def helper_result(inference: Inference, call: Node, context: Context) -> Values 
         return None
     one = [Value("object", model.name)]
     return frozenset(one) if name in _ONE_MODEL else inside(one) | {Value("object", names.MODEL_COLLECTION)}
+
+
+def _from_container(name: str, call: Node, inference: Inference, context: Context) -> str | None:
+    """The class of `app(X::class)`, `App::make(X::class)` and their like."""
+    if name not in CONTAINER_CALLS or call.type in PROPERTY_FETCHES or not arguments(call):
+        return None
+    is_function = call.type == "function_call_expression"
+    if (name in ("app", "resolve")) != is_function or not (
+        is_function or "app" in receiver_text(call, context.source)
+    ):
+        return None
+    service = (inference.constants.text(arguments(call)[0], context) or "").lstrip("\\")
+    return service if "\\" in service else None
 
 
 def _fetched(name: str, receivers: Values, inference: Inference) -> Values | None:
@@ -110,9 +127,6 @@ def _function_result(name: str, given: list[Node], inference: Inference, context
         return frozenset(item for item in items if item.kind == "inner") | {
             Value("instance", names.COLLECTION)
         }
-    if name in ("app", "resolve") and given and given[0].type == "class_constant_access_expression":
-        service = inference.constants.text(given[0], context)
-        return frozenset([Value("object", service)]) if service else None
     return None
 
 

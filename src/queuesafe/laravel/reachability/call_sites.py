@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe import limits
 from queuesafe.laravel.framework.queue_calls import BUILDERS, Sink, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.destinations import Destination, destinations
-from queuesafe.php.body.references import Reference, context_at, references
+from queuesafe.php.body.following import Follower, Origin, Reached
+from queuesafe.php.body.references import Reference, references
 from queuesafe.php.model.declarations import Parameter
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
@@ -19,15 +21,12 @@ from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, field, part, parts
 from queuesafe.php.model.values import MIXED, Value, Values
 
-# How many calls deep an object is followed into the project's own helpers.
-_HELPER_DEPTH = 3
-
 
 class Site(NamedTuple):
     reference: Reference
     # What becomes of the object there.
     sinks: dict[Sink, Node]
-    # Whether it also goes to code that was not followed.
+    # Whether it also leaves the function in another way.
     escapes: bool = False
 
 
@@ -51,25 +50,38 @@ def sites_in(revision: Revision, shape: Shape, file: File) -> Iterator[Site]:
     return (site_at(revision, shape, reference) for reference in found)
 
 
-def site_at(revision: Revision, shape: Shape, reference: Reference, depth: int = _HELPER_DEPTH) -> Site:
+def site_at(revision: Revision, shape: Shape, reference: Reference, depth: int = limits.HELPER_DEPTH) -> Site:
     source, node = reference.file.source, reference.node
-    reached = [*followed(shape, node, source)]
     name = source.called(node) if reference.kind == "call" else ""
-    if name:
-        # `X::dispatch()` does with X what `dispatch(new X)` does, and gives no X back.
-        is_consumed = name in BUILDERS or sink(Destination(node, node), source)
-        reached = [Destination(node, node), *(d for d in reached if d.argument is None or not is_consumed)]
-    sinks: dict[Sink, Node] = {"dispatch": node} if name in BUILDERS else {}
+    # `X::dispatch()` does with X what `dispatch(new X)` does, and gives no X back.
+    own = ("dispatch" if name in BUILDERS else sink(Destination(node, node), source)) if name else None
+    sinks: dict[Sink, Node] = {_unless_after_response(own, node, source): node} if own else {}
     escapes = False
-    for destination in reached:
-        if what := sink(destination, source):
-            sinks.setdefault(what, destination.node)
-        elif destination.argument and destination.argument != destination.node and reference.kind != "name":
+    start = Origin(node, reference.context)
+    for reached in handed_to(revision, start, shape, 0 if own or reference.kind == "name" else depth):
+        destination, inside = reached.destination, reached.context.source
+        if own and destination.argument:
+            continue
+        if what := sink(destination, inside):
+            sinks.setdefault(_unless_after_response(what, destination.node, inside), destination.node)
+        elif destination.argument and reference.kind != "name":
             escapes = True
-            sinks = _in_helpers(revision, shape, destination, reference.file, depth) | sinks
-    if "dispatch" in sinks and is_after_response(sinks["dispatch"], source):
-        sinks["now"] = sinks.pop("dispatch")
     return Site(reference, sinks, escapes)
+
+
+def handed_to(
+    revision: Revision, start: Origin, shape: Shape | None = None, depth: int = limits.HELPER_DEPTH
+) -> Iterator[Reached]:
+    """Where an object goes through the project's helpers, up to the calls that queue it or run it at once."""
+    is_fluent = partial(returns_itself, shape) if shape else bool
+    follower = Follower(
+        revision.declared, shape, is_fluent, lambda to, context: bool(sink(to, context.source))
+    )
+    return follower.follow([start], deepest=depth)
+
+
+def _unless_after_response(what: Sink, call: Node, source: Source) -> Sink:
+    return "now" if what == "dispatch" and is_after_response(call, source) else what
 
 
 def followed(shape: Shape, value: Node, source: Source) -> Iterator[Destination]:
@@ -82,25 +94,6 @@ def is_after_response(dispatch: Node, source: Source) -> bool:
     return any(
         source.called(call) == "afterresponse" and not parts(part(call, "arguments")) for call in later
     )
-
-
-def _in_helpers(
-    revision: Revision, shape: Shape, reached: Destination, file: File, depth: int
-) -> dict[Sink, Node]:
-    """What the project's own methods do with an argument, as a mail service that queues what it is given."""
-    found: dict[Sink, Node] = {}
-    call = reached.node
-    callees = revision.declared.callees(call, context_at(file, call)) if depth and call.type in CALLS else []
-    for callee in (callee for callee in callees if revision.codebase.owns(callee.owner)):
-        source, bound = callee.source, bound_arguments(call, file.source, callee.parameters)
-        names = [f"${parameter.name}" for parameter, given in bound if given == reached.argument]
-        variables = (use for name in names for use in source.variables(name, callee.node))
-        for onward in (d for use in variables for d in followed(shape, use, source)):
-            if what := sink(onward, source):
-                found.setdefault(what, onward.node)
-            elif onward.argument:
-                found = _in_helpers(revision, shape, onward, File(source, [callee.owner]), depth - 1) | found
-    return found
 
 
 def may_hold(revision: Revision, values: Values, shape: Shape) -> bool:

@@ -58,6 +58,6 @@ def _may_queue(revision: Revision, shape: Shape, site: Site, is_listener: bool) 
     if reference.kind == "call" and "now" not in site.sinks:
         name = source.called(reference.node)
         method = shape.methods.get(name)
-        # What a static method of its own builds is a use of its own.
-        return is_queued or name in BUILDERS or method is None or method.source.is_stub
+        # What a static method in the class's own file builds is a use of its own.
+        return is_queued or name in BUILDERS or method is None or method.owner != shape.declared
     return is_queued or site.escapes

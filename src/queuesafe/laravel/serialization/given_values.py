@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
+from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.property_values import assigned
@@ -15,8 +16,6 @@ from queuesafe.php.body.references import context_at
 from queuesafe.php.model.declarations import Method, Parameter, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, enclosing, field, part, parts
-
-_CONTAINER_CALLS = ("app", "resolve", "make", "makewith")
 
 
 class Given(NamedTuple):
@@ -69,7 +68,7 @@ def _by_builders(revision: Revision, shape: Shape, parameter: Parameter) -> Iter
         yield _argument(call.node, call.context, constructor, parameter)
     for name in (reference for reference in found if reference.kind == "name"):
         around = enclosing(name.node, *CALLS)
-        if around and name.file.source.called(around) in _CONTAINER_CALLS:
+        if around and name.file.source.called(around) in CONTAINER_CALLS:
             yield Given(None, name.context)
     if not calls:
         yield Given(None, Context(constructor.source, constructor.host))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.locals import compacting, local, mentions_after
 from queuesafe.php.model.source import Source, fold, short
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -12,6 +14,7 @@ from queuesafe.php.model.syntax import (
     FUNCTIONS,
     METHOD_CALLS,
     PROPERTY_FETCHES,
+    arguments,
     contains,
     descendants,
     enclosing,
@@ -38,6 +41,8 @@ _WRAPPERS = (
     "merge",
     "concat",
 )
+# Calls that hand what they are given, or each item of it, to a closure.
+_CALLING_BACK = ("tap", "with", "array_map", "array_filter", "array_walk")
 _ADDERS = ("push", "add", "put", "prepend")
 # What a collection gives that holds none of its items.
 _SUMMARIES = (
@@ -53,12 +58,23 @@ _SUMMARIES = (
     "contains",
     "has",
 )
+# These look at a value, or name a type, and keep nothing.
+_ENDS = (
+    *("expression_statement", "if_statement", "else_if_clause", "switch_statement", "unset_statement"),
+    *("while_statement", "do_statement", "for_statement", "match_condition_list", "case_statement"),
+    *("unary_op_expression", "conditional_expression", "class_constant_access_expression"),
+    *("anonymous_function_use_clause", "by_ref", "type_list", "subscript_expression", *FUNCTIONS),
+)
+_PARAMETERS = ("simple_parameter", "variadic_parameter", "property_promotion_parameter")
+# The nodes that a value goes on to, each with whether it is inside an array or a collection there.
+_Onward = list[tuple[Node, bool]]
 
 
 class Destination(NamedTuple):
     """A call, `new` or closure that a value reaches: as an argument, or else as receiver or capture.
 
-    A `return`, or an assignment to a property, takes it as an argument too: it leaves the file that way.
+    Whatever else may keep it or look inside takes it as an argument too, such as a `return`, a cast or an
+    assignment to a property.
     """
 
     node: Node
@@ -71,63 +87,121 @@ def destinations(
     start: Node, source: Source, is_fluent: Callable[[str], bool] = bool
 ) -> Iterator[Destination]:
     """Follows a value through arrays, local variables, its class's own methods, and calls that return it."""
-    waiting, seen = [(start, False)], {start}
-    for node, wrapped in waiting:
-        parent = node.parent
-        if parent is None:
-            continue
-        following: list[Node | None] = []
-        wraps = wrapped
-        if parent.type in _CONTAINERS:
-            following, wraps = [parent], True
-        elif _carries(parent, node, start):
-            following = [parent]
-        elif parent.type == "argument" and parent.parent and (call := parent.parent.parent):
-            yield Destination(call, parent, wrapped)
-            name = source.called(call) if call.type in CALLS else ""
-            if name == "tap" or (name in _WRAPPERS and (name != "with" or call.type not in METHOD_CALLS)):
-                following, wraps = [call], wrapped or name not in ("tap", "with")
-            elif call.type in METHOD_CALLS and name in _ADDERS:
-                following, wraps = [call, *_uses(field(call, "object"), source)], True
-        elif parent.type in METHOD_CALLS and field(parent, "object") == node:
-            yield Destination(parent, None, wrapped)
-            name = source.called(parent)
-            following = [parent] if (name not in _SUMMARIES if wrapped else is_fluent(name)) else []
-        elif parent.type in ("assignment_expression", "augmented_assignment_expression"):
-            target = field(parent, "left")
-            if target != node:
-                following, wraps = (
-                    [parent, *_uses(target, source)],
-                    wrapped or target.type == "subscript_expression",
-                )
-                if len(following) == 1 and target.type != "variable_name":
-                    yield Destination(parent, node, wrapped)
-        elif parent.type == "foreach_statement" and wrapped and parts(parent)[0] == node:
-            item = parts(parent)[1]
-            following, wraps = [*_uses(parts(item)[-1] if item.type == "pair" else item, source)], False
-        elif parent.type in ("simple_parameter", "variadic_parameter") and field(parent, "type") == node:
-            following, wraps = [*_uses(field(parent, "name"), source)], parent.type == "variadic_parameter"
-        elif parent.type in ("property_promotion_parameter", "property_declaration"):
-            following = [*_property_uses(parent, source)] if field(parent, "type") == node else []
-        elif parent.type in ("return_statement", "yield_expression"):
-            yield Destination(parent, node, wrapped)
-            if function := enclosing(parent, *FUNCTIONS):
-                following, wraps = [*_results(function, source)], wrapped or function.type in CLOSURES
-        if (
-            node.type == "variable_name"
-            and (closure := enclosing(node, *CLOSURES))
-            and not contains(closure, start)
-        ):
-            yield Destination(closure, None, wrapped)
-        fresh = [successor for successor in following if successor and successor not in seen]
-        seen.update(fresh)
-        waiting += [(successor, wraps) for successor in fresh]
+    return (found for found in uses(start, source, is_fluent) if not is_fetch(found))
 
 
-def _carries(parent: Node, node: Node, start: Node) -> bool:
+def uses(
+    start: Node, source: Source, is_fluent: Callable[[str], bool] = bool, wrapped: bool = False
+) -> Iterator[Destination]:
+    """The same, and also each `->property` and `[key]` that is fetched from the value."""
+    waiting, seen = [(start, wrapped)], {start}
+    for node, is_wrapped in waiting:
+        reached, onward = _step(node, is_wrapped, source, is_fluent) if node.parent else (None, [])
+        if reached:
+            yield reached
+        closure = enclosing(node, *CLOSURES) if node.type == "variable_name" else None
+        if closure and not contains(closure, start) and local(node, source).function != closure:
+            yield Destination(closure, None, is_wrapped)
+        waiting += (each for each in onward if each[0] not in seen)
+        seen.update(successor for successor, _ in onward)
+
+
+def is_fetch(destination: Destination) -> bool:
+    return destination.argument is None and destination.node.type in (
+        *PROPERTY_FETCHES,
+        "subscript_expression",
+    )
+
+
+def is_carried_by(call: Node, source: Source) -> bool:
+    """Whether a call only hands on what it is given, so that all its effect has been followed."""
+    name = source.called(call) if call.type in CALLS else ""
+    if call.type in METHOD_CALLS:
+        is_local = (
+            field(call, "object").type == "variable_name" and source.text(field(call, "object")) != "$this"
+        )
+        return (name in _WRAPPERS and name != "with") or (name in _ADDERS and is_local)
+    return name in (*_WRAPPERS, *_CALLING_BACK)
+
+
+def _step(
+    node: Node, wrapped: bool, source: Source, is_fluent: Callable[[str], bool]
+) -> tuple[Destination | None, _Onward]:
+    """What the expression around a value does with it."""
+    parent = node.parent or node
+    kind, is_first = parent.type, parts(parent)[:1] == [node]
+    if kind in _CONTAINERS:
+        return None, [(parent, True)]
+    if _carries(parent, node):
+        return None, [(parent, wrapped)]
+    if call := call_taking(node):
+        return Destination(call, parent, wrapped), _through_call(call, wrapped, source)
+    if kind in METHOD_CALLS and is_first:
+        name = source.called(parent)
+        goes_on = name not in _SUMMARIES if wrapped else is_fluent(name)
+        items = _callback_parameters(parent) if wrapped else []
+        return Destination(parent, None, wrapped), [(parent, wrapped)] * goes_on + items
+    if kind in (*PROPERTY_FETCHES, "subscript_expression") and is_first:
+        return (None, [(parent, False)]) if wrapped else (Destination(parent), [])
+    if kind.endswith("assignment_expression"):
+        return (None, []) if is_first else _through_assignment(parent, node, wrapped, source)
+    if kind == "foreach_statement" and wrapped and is_first:
+        item = parts(parent)[1]
+        return None, _mentions(parts(item)[-1] if item.type == "pair" else item, False, source)
+    if kind in (*_PARAMETERS, "property_declaration"):
+        as_variable = _mentions(field(parent, "name"), wrapped or kind == "variadic_parameter", source)
+        is_property = kind.startswith("property")
+        return None, as_variable + [
+            (use, wrapped) for use in (_property_uses(parent, source) if is_property else ())
+        ]
+    if kind in ("return_statement", "yield_expression"):
+        function = enclosing(parent, *FUNCTIONS)
+        calls = _results(function, source) if function else ()
+        is_wrapped = wrapped or kind == "yield_expression"
+        return Destination(parent, node, wrapped), [(c, is_wrapped or c.type in CLOSURES) for c in calls]
+    is_end = kind in _ENDS or (kind == "binary_expression" and operator(parent) != ".")
+    return None if is_end else Destination(parent, node, wrapped), []
+
+
+def _through_call(call: Node, wrapped: bool, source: Source) -> _Onward:
+    name, is_method = source.called(call) if call.type in CALLS else "", call.type in METHOD_CALLS
+    if is_method and name in _ADDERS:
+        return [(call, True), *_mentions(field(call, "object"), True, source)]
+    onward = _callback_parameters(call) if name in _CALLING_BACK and not is_method else []
+    if name == "tap" or (name in _WRAPPERS and not (name == "with" and is_method)):
+        onward.append((call, wrapped or name not in ("tap", "with")))
+    return onward
+
+
+def _through_assignment(
+    assignment: Node, value: Node, wrapped: bool, source: Source
+) -> tuple[Destination | None, _Onward]:
+    target = whole = field(assignment, "left")
+    while whole.type == "subscript_expression":
+        whole = parts(whole)[0]
+    onward = [(assignment, wrapped), *_mentions(whole, wrapped or whole != target, source)]
+    return None if whole.type == "variable_name" else Destination(assignment, value, wrapped), onward
+
+
+def _callback_parameters(call: Node) -> _Onward:
+    closures = (given for given in arguments(call) if given.type in CLOSURES)
+    return [(field(first, "name"), False) for c in closures for first in parts(field(c, "parameters"))[:1]]
+
+
+def _mentions(target: Node, wrapped: bool, source: Source) -> _Onward:
+    """Of a variable that is given the value. `compact()` mentions it by its name."""
+    if target.type != "variable_name":
+        return []
+    named = compacting(target, source)
+    return [*((node, wrapped) for node in mentions_after(target, source)), *((call, True) for call in named)]
+
+
+def _carries(parent: Node, node: Node) -> bool:
     """Whether an expression may come to the same as one of its parts."""
     if parent.type == "binary_expression":
-        return operator(parent) in ("??", "+") or (operator(parent) == "." and node == start)
+        # `Report::class.'@handle'` still names the class.
+        is_name = node.type in ("class_constant_access_expression", "string")
+        return operator(parent) in ("??", "+") or (operator(parent) == "." and is_name)
     if parent.type == "conditional_expression":
         return field(parent, "condition") != node or not parent.child_by_field_name("body")
     return parent.type in _CARRIERS
@@ -152,7 +226,7 @@ def receiver_text(call: Node, source: Source) -> str:
     return " ".join(reversed(names))
 
 
-def _results(function: Node, source: Source) -> Iterator[Node | None]:
+def _results(function: Node, source: Source) -> Iterator[Node]:
     """Where a function's result appears: in a closure's place, or at a method's calls in this file."""
     if function.type in CLOSURES:
         yield function
@@ -162,16 +236,9 @@ def _results(function: Node, source: Source) -> Iterator[Node | None]:
         yield from (call for call in calls if source.word(call.named_child(0)) in ("$this", "self", "static"))
 
 
-def _property_uses(declaration: Node, source: Source) -> Iterator[Node | None]:
+def _property_uses(declaration: Node, source: Source) -> Iterator[Node]:
     name = source.text(next(descendants(declaration, "variable_name"), declaration))[1:]
     fetches = (node.parent for node in source.nodes_named(name, enclosing(declaration, "declaration_list")))
     return (
         f for f in fetches if f and f.type in PROPERTY_FETCHES and source.raw(field(f, "object")) == b"$this"
     )
-
-
-def _uses(target: Node, source: Source) -> Iterator[Node]:
-    variable = parts(target)[0] if target.type == "subscript_expression" else target
-    if variable.type == "variable_name":
-        function = enclosing(variable, *FUNCTIONS) or source.root
-        yield from (use for use in source.variables(source.text(variable), function) if use != variable)

@@ -107,10 +107,10 @@ class Inference:
     def variable(self, name: str, place: Node, context: Context) -> Values:
         """All that a `$variable` may have been given by the time that the code gets to a place."""
         if name == "$this" and context.host:
-            return frozenset([Value("object", context.host.name)])
+            return frozenset([Value("object", (context.runtime or context.host).name)])
         variable = local_named(name, place, context.source)
         last, others = reaching_writes(variable, place)
-        key = variable.function, name, last, *others
+        key = variable.function, name, context.runtime, last, *others
         if key not in self._variables:
             self._variables[key] = frozenset()  # Ends `$a = $a` in a loop.
             parameters = read_parameters(variable.function, context.source, context.host) if not last else ()
@@ -134,22 +134,22 @@ class Inference:
     def callees(self, call: Node, context: Context) -> list[Method]:
         name = context.source.called(call)
         return [
-            shape.methods[name] for shape in self._receivers(call, context) if shape and name in shape.methods
+            shape.methods[name] for shape in self.receivers(call, context) if shape and name in shape.methods
         ]
 
-    def _receivers(self, node: Node, context: Context) -> list[Shape | None]:
-        if node.type == "scoped_call_expression":
-            return [self.codebase.shape(context.class_named(field(node, "scope")))]
+    def receivers(self, node: Node, context: Context) -> list[Shape | None]:
+        """The classes on which a call, a fetch or a `new` may run. None stands for one that is not known."""
+        if node.type in ("scoped_call_expression", "object_creation_expression"):
+            return [self.codebase.shape(context.class_named((parts(node) or [node])[0]))]
         is_member = node.type in (*METHOD_CALLS, *PROPERTY_FETCHES)
         values = self.values(field(node, "object"), context) if is_member else ()
-        return [
-            self.codebase.shape(v.class_name) if v.class_name else None for v in values if v.kind != "inner"
-        ]
+        objects = (value for value in values if value.kind not in ("inner", "null"))
+        return [self.codebase.shape(value.class_name) if value.class_name else None for value in objects]
 
     def _member(self, node: Node, context: Context) -> Values:
         """The declared type of a property, or of what a method returns."""
         found: set[Value] = {NULL} if node.type.startswith("nullsafe") else set()
-        for shape in self._receivers(node, context):
+        for shape in self.receivers(node, context):
             found |= self._declared_member(node, context, shape) if shape else _ANYTHING
         return frozenset(found)
 

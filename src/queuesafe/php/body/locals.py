@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from queuesafe.php.body.access import WRITES, Access, classify, may_change
 from queuesafe.php.body.calls import call_taking
+from queuesafe.php.model.literals import literal
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CLOSURES,
@@ -19,6 +20,7 @@ from queuesafe.php.model.syntax import (
     part,
     parts,
 )
+from queuesafe.php.model.values import Value
 
 
 class Local(NamedTuple):
@@ -104,16 +106,23 @@ def is_passed_value(variable: Node, source: Source) -> bool:
 
 
 def mentions_after(target: Node, source: Source) -> list[Node]:
-    """The mentions that may see what a parameter, or the target of an assignment, is given."""
+    """The mentions that may see what a variable is given here, or as a parameter."""
     found = local(target, source)
-    is_parameter = contains(found.parameter, target)
+    overwritten = {write.node for write in found.writes if write.kind == "assign"}
 
     def may_see(mention: Node) -> bool:
-        last, others = reaching_writes(found, mention)
-        return last is None if is_parameter else any(w and w.node == target for w in (last, *others))
+        last, _ = reaching_writes(found, mention)
+        return last is None or last.node.start_byte <= target.start_byte
 
-    overwritten = {write.node for write in found.writes if write.kind == "assign"}
     return [node for node in found.mentions if node != target and node not in overwritten and may_see(node)]
+
+
+def compacting(variable: Node, source: Source) -> list[Node]:
+    """The calls of `compact()` that name a variable."""
+    name = Value("string", source.raw(variable)[1:])
+    words = source.nodes_named("compact", local(variable, source).function)
+    calls = (word.parent for word in words if word.parent and word.parent.type == "function_call_expression")
+    return [call for call in calls if any(literal(given, source) == name for given in arguments(call))]
 
 
 def _owner(name: str, place: Node, source: Source) -> tuple[Node, Node | None]:

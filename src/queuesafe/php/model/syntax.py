@@ -77,15 +77,17 @@ def returned(function: Node) -> list[Node]:
 
 def tokens(node: Node, content: bytes) -> list[bytes]:
     """The text of a node without its layout and comments, and with single quotes wherever they would do."""
-    if node.type == "comment":
-        return []
-    if node.type == "encapsed_string" and all(
-        piece.type == "string_content" for piece in node.named_children
-    ):
-        return [b"'%s'" % content[node.start_byte + 1 : node.end_byte - 1].replace(b"'", b"\\'")]
-    if not node.child_count or node.type == "string":
-        return [content[node.start_byte : node.end_byte]]
-    return [token for child in node.children for token in tokens(child, content)]
+    found, waiting = [], [node]
+    while waiting:
+        node = waiting.pop()
+        kind = node.type
+        if kind == "encapsed_string" and all(piece.type == "string_content" for piece in node.named_children):
+            found.append(b"'%s'" % content[node.start_byte + 1 : node.end_byte - 1].replace(b"'", b"\\'"))
+        elif node.child_count and kind != "string":
+            waiting += reversed(node.children)
+        elif kind != "comment":
+            found.append(content[node.start_byte : node.end_byte])
+    return found
 
 
 def only_result(function: Node) -> Node | None:
