@@ -132,7 +132,7 @@ class Follower:
         found = function_named(self._codebase, written, source.scope(call.node))
         if found is None:
             return None
-        inside, function = Context(found[0]), found[0].whole(found[1])
+        inside, function = Context(found[0]), found[1]
         entered_by.setdefault(function, []).append(call)
         bound = bind(call.node, source, read_parameters(function, inside.source, None))
         return [Origin(field(p.node, "name"), inside, wrapped) for p, each in bound if each == given] or None

@@ -23,7 +23,7 @@ def function_named(codebase: Codebase, written: str, scope: Scope) -> tuple[Sour
     for name in (full, written):
         for source in sources:
             if node := functions_in(source).get(fold(name)):
-                return source, node
+                return source, source.whole(node)
     return None
 
 
