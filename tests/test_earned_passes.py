@@ -122,6 +122,6 @@ def test_every_call_that_is_killed_ends_the_check(repo):
     released(repo).commit({REPORT: BROKEN_JOB, ".gitattributes": "*.psd filter=lfs\n"})
     log = repo.path.with_name("calls")
     assert with_faulty_git(repo, "*", f'echo "$*" >> {log}').returncode == 1
-    calls = {call for call in log.read_text().splitlines() if not call.startswith("rev-list")}
+    calls = set(log.read_text().splitlines())
     statuses = {call: with_faulty_git(repo, f"'{call}'", "kill -9 $$").returncode for call in calls}
     assert len(calls) > 5 and {call for call, status in statuses.items() if status != 2} == set()

@@ -11,7 +11,7 @@ from queuesafe.settings_file import settings_in_force
 from queuesafe.wording import counted
 
 if TYPE_CHECKING:
-    from queuesafe.history.writers import Remote
+    from queuesafe.history.window import Remote
     from queuesafe.php.model.library import Shared
 
 
@@ -27,7 +27,7 @@ def review_under(
     settings: Settings, change: Change, remote: "Remote | None" = None, shared: "Shared | None" = None
 ) -> Verdict:
     mendable = Mendable()
-    findings, notes = examine(change, settings, remote, shared, mendable.seen)
+    findings, notes, _ = examine(change, settings, remote, shared, mendable.seen)
     if not findings:
         return Verdict((), notes)
     from queuesafe.gate.judge import judge

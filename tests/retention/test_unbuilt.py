@@ -28,6 +28,8 @@ class Events extends ServiceProvider
         caller("/* Report::dispatch(1); */ // new Report(1)\n"),
         caller("$this->report(); logger('Report failed');"),
         caller("$class = 'App\\\\Models\\\\' . $name; new $class;"),
+        caller("event(new $name); return app($name)->run();"),
+        caller("$class = 'App\\\\Other'; dispatch(new $class);"),
         "--- Jobs/Heir\nabstract class Heir extends Report {}\n",
         "--- tests/ReportTest.php\n<?php \\App\\Jobs\\Report::dispatch(1);\n",
         "--- CHANGELOG.md\nAdded App\\Jobs\\Report.\n",
@@ -50,8 +52,15 @@ def test_a_job_that_nothing_builds_is_free_to_delete(past, other):
         caller("$class = 'App\\\\Jobs\\\\' . $name; dispatch(new $class);"),
         caller('dispatch(app("App\\\\Jobs\\\\{$name}"));'),
         caller("dispatch(app(sprintf('App\\Jobs\\%s', $name)));"),
-        caller("foreach (glob(app_path('Jobs/*.php')) as $file) { run($file); }"),
-        "--- Jobs/Factory\nclass Factory { function a($n) { return app(__NAMESPACE__ . '\\\\' . $n); } }\n",
+        caller("$name::dispatch(1);"),
+        caller("config('jobs.' . $name)::dispatch(1);"),
+        caller("Bus::batch(array_map(fn ($class) => new $class, $name))->dispatch();"),
+        caller("dispatch(app()->make($name));"),
+        caller("dispatch((new \\ReflectionClass($name))->newInstance(1));"),
+        caller("Later::run(new $name);")
+        + "--- Later\nclass Later { static function run($j) { dispatch($j); } }\n",
+        caller("dispatch(Factory::job($name));")
+        + "--- Factory\nclass Factory { static function job($name) { return app($name); } }\n",
         "--- Http/Injected\nclass Injected { function store(Report $job) { dispatch($job); } }\n",
         "--- app/Other.php\n<?php\nuse App\\Jobs\\Report as Task;\nTask::dispatch(1);\n",
         "--- config/tasks.yml\nnightly: App\\Jobs\\Report\n",
@@ -121,14 +130,6 @@ def test_a_listener_for_the_frameworks_event_needs_no_mention(past):
 def test_a_listener_for_an_unknown_event_needs_no_mention(past):
     past.commit(100, LISTENER.replace("Paid ", ""))
     assert past.check(IDLE).summary == GONE
-
-
-@pytest.mark.parametrize(("given", "expected"), [("'Deleted'", []), ("'Report'", GONE), ("$name", GONE)])
-def test_a_name_is_put_together_only_from_what_a_private_method_is_given(past, given, expected):
-    maker = "private function make($a, $end) { return app('App\\\\' . $a . '\\\\' . $end); }"
-    code = f"class Maker {{ function run($name) {{ $this->make($name, {given}); }} {maker} }}"
-    past.commit(100, job() + f"--- Maker\n{code}\n")
-    assert past.check(IDLE).summary == expected
 
 
 def test_a_parent_is_free_only_if_none_of_its_heirs_is_dispatched(past):

@@ -10,7 +10,7 @@ from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
 
 if TYPE_CHECKING:
-    from queuesafe.history.writers import Remote
+    from queuesafe.history.window import Remote
     from queuesafe.judging.findings import Case
     from queuesafe.php.model.library import Shared
 
@@ -19,6 +19,8 @@ class Examined(NamedTuple):
     findings: list[Finding]
     # Such as why an edit that would break a payload is free.
     notes: tuple[str, ...] = ()
+    # Every rollout finding, also those that `findings` leaves out because the edit breaks old payloads too.
+    way_back: tuple[Finding, ...] = ()
 
 
 def find_findings(
@@ -42,8 +44,9 @@ def examine(
     with opened(change, settings, shared=shared) as programs:
         if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
             return Examined([])
-        from queuesafe.check.main_loop import findings_in
+        from queuesafe.check.main_loop import Check
 
-        found, notes = findings_in(change, settings, programs, remote, seen)
+        check = Check(change, settings, programs, remote)
+        found = check.findings(seen)
     found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
-    return Examined(found, tuple(dict.fromkeys(notes)))
+    return Examined(found, tuple(dict.fromkeys(check.notes)), tuple(check.way_back))

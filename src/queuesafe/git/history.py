@@ -1,97 +1,125 @@
-"""First-parent history with its dates, and what differs from one commit to the next. Nothing is fetched."""
+"""The commits that a branch has pointed to, and what differs between commits. Nothing is fetched."""
 
 import os
+import re
 import tempfile
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import IO, NamedTuple
 
-from queuesafe.git.run import ask, start
+from queuesafe.git.run import ask, failure, git, start
 
 DAY = 24 * 60 * 60
+# Stands for the day on which a release that is still deployed was replaced.
+NOT_YET = 1 << 40
 # So many old commits in a row end a walk. Fewer may only have had a wrong clock.
-_OLD_IN_A_ROW = 10
+OLD_IN_A_ROW = 10
+# What git and the forges call a merge that was made on the receiving branch.
+_MERGE_OF_A_SIDE_BRANCH = (
+    r"Merge pull request |Merged (?:in|PR) "
+    r"|Merge (?:remote-tracking )?branch '(?!(?:\w+/)?(?:main|master)')[^']*'(?: into '?(?:main|master)'?)?$"
+)
+_END = "end"
 
-# A commit's position in a list, and its blob for each path that differs. Empty where it has no such file.
-Step = tuple[int, dict[str, str]]
 
-
-class Dated(NamedTuple):
+class Release(NamedTuple):
     commit: str
-    # Its committer date, in days since 1970 (UTC).
+    # In days since 1970 (UTC): when it was made, and when another took its place.
     day: int
+    replaced: int
+    # Whether this clone has nothing before it.
+    is_first: bool = False
 
 
-class Unavailable(Exception):
-    """A partial clone lacks an object."""
+class _Commit(NamedTuple):
+    day: int
+    # Those that may have been the branch's tip before it.
+    parents: list[str]
 
 
 def day_of(commit: str) -> int | None:
     """None for a tree."""
-    found = ask("rev-list", "--timestamp", "--max-count=1", commit, "--")
+    found = git("rev-list", "--timestamp", "--max-count=1", commit, "--")
     return int(found.split()[0]) // DAY if found else None
 
 
 def is_shallow() -> bool:
-    return ask("rev-parse", "--is-shallow-repository") == "true"
+    return git("rev-parse", "--is-shallow-repository").strip() == "true"
 
 
-def first_parents(tip: str, back_to: int) -> list[Dated]:
-    """Newest first, to the commit that was current on a day. None is dated earlier than its parent."""
-    commits, days, old = [], [], 0
-    with _output("rev-list", "--first-parent", "--timestamp", tip, "--") as lines:
-        for line in lines:
-            seconds, commit = line.split()
-            commits.append(commit.decode())
-            days.append(int(seconds) // DAY)
-            old = old + 1 if days[-1] <= back_to else 0
-            if old == _OLD_IN_A_ROW:
-                break
-    days = list(accumulate(reversed(days), max))[::-1]
-    count = sum(day > back_to for day in days) + 1
-    return list(map(Dated, commits[:count], days))
+def is_partial() -> bool:
+    return bool(ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"))
 
 
 def is_cut_at(commit: str) -> bool:
     """Whether a commit has a parent that this shallow clone lacks."""
-    header = (ask("cat-file", "commit", commit) or "").partition("\n\n")[0]
+    header = git("cat-file", "commit", commit).partition("\n\n")[0]
     return "\nparent " in header and ask("rev-parse", "--verify", "--quiet", f"{commit}^") is None
 
 
-def steps(commits: Sequence[str], paths: Iterable[str] = ()) -> Generator[Step, None, None]:
-    """Each commit that differs from the one listed before it."""
-    options = ("--stdin", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
-    request = (f"{commit} {before}" for before, commit in pairwise(commits))
-    wanted = (f":(top,literal){path}" for path in paths)
-    position, edits = 0, dict[str, str]()
-    with _output("--no-literal-pathspecs", "diff-tree", *options, "--", *wanted, request=request) as output:
+def earlier_tips(
+    tip: str, back_to: int, replaced: int = NOT_YET, beyond: int = OLD_IN_A_ROW
+) -> list[Release]:
+    """What a branch may have pointed to, newest first, until `beyond` commits in a row are from before a day.
+
+    After `git pull; git push` the old tip is a second parent, so a merge is read both ways unless its
+    subject shows which branch it was made on.
+    """
+    commits = _ancestors(tip, back_to, beyond)
+    parents = {id_: [p for p in commit.parents if p in commits] for id_, commit in commits.items()}
+    children, ordered = Counter(parent for own in parents.values() for parent in own), [tip]
+    for id_ in ordered:
+        children.subtract(parents[id_])
+        ordered += (parent for parent in parents[id_] if not children[parent])
+    made: dict[str, int] = {}
+    ended = {tip: replaced}
+    for id_ in reversed(ordered):
+        # A commit with a wrong clock is no older than its parents.
+        made[id_] = max([commits[id_].day, *(made[parent] for parent in parents[id_])])
+        ended |= {parent: max(made[id_], ended.get(parent, 0)) for parent in parents[id_]}
+    return [Release(id_, made[id_], ended[id_], not commits[id_].parents) for id_ in ordered]
+
+
+def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:
+    listed: dict[str, list[str]] = {}
+    found: dict[str, _Commit] = {}
+    waiting = [(tip, 0)]
+    with _output("rev-list", "--format=%ct%x00%P%x00%s", tip, "--") as output:
+        for id_, old in waiting:
+            if id_ in found:
+                continue
+            while id_ not in listed:
+                header, line = output.readline(), output.readline()
+                if not line.endswith(b"\n"):
+                    raise EOFError
+                listed[header.split()[1].decode()] = os.fsdecode(line[:-1]).split("\0")
+            seconds, all_parents, subject = listed[id_][:3]
+            parents = list(dict.fromkeys(all_parents.split()))
+            is_plain = len(parents) < 2 or re.match(_MERGE_OF_A_SIDE_BRANCH, subject)
+            found[id_] = _Commit(int(seconds) // DAY, parents[:1] if is_plain else parents)
+            old = old + 1 if found[id_].day <= back_to else 0
+            waiting += ((parent, old) for parent in found[id_].parents if old < beyond)
+    return found
+
+
+def steps(commits: Sequence[str]) -> Generator[dict[str, str], None, None]:
+    """For each commit but the first, its blobs that differ from the one before. Empty for a missing file."""
+    options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
+    # git echoes a line that is no commit, which shows that it got to the end.
+    request = [*(f"{commit} {before}" for before, commit in pairwise(commits)), _END]
+    edits: dict[str, str] | None = None
+    with _output("diff-tree", *options, request=request) as output:
         fields = _fields(output)
         for text in fields:
-            if text.startswith(":"):
+            if edits is not None and text.startswith(":"):
                 _, mode, _, blob, _ = text.split()
                 edits[next(fields)] = blob if mode.startswith("100") else ""
                 continue
-            if edits:
-                yield position, edits
-            position, edits = commits.index(text, position + 1), {}
-    if edits:
-        yield position, edits
-
-
-def contents(blobs: Sequence[str]) -> Generator[bytes, None, None]:
-    with _output("cat-file", "--batch", "--buffer", request=blobs) as output:
-        for _ in blobs:
-            header = output.readline().split()
-            if len(header) != 3:
-                raise Unavailable
-            yield output.read(int(header[2]) + 1)[:-1]
-
-
-def require(blobs: Sequence[str]) -> None:
-    with _output("cat-file", "--batch-check", "--buffer", request=blobs) as output:
-        if output.read().count(b" blob ") != len(blobs):
-            raise Unavailable
+            if edits is not None:
+                yield edits
+            edits = {}
 
 
 def _fields(output: IO[bytes]) -> Iterator[str]:
@@ -99,11 +127,24 @@ def _fields(output: IO[bytes]) -> Iterator[str]:
     while chunk := os.read(output.fileno(), 1 << 16):
         *whole, rest = (rest + chunk).split(b"\0")
         yield from map(os.fsdecode, whole)
+    if rest.strip() != _END.encode():
+        raise EOFError
+    yield _END
+
+
+def contents(blobs: Sequence[str]) -> Generator[bytes, None, None]:
+    with _output("cat-file", "--batch", "--buffer", request=blobs) as output:
+        for _ in blobs:
+            header = output.readline().split()
+            size = int(header[2]) + 1 if len(header) == 3 else 0
+            if not size or len(content := output.read(size)) < size:
+                raise EOFError
+            yield content[:-1]
 
 
 @contextmanager
 def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
-    """What git prints, for as long as the caller wants more."""
+    """What git prints, for as long as the caller wants more. Raise EOFError if it is too little."""
     with tempfile.TemporaryFile() as file:
         file.write("".join(f"{line}\n" for line in request).encode())
         file.seek(0)
@@ -112,8 +153,8 @@ def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
     with process:
         try:
             yield process.stdout
-            # git ends early, with nothing wrong in its output, where it lacks a tree.
-            if not process.stdout.read(1) and process.wait():
-                raise Unavailable
+        except EOFError:
+            process.kill()
+            raise failure(args[0], process.communicate()[1]) from None
         finally:
             process.kill()

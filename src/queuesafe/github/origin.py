@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from queuesafe.git.history import first_parents, is_cut_at, is_shallow
+from queuesafe.git.history import earlier_tips, is_cut_at, is_shallow
 from queuesafe.git.objects import fetch_promised
-from queuesafe.git.releases import matching
 from queuesafe.git.run import ask, git
 from queuesafe.github.history import fetch, over_the_network
 
@@ -20,13 +19,14 @@ class Origin:
         return bool(self._matching(pattern))
 
     def fetch_releases(self, pattern: str) -> None:
-        shallow = is_shallow()
-        if not shallow and matching(pattern):
-            return
-        present = _present()
+        """Even a clone that is not shallow may lack a tag, if it is of one branch."""
+        shallow, present = is_shallow(), _present()
+        here = set(git("for-each-ref", "--format=%(refname)").split())
         refspecs: dict[bool, list[str]] = {}
         for ref, commit in self._matching(pattern).items():
             local = ref.replace("refs/heads/", "refs/remotes/origin/", 1)
+            if local in here and commit in present and local == ref:
+                continue
             # A depth would cut off history that the checkout already has behind a commit.
             refspecs.setdefault(shallow and commit not in present, []).append(f"+{ref}:{local}\n")
         for is_new, lines in refspecs.items():
@@ -35,8 +35,8 @@ class Origin:
 
     def deepen(self, tip: str, back_to: int) -> None:
         for step in _DEEPER if is_shallow() else ():
-            line = first_parents(tip, back_to)
-            if not line or line[-1].day <= back_to or not is_cut_at(line[-1].commit):
+            ends = (each for each in earlier_tips(tip, back_to) if each.is_first and each.day > back_to)
+            if not any(is_cut_at(each.commit) for each in ends):
                 return
             fetch(step, _NO_BLOBS, "origin", tip)
 

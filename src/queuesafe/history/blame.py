@@ -1,48 +1,194 @@
-"""A change is to blame for a release's payload that the base restores and the head does not."""
+"""The ordinary check of a class, with each writer in the base's place."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from queuesafe.change.programs import Program
-from queuesafe.judging.findings import Case
+from queuesafe.finding import Finding
+from queuesafe.history.builders import classes_that_must_be_built
+from queuesafe.history.notes import dated, notes
+from queuesafe.history.questions import Break, Fate, Question, Subject, answers
+from queuesafe.history.suspects import (
+    MAPPING_RULE,
+    Suspect,
+    is_made_for_a_queue,
+    members_of,
+    newly_broken,
+    suspects,
+)
+from queuesafe.history.window import Watch, Window
+from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, in_constructor, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.reachability.call_sites import built_by, passed_to, sites
+from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.php.body.references import class_at, references
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import enclosing, field
 
-# It reports what the writer accepts, and not what the writer stores.
-MAPPING_RULE = "key-mapping-removed"
-
-
-def blamed(
-    writer: Revision, program: Program, name: str, members: Collection[str] | None = None
-) -> list[Case]:
-    """Given `members`, no other property is judged: a class that has changed much is dear to judge whole."""
-    shape = load(writer, name)
-    if shape is None or not shape.declared.concrete or not writer.codebase.owns(shape.declared):
-        return []
-    to_head, to_base = (Restoration(writer, reader, name, shape) for reader in (program.head, program.base))
-    if not to_base.new:
-        return []
-    for restoration in (to_head, to_base) if members is not None else ():
-        restoration.arrivals = [
-            a
-            for a in restoration.arrivals
-            if {a.prop.name, (a.slot or a.earlier or a.prop).name} & {*(members or ())}
-        ]
-    return newly_broken(to_head, to_base)
+_DOUBT = "That holds only if an older release queued such jobs, and this clone lacks the history to tell."
 
 
-def newly_broken(to_head: Restoration, to_base: Restoration) -> list[Case]:
-    found = list(judge(to_head, skipped=(MAPPING_RULE,)))
-    already = list(judge(to_base, skipped=(MAPPING_RULE,))) if found else []
-    return [case for case in found if not any(is_same(case, other) for other in already)]
+def old_payload_findings(
+    window: Window, restorations: Iterable[Restoration], seen: Callable[[Case], Case]
+) -> list[Finding]:
+    """`restorations` are the base's. `seen` is shown each case behind a finding."""
+    program = window.program
+    shown = {r: cases for r in restorations for cases in [_cases_shown(r)]}
+    own = {r.old: cases for r, cases in shown.items() if not _is_alias(r.name, r.old)}
+    suspected = {suspect.shape: suspect for suspect in suspects(program, own)}
+    questions = [
+        _question(program, r.name, r.old, cases)
+        for r, cases in shown.items()
+        if r.old not in own or _is_alias(r.name, r.old)
+        if cases
+    ]
+    for shape in {**own, **suspected}:
+        if own.get(shape) or shape in suspected:
+            questions.append(_question(program, shape.name, shape, own.get(shape, []), suspected.get(shape)))
+    found = answers(window, questions)
+
+    cases: dict[Subject, list[Case]] = {}
+    for case in (case for each in shown.values() for case in each):
+        cases.setdefault(_subject(case), []).append(case)
+    fates = {subject: answer.fate for subject, answer in found.items()}
+    for subject, (each, _) in found.items():
+        cases.setdefault(subject, [each.report] if isinstance(each.report, Case) else [])
+    for suspect in suspected.values() if window.is_cut else ():
+        for case in suspect.cases if is_made_for_a_queue(program.base, suspect.shape) else ():
+            if not fates.get(subject := _subject(case), Fate("expired")).stands:
+                cases[subject], fates[subject] = [case.in_doubt(_DOUBT)], Fate("unproven")
+    settled = [
+        (finding, fates[subject])
+        for subject, each in cases.items()
+        for finding in merge(map(seen, each) if fates[subject].stands else each)
+    ]
+    window.notes += notes(settled, window)
+    return [dated(finding, fate, window) for finding, fate in settled if fate.stands]
 
 
-def is_same(one: Case, other: Case) -> bool:
-    """Whether they concern one member, under its stored name or the reader's."""
-    a, b = one.problem, other.problem
-    if one.restoration.name != other.restoration.name:
-        return False
-    if a.arrival and b.arrival and a.arrival.prop.name == b.arrival.prop.name:
+def _cases_shown(restoration: Restoration) -> list[Case]:
+    """A lost key mapping never hides what the base's own payloads meet."""
+    cases = list(judge(restoration, skipped=(MAPPING_RULE,)))
+    if "__unserialize" in restoration.old.methods:
+        known = set(map(_subject, cases))
+        cases += (case for case in judge(restoration) if _subject(case) not in known)
+    return cases
+
+
+def _is_written(case: Case) -> bool:
+    """Not where the writer only accepts what the head refuses: an older key, or a member of a union."""
+    writer, old, arrival = case.restoration.writer, case.restoration.old, case.problem.arrival
+    slot = arrival.slot if arrival and case.rule == "type-changed" else None
+    state = case.restoration.assigned(slot) if slot and slot.prop and len(slot.prop.type or ()) > 1 else None
+    if not (arrival and arrival.prop.type and state and state.parameter):
+        return case.rule != MAPPING_RULE
+    if not all(built_by(site.reference.node, site.reference.file) for site in sites(writer, old)):
         return True
-    return (a.class_name, a.member) == (b.class_name, b.member)
+    values = [*passed_to(writer, old, state.parameter), *filter(None, [state.usual])]
+    return any(
+        fit(value, arrival.prop.type, case.restoration.reader, coerces=False) != "fits" for value in values
+    )
+
+
+def _question(
+    program: Program, name: str, shape: Shape, shown: Sequence[Case], suspect: Suspect | None = None
+) -> Question:
+    base = program.base
+    supposed = suspect.cases if suspect else []
+    members = {*(suspect.members if suspect else ()), *(m for case in shown for m in members_of(case))}
+
+    def as_break(case: Case) -> Break:
+        """Under the base's name for the member, so that one cause is one finding."""
+        same = (other for other in shown if case not in shown and members_of(other) & members_of(case))
+        return Break(_subject(next(same, case)), case.trails, case)
+
+    def ask(writer: Revision) -> list[Break] | None:
+        if writer is base:
+            written = [] if _is_alias(name, shape) else [*filter(_is_written, shown)]
+            return [*map(as_break, written)] if written or trails(base, shape) else None
+        stored = stored_in(writer, base, name, shape)
+        pairs = (
+            [Restoration(writer, side, old.name, old) for side in (program.head, base)] for old in stored
+        )
+        cases = (case for pair in pairs for case in newly_broken(*pair) if _is_written(case))
+        return [as_break(c) for c in cases if None in members or members & members_of(c)] if stored else None
+
+    owners = {prop.name: prop.owner.name for prop in shape.properties}
+    subjects = {*map(_subject, (*shown, *supposed))}
+    subjects |= {
+        (owners.get(m or "", name), m)
+        for m in members - {m for c in (*shown, *supposed) for m in members_of(c)}
+    }
+    looks_back = bool(shown or is_made_for_a_queue(base, shape) or trails(base, shape))
+    watch = partial(watch_of, base, name, shape, by_name=bool(shown))
+    return Question(ask, watch, subjects, [*map(as_break, shown)], looks_back)
+
+
+def watch_of(base: Revision, name: str, shape: Shape, by_name: bool = False) -> Watch:
+    held = trails(base, shape)
+    holders = [link.holder for trail in held for link in trail.links] or _possible_holders(base, shape)
+    needed = (each.shape for each in classes_that_must_be_built(base, held) or ())
+    lineages = (c.name for each in (shape, *holders, *needed) for c in each.lineage if not c.source.is_stub)
+    # Any method of a plain object may be a setter.
+    idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
+    idle_names = {fold(m.name) for m in idle if not m.name.startswith("__")} - {
+        *ASKED_AT_DISPATCH,
+        "middleware",
+    }
+    return Watch(
+        tuple(dict.fromkeys([*_names(base, name, shape), *lineages])), frozenset(idle_names), by_name=by_name
+    )
+
+
+def _possible_holders(base: Revision, shape: Shape) -> list[Shape]:
+    """The classes with a property or a constructor's parameter of its type, at any distance."""
+    found = [shape]
+    for held in found:
+        for _, node, file in (
+            r
+            for f in base.codebase.files_naming(held.name)
+            for r in references(f, held.name)
+            if r.kind == "type"
+        ):
+            member, host = enclosing(node, "method_declaration", "property_declaration"), class_at(file, node)
+            is_kept = member and (
+                member.type == "property_declaration"
+                or file.source.word(field(member, "name")) == "__construct"
+            )
+            holder = base.codebase.shape_of(host) if host and is_kept else None
+            found += [holder] if holder and holder not in found else []
+    return found[1:]
+
+
+def _names(base: Revision, name: str, shape: Shape) -> list[str]:
+    """The name, and each that the class had before."""
+    if _is_alias(name, shape):
+        return [name]
+    return [name, *(a.name for a in aliases(base).values() if a.works and fold(a.target) == fold(name))]
+
+
+def stored_in(writer: Revision, base: Revision, name: str, shape: Shape) -> list[Shape]:
+    """The classes that a writer stores under the names that lead to a class of the base."""
+    found = (
+        old for each in _names(base, name, shape) if (old := load(writer, each)) and not _is_alias(each, old)
+    )
+    return [
+        old
+        for old in found
+        if old.declared.concrete and writer.codebase.owns(old.declared) and trails(writer, old)
+    ]
+
+
+def _is_alias(name: str, shape: Shape) -> bool:
+    """An object that is built through an alias is stored under the name of its class."""
+    return fold(name) != shape.declared.key
+
+
+def _subject(case: Case) -> Subject:
+    return case.problem.class_name, case.problem.member

@@ -1,102 +1,105 @@
-"""Whether a file may build or dispatch a class. Only what surely does not is left out."""
+"""A class that is marked as queued is in no payload unless some code builds it."""
 
-import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tree_sitter import Node
-
+from queuesafe.laravel.framework.lifecycle import kind, on_worker
+from queuesafe.laravel.framework.queue_calls import BUILDERS, PUSHING
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.index.mentions import Mention
-from queuesafe.php.model.source import CLASS_LIKES, Source, encode, fold
-from queuesafe.php.model.syntax import CALLS, CLOSURES, NAMES, arguments, contains, enclosing, field
+from queuesafe.laravel.framework.versions import in_package
+from queuesafe.laravel.reachability.call_sites import site_at
+from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.reachability.queued_classes import has_role
+from queuesafe.php.body.references import Reference, references
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, contains, enclosing, field
 
-_NEVER_BUILDS = ("namespace_use_clause", "base_clause", "class_interface_clause", "namespace_name")
-_DECLARES_ALIASES = (b"class_alias", b"aliasloader", b"'aliases'", b'"aliases"')
-_BUILDING = ("object_creation_expression", "scoped_call_expression")
+# What reaches a queue only if the project's own code builds it. The framework builds a listener by itself.
+_BUILT_BY_THE_PROJECT = ("job", "object", "mailable", "notification", "broadcast notification", "action")
+QUEUEING = frozenset(("dispatch", *PUSHING))
 
 
-class Wanted(NamedTuple):
-    """A class of which no payload exists unless some code builds it."""
-
-    name: str
-    # Its own file; empty for an alias.
-    path: str
+class Needed(NamedTuple):
+    shape: Shape
     # To take an event as a parameter, or to register a listener for it, does not build it.
     is_event: bool = False
-    # In a package, whose classes other projects build, and for an alias, which was a class until then.
-    declaring_counts: bool = False
+
+
+def classes_that_must_be_built(revision: Revision, trails: Sequence[Trail]) -> list[Needed] | None:
+    """A payload needs one of them. None where it may exist though no code here names a class."""
+    found: list[Needed] = []
+    for trail in trails:
+        role = trail.links[-1].role
+        # A job's closures are queued only by its own code.
+        role = "job" if role == "closure" and has_role(revision, trail.root, "job") else role
+        if role in _BUILT_BY_THE_PROJECT or role == "broadcast":
+            found.append(Needed(trail.root, is_event=role == "broadcast"))
+            continue
+        events = _events_of(revision, trail) if role in ("event", "listener") else []
+        if not events or any(kind(e) == "model" or not revision.codebase.owns(e.declared) for e in events):
+            return None
+        found += (Needed(event, is_event=True) for event in events)
+    # Other projects build a package's classes.
+    is_shared = any(in_package(revision, each.shape.declared.source.path) for each in found)
+    return None if is_shared or not found else list(dict.fromkeys(found))
+
+
+def _events_of(revision: Revision, trail: Trail) -> list[Shape]:
+    """Those that the trail's listener takes. Empty if one of them is unknown."""
+    codebase, by_method = revision.codebase, handled(revision, trail.root).values()
+    declared = [codebase.find(name) for events in by_method for name in sorted(events)]
+    known = [event for event in declared if event and codebase.owns(event)]
+    if not all(by_method) or len(known) < len(declared):
+        return []
+    heirs = (heir for event in known for heir in codebase.descendants(event) if heir.concrete)
+    return [*filter(None, map(codebase.shape_of, heirs))]
 
 
 @remembered
-def a_builder(revision: Revision, wanted: Wanted) -> str | None:
-    """The path of one PHP file that may build the class. Few files are parsed where there is one."""
-    if wanted.declaring_counts and wanted.path:
-        return wanted.path
-
-    def calls_it(mention: Mention) -> bool:
-        text = mention.text
-        return any(text.startswith((b"(", b"::dispatch"), end) for _, end in mention.spans)
-
-    for test in (calls_it, lambda mention: not calls_it(mention)):
-        for file in revision.codebase.files_naming(wanted.name, test):
-            if builds(file.source, wanted):
-                return file.source.path
-    return None
+def is_built(revision: Revision, needed: Needed) -> bool:
+    """Whether code refers to it in a way that may build it. The smallest files are parsed first."""
+    codebase, shape = revision.codebase, needed.shape
+    for mention in sorted(codebase.mentions(shape.name), key=lambda mention: len(mention.text)):
+        file = codebase.file(mention.path) if mention.path != shape.declared.source.path else None
+        if file and (file.source.is_outline or any(_builds(r, needed) for r in references(file, shape.name))):
+            return True
+    return any(_builds_itself(revision, shape)) or queues_its_own_state(revision, shape)
 
 
-def builds(source: Source, wanted: Wanted) -> bool:
-    key = fold(wanted.name)
-    if source.is_outline:
-        return True
-    if source.path == wanted.path:
-        return wanted.declaring_counts or _queues_itself(source, key)
-    nodes = (node for word in source.spellings(wanted.name) for node in source.nodes_named(word))
-    if not wanted.path and any(sign in source.lowered for sign in _DECLARES_ALIASES):
-        nodes = (node for node in nodes if _is_called(node))
-    return any(_may_build(node, source, wanted) for node in nodes)
+def _builds(reference: Reference, needed: Needed) -> bool:
+    if not needed.is_event or reference.kind in ("new", "call"):
+        return reference.kind != "constant"
+    return reference.kind == "name" and not _registers_a_listener(reference)
 
 
-def spells_out(text: bytes, name: str) -> bool:
-    """Whether lower-case text has the full name, with its backslashes doubled or not."""
-    pattern = rb"\\+".join(map(re.escape, encode(fold(name)).split(b"\\")))
-    return re.search(pattern + rb"(?![\w\x80-\xff])", text) is not None
-
-
-def _may_build(node: Node, source: Source, wanted: Wanted) -> bool:
-    if node.type == "comment":
-        return False
-    if node.type != "name":
-        around = enclosing(node, "string", "encapsed_string", "heredoc", "nowdoc") or node
-        is_named = spells_out(source.raw(around).lower(), wanted.name)
-        return is_named and not (wanted.is_event and _registers(around, source))
-    node = node.parent if node.parent and node.parent.type in NAMES else node
-    parent = node.parent
-    if parent is None or parent.type in _NEVER_BUILDS:
-        return False
-    if parent.type in CLASS_LIKES:
-        declared = source.scope(node).qualify(source.text(node))
-        return wanted.declaring_counts and fold(declared) == fold(wanted.name)
-    if parent.child_by_field_name("name") == node or fold(source.resolve(node)) != fold(wanted.name):
-        return False
-    is_type = parent.type in ("named_type", "binary_expression")
-    return not (wanted.is_event and (is_type or (not _is_called(node) and _registers(node, source))))
-
-
-def _is_called(name: Node) -> bool:
-    parent = name.parent.parent if name.parent and name.parent.type in NAMES else name.parent
-    return parent is not None and parent.type in _BUILDING
-
-
-def _registers(node: Node, source: Source) -> bool:
-    """Whether it names the event that a listener is registered for."""
+def _registers_a_listener(reference: Reference) -> bool:
+    node, source = reference.node, reference.file.source
     around = enclosing(node, *CALLS, *CLOSURES, "property_element", "method_declaration")
     if around and around.type in CALLS:
         return source.called(around) == "listen" and any(contains(a, node) for a in arguments(around)[:1])
     return around is not None and source.word(field(around, "name")) in ("$listen", "subscribe")
 
 
-def _queues_itself(source: Source, key: str) -> bool:
+def _builds_itself(revision: Revision, shape: Shape) -> Iterator[bool]:
     """A job that dispatches its own next run is in the queue long after anything else named it."""
-    own = (node for word in ("self", "static", *source.spellings(key)) for node in source.nodes_named(word))
-    calls = filter(None, (enclosing(node, *_BUILDING) for node in own if _is_called(node)))
-    return any(call.type not in CALLS or "dispatch" in source.called(call) for call in calls)
+    for method in (method for method in on_worker(revision, shape) if not method.source.is_stub):
+        file, span = File(method.source, [method.owner]), method.declaration.byte_range
+        for what, node, _ in (
+            r for name in {shape.name, method.owner.name} for r in references(file, name, [span])
+        ):
+            yield what in ("new", "name") or (what == "call" and method.source.called(node) in BUILDERS)
+
+
+@remembered
+def queues_its_own_state(revision: Revision, shape: Shape) -> bool:
+    """`dispatch($this)` and `dispatch(clone $this)` pass an old payload's state on for ever."""
+    for method in (method for method in on_worker(revision, shape) if not method.source.is_stub):
+        file = File(method.source, [method.owner])
+        for this in method.source.variables("$this", method.node):
+            if this.parent and this.parent.type in ("argument", "clone_expression", "assignment_expression"):
+                start = this.parent if this.parent.type == "clone_expression" else this
+                if site_at(revision, shape, Reference("new", start, file)).sinks.keys() & QUEUEING:
+                    return True
+    return False

@@ -1,46 +1,47 @@
-"""What the report says about findings that history dated, and about those that it took away."""
+"""What the report says of a finding that history dated, and of one that it took away."""
 
 from collections.abc import Iterator, Sequence
 
-from queuesafe.history.expiry import Fate
-from queuesafe.history.writers import Writers, date
+from queuesafe.finding import Finding
+from queuesafe.history.questions import Fate
+from queuesafe.history.window import Window, date
 from queuesafe.settings import FOREVER
 from queuesafe.wording import counted, listed
 
 _MOST_NAMED = 5
+_LASTING = {
+    "delayed": "with a delay that is unknown or longer than `retention`",
+    "recurring": "and each queues itself again with the same state",
+}
 
 
-def remark(fate: Fate) -> str:
-    """The last sentence of a finding's message."""
+def dated(finding: Finding, fate: Fate, window: Window) -> Finding:
+    queued, free_from = f"They were queued until {date(fate.replaced)}", ""
     if fate.why == "computed":
-        return "No code names the class, but some may put its name together at run time."
-    if fate.why not in ("recent", "delayed"):
-        return ""
-    queued = f"They were queued until {date(fate.replaced)}"
-    if fate.why == "delayed":
-        return f"{queued}, with a delay that is unknown or longer than `retention`, so this does not expire."
-    return f"{queued}, so this edit is free from {date(fate.free_from)}." if fate.free_from else f"{queued}."
+        remark = "No code names the class, but some queues classes by a name that cannot be worked out."
+    elif fate.why in _LASTING:
+        remark = f"{queued}, {_LASTING[fate.why]}, so this does not expire."
+    elif fate.why != "recent":
+        return finding
+    elif window.days == FOREVER:
+        remark = f"{queued}."
+    else:
+        free_from = date(fate.replaced + window.days)
+        remark = f"{queued}, so this edit is free from {free_from}."
+    return finding._replace(message=f"{finding.message} {remark}", free_from=free_from)
 
 
-def notes(freed: Sequence[tuple[str, Fate]], writers: Writers) -> Iterator[str]:
-    """Takes the subject of each finding, with its fate."""
-    window = "" if writers.days == FOREVER else f" in the last {counted(writers.days, 'day')}"
-    patterns = listed([f"`{pattern}`" for pattern in writers.released])
+def notes(answers: Sequence[tuple[Finding, Fate]], window: Window) -> Iterator[str]:
+    days = counted(window.days, "day")
+    lately = "" if window.days == FOREVER else f" in the last {days}"
+    patterns = listed([f"`{pattern}`" for pattern in window.released])
     reasons = {
-        "expired": f"the jobs that it would break were last queued over {counted(writers.days, 'day')} ago",
-        "unbuilt": f"no code built or dispatched the class{window}",
-        "unreleased": f"no release ({patterns}){window} queued jobs that it would break",
+        "expired": f"the jobs that it would break were last queued over {days} ago",
+        "unbuilt": f"no code built or dispatched the class{lately}",
+        "unreleased": f"no release ({patterns}){lately} queued jobs that it would break",
     }
-    named: set[str] = set()
     for why, reason in reasons.items():
-        subjects = sorted({subject for subject, fate in freed if fate.why == why} - named)
-        named.update(subjects)
-        if subjects:
+        if subjects := sorted({finding.subject for finding, fate in answers if fate.why == why}):
             yield f"The edit to {listed(subjects, _MOST_NAMED)} is free: {reason}."
-
-
-def lacking_note(writers: Writers) -> str:
-    if writers.remote:
-        return "History could not be fetched, so nothing expires; give the job `contents: read`."
-    fetch = "`git fetch --unshallow --tags`" if writers.is_shallow else "`git fetch --refetch --no-filter`"
-    return f"This clone lacks part of the history, so nothing expires; run {fetch}."
+    if window.is_cut and any(fate.why == "unproven" for _, fate in answers):
+        yield window.how_to_fetch()

@@ -1,78 +1,51 @@
-"""Asks earlier releases about a name that payloads hold, as when the alias that stood in for it goes."""
+"""Asks the writers about a name that payloads hold, such as a view's, a command's or a queue's."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.git.history import Unavailable, steps
-from queuesafe.git.releases import NOT_YET
 from queuesafe.git.snapshot import Change
-from queuesafe.history.expiry import Fate
-from queuesafe.history.notes import remark
-from queuesafe.history.sieve import Sieve
-from queuesafe.history.writers import Writers, date
+from queuesafe.history.notes import dated, notes
+from queuesafe.history.questions import Break, Question, Subject, answers, trails_of
+from queuesafe.history.window import Watch, Window
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.model.source import encode
-from queuesafe.settings import FOREVER
-
-_MOST_OPENED = 4
 
 
 def for_each_writer(
     change: Change,
     program: Program,
     judge: Callable[[Revision], Iterable[Finding]],
-    paths: Collection[str],
-    words: Collection[str],
+    words: Iterable[str],
+    subjects: Iterable[Subject] = (("", None),),
+    within: Iterable[str] = (),
 ) -> list[Finding]:
-    """Judges what is deployed, and each release after which a line with one of the words left the paths."""
-    writers = Sieve.of(change, program).writers
-    found = {} if writers.released else {finding.identity: finding for finding in judge(program.base)}
-    try:
-        with writers.reading():
-            for position in _positions(writers, paths, words):
-                for finding in judge(writers.at(position)):
-                    found.setdefault(finding.identity, _dated(finding, writers, position))
-    except Unavailable:
-        return list({**{finding.identity: finding for finding in judge(program.base)}, **found}.values())
-    return list(found.values())
+    """Judges the base, and each release with other code around a word, `within` some files or in any.
+
+    Given the `subjects` of all that can be found, it stops once each has a finding.
+    """
+    window, base, words = Window.of(change, program), program.base, tuple(words)
+    at_base = list(judge(base))
+    # A queue whose only jobs are never dispatched is free.
+    senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
+
+    def ask(writer: Revision) -> list[Break]:
+        return [
+            _break(writer, finding, senders) for finding in (at_base if writer is base else judge(writer))
+        ]
+
+    if not at_base and not words:
+        return []
+    watch, shown = Watch(senders, words=words, paths=frozenset(within), by_name=bool(senders)), ask(base)
+    question = Question(ask, lambda: watch, {*subjects, *(each.subject for each in shown)}, shown)
+    found = [(a.found.report, a.fate) for a in answers(window, [question]).values()]
+    settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]
+    window.notes += notes(settled, window)
+    return [dated(finding, fate, window) for finding, fate in settled if fate.stands]
 
 
-def _positions(writers: Writers, paths: Collection[str], words: Collection[str]) -> Iterator[int]:
-    if not writers.released and not (paths and words):
-        return
-    releases = writers.timeline.releases[: writers.timeline.writers]
-    if writers.released:
-        yield from (at for at, release in enumerate(releases) if release.replaced == NOT_YET)
-    commits = [writers.change.base.revision, *(release.commit for release in releases)]
-    edits = list(steps(commits, sorted(paths))) if paths and words else []
-    state = {path: writers.change.base.blobs.get(path, "") for _, step in edits for path in step}
-    blobs = sorted({*state.values(), *(blob for _, step in edits for blob in step.values())} - {""})
-    needles = re.compile(b"|".join(re.escape(encode(word)) for word in words))
-    lines = {
-        blob: _lines_with(needles, content)
-        for blob, content in zip(blobs, writers.contents(blobs) if blobs else (), strict=True)
-    }
-    left = _MOST_OPENED
-    for position, step in edits:
-        if left and any(
-            lines.get(blob, set()) - lines.get(state[path], set()) for path, blob in step.items()
-        ):
-            left -= 1
-            yield position - 1
-        state |= step
-
-
-def _lines_with(needles: re.Pattern[bytes], content: bytes) -> set[bytes]:
-    lines = content.splitlines() if needles.search(content) else ()
-    return {b"".join(line.split()) for line in lines if needles.search(line)}
-
-
-def _dated(finding: Finding, writers: Writers, position: int) -> Finding:
-    replaced = writers.timeline.releases[position].replaced
-    if replaced == NOT_YET:
-        return finding
-    fate = Fate("recent", replaced, 0 if writers.days == FOREVER else replaced + writers.days)
-    free_from = date(fate.free_from) if fate.free_from else ""
-    return finding._replace(message=f"{finding.message} {remark(fate)}", free_from=free_from)
+def _break(writer: Revision, finding: Finding, senders: tuple[str, ...]) -> Break:
+    own = [[t for t in trails_of(writer, name) if len(t.links) == 1] for name in finding.affects]
+    # Each release may name another class as the first that goes to a queue.
+    subject = finding.member_kind if finding.is_about_workers else finding.class_name, finding.member
+    needs_builder = all(own) and set(finding.affects) <= set(senders)
+    return Break(subject, [trail for trails in own for trail in trails], finding, needs_builder)

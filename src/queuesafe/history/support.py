@@ -1,20 +1,17 @@
 """What a revision keeps only for older payloads, and the day from which each piece can go."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import partial
 from typing import Literal, NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.change.programs import Program
-from queuesafe.git.history import Unavailable
 from queuesafe.git.snapshot import Change
-from queuesafe.history.builders import a_builder
-from queuesafe.history.expiry import Fate, Payloads, Why, fates
-from queuesafe.history.needs import is_shim, needs
-from queuesafe.history.sieve import Sieve
-from queuesafe.history.tolerance import Weakened
-from queuesafe.history.versions import Watch, versions
-from queuesafe.history.watches import watches_of
-from queuesafe.history.writers import Writers, date
+from queuesafe.history.blame import stored_in, watch_of
+from queuesafe.history.builders import Needed, is_built
+from queuesafe.history.questions import Break, Fate, Question, Why, answers
+from queuesafe.history.window import Window, date
 from queuesafe.judging.rule import Place
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.call_sites import passed_to
@@ -25,10 +22,11 @@ from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.model.declarations import Property, read_classes
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source, fold
+from queuesafe.php.model.syntax import PROPERTY_FETCHES, parts
 from queuesafe.php.model.types import spell
+from queuesafe.php.model.values import NULL
 from queuesafe.settings import FOREVER
 
 Kind = Literal["alias", "shim", "key mapping", "guard", "default", "union member"]
@@ -37,7 +35,8 @@ Serves = Callable[[Sequence[Property]], bool]
 _REASONS: dict[Why, str] = {
     "current": "what is deployed still queues it",
     "delayed": "its delay is unknown or longer than the retention",
-    "computed": "code may put its name together at run time",
+    "recurring": "it queues itself again with the same state",
+    "computed": "code queues classes by a name that cannot be worked out",
     "unproven": "history is too short to tell",
 }
 
@@ -58,56 +57,60 @@ class Support(NamedTuple):
     reason: str = ""
 
 
-class _Piece(NamedTuple):
-    support: Support
-    shape: Shape
-    prop: Property
-    serves: Serves
-
-
 def supports(change: Change, program: Program, stored: Iterable[Shape]) -> list[Support]:
     """Of the head, whose `stored` classes are given. The base is the last commit."""
-    writers, head, shapes = Sieve(change, program).writers, program.head, list(stored)
-    named = [*_old_names(head, shapes)]
-    pieces = [piece for shape in shapes for piece in _pieces(head, shape)]
-    try:
-        with writers.reading():
-            found = [*named, *_needed(writers, head, pieces)]
-            dated = fates(writers, [payloads for _, payloads in found]) if found else []
-    except Unavailable:
-        found, dated = named, [Fate("unproven")] * len(named)
-    # An empty class that no release ever built was never the old name of anything.
-    listed = (
-        _dated(s, fate, writers)
-        for (s, _), fate in zip(found, dated, strict=True)
-        if (s.kind, fate.why) != ("shim", "unbuilt")
-    )
+    window, head, shapes = Window(change, program), program.head, list(stored)
+    pieces = [*_old_names(head, shapes), *(piece for shape in shapes for piece in _pieces(head, shape))]
+    found = answers(window, [_question(program, piece, str(at)) for at, piece in enumerate(pieces)])
+    listed = []
+    for at, (support, *_) in enumerate(pieces):
+        fate = found[str(at), None].fate if (str(at), None) in found else None
+        # What no release ever needed is there for another reason.
+        if fate and (fate.replaced or fate.stands or support.kind == "alias"):
+            listed.append(_dated(support, fate, window))
     return sorted(listed, key=lambda support: (support.path, support.line))
 
 
-def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[tuple[Support, Payloads]]:
+class _Piece(NamedTuple):
+    support: Support
+    # The name under which the payloads that need it were stored, and the head's class for that.
+    name: str
+    shape: Shape
+    serves: Serves = lambda old: True
+
+
+def _question(program: Program, piece: _Piece, label: str) -> Question:
+    """Which writers stored what a piece accepts."""
+    subject, is_name = (label, None), piece.support.member is None
+
+    def ask(writer: Revision) -> list[Break] | None:
+        stored = stored_in(writer, program.head, piece.name, piece.shape)
+        needing = (old for old in stored if piece.serves(old.properties))
+        return (
+            [Break(subject, trails(writer, old), needs_builder=is_name) for old in needing]
+            if stored
+            else None
+        )
+
+    watch = partial(watch_of, program.head, piece.name, piece.shape)
+    return Question(ask, watch, [subject], [Break(subject, [])] if is_name else [])
+
+
+def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[_Piece]:
     for alias in aliases(head).values():
-        if (
-            alias.works
-            and (shape := load(head, alias.name)) in shapes
-            and shape
-            and (found := trails(head, shape))
-        ):
-            support = _support(
-                "alias", shape, None, f"the name {alias.name}", Place(alias.source, alias.node)
-            )
-            yield support, Payloads(0, head, (alias.name,), needs(head, alias.name, shape, found))
-    for shape in filter(is_shim, shapes):
-        wanted, declared = needs(head, shape.name, shape, trails(head, shape)), shape.declared
-        if wanted and not any(a_builder(head, each) for each in wanted):
-            support = _support(
-                "shim", shape, None, f"the name {shape.name}", Place(declared.source, declared.name_node)
-            )
-            yield support, Payloads(0, head, (shape.name,), wanted)
+        if alias.works and (shape := load(head, alias.name)) and shape in shapes:
+            at = Place(alias.source, alias.node)
+            yield _Piece(_support("alias", shape, None, f"the name {alias.name}", at), alias.name, shape)
+    for shape in shapes:
+        declared = shape.declared
+        is_empty = declared.parent and not (declared.methods or declared.properties or declared.traits)
+        if is_empty and not is_built(head, Needed(shape)):
+            at = Place(declared.source, declared.name_node)
+            yield _Piece(_support("shim", shape, None, f"the name {shape.name}", at), shape.name, shape)
 
 
 def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
-    stored, code = stored_state(head, shape), behaviour(head, shape)
+    stored = stored_state(head, shape)
     keys = {slot.key for slot in stored.slots}
     for arrival in restore(head, shape, stored.slots).arrivals:
         prop, slot = arrival.prop, arrival.slot
@@ -116,22 +119,38 @@ def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
         found: list[tuple[Kind, str, Serves]] = []
         for name in (key_name(key) for key in arrival.origin.keys if key not in keys):
             found.append(("key mapping", f"the key {name}", _has(name)))
-        accesses = (access for method in code.methods for access in code.accesses_to(method, prop))
         if prop.default and not slot.optional:
             found.append(("default", f"jobs without ${prop.name}", _lacks(prop.name)))
-        elif (
-            not found
-            and not prop.default
-            and "null" not in (prop.type or ())
-            and any(a.kind in ("guarded", "fill") for a in accesses)
-        ):
+        elif not found and not prop.default and _has_idle_guard(head, shape, prop):
             found.append(("guard", f"jobs without ${prop.name}", _lacks(prop.name)))
         for member in _idle_members(head, shape, prop):
             found.append(("union member", spell(frozenset([member])), _has(prop.name, member)))
         for kind, accepts, serves in found:
-            yield _Piece(
-                _support(kind, shape, prop.name, accepts, Place(prop.source, prop.node)), shape, prop, serves
-            )
+            support = _support(kind, shape, prop.name, accepts, Place(prop.source, prop.node))
+            yield _Piece(support, shape.name, shape, serves)
+
+
+def _has_idle_guard(head: Revision, shape: Shape, prop: Property) -> bool:
+    """Whether it is guarded, and only by tests that no current job can fail.
+
+    A current job fails `empty()` with `''`, and `isset($this->options['as'])` for want of the key.
+    """
+    code, values = behaviour(head, shape), assigned(head, shape, prop).values
+    accesses = (access for method in code.methods for access in code.accesses_to(method, prop))
+    guards = [access for access in accesses if access.kind in ("guarded", "fill")]
+    is_never_null = not any(value.covers(NULL) for value in values)
+    is_always_true = all(value.truth for value in values)
+    return bool(guards) and all(
+        is_never_null and (is_always_true or not guard.truth_only) and not _is_fetched_from(guard.node)
+        for guard in guards
+    )
+
+
+def _is_fetched_from(node: Node) -> bool:
+    outer = node.parent
+    return bool(
+        outer and outer.type in ("subscript_expression", *PROPERTY_FETCHES) and parts(outer)[0] == node
+    )
 
 
 def _idle_members(head: Revision, shape: Shape, prop: Property) -> list[str]:
@@ -152,30 +171,6 @@ def _idle_members(head: Revision, shape: Shape, prop: Property) -> list[str]:
     ]
 
 
-def _needed(writers: Writers, head: Revision, pieces: list[_Piece]) -> Iterator[tuple[Support, Payloads]]:
-    watched: dict[Watch, list[_Piece]] = {}
-    for piece in pieces:
-        for watch in watches_of(head, Weakened(piece.shape.name, piece.prop.name)):
-            words = (watch.words or frozenset()) | {piece.support.accepts.removeprefix("the key ")}
-            watched.setdefault(watch._replace(words=words), []).append(piece)
-    found = [v for v in versions(writers, watched) if v.position == 0 or not v.is_as_base] if watched else []
-    blobs = [*dict.fromkeys(blob for version in found for blob in version.blobs if blob)]
-    texts = dict(zip(blobs, writers.contents(blobs), strict=True)) if blobs else {}
-    classes_in = cache(lambda blob: read_classes(Source(blob, texts[blob], lazy=True)))
-    answered: set[Support] = set()
-    for watch, position, _, blobs_then in found:
-        for piece in (piece for piece in watched[watch] if piece.support not in answered):
-            # The class's own files tell whether it is worth opening the whole release.
-            family = {fold(watch.name), *piece.shape.keys}
-            classes = [c for blob in blobs_then if blob for c in classes_in(blob) if c.key in family]
-            is_there = any(declared.key == fold(watch.name) for declared in classes)
-            is_likely = is_there and piece.serves([p for c in classes for p in c.properties.values()])
-            old = load(writers.at(position), watch.name) if is_likely else None
-            if old and piece.serves(old.properties):
-                answered.add(piece.support)
-                yield piece.support, Payloads(position, writers.at(position), (watch.name,), None)
-
-
 def _has(name: str, only: str = "") -> Serves:
     """Whether a class has a property; if a type is given, of just that type."""
     return lambda old: any(
@@ -191,10 +186,10 @@ def _support(kind: Kind, shape: Shape, member: str | None, accepts: str, at: Pla
     return Support(kind, shape.name, member, accepts, at.source.path, at.node.start_point.row + 1)
 
 
-def _dated(support: Support, fate: Fate, writers: Writers) -> Support:
-    has_day = fate.why in ("recent", "expired") and writers.days != FOREVER
-    day = date(fate.replaced + writers.days) if has_day else ""
-    reason = "retention is forever" if writers.days == FOREVER else _REASONS.get(fate.why, "")
+def _dated(support: Support, fate: Fate, window: Window) -> Support:
+    has_day = fate.replaced and fate.why in ("recent", "expired") and window.days != FOREVER
+    day = date(fate.replaced + window.days) if has_day else ""
+    reason = "retention is forever" if window.days == FOREVER else _REASONS.get(fate.why, "")
     return support._replace(
         is_free=not fate.stands, free_from=day, reason="" if day or not fate.stands else reason
     )

@@ -74,3 +74,5 @@ class ChangeRule(NamedTuple):
     check: Callable[[Checked], Iterable[Finding]]
     # Whether it needs the findings about classes. The other rules may run before those are known.
     runs_last: bool = False
+    # What it has to say of a change without a finding, such as that it cannot judge it.
+    notes: Callable[[Program], Iterable[str]] = lambda program: ()

@@ -62,14 +62,14 @@ def _is_set_from_outside(revision: Revision, shape: Shape, prop: Property) -> bo
 
 def is_shim(revision: Revision, shape: Shape) -> bool:
     """Whether a class only keeps an old name alive for its parent: it adds nothing, and nothing builds it."""
-    from queuesafe.history.builders import Wanted, a_builder
+    from queuesafe.history.builders import Needed, is_built
 
     declared = shape.declared
     parent = revision.codebase.find(declared.parent) if declared.parent else None
     if not (parent and parent.concrete and revision.codebase.owns(parent)):
         return False
     is_bare = declared.methods.keys() <= {"__unserialize"} and not declared.properties
-    return is_bare and not a_builder(revision, Wanted(shape.name, declared.source.path))
+    return is_bare and not is_built(revision, Needed(shape))
 
 
 def old_values(now: Match) -> Iterator[tuple[str, Property]]:

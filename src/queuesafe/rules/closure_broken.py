@@ -30,7 +30,11 @@ def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
 
     words = {member for members in gone.values() for member in members}
     return for_each_writer(
-        checked.change, program, lambda writer: _findings(writer, program, paths, gone), paths, words
+        checked.change,
+        program,
+        lambda writer: _findings(writer, program, paths, gone),
+        sorted(words),
+        within=paths,
     )
 
 

@@ -36,12 +36,10 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
     if before == after:
         return
     from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.laravel.worker.queued_commands import queued_commands
 
     names = {name for definition, _ in before - after for name in definition.names}
-    callers = {queued.source.path for queued in queued_commands(base)}
     found = for_each_writer(
-        checked.change, program, lambda w: _findings(w, base, head, program), callers, names
+        checked.change, program, lambda w: _findings(w, base, head, program), sorted(names)
     )
     broken = {finding.class_name for finding in found}
     yield from found

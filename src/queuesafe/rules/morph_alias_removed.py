@@ -27,8 +27,7 @@ def _compare(checked: Checked, program: Program) -> Iterator[Finding]:
             roots = (trail.root.name for trail in problem.trails or ())
             yield finding(RULE.name, problem, roots, rollback=reader is base)
 
-    paths = {alias.source.path for alias in morph_map(base).aliases.values()}
-    found = for_each_writer(checked.change, program, judge, paths, [name for name, _ in before - after])
+    found = for_each_writer(checked.change, program, judge, sorted(name for name, _ in before - after))
     yield from found
     reported = {each.class_name for each in (*checked.reported, *found) if each.member is None}
     yield from (each for each in judge(head, head, base) if each.class_name not in reported)

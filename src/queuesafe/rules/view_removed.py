@@ -33,10 +33,7 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
             for problem in _problems(writer, mailable, program):
                 yield finding(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 
-    folders = {path.rpartition("/")[0] or path for path in program.base.codebase.paths_with("Mailable")}
-    return for_each_writer(
-        checked.change, program, judge, folders, [v + quote for v in views for quote in "'\""]
-    )
+    return for_each_writer(checked.change, program, judge, views)
 
 
 def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:

@@ -1,0 +1,57 @@
+"""Runs the rules about lost queues and connections for each writer, and not for the base alone."""
+
+from collections.abc import Iterator
+
+from queuesafe.change.programs import Program
+from queuesafe.finding import Finding
+from queuesafe.history.window import Window
+from queuesafe.judging.rule import Checked
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.rules import connection_removed, queue_abandoned
+
+_RULES = (connection_removed.RULE, queue_abandoned.RULE)
+# Where code may name a queue through a constant or a setting.
+_CHOOSING = (
+    "onQueue",
+    "allOnQueue",
+    "onConnection",
+    "pushOn",
+    "laterOn",
+    "viaQueue",
+    "viaQueues",
+    "$queue",
+    ">queue",
+)
+
+
+def with_older_senders(window: Window, found: list[Finding]) -> list[Finding]:
+    """`found` is what the rules for a whole change say of the base, in any program."""
+    change, program = window.change, window.program
+    settings = program.base.settings
+    rules = {rule.name: rule for rule in _RULES if rule.name not in settings.disable}
+    own = [
+        f
+        for f in found
+        if f.rule in rules and f.severity != "rollout" and not program.base.codebase.hides(f.path)
+    ]
+    lost = queue_abandoned.dropped(program, change) if queue_abandoned.RULE.name in rules else []
+    unused = [names for names in lost if not any(finding.member in names for finding in own)]
+    if not own and not unused:
+        return found
+    from queuesafe.history.stored_names import for_each_writer
+
+    names = {*(finding.member or "" for finding in own), *(name for names in unused for name in names)}
+
+    def judge(writer: Revision) -> Iterator[Finding]:
+        if writer is program.base:
+            yield from own
+            return
+        older = change._replace(base=writer.codebase.snapshot)
+        checked = Checked(older, settings, [Program(writer, program.head, program.paths)], [])
+        for rule in rules.values():
+            checked = checked._replace(reported=[*checked.reported, *rule.check(checked)])
+        yield from (f for f in checked.reported if f.severity != "rollout" and f.member in names)
+
+    subjects = [("queue", names[0]) for names in unused]
+    settled = for_each_writer(change, program, judge, [*sorted(names - {""}), *_CHOOSING], subjects)
+    return [finding for finding in found if finding not in own] + settled

@@ -1,0 +1,148 @@
+"""The ways to build a class that its references in code do not show."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from tree_sitter import Node
+
+from queuesafe.change.scope import Scope
+from queuesafe.git.snapshot import Change
+from queuesafe.history.builders import QUEUEING
+from queuesafe.history.window import Window
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.call_sites import site_at
+from queuesafe.php.body.destinations import destinations
+from queuesafe.php.body.references import Reference, context_at
+from queuesafe.php.index.old_texts import computed_classes, spells_out
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, decode, encode, fold
+from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, field, parts
+from queuesafe.settings import Settings
+
+_READ = (".php", ".yaml", ".yml", ".ini", ".toml", ".conf", ".sh", ".env", ".env.example")
+_DATA = (".json", ".xml", ".csv")
+_GENERATED = ("rector.", "phpstan", "psalm")
+# Each takes a class's name first, but for Reflection's, which is called on something that holds it.
+_FACTORIES = ("app", "resolve", "make", "makewith", "newinstance", "newinstanceargs")
+_NEW, _STATIC_CALL = "object_creation_expression", "scoped_call_expression"
+
+
+def is_named_outside_code(window: Window, revision: Revision, name: str) -> bool:
+    """In a view, in settings or in an excluded file."""
+    texts = _other_texts(revision, window)
+    return any(spells_out(text, encode(fold(name))) for text in texts)
+
+
+@remembered
+def _other_texts(revision: Revision, window: Window) -> list[bytes]:
+    codebase, is_read = revision.codebase, may_name_classes(window.change)
+    known = codebase.library.fact(_other_texts, dict[str, bytes])
+    others = (
+        file for file in codebase.snapshot.blobs.items() if file[0] not in codebase.library.search.paths
+    )
+    blobs = [blob for path, blob in others if is_read(path) and not codebase.hides(path)]
+    unread = [blob for blob in blobs if blob not in known]
+    known |= zip(unread, map(bytes.lower, window.contents(unread)), strict=True)
+    return [known[blob] for blob in blobs]
+
+
+def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> bool:
+    """Whether code queues an object whose class cannot be worked out, in a way that fits this class."""
+    ways = set(QUEUEING)
+    ways |= {"event"} if is_event else {"send"} if kind(shape) in ("mailable", "notification") else set()
+    for file, build, names in _builds(revision):
+        is_named = names is None or shape.declared.key in names
+        if is_named and not ways.isdisjoint(_sinks(revision, shape, file, build)):
+            return True
+    return False
+
+
+@remembered
+def _builds(revision: Revision) -> list[tuple[File, Node, set[str] | None]]:
+    """Each with the classes that it may build, if those can be worked out."""
+    codebase, found = revision.codebase, []
+    paths = (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs)
+    for file in filter(
+        None, (codebase.file(path) for path in paths if may_build_by_name(codebase.lowered(path)))
+    ):
+        for build, name in builds_by_name(file.source):
+            values = revision.declared.values(name, context_at(file, name))
+            is_known = values and all(value.kind == "string" and value.exact for value in values)
+            names = {fold(decode(value.text)).lstrip("\\") for value in values} if is_known else None
+            found.append((file, build, names))
+    return found
+
+
+def may_build_by_name(lowered: bytes) -> bool:
+    return any(computed_classes(lowered, _FACTORIES))
+
+
+def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
+    """Each `new $class`, `$class::dispatch()` and `app($class)`, with the expression for the class."""
+    for at in computed_classes(source.lowered, _FACTORIES):
+        node = source.node_at(at, at + 1)
+        build = node if node and node.type in (_NEW, *CALLS) else node and enclosing(node, _NEW, *CALLS)
+        if build is None or not parts(build):
+            continue
+        name = parts(build)[0]
+        if source.called(build) in _FACTORIES[:4] and (
+            build.type != _STATIC_CALL or source.word(name).endswith("app")
+        ):
+            name = next(iter(arguments(build)), name)
+        elif build.type not in (_NEW, _STATIC_CALL) and source.called(build) not in _FACTORIES:
+            continue
+        if name.type not in (*NAMES, "relative_scope", "anonymous_class"):
+            yield build, name
+
+
+def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterator[str]:
+    """What becomes of the object, also where a factory returns it to another file."""
+    waiting, seen = [Reference("call" if build.type == _STATIC_CALL else "new", build, file)], set[str]()
+    for reference in waiting:
+        source = reference.file.source
+        yield from site_at(revision, shape, reference).sinks
+        returns = (
+            to.node for to in destinations(reference.node, source) if to.node.type == "return_statement"
+        )
+        functions = filter(
+            None, (enclosing(node, "method_declaration", "function_definition") for node in returns)
+        )
+        for name in {source.word(field(function, "name")) for function in functions} - seen:
+            seen.add(name)
+            for other in revision.codebase.files_with(name):
+                calls = filter(None, (word.parent for word in other.source.names_before(name, b"(")))
+                waiting += (
+                    Reference("new", call, other)
+                    for call in calls
+                    if _may_call(revision, other, call, source.path)
+                )
+
+
+def _may_call(revision: Revision, file: File, call: Node, path: str) -> bool:
+    callees = revision.declared.callees(call, context_at(file, call)) if call.type in CALLS else None
+    return callees is not None and (
+        not callees or any(c.source.path == path or c.is_abstract for c in callees)
+    )
+
+
+def may_name_classes(change: Change) -> Callable[[str], bool]:
+    """Code, views, settings and seed data; not tests, documents, translations or what tools generate."""
+    scope = Scope(change, Settings())
+
+    @cache
+    def endings(folder: str) -> tuple[str, ...]:
+        names = set(folder.split("/"))
+        is_translation = "lang" in names and not names & {"app", "src"}
+        if is_translation or not scope.is_code(posixpath.join(folder, "a.php")):
+            return ()
+        return _READ + _DATA if names & {"config", "database"} else _READ
+
+    @cache
+    def is_read(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return name.endswith(endings(folder)) and not name.startswith(_GENERATED) and scope.is_own(path)
+
+    return is_read

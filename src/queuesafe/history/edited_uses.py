@@ -1,0 +1,151 @@
+"""What an edit does to a class's members, and to the ways in which its code uses properties."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.change.edits import is_edited
+from queuesafe.change.twins import twin_in
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.access import classify
+from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.model.syntax import PROPERTY_FETCHES, descendants, field, operator, parts, unwrap
+
+# Stands for the property behind a variable whose value may come from any.
+_ANY = ""
+_GUARDS = ("guarded", "fill")
+
+
+class Use(NamedTuple):
+    """One way of using a property, such as `$this->options['as'] ?? ...` or `(array) $this->ids`."""
+
+    name: str
+    keys: tuple[str, ...]
+    # As php/body/access.py classifies it.
+    kind: str
+    # The cast, the operator or the call that gets the value.
+    taker: str
+
+
+class EditedUses(NamedTuple):
+    lost: frozenset[Use] = frozenset()
+    new: frozenset[Use] = frozenset()
+
+    def joined(self, other: "EditedUses") -> "EditedUses":
+        return EditedUses(self.lost | other.lost, self.new | other.new)
+
+    @property
+    def differing(self) -> set[str]:
+        return {use.name for use in self.lost | self.new} - {_ANY}
+
+    @property
+    def unguarded(self) -> set[str]:
+        """The names that lose a guard, or gain a use without one."""
+        lost = {use.name for use in self.lost if use.kind in _GUARDS}
+        return lost | {use.name for use in self.new if use.kind not in _GUARDS}
+
+    def may_refuse_older_values(self, prop: Property, through_variables: bool) -> bool:
+        """A guard is gone; or the type leaves the value open, and a check is gone or more is demanded."""
+        lost = [use for use in self.lost if use.name == prop.name]
+        if prop.type and len(prop.type) == 1 and prop.type.isdisjoint(("array", "mixed", "iterable")):
+            return any(use.kind in _GUARDS for use in lost)
+        elsewhere = (use for use in self.lost if through_variables and use.name == _ANY)
+        return (
+            any(use.kind in (*_GUARDS, "test") or use.taker for use in lost)
+            or any(
+                use.kind in _GUARDS or use.taker.startswith(("(", "is_", "instanceof")) for use in elsewhere
+            )
+            or any(_demands_a_kind(use) for use in self.new if use.name == prop.name)
+        )
+
+
+def _demands_a_kind(use: Use) -> bool:
+    return use.kind == "use" or (use.kind == "read" and bool(use.keys or use.taker))
+
+
+class Edit(NamedTuple):
+    # Whether more than the code that runs on the worker is edited.
+    is_reshaped: bool = False
+    # The properties whose declaration differs, and the methods that do.
+    redeclared: frozenset[str] = frozenset()
+    methods: frozenset[str] = frozenset()
+    uses: EditedUses = EditedUses()
+
+
+@remembered
+def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
+    now = twin_in(head, was)
+    if now is None:
+        return Edit(is_reshaped=True)
+    if now is was or not is_edited(was, head):
+        return Edit()
+    old, new = (
+        {m.name: m for m in side.methods.values() if _differs(m, other)}
+        for side, other in ((was, now), (now, was))
+    )
+    before, after = (
+        frozenset(use for m in side.values() for use in _uses(m.node, m.source)) for side in (old, new)
+    )
+    old_props, new_props = (
+        {(p.name, p.type, p.flags, p.default and p.source.raw(p.default)) for p in c.properties.values()}
+        for c in (was, now)
+    )
+    is_reshaped = (
+        _outline(was) != _outline(now)
+        or any(name.startswith("__") and name != "__invoke" for name in {*old, *new})
+        or any(m.public and (name not in new or not new[name].public) for name, m in old.items())
+    )
+    redeclared = frozenset(name for name, *_ in old_props ^ new_props)
+    return Edit(
+        is_reshaped or bool(redeclared),
+        redeclared,
+        frozenset(old),
+        EditedUses(before - after, after - before),
+    )
+
+
+def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
+    from queuesafe.laravel.worker.blade import as_php
+
+    texts = [side.codebase.snapshot.read(path) for side in (base, head)]
+    sources = [Source(path, encode("<?php " + as_php(decode(text), lambda *_: ""))) for text in texts if text]
+    found = [frozenset(_uses(source.root, source, is_view=True)) for source in sources]
+    return EditedUses(found[0] - found[1], found[1] - found[0]) if len(found) == 2 else EditedUses()
+
+
+def _differs(method: Method, other: Class) -> bool:
+    twin = other.methods.get(method.name.lower())
+    return twin is None or twin.source.raw(twin.declaration) != method.source.raw(method.declaration)
+
+
+def _outline(declared: Class) -> object:
+    cases = {name: declared.source.raw(node) for name, node in (declared.cases | declared.constants).items()}
+    return declared.name, declared.kind, declared.concrete, declared.supertypes, cases
+
+
+def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:
+    """A variable stands for the property that it was assigned from."""
+    copies: dict[bytes, str] = {}
+    for node in descendants(code, "variable_name", *PROPERTY_FETCHES):
+        if node.type != "variable_name":
+            name = source.text(field(node, "name"))
+        elif source.raw(node) == b"$this":
+            continue
+        else:
+            name = source.text(node)[1:] if is_view else copies.get(source.raw(node), _ANY)
+        value, keys = node, list[str]()
+        while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
+            value, keys = outer, [*keys, "".join(map(source.code, parts(outer)[1:])).strip("'\"")]
+        if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == node:
+            copies[source.raw(field(outer, "left"))] = name
+        yield Use(name, tuple(keys), classify(node, source).kind, _taker(outer, source) if outer else "")
+
+
+def _taker(parent: Node, source: Source) -> str:
+    if parent.type == "argument" and parent.parent and (call := parent.parent.parent):
+        return source.called(call)
+    if parent.type == "cast_expression":
+        return f"({source.word(field(parent, 'type'))})"
+    return operator(parent)

@@ -1,0 +1,42 @@
+"""Which texts of older releases are worth parsing. Each text is in lower case, and is looked at once."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from queuesafe.php.index.words import word_offsets, words_in
+
+# About as many words as can be searched for one by one, in the time that splitting a text takes.
+_FEW = 12
+_COMPUTED_CLASS = (rb"new\s*[$(/]", rb"::(?<=[)\]]::)", rb"[$>]\w+\s*::")
+_COMPUTED_ARGUMENT = rb"%s\s*\((?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
+
+
+def words_among(text: bytes, words: Collection[bytes]) -> list[bytes]:
+    """Those of the words that a text has."""
+    if len(words) > _FEW:
+        present = set(words_in(text))
+        words = [word for word in words if words_in(word)[-1:] == [] or words_in(word)[-1] in present]
+    return [word for word in words if next(word_offsets(text, word), None) is not None]
+
+
+def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
+    for at in word_offsets(text, word):
+        yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
+
+
+def has_any_of(text: bytes, pieces: Collection[bytes]) -> bool:
+    return any(piece in text for piece in pieces)
+
+
+def spells_out(text: bytes, name: bytes) -> bool:
+    """Whether it has a class's full name, with the backslashes doubled or not."""
+    pattern = rb"\\+".join(map(re.escape, name.split(b"\\")))
+    return re.search(pattern + rb"(?![\w\x80-\xff])", text) is not None
+
+
+def computed_classes(text: bytes, factories: Collection[str]) -> Iterator[int]:
+    """A place in each `new $class`, `$class::method()`, and call of a factory with more than a plain name."""
+    for pattern in _COMPUTED_CLASS:
+        yield from (found.end() - 1 for found in re.finditer(pattern, text))
+    for factory in factories:
+        yield from (found.start() for found in re.finditer(_COMPUTED_ARGUMENT % factory.encode(), text))
