@@ -50,6 +50,11 @@ def test_the_text(project):
         "  event   App\\Events\\Paid  Receipt -> (event) -> Paid\n"
         "  object  App\\Money        Charge -> $amount -> Money\n"
         "\n"
+        "Production workers:\n"
+        "  deploy/worker.conf  database:default\n"
+        "  queue-abandoned is on.\n"
+        "  queue-unserved is on.\n"
+        "\n"
         "2 jobs, 1 listener, 1 enum, 1 event and 1 object. `queuesafe list CLASS` shows every trail of one.\n"
     )
 
@@ -84,6 +89,11 @@ def test_the_json(project):
             }
         ],
         "old_formats": [],
+        "workers": [{"connection": "database", "queue": "default", "path": "deploy/worker.conf", "line": 1}],
+        "worker_rules": [
+            {"rule": "queue-abandoned", "on": True, "reason": None},
+            {"rule": "queue-unserved", "on": True, "reason": None},
+        ],
     }
 
 

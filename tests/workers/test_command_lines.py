@@ -4,7 +4,7 @@ import pytest
 
 from queuesafe.change.worker_files import may_declare_workers
 from queuesafe.queues.command_lines import commands
-from queuesafe.queues.vapor import vapor_queues
+from queuesafe.queues.deployment_files import vapor_queues
 
 # A file name, its text, and `connection|queues` for each worker. `?` cannot be worked out.
 FILES = {

@@ -1,5 +1,7 @@
 """Which files may declare production workers. The hook imports this on every commit."""
 
+import re
+
 _SUFFIXES = (
     *("conf", "cfg", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
     *("cron", "config", "dockerfile", "j2", "tpl", "tmpl", "template"),
@@ -11,26 +13,35 @@ _DEPLOYMENT = {
     *("docker", "deploy", "deployment", "bin", "scripts", "etc", "cron", "s6", "service", "services"),
     *("entrypoint", "start", "run", "worker", "workers", "queue", "supervisor", "platform", "fly"),
 }
-_NOT_PRODUCTION = {
+# A worker's command, or a variable that may name its queue or store.
+_SIGNS = (b"queue:", b"horizon", b"QUEUE", b"REDIS_PREFIX")
+# Wherever one of these stands in a name, it is not production's.
+_OTHER_ENVIRONMENTS = {
     *("dev", "develop", "development", "local", "devcontainer", "sail", "ddev", "lando", "gitpod", "herd"),
-    *("homestead", "vagrant", "override", "test", "testing", "tests", "e2e", "dusk", "cypress", "ci"),
-    *("staging", "stage", "qa", "uat", "preview", "preprod", "sandbox", "demo"),
-    *("doc", "docs", "documentation", "examples", "samples", "stubs", "fixtures"),
+    *("homestead", "vagrant", "test", "testing", "tests", "e2e", "dusk", "cypress", "ci"),
+    *("staging", "qa", "uat", "preprod"),
 }
-_OTHER_TOOLS = {
-    *("github", "circleci", "travis", "husky", "lefthook", "styleci", "lock", "openapi", "swagger"),
-    *("lang", "locales", "translations", "queuesafe", "changelog", "commit"),
+# These may also be what a worker works on, as in pdf-preview-worker.conf. So they count only by themselves,
+# as in docs/ and compose.preview.yml, or beside the name of a tool, as in docker-compose-demo.yml.
+_OTHER_PURPOSES = {
+    *("override", "stage", "preview", "sandbox", "demo", "doc", "docs", "documentation", "examples"),
+    *("samples", "stubs", "fixtures", "lang", "locales", "translations", "openapi", "swagger", "changelog"),
+    *("github", "circleci", "travis", "husky", "lefthook", "styleci", "queuesafe", "lock", "commit"),
 }
-_SEPARATORS = str.maketrans("/.-_@", "     ")
+_TOOLS = {
+    *("docker", "dockerfile", "compose", "values", "supervisord", "deploy", "run", "start", "setup", "seed"),
+    *("fly", "vapor", "env", "pnpm", "pre", "config"),
+}
 
 
 def is_for_production(name: str) -> bool:
     """Whether the name of a file or an environment leaves that possible."""
-    return _NOT_PRODUCTION.isdisjoint(words(name.replace("usr/local/", "")))
+    parts = [set(words(part)) - _TOOLS for part in re.split("[/.]", name.replace("usr/local/", ""))]
+    return not any(part & _OTHER_ENVIRONMENTS or (part and part <= _OTHER_PURPOSES) for part in parts)
 
 
 def words(name: str) -> list[str]:
-    return name.lower().translate(_SEPARATORS).split()
+    return re.sub("(?<=[a-z])(?=[A-Z])|[/._@-]", " ", name).lower().split()
 
 
 def may_declare_workers(path: str) -> bool:
@@ -41,13 +52,15 @@ def may_declare_workers(path: str) -> bool:
         return path.endswith("config/horizon.php")
     if suffix in ("json", "js", "cjs"):
         fits = not _PLATFORMS.isdisjoint(words(path)) and "resources/" not in path
+    elif name.startswith(".env"):
+        fits = words(name) in (["env", "production"], ["env", "prod"])
     elif dot:
         fits = suffix in _SUFFIXES or (name.startswith(_NAMES) and suffix != "md")
     else:
         fits = name.startswith(_NAMES) or not _DEPLOYMENT.isdisjoint(words(path))
-    return fits and is_for_production(path) and _OTHER_TOOLS.isdisjoint(words(path))
+    return fits and is_for_production(path)
 
 
 def may_hold_a_worker(path: str, content: bytes) -> bool:
     """For a file that passes by its path. Most scripts and YAML files fail this, and need no closer look."""
-    return path.endswith("vapor.yml") or b"queue:" in content or b"horizon" in content
+    return path.endswith("vapor.yml") or any(sign in content for sign in _SIGNS)

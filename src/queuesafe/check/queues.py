@@ -34,7 +34,7 @@ def with_older_senders(window: Window, found: list[Finding]) -> list[Finding]:
         for f in found
         if f.rule in rules and f.severity != "rollout" and not program.base.codebase.hides(f.path)
     ]
-    lost = queue_abandoned.dropped(program, change) if queue_abandoned.RULE.name in rules else []
+    lost = queue_abandoned.dropped(program) if queue_abandoned.RULE.name in rules else []
     unused = [names for names in lost if not any(finding.member in names for finding in own)]
     if not own and not unused:
         return found

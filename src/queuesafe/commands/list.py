@@ -9,12 +9,13 @@ from queuesafe.git.snapshot import WORK_TREE, compare
 from queuesafe.history.support import supports
 from queuesafe.listing import report
 from queuesafe.listing.entries import candidates, entries
+from queuesafe.listing.workers import workers_of
 from queuesafe.settings_file import settings_at
 from queuesafe.terminal import printable, write
 
 _EXAMPLES = """\
 examples:
-  queuesafe list                  every stored class, and the support for old formats
+  queuesafe list                  every stored class, the support for old formats and the workers
   queuesafe list Money            every trail by which one class gets into a payload
   queuesafe list --head v2.3.0    what a release stores
 
@@ -42,9 +43,11 @@ def run(args: argparse.Namespace) -> int:
         stored = [*entries(program.head, shapes)]
         kept = supports(change, program, (entry.shape for entry in stored)) if last else []
         if args.format == "json":
-            write(report.as_json(stored, kept))
+            write(report.as_json(stored, kept, workers_of(program.head)))
         elif name and not stored:
             write(f"No code in this repository puts {printable(name)} in a queue.\n")
+        elif name:
+            write(report.in_detail(stored, kept))
         else:
-            write((report.in_detail if name else report.as_text)(stored, kept))
+            write(report.as_text(stored, kept, workers_of(program.head)))
     return 1 if name and not stored else 0

@@ -18,7 +18,7 @@ from queuesafe.payloads.inputs import Inputs
 from queuesafe.payloads.record import Record
 from queuesafe.payloads.tally import Tally
 from queuesafe.payloads.unread_queues import unread_queue
-from queuesafe.queues.served import served
+from queuesafe.queues.workers import declared_workers
 from queuesafe.real_payloads.judge import Judge
 from queuesafe.settings_file import settings_in_force
 from queuesafe.terminal import write
@@ -85,7 +85,7 @@ def _judge_all(args: argparse.Namespace) -> Tally:
                     outcome = outcome._replace(findings=outcome.findings | {finding})
             tally.add(payload, origin + (payload.id or f"{record.unit} {record.number}"), outcome)
         tally.stores = list(dict.fromkeys(store.address.label for store in inputs.stores))
-        if any(place.is_queued for place in tally.places) and served(program.head) is None:
+        if any(place.is_queued for place in tally.places) and declared_workers(program.head) is None:
             tally.notes.append("This repository declares no worker, so see that each queue has one.")
     return tally
 

@@ -46,7 +46,7 @@ def _has_horizon(change: Change) -> bool:
 
 
 def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
-    from queuesafe.queues.destinations import own_destinations
+    from queuesafe.queues.targets import own_targets
 
     jobs = [*dict.fromkeys(name for finding in findings for name in finding.affects)]
     removed = {
@@ -58,7 +58,7 @@ def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) 
             removed -= {name for name in removed if base.codebase.find(name)}
             for name in jobs[:_MOST_LOOKUPS]:
                 if shape := base.codebase.shape(name):
-                    found = own_destinations(base, shape)
+                    found = own_targets(base, shape)
                     stays[name] = [Stay(to.connection.name, to.queue.text, to.delay) for to in found]
     undone = dict(_undone(findings, change))
     return Circumstances(stays, undone, frozenset(removed), _has_horizon(change))

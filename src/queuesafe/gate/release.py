@@ -58,13 +58,15 @@ def release_of(change: Change, settings: Settings) -> Release:
 
 
 def _new_queues(change: Change, settings: Settings) -> list[NewQueue]:
-    from queuesafe.queues.served import served
+    from queuesafe.queues.workers import declared_workers
 
     found: dict[Stay, NewQueue] = {}
     with opened(change, settings) as programs:
         for program in programs:
-            before = {Stay(old.connection.name, old.queue.text) for old in served(program.base) or ()}
-            for worker in served(program.head) or ():
+            before = {
+                Stay(old.connection.name, old.queue.text) for old in declared_workers(program.base) or ()
+            }
+            for worker in declared_workers(program.head) or ():
                 place = Stay(worker.connection.name, worker.queue.text)
                 if place.queue and place not in before:
                     new = NewQueue(place.connection, place.queue, worker.at.path, worker.kind != "command")

@@ -164,12 +164,12 @@ def _fate(window: Window, release: Release, writer: Revision, found: Break) -> F
 
 def _outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:
     """Why a payload may be waiting for longer than the window, if it may."""
-    from queuesafe.queues.destinations import own_destinations
+    from queuesafe.queues.targets import own_targets
 
     roots = dict.fromkeys(trail.root for trail in held)
     if any(queues_its_own_state(writer, root) for root in roots):
         return "recurring"
-    delays = (to.delay for root in roots for to in own_destinations(writer, root))
+    delays = (to.delay for root in roots for to in own_targets(writer, root))
     return "delayed" if any(delay is None or delay > days * DAY for delay in delays) else None
 
 

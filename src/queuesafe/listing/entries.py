@@ -1,20 +1,24 @@
 """Each stored class of a revision, with its kind, its queues and the way by which it gets there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.narrowing import survey
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.commands import command
+from queuesafe.laravel.worker.queued_commands import QueuedCommand, queued_commands
+from queuesafe.php.body.references import context_at
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold, short
-from queuesafe.queues.destinations import Destination, own_destinations
-from queuesafe.queues.matching import in_production, may_read, reads
-from queuesafe.queues.served import served
+from queuesafe.queues.environment import as_deployed
+from queuesafe.queues.site_options import site_options
+from queuesafe.queues.targets import Target, own_targets, sent
 from queuesafe.queues.waiting import is_of_other_job, may_wait
+from queuesafe.queues.workers import declared_workers, in_production
 
 
 class Queue(NamedTuple):
@@ -41,7 +45,8 @@ def candidates(revision: Revision, name: str | None = None) -> list[Shape]:
     """The project's classes that may be stored, or else those with a full or short name."""
     codebase = revision.codebase
     if name is None and not revision.settings.exhaustive:
-        found = (codebase.find(sighting.name) for sighting in survey(revision).classes.values())
+        names = [*(sighting.name for sighting in survey(revision).classes.values()), *_commands(revision)]
+        found = (codebase.find(each) for each in names)
     else:
         paths = codebase.paths_with(short(name)) if name else codebase.library.search.paths
         classes = (c for file in map(codebase.file, paths) if file for c in file.classes)
@@ -55,7 +60,28 @@ def entries(revision: Revision, shapes: list[Shape]) -> Iterator[Entry]:
         found = [trail for trail in trails(revision, shape) if may_wait(revision, trail)]
         found.sort(key=lambda trail: (not _is_own(shape, trail), trail.root == shape, len(trail.spelt(""))))
         if found:
-            yield Entry(shape, _kind(shape, found[0]), _queues(revision, found), found)
+            yield Entry(shape, _kind(shape, found[0]), _queues(revision, _targets(revision, found)), found)
+        elif calls := _commands(revision).get(shape.name):
+            yield _command_entry(revision, shape, calls)
+
+
+@remembered
+def _commands(revision: Revision) -> dict[str, list[QueuedCommand]]:
+    """The calls of `Artisan::queue()`, by the class of their command."""
+    found: dict[str, list[QueuedCommand]] = {}
+    for queued in queued_commands(revision):
+        if known := command(revision, queued.invocation.name):
+            found.setdefault(known.class_name, []).append(queued)
+    return found
+
+
+def _command_entry(revision: Revision, shape: Shape, calls: list[QueuedCommand]) -> Entry:
+    """A payload holds its name and parameters, and nothing of the object."""
+    deployed = as_deployed(revision)
+    files = ((revision.codebase.file(queued.source.path), queued.call) for queued in calls)
+    sites = (s for file, call in files if file for s in site_options(deployed, call, context_at(file, call)))
+    queues = _queues(revision, (target for site in sites for target in sent(deployed, None, site)))
+    return Entry(shape, "command", queues, [Trail((Link("command", shape, state=False),))])
 
 
 def _ending(name: str) -> str:
@@ -75,18 +101,21 @@ def _kind(shape: Shape, trail: Trail) -> str:
     return "object" if role in ("property", "argument", "context") else role
 
 
-def _queues(revision: Revision, found: list[Trail]) -> list[Queue]:
+def _targets(revision: Revision, found: list[Trail]) -> Iterator[Target]:
     roots = dict.fromkeys(trail.root for trail in found if not is_of_other_job(trail))
-    queued = (root for root in roots if own_links(revision, root))
-    places = (
-        queue for root in queued for to in own_destinations(revision, root) for queue in _at(revision, to)
+    return (
+        to for root in roots if own_links(revision, root) for to in own_targets(as_deployed(revision), root)
     )
-    return sorted(set(places), key=lambda queue: (queue.name or "~", queue.connection or "~"))
 
 
-def _at(revision: Revision, destination: Destination) -> Iterator[Queue]:
-    workers = served(revision)
-    for to in in_production(destination, workers or []):
-        is_read = any(reads(worker, to) for worker in workers or ())
-        may_be = workers is None or any(may_read(worker, to.connection, to.queue) for worker in workers)
+def _queues(revision: Revision, targets: Iterable[Target]) -> list[Queue]:
+    queues = {queue for target in targets for queue in _at(revision, target)}
+    return sorted(queues, key=lambda queue: (queue.name or "~", queue.connection or "~"))
+
+
+def _at(revision: Revision, target: Target) -> Iterator[Queue]:
+    workers = declared_workers(revision)
+    for to in in_production(target, workers or []):
+        is_read = any(worker.reads(to) for worker in workers or ())
+        may_be = workers is None or any(worker.may_read(to) for worker in workers)
         yield Queue(to.connection.name, to.queue.text, is_read or (None if may_be else False))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from queuesafe.history.support import Support
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.listing.entries import Entry, Queue
+from queuesafe.listing.workers import Workers
 from queuesafe.php.model.source import short
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import counted, listed
@@ -14,7 +15,7 @@ from queuesafe.wording import counted, listed
 _MOST_QUEUES = 3
 
 
-def as_json(entries: Sequence[Entry], supports: Sequence[Support]) -> str:
+def as_json(entries: Sequence[Entry], supports: Sequence[Support], workers: Workers) -> str:
     classes = [
         {
             "class": entry.shape.name,
@@ -45,10 +46,16 @@ def as_json(entries: Sequence[Entry], supports: Sequence[Support]) -> str:
         }
         for support in supports
     ]
-    return json.dumps({"classes": classes, "old_formats": old_formats}, indent=2) + "\n"
+    declared = [
+        {"connection": w.connection.name, "queue": w.queue.text, "path": w.at.path, "line": w.at.line}
+        for w in workers.declared
+    ]
+    rules = [{"rule": rule, "on": not reason, "reason": reason} for rule, reason in workers.rules.items()]
+    report = {"classes": classes, "old_formats": old_formats, "workers": declared, "worker_rules": rules}
+    return json.dumps(report, indent=2) + "\n"
 
 
-def as_text(entries: Sequence[Entry], supports: Sequence[Support]) -> str:
+def as_text(entries: Sequence[Entry], supports: Sequence[Support], workers: Workers) -> str:
     if not entries:
         return (
             "No class of this project is stored in a queue. Is one missing? See `queued` in queuesafe.toml.\n"
@@ -63,6 +70,7 @@ def as_text(entries: Sequence[Entry], supports: Sequence[Support]) -> str:
         _table("Queued, with the connection and queue", queued),
         _table("Stored inside or beside those, with the shortest trail", held),
         _table("Support for old formats", [*map(_support, supports)]),
+        [*_workers(workers)],
         [f"{kinds}. `queuesafe list CLASS` shows every trail of one."],
     )
 
@@ -78,6 +86,17 @@ def _described(entry: Entry) -> Iterator[str]:
     rows = [("file:", entry.shape.declared.source.path), *(("queue:", _queue(q)) for q in entry.queues)]
     rows += [*(("via:", trail) for trail in trails), ("doubt:", _doubt(entry))]
     yield from (f"  {paint(f'{label:<7}', 'dim')} {printable(text)}" for label, text in rows if text)
+
+
+def _workers(workers: Workers) -> Iterator[str]:
+    queues: dict[str, dict[str, None]] = {}
+    for worker in workers.declared:
+        queue = _queue(Queue(worker.connection.name, worker.queue.text, True))
+        queues.setdefault(worker.at.path, {})[queue] = None
+    yield paint("Production workers:", "bold")
+    yield from (printable(f"  {path}  {', '.join(names)}") for path, names in queues.items())
+    for rule, reason in workers.rules.items():
+        yield printable(f"  {rule} is off: {reason}." if reason else f"  {rule} is on.")
 
 
 def _paragraphs(*paragraphs: list[str]) -> str:

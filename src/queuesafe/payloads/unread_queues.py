@@ -2,13 +2,13 @@
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.queues.served import Worker, served
+from queuesafe.queues.workers import Worker, declared_workers
 from queuesafe.wording import listed
 
 
 def unread_queue(program: Program, driver: str, queue: str) -> Finding | None:
     """Only a queue that the base reads is surely lost, since its workers may be declared elsewhere."""
-    workers, earlier = served(program.head), _readers(served(program.base), driver, queue)
+    workers, earlier = declared_workers(program.head), _readers(declared_workers(program.base), driver, queue)
     if _readers(workers, driver, queue) or (workers is None and not earlier):
         return None
     lost = next((worker for worker in earlier if worker.queue.text is not None), None)

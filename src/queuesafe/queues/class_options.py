@@ -5,47 +5,26 @@ from functools import reduce
 
 from tree_sitter import Node
 
+from queuesafe import limits
 from queuesafe.laravel.framework.channels import channels
-from queuesafe.laravel.framework.configuration import UNKNOWN, Setting
+from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES, Option
 from queuesafe.php.body.constants import Context
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import (
+    CALLS,
     METHOD_CALLS,
-    PROPERTY_FETCHES,
     arguments,
     descendants,
-    field,
     parts,
     returned,
 )
-from queuesafe.queues.options import SETTERS, Option, Options, always_runs, asked
+from queuesafe.queues.options import Options, after_all, asked, option_set, receiver
 
-# Those with `job` in their names are lorisleiva/laravel-actions'.
-PROPERTIES: dict[str, Option] = {
-    "queue": "queue",
-    "jobQueue": "queue",
-    "broadcastQueue": "queue",
-    "connection": "connection",
-    "jobConnection": "connection",
-    "delay": "delay",
-}
-METHODS: dict[str, Option] = {
-    "viaqueue": "queue",
-    "viaqueues": "queue",
-    "broadcastqueue": "queue",
-    "viaconnection": "connection",
-    "viaconnections": "connection",
-    "withdelay": "delay",
-}
-_ATTRIBUTES: dict[str, Option] = {
-    "illuminate\\queue\\attributes\\queue": "queue",
-    "illuminate\\queue\\attributes\\connection": "connection",
-    "illuminate\\queue\\attributes\\delay": "delay",
-}
 _SETTING_UP = ("__construct", "configurejob", "preparefordispatch")
 
 
@@ -57,7 +36,7 @@ def class_options(revision: Revision, shape: Shape) -> Options:
         chosen = (p for p in shape.properties if p.name == "broadcastQueue")
         nodes = ((p.default, Context(p.source, p.host, shape.declared)) for p in chosen if p.default)
         return next((asked(revision, "queue", [node], context) for node, context in nodes), Options())
-    layers = [*_declared(revision, shape), *_set_up(revision, shape)]
+    layers = [*_declared(revision, shape), *(_set_by(revision, shape, m) for m in _entries(shape))]
     if (own := shape.methods.get("queue")) and kind(shape) == "job" and not own.source.is_stub:
         # The bus leaves the pushing to a job's own queue().
         layers.append(Options(queue=(UNKNOWN,), delay=None))
@@ -71,10 +50,12 @@ def method_options(revision: Revision, shape: Shape) -> Options:
     for name, option in METHODS.items():
         method = shape.methods.get(name)
         if method and method.body and not method.source.is_stub:
+            context, results = _context(method, shape), returned(method.node)
+            own = asked(revision, option, results, context)
+            lists = (evaluate(revision, result, context) for result in results if name.endswith("s"))
             # A channel that a notification's list leaves out gets the default.
-            text = method.source.text(method.node)
-            always = not name.endswith("s") or all(channel in text for channel in channels(shape))
-            own = asked(revision, option, returned(method.node), _context(method, shape), always)
+            if any(isinstance(listed, dict) and {*channels(shape)} - listed.keys() for listed in lists):
+                own = own.either(Options())
             options = own.over(options)
     return options
 
@@ -99,37 +80,33 @@ def _declared(revision: Revision, shape: Shape) -> Iterator[Options]:
 def _attributes(declared: Class) -> Iterator[tuple[Option, list[Node]]]:
     listed = declared.node.child_by_field_name("attributes")
     for attribute in descendants(listed, "attribute") if listed else ():
-        if option := _ATTRIBUTES.get(fold(declared.source.resolve(parts(attribute)[0]))):
+        if option := ATTRIBUTES.get(fold(declared.source.resolve(parts(attribute)[0]))):
             yield option, arguments(attribute)[:1]
 
 
 def setting_up(revision: Revision, shape: Shape) -> list[Method]:
-    """The methods that run for every job. A constructor comes after those that it calls."""
-    entries = [shape.methods.get(name) for name in _SETTING_UP]
-    reached = [m for m in behaviour(revision, shape).reach(entries) if not m.source.is_stub]
-    return sorted(reached, key=lambda method: method in entries)
+    """The methods that run for every job."""
+    return [*behaviour(revision, shape).reach(_entries(shape))]
 
 
-def _set_up(revision: Revision, shape: Shape) -> Iterator[Options]:
-    for method in setting_up(revision, shape):
-        source, context = method.source, _context(method, shape)
-        subjects = [
-            "$this",
-            *(f"${p.name}" for p in method.parameters if fold(method.name) == "configurejob"),
-        ]
-        for node in descendants(method.node, "assignment_expression", *METHOD_CALLS):
-            target = field(node, "left")
-            if node.type in METHOD_CALLS:
-                option, given = SETTERS.get(source.called(node)), arguments(node)[:1]
-            elif target.type in PROPERTY_FETCHES and field(target, "object").type == "variable_name":
-                option, given = PROPERTIES.get(source.text(field(target, "name"))), [field(node, "right")]
-            else:
-                continue
-            receiver = field(target, "object")
-            while receiver.type in METHOD_CALLS:
-                receiver = field(receiver, "object")
-            if option and source.text(receiver) in subjects:
-                yield asked(revision, option, given, context, always_runs(node))
+def _entries(shape: Shape) -> list[Method]:
+    return [m for name in _SETTING_UP if (m := shape.methods.get(name)) and not m.source.is_stub]
+
+
+def _set_by(revision: Revision, shape: Shape, method: Method, callers: tuple[Method, ...] = ()) -> Options:
+    """What a method chooses for the job, itself or through the object's other methods."""
+    source, context = method.source, _context(method, shape)
+    # laravel-actions hands the job to `configureJob()`.
+    subjects = ["$this", *(f"${p.name}" for p in method.parameters if fold(method.name) == "configurejob")]
+    steps: dict[Node, Options] = {}
+    for node in descendants(method.node, "assignment_expression", *METHOD_CALLS, "scoped_call_expression"):
+        if (setting := option_set(node, source)) and source.text(receiver(node)) in subjects:
+            steps[node] = asked(revision, *setting, context)
+        elif node.type in CALLS and source.word(node.named_child(0)) in ("$this", "parent", "self", "static"):
+            for callee in revision.declared.callees(node, context):
+                if not callee.source.is_stub and callee not in callers and len(callers) < limits.HELPER_DEPTH:
+                    steps[node] = _set_by(revision, shape, callee, (*callers, method))
+    return after_all({node: step for node, step in steps.items() if step != Options()}, source)
 
 
 def _context(method: Method, shape: Shape) -> Context:

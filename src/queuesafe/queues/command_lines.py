@@ -5,10 +5,10 @@ Such files are often templates that no parser takes, so this goes by lines and w
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
+from queuesafe.change.worker_files import words
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
-from queuesafe.queues.work_arguments import Command, as_argument, read_arguments
+from queuesafe.queues.work_command import Command, as_argument, read_arguments
 
 _COMMAND = re.compile(r"(?<![\w:./-])(?:queue:(?:work|listen)|horizon)(?![\w:./=-])")
 _AFTER_ARTISAN = re.compile(
@@ -19,7 +19,19 @@ _FIRST_ARGUMENT = re.compile(r"""\s*(?:-|"?(?:args|command|cmd)"?\s*[:=]?)?[\s"'
 _ONLY_MENTIONS = re.compile(
     r"""\b(?:p?grep|pkill|killall|sail)\b[^;&]*$|^[\s-]*(?:description|name)\s*[:=]""", re.I
 )
-_SWITCHED_OFF = re.compile(r"autostart\s*=\s*false|numprocs\s*=\s*0", re.I)
+_SWITCHED_OFF = re.compile(
+    r"\s*(?:autostart\s*[=:]\s*(?:false|no|off|0)|numprocs\s*[=:]\s*0)(?:\s+;.*)?", re.I
+)
+# What starts a command again once it has ended: a setting beside it, or the line or block that it stands in.
+_RESTARTS = re.compile(
+    r"""\s*(?:autorestart\W+(?:true|yes|on|1)|restart(?:Policy)?\W+(?:always|unless-stopped)"""
+    r"|kind:\s*(?:CronJob|Deployment|StatefulSet)|(?:schedule|cron|cron_restart)\s*[:=])",
+    re.I,
+)
+_REPEATS = re.compile(
+    r"""(?:^|["'\s])(?:(?:[\d*][\d*/,-]*\s+){2}(?:[\w*/,-]+\s+){3}|@(?:hourly|daily|weekly)\s)"""
+    r"|\bwhile\s+(?:true|:|\[|sleep)|^\s*(?:crons?|workers?|queue)\s*[:=]"
+)
 _PRINTS = re.compile(r"""\b(?:echo|printf|log|info)\s+(?:-\w\s+)?(?:"[^"]*|'[^']*|[^"';&|]*)$""")
 _COMMENT = re.compile(r"^\s*(?:;|//).*|(?:^|\s)#.*")
 _VARIABLE = re.compile(
@@ -31,16 +43,31 @@ _MOST_LINES = 40
 
 
 def commands(path: str, text: str) -> Iterator[Command]:
-    lines = [_COMMENT.sub("", line).rstrip() for line in text.split("\n")]
+    lines = uncommented(text)
     for number, line in enumerate(lines):
         for found in _COMMAND.finditer(line):
-            if _starts_it(lines, number, found) and not _is_switched_off(lines, number):
-                pieces = [line[found.end() :], *_continuation(lines, number, ".y" in path)]
-                rest = _VARIABLE.sub(lambda variable: _expanded(variable, lines), " ".join(pieces))
-                named = (n for n in range(number, number + len(pieces)) if "--queue" in lines[n])
-                at = Spot(path, next(named, number) + 1)
-                if command := read_arguments(_END.split(rest)[0], at):
-                    yield Command(at, is_horizon=True) if found[0] == "horizon" else command
+            if not _starts_it(lines, number, found) or _is_switched_off(lines, number):
+                continue
+            pieces = [line[found.end() :], *_continuation(lines, number, ".y" in path)]
+            rest = _VARIABLE.sub(lambda variable: _expanded(variable, lines), " ".join(pieces))
+            named = (n for n in range(number, number + len(pieces)) if "--queue" in lines[n])
+            if command := read_arguments(_END.split(rest)[0], Spot(path, next(named, number) + 1)):
+                yield command._replace(
+                    kind="horizon" if found[0] == "horizon" else "command",
+                    runs_once=command.runs_once and not is_repeated(path, lines, number),
+                )
+
+
+def uncommented(text: str) -> list[str]:
+    return [_COMMENT.sub("", line).rstrip() for line in text.split("\n")]
+
+
+def is_repeated(path: str, lines: list[str], number: int) -> bool:
+    """Whether cron, a loop or a process manager runs a line again and again."""
+    parents, settings = _surroundings(lines, number)
+    # s6 and runit restart a script called `run`, and pm2 all that its ecosystem file lists.
+    is_service = path.endswith("/run") or not {"cron", "crontab", "ecosystem"}.isdisjoint(words(path))
+    return is_service or any(map(_REPEATS.search, parents)) or any(map(_RESTARTS.match, settings))
 
 
 def _starts_it(lines: list[str], number: int, found: re.Match[str]) -> bool:
@@ -57,11 +84,23 @@ def _starts_it(lines: list[str], number: int, found: re.Match[str]) -> bool:
 
 def _is_switched_off(lines: list[str], number: int) -> bool:
     """Whether it belongs to a program that Supervisor does not start."""
-    above = takewhile(
-        lambda line: not line.startswith("["), reversed(lines[max(0, number - _MOST_LINES) : number])
-    )
-    below = takewhile(lambda line: not line.startswith("["), lines[number : number + _MOST_LINES])
-    return any(map(_SWITCHED_OFF.fullmatch, (*above, *below)))
+    return any(map(_SWITCHED_OFF.fullmatch, _surroundings(lines, number)[1]))
+
+
+def _surroundings(lines: list[str], number: int) -> tuple[list[str], list[str]]:
+    """A line with those that it is nested in, and the other lines of their blocks or of its INI section."""
+    parents, settings = [lines[number]], []
+    for step, end in ((-1, -1), (1, len(lines))):
+        depth = _indent(lines[number])
+        for line in filter(None, (lines[n] for n in range(number + step, end, step))):
+            if line.lstrip().startswith(("[", "---")):
+                break
+            if _indent(line) < depth and step < 0:
+                parents.append(line)
+            if _indent(line) <= depth:
+                settings.append(line)
+                depth = _indent(line)
+    return parents, settings
 
 
 def _continuation(lines: list[str], number: int, is_yaml: bool) -> Iterator[str]:

@@ -49,18 +49,34 @@ class Connection(NamedTuple):
     store: dict[str, Setting]
     # Where a job goes, and a worker reads, if it names no queue.
     queue: Setting
+    # The later members of a `failover` connection. Jobs may go to each, but its workers read only the first.
+    fallbacks: tuple[str, ...] = ()
 
     @property
     def driver(self) -> str | None:
         return self.store["driver"].text
 
+    @property
+    def address(self) -> tuple[str | None, ...]:
+        return tuple(setting.text for setting in self.store.values())
+
     def shares_store(self, other: "Connection") -> bool:
-        return [s.text for s in self.store.values()] == [s.text for s in other.store.values()]
+        return self.address == other.address
 
     def difference(self, other: "Connection") -> str | None:
-        """The setting which shows that the two keep their jobs apart, if one does."""
-        shared = self.store if self.driver == other.driver else ["driver"]
-        return next((key for key in shared if not self.store[key].may_equal(other.store[key])), None)
+        """The setting which shows that the two keep their jobs apart, going by the fallbacks of `env()`."""
+        if self.driver != other.driver:
+            # The fallback of QUEUE_CONNECTION says little about production.
+            return None if self.store["driver"].may_equal(other.store["driver"]) else "driver"
+        pairs = ((key, own.text, other.store[key].text) for key, own in self.store.items())
+        return next((key for key, own, others in pairs if own != others and None not in (own, others)), None)
+
+    def doubts(self, other: "Connection") -> frozenset[str]:
+        """The variables that only one of the two rests on, and that may lead both to the same store."""
+        key = self.difference(other)
+        return (
+            self.store[key].variables ^ other.store[key].variables if key and key != "driver" else frozenset()
+        )
 
 
 def stores_nothing(revision: Revision, name: str) -> bool:
@@ -89,6 +105,10 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
     return None
 
 
+def connections(revision: Revision) -> list[Connection]:
+    return [found for name in connection_names(revision) if (found := configured(revision, name))]
+
+
 def connection_names(revision: Revision) -> list[str]:
     listed = config(revision, "queue.connections")
     names = [*map(str, listed if isinstance(listed, dict) else ()), *_BUILT_IN]
@@ -97,17 +117,17 @@ def connection_names(revision: Revision) -> list[str]:
 
 @remembered
 def configured(revision: Revision, name: str) -> Connection | None:
-    options = _options(revision, name)
+    options, members = _options(revision, name), []
     if scalar(lookup(options, "driver")).text == "failover":
-        members = lookup(options, "connections")
-        first = scalar(members.get(0) if isinstance(members, dict) else None).text
-        options = _options(revision, first) if first else UNKNOWN
+        listed = lookup(options, "connections")
+        members = [scalar(member).text for member in listed.values()] if isinstance(listed, dict) else []
+        options = _options(revision, members[0]) if members and members[0] else UNKNOWN
     if options is None:
         return None
     queue = scalar(lookup(options, "queue"))
     if queue.text == "":
         queue = UNKNOWN if queue.variables else Setting("default")
-    return Connection(name, _store(revision, options), queue)
+    return Connection(name, _store(revision, options), queue, tuple(filter(None, members[1:])))
 
 
 def _options(revision: Revision, name: str) -> Config | None:
@@ -147,4 +167,5 @@ def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
     unset = UNSET if isinstance(redis, dict) else UNKNOWN
     prefix = next((scalar(found) for found in prefixes if found is not None), unset)
     number = UNKNOWN if server is None else scalar(lookup(server, "database"), Setting("0"))
+    number = number._replace(text="0") if number.text == "" else number
     return {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.configuration import UNKNOWN, Spot, spot
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.routing import SETTERS, parameters
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import class_at, context_at
@@ -15,43 +16,37 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
     CALLS,
     CLOSURES,
-    METHOD_CALLS,
     NAMES,
     ancestors,
     contains,
     descendants,
-    field,
     parts,
 )
-from queuesafe.queues.choices import choices_in
 from queuesafe.queues.class_options import setting_up
-from queuesafe.queues.destinations import Destination, sent
-from queuesafe.queues.options import SETTERS, Options
+from queuesafe.queues.options import Options, option_set, receiver
+from queuesafe.queues.queue_edits import BUILDS, choosing_nodes
 from queuesafe.queues.site_options import (
-    TAKERS,
     SiteOptions,
     passed,
     site_options,
-    taker,
-    written_option,
 )
+from queuesafe.queues.targets import Target, sent
 
 CLOSURE = "Illuminate\\Queue\\CallQueuedClosure"
 _COMMAND = "Illuminate\\Foundation\\Console\\QueuedCommand"
 # What the worker hands any job to. It stands for one whose class the code does not show.
 ANY_JOB = "Illuminate\\Queue\\CallQueuedHandler"
-_CHOOSERS = (
-    *(name for name, option in SETTERS.items() if option != "delay"),
-    *(name for name, (_, parameters) in TAKERS.items() if "queue" in parameters),
-)
-_BUILDS = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
 _STATEMENTS = ("method_declaration", "function_definition", "expression_statement")
 
 
 class Sender(NamedTuple):
     class_name: str
-    destination: Destination
+    target: Target
     at: Spot
+
+    def order(self) -> tuple[bool, str, Spot]:
+        """Those whose class is known come first."""
+        return self.class_name.startswith("Illuminate\\"), self.class_name, self.at
 
 
 def is_queued(revision: Revision, shape: Shape) -> bool:
@@ -63,49 +58,33 @@ def is_queued(revision: Revision, shape: Shape) -> bool:
 
 @remembered
 def file_senders(revision: Revision, path: str) -> list[Sender]:
-    codebase = revision.codebase
-    file = (
-        codebase.file(path)
-        if codebase.library.exhaustive or any(choices_in(codebase.lowered(path)))
-        else None
-    )
+    file = revision.codebase.file(path) if choosing_nodes(revision, path) else None
     if file is None:
         return []
-    calls = _choosing_calls(revision, file)
-    names = (name for option in ("queue", "connection") for name in file.source.names_before(option, b"="))
-    writes = [write for _, write in filter(None, (written_option(name, file) for name in names))]
+    choices = [node for node in choosing_nodes(revision, path) if _is_choice(revision, file, node)]
     found: list[Sender] = []
     claimed: set[Node] = set()
-    for scope in dict.fromkeys(map(_outermost_statement, calls + writes)):
-        for start in descendants(scope, *_BUILDS):
-            name = _class_built(start, file)
-            site = site_options(revision, file, start) if name else None
-            if name and site and not {*calls, *writes}.isdisjoint(site.calls):
-                shape = revision.codebase.shape(name)
-                if not shape or not revision.codebase.owns(shape.declared) or is_queued(revision, shape):
-                    at = spot(start, context_at(file, start))
-                    found += (
-                        Sender(shape.name if shape else name, d, at) for d in sent(revision, shape, site)
-                    )
-                    claimed.update(site.calls)
-    for call in (call for call in calls if call not in claimed):
+    for scope in dict.fromkeys(map(_outermost_statement, choices)):
+        for start in descendants(scope, *BUILDS):
+            name, context = _class_built(start, file), context_at(file, start)
+            sites = site_options(revision, start, context) if name else []
+            chosen = [site for site in sites if not {*choices}.isdisjoint(site.calls)]
+            shape = revision.codebase.shape(name) if name and chosen else None
+            if name and not (
+                shape and revision.codebase.owns(shape.declared) and not is_queued(revision, shape)
+            ):
+                targets = (target for site in chosen for target in sent(revision, shape, site))
+                found += (Sender(shape.name if shape else name, to, spot(start, context)) for to in targets)
+                claimed.update(call for site in chosen for call in site.calls)
+    for call in (node for node in choices if node.type in CALLS and node not in claimed):
         found += _of_unknown_class(revision, file, call)
     return found
 
 
-def _choosing_calls(revision: Revision, file: File) -> list[Node]:
-    source = file.source
-    named = (node.parent for name in dict.fromkeys(_CHOOSERS) for node in source.names_before(name, b"("))
-    calls = [call for call in named if call and call.type in CALLS and source.called(call) in _CHOOSERS]
-    return [
-        call
-        for call in dict.fromkeys(calls)
-        if (
-            passed(revision, file, call)[:2] != Options()[:2]
-            if taker(call, file)
-            else call.type in METHOD_CALLS and source.called(call) in SETTERS
-        )
-    ]
+def _is_choice(revision: Revision, file: File, node: Node) -> bool:
+    if parameters(node, file.source):
+        return passed(revision, node, context_at(file, node)).names_any
+    return option_set(node, file.source) is not None
 
 
 def _outermost_statement(node: Node) -> Node:
@@ -114,7 +93,7 @@ def _outermost_statement(node: Node) -> Node:
 
 def _class_built(node: Node, file: File) -> str | None:
     written = parts(node)[0] if parts(node) else node
-    is_constant = node.type == _BUILDS[-1] and file.source.word(parts(node)[-1]) != "class"
+    is_constant = node.type == BUILDS[-1] and file.source.word(parts(node)[-1]) != "class"
     if is_constant or written.type not in (*NAMES, "relative_scope"):
         return None
     name = context_at(file, node).class_named(written)
@@ -124,9 +103,7 @@ def _class_built(node: Node, file: File) -> str | None:
 
 def _of_unknown_class(revision: Revision, file: File, call: Node) -> Iterator[Sender]:
     """A closure, a command, or a job that arrives in a variable."""
-    source, start = file.source, call
-    while start.type in METHOD_CALLS:
-        start = field(start, "object")
+    source, start, context = file.source, receiver(call), context_at(file, call)
     host = class_at(file, call)
     if source.raw(start) == b"$this" and receiver_text(call, source).split()[1] in SETTERS:
         shape = revision.codebase.shape_of(host) if host else None
@@ -139,11 +116,14 @@ def _of_unknown_class(revision: Revision, file: File, call: Node) -> Iterator[Se
         name, shape = _COMMAND, None
     else:
         name, shape = CLOSURE if any(descendants(start, *CLOSURES)) else ANY_JOB, None
-    if taker(call, file):
-        site = SiteOptions(passed(revision, file, call))
+    if parameters(call, source):
+        sites = [SiteOptions(passed(revision, call, context))]
     else:
-        site = site_options(revision, file, start)
-        site = site._replace(chained=any("chain" in word for word in receiver_text(call, source).split()))
+        chained = any("chain" in word for word in receiver_text(call, source).split())
         # A job in a variable may have chosen a queue of its own.
-        site = site._replace(weak=Options(queue=(UNKNOWN,))) if name == ANY_JOB else site
-    yield from (Sender(name, d, spot(call, context_at(file, call))) for d in sent(revision, shape, site))
+        weak = Options(queue=(UNKNOWN,)) if name == ANY_JOB else Options()
+        sites = [
+            s._replace(chained=chained, weak=s.weak.over(weak))
+            for s in site_options(revision, start, context)
+        ]
+    yield from (Sender(name, to, spot(call, context)) for site in sites for to in sent(revision, shape, site))

@@ -16,37 +16,51 @@ from queuesafe.laravel.framework.configuration import (
     scalar,
 )
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.queues.work_arguments import Command
+from queuesafe.queues.environment import Deployed
+from queuesafe.queues.work_command import Command
 
 # The package's own settings, which fill in for a key that the app's file leaves out.
 _DEFAULTS: Config = {"supervisor-1": {"connection": Setting("redis"), "queue": {0: Setting("default")}}}
 _ENVIRONMENTS: Config = {"production": {"supervisor-1": {}}}
 
 
-def supervisors(revision: Revision) -> Iterator[Command]:
-    """One command for each entry of a supervisor's list of queues. They stand at the end of that list."""
+def supervisors(revision: Deployed, given: Setting) -> Iterator[Command]:
+    """One command for each entry of a supervisor's list of queues. They stand at the end of that list.
+
+    `given` is the `--environment` that Horizon is started with.
+    """
     top = Spot(config_path(revision, "horizon"), 1)
     defaults = config(revision, "horizon.defaults")
-    for plan in _production(config(revision, "horizon.environments") or _ENVIRONMENTS):
+    names = (given, scalar(config(revision, "horizon.env")), revision.variables.get("APP_ENV", UNKNOWN))
+    for plan in _plans(revision, next((name.text for name in names if name.text != ""), None)):
         merged = _laid_over(_DEFAULTS if defaults is None else defaults, plan)
         for options in merged.values() if isinstance(merged, dict) else [UNKNOWN]:
-            processes = scalar(lookup(options, "maxProcesses") or lookup(options, "processes"))
-            if lookup(options, "connection") is None or (processes.text == "0" and not processes.variables):
+            if lookup(options, "connection") is None or _has_no_processes(options):
                 continue
             connection, queues = scalar(lookup(options, "connection")), lookup(options, "queue")
             listed = [
                 *map(scalar, queues.values() if isinstance(queues, dict) and queues else [queues or None])
             ]
-            yield from (Command(listed[-1].at or connection.at or top, True, connection, q) for q in listed)
+            at = listed[-1].at or connection.at or top
+            yield from (Command(at, "horizon", connection, queue) for queue in listed)
 
 
-def _production(environments: Config) -> list[Config]:
-    """Horizon takes the first name that matches. An app may run in several, or call its own `live`."""
-    if not isinstance(environments, dict) or REST in environments:
+def _plans(revision: Revision, name: str | None) -> list[Config]:
+    """Horizon runs the first environment that matches. Where its name is not known, any may be the one."""
+    environments = config(revision, "horizon.environments") or _ENVIRONMENTS
+    if not isinstance(environments, dict):
         return [UNKNOWN]
-    names = [name for name in map(str, environments) if is_for_production(name)]
-    first = [name for name in names if fnmatchcase("production", name)][:1]
-    return [environments.get(name, UNKNOWN) for name in names if name in first or not (first and "*" in name)]
+    if name is None:
+        return [plan for key, plan in environments.items() if is_for_production(str(key))]
+    matching = [plan for key, plan in environments.items() if fnmatchcase(name, str(key))]
+    return matching[:1] or ([UNKNOWN] if REST in environments else [])
+
+
+def _has_no_processes(options: Config) -> bool:
+    """`processes` is another name for `maxProcesses`, and the later of the two wins."""
+    settings = options.items() if isinstance(options, dict) else ()
+    counts = [scalar(value) for key, value in settings if key in ("maxProcesses", "processes")]
+    return bool(counts) and counts[-1].bare == Setting("0")
 
 
 def _laid_over(defaults: Config, plan: Config) -> Config:

@@ -1,27 +1,33 @@
 """The connection, queue and delay that a piece of code asks for."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, evaluate, scalar
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS, Option
+from queuesafe.php.body.access import WRITES
 from queuesafe.php.body.constants import Context
-from queuesafe.php.model.declarations import read_parameters
+from queuesafe.php.body.control import Walk
+from queuesafe.php.body.locals import local, reaching_writes
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import FUNCTIONS, ancestors, contains, enclosing, field, part, parts, unwrap
+from queuesafe.php.model.syntax import (
+    CALLS,
+    FUNCTIONS,
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    arguments,
+    enclosing,
+    field,
+    operator,
+    parts,
+    returned,
+    unwrap,
+)
 from queuesafe.queues.delays import longest, seconds
-
-Option = Literal["connection", "queue", "delay"]
-SETTERS: dict[str, Option] = {
-    "onqueue": "queue",
-    "allonqueue": "queue",
-    "onconnection": "connection",
-    "allonconnection": "connection",
-    "delay": "delay",
-}
-_BRANCHES = ("if_statement", "switch_statement", "match_expression", "conditional_expression")
 
 
 class Options(NamedTuple):
@@ -31,6 +37,10 @@ class Options(NamedTuple):
     queue: tuple[Setting, ...] = (UNSET,)
     delay: int | None = 0
 
+    @property
+    def names_any(self) -> bool:
+        return (self.connection, self.queue) != ((UNSET,), (UNSET,))
+
     def over(self, weaker: "Options") -> "Options":
         return Options(
             _over(self.connection, weaker.connection),
@@ -38,56 +48,124 @@ class Options(NamedTuple):
             longest([self.delay, weaker.delay]),
         )
 
+    def either(self, other: "Options") -> "Options":
+        return Options(
+            tuple(dict.fromkeys(self.connection + other.connection)),
+            tuple(dict.fromkeys(self.queue + other.queue)),
+            longest([self.delay, other.delay]),
+        )
 
-def asked(
-    revision: Revision, option: Option, nodes: list[Node], context: Context, always: bool = True
-) -> Options:
+
+_NO_JOB_YET = Options((), ())
+
+
+def asked(revision: Revision, option: Option, nodes: list[Node], context: Context) -> Options:
     """The options of code that sets one of them to any of these expressions."""
     if option == "delay":
         return Options(delay=longest([seconds(revision, node, context) for node in nodes]))
-    names = [name for node in nodes for name in _names(revision, node, context)]
-    found = tuple(dict.fromkeys(names if always and names else [*names, UNSET]))
+    found = tuple(dict.fromkeys(name for node in nodes for name in _names(revision, node, context))) or (
+        UNSET,
+    )
     return Options(queue=found) if option == "queue" else Options(connection=found)
 
 
-def always_runs(node: Node, beside: Node | None = None) -> bool:
-    """Whether no branch leads round a node, other than one that leads round `beside` too."""
-    return not any(a.type in _BRANCHES and not (beside and contains(a, beside)) for a in ancestors(node))
-
-
-def named_arguments(call: Node, source: Source, parameters: tuple[str, ...]) -> dict[str, Node]:
-    found = {}
-    for parameter, argument in zip(parameters, parts(part(call, "arguments")), strict=False):
-        label = argument.child_by_field_name("name")
-        if parts(argument):
-            found[source.text(label) if label else parameter] = parts(argument)[-1]
-    return found
-
-
-def _names(revision: Revision, node: Node, context: Context) -> Iterator[Setting]:
-    node = unwrap(node)
-    if node.type == "conditional_expression" and len(parts(node)) == 3:
-        choices = parts(node)[1:]
-    elif node.type == "match_expression":
-        choices = [parts(arm)[-1] for arm in parts(field(node, "body")) if parts(arm)]
-    elif node.type == "throw_expression":
-        choices = []
-    elif default := _parameter_default(node, context.source):
-        yield UNKNOWN
-        choices = [default]
+def option_set(node: Node, source: Source) -> tuple[Option, list[Node]] | None:
+    """The option and its value, for `$job->onQueue('mail')` or `$job->queue = 'mail'`."""
+    if node.type in METHOD_CALLS:
+        option, given = SETTERS.get(source.called(node)), arguments(node)[:1]
+    elif node.type == "assignment_expression" and field(node, "left").type in PROPERTY_FETCHES:
+        option, given = (
+            PROPERTIES.get(source.text(field(field(node, "left"), "name"))),
+            [field(node, "right")],
+        )
     else:
-        value = evaluate(revision, node, context)
-        # A notification names one for each channel.
-        names = [*map(scalar, value.values())] if isinstance(value, dict) else [value]
+        return None
+    return (option, given) if option else None
+
+
+def receiver(node: Node) -> Node:
+    """What a chain of calls starts from, or whose property is assigned."""
+    if node.type == "assignment_expression":
+        return field(field(node, "left"), "object")
+    while node.type in METHOD_CALLS:
+        node = field(node, "object")
+    return node
+
+
+def after_all(steps: Mapping[Node, Options], source: Source, start: Node | None = None) -> Options:
+    """What a job is left with by some calls and assignments, on any path. It exists from `start` on."""
+    options = Options()
+    for function in dict.fromkeys(enclosing(step, *FUNCTIONS) or source.root for step in steps):
+        begins_here = start is not None and (enclosing(start, *FUNCTIONS) or source.root) == function
+        ended = _Paths(source, function, steps, start).run(_NO_JOB_YET if begins_here else Options())
+        options = ended.over(options) if ended and ended != _NO_JOB_YET else options
+    return options
+
+
+class _Paths(Walk[Options]):
+    def __init__(
+        self, source: Source, function: Node, steps: Mapping[Node, Options], start: Node | None
+    ) -> None:
+        super().__init__(source, function, [node.start_byte for node in (*steps, start) if node])
+        self._steps, self._start = steps, start
+
+    def meet(self, one: Options, other: Options) -> Options:
+        return one.either(other)
+
+    def enter(self, node: Node, state: Options) -> Options | None:
+        return super().enter(node, Options() if node == self._start else state)
+
+    def after(self, node: Node, state: Options) -> Options:
+        return self._steps[node].over(state) if node in self._steps and state != _NO_JOB_YET else state
+
+
+def _names(revision: Revision, node: Node, context: Context, depth: int = 0) -> Iterator[Setting]:
+    value = evaluate(revision, node, context)
+    # A notification names one for each channel.
+    names = [*map(scalar, value.values())] if isinstance(value, dict) else [value]
+    is_open = any(name.text is None for name in names) and depth < limits.HELPER_DEPTH
+    if is_open and (alternatives := _alternatives(revision, unwrap(node), context)):
+        for choice, inside in alternatives:
+            yield from _names(revision, choice, inside, depth + 1) if choice else [UNKNOWN]
+    else:
         yield from (UNKNOWN if n.text == "" and n.variables else UNSET if n.text == "" else n for n in names)
-        return
-    yield from (name for choice in choices for name in _names(revision, choice, context))
 
 
-def _parameter_default(node: Node, source: Source) -> Node | None:
-    function = enclosing(node, *FUNCTIONS) if node.type == "variable_name" else None
-    parameters = read_parameters(function, source, None) if function else []
-    return next((p.default for p in parameters if f"${p.name}" == source.text(node)), None)
+def _alternatives(revision: Revision, node: Node, context: Context) -> list[tuple[Node | None, Context]]:
+    """The expressions of which one gives this its value. None stands for one that is out of sight."""
+    found: list[Node | None] = []
+    if node.type == "conditional_expression" or operator(node) == "??":
+        found += parts(node)[-2:]
+    elif node.type == "match_expression":
+        found += (parts(arm)[-1] for arm in parts(field(node, "body")) if parts(arm))
+    elif node.type == "array_creation_expression":
+        found += (parts(item)[-1] for item in parts(node) if parts(item))
+    elif node.type == "variable_name":
+        variable = local(node, context.source)
+        last, others = reaching_writes(variable, node)
+        found += (write.other if write.kind == "assign" else None for write in (last, *others) if write)
+        if variable.parameter and not last:
+            found += [None, variable.parameter.child_by_field_name("default_value")]
+    elif node.type in PROPERTY_FETCHES and context.source.text(field(node, "object")) == "$this":
+        return _constant_property(revision, context.source.text(field(node, "name")), context)
+    elif node.type in CALLS:
+        own = (m for m in revision.declared.callees(node, context) if revision.codebase.owns(m.owner))
+        return [(r, Context(m.source, m.host, context.runtime)) for m in own for r in returned(m.node)]
+    return [(choice, context) for choice in found]
+
+
+def _constant_property(revision: Revision, name: str, context: Context) -> list[tuple[Node | None, Context]]:
+    """The default of a property that its class never writes to."""
+    owner = context.runtime or context.host
+    shape = revision.codebase.shape_of(owner) if owner else None
+    prop = next((prop for prop in shape.properties if prop.name == name), None) if shape else None
+    if not (shape and prop and prop.default):
+        return []
+    code = behaviour(revision, shape)
+    is_written = any(
+        a.kind in WRITES for method in code.touching(prop) for a in code.accesses_to(method, prop)
+    )
+    return [] if is_written else [(prop.default, Context(prop.source, prop.host, owner))]
 
 
 def _over(names: tuple[Setting, ...], weaker: tuple[Setting, ...]) -> tuple[Setting, ...]:

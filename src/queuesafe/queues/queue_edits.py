@@ -1,121 +1,212 @@
-"""Tells from text alone whether a change may move a job or a worker. This runs on every edit."""
+"""Whether a change may move a job or a worker. Every edit pays for this, and few for the rest of queues/."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from queuesafe.change.constant_edits import edited_constants
 from queuesafe.change.programs import Program
-from queuesafe.change.worker_files import may_hold_a_worker
-from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.index.words import word_offsets
-from queuesafe.php.model.source import decode, encode
+from queuesafe.change.worker_files import may_declare_workers
+from queuesafe.laravel.framework.queue_calls import _CALLS, BUILDERS
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.routing import METHODS, PARAMETERS, PROPERTIES, SETTERS
+from queuesafe.laravel.reachability.queued_classes import is_marked
+from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.references import context_at
+from queuesafe.php.index.given_strings import given_to_calls, given_to_properties
+from queuesafe.php.index.mentions import has_any
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.functions import functions_in
+from queuesafe.php.model.library import File
+from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.model.syntax import (
+    CALLS,
+    FUNCTIONS,
+    NAMES,
+    PROPERTY_FETCHES,
+    descendants,
+    enclosing,
+    field,
+    part,
+    parts,
+)
 
-_WORDS = (b"queue", b"connection", b"job(", b"pushon", b"lateron", b"workcommand")
-_LEADS = (b"queue", b"connection", b">job(", b":job(", b"pushon", b"lateron")
-_STARTS_A_WORKER = (b"queue:work", b"queue:listen", b"workcommand")
-_SETTINGS = ("config/horizon.php", "config/queue.php", "config/database.php")
-_LONGEST_PHRASE, _LONGEST_LEAD = 2000, 200
+WORKER_COMMANDS = ("queue:work", "queue:listen", "WorkCommand")
+# Past this, a search of the whole project costs less than parsing both sides of each changed file.
+FILES_BEFORE_SEARCH = 20
+_CHOOSERS = [name for name, option in (SETTERS | METHODS).items() if option != "delay"]
+_PROPERTIES = [name for name, option in PROPERTIES.items() if option != "delay"]
+_TAKE_A_QUEUE = {name: encode(on) for name, (on, parameters) in PARAMETERS.items() if "queue" in parameters}
+# The calls that decide whether a job is queued at all.
+_QUEUEING = [*(name for call in _CALLS for name in call.names), *BUILDERS, "job", "afterresponse"]
+REDIRECTS = rb"""queue(?:manager::class|['"])?[\])]?\s*(?:::|->)\s*(?:route|forward)\s*\("""
+BUILDS = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
 
 
 class QueueEdits(NamedTuple):
-    # Whether a worker or a connection may have changed.
-    may_move_workers: bool
-    # Whether a name may have changed that other files use: a constant, a setting or a route.
-    may_rename: bool
-    # The files in which the code that speaks of queues differs.
-    paths: list[str]
+    # Whether a worker or a connection may have changed, or a name that any file may use.
+    is_project_wide: bool
+    # If not, the files in which the code that queues or routes jobs differs, and the classes that it names.
+    paths: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+
+
+class _Piece(NamedTuple):
+    """Some code that has a say in where a job goes, spelt so that two revisions can be compared."""
+
+    code: object
+    classes: frozenset[str] = frozenset()
 
 
 def queue_edits(program: Program) -> QueueEdits | None:
     return program.base.codebase.library.fact((queue_edits, *program[:2]), lambda: _queue_edits(program))
 
 
-def _queue_edits(program: Program) -> QueueEdits | None:
-    base, head, changed = program
-    if head.settings.exhaustive:
-        return QueueEdits(True, True, program.code_paths)
-    moves, renames, paths = False, False, []
-    for path in (path for path in changed if not path.endswith(".blade.php")):
-        was, now = _content(base, path).lower(), _content(head, path).lower()
-        if not path.endswith(".php"):
-            moves = moves or _changes_workers(program, path, was, now)
-            continue
-        differing = {*_phrases(was)} ^ {*_phrases(now)}
-        paths += [path] if differing else []
-        moves |= path.endswith(_SETTINGS) or any(phrase.startswith(_STARTS_A_WORKER) for phrase in differing)
-        renames |= any(call in phrase[:30] for phrase in differing for call in (b"route(", b"forward("))
-        edited = (name for name, _ in _plain_results(was) - _plain_results(now) if now)
-        renames = renames or any(any(_uses(base, decode(name), b"::", b"(", b"[", b" ")) for name in edited)
-        folder, name = posixpath.split(path)
-        if posixpath.basename(folder) == "config" and not path.endswith(_SETTINGS):
-            renames = renames or _changes_a_setting_in_use(base, head, name.removesuffix(".php"))
-    constants = edited_constants(base.codebase, head.codebase, program.code_paths)
-    renames = renames or any(any(_uses(base, name.removeprefix("::"), b"::")) for name in constants)
-    return QueueEdits(moves, renames, paths) if moves or renames or paths else None
-
-
-def _content(revision: Revision, path: str) -> bytes:
-    codebase = revision.codebase
-    if path not in codebase.snapshot.blobs:
-        return b""
-    return codebase.library.search.read(path, codebase.snapshot)
-
-
-def _changes_workers(program: Program, path: str, was: bytes, now: bytes) -> bool:
-    if path.endswith("composer.json"):
-        return (b"laravel/horizon" in was) != (b"laravel/horizon" in now)
-    if not may_hold_a_worker(path, was + now):
-        return False
-    from queuesafe.queues.served import commands_in
-
-    before, after = (
-        {(c.is_horizon, c.connection.bare, c.queues.bare) for c in commands_in(side, path)}
-        for side in (program.base, program.head)
+@remembered
+def names_chosen(revision: Revision, path: str) -> set[str | None]:
+    """The queues that a file's text may choose. None stands for any choice but a plain queue's name."""
+    codebase, text = revision.codebase, revision.codebase.lowered(path)
+    takers = (
+        name
+        for name, on in _TAKE_A_QUEUE.items()
+        if any(given_to_calls(text, [name])) and has_any(text, (on,))
     )
-    return before != after
+    if codebase.library.exhaustive or any(takers) or has_any(text, (rb"queue\\attributes",)):
+        return {None}
+    given = [*given_to_calls(text, _CHOOSERS), *given_to_properties(text, _PROPERTIES)]
+    written = codebase.library.search.read(path, codebase.snapshot) if given else b""
+    is_queue = (SETTERS | PROPERTIES).get
+    return {decode(written[g.string]) if g.string and is_queue(g.name) == "queue" else None for g in given}
 
 
-def _phrases(text: bytes) -> Iterator[bytes]:
-    """From each word about queues to the end of its statement, or of its method for `viaQueue()`."""
-    for word in _WORDS:
-        at = text.find(word)
-        while at >= 0:
-            is_method = text.endswith((b"function via", b"function broadcast"), 0, at)
-            end = text.find(b"function " if is_method else b";", at, at + _LONGEST_PHRASE)
-            phrase = text[at : end if end >= 0 else at + _LONGEST_PHRASE]
-            # A name in a variable may come from anywhere in the file.
-            is_computed = text.startswith((b"onqueue($", b"onconnection($"), max(at - 2, 0))
-            yield text if is_computed else phrase
-            at = text.find(word, at + len(word))
+def _queue_edits(program: Program) -> QueueEdits | None:
+    base, head, paths = program.base, program.head, program.code_paths
+    if (
+        head.settings.exhaustive
+        or len(paths) > FILES_BEFORE_SEARCH
+        or any(_may_hold_settings(program, path) for path in program.paths)
+        or any(_may_name_a_queue(base, name) for path in paths for name in _edited_names(program, path))
+    ):
+        return QueueEdits(True)
+    differing = {path: {*_pieces(base, path)} ^ {*_pieces(head, path)} for path in paths}
+    edited = tuple(path for path in paths if differing[path])
+    classes = {name for pieces in differing.values() for piece in pieces for name in piece.classes}
+    return QueueEdits(False, edited, tuple(sorted(classes))) if edited else None
 
 
-def _plain_results(text: bytes) -> set[tuple[bytes, bytes]]:
-    """Each function that starts by returning a string, with that string."""
-    found = set()
-    for function in text.split(b"function ")[1:]:
-        heading, _, body = function[:_LONGEST_LEAD].partition(b"{")
-        name, takes_nothing, _ = heading.partition(b"()")
-        if name and takes_nothing and body.lstrip().startswith((b"return '", b'return "')):
-            found.add((name, body.partition(b";")[0].strip()))
-    return found
+def _may_hold_settings(program: Program, path: str) -> bool:
+    if path.endswith("composer.json"):
+        return installs_horizon(program.base) != installs_horizon(program.head)
+    if not path.endswith(".php"):
+        return may_declare_workers(path)
+    signs = (REDIRECTS, *(encode(word.lower()) for word in WORKER_COMMANDS))
+    return _is_config(path) or any(has_any(side.codebase.lowered(path), signs) for side in program[:2])
 
 
-def _changes_a_setting_in_use(base: Revision, head: Revision, file: str) -> bool:
-    keys = {decode(use).replace('"', "'").partition("'")[0] for use in _uses(base, file, b"('", b'("')}
-    if not keys:
-        return False
-    from queuesafe.laravel.framework.configuration import bare, config
-
-    return any(bare(config(base, key)) != bare(config(head, key)) for key in keys)
+def installs_horizon(revision: Revision) -> bool:
+    return any("laravel/horizon" in package.required for package in revision.codebase.packages)
 
 
-def _uses(revision: Revision, word: str, *after: bytes) -> Iterator[bytes]:
-    """The text from each use of a word in a statement about queues, or in their settings."""
-    codebase = revision.codebase
-    for path in codebase.paths_with(word):
-        text = codebase.lowered(path)
-        for at in (at for at in word_offsets(text, encode(word).lower()) if text.endswith(after, 0, at)):
-            statement = text[max(at - _LONGEST_LEAD, 0) : at].rpartition(b";")[2]
-            if path.endswith(_SETTINGS) or any(lead in statement for lead in _LEADS):
-                yield _content(revision, path)[at : at + _LONGEST_LEAD]
+def _is_config(path: str) -> bool:
+    return posixpath.basename(posixpath.dirname(path)) == "config"
+
+
+def _edited_names(program: Program, path: str) -> set[str]:
+    """Edited constants, and helpers that only return a value, with the classes that hold them."""
+    base, head = program.base.codebase, program.head.codebase
+    was, now = base.file(path), head.file(path)
+    if not (was and now):
+        return set()
+    names = {name.removeprefix("::") for name in edited_constants(base, head, [path])}
+    kept = {now.source.raw(node) for node in _helpers(now)}
+    for node in (node for node in _helpers(was) if was.source.raw(node) not in kept):
+        if [s.type for s in parts(field(was.source.whole(node), "body"))] == ["return_statement"]:
+            names.add(was.source.text(field(node, "name")))
+    return names and names | {declared.short for declared in was.classes}
+
+
+def _helpers(file: File) -> Iterator[Node]:
+    """What any file can call: functions, static methods and the methods of enums."""
+    yield from functions_in(file.source).values()
+    for declared in file.classes:
+        nodes = (method.declaration for method in declared.methods.values())
+        yield from (node for node in nodes if declared.kind == "enum" or part(node, "static_modifier"))
+
+
+def _may_name_a_queue(revision: Revision, name: str) -> bool:
+    users = revision.codebase.paths_with(name)
+    return any(_is_config(path) or None in names_chosen(revision, path) for path in users)
+
+
+def _pieces(revision: Revision, path: str) -> Iterator[_Piece]:
+    file = revision.codebase.file(path)
+    if file is None:
+        return
+    source, choices = file.source, choosing_nodes(revision, path)
+    by_function: dict[Node, list[Node]] = {}
+    for node in sorted({*choices, *_calls(file, _QUEUEING)}, key=lambda node: node.end_byte):
+        by_function.setdefault(enclosing(node, *FUNCTIONS[:2]) or source.root, []).append(node)
+    for function, nodes in by_function.items():
+        spelt = tuple(
+            _spelt(node, function, source) if node in choices else receiver_text(node, source)
+            for node in nodes
+        )
+        builds = chain(descendants(function, BUILDS[0]), *(descendants(node, *BUILDS) for node in nodes))
+        names = (name for build in builds for name in parts(build)[:1])
+        classes = (context_at(file, name).class_named(name) for name in names if name.type in NAMES)
+        yield _Piece(spelt, frozenset(classes))
+    yield from (
+        _Piece(_of_class(revision, declared)) for declared in file.classes if _of_class(revision, declared)
+    )
+
+
+@remembered
+def choosing_nodes(revision: Revision, path: str) -> list[Node]:
+    """The calls, methods and assignments of a file that may choose a queue or a connection."""
+    file = revision.codebase.file(path) if names_chosen(revision, path) else None
+    if file is None:
+        return []
+    fetches = (node.parent for name in _PROPERTIES for node in file.source.names_before(name, b"="))
+    writes = (fetch.parent for fetch in fetches if fetch and fetch.type in PROPERTY_FETCHES)
+    return [*_calls(file, [*_CHOOSERS, *_TAKE_A_QUEUE, "connection"]), *filter(None, writes)]
+
+
+def _calls(file: File, names: Iterable[str]) -> Iterator[Node]:
+    named = (node.parent for name in names for node in file.source.names_before(name, b"("))
+    return (node for node in named if node and node.type in (*CALLS, "method_declaration"))
+
+
+def _given(choice: Node) -> Node:
+    return part(choice, "arguments") or field(choice, "right")
+
+
+def _spelt(choice: Node, function: Node, source: Source) -> object:
+    """All of its function has a say in what a local holds, and in which branch is taken."""
+    is_plain = always_runs(choice, source) and not any(descendants(_given(choice), "variable_name"))
+    return receiver_text(choice, source), source.code(_given(choice) if is_plain else function)
+
+
+@remembered
+def _of_class(revision: Revision, declared: Class) -> object:
+    """Nothing for a class that neither says that it is queued nor chooses a queue."""
+    shape, source = revision.codebase.shape_of(declared), declared.source
+    files = [c.source for c in (shape.lineage if shape else ()) if revision.codebase.owns(c)]
+    if not shape or not (is_marked(revision, shape) or any(names_chosen(revision, f.path) for f in files)):
+        return None
+    choices = [(file, _given(node)) for file in files for node in choosing_nodes(revision, file.path)]
+    uses = (
+        file.word(n) for file, given in choices for n in descendants(given, "variable_name", "relative_scope")
+    )
+    if not {"$this", "static", "self"}.isdisjoint(uses):
+        return source.content
+    settings = [declared.node.child_by_field_name("attributes")]
+    settings += (declared.properties[name].default for name in _PROPERTIES if name in declared.properties)
+    settings += (declared.methods[name].node for name in ("via", "shouldqueue") if name in declared.methods)
+    # The constructor may leave the choice to its parent's, or to a helper.
+    constructor = declared.methods.get("__construct") if choices else None
+    calls = constructor and tuple(source.called(call) for call in descendants(constructor.node, *CALLS))
+    return declared.name, *declared.supertypes, calls, *map(source.code, filter(None, settings))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework.configuration import UNSET, Config, Setting, evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.calls import argument
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import alongside
@@ -11,11 +12,10 @@ from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import CALLS
-from queuesafe.queues.options import named_arguments
+from queuesafe.queues.queue_edits import REDIRECTS
 
 # A connection and a queue.
 Route = tuple[Setting, Setting]
-_ON_THE_QUEUE = alongside(rb"""queue(?:manager::class|['"])?[\])]?\s*(?:::|->)\s*(?:route|forward)\s*\(""")
 
 
 def route(revision: Revision, shape: Shape) -> Route:
@@ -58,7 +58,7 @@ def forwards(revision: Revision) -> dict[str | None, Route]:
 
 @remembered
 def _files(revision: Revision) -> list[File]:
-    return [*revision.codebase.files_with("queue", _ON_THE_QUEUE)]
+    return [*revision.codebase.files_with("queue", alongside(REDIRECTS))]
 
 
 def _calls(revision: Revision, method: str, parameters: tuple[str, ...]) -> Iterator[dict[str, Config]]:
@@ -66,8 +66,8 @@ def _calls(revision: Revision, method: str, parameters: tuple[str, ...]) -> Iter
         source = file.source
         for call in (name.parent for name in source.nodes_named(method)):
             if call and call.type in CALLS and "queue" in receiver_text(call, source):
-                given = named_arguments(call, source, parameters)
-                yield {name: evaluate(revision, node, context_at(file, call)) for name, node in given.items()}
+                given = {name: argument(call, source, at, name) for at, name in enumerate(parameters)}
+                yield {name: evaluate(revision, n, context_at(file, call)) for name, n in given.items() if n}
 
 
 def _named(name: Setting) -> Setting:

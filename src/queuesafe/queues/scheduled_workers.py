@@ -1,66 +1,119 @@
 """Workers that PHP starts: the scheduler's `queue:work`, and `Artisan::call()`."""
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import UNKNOWN, Config, evaluate, scalar, spot
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.library import File
-from queuesafe.php.model.syntax import CALLS, ancestors, arguments, contains, enclosing, field
-from queuesafe.queues.options import always_runs
-from queuesafe.queues.work_arguments import Command, as_argument, read_arguments
-
-_WORDS = ("queue:work", "queue:listen", "WorkCommand")
-_RUNNERS = ("command", "exec", "call", "callsilent", "callsilently")
-_NAME = re.compile(r"queue:(?:work|listen)\b|Queue\\Console\\WorkCommand$")
-_ELSEWHERE = re.compile(
-    r"(?i)(?<!!)(?:app\(\)->|App::|\$this->app->)(?:isLocal\(|environment\((?![^)]*prod)[^)])"
+from queuesafe.php.model.syntax import (
+    CALLS,
+    ancestors,
+    arguments,
+    contains,
+    descendants,
+    field,
+    operator,
+    parts,
+    unwrap,
 )
+from queuesafe.queues.queue_edits import WORKER_COMMANDS
+from queuesafe.queues.work_command import ENDS_BY_ITSELF, Command, as_argument, read_arguments
+
+_RUNNERS = ("command", "exec", "call", "callsilent", "callsilently")
 
 
-def scheduled_workers(revision: Revision) -> Iterator[Command]:
-    for word in _WORDS:
-        for file in revision.codebase.files_with(word):
-            mentions = (node for node in file.source.nodes_named(word) if node.type != "comment")
-            for call in filter(None, (enclosing(node, *CALLS) for node in mentions)):
-                runs = next((c for c in (call, *ancestors(call)) if _is_runner(c, call, file)), None)
-                if runs and _is_in_production(runs, file) and (command := _command(revision, runs, file)):
-                    yield command._replace(is_optional=not always_runs(runs))
+@remembered
+def scheduled_workers(revision: Revision) -> list[Command]:
+    return [*_commands(revision)]
 
 
-def _is_runner(call: Node, inner: Node, file: File) -> bool:
-    given = arguments(call) if call.type in CALLS and file.source.called(call) in _RUNNERS else []
-    return bool(given) and (call == inner or contains(given[0], inner))
+def _commands(revision: Revision) -> Iterator[Command]:
+    for word in WORKER_COMMANDS:
+        for file, call in _runs(revision, word):
+            if command := _command(revision, file, call, word):
+                runs_once = command.runs_once and not _is_in_schedule(file, call)
+                yield command._replace(is_optional=not always_runs(call, file.source), runs_once=runs_once)
+    for file, call in _runs(revision, "horizon"):
+        if revision.constants.text(arguments(call)[0], context_at(file, call)) == "horizon":
+            yield Command(spot(call, context_at(file, call)), "horizon")
 
 
-def _command(revision: Revision, call: Node, file: File) -> Command | None:
+def is_scheduled(revision: Revision, name: str) -> bool:
+    """Whether the scheduler runs a script or an Artisan command of this name."""
+    return any(_is_in_schedule(file, call) for file, call in _runs(revision, name))
+
+
+def _runs(revision: Revision, word: str) -> Iterator[tuple[File, Node]]:
+    """The calls that run a command with this word in it, unless they are only for other environments."""
+    for file in revision.codebase.files_with(word):
+        for mention in (node for node in file.source.nodes_named(word) if node.type != "comment"):
+            around = (call for call in ancestors(mention) if call.type in CALLS)
+            runner = next((call for call in around if file.source.called(call) in _RUNNERS), None)
+            is_its_command = runner and any(contains(first, mention) for first in arguments(runner)[:1])
+            if runner and is_its_command and _is_in_production(revision, file, runner):
+                yield file, runner
+
+
+def _is_in_schedule(file: File, call: Node) -> bool:
+    around = (node for node in (call, *ancestors(call)) if node.type in CALLS)
+    return any("schedule" in receiver_text(node, file.source) for node in around)
+
+
+def _command(revision: Revision, file: File, call: Node, word: str) -> Command | None:
     context = context_at(file, call)
     line, *parameters = (evaluate(revision, node, context) for node in arguments(call))
     at = spot(call, context)
     if scalar(line).text is None:
-        return Command(at, False, UNKNOWN, UNKNOWN)
-    _, *rest = _NAME.split(as_argument(scalar(line)))
-    return read_arguments(" ".join([rest[0], *map(_spelt, parameters[:1])]), at) if rest else None
+        written = [
+            w for piece in descendants(call, "string_content") for w in file.source.text(piece).split()
+        ]
+        return Command(at, "command", UNKNOWN, UNKNOWN, runs_once=any(w in ENDS_BY_ITSELF for w in written))
+    before, found, rest = as_argument(scalar(line)).partition(word)
+    is_laravels = ":" in word or before == "Illuminate\\Queue\\Console\\"
+    if not (found and is_laravels) or rest[:1].strip():
+        return None
+    return read_arguments(" ".join([rest, *map(_spelt, parameters[:1])]), at)
 
 
 def _spelt(parameters: Config) -> str:
     if not isinstance(parameters, dict):
         return as_argument(UNKNOWN)
-    return " ".join(
-        (f"{key}=" if str(key).startswith("-") else "") + as_argument(scalar(value))
-        for key, value in parameters.items()
-    )
+    given = ((str(key), as_argument(scalar(value))) for key, value in parameters.items())
+    return " ".join(f"{key}={value}" if key.startswith("-") else value for key, value in given if value)
 
 
-def _is_in_production(call: Node, file: File) -> bool:
-    source = file.source
+def _is_in_production(revision: Revision, file: File, call: Node) -> bool:
     for node in ancestors(call):
-        if node.type in CALLS and source.called(node) == "environments":
-            return "prod" in source.word(field(node, "arguments"))
+        if node.type in CALLS and file.source.called(node) == "environments":
+            return _may_name_production(revision, file, arguments(node))
         is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
-        if is_guarded and _ELSEWHERE.search(source.code(field(node, "condition"))):
+        if is_guarded and _in_production(revision, file, field(node, "condition")) is False:
             return False
     return True
+
+
+def _in_production(revision: Revision, file: File, test: Node) -> bool | None:
+    """What a condition comes to in production, if it asks only about the environment."""
+    test = unwrap(test)
+    name = file.source.called(test) if test.type in CALLS else ""
+    if name == "environment" and arguments(test):
+        return _may_name_production(revision, file, arguments(test))
+    if operator(test) in ("!", "&&", "||"):
+        answers = {_in_production(revision, file, operand) for operand in parts(test)}
+        if operator(test) == "!":
+            return None if None in answers else False in answers
+        decisive = operator(test) == "||"
+        return decisive if decisive in answers else None if None in answers else not decisive
+    return {"isproduction": True, "islocal": False, "runningunittests": False}.get(name)
+
+
+def _may_name_production(revision: Revision, file: File, given: list[Node]) -> bool:
+    values = (evaluate(revision, node, context_at(file, node)) for node in given)
+    names = (name for value in values for name in (value.values() if isinstance(value, dict) else [value]))
+    return any(is_for_production(scalar(name).text or "") for name in names)

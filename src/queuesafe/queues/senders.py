@@ -1,7 +1,6 @@
-"""Searches a revision for the jobs that go to a queue. A few are evidence enough."""
+"""Searches a revision for the jobs that go to a queue."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain
@@ -15,89 +14,149 @@ from queuesafe.laravel.framework.configuration import (
     config_path,
     scalar,
 )
-from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.index.mentions import Mention
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.queued_classes import has_role
+from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.declarations import Class
-from queuesafe.php.model.library import File
-from queuesafe.php.model.source import decode, encode
-from queuesafe.queues.choices import choices_in, may_choose_for_itself
+from queuesafe.php.model.source import encode, short
+from queuesafe.queues.class_options import is_declared_default
 from queuesafe.queues.connections import connection
-from queuesafe.queues.destinations import Destination, own_destinations, sent
 from queuesafe.queues.file_senders import ANY_JOB, Sender, file_senders, is_queued
-from queuesafe.queues.matching import in_production
 from queuesafe.queues.options import Options
+from queuesafe.queues.queue_edits import names_chosen
 from queuesafe.queues.queue_routes import routes
-from queuesafe.queues.served import Worker
 from queuesafe.queues.site_options import SiteOptions
+from queuesafe.queues.targets import Target, own_targets, sent
+from queuesafe.queues.workers import Worker, in_production
 
-_MARKERS = ("ShouldQueue", "ShouldQueueAfterCommit", "ShouldBroadcast", "AsAction", "AsJob")
+# A queued class, or one of its parents, has one of these in its file.
+_MARKERS = (
+    "ShouldQueue",
+    "ShouldQueueAfterCommit",
+    "ShouldBroadcast",
+    "AsAction",
+    "AsJob",
+    "Queueable",
+    "Mailable",
+)
 # Every job may use the default queue, and finding them all takes seconds.
 _MOST_CLASSES = 12
 _NOT_PACKAGES = ("queue", "horizon", "database")
+Wanted = Callable[[Target], bool]
 
 
-def senders_to(
-    revision: Revision, workers: list[Worker], is_there: Callable[[Destination], bool]
-) -> list[Sender]:
-    """One for each class, and those whose class is known first."""
-
-    def arrivals(destinations: Iterable[Destination]) -> list[Destination]:
-        return [to for each in destinations for to in in_production(each, workers) if is_there(to)]
-
-    @cache
-    def leads_there(queue: str) -> bool:
-        options = Options(queue=(Setting(queue),))
-        return bool(arrivals(sent(revision, None, SiteOptions(options))))
-
+def some_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) -> list[Sender]:
+    """One for each of the first few classes, which is evidence enough."""
     found: dict[str, Sender] = {}
-    for sender in chain(_marked(revision) if leads_there("") else (), _choosing(revision, leads_there)):
-        for destination in arrivals([sender.destination]):
-            found.setdefault(sender.class_name, sender._replace(destination=destination))
+    for sender in all_senders(revision, workers, is_wanted):
+        # A package's setting adds nothing to jobs that are known by name.
+        if not found or sender.class_name != ANY_JOB:
+            found.setdefault(sender.class_name, sender)
         if len(found) == _MOST_CLASSES:
             break
-    packages = (sender for sender in _of_packages(revision) if arrivals([sender.destination]))
-    return sorted(
-        found.values() or packages, key=lambda s: (s.class_name.startswith("Illuminate\\"), s.class_name)
+    return sorted(found.values(), key=Sender.order)
+
+
+def all_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) -> Iterator[Sender]:
+    """A file that plainly names only other queues is not parsed."""
+
+    @cache
+    def may_lead_there(queue: str | None) -> bool:
+        named = sent(revision, None, SiteOptions(Options(queue=(Setting(queue),))))
+        return queue is None or any(is_wanted(to) for each in named for to in in_production(each, workers))
+
+    routed = filter(None, (revision.codebase.find(name) for name, _ in routes(revision).values()))
+    paths = (path for path, names in _choosing_files(revision).items() if any(map(may_lead_there, names)))
+    found = chain(
+        _of_classes(revision, _marked(revision) if may_lead_there("") else ()),
+        _of_classes(revision, routed),
+        _in_files(revision, paths),
+        _of_packages(revision),
     )
+    return _arriving(found, workers, is_wanted)
 
 
-def _choosing(revision: Revision, leads_there: Callable[[str], bool]) -> Iterator[Sender]:
-    """Those that name a queue or connection. A file that plainly names only other queues is not parsed."""
-    codebase = revision.codebase
+def senders_in(
+    revision: Revision, workers: list[Worker], is_wanted: Wanted, paths: Iterable[str], classes: Iterable[str]
+) -> Iterator[Sender]:
+    """As `all_senders`, but only those of some files and classes."""
+    declared = filter(None, map(revision.codebase.find, classes))
+    return _arriving(chain(_of_classes(revision, declared), _in_files(revision, paths)), workers, is_wanted)
 
-    def chooses(mention: Mention) -> bool:
-        choices = [*choices_in(mention.text)]
-        written = codebase.library.search.read(mention.path, codebase.snapshot) if choices else b""
-        return any(c[1] is None or leads_there(decode(written[c.start(1) : c.end(1)])) for c in choices)
 
-    for name, _ in routes(revision).values():
-        declared = revision.codebase.find(name)
-        yield from of_classes(revision, [declared] if declared else [])
+def counterparts(revision: Revision, workers: list[Worker], sender: Sender) -> list[Sender]:
+    """Those that send the same class to the same queue in another revision."""
+    declared = revision.codebase.find(sender.class_name)
+    found = chain(
+        _of_classes(revision, [declared] if declared and revision.codebase.owns(declared) else []),
+        file_senders(revision, sender.at.path),
+        _of_packages(revision) if sender.class_name == ANY_JOB else (),
+    )
+    same = (other for other in found if other.class_name == sender.class_name)
+    return [*_arriving(same, workers, lambda target: target.place == sender.target.place)]
+
+
+def chained_on(revision: Revision, name: str) -> list[Sender]:
+    """The jobs that wait in a chain with the name of a connection in their payloads."""
+
+    def stores_it(sender: Sender) -> bool:
+        shape = revision.codebase.shape(sender.class_name)
+        return not (shape and is_declared_default(revision, shape, sender.target.named_connection))
+
+    found = some_senders(revision, [], lambda to: to.chained and to.named_connection.text == name)
+    return [*filter(stores_it, found)]
+
+
+def is_dispatched(revision: Revision, sender: Sender) -> bool:
+    """Not a job that no other file builds or names. Laravel itself finds a listener, and builds a model."""
+    shape = revision.codebase.shape(sender.class_name)
+    if not shape or not revision.codebase.owns(shape.declared) or kind(shape) == "model":
+        return True
+    paths = {site.reference.file.source.path for site in sites(revision, shape)}
+    return bool(paths - {shape.declared.source.path}) or has_role(revision, shape, "listener")
+
+
+def _arriving(senders: Iterable[Sender], workers: list[Worker], is_wanted: Wanted) -> Iterator[Sender]:
+    for sender in senders:
+        yield from (
+            sender._replace(target=to) for to in in_production(sender.target, workers) if is_wanted(to)
+        )
+
+
+@remembered
+def _choosing_files(revision: Revision) -> dict[str, set[str | None]]:
     # Every file has its opening tag.
-    for file in revision.codebase.files_with("php", chooses):
-        yield from in_file(revision, file)
+    named = ((path, names_chosen(revision, path)) for path in revision.codebase.paths_with("php"))
+    return {path: names for path, names in named if names}
 
 
-def _marked(revision: Revision) -> Iterator[Sender]:
-    """Every class that says that it is queued, for those that leave the choice to config/queue.php."""
-    for marker in (*_MARKERS, *(name.rpartition("\\")[2] for name in revision.settings.queued)):
-        for file in revision.codebase.files_with(marker):
-            yield from of_classes(revision, file.classes)
+def _marked(revision: Revision) -> Iterator[Class]:
+    """Every class that may be queued, for those that leave the choice to config/queue.php."""
+    for marker in (*_MARKERS, *map(short, revision.settings.queued)):
+        yield from (declared for file in revision.codebase.files_with(marker) for declared in file.classes)
 
 
-def in_file(revision: Revision, file: File) -> Iterator[Sender]:
-    yield from file_senders(revision, file.source.path)
-    if may_choose_for_itself(file.source.lowered):
-        yield from of_classes(revision, file.classes)
+def _in_files(revision: Revision, paths: Iterable[str]) -> Iterator[Sender]:
+    for file in filter(None, map(revision.codebase.file, paths)):
+        yield from file_senders(revision, file.source.path)
+        yield from _of_classes(revision, file.classes)
 
 
-def of_classes(revision: Revision, classes: Iterable[Class]) -> Iterator[Sender]:
-    codebase = revision.codebase
-    for declared in (heir for parent in classes for heir in codebase.descendants(parent)):
+def _of_classes(revision: Revision, classes: Iterable[Class]) -> Iterator[Sender]:
+    return (sender for parent in classes for sender in _of_heirs(revision, parent))
+
+
+@remembered
+def _of_heirs(revision: Revision, parent: Class) -> list[Sender]:
+    codebase, found = revision.codebase, list[Sender]()
+    for declared in codebase.descendants(parent) if codebase.owns(parent) else ():
         shape = codebase.shape_of(declared) if declared.concrete else None
         if shape and is_queued(revision, shape):
             at = Spot(declared.source.path, declared.name_node.start_point.row + 1)
-            yield from (Sender(shape.name, d, at) for d in own_destinations(revision, shape))
+            found += (Sender(shape.name, target, at) for target in own_targets(revision, shape))
+    return found
 
 
 def _of_packages(revision: Revision) -> Iterator[Sender]:
@@ -108,13 +167,16 @@ def _of_packages(revision: Revision) -> Iterator[Sender]:
         is_config = path == f"{folder}/{name}.php" and name not in _NOT_PACKAGES
         for named, queue in _queues_in(config(revision, name)) if is_config else ():
             if queue.at and (to := connection(revision, named)) and not _is_read_by_the_app(revision, name):
-                yield Sender(ANY_JOB, Destination(to, queue, None, named, queue), queue.at)
+                yield Sender(ANY_JOB, Target(to, queue, None, named, queue), queue.at)
 
 
+@remembered
 def _is_read_by_the_app(revision: Revision, name: str) -> bool:
     """Then it is the app's own file, and its queues count only where code sends a job to them."""
-    reads = re.compile(encode(rf"""config\(['"]{re.escape(name.lower())}\.[\w.]*queue"""))
-    return any(reads.search(revision.codebase.lowered(path)) for path in revision.codebase.paths_with(name))
+    files = revision.codebase.files_with(name, alongside(encode(name.lower()) + rb"\.[\w.]*queue"))
+    strings = ((f.source, n) for f in files for n in f.source.nodes_named(name) if n.type == "string_content")
+    keys = (source.text(node) for source, node in strings)
+    return any(key.startswith(f"{name}.") and "queue" in key for key in keys)
 
 
 def _queues_in(settings: Config | None) -> Iterator[tuple[Setting, Setting]]:

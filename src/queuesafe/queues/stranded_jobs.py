@@ -1,21 +1,32 @@
-"""The queues and stores in which the base leaves jobs that no worker of the head takes."""
+"""Compares the workers of the two sides of a change: what no worker takes any more, or ever will."""
 
 import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
 from queuesafe.change.worker_files import is_for_production, may_declare_workers
-from queuesafe.git.snapshot import Change
 from queuesafe.laravel.framework.configuration import app_root
-from queuesafe.laravel.framework.revision import Revision
-from queuesafe.queues.connections import Connection, configured, connection_names
-from queuesafe.queues.destinations import Destination
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.queues.connections import Connection, connections
+from queuesafe.queues.environment import as_deployed
 from queuesafe.queues.file_senders import Sender
-from queuesafe.queues.matching import may_read, reads
-from queuesafe.queues.senders import senders_to
-from queuesafe.queues.served import Worker, declared_commands, served
+from queuesafe.queues.queue_edits import QueueEdits, installs_horizon
+from queuesafe.queues.senders import all_senders, counterparts, is_dispatched, senders_in, some_senders
+from queuesafe.queues.targets import Target
+from queuesafe.queues.workers import Worker, declared_workers, starts_horizon
 
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".html", ".php", "composer.json", "package.json")
+
+
+class Sides(NamedTuple):
+    """The two revisions as they are deployed, and their workers. None where a side declares none."""
+
+    base: Revision
+    head: Revision
+    before: list[Worker]
+    after: list[Worker] | None
 
 
 class Loss(NamedTuple):
@@ -31,96 +42,192 @@ class Loss(NamedTuple):
         queues = [worker.queue.text or "" for worker in self.workers]
         return [self.connection.name or "default", *queues] if self.is_whole_store else queues[:1]
 
+    def holds(self, target: Target) -> bool:
+        if self.workers:
+            return any(worker.reads(target) for worker in self.workers)
+        return target.connection.shares_store(self.connection)
 
-def losses(program: Program, change: Change) -> list[Loss]:
+
+def sides(program: Program) -> Sides:
+    return _sides(program.base, program.head)
+
+
+@remembered
+def _sides(was: Revision, now: Revision) -> Sides:
+    base, head = as_deployed(was, now), as_deployed(now, was)
+    after = declared_workers(head)
+    # Horizon's config file often stays behind when a change stops running it.
+    if after and _signs_of_horizon(base) - _signs_of_horizon(head):
+        after = [worker for worker in after if worker.kind != "horizon"] or None
+    return Sides(base, head, declared_workers(base) or [], after)
+
+
+def losses(program: Program) -> list[Loss]:
     """By comparing settings alone. Whether any job goes there is asked afterwards."""
-    base, head = program.base, program.head
-    if app_root(base) is None or app_root(head) is None:
+    if app_root(program.base) is None or app_root(program.head) is None:
         return []
-    before, after = served(base) or [], served_after(program)
-    found: list[Loss] = []
-    lost = [worker for worker in before if after is not None and _is_lost(worker, before, after, program)]
-    if after is not None and lost and not _starts_workers_unread(change):
-        for worker in lost:
-            is_whole = all(worker.connection.difference(other.connection) for other in after)
-            same = (
-                loss
-                for loss in found
-                if loss.connection.shares_store(worker.connection)
-                and (is_whole or loss.workers[0].queue.text == worker.queue.text)
-            )
-            if loss := next(same, None):
-                loss.workers.append(worker)
-            else:
-                found.append(Loss(worker.connection, [worker], is_whole))
+    base, head, before, after = sides(program)
+    lost = [] if after is None else [w for w in _distinct(before) if w.queue.text and _is_unread(w, after)]
+    found: dict[object, Loss] = {}
+    for worker in lost if lost and not _unread_worker_file(program) else ():
+        is_whole = all(worker.connection.difference(other.connection) for other in after or ())
+        key = worker.connection.address if is_whole else worker.place
+        found.setdefault(key, Loss(worker.connection, [], is_whole)).workers.append(worker)
     # Wherever the workers are, none can read a store that no connection leads to.
     remaining = connections(head)
     for gone in (old for old in connections(base) if all(map(old.difference, remaining))):
-        if not any(loss.connection.shares_store(gone) for loss in found):
-            found.append(Loss(gone, [], True))
-    return found
+        if not any(loss.connection.shares_store(gone) for loss in found.values()):
+            found[gone.address] = Loss(gone, [], True)
+    return [*found.values()]
 
 
-def connections(revision: Revision) -> list[Connection]:
-    return [found for name in connection_names(revision) if (found := configured(revision, name))]
+def abandoned(program: Program) -> Iterator[tuple[Loss, list[Sender]]]:
+    """Each loss with the base's jobs that may be waiting there."""
+    for loss in losses(program):
+        base, _, before, _ = sides(program)
+        senders = some_senders(base, before, loss.holds)
+        if senders and not _has_left_the_repository(program, loss):
+            yield loss, senders
 
 
-def served_after(program: Program) -> list[Worker] | None:
-    """Horizon's config file often stays behind when a change stops running it."""
-    after = served(program.head)
-    if after and any(was and not now for was, now in zip(*map(_runs_horizon, program[:2]), strict=True)):
-        return [worker for worker in after if worker.kind != "horizon"] or None
-    return after
+def why_not_judged(program: Program) -> str | None:
+    """Why the rules may be quiet about an edit to the workers, though it is not known to be safe."""
+    if app_root(program.base) is None or app_root(program.head) is None:
+        edited = next(filter(may_declare_workers, program.paths), None)
+        return edited and f"{edited} may be for any of several apps in this repository"
+    _, _, before, after = sides(program)
+    if after is None:
+        return f"{before[0].at.path} had the last workers that this repository declares" if before else None
+    kept = {worker.place for worker in after}
+    gone = [worker for worker in _distinct(before) if worker.place not in kept]
+    for worker in (worker for worker in (*after, *before) if worker.queue.text is None):
+        if worker.at.path in program.paths or (worker.place in kept and any(map(worker.may_read, gone))):
+            return f"the queues of the worker at {worker.at.path}:{worker.at.line} cannot be worked out"
+    if gone and (path := _unread_worker_file(program)):
+        return f"{path} starts workers, and that kind of file is not read"
+    moved = (loss.workers[0] for loss in losses(program) if _has_left_the_repository(program, loss))
+    return next(
+        (f"{worker.at.path} is deleted, so its workers are taken to run elsewhere" for worker in moved), None
+    )
 
 
-def stranded(writer: Revision, loss: Loss, workers: list[Worker]) -> list[Sender]:
-    """The jobs that a revision sends there."""
+def doubts(program: Program, loss: Loss) -> list[str]:
+    """The variables that only one side rests on. Production may set them so that nothing moves."""
+    base, head, before, after = sides(program)
+    if loss.is_whole_store:
+        now = [worker.connection for worker in after or ()] if loss.workers else connections(head)
+        return sorted({name for other in now for name in loss.connection.doubts(other)})
+    beside = [worker.queue for worker in after or () if not loss.connection.difference(worker.connection)]
+    old = {worker.queue.bare for worker in before}
+    new = [queue for queue in beside if queue.bare not in old]
+    known = {name for queue in (*old, *(c.queue for c in connections(base))) for name in queue.variables}
+    kept = {name for queue in (*beside, *(c.queue for c in connections(head))) for name in queue.variables}
+    dropped = loss.workers[0].queue.variables - kept if new else frozenset()
+    return sorted(dropped | {name for queue in new for name in queue.variables - known})
 
-    def is_there(destination: Destination) -> bool:
-        if loss.workers:
-            return any(reads(worker, destination) for worker in loss.workers)
-        return destination.connection.shares_store(loss.connection)
 
-    return senders_to(writer, workers, is_there)
-
-
-def has_left_the_repository(program: Program, loss: Loss) -> bool:
+def _has_left_the_repository(program: Program, loss: Loss) -> bool:
     """A file that is deleted, with none like it left and its queue still in use, has moved to a platform."""
-    before, after = served(program.base) or [], served_after(program) or []
-    paths = {worker.at.path for worker in loss.workers}
-    if not paths or any(path in program.head.codebase.snapshot.blobs for path in paths):
+    _, head, before, after = sides(program)
+    paths = {worker.at.path for worker in before if any(worker.place == w.place for w in loss.workers)}
+    if not paths or any(path in head.codebase.snapshot.blobs for path in paths):
         return False
-    known = {(worker.at.path, worker.connection.name, worker.queue.text) for worker in before}
-    if any((w.at.path, w.connection.name, w.queue.text) not in known for w in after):
+    known = {(worker.at.path, worker.place) for worker in before}
+    kinds = {_kind_of(path) for path in paths}
+    if any((w.at.path, w.place) not in known or _kind_of(w.at.path) in kinds for w in after or ()):
         return False
-    if any(_kind_of(path) == _kind_of(worker.at.path) for path in paths for worker in after):
-        return False
-    return bool(stranded(program.head, loss, before))
+    return bool(some_senders(head, before, loss.holds))
 
 
-def _is_lost(worker: Worker, before: list[Worker], after: list[Worker], program: Program) -> bool:
-    """Not where a name now rests on another variable, which production may have set to the old name."""
-    if any(may_read(other, worker.connection, worker.queue) for other in after) or worker.queue.text is None:
-        return False
-    beside = [other.queue for other in after if not worker.connection.difference(other.connection)]
-    new = [queue for queue in beside if all(queue.bare != old.queue.bare for old in before)]
-    known = {old.queue.variables for old in before} | {c.queue.variables for c in connections(program.base)}
-    kept = {queue.variables for queue in (*beside, *(c.queue for c in connections(program.head)))}
-    is_let_go = worker.queue.variables and worker.queue.variables not in kept
-    return not any(is_let_go or (queue.variables and queue.variables not in known) for queue in new)
-
-
-def _runs_horizon(revision: Revision) -> tuple[bool, bool]:
-    """Whether a file starts it, and whether Composer installs it."""
-    is_required = any("laravel/horizon" in package.required for package in revision.codebase.packages)
-    return any(command.is_horizon for command in declared_commands(revision)), is_required
-
-
-def _starts_workers_unread(change: Change) -> bool:
-    """Whether the change moves workers into a kind of file that is not read, such as a CDK stack."""
-    others = (p for p in change.paths if not (p.endswith(_PROSE) or may_declare_workers(p)))
+def _unread_worker_file(program: Program) -> str | None:
+    """A changed file that starts workers, of a kind that is not read, such as a CDK stack."""
+    was, now = (side.codebase.snapshot for side in program[:2])
+    changed = (path for path, blob in now.blobs.items() if was.blobs.get(path) != blob)
+    others = (p for p in changed if not (p.endswith(_PROSE) or may_declare_workers(p)))
     written = (p for p in others if is_for_production(p) and not p.startswith("."))
-    return any(b"queue:work" in (change.head.read(path) or b"") for path in written)
+    return next((path for path in written if b"queue:work" in (now.read(path) or b"")), None)
+
+
+def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]]:
+    """For each queue that no worker of the head reads, the jobs that the change leaves to wait there."""
+    base, head, before, after = sides(program)
+    # A worker that the scheduler starts under a condition stands in for others, which are elsewhere.
+    if not after or all(worker.is_optional for worker in after):
+        return
+    readers = _distinct(after)
+
+    def is_unread(target: Target) -> bool:
+        return _is_unread(target, readers)
+
+    @cache
+    def had_jobs(place: object) -> bool:
+        return bool(some_senders(base, before or after, lambda target: target.place == place))
+
+    def is_new(sender: Sender) -> bool:
+        target = sender.target
+        # `queue-abandoned` speaks for a queue that loses its worker.
+        # A `failover` member is reported when it is added, and not for each job that comes later.
+        if (target.is_fallback or any(worker.reads(target) for worker in before)) and had_jobs(target.place):
+            return False
+        earlier = counterparts(base, before or after, sender)
+        was_stranded = before and earlier and _is_unread(target, before) and is_dispatched(base, earlier[0])
+        return not earlier or (not was_stranded and is_dispatched(head, sender))
+
+    if edits.is_project_wide:
+        found = all_senders(head, after, is_unread)
+    else:
+        found = senders_in(head, after, is_unread, edits.paths, edits.classes)
+    may_be_partial = any(worker.kind == "command" for worker in after)
+    by_queue: dict[object, list[Sender]] = {}
+    for sender in found:
+        if may_be_partial and job_served_elsewhere(base):
+            return
+        if is_new(sender):
+            by_queue.setdefault(sender.target.place, []).append(sender)
+    yield from (sorted(senders, key=Sender.order) for senders in by_queue.values())
+
+
+@remembered
+def job_served_elsewhere(revision: Revision) -> Sender | None:
+    """A dispatched job that no declared worker takes, which suggests that a platform runs more of them.
+
+    Horizon and Vapor list all that they run, so where they are the whole set-up such a job is stranded.
+    """
+    workers = _distinct(declared_workers(revision) or ())
+    if all(worker.kind != "command" for worker in workers):
+        return None
+    found = all_senders(revision, workers, lambda to: not to.is_fallback and _is_unread(to, workers))
+    return next((sender for sender in found if is_dispatched(revision, sender)), None)
+
+
+def why_uncertain(program: Program, target: Target) -> str | None:
+    """Why a queue that no declared worker reads may be as well off as it was before the change."""
+    _, _, before, after = sides(program)
+    if any(worker.queue.text is None and worker.may_read(target) for worker in before):
+        return "Which queues the workers read before this change cannot be worked out."
+    # One that reads the default queue is meant for all the jobs.
+    if not before and all(
+        w.kind == "command" and w.queue.text != w.connection.queue.text for w in after or ()
+    ):
+        return "Those are the first workers in this repository, and others may run elsewhere."
+    return None
+
+
+def _is_unread(queue: Target | Worker, workers: list[Worker]) -> bool:
+    return not any(worker.may_read(queue) for worker in workers)
+
+
+def _distinct(workers: Iterable[Worker]) -> list[Worker]:
+    """The first for each queue. Hundreds of workers may share one."""
+    first: dict[object, Worker] = {}
+    for worker in workers:
+        first.setdefault((worker.place, worker.connection.store["driver"].variables), worker)
+    return [*first.values()]
+
+
+def _signs_of_horizon(revision: Revision) -> set[str]:
+    signs = {"started": starts_horizon(revision), "installed": installs_horizon(revision)}
+    return {sign for sign, holds in signs.items() if holds}
 
 
 def _kind_of(path: str) -> str:

@@ -1,39 +1,116 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from queuesafe.change.programs import Program
-from queuesafe.finding import Finding
-from queuesafe.git.snapshot import Change
+from queuesafe.finding import Finding, MemberKind
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.queues.queue_edits import queue_edits
+
+if TYPE_CHECKING:
+    from queuesafe.laravel.framework.configuration import Spot
+    from queuesafe.queues.file_senders import Sender
+    from queuesafe.queues.stranded_jobs import Loss
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     """A connection that `connection-removed` has named is not reported twice."""
-    named = {
-        (finding.member_kind, finding.member)
-        for finding in checked.reported
-        if finding.rule == "connection-removed"
-    }
-    for program in checked.programs:
-        if _may_lose_a_worker(program):
-            from queuesafe.queues.abandoned import abandoned
+    named = {(f.member_kind, f.member) for f in checked.reported if f.rule == "connection-removed"}
+    for program in filter(_may_lose_a_worker, checked.programs):
+        from queuesafe.queues.stranded_jobs import abandoned
 
-            found = abandoned(RULE.name, program, checked.change)
-            yield from (finding for finding in found if (finding.member_kind, finding.member) not in named)
+        found = (_finding(program, loss, senders) for loss, senders in abandoned(program))
+        yield from (finding for finding in found if (finding.member_kind, finding.member) not in named)
 
 
-def dropped(program: Program, change: Change) -> list[list[str]]:
+def notes(program: Program) -> list[str]:
+    """Where the change edits the workers in a way that cannot be judged."""
+    if not _may_lose_a_worker(program):
+        return []
+    from queuesafe.queues.stranded_jobs import why_not_judged
+
+    reason = why_not_judged(program)
+    return [f"Could not check that every queue keeps a worker: {reason}."] if reason else []
+
+
+def dropped(program: Program) -> list[list[str]]:
     """The names of each queue or connection that loses its workers, whether or not the base uses it."""
     if not _may_lose_a_worker(program):
         return []
     from queuesafe.queues.stranded_jobs import losses
 
-    return [loss.names for loss in losses(program, change)]
+    return [loss.names for loss in losses(program)]
 
 
 def _may_lose_a_worker(program: Program) -> bool:
     edits = queue_edits(program)
-    return bool(edits and (edits.may_move_workers or edits.may_rename))
+    return bool(edits and edits.is_project_wide)
+
+
+def _finding(program: Program, loss: "Loss", senders: "list[Sender]") -> Finding:
+    from queuesafe.judging.queue_findings import in_doubt, queue_finding
+    from queuesafe.queues.connections import configured
+    from queuesafe.queues.queue_routes import forwarded
+    from queuesafe.queues.stranded_jobs import doubts, sides
+
+    head, name, member = sides(program).head, loss.connection.name or "default", loss.names[0]
+    now = configured(head, name)
+    setting = loss.connection.difference(now) if now else None
+    kind: MemberKind = "connection" if loss.is_whole_store else "queue"
+    is_forwarded = kind == "queue" and forwarded(head, name, loss.workers[0].queue)[1].text != member
+    if is_forwarded:
+        cause = "`Queue::forward()` now sends its workers to another queue as well"
+        remedy = f"send new jobs to the new queue by name, and forward `{member}` only once it is empty"
+    elif now and setting:
+        was, becomes = (
+            f"`{c.store[setting].text}`" if c.store[setting].text else "none" for c in (loss.connection, now)
+        )
+        cause = f"its {setting} changes from {was} to {becomes}, so no worker looks where they are"
+        remedy = (
+            f"keep the old {setting} under another connection name, and run a worker on it until it is empty"
+        )
+    elif not now and loss.is_whole_store and loss.connection.name:
+        cause = "it is no longer configured"
+        remedy = f"keep the `{name}` connection, and a worker on it, until it is empty"
+    else:
+        cause = "no production worker reads it any more"
+        remedy = f"serve both: keep a worker on `{member}` until it is empty, and drop it in a later release"
+    at, at_base = _place(program, loss, now.store[setting].at if now and setting else None)
+    fate = f"may be waiting on the `{member}` {kind}, and {cause}."
+    finding = queue_finding(RULE.name, senders, kind, member, program.base if at_base else head, at, fate)
+    mendable = kind == "queue" and not (at_base or is_forwarded) and _ends_horizons_list(program, loss, at)
+    return in_doubt(
+        finding._replace(remedy=remedy, at_base=at_base, mendable=mendable), doubts(program, loss)
+    )
+
+
+def _ends_horizons_list(program: Program, loss: "Loss", at: "Spot") -> bool:
+    """Whether adding the queue to the list that ends there has a supervisor read it."""
+    from queuesafe.queues.stranded_jobs import sides
+
+    listed = (w for w in sides(program).after or [] if w.kind == "horizon" and w.at == at == w.queue.at)
+    return at.path.endswith("config/horizon.php") and any(
+        worker.connection.shares_store(loss.connection) for worker in listed
+    )
+
+
+def _place(program: Program, loss: "Loss", setting: "Spot | None") -> "tuple[Spot, bool]":
+    """A line of the head if the file that lost the worker is still there, so that it can take a comment."""
+    from queuesafe.laravel.framework.configuration import Spot, config_path
+    from queuesafe.queues.connections import configured, default_connection
+    from queuesafe.queues.stranded_jobs import sides
+
+    base, head, _, after = sides(program)
+    old = loss.workers[0].at if loss.workers else Spot(config_path(base, "queue"), 1)
+    beside = [worker for worker in after or [] if worker.at.path == old.path]
+    beside.sort(key=lambda w: (bool(loss.connection.difference(w.connection)), abs(w.at.line - old.line)))
+    now = configured(head, loss.connection.name or "")
+    spots = [setting, *(worker.at for worker in beside[:1])]
+    if old.path in program.paths and not any(spots):
+        return (old if loss.workers else loss.connection.store["driver"].at or old), True
+    spots += [now.queue.at if now and not loss.is_whole_store else default_connection(head).at]
+    known = [spot for spot in spots if spot]
+    edited = [spot for spot in known if spot.path in program.paths]
+    return ((edited or known)[0], False) if known else (old, True)
 
 
 RULE = ChangeRule(
@@ -45,4 +122,5 @@ connection, table or Redis prefix, it waits for ever, and nothing fails or is lo
 Workers are read from Horizon's production supervisors, vapor.yml, and `queue:work` commands in deployment
 files and the scheduler. A queue that no job uses is free to drop.""",
     check,
+    notes=notes,
 )

@@ -1,16 +1,61 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from queuesafe.finding import Finding
+from queuesafe.change.programs import Program
+from queuesafe.finding import Finding, MemberKind
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.queues.queue_edits import queue_edits
+
+if TYPE_CHECKING:
+    from queuesafe.laravel.framework.configuration import Spot
+    from queuesafe.queues.file_senders import Sender
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if edits := queue_edits(program):
-            from queuesafe.queues.unserved import never_taken
+            from queuesafe.queues.stranded_jobs import newly_stranded
 
-            yield from never_taken(RULE.name, program, edits)
+            yield from (_finding(program, senders) for senders in newly_stranded(program, edits))
+
+
+def _finding(program: Program, senders: "list[Sender]") -> Finding:
+    from queuesafe.judging.queue_findings import in_doubt, queue_finding
+    from queuesafe.queues.stranded_jobs import sides, why_uncertain
+
+    to, workers = senders[0].target, sides(program).after or []
+    is_whole = all(to.connection.difference(worker.connection) for worker in workers)
+    kind: MemberKind = "connection" if is_whole else "queue"
+    member = (to.connection.name if is_whole else to.queue.text) or ""
+    files = ", ".join(sorted({worker.at.path for worker in workers}))
+    verb = "fail over" if to.is_fallback else "go"
+    fate = f"will {verb} to the `{member}` {kind}, which no worker in {files} reads."
+    finding = queue_finding(
+        RULE.name, senders, kind, member, program.head, _place(program, senders, is_whole), fate
+    )
+    finding = finding._replace(
+        remedy=f"have a production worker read `{member}`, in this release or an earlier one"
+    )
+    if doubt := why_uncertain(program, to):
+        return finding._replace(severity="unverified", message=f"{finding.message} {doubt}")
+    if is_whole:
+        return in_doubt(
+            finding, sorted({name for w in workers for name in to.connection.doubts(w.connection)})
+        )
+    own_lists = (w.queue for w in workers if w.queue.at and w.queue.at.path == w.at.path)
+    return in_doubt(finding, sorted({name for queue in (to.queue, *own_lists) for name in queue.variables}))
+
+
+def _place(program: Program, senders: "list[Sender]", is_whole: bool) -> "Spot":
+    """Where the name is given, else at the job, else at the workers: the first of these in a changed file."""
+    from queuesafe.queues.connections import default_connection
+    from queuesafe.queues.stranded_jobs import sides
+
+    default = default_connection(program.head).at
+    own = [sender for sender in senders if sender.class_name == senders[0].class_name]
+    names = (s.target.named_connection.at or default if is_whole else s.target.queue.at for s in own)
+    spots = [*sorted(filter(None, names)), *(s.at for s in own), *(w.at for w in sides(program).after or ())]
+    return next((spot for spot in spots if spot.path in program.paths), own[0].at)
 
 
 RULE = ChangeRule(
@@ -19,7 +64,8 @@ RULE = ChangeRule(
     """A worker reads only the queues that it is given, and `queue:work` without `--queue` reads one. Laravel
 accepts a job for any other name, and it waits there for ever.
 
-This is reported only where the repository declares its production workers, and its jobs show no sign of
-other workers elsewhere.""",
+This is reported only where the repository declares its production workers. Beside `queue:work` commands
+there may be others on a platform, so there it stays quiet if the code already dispatches a job that none of
+them takes.""",
     check,
 )

@@ -5,7 +5,7 @@ import pytest
 from queuesafe.change.opening import opened
 from queuesafe.git.snapshot import compare
 from queuesafe.queues.connections import stores_nothing
-from queuesafe.queues.destinations import destinations
+from queuesafe.queues.targets import targets
 from queuesafe.settings import Settings
 from tests.support.cases import findings_between, sides, summary
 
@@ -146,7 +146,7 @@ def ask(repo, text, question):
 
 def report_goes_to(revision):
     shape = revision.codebase.shape("App\\Report") or revision.codebase.shape("App\\Listeners\\Report")
-    found = {f"{d.connection.name} {d.queue.text} {d.delay}" for d in destinations(revision, shape)}
+    found = {f"{d.connection.name} {d.queue.text} {d.delay}" for d in targets(revision, shape)}
     return ", ".join(sorted(found))
 
 

@@ -1,14 +1,15 @@
-"""The connection and queues among the arguments of `queue:work`."""
+"""What starts a worker, and the connection and queues among the arguments of `queue:work`."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, Spot
 
 _SEPARATOR = re.compile(r"""["']\s*,|,(?=\s|$|["'])|[\[\]]|\\(?=\s|$)""")
+ENDS_BY_ITSELF = ("--once", "--stop-when-empty")
 _FLAGS = (
-    *("--daemon", "--once", "--stop-when-empty", "--force", "--json"),
+    *(*ENDS_BY_ITSELF, "--daemon", "--force", "--json"),
     *("--quiet", "--silent", "--verbose", "--ansi", "--no-ansi", "--no-interaction"),
 )
 # Stand in the text for a value that cannot be worked out, and around the variable that a value rests on.
@@ -17,14 +18,21 @@ _HOLE, _MARK = "\0", "\1"
 _QUOTED_QUEUES, _SPACE = re.compile(r"""--queue[= ](["'])[^"'\s][^"']*\1"""), "\2"
 
 
+Kind = Literal["command", "horizon", "vapor"]
+
+
 class Command(NamedTuple):
     at: Spot
-    is_horizon: bool = False
+    kind: Kind = "command"
     # Each is UNSET where the command leaves it to config/queue.php.
     connection: Setting = UNSET
     queues: Setting = UNSET
     # Whether only some installations run it.
     is_optional: bool = False
+    # Whether it ends by itself, and nothing around it starts it again.
+    runs_once: bool = False
+    # What `--environment` or `--env` gives, which tells Horizon which supervisors to start.
+    environment: Setting = UNSET
 
 
 def read_arguments(text: str, at: Spot) -> Command | None:
@@ -41,11 +49,18 @@ def read_arguments(text: str, at: Spot) -> Command | None:
             options[name] = given.pop(0) if takes_next else value
         elif not word.startswith("-"):
             positional.append(word)
-    if not is_for_production(options.get("--env", "")):
+    environment = options.get("--environment", options.get("--env", ""))
+    if not is_for_production(environment):
         return None
     # A variable that stands alone may hold options as well.
     queues = options.get("--queue", _HOLE if any(_HOLE in word for word in positional) else "")
-    return Command(at, False, _setting(positional[0] if positional else "", at), _setting(queues, at))
+    return Command(
+        at,
+        connection=_setting(positional[0] if positional else "", at),
+        queues=_setting(queues, at),
+        runs_once=any(flag in options for flag in ENDS_BY_ITSELF),
+        environment=_setting(environment, at),
+    )
 
 
 def as_argument(setting: Setting) -> str:

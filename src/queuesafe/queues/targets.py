@@ -16,7 +16,7 @@ from queuesafe.queues.queue_routes import forwarded, route
 from queuesafe.queues.site_options import SiteOptions, site_options
 
 
-class Destination(NamedTuple):
+class Target(NamedTuple):
     connection: Connection
     # Its text is None if it cannot be worked out.
     queue: Setting
@@ -27,33 +27,40 @@ class Destination(NamedTuple):
     named_queue: Setting = UNSET
     # Whether it waits in the payload of the job before it in a chain.
     chained: bool = False
+    # Whether it goes there only while the first member of a `failover` connection is down.
+    is_fallback: bool = False
+
+    @property
+    def place(self) -> tuple[str | None, ...]:
+        """The store and the queue, which is the same for all jobs that wait together."""
+        return *self.connection.address, self.queue.text
 
 
 @remembered
-def destinations(revision: Revision, shape: Shape) -> list[Destination]:
+def targets(revision: Revision, shape: Shape) -> list[Target]:
     """Those of each queued class whose payloads hold this one. Empty if no connection stores them."""
     roots = dict.fromkeys(trail.root for trail in trails(revision, shape))
-    return [destination for root in roots for destination in own_destinations(revision, root)]
+    return [target for root in roots for target in own_targets(revision, root)]
 
 
 @remembered
-def own_destinations(revision: Revision, shape: Shape) -> list[Destination]:
+def own_targets(revision: Revision, shape: Shape) -> list[Target]:
     """Supposing that the class itself is queued."""
-    found: list[Destination] = []
+    found: list[Target] = []
     for site in sites(revision, shape):
         reference = site.reference
-        options = site_options(revision, reference.file, reference.node)
-        if site.sinks.keys() == {"now"} or (reference.kind == "name" and not options.is_taken):
-            continue
-        # Code that was not followed may delay it.
-        is_followed = options.is_taken or bool(site.sinks)
-        found += [d if is_followed else d._replace(delay=None) for d in sent(revision, shape, options)]
+        for options in site_options(revision, reference.node, reference.context):
+            if site.sinks.keys() == {"now"} or (reference.kind == "name" and not options.is_taken):
+                continue
+            # Code that was not followed may delay it.
+            is_followed = options.is_taken or bool(site.sinks)
+            found += [to if is_followed else to._replace(delay=None) for to in sent(revision, shape, options)]
     is_built = any(site.reference.kind != "name" for site in sites(revision, shape))
     found = found if found or is_built else [*sent(revision, shape, None)]
-    return [destination for n, destination in enumerate(found) if destination not in found[:n]]
+    return [target for n, target in enumerate(found) if target not in found[:n]]
 
 
-def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Destination]:
+def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Target]:
     """A closure has no class, and a listener has no site."""
     options = site.strong if site else Options()
     if shape and not (site and site.ignores_class):
@@ -65,6 +72,10 @@ def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> I
         options = options.over(site.weak)
     for named_connection, named_queue in product(options.connection, options.queue):
         name = forwarded(revision, None, named_queue)[0] if named_connection == UNSET else named_connection
-        if to := connection(revision, name):
+        first = connection(revision, name)
+        later = [connection(revision, Setting(member)) for member in first.fallbacks] if first else []
+        for to in filter(None, [first, *later]):
             queue = forwarded(revision, to.name, to.queue if named_queue == UNSET else named_queue)[1]
-            yield Destination(to, queue, options.delay, name, named_queue, bool(site and site.chained))
+            yield Target(
+                to, queue, options.delay, name, named_queue, bool(site and site.chained), to is not first
+            )

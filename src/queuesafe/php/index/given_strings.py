@@ -1,0 +1,44 @@
+"""Finds in lower-case text where a call or a property may be given a value. It errs towards yes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from queuesafe.php.index.words import word_offsets
+
+# A comment may hide whatever follows a name.
+_CALLED = re.compile(rb"\s*[(/#]")
+_ASSIGNED = re.compile(rb"\s*(?:=(?![=>])|\?\?=|[/#])")
+_PLAIN_STRING = re.compile(rb"""\s*[(=]\s*(['"])([^'"$\\]*)\1\s*[);]""")
+_DECLARES_PUBLIC = re.compile(rb"(?:public|var)\b[\w\s?|\\]*$|\*/\s*$")
+_LONGEST_LEAD = 100
+
+
+class Given(NamedTuple):
+    name: str
+    # Where the value is, if it is nothing but a plain string.
+    string: slice | None
+
+
+def given_to_calls(text: bytes, names: Iterable[str]) -> Iterator[Given]:
+    """A method's declaration counts too."""
+    for name in names:
+        ends = (at + len(name) for at in word_offsets(text, name.encode()))
+        yield from (_given(text, name, end) for end in ends if _CALLED.match(text, end))
+
+
+def given_to_properties(text: bytes, names: Iterable[str]) -> Iterator[Given]:
+    """By `->name = ...`, or as the default of a public property."""
+    for name in names:
+        word = name.lower().encode()
+        starts = [*word_offsets(text, word)]
+        for variable in re.finditer(rb"\$%s\b" % word, text):
+            if _DECLARES_PUBLIC.search(text, max(variable.start() - _LONGEST_LEAD, 0), variable.start()):
+                starts.append(variable.start() + 1)
+        ends = (at + len(word) for at in starts)
+        yield from (_given(text, name, end) for end in ends if _ASSIGNED.match(text, end))
+
+
+def _given(text: bytes, name: str, end: int) -> Given:
+    plain = _PLAIN_STRING.match(text, end)
+    return Given(name, slice(*plain.span(2)) if plain else None)

@@ -1,0 +1,98 @@
+"""The variables that the repository's deployment files set, and the code as it runs with them."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, app_root, config
+from queuesafe.laravel.framework.helpers import helper_value
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.syntax import arguments
+from queuesafe.php.model.values import MIXED, Value, overridable
+from queuesafe.queues.command_lines import uncommented
+from queuesafe.queues.deployment_files import FOR_LAPTOPS, deployment_texts, replaced_in_production
+
+# `A=b`, `A: b` and `A = "b"`; a Dockerfile's `ENV A b`; and Kubernetes' `name: A` with its `value: b`.
+_ASSIGNMENT = re.compile(
+    r"""(?<![\w${])(?P<docker>ENV +)?(?P<name>[A-Z][A-Z0-9_]+)["']?"""
+    r"""(?:,?\s+"?value(?P<secret>From)?"?:| *=|:(?= )|(?(docker) |(?!))) *"""
+    r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s"']*)"""
+)
+
+
+class Deployed(Revision):
+    """The same code, in which `env()` gives what the deployment files set."""
+
+    def __init__(self, revision: Revision, variables: dict[str, Setting]) -> None:
+        super().__init__(revision.codebase, revision.settings)
+        self.variables = variables
+        self.constants = Constants(self.codebase, self._helper_value)
+
+    def _helper_value(self, evaluator: Constants, call: Node, context: Context) -> Value | None:
+        is_env = call.type == "function_call_expression" and context.source.called(call) == "env"
+        name = evaluator.text(arguments(call)[0], context) if is_env and arguments(call) else None
+        if name not in self.variables:
+            return helper_value(evaluator, call, context)
+        text, variables, _ = self.variables[name]
+        return MIXED if text is None else overridable(Value("string", encode(text)), variables)
+
+
+@remembered
+def as_deployed(revision: Revision, other_side: Revision | None = None) -> Deployed:
+    """A variable that only the other side of a change sets is taken to have had that value on the server."""
+    if isinstance(revision, Deployed):
+        return revision
+    return Deployed(revision, _variables(other_side or revision) | _variables(revision))
+
+
+@remembered
+def _variables(revision: Revision) -> dict[str, Setting]:
+    found = _declared(revision)
+    # Compose files often set these for a laptop. The workers' own connections say more about production.
+    found.pop("QUEUE_CONNECTION", None)
+    found.pop("QUEUE_DRIVER", None)
+    # The Redis prefix starts with it, and no app keeps its fallback of `laravel`.
+    if found.get("APP_NAME", UNKNOWN) == UNKNOWN:
+        found.pop("APP_NAME", None)
+        found |= _name_in_example(revision)
+    # Otherwise the app has a name of its own for production, such as `live`.
+    environments = config(revision, "horizon.environments")
+    if isinstance(environments, dict) and any(fnmatchcase("production", str(key)) for key in environments):
+        found.setdefault("APP_ENV", Setting("production"))
+    return found
+
+
+def _name_in_example(revision: Revision) -> dict[str, Setting]:
+    example = revision.codebase.snapshot.read(posixpath.join(app_root(revision) or "", ".env.example"))
+    assignments = _ASSIGNMENT.finditer("\n".join(uncommented(decode(example or b""))))
+    name = next((_value(found) for found in assignments if found["name"] == "APP_NAME"), None)
+    return {"APP_NAME": Setting(name.text, frozenset(["APP_NAME"]))} if name and name.text else {}
+
+
+def _declared(revision: Revision) -> dict[str, Setting]:
+    """UNKNOWN for one that gets several values, or a value from elsewhere."""
+    texts = {path: text for path, text in deployment_texts(revision).items() if not FOR_LAPTOPS.search(text)}
+    values: dict[str, set[Setting]] = {}
+    for path in texts.keys() - replaced_in_production(set(texts)):
+        lines = uncommented(texts[path])
+        # A script's variable reaches the app only if it is exported, or stands before the command.
+        if path.endswith((".sh", ".bash")) or texts[path].startswith("#!"):
+            lines = [line for line in lines if "export " in line or "artisan" in line]
+        for found in _ASSIGNMENT.finditer("\n".join(lines)):
+            if value := _value(found):
+                values.setdefault(found["name"], set()).add(value)
+    return {name: given.pop() if len(given) == 1 else UNKNOWN for name, given in values.items()}
+
+
+def _value(assignment: re.Match[str]) -> Setting | None:
+    """None for `A=` and `A=${A}`, which leave it to the server."""
+    name, text = assignment["name"], assignment["value"].strip("\"',")
+    if own := re.fullmatch(rf"\$\{{?{name}(?::?-([^$]*?))?\}}?", text):
+        return Setting(own[1], frozenset([name])) if own[1] else None
+    if assignment["secret"] or re.search(r"\$|\{[{%]|%\(", text):
+        return UNKNOWN
+    return Setting(text) if text else None
