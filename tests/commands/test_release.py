@@ -73,7 +73,8 @@ def test_json_gives_the_same_as_data(four_merges):
         {"connection": "redis", "queue": "reports", "delay": 7200},
     ]
     assert [(each["queue"], each["starts_itself"]) for each in report["start"]] == [("exports", False)]
-    assert "`exports`" in report["rollback"][-1]
+    # Export looks like a new name for Daily, which is no reason to leave it out.
+    assert "Export" in report["rollback"][0] and "`exports`" in report["rollback"][-1]
     assert all(step in release(four_merges) for step in report["steps"])
 
 

@@ -33,7 +33,7 @@ class Release(NamedTuple):
     known: Circumstances
     new_queues: list[NewQueue]
     # The jobs of the release that the deployed code could not run.
-    rollback: list[Finding]
+    rollback: tuple[Finding, ...]
     plans: list[Answers]
     notes: tuple[str, ...]
 
@@ -52,9 +52,10 @@ def release_of(change: Change, settings: Settings) -> Release:
     examined = examine(change, settings)
     gating = [each for each in judge(examined.findings, change, settings).judgements if each.gating]
     known = circumstances([judgement.finding for judgement in gating], change, settings)
-    rollback = [finding for finding in examined.findings if finding.severity == "rollout"]
     new_queues = _new_queues(change, settings)
-    return Release(base, head, gating, known, new_queues, rollback, added_plans(change), examined.notes)
+    return Release(
+        base, head, gating, known, new_queues, examined.way_back, added_plans(change), examined.notes
+    )
 
 
 def _new_queues(change: Change, settings: Settings) -> list[NewQueue]:
