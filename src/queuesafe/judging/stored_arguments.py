@@ -17,13 +17,14 @@ from queuesafe.laravel.reachability.listeners import only_events
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.value_reads import reached_in
+from queuesafe.php.body.calls import is_spread, places
 from queuesafe.php.body.constants import Context
-from queuesafe.php.body.references import context_at
+from queuesafe.php.body.references import context_at, references
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.spelling import show
-from queuesafe.php.model.syntax import METHOD_CALLS, part, parts
+from queuesafe.php.model.syntax import METHOD_CALLS, contains, part, parts
 from queuesafe.php.model.types import spell
 from queuesafe.php.model.values import MIXED, Value, values_of
 
@@ -49,16 +50,44 @@ def mismatches(
     calls = _calls(restoration.writer, restoration.old) if is_action else []
     # A listener always gets its event, and only that.
     fewest = sum(p.required for p in old) if is_action else max(1, sum(p.required for p in old))
-    for at, parameter in enumerate(new):
-        is_passed = calls and all(_passed(call, at, parameter) for call in calls)
-        if at >= fewest and parameter.required and not is_passed:
-            yield Mismatch(f"they may lack ${parameter.name}, which is now required")
+    yield from _lacking(new, fewest, calls)
     events = frozenset(() if is_action or fewest > 1 else only_events(restoration.writer, restoration.old))
     events = events if old and events <= (old[0].type or frozenset()) else frozenset()
     for was, now in zip(old if is_action else old[:fewest], new, strict=False):
         yield from _of_type(restoration, was._replace(type=events or was.type), now)
     if is_action:
         yield from changes_of_meaning(restoration, before, after, calls)
+
+
+def hook_mismatches(
+    restoration: Restoration, receiver: Method, before: Method | None, after: Method
+) -> Iterator[Mismatch]:
+    """A hook gets the arguments that were stored for the receiver. What the old hook took, they suit."""
+    stored, old, new = (
+        stored_parameters(receiver),
+        stored_parameters(before) if before else [],
+        stored_parameters(after),
+    )
+    calls = _calls(restoration.writer, restoration.old)
+    yield from _lacking(new, max(sum(p.required for p in each) for each in (stored, old)), calls)
+    for at, (was, now) in enumerate(zip(stored, new, strict=False)):
+        if at >= len(old) or old[at].type != now.type:
+            yield from _of_type(restoration, was, now)
+    yield from moves(old or stored, new, len(stored))
+    yield from _unknown_names(new, calls)
+
+
+def _lacking(parameters: list[Parameter], fewest: int, calls: list[Call]) -> Iterator[Mismatch]:
+    for at, parameter in enumerate(parameters):
+        is_passed = calls and all(_passed(call, at, parameter) for call in calls)
+        if at >= fewest and parameter.required and not is_passed:
+            yield Mismatch(f"they may lack ${parameter.name}, which is now required")
+
+
+def _unknown_names(parameters: list[Parameter], calls: list[Call]) -> Iterator[Mismatch]:
+    if not any(p.variadic for p in parameters):
+        for name in sorted({name for call in calls for name in call.named} - {p.name for p in parameters}):
+            yield Mismatch(f"they may name ${name}, which it no longer takes")
 
 
 def changes_of_meaning(
@@ -95,13 +124,13 @@ def moves(old: list[Parameter], new: list[Parameter], passed: int) -> Iterator[M
 
 def call_at(node: Node, source: Source, value_of: Callable[[Node], Value], skipped: int = 0) -> Call | None:
     """None if the arguments cannot be told apart, as in `run(...$all)`."""
+    if is_spread(node) or part(part(node, "arguments") or node, "variadic_placeholder"):
+        return None
     call = Call([], {})
-    for argument in parts(part(node, "arguments"))[skipped:]:
-        if not parts(argument) or part(argument, "variadic_unpacking"):
-            return None
+    for place, argument in places(node, source, skipped):
         value = value_of(parts(argument)[-1])
-        if label := argument.child_by_field_name("name"):
-            call.named[source.text(label)] = value
+        if isinstance(place, str):
+            call.named[place] = value
         else:
             call.positional.append(value)
     return call
@@ -130,10 +159,7 @@ def _of_places(
         defaults = _default(restoration.writer, before, was), _default(restoration.reader, after, kept)
         if was.default and is_left_out and defaults[0] != defaults[1]:
             yield Mismatch(f"those that leave out ${was.name} get its new default")
-    taken = {p.name for p in new}
-    for name in sorted({name for call in calls for name in call.named} - taken):
-        if not any(p.variadic for p in new):
-            yield Mismatch(f"they may name ${name}, which it no longer takes")
+    yield from _unknown_names(new, calls)
 
 
 def _of_additions(
@@ -214,6 +240,7 @@ def _dispatches(revision: Revision, shape: Shape) -> Iterator[tuple[Node, Contex
             if word.parent and call and call.type in METHOD_CALLS and file.source.called(call) == "execute":
                 receiver = parts(word.parent)[0]
                 values = revision.documented.values(receiver, context)
-                is_named = shape.declared.short in file.source.text(receiver)
+                # As in `app(Action::class)`.
+                is_named = any(contains(receiver, found.node) for found in references(file, shape.name))
                 if is_named or any(value.class_name == shape.name for value in values):
                     yield call, context, 0

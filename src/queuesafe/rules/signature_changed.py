@@ -1,16 +1,23 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, Rule
-from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.actions import contract, hooks
 from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+
+if TYPE_CHECKING:
+    from queuesafe.judging.stored_arguments import Mismatch
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     if new := restoration.new:
         yield from _of_stored_arguments(restoration, new)
+        yield from _of_hooks(restoration, new)
         yield from _of_injected(restoration, new)
 
 
@@ -27,16 +34,32 @@ def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Probl
         if trails := [trail for trail in trails if before.name in trail.first.methods]:
             from queuesafe.judging.stored_arguments import mismatches
 
-            subject = f"{before.owner.short}::{before.name}()"
             if found := next(mismatches(restoration, before, after, trails[0].first.role == "action"), None):
-                yield _about(before, after)._replace(
-                    message=f"Payloads already in the queue hold the arguments of {subject}, "
-                    f"and {found.reason}.",
-                    worker="it passes the stored arguments as they are, and injects nothing",
-                    remedy=found.remedy,
-                    rollout=f"An old worker's {subject} does not take the new arguments.",
-                    trails=trails,
-                )
+                yield _unsuited(before, after, found, trails)
+
+
+def _of_hooks(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    receiver = contract(restoration.old)
+    for after in hooks(new) if receiver else ():
+        before = restoration.old.methods.get(fold(after.name))
+        is_edited = not before or before.head != after.head
+        trails = [trail for trail in restoration.calls if trail.first.role == "action"] if is_edited else []
+        if receiver and trails:
+            from queuesafe.judging.stored_arguments import hook_mismatches
+
+            if found := next(hook_mismatches(restoration, receiver, before, after), None):
+                yield _unsuited(before or after, after, found, trails)
+
+
+def _unsuited(before: Method, after: Method, found: "Mismatch", trails: list[Trail]) -> Problem:
+    subject = f"{before.owner.short}::{before.name}()"
+    return _about(before, after)._replace(
+        message=f"Payloads already in the queue hold the arguments of {subject}, and {found.reason}.",
+        worker="it passes the stored arguments as they are, and injects nothing",
+        remedy=found.remedy,
+        rollout=f"An old worker's {subject} does not take the new arguments.",
+        trails=trails,
+    )
 
 
 def _of_injected(restoration: Restoration, new: Shape) -> Iterator[Problem]:
@@ -88,7 +111,8 @@ RULE = Rule(
     "A method that the worker calls no longer takes what it gets",
     """A queued listener is stored with its event, and a queued action (laravel-actions, queueable-action)
 with the arguments of the call, even surplus ones. The worker passes exactly those, so the method's
-signature is part of the payload's format.
+signature is part of the payload's format. So are those of an action's `getJobMiddleware()`,
+`getJobUniqueId()` and `jobFailed()`, which get the same arguments.
 
 A job's `handle()` gets only what the container can build. That is never a scalar or an enum, and a model
 arrives empty. So a job cannot become an action under the same name.""",

@@ -50,7 +50,12 @@ _STORING_WORDS = dict.fromkeys(name for call in _STORING for name in call.names)
 PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
-_ON_OBJECT: dict[str, Sink] = {"queue": "queue", "chain": "chain", "handle": "now"}
+_ON_OBJECT: dict[str, Sink] = {
+    "queue": "queue",
+    "broadcastonqueue": "queue",
+    "chain": "chain",
+    "handle": "now",
+}
 _FACADES = ("bus", "event")
 _CALLED_BACKWARDS = rb"[(/]\s*+(%s)(?![\w$\x80-\xff])" % "|".join(_STORING_WORDS)[::-1].encode()
 

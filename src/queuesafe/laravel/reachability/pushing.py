@@ -4,6 +4,7 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import PUSHING
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import Site, site_at, sites
 from queuesafe.laravel.reachability.closures import near_storing_calls, storing_sinks
 from queuesafe.php.model.shape import Shape
@@ -16,7 +17,7 @@ _FOR_QUEUED_CLASSES = (
 
 
 def is_pushed(revision: Revision, shape: Shape) -> bool:
-    if kind(shape) not in ("job", "mailable") and not _is_export(shape):
+    if kind(shape) not in ("job", "mailable") and not _queues_itself(shape):
         return False
     if is_made_for_queue(shape):
         found = sites(revision, shape)
@@ -52,8 +53,10 @@ def _follows_in_chain(site: Site) -> bool:
 
 def is_made_for_queue(shape: Shape) -> bool:
     """Whether it takes something from the framework that only a queued or sent class has a use for."""
-    return _is_export(shape) or any(map(shape.is_a, _FOR_QUEUED_CLASSES))
+    return _queues_itself(shape) or any(map(shape.is_a, _FOR_QUEUED_CLASSES))
 
 
-def _is_export(shape: Shape) -> bool:
-    return any(key.startswith("maatwebsite\\") for key in shape.keys)
+def _queues_itself(shape: Shape) -> bool:
+    return tag(shape, "queues-itself") is not None or any(
+        key.startswith("maatwebsite\\") for key in shape.keys
+    )

@@ -16,6 +16,7 @@ from queuesafe.laravel.reachability.closures import queued_closures, uses_this
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.reachability.pipelines import pipeline_steps
 from queuesafe.laravel.reachability.pushing import is_pushed
 from queuesafe.php.body.references import class_at, references
 from queuesafe.php.index.mentions import Mention, alongside, is_import
@@ -62,6 +63,8 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
     sort, is_package = kind(shape), in_package(revision, shape.declared.source.path)
     if tag(shape, "stores") == ["name"]:
         yield from _by_package(revision, shape)
+    if shape.declared.key in pipeline_steps(revision):
+        yield Link("name", shape, False, ("handle",))
     if methods := handled(revision, shape):
         yield Link("listener", shape, False, tuple(shape.methods[name].name for name in methods))
     if sort in ("model", "enum"):

@@ -8,6 +8,7 @@ from queuesafe.laravel.framework.lifecycle import MODEL_SETTINGS, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, tag
+from queuesafe.laravel.reachability.pipelines import pipeline_steps
 from queuesafe.laravel.reachability.pushing import is_made_for_queue
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.index.search import stem
@@ -21,6 +22,7 @@ _ENUM = rb"enum\s+\w+\s*(?:[:{/]|implements)"
 def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
     """The topmost of each family, at least. Models and enums hold nothing, so all of them are taken."""
     codebase = revision.codebase
+    yield from pipeline_steps(revision).values()
     by_setting = {encode(short(name)).lower() for name in revision.settings.queued}
     own = tuple(
         encode(prefix).lower()

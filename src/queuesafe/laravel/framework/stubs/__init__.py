@@ -7,7 +7,9 @@ Properties are in the order in which the real class declares them.
 A tag in a class's docblock holds for every class that extends, implements or uses it:
 
     @queued                 it is queued, even with no dispatch in this repository
+    @queues-itself          it is stored where `queue()` is called on it
     @action A B             its name and arguments are stored; the first of these methods receives them
+    @hooks A B              each of these gets the arguments too, on the worker
     @state-with M           an action's properties are stored too, if it has this method
     @stores public          only its public properties are stored
     @stores name            its name is stored, by a job of the package

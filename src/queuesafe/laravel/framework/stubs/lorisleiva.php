@@ -4,10 +4,14 @@ namespace Lorisleiva\Actions\Concerns {
     /**
      * @queued
      * @action asJob handle
+     * @hooks getJobMiddleware getJobUniqueId jobFailed
      */
     trait AsJob {}
 
-    /** @action asJob handle */
+    /**
+     * @action asJob handle
+     * @hooks getJobMiddleware getJobUniqueId jobFailed
+     */
     trait AsAction {}
 
     trait AsObject {}
