@@ -18,12 +18,16 @@ from queuesafe.settings import Settings
 class Program(NamedTuple):
     base: Revision
     head: Revision
-    # Its changed files: code, composer.json, views and those that may declare workers.
+    # Its changed files: code, Composer's files, views and those that may declare workers.
     paths: list[str]
 
     @property
     def code_paths(self) -> list[str]:
         return [path for path in self.paths if path.endswith(".php") and not path.endswith(".blade.php")]
+
+    @property
+    def changes_dependencies(self) -> bool:
+        return any(path.endswith(("composer.json", "composer.lock")) for path in self.paths)
 
     def sides(self, rollback: bool) -> tuple[Revision, Revision]:
         """The writer and the reader."""

@@ -38,7 +38,7 @@ class Scope:
 
     def may_matter(self, path: str) -> bool:
         """Whether an edit to a file can concern a queue."""
-        if path.endswith(".php") or self.is_manifest(path):
+        if path.endswith(".php") or posixpath.basename(path) in ("composer.json", "composer.lock"):
             return self.is_own(path)
         sides = self._change.base, self._change.head
         is_likely = may_declare_workers(path) and self.is_own(path)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from queuesafe.change.opening import opened
 from queuesafe.check.examine import examine
 from queuesafe.finding import Finding
-from queuesafe.gate.circumstances import Circumstances, Stay, circumstances
+from queuesafe.gate.circumstances import Circumstances, circumstances
 from queuesafe.gate.judge import judge
 from queuesafe.gate.plans import added_plans
 from queuesafe.gate.verdict import Answers, Judgement
@@ -61,15 +61,12 @@ def release_of(change: Change, settings: Settings) -> Release:
 def _new_queues(change: Change, settings: Settings) -> list[NewQueue]:
     from queuesafe.queues.workers import declared_workers
 
-    found: dict[Stay, NewQueue] = {}
+    found: list[NewQueue] = []
     with opened(change, settings) as programs:
         for program in programs:
-            before = {
-                Stay(old.connection.name, old.queue.text) for old in declared_workers(program.base) or ()
-            }
+            before = declared_workers(program.base) or ()
             for worker in declared_workers(program.head) or ():
-                place = Stay(worker.connection.name, worker.queue.text)
-                if place.queue and place not in before:
-                    new = NewQueue(place.connection, place.queue, worker.at.path, worker.kind != "command")
-                    found.setdefault(place, new)
-    return list(found.values())
+                if (queue := worker.queue.text) and not any(old.may_read(worker) for old in before):
+                    is_managed = worker.kind in ("horizon", "vapor")
+                    found.append(NewQueue(worker.connection.name, queue, worker.at.path, is_managed))
+    return list(dict.fromkeys(found))

@@ -102,4 +102,4 @@ def _rollback(release: Release) -> list[str]:
         f"The old code declares no worker for {spoken_queue(new.connection, new.queue)}."
         for new in release.new_queues
     )
-    return [*(cause.summary for cause in causes(release.rollback)), *unread]
+    return [*(cause.summary for cause in causes(release.rollback)), *dict.fromkeys(unread)]

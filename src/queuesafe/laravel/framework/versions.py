@@ -5,8 +5,9 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.model.composer import NEWEST, Package, Versions, section, versions
 
+LARAVEL = "laravel/framework"
 _FRAMEWORK = (
-    *("laravel/framework", "illuminate/queue", "illuminate/bus"),
+    *(LARAVEL, "illuminate/queue", "illuminate/bus"),
     *("illuminate/support", "illuminate/contracts", "laravel/lumen-framework"),
 )
 
@@ -42,15 +43,25 @@ def in_package(revision: Revision, path: str) -> bool:
     return bool(around) and "providers" in section(around[-1].manifest, "extra", "laravel")
 
 
+def named_version(revision: Revision, path: str, name: str) -> str:
+    """A package's locked version, else its constraint. Empty if the code at `path` lacks it."""
+    return _named_version(_around(revision, path), name)
+
+
+def _named_version(around: tuple[Package, ...], name: str) -> str:
+    names = _FRAMEWORK if name == LARAVEL else (name,)
+    locked = [package.locked.get(each) for package in around for each in names]
+    required = [package.required.get(each) for package in around for each in names]
+    return next(filter(None, locked + required), "")
+
+
 def _around(revision: Revision, path: str) -> tuple[Package, ...]:
     return tuple(package for package in revision.codebase.packages if package.holds(path))
 
 
 @remembered
 def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
-    locked = [package.locked.get(name) for package in around for name in _FRAMEWORK]
-    required = [package.required.get(name) for package in around for name in _FRAMEWORK]
-    laravel = versions(next(filter(None, locked + required), ""))
+    laravel = versions(_named_version(around, LARAVEL))
     # Laravel 10 and older do not run on PHP 8.4.
     php = next(filter(None, map(_php_constraint, around)), "8.3" if laravel.limit <= (11,) else "")
     return Platform(laravel, versions(php) if php else NEWEST)

@@ -6,6 +6,7 @@ interface IteratorAggregate extends Traversable {}
 interface DateTimeInterface { const ATOM = DATE_ATOM; }
 class DateTime implements DateTimeInterface {}
 class DateTimeImmutable implements DateTimeInterface {}
+class DateInterval {}
 class stdClass {}
 interface Throwable extends Stringable {}
 class Exception implements Throwable { protected $message = '', $code = 0; }
