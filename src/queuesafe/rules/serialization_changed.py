@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
@@ -15,6 +14,8 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
+from tree_sitter import Node
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.spelling import spell_string
 from queuesafe.php.model.syntax import tokens
 from queuesafe.php.model.values import Value
@@ -75,10 +76,7 @@ def _meanings(restoration: Restoration, new: Shape) -> Iterator[Problem]:
             continue
         # The properties' names may change freely, as long as they do not change places.
         crossed = slot.prop is not None and slot.name != arrival.prop.name and slot.name in names
-        encodings = {
-            re.sub(r"\$this->\w+", "", s.method.source.code(n)) for s, n in ((was, before), (now, after))
-        }
-        if crossed or len(encodings) > 1:
+        if crossed or _encoding(before, was.method.source) != _encoding(after, now.method.source):
             what = (
                 f"is now ${arrival.prop.name} and not ${slot.name}"
                 if crossed
@@ -91,6 +89,12 @@ def _meanings(restoration: Restoration, new: Shape) -> Iterator[Problem]:
             yield about(restoration, arrival, message, "", f"use a new key, and {_KEEP}", rollout)._replace(
                 certain=crossed
             )
+
+
+def _encoding(node: Node, source: Source) -> list[bytes]:
+    """An expression's tokens, without the names of the properties that it reads."""
+    found = tokens(node, source.content)
+    return [token for at, token in enumerate(found) if found[max(at - 3, 0) : at] != [b"$", b"this", b"->"]]
 
 
 def _refills(restoration: Restoration, new: Shape) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ from queuesafe.laravel.reachability.call_sites import is_after_response
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.php.body.members import feeding
 from queuesafe.php.body.references import Reference, references
-from queuesafe.php.index.words import word_offsets
+from queuesafe.php.index.signs import closure_keywords
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, CLOSURES
@@ -33,15 +33,8 @@ def queued_closures(revision: Revision, path: str) -> list[Node]:
     if file is None:
         return []
     source = file.source
-    keywords = (
-        source.node_at(at, at + len(word))
-        for span in queueing_members(revision, path)
-        for word in (b"function", b"fn")
-        for at in word_offsets(source.lowered, word, *span)
-        if not source.lowered[at + len(word) : at + len(word) + 2]
-        .lstrip()
-        .isalpha()  # A closure has no name.
-    )
+    spans = (at for span in queueing_members(revision, path) for at in closure_keywords(source.lowered, *span))
+    keywords = (source.node_at(*span) for span in spans)
     closures = dict.fromkeys(node for node in keywords if node and node.type in CLOSURES)
     # Only the first call counts: the closure in `Bus::batch($ids->map(fn ...))` runs at once.
     first = ((c, next((d for d in destinations(c, source) if d.node.type in CALLS), None)) for c in closures)

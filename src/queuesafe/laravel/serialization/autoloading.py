@@ -10,6 +10,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.destinations import destinations, receiver_text
 from queuesafe.php.body.references import class_at, context_at, references
 from queuesafe.php.index.mentions import alongside
+from queuesafe.php.model.attributes import argument
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, fold
@@ -37,7 +38,7 @@ def load(revision: Revision, name: str, strict: bool = False) -> Shape | None:
         if declared and strict and not revision.codebase.autoloads(name, declared.source.path):
             declared = None
         # Beside an alias, a declaration in `if (false)` serves only the class map.
-        if declared and b"class_alias" not in declared.source.lowered:
+        if declared and not any(declared.source.offsets("class_alias")):
             return revision.codebase.shape_of(declared)
         alias = aliases(revision).get(fold(name))
         if not alias or not alias.works:
@@ -88,12 +89,13 @@ def _pairs(source: Source) -> Iterator[tuple[Node, Node, Node]]:
     """Each declaration of an alias, with the expressions for its name and its target."""
     for word in (word for name in ("class_alias", "alias") for word in source.names_before(name, b"(")):
         call = word.parent.parent if word.parent and word.parent.type == "qualified_name" else word.parent
-        if call and call.type in CALLS and len(given := arguments(call)) > 1:
-            is_named_first = source.code(field(call, "arguments")).startswith("(alias:")
-            if source.called(call) == "class_alias" and not is_named_first:
-                yield call, given[1], given[0]
-            elif is_named_first or "loader" in receiver_text(call, source):
-                yield call, given[0], given[1]
+        is_function = call is not None and source.called(call) == "class_alias"
+        if call and call.type in CALLS and (is_function or "loader" in receiver_text(call, source)):
+            # `class_alias($class, $alias)`, but `$loader->alias($alias, $class)`.
+            name = argument(call, source, int(is_function), "alias")
+            target = argument(call, source, int(not is_function), "class")
+            if name and target:
+                yield call, name, target
     for word in source.nodes_named("aliases") if source.path.endswith("config/app.php") else ():
         entry = word.parent and word.parent.parent
         for element in descendants(entry, "array_element_initializer") if entry else ():

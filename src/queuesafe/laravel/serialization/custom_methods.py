@@ -1,6 +1,5 @@
 """Follows the literal keys in a class's own `__serialize`, `__sleep` and `__unserialize`."""
 
-import re
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -8,13 +7,15 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.constants import Context, only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import (
     PROPERTY_FETCHES,
     arguments,
+    descendants,
+    enclosing,
     field,
     operator,
     parts,
@@ -74,10 +75,9 @@ class Steps:
         elif node.type in ("if_statement", "else_if_clause", "else_clause"):
             for branch in (field(node, "body"), *node.children_by_field_name("alternative")):
                 self._statements(branch, conditional=True)
-        elif node.type == "foreach_statement" and self._copies_by_name(node):
-            self.by_name = True
-        elif node.type == "foreach_statement" and self._copies_by_any_key(node):
-            self.by_any_key = True
+        elif node.type == "foreach_statement" and (name := self._copied_to(node)):
+            self.by_name |= name.type == "variable_name"
+            self.by_any_key |= name.type != "variable_name"
         elif node.type == "foreach_statement" and (rounds := self._constants.rounds(node, self._context)):
             outer = self._context
             for context in rounds:
@@ -94,17 +94,29 @@ class Steps:
         elif not (node.type.endswith("assignment_expression") and self._assignment(node, conditional)):
             self.opaque |= self._mentions_array(node)
 
-    def _copies_by_name(self, loop: Node) -> bool:
-        """`foreach ($data as $key => $value) $this->$key = $value;`"""
-        pattern = rf"foreach\({re.escape(self._variable)}as(\$\w+)=>(\$\w+)\)\{{?\$this->\{{?\1\}}?=\2;\}}?"
-        return re.fullmatch(pattern, self._source.code(loop)) is not None
+    def _copied_to(self, loop: Node) -> Node | None:
+        """The property's name in a loop that copies each value: `$key`, or `Str::afterLast($key, "\\0")`.
 
-    def _copies_by_any_key(self, loop: Node) -> bool:
-        """The loop that `queuesafe fix` writes."""
-        pattern = rf"foreach\({re.escape(self._variable)}as(\$\w+)=>(\$\w+)\)\{{"
-        pattern += r"""(\$\w+)=[\w\\]*Str::afterLast\(\1,"\\0"\);"""
-        pattern += r"if\(\\?property_exists\(\$this,\3\)\)\{\$this->\{?\3\}?=\2;\}\}"
-        return re.fullmatch(pattern, self._source.code(loop)) is not None
+        The second is the loop that `queuesafe fix` writes.
+        """
+        source, (subject, pair, *_) = self._source, parts(loop)
+        if source.text(subject) != self._variable or pair.type != "pair":
+            return None
+        key, value = map(source.text, parts(pair))
+        writes = [*descendants(loop, "assignment_expression")]
+        copies = [w for w in writes if field(w, "left").type in PROPERTY_FETCHES]
+        if len(copies) != 1 or source.text(field(copies[0], "right")) != value:
+            return None
+        target = field(copies[0], "left")
+        name = field(target, "name")
+        name = (name.type == "variable_name" and only_assignment(name, source)) or name
+        is_last_part = source.called(name) == "afterlast" and [
+            source.text(given) for given in arguments(name)[:1]
+        ] == [key] and [self._literal_key(given) for given in arguments(name)[1:]] == ["\0"]
+        conditions = (unwrap(field(test, "condition")) for test in descendants(loop, "if_statement"))
+        is_plain = len(writes) == 1 + is_last_part and all(source.called(c) == "property_exists" for c in conditions)
+        is_own = source.text(field(target, "object")) == "$this"
+        return name if is_own and is_plain and (is_last_part or source.text(name) == key) else None
 
     def _delegate(self, given: Node) -> None:
         """The array goes to the trait as it is, or with constants for the keys that it lacks."""
@@ -185,8 +197,8 @@ class Steps:
         """None if the expression uses the array other than by a literal key."""
         lookups = [use.parent or use for use in self._source.variables(self._variable, value)]
         keys = [self._key(lookup) for lookup in lookups if lookup.type != "argument"]
-        checks = [lookup for lookup in lookups if lookup.type == "argument"]
-        if None in keys or (checks and b"array_key_exists" not in self._source.raw(value)):
+        calls = (enclosing(lookup, "arguments") for lookup in lookups if lookup.type == "argument")
+        if None in keys or any(self._source.called(c.parent) != "array_key_exists" for c in calls if c and c.parent):
             return None
         guarded = conditional or value.type == "conditional_expression"
         required = not guarded and any(classify(lookup, self._source).kind != "guarded" for lookup in lookups)

@@ -1,12 +1,12 @@
 """Under `ModelIdentifier::useMorphMap()`, a payload names a model by its alias in the morph map."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.laravel.framework.model_settings import table_of
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
@@ -132,10 +132,4 @@ def _setting(revision: Revision, key: str, user: Source) -> tuple[Node, Context]
 def _table(revision: Revision, name: str) -> str | None:
     """A plain list of models is keyed by their tables."""
     model = revision.codebase.shape(name) if name else None
-    if model is None:
-        return None
-    for prop in model.properties:
-        if prop.name == "table" and prop.default:
-            return revision.constants.text(prop.default, Context(prop.source, prop.host))
-    singular = re.sub(r"(?<=.)(?=[A-Z])", "_", model.declared.short).lower()
-    return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", singular)) + "s"
+    return table_of(revision, model) if model else None

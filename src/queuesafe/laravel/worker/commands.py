@@ -61,7 +61,7 @@ def command(revision: Revision, name: str) -> Command | None:
         return _of_class(revision, shape) if shape else None
     # A name that is put together from a constant has only its last part in the command's file.
     for word in dict.fromkeys([name, name.rpartition(":")[2]]):
-        for file in revision.codebase.files_with(word, alongside(b"command", rb"\$signature")):
+        for file in revision.codebase.files_with(word, alongside(b"command", b"signature")):
             found = [c for c in commands_in(revision, file.source.path) if name in c.definition.names]
             if found:
                 return found[0]
@@ -176,7 +176,8 @@ def _with_listed(revision: Revision, shape: Shape, found: Definition) -> Definit
                 if not name or not (is_array or row.type == "object_creation_expression"):
                     found = found._replace(open=True)
                 elif method == "getarguments":
-                    found = _with_argument(found, name, b"::REQUIRED" in context.source.raw(row))
+                    modes = (parts(mode)[-1] for mode in descendants(row, "class_constant_access_expression"))
+                    found = _with_argument(found, name, "REQUIRED" in map(context.source.text, modes))
                 else:
                     spellings = {f"--{name.lstrip('-')}", *([f"-{shortcut.lstrip('-')}"] if shortcut else ())}
                     found = found._replace(options=found.options | spellings)

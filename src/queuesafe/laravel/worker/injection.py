@@ -5,10 +5,16 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import part
+from queuesafe.php.model.syntax import CALLS, ancestors, enclosing, field, part
+from queuesafe.php.model.source import Source, encode
+from queuesafe.php.index.signs import calling
+from queuesafe.php.body.references import references
+from tree_sitter import Node
 from queuesafe.php.model.types import BUILT_IN
 
-_BINDS = alongside(rb"bind", rb"singleton", rb"scoped", rb"instance\s*\(", rb"needs\s*\(")
+# The container's methods that say how to build a class, and a provider's properties that do.
+_BINDING_CALLS = ("bind", "bindif", "singleton", "singletonif", "scoped", "scopedif", "instance", "needs", "when")
+_BINDING_LISTS = ("$bindings", "$singletons")
 
 
 def unfilled(
@@ -40,16 +46,21 @@ def _unbuildable(revision: Revision, shape: Shape, within: tuple[str, ...]) -> s
 
 
 def _is_bound(revision: Revision, shape: Shape) -> bool:
-    files = revision.codebase.files_naming(shape.name, _BINDS)
-    is_provider = (
-        b"provider" in f.source.lowered or "bootstrap/" in f.source.path
-        for f in files
-        if shape.declared not in f.classes
-    )
-    return kind(shape) not in ("model", "enum") and any(is_provider)
+    if kind(shape) in ("model", "enum"):
+        return False
+    files = revision.codebase.files_naming(shape.name, alongside(*map(encode, _BINDING_CALLS)))
+    named = (reference for file in files for reference in references(file, shape.name))
+    return any(_is_in_binding(reference.node, reference.file.source) for reference in named)
+
+
+def _is_in_binding(node: Node, source: Source) -> bool:
+    listed = enclosing(node, "property_element")
+    calls = (around for around in ancestors(node) if around.type in CALLS)
+    is_listed = listed is not None and source.text(field(listed, "name")) in _BINDING_LISTS
+    return is_listed or any(source.called(call) in _BINDING_CALLS for call in calls)
 
 
 def has_bound_method(revision: Revision, shape: Shape) -> bool:
     """`bindMethod()` lets a provider pass whatever it likes."""
-    files = revision.codebase.files_naming(shape.name, alongside(rb"bindmethod"))
+    files = revision.codebase.files_naming(shape.name, calling("bindmethod"))
     return any(node.type == "name" for file in files for node in file.source.nodes_named("bindMethod"))

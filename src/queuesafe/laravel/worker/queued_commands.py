@@ -13,7 +13,8 @@ from queuesafe.php.body.constants import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import context_at
-from queuesafe.php.index.mentions import alongside
+from queuesafe.php.index.mentions import anywhere
+from queuesafe.php.index.signs import calling
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.syntax import CALLS, field, operator, parts, unwrap
 
@@ -98,9 +99,8 @@ def refusal(revision: Revision, given: Invocation) -> Refusal | None:
 
 @remembered
 def queued_commands(revision: Revision) -> list[QueuedCommand]:
-    calls = alongside(rb"::\s*queue\s*\(", rb"->\s*queue\s*\(", b"queuedcommand")
-    words = ("Artisan", "Kernel", "QueuedCommand")
-    files = {f.source.path: f for word in words for f in revision.codebase.files_with(word, calls)}
+    searches = ("Artisan", calling("queue")), ("Kernel", calling("queue")), ("QueuedCommand", anywhere)
+    files = {file.source.path: file for search in searches for file in revision.codebase.files_with(*search)}
     return [
         QueuedCommand(found, file.source, call, context.host.name if context.host else "")
         for file in files.values()

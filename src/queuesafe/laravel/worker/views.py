@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import Access
@@ -11,9 +12,13 @@ from queuesafe.php.body.flow import Flow, Read
 from queuesafe.php.model.declarations import Property, read_classes
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.locals import local_named
+from queuesafe.php.model.syntax import descendants, parts
 from queuesafe.php.model.values import NULL, Value
 
 _EXTENSIONS = (".blade.php", ".php", ".html")
+_TAG = "<?php "
 
 
 @remembered
@@ -61,18 +66,17 @@ def variable_reads(
     bodies = _as_methods(revision, view, user)
     if bodies is None:
         return None
-    mentioning = [
-        name for (name, _), body in bodies.items() if re.search(rf"\${re.escape(variable)}\b", body)
-    ]
-    if not mentioning:
-        return []
     # Each view becomes a method, and its variables properties, which Flow knows how to follow.
     others = [name for name in absent if name != variable]
+    plain = {key: _parsed(body) for key, body in bodies.items()}
+    mentioning = [name for (name, _), each in plain.items() if any(each.variables(f"${variable}", each.root))]
+    if not mentioning:
+        return []
     methods = (
-        f"function view{at}() {{ {_as_properties(body, {variable, *others} - {*passed})}\n}}"
-        for at, ((_, passed), body) in enumerate(bodies.items())
+        f"function view{at}() {{ {_as_properties(each, {variable, *others} - {*passed})}\n}}"
+        for at, ((_, passed), each) in enumerate(plain.items())
     )
-    source = Source(view, encode(f"<?php class View {{ {' '.join(methods)} }}"))
+    source = Source(view, encode(f"{_TAG}class View {{ {' '.join(methods)} }}"))
     if source.unreadable:
         return [Read(Access("read", source.root), source, f"the view {mentioning[0]}")]
     code = Behaviour(Shape(read_classes(source)[0], lambda _: None), revision.codebase)
@@ -102,7 +106,7 @@ def _compiled(revision: Revision, view: str, user: str) -> dict[tuple[str, tuple
     bodies: dict[tuple[str, tuple[str, ...]], str | None] = {}
 
     def include(name: str, data: str) -> str:
-        passed = {*waiting[len(bodies)][1], *re.findall(r"""['"](\w+)['"]\s*=>""", data)}
+        passed = {*waiting[len(bodies)][1], *_keys(revision, data)}
         if (key := (name, tuple(sorted(passed)))) not in waiting:
             waiting.append(key)
         return f"$this->view{waiting.index(key)}();"
@@ -114,8 +118,25 @@ def _compiled(revision: Revision, view: str, user: str) -> dict[tuple[str, tuple
     return bodies
 
 
-def _as_properties(code: str, variables: set[str]) -> str:
-    return re.sub(r"\$(\w+)", lambda found: f"$this->{found[1]}" if found[1] in variables else found[0], code)
+@lru_cache(maxsize=256)
+def _parsed(code: str) -> Source:
+    return Source("view", encode(_TAG + code))
+
+
+def _keys(revision: Revision, data: str) -> Iterator[str]:
+    """Of the array that an `@include` passes."""
+    source = _parsed(f"show({data});")
+    pairs = map(parts, descendants(source.root, "array_element_initializer"))
+    return filter(None, (revision.constants.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2))
+
+
+def _as_properties(source: Source, variables: set[str]) -> str:
+    """The code with `$this->name` for each `$name`. A closure's own variables stay as they are."""
+    mentions = (m for name in variables for m in local_named(f"${name}", source.root, source).mentions)
+    code = source.content
+    for at in sorted((m.start_byte for m in mentions), reverse=True):
+        code = code[:at] + b"$this->" + code[at + 1 :]
+    return decode(code).removeprefix(_TAG)
 
 
 def _is_package_view(revision: Revision, path: str, root: str) -> bool:
