@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.judging.state import about, losses, stored_values
@@ -14,7 +16,6 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from tree_sitter import Node
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.spelling import spell_string
 from queuesafe.php.model.syntax import tokens

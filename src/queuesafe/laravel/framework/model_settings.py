@@ -77,7 +77,7 @@ def table_of(revision: Revision, model: Shape) -> str | None:
 
 def default_table(class_name: str) -> str:
     """`order_lines` for OrderLine. Of the irregular plurals it knows only a few."""
-    *first, last = re.sub(r"(?<=.)(?=[A-Z])", " ", class_name).lower().split()
+    *first, last = snake(class_name).split("_")
     if last in _IRREGULAR:
         last = _IRREGULAR[last]
     elif re.search(r"[^aeiou]y$", last):
@@ -87,3 +87,7 @@ def default_table(class_name: str) -> str:
     elif not last.endswith(("s", "data", "media")):
         last += "s"
     return "_".join([*first, last])
+
+
+def snake(name: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()

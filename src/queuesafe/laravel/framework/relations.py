@@ -1,7 +1,7 @@
 """The relations that a model declares, and those that it loads by itself."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -30,6 +30,7 @@ from queuesafe.php.model.types import declared_type
 
 _TO_ONE = ("hasone", "hasonethrough", "belongsto", "morphone", "morphto")
 _TO_MANY = ("hasmany", "hasmanythrough", "belongstomany", "morphmany", "morphtomany", "morphedbymany")
+RELATION_MAKERS = (*_TO_ONE, *_TO_MANY)
 # After one of these, a chain of calls is a result and no longer a relation.
 _RESULTS = (
     "get",
@@ -53,6 +54,8 @@ _MAY_BE_ANYTHING = (
     "object_creation_expression",
     "match_expression",
 )
+# The most steps of a dotted name. `$with` lists that name each other would never end.
+DEEPEST = 5
 Path = tuple[str, ...]
 
 
@@ -64,6 +67,16 @@ class Relation(NamedTuple):
     loads: tuple[Path, ...] = ()
 
 
+class Step(NamedTuple):
+    """One part of a dotted name, with the model that has it."""
+
+    model: Shape
+    relation: str
+
+    def is_on(self, model: Shape, name: str) -> bool:
+        return fold(self.relation) == fold(name) and model.is_a(self.model.name)
+
+
 @remembered
 def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Relation | None:
     method = model.methods.get(fold(name))
@@ -72,8 +85,8 @@ def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Rel
     source, context = method.source, Context(method.source, method.host, model.declared)
     for chain in _returned_chains(method):
         called = [source.called(call) for call in chain]
-        if called[0] in (*_TO_ONE, *_TO_MANY) or called[0].startswith("through"):
-            given = argument(chain[0], source, 0, "related") if called[0] in (*_TO_ONE, *_TO_MANY) else None
+        if called[0] in RELATION_MAKERS or called[0].startswith("through"):
+            given = argument(chain[0], source, 0, "related") if called[0] in RELATION_MAKERS else None
             target = revision.constants.text(given, context) if given and called[0] != "morphto" else None
             found: Relation | None = Relation((target or "").lstrip("\\"), called[0] not in _TO_ONE)
         else:
@@ -145,6 +158,25 @@ def always_loaded(revision: Revision, model: Shape) -> list[Path]:
         (p.default, Context(p.source, p.host)) for p in model.properties if p.name == "with" and p.default
     )
     return [path for node, context in lists for path in paths_in(revision, node, context)]
+
+
+def listed_paths(
+    revision: Revision, model: Shape, loaded: Collection[Path], depth: int = DEEPEST
+) -> Iterator[tuple[Step, ...]]:
+    """The dotted names that a payload lists: those loaded, and what the related models load by themselves."""
+    for name in sorted({path[0] for path in loaded}) if depth else ():
+        if found := relation(revision, model, name):
+            yield (Step(model, name),)
+            if following := related(revision, model, name):
+                inner = [*found.loads, *always_loaded(revision, following), *below(loaded, name)]
+                yield from (
+                    (Step(model, name), *p) for p in listed_paths(revision, following, inner, depth - 1)
+                )
+
+
+def below(paths: Iterable[Path], name: str) -> list[Path]:
+    """`lines.product` for `order.lines.product`, below `order`."""
+    return [path[1:] for path in paths if path[0] == name and path[1:]]
 
 
 def paths_in(revision: Revision, node: Node, context: Context) -> Iterator[Path]:

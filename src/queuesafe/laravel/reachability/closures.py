@@ -33,7 +33,9 @@ def queued_closures(revision: Revision, path: str) -> list[Node]:
     if file is None:
         return []
     source = file.source
-    spans = (at for span in queueing_members(revision, path) for at in closure_keywords(source.lowered, *span))
+    spans = (
+        at for span in queueing_members(revision, path) for at in closure_keywords(source.lowered, *span)
+    )
     keywords = (source.node_at(*span) for span in spans)
     closures = dict.fromkeys(node for node in keywords if node and node.type in CLOSURES)
     # Only the first call counts: the closure in `Bus::batch($ids->map(fn ...))` runs at once.

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.calls import argument
 from queuesafe.php.body.destinations import destinations, receiver_text
 from queuesafe.php.body.references import class_at, context_at, references
 from queuesafe.php.index.mentions import alongside
-from queuesafe.php.model.attributes import argument
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, fold
-from queuesafe.php.model.syntax import CALLS, arguments, descendants, enclosing, field, parts
+from queuesafe.php.model.syntax import CALLS, arguments, descendants, enclosing, parts
 
 _BINDINGS = ("bind", "singleton", "scoped", "alias")
 

@@ -7,7 +7,8 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.constants import Context, only_assignment
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
@@ -110,11 +111,15 @@ class Steps:
         target = field(copies[0], "left")
         name = field(target, "name")
         name = (name.type == "variable_name" and only_assignment(name, source)) or name
-        is_last_part = source.called(name) == "afterlast" and [
-            source.text(given) for given in arguments(name)[:1]
-        ] == [key] and [self._literal_key(given) for given in arguments(name)[1:]] == ["\0"]
+        is_last_part = (
+            source.called(name) == "afterlast"
+            and [source.text(given) for given in arguments(name)[:1]] == [key]
+            and [self._literal_key(given) for given in arguments(name)[1:]] == ["\0"]
+        )
         conditions = (unwrap(field(test, "condition")) for test in descendants(loop, "if_statement"))
-        is_plain = len(writes) == 1 + is_last_part and all(source.called(c) == "property_exists" for c in conditions)
+        is_plain = len(writes) == 1 + is_last_part and all(
+            source.called(c) == "property_exists" for c in conditions
+        )
         is_own = source.text(field(target, "object")) == "$this"
         return name if is_own and is_plain and (is_last_part or source.text(name) == key) else None
 
@@ -198,7 +203,9 @@ class Steps:
         lookups = [use.parent or use for use in self._source.variables(self._variable, value)]
         keys = [self._key(lookup) for lookup in lookups if lookup.type != "argument"]
         calls = (enclosing(lookup, "arguments") for lookup in lookups if lookup.type == "argument")
-        if None in keys or any(self._source.called(c.parent) != "array_key_exists" for c in calls if c and c.parent):
+        if None in keys or any(
+            self._source.called(c.parent) != "array_key_exists" for c in calls if c and c.parent
+        ):
             return None
         guarded = conditional or value.type == "conditional_expression"
         required = not guarded and any(classify(lookup, self._source).kind != "guarded" for lookup in lookups)

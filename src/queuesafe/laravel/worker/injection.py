@@ -1,19 +1,30 @@
 """Which parameters the container cannot fill when the worker calls a method."""
 
+from tree_sitter import Node
+
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.body.references import references
 from queuesafe.php.index.mentions import alongside
+from queuesafe.php.index.signs import calling
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, ancestors, enclosing, field, part
 from queuesafe.php.model.source import Source, encode
-from queuesafe.php.index.signs import calling
-from queuesafe.php.body.references import references
-from tree_sitter import Node
+from queuesafe.php.model.syntax import CALLS, ancestors, enclosing, field, part
 from queuesafe.php.model.types import BUILT_IN
 
 # The container's methods that say how to build a class, and a provider's properties that do.
-_BINDING_CALLS = ("bind", "bindif", "singleton", "singletonif", "scoped", "scopedif", "instance", "needs", "when")
+_BINDING_CALLS = (
+    "bind",
+    "bindif",
+    "singleton",
+    "singletonif",
+    "scoped",
+    "scopedif",
+    "instance",
+    "needs",
+    "when",
+)
 _BINDING_LISTS = ("$bindings", "$singletons")
 
 

@@ -8,12 +8,12 @@ from functools import lru_cache
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.constants import Context
 from queuesafe.php.body.flow import Flow, Read
+from queuesafe.php.body.locals import local_named
 from queuesafe.php.model.declarations import Property, read_classes
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode
-from queuesafe.php.body.constants import Context
-from queuesafe.php.body.locals import local_named
 from queuesafe.php.model.syntax import descendants, parts
 from queuesafe.php.model.values import NULL, Value
 
@@ -127,7 +127,9 @@ def _keys(revision: Revision, data: str) -> Iterator[str]:
     """Of the array that an `@include` passes."""
     source = _parsed(f"show({data});")
     pairs = map(parts, descendants(source.root, "array_element_initializer"))
-    return filter(None, (revision.constants.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2))
+    return filter(
+        None, (revision.constants.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2)
+    )
 
 
 def _as_properties(source: Source, variables: set[str]) -> str:

@@ -1,9 +1,9 @@
-"""Where text may have a closure or a call. Each errs towards yes."""
+"""Where text may have a closure, a call or a member. Each errs towards yes."""
 
 import re
 from collections.abc import Iterator
 
-from queuesafe.php.index.mentions import Test, alongside
+from queuesafe.php.index.mentions import Mention, Test, alongside
 from queuesafe.php.index.words import word_offsets
 
 
@@ -19,3 +19,19 @@ def closure_keywords(text: bytes, start: int, stop: int) -> Iterator[tuple[int, 
 def calling(*names: str) -> Test:
     """In a file where a bracket, or a comment before one, follows one of these lower-case names."""
     return alongside(*(rb"%s\s*[(/#]" % re.escape(name.encode()) for name in names))
+
+
+def with_variable(name: str) -> Test:
+    """In a file that has this lower-case `$name`."""
+    return alongside(rb"%s\b" % re.escape(name.encode()))
+
+
+def as_string(mention: Mention) -> bool:
+    """At the start of a string, or after a dot in one."""
+    return any(mention.text[start - 1] in b"'\"." for start, _ in mention.spans)
+
+
+def as_member(mention: Mention) -> bool:
+    """After `->` or `::`, or in a string."""
+    leads = (mention.text[max(0, start - 200) : start].rstrip() for start, _ in mention.spans)
+    return as_string(mention) or any(lead.endswith((b"->", b"::", b"*/")) for lead in leads)

@@ -1,27 +1,29 @@
 """Finds the payloads that list one relation, starting from the code that names it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.relations import Step, always_loaded, listed_paths
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.links import Link, Trail
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.loaded_relations.evidence import (
-    functions_that_may_load,
+    functions_naming,
     outermost_function,
     ways_to_load,
 )
-from queuesafe.laravel.serialization.loaded_relations.loaded import Loaded, Step, stored_paths
-from queuesafe.laravel.serialization.loaded_relations.walk import Queued, Walk
+from queuesafe.laravel.serialization.loaded_relations.held import Held, Moment
+from queuesafe.laravel.serialization.loaded_relations.queued import Finder, Queued
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.body.references import class_at, context_at
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.references import context_at
 from queuesafe.php.model.attributes import attribute
-from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field
 
@@ -56,30 +58,36 @@ def listings(
     """Those that break, or the first few of them."""
     found: list[Listing] = []
     seen, further = set(), _FURTHER_FUNCTIONS
-    for batch in _queued(writer, model, name):
+    for where, batch in _queued(writer, model, name):
         for queued in (queued for queued in batch if _is_loaded_again(reader, queued, model)):
-            for path in queued.paths:
+            for path in listed_paths(writer, queued.held.model, queued.held.paths):
                 at = next((at for at, step in enumerate(path) if step.is_on(model, name)), None)
                 if at is not None and (key := (queued.holder, queued.prop, path)) not in seen:
                     seen.add(key)
-                    live = (t for t in _trails(writer, queued, path[0].model) if _is_restored(reader, t))
-                    found += filter(breaks, (Listing(trail, path, at, queued.where) for trail in live))
+                    live = (t for t in _trails(writer, queued) if _is_restored(reader, t))
+                    found += filter(breaks, (Listing(trail, path, at, where) for trail in live))
         further -= any(not listing.trail.doubt for listing in found)
         if not further:
             break
     return found
 
 
-def _queued(revision: Revision, model: Shape, name: str) -> Iterator[list[Queued]]:
-    """What each function queues that may have the relation loaded."""
+def _queued(revision: Revision, model: Shape, name: str) -> Iterator[tuple[str, Iterable[Queued]]]:
+    """Each function, with what it queues that may have the relation loaded."""
     ways = ways_to_load(revision, model, name)
-    seen = set()
-    for file, function in functions_that_may_load(revision, model, ways):
+    finder, seen = Finder(revision, ways.words), set()
+    for file, function in (found for word in ways.words for found in functions_naming(revision, word)):
         if function not in seen:
             seen.add(function)
-            yield _walk(revision, Walk(revision, ways.words), file, function)
+            context = context_at(file, function)
+            yield _named(function, context), _by_function(revision, finder, function, context)
     for shape in ways.eager:
         yield from _wherever_stored(revision, shape)
+
+
+def _named(function: Node, context: Context) -> str:
+    name = context.source.text(field(function, "name"))
+    return f"{context.host.short}::{name}()" if context.host else context.source.path
 
 
 def _is_restored(reader: Revision, trail: Trail) -> bool:
@@ -90,48 +98,41 @@ def _is_restored(reader: Revision, trail: Trail) -> bool:
     )
 
 
-def _walk(revision: Revision, walk: Walk, file: File, function: Node) -> list[Queued]:
-    declared = class_at(file, function)
-    if declared and file.source.word(field(function, "name")) == "__construct":
-        for heir in filter(None, map(revision.codebase.shape_of, revision.codebase.descendants(declared))):
-            if heir.declared.concrete and heir.is_a(names.SERIALIZES_MODELS):
-                walk.build(heir, {})
-    walk.function(function, context_at(file, function))
-    return walk.queued
+def _by_function(revision: Revision, finder: Finder, function: Node, context: Context) -> Iterator[Queued]:
+    """A constructor may load the relation on whatever it is given."""
+    if context.host and context.source.word(field(function, "name")) == "__construct":
+        for heir in concrete_heirs(revision, context.host):
+            yield from finder.kept_by(heir) if heir.is_a(names.SERIALIZES_MODELS) else ()
+    yield from finder.queued_by(function, Moment(context, None))
 
 
-def _wherever_stored(revision: Revision, model: Shape) -> Iterator[list[Queued]]:
+def _wherever_stored(revision: Revision, model: Shape) -> Iterator[tuple[str, Iterable[Queued]]]:
     """A model whose `$with` loads the relation, unless what is queued is freshly made or stripped of it."""
-    paths = [*stored_paths(revision, Loaded(model), model)]
+    finder = Finder(revision, ["withoutRelations", "unsetRelation"])
     for link in dict.fromkeys(trail.first for trail in trails(revision, model)):
         if link.prop and link.state and link.holder.is_a(names.SERIALIZES_MODELS):
-            yield from _at_sites(revision, link)
+            built = [site.reference for site in sites(revision, link.holder) if site.reference.kind != "name"]
+            functions = {function: r.context for r in built if (function := outermost_function(r.node))}
+            for function, context in functions.items():
+                found = finder.queued_by(function, Moment(context, None))
+                yield _named(function, context), [queued for queued in found if queued.prop == link.prop]
+            if not functions:
+                yield "", finder.kept_by(link.holder)
         elif link.role in ("argument", "notifiable", "name"):
             many = link.role == "notifiable" or (
                 link.role == "name" and not model.is_a(names.BROADCASTS_EVENTS)
             )
-            yield [Queued(link.role, link.holder, None, many, paths)]
-
-
-def _at_sites(revision: Revision, link: Link) -> Iterator[list[Queued]]:
-    references = [site.reference for site in sites(revision, link.holder) if site.reference.kind != "name"]
-    functions = {outermost_function(reference.node): reference.context for reference in references}
-    for function, context in functions.items() or [(None, None)]:
-        walk = Walk(revision, ["withoutrelations", "unsetrelation"])
-        if function and context:
-            walk.function(function, context)
-        else:
-            walk.build(link.holder, {})
-        yield [queued for queued in walk.queued if (queued.holder, queued.prop) == (link.holder, link.prop)]
+            held = Held(model, frozenset(always_loaded(revision, model)), many)
+            yield "", [Queued(link.role, held, link.holder)]
 
 
 def _is_loaded_again(reader: Revision, queued: Queued, model: Shape) -> bool:
     """Before Laravel 13, a worker ignores the relations that are listed for a collection."""
-    return not queued.many or platform(reader, model.declared.source.path).laravel.limit > (13,)
+    return not queued.held.many or platform(reader, model.declared.source.path).laravel.limit > (13,)
 
 
-def _trails(revision: Revision, queued: Queued, model: Shape) -> list[Trail]:
-    holder, prop = queued.holder, queued.prop
+def _trails(revision: Revision, queued: Queued) -> list[Trail]:
+    model, holder, prop = queued.held.model, queued.holder, queued.prop
     if holder is None or queued.role == "name":
         own = [trail for trail in trails(revision, model) if trail.first.role == queued.role]
         return own or [Trail((Link(queued.role, model),))]
