@@ -21,21 +21,25 @@ from queuesafe.wording import listed
 _BUILT_IN = ("sqlite", "mysql", "mariadb", "pgsql", "sqlsrv")
 
 
-def lost_connections(writer: Revision, reader: Revision) -> Iterator[tuple[Problem, list[str]]]:
-    """Each with the queued classes that hold such a model."""
-    before, after = config(writer, "database.connections"), config(reader, "database.connections")
+def lost_connections(base: Revision, head: Revision) -> list[str]:
+    before, after = config(base, "database.connections"), config(head, "database.connections")
     if not isinstance(before, dict) or not isinstance(after, dict) or REST in after:
-        return
+        return []
+    gone = (name for name in before if isinstance(name, str) and name not in (*after, REST))
+    return [name for name in gone if not _is_supplied(head, name)]
+
+
+def stored_with(writer: Revision, reader: Revision, name: str) -> Iterator[tuple[Problem, list[str]]]:
+    """The problem with the models that a writer stores with a connection, and the queued classes."""
     default, new_default = (scalar(config(side, "database.default")) for side in (writer, reader))
     # The environment may choose another default, so a fallback tells only where it is renamed.
-    is_default_known = not default.variables or new_default.text not in (*before, None)
-    for name in before:
-        if isinstance(name, str) and name not in (*after, REST) and not _is_supplied(reader, name):
-            if holding := _stored_on(writer, reader, name):
-                yield _problem(reader, name, holding)
-            elif name == default.text and is_default_known and (holding := _stored_on(writer, reader, "")):
-                problem, affects = _problem(reader, name, holding)
-                yield problem._replace(certain=problem.certain and not default.variables), affects
+    is_renamed = new_default.text and config(writer, f"database.connections.{new_default.text}") is None
+    is_default = default.text == name and (is_renamed or not default.variables)
+    if holding := _stored_on(writer, reader, name):
+        yield _problem(reader, name, holding)
+    elif is_default and (holding := _stored_on(writer, reader, "")):
+        problem, affects = _problem(reader, name, holding)
+        yield problem._replace(certain=problem.certain and not default.variables), affects
 
 
 def _stored_on(writer: Revision, reader: Revision, connection: str) -> dict[Shape, list[Trail]]:

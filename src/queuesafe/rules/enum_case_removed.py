@@ -13,12 +13,13 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     for name, node in old.cases.items():
         if name not in new.cases:
-            backing = old.source.raw(node).partition(b"=")[2].strip()
-            added = [case for case in new.cases if case not in old.cases]
+            backing = restoration.writer.constants.backing(Value("case", (old.name, name)))
             renamed = [
-                c
-                for c in added
-                if c.lower() == name.lower() or (backing and new.source.raw(new.cases[c]).endswith(backing))
+                case
+                for case in new.cases
+                if case not in old.cases
+                if case.lower() == name.lower()
+                or restoration.reader.constants.backing(Value("case", (new.name, case))) == backing
             ]
             yield Problem(
                 old.name,

@@ -1,17 +1,30 @@
 from collections.abc import Iterator
 
+from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.laravel.framework.revision import Revision
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if any(path.endswith("config/database.php") for path in program.paths):
-            from queuesafe.judging.database_connections import lost_connections
-            from queuesafe.judging.named import finding
+            yield from _of_lost_connections(checked, program)
 
-            for problem, affects in lost_connections(program.base, program.head):
-                yield finding(RULE.name, problem, affects)
+
+def _of_lost_connections(checked: Checked, program: Program) -> list[Finding]:
+    from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.judging.database_connections import lost_connections, stored_with
+    from queuesafe.judging.named import finding
+
+    lost = lost_connections(program.base, program.head)
+
+    def judge(writer: Revision) -> Iterator[Finding]:
+        return (
+            finding(RULE.name, *found) for name in lost for found in stored_with(writer, program.head, name)
+        )
+
+    return for_each_writer(checked.change, program, judge, lost) if lost else []
 
 
 RULE = ChangeRule(

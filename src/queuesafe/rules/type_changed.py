@@ -2,19 +2,13 @@ from collections.abc import Iterator
 
 from queuesafe.judging.misfits import Misfit, worst_misfit
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.state import about
 from queuesafe.judging.wording import already_queued, code
-from queuesafe.laravel.reachability.held_objects import own_types
-from queuesafe.laravel.reachability.property_values import properties
-from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.spelling import show
 from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import Value, type_of
+from queuesafe.php.model.values import type_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -23,9 +17,6 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         is_stored = slot and (slot.values or slot.omitted) and not arrival.origin.converted
         if slot and shape and is_stored and (misfit := worst_misfit(restoration, shape, arrival, slot)):
             yield _describe(restoration, arrival, slot, misfit)
-    new = restoration.new
-    if new and any(c.key not in new.keys for c in own_types(restoration.writer, restoration.old)[1:]):
-        yield from _check_holders(restoration, new)
 
 
 def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Misfit) -> Problem:
@@ -52,33 +43,6 @@ def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Mi
         f"where an old worker expects `{expected}`.",
         None if prop.type else restoration.reads(arrival)[0],
     )._replace(certain=misfit.how != "unknown", fatal=bool(prop.type))
-
-
-def _check_holders(restoration: Restoration, new: Shape) -> Iterator[Problem]:
-    """A class that lost a parent or an interface may no longer suit an unchanged property that holds it."""
-    old, value = restoration.old.declared, Value("instance", new.name)
-    for trail in restoration.trails:
-        held_by, holder = trail.first.prop, load(restoration.reader, trail.first.holder.name)
-        if not held_by or not held_by.type or not holder:
-            continue
-        unchanged = any(
-            (p.name, p.type) == (held_by.name, held_by.type) for p in properties(restoration.reader, holder)
-        )
-        fitted = fit(Value("instance", old.name), held_by.type, restoration.writer, coerces=False) == "fits"
-        if unchanged and fitted and fit(value, held_by.type, restoration.reader, coerces=False) == "refused":
-            target = f"{holder.declared.short}::${held_by.name}"
-            yield Problem(
-                old.name,
-                None,
-                f"Payloads already in the queue hold {old.short} in {target}, "
-                f"and it is no longer a `{spell(held_by.type)}`.",
-                f"Cannot assign {show(value)} to property {target} of type {spell(held_by.type)}",
-                f"keep {old.short} a `{spell(held_by.type)}`, or let {target} admit it",
-                f"New payloads may hold {old.short} in {target}, which an old worker refuses.",
-                Place(old.source, old.name_node),
-                None,
-                trails=[other for other in restoration.trails if other.first == trail.first],
-            )
 
 
 RULE = Rule(

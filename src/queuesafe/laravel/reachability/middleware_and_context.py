@@ -21,7 +21,7 @@ from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.mentions import alongside, anywhere
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import contains, enclosing, field, parts
+from queuesafe.php.model.syntax import METHOD_CALLS, contains, enclosing, field, parts, unwrap
 
 # The framework asks these members before it stores these kinds of class.
 _ASKED_AT_DISPATCH = {
@@ -75,13 +75,13 @@ def stored_by_call(revision: Revision, shape: Shape, reference: Reference) -> It
     if reference.kind == "name":
         yield from _passed_by_name(revision, shape, reference, user)
     elif value := object_at(revision, shape, reference):
-        yield from _passed_whole([*followed(shape, value, source)], reference, user, closures)
+        yield from _passed_whole(revision, [*followed(shape, value, source)], reference, user, closures)
 
 
 def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user: Shape) -> Iterator[Link]:
     source = reference.file.source
     for destination in destinations(reference.node, source):
-        if "handle" in shape.methods and _is_job_middleware(destination, reference, user):
+        if "handle" in shape.methods and _is_job_middleware(revision, destination, reference, user):
             yield Link("middleware", user, state=False)
         elif (
             sink(destination, source) == "queue"
@@ -99,27 +99,34 @@ def _is_on_queue(call: Node, source: Source) -> bool:
 
 
 def _passed_whole(
-    reached: list[Destination], reference: Reference, user: Shape, closures: list[Node]
+    revision: Revision, reached: list[Destination], reference: Reference, user: Shape, closures: list[Node]
 ) -> Iterator[Link]:
     source = reference.file.source
     for destination in reached:
         if destination.node in closures:
             yield Link("closure", user)
-        elif _is_job_middleware(destination, reference, user):
+        elif _is_job_middleware(revision, destination, reference, user):
             yield Link("middleware", user)
         elif (what := sink(destination, source)) in ("context", "callback"):
             yield Link(what, user)
 
 
-def _is_job_middleware(destination: Destination, reference: Reference, user: Shape) -> bool:
+def _is_job_middleware(
+    revision: Revision, destination: Destination, reference: Reference, user: Shape
+) -> bool:
     """A pipeline has a `through()` too."""
     source = reference.file.source
     if sink(destination, source) != "middleware":
         return False
-    receiver = source.word(field(destination.node, "object"))
-    if receiver == "$this":
+    start = destination.node
+    while start.type in METHOD_CALLS:
+        start = unwrap(field(start, "object"))
+    if source.text(start) == "$this":
         return user.is_a(names.QUEUEABLE)
-    return "pipeline" not in receiver and any(word in receiver for word in ("dispatch", "job", "new "))
+    classes = [value.class_name for value in revision.documented.values(start, reference.context)]
+    if start.type == "scoped_call_expression":
+        classes.append(reference.context.class_named(field(start, "scope")))
+    return not any(name and name.endswith("Pipeline") for name in classes)
 
 
 def asked_at_dispatch(revision: Revision, shape: Shape, reference: Reference) -> Iterator[Link]:

@@ -155,7 +155,9 @@ class Steps:
                     self.written[str(sum(name.isdigit() for name in self.written))] = value
                 else:
                     self.opaque = True
-        elif self._source.code(array).lstrip("\\") == "get_object_vars($this)":
+        elif self._source.called(array) == "get_object_vars" and [
+            *map(self._source.text, arguments(array))
+        ] == ["$this"]:
             self.by_name = True
         elif operator(array) == "+" or self._is_merge(array):
             for operand in arguments(array) or parts(array):

@@ -1,6 +1,5 @@
 """Under `ModelIdentifier::useMorphMap()`, a payload names a model by its alias in the morph map."""
 
-import posixpath
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -13,11 +12,10 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_models import holds_identifier
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.constants import Context
-from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import context_at
+from queuesafe.php.model.literals import literal_in
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, fold
-from queuesafe.php.model.syntax import CALLS, arguments, field, part, parts, returned
 
 
 class MorphAlias(NamedTuple):
@@ -81,52 +79,14 @@ def _calls(revision: Revision, *methods: str) -> Iterator[tuple[Node, Context]]:
 
 def _entries(revision: Revision, node: Node, context: Context) -> Iterator[MorphAlias | None]:
     """None stands for entries that cannot be worked out."""
-    source = context.source
-    if found := _definition(revision, node, context):
-        yield from _entries(revision, *found)
-    elif node.type == "array_creation_expression":
-        for *key, last in filter(None, map(parts, parts(node))):
-            if last.type == "variadic_unpacking":
-                yield from _entries(revision, parts(last)[0], context)
-                continue
-            model = (revision.constants.text(last, context) or "").lstrip("\\")
-            name = revision.constants.text(key[0], context) if key else _table(revision, model)
-            yield MorphAlias(name, model, source, (*key, last)[0]) if name and model else None
-    elif (value := revision.constants.value(node, context)).kind == "array":
-        for alias, target in value.items:
-            model = decode(target.text).lstrip("\\") if target.kind == "string" else ""
-            name = decode(alias.text) if alias.kind == "string" else _table(revision, model)
-            yield MorphAlias(name, model, source, node) if name and model else None
-    else:
+    entries = revision.constants.value(node, context).entries
+    if entries is None or entries.is_open:
         yield None
-
-
-def _definition(revision: Revision, node: Node, context: Context) -> tuple[Node, Context] | None:
-    """The array behind a variable, a method that only returns one, or `config('file.key')`."""
-    if node.type == "variable_name" and (given := only_assignment(node, context.source)):
-        return given, context
-    if node.type not in CALLS:
-        return None
-    if context.source.word(field(node, "function")) == "config" and arguments(node):
-        return _setting(revision, revision.constants.text(arguments(node)[0], context) or "", context.source)
-    for method in revision.declared.callees(node, context):
-        results = returned(method.node)
-        if [result.type for result in results] == ["array_creation_expression"]:
-            return results[0], Context(method.source, method.host)
-    return None
-
-
-def _setting(revision: Revision, key: str, user: Source) -> tuple[Node, Context] | None:
-    stem, *steps = key.split(".")
-    package = revision.codebase.package(user.path)
-    file = revision.codebase.file(posixpath.join(package.root if package else "", f"config/{stem}.php"))
-    if file is None:
-        return None
-    context, found = Context(file.source), parts(part(file.source.root, "return_statement"))
-    for step in steps:
-        pairs = (parts(element) for array in found for element in parts(array))
-        found = [p[1] for p in pairs if len(p) == 2 and revision.constants.text(p[0], context) == step]
-    return (found[0], context) if found and found[0].type == "array_creation_expression" else None
+    for alias, target in entries.items if entries else ():
+        model = decode(target.fallback.text).lstrip("\\") if target.fallback.kind == "string" else ""
+        name = decode(alias.text) if alias.kind == "string" else _table(revision, model)
+        place = literal_in(node, alias, context.source) or node
+        yield MorphAlias(name, model, context.source, place) if name and model else None
 
 
 def _table(revision: Revision, name: str) -> str | None:

@@ -15,6 +15,7 @@ from queuesafe.php.body.constants import Context
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.literals import literal_in
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, short
 from queuesafe.php.model.syntax import (
@@ -207,13 +208,10 @@ def _settings(revision: Revision, prop: str, node: Node, context: Context) -> It
     elif prop != "viewData":
         if node.type != "null":
             yield Setting(prop, revision.constants.text(node, context) or "", node, context)
-    elif node.type == "array_creation_expression":
-        for pair in filter(None, map(parts, parts(node))):
-            key = revision.constants.text(pair[0], context) if len(pair) == 2 else None
-            yield Setting(prop, key or "", pair[0], context)
-    elif node.type == "function_call_expression" and context.source.called(node) == "compact":
-        yield from (
-            Setting(prop, revision.constants.text(n, context) or "", n, context) for n in arguments(node)
-        )
     else:
-        yield Setting(prop, "", node, context)
+        entries = revision.constants.value(node, context).entries
+        for key, _ in entries.items if entries else ():
+            name = decode(key.text) if key.kind == "string" else ""
+            yield Setting(prop, name, literal_in(node, key, context.source) or node, context)
+        if entries is None or entries.is_open:
+            yield Setting(prop, "", node, context)

@@ -16,7 +16,8 @@ from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import anywhere
 from queuesafe.php.index.signs import calling
 from queuesafe.php.model.source import Source, decode
-from queuesafe.php.model.syntax import CALLS, field, operator, parts, unwrap
+from queuesafe.php.model.syntax import CALLS, field, parts, unwrap
+from queuesafe.php.model.values import Value
 
 _EVERY_COMMAND_HAS = (
     *("--help", "-h", "--silent", "--quiet", "-q", "--verbose", "-v", "-vv", "-vvv", "--version", "-V"),
@@ -119,7 +120,7 @@ def _invocations(revision: Revision, call: Node, context: Context) -> Iterator[I
         name, parameters, *_ = *(parts(element)[-1] for element in parts(name)), None, None
     elif not (chain.endswith(" queue") and _is_console(revision, call, chain, context)):
         return
-    keys = list(_keys(revision, parameters, context)) if parameters else []
+    keys = _keys(revision, parameters, context) if parameters else []
     for line in _texts(revision, name, context) if name else ():
         found = invocation(line, tuple(filter(None, keys)))
         if found.name and _UNKNOWN not in found.name:
@@ -133,29 +134,17 @@ def _is_console(revision: Revision, call: Node, chain: str, context: Context) ->
 
 def _texts(revision: Revision, node: Node, context: Context) -> list[str]:
     node = unwrap(node)
-    if (text := revision.constants.text(node, context)) is not None:
-        return [text]
-    if node.type == "variable_name" and (given := only_assignment(node, context.source)):
-        return _texts(revision, given, context)
+    node = (node.type == "variable_name" and only_assignment(node, context.source)) or node
     if node.type == "conditional_expression":
         return [text for branch in parts(node)[-2:] for text in _texts(revision, branch, context)]
-    if node.type == "encapsed_string":
-        return [
-            "".join(context.source.text(p) if p.type == "string_content" else _UNKNOWN for p in parts(node))
-        ]
-    if operator(node) == ".":
-        return ["".join(_texts(revision, side, context)[0] for side in parts(node))]
-    return [_UNKNOWN]
+    return ["".join(_text(piece) or _UNKNOWN for piece in revision.constants.value(node, context).pieces)]
 
 
-def _keys(revision: Revision, node: Node, context: Context) -> Iterator[str]:
+def _keys(revision: Revision, node: Node, context: Context) -> list[str]:
     """An empty one stands for keys that cannot be worked out."""
-    if node.type == "variable_name" and (given := only_assignment(node, context.source)):
-        node = given
-    if node.type == "array_creation_expression":
-        for pair in map(parts, parts(node)):
-            yield (revision.constants.text(pair[0], context) or "") if len(pair) == 2 else ""
-    elif (value := revision.constants.value(node, context)).kind == "array":
-        yield from (decode(key.text) if key.kind == "string" else "" for key, _ in value.items)
-    else:
-        yield ""
+    entries = revision.constants.value(node, context).entries
+    return [_text(key) for key, _ in entries.items] + [""] * entries.is_open if entries else [""]
+
+
+def _text(value: Value) -> str:
+    return decode(value.text) if value.kind == "string" and value.exact else ""

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import descendants
 from queuesafe.php.model.values import NULL, Value
 
 _ESCAPE = rb"\\([nrtvef\\$\"]|[0-7]{1,3}|x[0-9A-Fa-f]{1,2}|u\{[0-9A-Fa-f]+\})"
@@ -89,3 +90,10 @@ def _unescape(match: re.Match[bytes]) -> bytes:
     if escape[:1] == b"u":
         return chr(min(int(escape[2:-1], 16), 0x10FFFF)).encode("utf-8", "surrogatepass")
     return bytes([int(escape[1:], 16) if escape[:1] == b"x" else int(escape, 8) % 256])
+
+
+def literal_in(node: Node, text: Value, source: Source) -> Node | None:
+    """Where an expression spells out a string, if it does."""
+    return next(
+        (n for n in descendants(node, "string", "encapsed_string") if literal(n, source) == text), None
+    )
