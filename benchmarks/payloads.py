@@ -1,6 +1,8 @@
 """Times `queuesafe payloads` on 100,000 varied payloads that real Laravel has queued, in exports and stores.
 
-python -m benchmarks.payloads [COUNT]
+python -m benchmarks.payloads [COUNT [RUNS]]
+
+The budget is 1,000 starts and 100 MB, on each side of `--via`.
 """
 
 import csv
@@ -12,6 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.timing import HEADER, row, sample
+from queuesafe.payloads.live.deployed_app import php_script
 from tests.support import servers, stores
 from tests.support.app import classes, job, takes
 from tests.support.laravel import Laravel
@@ -78,39 +81,50 @@ def export(rows, folder):
 
 
 def fill_stores(laravel, project, stack):
-    """Copies the jobs into each kind of store, and returns their URLs."""
-    sqlite = stores.use_sqlite(laravel).url
-    queue = use_redis(laravel, stack.enter_context(servers.redis()))
-    laravel.run(project, EACH_PAGE % "foreach ($rows as $row) Queue::pushRaw($row->payload);")
-    laravel.configure({"database.redis.default.database": 1})
-    laravel.run(project, EACH_PAGE % ENCRYPT)
-    urls = {"SQLite": sqlite, "Redis": queue.url, "Redis, encrypted": f"{queue.url}/1"}
+    """Copies the jobs into each kind of store. Yields its URL, while the app is set to use it alone."""
+    yield "SQLite", stores.use_sqlite(laravel).url
     for name, use in (("PostgreSQL", stores.use_postgresql), ("MariaDB", stores.use_mariadb)):
-        urls[name] = use(laravel, stack.enter_context(getattr(servers, name.lower())())).url
+        url = use(laravel, stack.enter_context(getattr(servers, name.lower())())).url
         laravel.run(
             project, EACH_PAGE % "DB::table('jobs')->insert($rows->map(get_object_vars(...))->all());"
         )
-    return urls
+        yield name, url
+    laravel.configure({"queue.connections.database.driver": "null"})
+    queue = use_redis(laravel, stack.enter_context(servers.redis()))
+    laravel.run(project, EACH_PAGE % "foreach ($rows as $row) Queue::pushRaw($row->payload);")
+    yield "Redis", queue.url
+    laravel.configure({"database.redis.default.database": 1})
+    laravel.run(project, EACH_PAGE % ENCRYPT)
+    yield "Redis, encrypted", f"{queue.url}/1"
 
 
-def main(folder, count, stack):
+def main(folder, stack, count=100_000, runs=3):
     laravel, repo = Laravel(folder / "laravel"), Repo.create(folder / "app")
     jobs = [job(takes(given), name=f"{name}{n}") for name, given in PARAMETERS.items() for n in range(KINDS)]
     repo.commit({"composer.json": laravel.versions.composer_json(), **classes(*AROUND, *jobs)})
     laravel.run(repo.path, DISPATCH % count)
     files = export(laravel.rows("jobs"), folder)
-    urls = fill_stores(laravel, repo.path, stack)
     repo.write(classes(AROUND[1].replace("$unit", "$currency"), jobs[0].replace("?int", "int")))
+    script = folder / "script.php"
+    script.write_bytes(php_script())
 
-    inputs = {f"{file.name}, {os.path.getsize(file) / 1e6:.0f} MB": [file] for file in files}
-    inputs |= {name: ["--from", url] for name, url in urls.items()}
-    options = {"cwd": repo.path, "env": os.environ | {"APP_KEY": "k" * 32}}
-    print(HEADER)
-    for name, flags in inputs.items():
-        samples = [sample(sys.executable, [QUEUESAFE, "payloads", *flags], **options) for _ in range(3)]
+    def measure(name, *command):
+        options = {"cwd": repo.path, "env": os.environ | {"APP_KEY": "k" * 32}}
+        samples = [sample(sys.executable, command, **options) for _ in range(runs)]
         print(row(f"{count:,} payloads in {name}", samples), flush=True)
+
+    # With a known base, each payload that fails is judged against the deployed code too.
+    payloads = (QUEUESAFE, "payloads", "--base", "HEAD")
+    print(HEADER)
+    for file in files:
+        measure(f"{file.name}, {os.path.getsize(file) / 1e6:.0f} MB", *payloads, file)
+    for name, url in fill_stores(laravel, repo.path, stack):
+        flag, command = stores.via(laravel)
+        measure(f"{name}, --from", *payloads, "--from", url)
+        measure(f"{name}, --via", *payloads, flag, command)
+        measure(f"{name}, --via, the server's side", "sh", "-c", f"{command} < {script}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name, ExitStack() as running:
-        main(Path(name), int(sys.argv[1]) if sys.argv[1:] else 100_000, running)
+        main(Path(name), running, *map(int, sys.argv[1:]))

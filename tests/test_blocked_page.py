@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.laravel import Outcome
 from tests.support.repo import ROOT
+from tests.support.stores import via
 
 PAGE = (ROOT / "docs/blocked.md").read_text(encoding="utf-8")
 PATH = "app/Jobs/GenerateReport.php"
@@ -50,7 +51,7 @@ def follow(repo, block):
     output = ""
     for line in shown(block):
         if line.startswith("$ queuesafe "):
-            result = repo.queuesafe(*shlex.split(line)[2:])
+            result = repo.queuesafe(*(repo.app if w.endswith(" php") else w for w in shlex.split(line)[2:]))
             output = undated(result.stdout + result.stderr)
         elif line.strip() != "...":
             assert undated(line) in output.splitlines(), output
@@ -67,13 +68,10 @@ def blocked(repo, laravel):
     """A job waits, and the edit that renames its property is staged."""
     composer = laravel.versions.composer_json()
     route = f"<?php\n\nRoute::post('/reports', function () {{\n    {DISPATCH}->delay(600);\n}});\n"
-    repo.write({"composer.json": composer, PATH: OLD, "routes/web.php": route, ".gitignore": ".env*\n"})
+    repo.write({"composer.json": composer, PATH: OLD, "routes/web.php": route})
     deploy(repo, days_ago=400)
     laravel.dispatch(repo.path, f"{DISPATCH};")
-    database = laravel.home / "database.sqlite"
-    repo.write(
-        {".env.production": f"QUEUE_CONNECTION=database\nDB_CONNECTION=sqlite\nDB_DATABASE={database}\n"}
-    )
+    repo.app = via(laravel)[1]
     repo.stage({PATH: RENAMED})
     follow(repo, 0)
     return repo
@@ -108,4 +106,4 @@ def test_the_documented_way_waits_for_the_queue(blocked, laravel):
     blocked.git("stash", "-q")
     assert laravel.queue_work(blocked.path, "--queue=reports") == [Outcome([[7]], None)]
     blocked.git("stash", "pop", "-q")
-    assert "Safe to deploy: yes." in blocked.queuesafe("payloads", "--env-file", ".env.production").stdout
+    assert "Safe to deploy: yes." in blocked.queuesafe("payloads", "--via", blocked.app).stdout

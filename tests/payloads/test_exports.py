@@ -43,7 +43,7 @@ def read(content):
 
 
 def contents(payloads):
-    return [payload._replace(id=None) for payload in payloads]
+    return [payload._replace(id=None, uuid=None) for payload in payloads]
 
 
 EXPECTED = contents(read("\n".join(LINES)))

@@ -93,6 +93,20 @@ class Laravel:
         self._config |= values
         (self.home / "config.json").write_text(json.dumps(self._config))
 
+    def install(self, folder):
+        """Makes a folder start as a deployed app does, with this configuration as its cached one."""
+        shutil.copytree(APP / "skeleton", folder, dirs_exist_ok=True)
+        variables = f"putenv('QUEUESAFE_LARAVEL={AUTOLOAD}'); putenv('LARAVEL_HOME={self.home}');"
+        files = {
+            "vendor/autoload.php": f"<?php {variables} require '{APP}/autoload.php';",
+            "bootstrap/cache/config.php": "<?php return laravel_config()->all();",
+            "storage/framework/.gitignore": "*",
+        }
+        files |= {} if (folder / "composer.json").exists() else {"composer.json": "{}"}
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(content)
+
     def run(self, project, code):
         """Runs PHP statements in the booted application, and returns what they print."""
         script = self.home / "script.php"

@@ -1,5 +1,6 @@
-"""Real Redis, PostgreSQL and MariaDB servers, each on a free loopback port with a folder of its own."""
+"""Real Redis, PostgreSQL, MariaDB and SSH servers, each on a free loopback port with a folder of its own."""
 
+import getpass
 import os
 import shutil
 import signal
@@ -34,6 +35,13 @@ def free_port():
     with socket.socket() as probe:
         probe.bind((HOST, 0))
         return probe.getsockname()[1]
+
+
+def wait_until(is_done):
+    deadline = time.monotonic() + 120
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def program(name):
@@ -86,6 +94,38 @@ def mariadb():
         command = [program("mariadbd"), *flags, *address, "--innodb-flush-log-at-trx-commit=0"]
         with _running(command, [*server.client, "-e", "select 1"]):
             yield server
+
+
+@contextmanager
+def sshd(home):
+    """Yields a PATH whose `ssh shop` shows a banner, logs in to `home` and runs the .profile there."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as name:
+        folder, ssh = Path(name), program("ssh")
+        for key in ("host", "user"):
+            subprocess.run(
+                [program("ssh-keygen"), "-qt", "ed25519", "-N", "", "-f", folder / key], check=True
+            )
+        login = f'cd {home} && PATH="{os.environ["PATH"]}" && . ./.profile && eval "$SSH_ORIGINAL_COMMAND"'
+        (home / ".profile").touch()
+        files = {
+            "banner": "Authorized use only.",
+            "known_hosts": f"[{HOST}]:{port} {(folder / 'host.pub').read_text()}",
+            "server": f"ListenAddress {HOST}:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
+            f"AuthorizedKeysFile {folder}/user.pub\nAuthenticationMethods publickey\nBanner {folder}/banner\n"
+            f"ForceCommand {login}",
+            "client": f"HostName {HOST}\nPort {port}\nUser {getpass.getuser()}\nIdentityFile {folder}/user\n"
+            f"IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile {folder}/known_hosts\nBatchMode yes",
+            "ssh": f'#!/bin/sh\nexec {ssh} -F {folder}/client "$@"',
+        }
+        for file, content in files.items():
+            (folder / file).write_text(content + "\n")
+        (folder / "ssh").chmod(0o755)
+        if os.geteuid() == 0:
+            # Run as root, sshd needs this empty folder, which its service would have made.
+            os.makedirs("/run/sshd", exist_ok=True)
+        with _running([program("sshd"), "-Def", folder / "server"], [folder / "ssh", "-n", "shop", "true"]):
+            yield f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """Real Laravel with its tables in a real database, and an account that may only read them."""
 
 import json
+import shlex
 from itertools import count
 from typing import NamedTuple
 
-from tests.support.laravel import APP, Laravel
+from tests.support.laravel import APP, PHP, Laravel
 from tests.support.servers import HOST, Server
 
-PASSWORD = "s3cret/canary@#"
-QUOTED_PASSWORD = "s3cret%2Fcanary%40%23"
+PASSWORD = "s3cret/canary@#€"
+QUOTED_PASSWORD = "s3cret%2Fcanary%40%23%E2%82%AC"
 _numbers = count()
 
 
@@ -16,14 +17,13 @@ class Database(NamedTuple):
     laravel: Laravel
     # For the account that may only read.
     url: str
-    env: dict[str, str]
     server: Server | None = None
     name: str = ""
 
 
 def use_sqlite(laravel):
     file = laravel.home / "database.sqlite"
-    return Database(laravel, f"sqlite:///{file}", {"DB_CONNECTION": "sqlite", "DB_DATABASE": str(file)})
+    return Database(laravel, f"sqlite:///{file}")
 
 
 def use_postgresql(laravel, server):
@@ -38,7 +38,11 @@ def use_postgresql(laravel, server):
 def use_mariadb(laravel, server):
     name = f"shop{next(_numbers)}"
     account = f"create user {name}@'{HOST}' identified by '{PASSWORD}'"
-    server.ask("-e", f"create database {name}; {account}; grant select on {name}.* to {name}@'{HOST}'")
+    server.ask(
+        "--default-character-set=utf8mb4",
+        "-e",
+        f"create database {name}; {account}; grant select on {name}.* to {name}@'{HOST}'",
+    )
     return _migrated(laravel, server, "mysql", "root", name)
 
 
@@ -52,14 +56,14 @@ def _migrated(laravel, server, driver, owner, name):
     (laravel.home / "composer.json").write_text("{}")
     laravel.run_file(laravel.home, APP / "migrate.php")
     scheme = "postgresql" if driver == "pgsql" else driver
-    env = {"DB_CONNECTION": driver, "DB_HOST": HOST, "DB_PORT": str(server.port), "DB_DATABASE": name}
     url = f"{scheme}://{name}:{QUOTED_PASSWORD}@{HOST}:{server.port}/{name}"
-    return Database(laravel, url, env | {"DB_USERNAME": name, "DB_PASSWORD": PASSWORD}, server, name)
+    return Database(laravel, url, server, name)
 
 
-def env_file(repo, values):
-    repo.write({".env": "".join(f'{name}="{value}"\n' for name, value in values.items())})
-    return "--env-file", ".env"
+def via(laravel):
+    """The flags that ask the app itself."""
+    laravel.install(laravel.home)
+    return "--via", f"cd {shlex.quote(str(laravel.home))} && {shlex.quote(PHP)}"
 
 
 def asked(repo, *flags, **options):

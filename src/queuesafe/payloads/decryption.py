@@ -27,7 +27,18 @@ def _key(text: str) -> bytes:
     return b""
 
 
-def decrypt(command: str, keys: Sequence[bytes]) -> bytes:
+def opened_job(decrypted: bytes | None, keys: Sequence[bytes], command: str) -> bytes:
+    """With `--via`, the app has already decrypted it, or failed to."""
+    opened = _decrypt(command, keys) if decrypted is None else decrypted
+    if not opened:
+        raise Unreadable(WRONG_KEY)
+    # The encrypter serializes the job's serialized form once more.
+    if type(job := unserialize(opened)) is not bytes:
+        raise Unreadable(DAMAGED)
+    return job
+
+
+def _decrypt(command: str, keys: Sequence[bytes]) -> bytes | None:
     if not keys:
         raise Unreadable(ENCRYPTED)
     try:
@@ -39,12 +50,7 @@ def decrypt(command: str, keys: Sequence[bytes]) -> bytes:
         raise CannotCheck(
             "APP_KEY or one of APP_PREVIOUS_KEYS is not a key of 16 or 32 bytes; copy it again."
         )
-    if opened is None:
-        raise Unreadable(WRONG_KEY)
-    # The encrypter serializes the job's serialized form once more.
-    if type(job := unserialize(opened)) is not bytes:
-        raise Unreadable(DAMAGED)
-    return job
+    return opened
 
 
 def _open(sealed: dict[str, str], key: bytes) -> bytes | None:

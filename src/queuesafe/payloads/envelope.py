@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from queuesafe.payloads.decryption import decrypt
+from queuesafe.payloads.decryption import opened_job
 from queuesafe.payloads.escapes import unescaped, with_nul_bytes
 from queuesafe.payloads.exports import SERIALIZED
 from queuesafe.payloads.json_stream import DAMAGED
@@ -30,12 +31,14 @@ class Payload(NamedTuple):
     parts: frozenset[Part]
     # Why the payload, or some of it, could not be read.
     obstacle: str = ""
+    uuid: str | None = None
 
 
 def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) -> Payload:
     content, ids, name = record.content, [record.id], b""
     parts: set[Part] = set()
-    obstacle, times = "", [record.queued_at]
+    obstacle, uuid = "", None
+    times: list[Any] = [record.queued_at]
     outliner.queued_at = None
     try:
         if type(content) is str and content.lstrip().startswith("{"):
@@ -47,9 +50,9 @@ def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) 
             content = _json(content) if type(content) is str and not SERIALIZED.match(content) else content
         if type(content) is dict:
             ids += content.get("uuid"), content.get("id")
-            name = _name(content)
+            name, uuid = _name(content), str(content.get("uuid"))
             outliner.queued_at = _earliest([*times, content.get("createdAt"), content.get("pushedAt")])
-            _envelope(content, name, outliner, parts, keys)
+            _envelope(content, name, outliner, parts, partial(opened_job, record.decrypted, keys))
         else:
             found = _bare(content)
             name = found.name if type(found) is Object else b""
@@ -59,7 +62,7 @@ def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) 
     except UnicodeEncodeError:
         obstacle = DAMAGED
     id_ = next((text for given in ids if type(given) in (int, str) and _ID(text := str(given))), None)
-    return Payload(id_, decode(name), frozenset(parts), obstacle)
+    return Payload(id_, decode(name), frozenset(parts), obstacle, uuid)
 
 
 def _earliest(times: list[Any]) -> float | None:
@@ -89,7 +92,11 @@ def _is_object_job(envelope: dict[str, Any]) -> bool:
 
 
 def _envelope(
-    envelope: dict[str, Any], name: bytes, outliner: Outliner, parts: set[Part], keys: Sequence[bytes]
+    envelope: dict[str, Any],
+    name: bytes,
+    outliner: Outliner,
+    parts: set[Part],
+    decrypt: Callable[[str], bytes],
 ) -> None:
     if type(context := envelope.get(_CONTEXT)) is dict:
         for group in context.values():
@@ -108,7 +115,7 @@ def _envelope(
     # `{"iv":` in Base64.
     if command.startswith("eyJpdiI6"):
         try:
-            found = unserialize(decrypt(command, keys))
+            found = unserialize(decrypt(command))
         except Unreadable:
             parts.update([Mention(name, "job")] if name else ())
             raise

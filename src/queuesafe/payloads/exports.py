@@ -12,7 +12,7 @@ from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.escapes import QUOTED, unescaped
 from queuesafe.payloads.json_stream import DAMAGED, TOO_LARGE, json_values
-from queuesafe.payloads.record import Record
+from queuesafe.payloads.record import Record, Source, row_record
 from queuesafe.real_payloads.serialized import Unreadable
 
 SERIALIZED = re.compile(r'[OCE]:\d+:\\?"|a:\d+:\{')
@@ -36,6 +36,7 @@ _SQL_DUMP = re.compile(
 _NO_ROWS = re.compile(r"\[\s*\]|\(0 rows\)|\(empty [a-z ]+\)|Empty set")
 # PHP's fputcsv does not double a quotation mark that follows a backslash.
 _UNDOUBLED = re.compile(r'\\"[^",;\t|\r\n]')
+_JOBS, _FAILED_JOBS = (Source("", "database", "", table) for table in ("jobs", "failed_jobs"))
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -54,12 +55,22 @@ def records(stream: TextIO, name: str, allow_empty: bool = False) -> Iterator[Re
     for record in _in_any_form(sample, stream, name):
         if not _is_preamble(record.content):
             may_end = True
-            yield record
+            yield _placed(record)
     if not may_end:
         raise CannotCheck(
             f"{name} is empty, which is also what a failed export looks like; "
             "if nothing is queued, pass --allow-empty."
         )
+
+
+def _placed(record: Record) -> Record:
+    """A whole row of Laravel's tables says which queue its job is on, and in what state."""
+    row = record.content
+    if type(row) is not dict or not row.keys() >= {"id", "queue", "payload"}:
+        return record
+    if "failed_at" in row and ("uuid" in row or "exception" in row):
+        return row_record(_FAILED_JOBS, row, record.unit, record.number)
+    return row_record(_JOBS, row, record.unit, record.number) if "available_at" in row else record
 
 
 def _is_preamble(content: Any) -> bool:
@@ -135,17 +146,26 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 def _table(lines: Iterable[str]) -> Iterator[Record]:
     """A client's own layout: one payload a line, with any other columns beside it or on lines around it."""
     waiting: Record | None = None
+    header: list[str] = []
     for number, line in enumerate(lines, 1):
         if (content := _payload_in(line)) is not None:
             found = _ID.match(line)
+            if len(header) > 1 and len(cells := _cells(line)) == len(header):
+                content = dict(zip(header, cells, strict=True)) | {"payload": content}
             yield Record(content, "line", number, found[1] if found else waiting.id if waiting else None)
             waiting = None
         elif field := _ID_FIELD.match(line):
             yield from filter(None, [waiting])
             waiting = Record(Unreadable("is missing from its row"), "line", number, field[1])
-        elif not (_LAYOUT.match(line) or _HEADING.match(line)):
+        elif _HEADING.match(line):
+            header = _cells(line.lower())
+        elif not _LAYOUT.match(line):
             yield Record(Unreadable(DAMAGED), "line", number)
     yield from filter(None, [waiting])
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"[\t|│]", line)]
 
 
 def _as_stored(text: str) -> str:

@@ -6,16 +6,23 @@ from queuesafe.queues.workers import Worker, declared_workers
 from queuesafe.wording import listed
 
 
-def unread_queue(program: Program, driver: str, queue: str) -> Finding | None:
-    """Only a queue that the base reads is surely lost, since its workers may be declared elsewhere."""
+def unread_queue(program: Program, configured: list[str], driver: str, queue: str) -> Finding | None:
+    """Only a queue that the base reads is surely lost, since its workers may be declared elsewhere.
+
+    `configured` are the queues that the deployed app's config files name, with its variables filled in.
+    """
     workers, earlier = declared_workers(program.head), _readers(declared_workers(program.base), driver, queue)
     if _readers(workers, driver, queue) or (workers is None and not earlier):
+        return None
+    if queue.strip("{}") in configured and set() < _variables(declared_workers(program.base)) <= _variables(
+        workers
+    ):
         return None
     lost = next((worker for worker in earlier if worker.queue.text is not None), None)
     rule = "queue-abandoned" if earlier else "queue-unserved"
     if rule in program.head.settings.disable:
         return None
-    variables = sorted({name for worker in workers or () for name in worker.queue.variables})
+    variables = sorted(_variables(workers))
     doubt = f", unless {f'{listed(variables, 3)} names it, or ' if variables else ''}one is started elsewhere"
     return Finding(
         rule,
@@ -31,6 +38,10 @@ def unread_queue(program: Program, driver: str, queue: str) -> Finding | None:
         "queue",
         at_base=bool(lost),
     )
+
+
+def _variables(workers: list[Worker] | None) -> set[str]:
+    return {name for worker in workers or () for name in worker.queue.variables}
 
 
 def _readers(workers: list[Worker] | None, driver: str, queue: str) -> list[Worker]:

@@ -16,9 +16,25 @@ function laravel_app(): Application
     $app->instance('env', 'production');
     $app->singleton(ExceptionHandler::class, Handler::class);
     $app->singleton(Illuminate\Contracts\Console\Kernel::class, Illuminate\Foundation\Console\Kernel::class);
-    $app->instance('config', new Repository([
+    $app->instance('config', laravel_config());
+    $app->bootstrapWith([
+        Bootstrap\HandleExceptions::class,
+        Bootstrap\RegisterFacades::class,
+        Bootstrap\RegisterProviders::class,
+        Bootstrap\BootProviders::class,
+    ]);
+
+    return $app;
+}
+
+function laravel_config(): Repository
+{
+    $home = getenv('LARAVEL_HOME');
+    $config = new Repository([
         'app' => [
             'name' => 'queuesafe',
+            'env' => 'production',
+            'url' => 'http://localhost',
             'key' => str_repeat('k', 32),
             'cipher' => 'AES-256-CBC',
             'locale' => 'en',
@@ -51,14 +67,8 @@ function laravel_app(): Application
             'failed' => ['driver' => 'database-uuids', 'database' => 'sqlite', 'table' => 'failed_jobs'],
         ],
         'view' => ['paths' => [getcwd().'/resources/views'], 'compiled' => "$home/views"],
-    ]));
-    $app['config']->set(json_decode(file_get_contents("$home/config.json"), true));
-    $app->bootstrapWith([
-        Bootstrap\HandleExceptions::class,
-        Bootstrap\RegisterFacades::class,
-        Bootstrap\RegisterProviders::class,
-        Bootstrap\BootProviders::class,
     ]);
+    $config->set(json_decode(file_get_contents("$home/config.json"), true));
 
-    return $app;
+    return $config;
 }

@@ -3,6 +3,11 @@
 // Loads Laravel, then the project in the current folder as its composer.json describes it.
 
 require getenv('QUEUESAFE_LARAVEL');
+// Debian's, unless the Composer install under test has its own.
+if (! class_exists(Predis\Client::class) && is_file('/usr/share/php/Predis/Autoloader.php')) {
+    require '/usr/share/php/Predis/Autoloader.php';
+    Predis\Autoloader::register();
+}
 require __DIR__.'/application.php';
 require __DIR__.'/record.php';
 

@@ -1,5 +1,6 @@
 """Where a store is. Only `label` may be printed."""
 
+import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -12,6 +13,8 @@ _DRIVERS = {
     **dict.fromkeys(("mysql", "mariadb"), "mysql"),
     "sqlite": "sqlite",
 }
+# A host name, an IPv6 address or a socket's path, and then a database.
+_PLACE = re.compile(r"(?:[\w.-]*|[0-9a-f:]+|/[\w./-]+) [\w.$ -]*/?")
 TIMEOUT_SECONDS = 15
 
 
@@ -29,57 +32,42 @@ class Address(NamedTuple):
     def label(self) -> str:
         return f"{self.driver}://{self.host}{f':{self.port}' if self.port else ''}/{self.database}"
 
+    @property
+    def is_redis(self) -> bool:
+        return self.driver.startswith("redis")
+
     def __repr__(self) -> str:
         return self.label
 
 
-class Store(NamedTuple):
-    """An address, and what is the app's there. None stands for whatever looks like Laravel's."""
-
-    address: Address
-    # In Redis: what comes before `queues:`, and before Horizon's keys.
-    prefixes: frozenset[str] | None = None
-    horizon_prefixes: frozenset[str] | None = None
-    # In a database: the tables to read, and those of them that have to exist.
-    tables: frozenset[str] | None = None
-    required: frozenset[str] = frozenset()
-    # Whether no queue is set to use it, so that it need not be there.
-    is_optional: bool = False
-
-
-def driver_named(name: str) -> str | None:
-    return _DRIVERS.get(name.lower())
-
-
-def parse(url: str, origin: str) -> Address:
-    """`origin` says where the URL was given. No message repeats any of it."""
+def parse(url: str) -> Address:
+    """No message repeats any of the URL."""
     scheme, _, rest = url.strip().partition("://")
-    driver = driver_named(scheme)
+    driver = _DRIVERS.get(scheme.lower())
     if not (driver and rest):
         raise CannotCheck(
-            f"{origin} has to be a URL that starts with redis://, rediss://, postgresql://, mysql:// or sqlite:///."
+            "--from has to be a URL that starts with redis://, rediss://, postgresql://, mysql:// or sqlite:///."
         )
-    if driver == "sqlite":
+    if driver == "sqlite" and not re.match("[^/]*[@:]", rest):
         return Address(driver, database=unquote(rest.partition("?")[0].removeprefix("/")))
     try:
         parts = urlsplit(f"//{rest}")
-        # Part of a password with a bare `/`, `?` or `#` would pass for the host, and so be printed.
-        if "@" in parts.path + parts.query + parts.fragment:
-            raise ValueError
         host, port = unquote(parts.hostname or ""), parts.port
+        database = unquote(parts.path.removeprefix("/"))
+        # Part of a password would pass for the host or the database, and so be printed.
+        if (
+            driver == "sqlite"
+            or not _PLACE.fullmatch(f"{host} {database}")
+            or "@" in parts.query + parts.fragment
+        ):
+            raise ValueError
     except ValueError:
         raise CannotCheck(
-            f"{origin} is not a valid URL; check its port, and percent-encode the password."
+            "--from is not a valid URL; write it as `scheme://user:password@host:port/database` "
+            "or `sqlite:///path`, and percent-encode the password."
         ) from None
-    given = (unquote(text or "") for text in (parts.path.strip("/"), parts.username, parts.password))
-    database, username, password = given
+    if driver.startswith("redis") and not re.fullmatch("[0-9]*/?", database):
+        raise CannotCheck("in the URL of --from, a Redis database is a number.")
+    username, password = (unquote(text or "") for text in (parts.username, parts.password))
     options = tuple(parse_qsl(parts.query, keep_blank_values=True))
-    return Address(driver, host, port, database, username, password, options)
-
-
-def store_at(url: str) -> Store:
-    address = parse(url, "--from")
-    options = dict(address.options)
-    own = [options.pop(name, None) for name in ("prefix", "horizon_prefix")]
-    prefixes, horizon = (None if prefix is None else frozenset([prefix]) for prefix in own)
-    return Store(address._replace(options=tuple(options.items())), prefixes, horizon)
+    return Address(driver, host, port, database.rstrip("/"), username, password, options)

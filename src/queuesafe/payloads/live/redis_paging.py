@@ -11,8 +11,13 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
-_PAGE, _LARGEST_PAGE = 400, 6400
+from queuesafe.payloads.live.page_size import fitting
+
+_SMALLEST_PAGE, _MOST_DOUBLINGS = 4, 10
+_NEWEST_RESERVED = 400
 _ATTEMPTS = 20
+
+Row = dict[str, Any]
 
 
 class Overtaken(Exception):
@@ -28,63 +33,64 @@ class Pager:
         except ResponseError:
             self._may_use_multi = False
 
-    def jobs(self, key: bytes) -> Iterator[tuple[int, str, bytes]]:
-        """The attempt, state and payload of each job. One that moves may come more than once."""
+    def jobs(self, key: bytes) -> Iterator[Row]:
+        """Each as a row of the `jobs` table. One that moves may come again, with another `reading`."""
         for attempt in range(_ATTEMPTS):
             try:
-                size = min(_PAGE << attempt, _LARGEST_PAGE)
-                yield from ((attempt, state, job) for state, job in self._all(key, size))
+                for part, row in self._all(key, _SMALLEST_PAGE << min(attempt, _MOST_DOUBLINGS)):
+                    yield row | {"reading": (attempt, part)}
                 return
             except Overtaken:
                 continue
         raise Overtaken
 
-    def _all(self, key: bytes, size: int) -> Iterator[tuple[str, bytes]]:
+    def _all(self, key: bytes, smallest: int) -> Iterator[tuple[str, Row]]:
         # Few jobs are reserved, unless workers died. The first page adds those taken since this scan.
-        scanned = set()
-        for job, _ in self._client.zscan_iter(key + b":reserved", count=size):
-            if hash(job) not in scanned:
-                scanned.add(hash(job))
-                yield "reserved", job
-        window, reserved, delayed = self._page(key, 0, size)
-        yield from (("reserved", job) for job in reserved if hash(job) not in scanned)
-        yield from (("waiting", job) for job in window)
-        start = 0
+        for job, _ in self._client.zscan_iter(key + b":reserved", count=4 * _SMALLEST_PAGE):
+            yield "scan", {"payload": job, "reserved_at": 1}
+        start, size = 0, smallest
+        window, delayed, reserved = self._page(key, start, size, smallest, is_first=True)
+        yield from (("page", {"payload": job, "reserved_at": 1}) for job in reserved)
+        yield from (("page", {"payload": job}) for job in window)
         while len(window) == size:
             last, position = window[-1], start + size - 1
-            start = position - size // 8
-            window, _, delayed = self._page(key, start, size)
+            size = fitting(max(map(len, window)), smallest)
+            start = max(0, position - size // 8)
+            window, delayed = self._page(key, start, size, smallest)
             while (found := _last_index(window, last, position - start)) is None:
                 if start == 0:
                     raise Overtaken
                 start = max(0, start - size)
-                window, _, delayed = self._page(key, start, size)
-            yield from (("waiting", job) for job in window[found + 1 :])
-        yield from (("delayed", job) for job in delayed)
-        if len(delayed) == size // 4:
-            yield from (("delayed", job) for job in self._after(key + b":delayed", delayed[-1], size))
+                window, delayed = self._page(key, start, size, smallest)
+            yield from (("page", {"payload": job}) for job in window[found + 1 :])
+        while delayed:
+            yield from (("page", {"payload": job, "available_at": due}) for job, due in delayed)
+            size = fitting(max(len(job) for job, _ in delayed), smallest)
+            delayed = self._after(key + b":delayed", delayed[-1][0], size)
 
-    def _after(self, key: bytes, last: bytes, size: int) -> Iterator[bytes]:
+    def _after(self, key: bytes, last: bytes, size: int) -> list[tuple[bytes, float]]:
         """A released job may be put in anywhere, so here a job's place can move either way."""
-        misses = 0
-        while misses < _ATTEMPTS and (rank := self._client.zrank(key, last)) is not None:
-            start = max(0, rank - size // 8)
-            window = self._client.zrange(key, start, start + size - 1)
-            if last not in window:
-                misses += 1
-                continue
-            yield from window[window.index(last) + 1 :]
-            if len(window) < size:
-                return
-            last, misses = window[-1], 0
+        for _ in range(_ATTEMPTS):
+            if (rank := self._client.zrank(key, last)) is None:
+                break
+            start, end = max(0, rank - size // 8), rank + size
+            window = self._client.zrange(key, start, end, withscores=True)
+            jobs = [job for job, _ in window]
+            # At the end of a full window, it does not show whether more follow.
+            if last in jobs[: end - start]:
+                return list(window[jobs.index(last) + 1 :])
         raise Overtaken
 
-    def _page(self, key: bytes, start: int, size: int) -> list[list[bytes]]:
-        """Part of the list, the newest reserved jobs and the first delayed ones, all at one moment."""
+    def _page(
+        self, key: bytes, start: int, size: int, smallest: int, is_first: bool = False
+    ) -> list[list[Any]]:
+        """Part of the list, the first delayed jobs and at first the newest reserved ones, at one moment."""
         # Where the account may not use MULTI, Redis still runs in one go what arrives in one packet.
         request = self._client.pipeline(transaction=self._may_use_multi)
         request.lrange(key, start, start + size - 1)
-        request.zrange(key + b":reserved", -size, -1).zrange(key + b":delayed", 0, size // 4 - 1)
+        request.zrange(key + b":delayed", 0, max(smallest, size // 4), withscores=True)
+        if is_first:
+            request.zrange(key + b":reserved", -_NEWEST_RESERVED, -1)
         return list(request.execute())
 
 

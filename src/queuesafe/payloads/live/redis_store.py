@@ -11,90 +11,88 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from queuesafe.errors import CannotCheck
-from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address, Store
+from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address
+from queuesafe.payloads.live.failures import OVERTAKEN, cannot_read
 from queuesafe.payloads.live.redis_paging import Overtaken, Pager
-from queuesafe.payloads.live.sightings import Sightings
-from queuesafe.payloads.record import Place, Record
+from queuesafe.payloads.record import HORIZON, Record, Source, row_record
 from queuesafe.php.model.source import decode, encode
 from queuesafe.wording import listed
 
 _QUEUE_KEY = re.compile(rb"(?s)((.*?)queues:(.+?))(:delayed|:reserved|:notify)?")
 _FAILED = b"failed_jobs"
-_SCAN_COUNT, _FAILED_PAGE = 1000, 100
+_SCAN_COUNT, _FAILED_PAGE = 1000, 16
 
 
 class RedisStore:
-    def __init__(self, store: Store, notes: list[str], allow_empty: bool) -> None:
-        self._store, self._notes, self._allow_empty = store, notes, allow_empty
-        self._label = store.address.label
+    def __init__(self, address: Address, notes: list[str], allow_empty: bool) -> None:
+        self._address, self._notes, self._allow_empty = address, notes, allow_empty
+        # What comes before `queues:`, and before Horizon's keys. None stands for any.
+        self._prefix, self._horizon_prefix = map(dict(address.options).get, ("prefix", "horizon_prefix"))
 
     def waiting(self) -> Iterator[Record]:
-        with closing(_connect(self._store.address)) as client:
-            pager, sightings, done = Pager(client), Sightings(), dict[bytes, str]()
+        with closing(_connect(self._address)) as client:
+            pager, done = Pager(client), dict[bytes, str]()
             # Redis drops an empty key, so one scan can miss a queue whose only job is on the move.
             for _ in range(2):
                 for key, (prefix, name) in _queues(client).items():
                     if key not in done:
                         done[key] = prefix
-                        if self._store.prefixes is None or prefix in self._store.prefixes:
-                            yield from self._queue(pager, key, name, sightings)
+                        if self._prefix in (None, prefix):
+                            yield from self._queue(pager, key, name)
             self._account_for(client, sorted(set(done.values())))
 
-    def failed(self, sightings: Sightings) -> Iterator[Record]:
-        with closing(_connect(self._store.address)) as client:
-            wanted = self._store.horizon_prefixes
+    def failed(self) -> Iterator[Record]:
+        with closing(_connect(self._address)) as client:
+            wanted = self._horizon_prefix
             for key, type_ in _keys(client, b"*" + _FAILED):
                 prefix = key.removesuffix(_FAILED)
-                is_ours = not prefix.endswith(b"recent_") if wanted is None else decode(prefix) in wanted
+                is_ours = not prefix.endswith(b"recent_") if wanted is None else decode(prefix) == wanted
                 if is_ours and type_ in (b"zset", b"none"):
-                    yield from self._horizon(client, prefix, sightings)
+                    yield from self._horizon(client, prefix)
 
-    def _queue(self, pager: Pager, key: bytes, name: str, sightings: Sightings) -> Iterator[Record]:
-        places = {s: Place(self._label, "redis", "", name, s) for s in ("waiting", "delayed", "reserved")}
+    def _queue(self, pager: Pager, key: bytes, name: str) -> Iterator[Record]:
+        source = Source(self._address.label, "redis", "", "jobs")
         try:
-            for number, (attempt, state, payload) in enumerate(pager.jobs(key), 1):
-                if (content := sightings.if_new(decode(payload), (key, attempt, state))) is not None:
-                    yield Record(content, f"{name} job", number, None, places[state])
+            for number, row in enumerate(pager.jobs(key), 1):
+                yield row_record(source, row | {"queue": name}, f"{name} job", number)
         except Overtaken:
-            raise CannotCheck(
-                f"the workers of {self._label} take jobs from `{name}` faster than they can be read; "
-                "run it again when that queue is shorter."
-            ) from None
+            raise cannot_read(self._address, f"{OVERTAKEN}; run it again when `{name}` is shorter") from None
 
-    def _horizon(self, client: Any, prefix: bytes, sightings: Sightings) -> Iterator[Record]:
-        ids = (id_ for id_, _ in client.zscan_iter(prefix + _FAILED, count=_FAILED_PAGE))
+    def _horizon(self, client: Any, prefix: bytes) -> Iterator[Record]:
+        source = Source(self._address.label, "redis", HORIZON, "failed_jobs")
+        ids = (id_ for id_, _ in client.zscan_iter(prefix + _FAILED, count=_SCAN_COUNT))
         while page := list(islice(ids, _FAILED_PAGE)):
             request = client.pipeline(transaction=False)
             for id_ in page:
                 request.hmget(prefix + id_, "status", "queue", "payload")
             for id_, (status, queue, payload) in zip(page, request.execute(), strict=True):
                 # An entry outlives the job's details until Horizon next trims its list.
-                if status == b"failed" and payload and (content := sightings.if_new(decode(payload), prefix)):
-                    place = Place(self._label, "redis", "horizon", decode(queue or b""), "failed")
-                    yield Record(content, "job", 0, decode(id_), place)
+                if status == b"failed" and payload:
+                    yield row_record(source, {"id": id_, "queue": queue, "payload": payload})
 
     def _account_for(self, client: Any, found: list[str]) -> None:
         """An empty queue has no keys, and so looks like a wrong database number or prefix."""
-        wanted = self._store.prefixes
-        others = [prefix for prefix in found if wanted is not None and prefix not in wanted]
+        wanted, label = self._prefix, self._address.label
+        others = [prefix for prefix in found if wanted not in (None, prefix)]
         shown = listed([f"`{prefix}`" for prefix in others or found], at_most=3)
         if wanted is None and len(found) > 1:
-            self._notes.append(f"{self._label} has queues under {shown}. To read one app's, add `?prefix=`.")
+            self._notes.append(f"{label} has queues under {shown}. To read one app's, add `?prefix=`.")
         elif others:
-            self._notes.append(f"The queues under {shown} in {self._label} were taken for another app's.")
-        if len(found) > len(others) or self._allow_empty or (wanted is not None and not others):
+            self._notes.append(f"The queues under {shown} in {label} were taken for another app's.")
+        if len(found) > len(others) or self._allow_empty:
             return
-        own = (*(wanted or ()), *(self._store.horizon_prefixes or ()))
-        signs = [re.sub(rb"[][*?\\]", rb"\\\g<0>", encode(prefix)) + b"*" for prefix in own if prefix]
-        signs = signs if wanted else [b"*horizon:*", b"*[-_]database[-_]*"]
+        if others:
+            signs, lack = [], f"queues only under another prefix, {shown}"
+        elif wanted is None:
+            signs, lack = [b"*horizon:*", b"*[-_]database[-_]*"], "no key of Laravel's"
+        else:
+            signs = [re.sub(rb"[][*?\\]", rb"\\\g<0>", encode(wanted)) + b"*"] if wanted else []
+            lack = f"no key under the prefix `{wanted}`"
         if not any(next(client.scan_iter(sign, _SCAN_COUNT), None) for sign in signs):
-            what = f"queues only under another prefix, {shown}" if others else "no key of Laravel's"
-            raise CannotCheck(f"{self._label} has {what}; if nothing is queued, pass --allow-empty.")
+            raise CannotCheck(f"{label} has {lack}; if nothing is queued, pass --allow-empty.")
 
 
 def _connect(address: Address) -> Any:
-    if address.database and not address.database.isdecimal():
-        raise CannotCheck(f"cannot read {address.label}: a Redis database is a number.")
     place: dict[str, Any] = {"host": address.host or "127.0.0.1", "port": address.port or 6379}
     tls: dict[str, Any] = {name: value for name, value in address.options if name.startswith("ssl_")}
     client: Any = redis.Redis(

@@ -1,24 +1,23 @@
 """Counts a job once, though it may move while its store is read, or have failed into two stores."""
 
 import json
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Iterable, Iterator
+
+from queuesafe.payloads.record import Record
 
 
-class Sightings:
-    def __init__(self) -> None:
-        self._seen: dict[int, int] = {}
-
-    def if_new(self, payload: str, reading: Hashable) -> Any:
-        """The payload, decoded if it can be. One `reading` passes a job only once, so there a copy counts."""
-        content: Any = payload
+def once_each(records: Iterable[Record]) -> Iterator[Record]:
+    """Also decodes the JSON. A job that is both queued and failed counts twice: a retry runs it again."""
+    seen: dict[int, int] = {}
+    for record in records:
+        assert record.place
+        payload = content = record.content
         try:
             # Laravel's Redis scripts write the JSON anew, with another `attempts`.
             content = json.loads(payload)
-            job = hash((content["uuid"], content["data"]["command"]))
+            job = hash((record.place.is_queued, content["uuid"], content["data"]["command"]))
         except (ValueError, RecursionError, LookupError, TypeError):
-            job = hash(payload)
-        sighting = hash((payload, reading))
-        if self._seen.setdefault(job, sighting) != sighting:
-            return None
-        return content if type(content) is dict else payload
+            job = hash((record.place.is_queued, str(payload)))
+        sighting = hash((str(payload), record.reading))
+        if seen.setdefault(job, sighting) == sighting:
+            yield record._replace(content=content) if type(content) is dict else record

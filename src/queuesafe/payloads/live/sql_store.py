@@ -1,85 +1,67 @@
-"""Reads `jobs`, `failed_jobs` and `job_batches`, under any names, in pages that each take one short SELECT.
+"""Reads `jobs`, `failed_jobs` and `job_batches`, under any names, in pages of one short transaction each.
 
 A released job comes back as a new row with a higher id, so reading in the order of ids misses none.
 """
 
+import os
 import re
 import sqlite3
-import time
-from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 
 from queuesafe.errors import CannotCheck
-from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address, Store
-from queuesafe.payloads.live.sightings import Sightings
-from queuesafe.payloads.record import Place, Record
-from queuesafe.php.model.source import decode
+from queuesafe.payloads.live import page_size
+from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address
+from queuesafe.payloads.live.failures import FORBIDDEN, cause_of
+from queuesafe.payloads.record import Record, Source, row_record
+from queuesafe.php.model.source import decode, encode
 
-_PAGE = 400
-_WANTED = (
-    *("id", "queue", "payload", "attempts", "reserved_at", "available_at", "created_at"),
-    *("options", "pending_jobs"),
-)
+_KINDS = ("jobs", "failed_jobs", "job_batches")
+_WANTED = ("id", "uuid", "queue", "attempts", "reserved_at", "available_at", "created_at")
 
 
 class SqlStore:
-    def __init__(self, store: Store, notes: list[str]) -> None:
-        self._store, self._notes, self._label = store, notes, store.address.label
-        self._tables: dict[str, list[Any]] = {"jobs": [], "failed_jobs": [], "job_batches": []}
+    def __init__(self, address: Address, notes: list[str]) -> None:
+        self._address, self._notes, self._label = address, notes, address.label
+        # Each with its columns.
+        self._tables: dict[Source, set[str]] = {}
 
     def waiting(self) -> Iterator[Record]:
-        with _engine(self._store.address).connect() as connection:
+        with _engine(self._address).connect() as connection:
             self._find_tables(connection)
-            for table in self._tables["jobs"]:
-                sightings, now = Sightings(), time.time()
-                for row in _rows(connection, table):
-                    is_delayed = int(row.get("available_at") or 0) > now
-                    state = "reserved" if row.get("reserved_at") else "delayed" if is_delayed else "waiting"
-                    content = sightings.if_new(_text(row["payload"]), (row.get("attempts"), state))
-                    if content is not None:
-                        yield self._record(content, table, row, state)
+            yield from self._records(connection, "jobs")
 
-    def failed(self, sightings: Sightings) -> Iterator[Record]:
-        with _engine(self._store.address).connect() as connection:
-            for table in self._tables["failed_jobs"]:
-                for row in _rows(connection, table):
-                    content = sightings.if_new(_text(row["payload"]), (self._label, table.name))
-                    if content is not None:
-                        yield self._record(content, table, row, "failed")
-            for table in self._tables["job_batches"]:
-                # A failed job stays pending, so that the callbacks run once it is retried.
-                for row in _rows(connection, table, table.c.pending_jobs > 0):
-                    yield self._record(_without_base64(_text(row["options"])), table, row, "batch")
+    def failed(self) -> Iterator[Record]:
+        with _engine(self._address).connect() as connection:
+            yield from self._records(connection, "failed_jobs")
+            yield from self._records(connection, "job_batches")
 
-    def _record(self, content: Any, table: Any, row: dict[str, Any], state: str) -> Record:
-        place = Place(self._label, "database", table.name, _text(row.get("queue")), state)
-        return Record(content, "row", 0, _text(row["id"]), place, row.get("created_at"))
+    def _records(self, connection: Any, kind: str) -> Iterator[Record]:
+        for source, columns in self._tables.items():
+            if source.holds == kind:
+                yield from (row_record(source, row, "row") for row in _rows(connection, source, columns))
 
     def _find_tables(self, connection: Any) -> None:
-        inspector, wanted = sql.inspect(connection), self._store.tables
-        for name in (*inspector.get_table_names(), *inspector.get_view_names()):
-            if name in wanted if wanted is not None else re.search("(?i)job|queue|batch", name):
-                columns = {column["name"] for column in inspector.get_columns(name)}
-                if kind := _kind(name, columns):
-                    table = sql.table(name, *(sql.column(each) for each in _WANTED if each in columns))
-                    self._tables[kind].append(table)
-        if missing := self._store.required - {table.name for table in self._tables["jobs"]}:
-            raise CannotCheck(
-                f"{self._label} has no queue table `{min(missing)}` that this account may read."
-            )
-        if not any(self._tables.values()):
-            raise CannotCheck(
-                f"{self._label} has none of Laravel's tables (jobs, failed_jobs, job_batches), "
-                "or none that this account may read."
-            )
-        for kind in ("jobs", "failed_jobs") if wanted is None else ("failed_jobs",):
-            if not self._tables[kind]:
-                self._notes.append(f"{self._label} has no {kind} table that this account may read.")
+        inspector = sql.inspect(connection)
+        names = [*inspector.get_table_names(), *inspector.get_view_names()]
+        for name in (name for name in names if re.search("(?i)job|queue|batch", name)):
+            columns = {column["name"] for column in inspector.get_columns(name)}
+            if kind := _kind(name, columns):
+                self._tables[Source(self._label, "database", name, kind)] = columns
+        missing = [kind for kind in _KINDS if not any(source.holds == kind for source in self._tables)]
+        for name in missing:
+            if _is_forbidden(connection, name):
+                raise CannotCheck(
+                    f"the account may not read `{name}` in {self._label}, or see whether it exists; "
+                    "grant it SELECT on the whole database."
+                )
+        if not self._tables:
+            raise CannotCheck(f"{self._label} has none of Laravel's tables (jobs, failed_jobs, job_batches).")
+        self._notes += [f"{self._label} has no {kind} table." for kind in missing if kind != "job_batches"]
+        connection.rollback()
 
 
 def _kind(name: str, columns: set[str]) -> str | None:
@@ -92,22 +74,40 @@ def _kind(name: str, columns: set[str]) -> str | None:
     return "failed_jobs" if name == "failed_jobs" or columns >= {"connection", "failed_at"} else None
 
 
-def _rows(connection: Any, table: Any, *conditions: Any) -> Iterator[dict[str, Any]]:
-    query = first = sql.select(table).where(*conditions).order_by(table.c.id).limit(_PAGE)
-    names = table.c.keys()
+def _is_forbidden(connection: Any, name: str) -> bool:
+    """MySQL does not list a table that the account may not read."""
+    try:
+        connection.execute(sql.select(sql.text("*")).select_from(sql.table(name)).limit(0))
+    except sql.exc.DBAPIError as error:
+        connection.rollback()
+        return cause_of(error) == FORBIDDEN
+    return False
+
+
+def _rows(connection: Any, source: Source, columns: set[str]) -> Iterator[Any]:
+    is_batches, id_ = source.holds == "job_batches", sql.column("id", sql.types.NullType)
+    payload = sql.column("options" if is_batches else "payload", sql.Text)
+    wanted = [payload.label("payload"), *(sql.column(name) for name in _WANTED if name in columns)]
+    everything = sql.select().select_from(sql.table(source.table)).order_by(id_)
+    # A failed job stays pending, so that the callbacks run once it is retried.
+    rest = everything = everything.where(sql.column("pending_jobs") > 0) if is_batches else everything
     while True:
-        page = [dict(zip(names, row, strict=True)) for row in connection.execute(query)]
+        sizes = rest.add_columns(sql.func.length(sql.cast(payload, sql.Text))).limit(page_size.PAGE)
+        with connection.begin():
+            limit = page_size.fitting(max((size or 0 for size in connection.scalars(sizes)), default=0))
+            result = connection.execute(rest.add_columns(*wanted).limit(limit))
+            names = list(result.keys())
+            page = [dict(zip(names, row, strict=True)) for row in result]
         yield from page
-        if len(page) < _PAGE:
+        if len(page) < limit:
             return
-        query = first.where(table.c.id > page[-1]["id"])
+        rest = everything.where(id_ > page[-1]["id"])
 
 
 def _engine(address: Address) -> Any:
     options: dict[str, Any] = dict(address.options)
-    common: dict[str, Any] = {"poolclass": sql.NullPool, "isolation_level": "AUTOCOMMIT"}
     if address.driver == "sqlite":
-        return sql.create_engine("sqlite://", creator=lambda: _open_sqlite(address.database), **common)
+        return sql.create_engine("sqlite://", creator=lambda: _open_sqlite(address), poolclass=sql.NullPool)
     given: dict[str, Any] = {"connect_timeout": TIMEOUT_SECONDS}
     host: str | None = address.host or None
     if address.driver == "postgresql":
@@ -117,25 +117,42 @@ def _engine(address: Address) -> Any:
             given["options"] = f"-c search_path={schemas.replace(' ', '')}"
     else:
         name, given = "mysql+pymysql", given | {"read_timeout": TIMEOUT_SECONDS, "charset": "utf8mb4"}
+        # PyMySQL would encode it as Latin-1.
+        given["password"] = encode(address.password or options.pop("password", ""))
         if address.host.startswith("/"):
             host, options["unix_socket"] = None, address.host
     login = address.username or None, address.password or None
     url = sql.URL.create(name, *login, host, address.port, address.database or None, options)
-    return sql.create_engine(url, connect_args=given, **common)
+    engine = sql.create_engine(url, connect_args=given, poolclass=sql.NullPool)
+    if address.driver == "postgresql":
+        sql.event.listen(engine, "begin", _fail_rather_than_wait_or_hide)
+    return engine
 
 
-def _open_sqlite(path: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", TIMEOUT_SECONDS, uri=True)
+def _fail_rather_than_wait_or_hide(connection: Any) -> None:
+    """For this transaction alone, since a pooler hands the session on to the app."""
+    connection.exec_driver_sql(f"set local lock_timeout = '{TIMEOUT_SECONDS}s'; set local row_security = off")
+
+
+def _open_sqlite(address: Address) -> sqlite3.Connection:
+    """Any reader of an idle database in WAL mode makes two files. Only one that may write removes them."""
+    path, mode = Path(address.database).resolve(), "ro"
+    if _is_in_wal_mode(path):
+        if hasattr(os, "geteuid") and os.geteuid() not in (0, path.stat().st_uid):
+            raise CannotCheck(
+                f"{address.label} is in WAL mode, where another user's reader can stop the app from writing; "
+                "run this as the file's owner, or use --via."
+            )
+        mode = "ro" if os.path.exists(f"{path}-wal") else "rw"
+    connection = sqlite3.connect(f"{path.as_uri()}?mode={mode}", TIMEOUT_SECONDS, uri=True)
     connection.text_factory = decode
+    connection.execute("pragma query_only = on")
     return connection
 
 
-def _without_base64(options: str) -> str:
-    """PostgreSQL cannot store NUL bytes, so Laravel encodes the options there."""
-    with suppress(ValueError):
-        return decode(b64decode(options, validate=True)) or "a:0:{}"
-    return options
-
-
-def _text(value: Any) -> str:
-    return decode(value) if isinstance(value, bytes) else "" if value is None else str(value)
+def _is_in_wal_mode(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(20)[18:] == b"\2\2"
+    except OSError:
+        return False

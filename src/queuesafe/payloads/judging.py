@@ -1,0 +1,68 @@
+"""Judges each stored payload against the new code and, where it fails there, against the deployed code."""
+
+import os
+from functools import cache, lru_cache, partial
+
+from queuesafe.change.programs import Program
+from queuesafe.finding import Finding
+from queuesafe.payloads.base import Deployed
+from queuesafe.payloads.decryption import app_keys
+from queuesafe.payloads.envelope import Payload, open_record
+from queuesafe.payloads.live.deployed_app import App
+from queuesafe.payloads.record import Record
+from queuesafe.payloads.unread_queues import unread_queue
+from queuesafe.real_payloads.judge import Judge, Outcome
+from queuesafe.real_payloads.states import is_unchanged
+
+
+class _Worker:
+    """The head of a program, as it takes jobs from their queues and restores them."""
+
+    def __init__(self, program: Program, app: App | None) -> None:
+        self._judge, self._keys = Judge(program), app_keys(os.environ)
+        self._unread = cache(partial(unread_queue, program, app.queues if app else []))
+
+    def take(self, record: Record) -> tuple[Payload, Outcome]:
+        payload = open_record(record, self._judge.outliner, self._keys)
+        outcome, place = self._judge.outcome(payload.parts), record.place
+        if place and place.is_queued and (finding := self._unread(place.source.driver, place.queue)):
+            outcome = outcome._replace(findings=outcome.findings | {finding})
+        return payload, outcome
+
+
+class Release:
+    """The step from the base to the head. `deployed` is None where the base is only a guess."""
+
+    def __init__(
+        self, program: Program, deployed: Deployed | None, app: App | None, notes: list[str]
+    ) -> None:
+        self.program, self.deployed, self.app, self.notes = program, deployed, app, notes
+        self.take = _Worker(program, app).take
+        self._old_worker = _Worker(Program(program.base, program.base, []), app) if deployed else None
+        self._shared = lru_cache(4096)(self._shared_findings)
+
+    def already_broken(self, record: Record, job: str, findings: frozenset[Finding]) -> frozenset[Finding]:
+        """Those of a payload's findings that this release does not cause."""
+        if not (self._old_worker and findings):
+            return frozenset()
+        return self._shared(job, findings, self._old_worker.take(record)[1].findings)
+
+    def _shared_findings(
+        self, job: str, findings: frozenset[Finding], deployed: frozenset[Finding]
+    ) -> frozenset[Finding]:
+        certain = {finding.identity for finding in deployed if finding.severity == "breaking"}
+        # Nothing in a job that is gone ever runs. Any other failure may come after some of the work.
+        if ("class-removed", job, None) in certain:
+            return findings
+        doubts = {(finding.identity, finding.message) for finding in deployed}
+        return frozenset(
+            finding
+            for finding in findings
+            if finding.identity in certain
+            or ((finding.identity, finding.message) in doubts and self._is_untouched(finding))
+        )
+
+    def _is_untouched(self, finding: Finding) -> bool:
+        """The same doubt about other code may hide a new failure."""
+        base, head, paths = self.program
+        return finding.path not in paths and is_unchanged(base, head, finding.class_name)
