@@ -19,7 +19,7 @@ def test_an_old_job_is_rescued(repo, laravel):
     for objection in (repo.queuesafe("check"), repo.queuesafe("payloads", "-", stdin=export)):
         assert (objection.returncode, "constructor-only-default" in objection.stdout) == (1, True)
 
-    assert repo.queuesafe("fix").returncode == 0
+    assert repo.queuesafe("fix", "--accept", "Report::$format").returncode == 0
     assert repo.queuesafe("check").returncode == 0
     laravel.run(repo.path, r"dispatch(new App\Report(8, 'pdf'));")
     verdict = repo.queuesafe("payloads", "-", stdin=json.dumps(laravel.rows("jobs")))

@@ -40,8 +40,9 @@ class Finding(NamedTuple):
     successor: str = ""
     # The day from which no waiting payload needs what the change takes away, as `2027-03-01`.
     free_from: str = ""
-    # Whether `queuesafe fix` has an edit for it.
+    # Whether `queuesafe fix` mends it unasked, and else what the user has to confirm for `fix --accept`.
     mendable: bool = False
+    question: str = ""
 
     @property
     def identity(self) -> tuple[str, str, str | None]:

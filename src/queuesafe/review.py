@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from queuesafe.check.examine import examine
-from queuesafe.fix.mendable import Mendable
+from queuesafe.fix.mendable import Proposals
 from queuesafe.gate.verdict import Verdict
 from queuesafe.git.snapshot import INDEX, Change
 from queuesafe.settings import Settings
@@ -26,11 +26,11 @@ def review(change: Change) -> Verdict:
 def review_under(
     settings: Settings, change: Change, remote: "Remote | None" = None, shared: "Shared | None" = None
 ) -> Verdict:
-    mendable = Mendable()
-    findings, notes, _ = examine(change, settings, remote, shared, mendable.seen)
+    proposals = Proposals(is_optional=True)
+    findings, notes, _ = examine(change, settings, remote, shared, proposals.seen)
     if not findings:
         return Verdict((), notes)
     from queuesafe.gate.judge import judge
 
-    verdict = judge(mendable.marked(findings), change, settings)
+    verdict = judge(proposals.marked(findings, change), change, settings)
     return verdict._replace(notes=notes + verdict.notes)

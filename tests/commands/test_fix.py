@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.php import BROKEN_JOB, PLAIN_JOB, REPORT
+from tests.support.php import BROKEN_JOB, MENDABLE_JOB, PLAIN_JOB, REPORT, job
 from tests.support.project import clone, released
 
 DECLARED = "public string $format = 'csv';"
@@ -18,7 +18,7 @@ def project(repo):
 
 
 def test_it_says_what_it_did_and_check_then_passes(project):
-    project.write({REPORT: BROKEN_JOB})
+    project.write({REPORT: MENDABLE_JOB})
     (project.path / REPORT).chmod(0o750)
     result = project.queuesafe("fix", cwd="app")
     assert (result.returncode, result.stdout) == (
@@ -32,25 +32,25 @@ def test_it_says_what_it_did_and_check_then_passes(project):
 
 
 def test_staged_keeps_unstaged_edits_and_the_index(project):
-    project.stage({REPORT: BROKEN_JOB})
-    project.write({REPORT: BROKEN_JOB + "// not staged\n"})
+    project.stage({REPORT: MENDABLE_JOB})
+    project.write({REPORT: MENDABLE_JOB + "// not staged\n"})
     assert project.queuesafe("fix", "--staged").returncode == 0
     fixed = project.read(REPORT)
     assert DECLARED in fixed and fixed.endswith("// not staged\n")
-    assert project.git("show", f":{REPORT}") == BROKEN_JOB.strip()
+    assert project.git("show", f":{REPORT}") == MENDABLE_JOB.strip()
     assert "is not a finding in the work tree" in project.queuesafe("fix", "--staged").stdout
     assert project.read(REPORT) == fixed
 
 
 def test_another_commit_is_never_written_over_the_work_tree(project):
-    project.commit({REPORT: BROKEN_JOB})
+    project.commit({REPORT: MENDABLE_JOB})
     project.git("switch", "-q", "main")
     assert "Nothing was changed" in project.queuesafe("fix", "--head", "feature").stdout
     assert project.read(REPORT) == PLAIN_JOB
 
 
 def test_a_diff_needs_no_work_tree(project):
-    project.commit({REPORT: BROKEN_JOB})
+    project.commit({REPORT: MENDABLE_JOB})
     bare = clone(project, "--bare")
     result = bare.queuesafe("fix", "--diff", "--base", "main", "--head", "feature")
     assert result.stdout.startswith(f"--- a/{REPORT}\n") and f"+    {DECLARED}\n" in result.stdout
@@ -68,7 +68,7 @@ def test_a_diff_creates_the_alias(project):
 
 def test_line_ends_that_git_converts_are_kept(project):
     project.git("config", "core.autocrlf", "true")
-    project.write({REPORT: BROKEN_JOB.replace("\n", "\r\n")})
+    project.write({REPORT: MENDABLE_JOB.replace("\n", "\r\n")})
     os.utime(project.path / REPORT, (1e9, 1e9))  # Git then trusts its index, which has line feeds.
     project.commit({})
     assert project.queuesafe("fix").returncode == 0
@@ -77,11 +77,11 @@ def test_line_ends_that_git_converts_are_kept(project):
 
 
 def test_an_edit_that_git_does_not_see_is_not_lost(project):
-    project.commit({REPORT: BROKEN_JOB})
+    project.commit({REPORT: MENDABLE_JOB})
     project.git("update-index", "--assume-unchanged", REPORT)
-    project.write({REPORT: BROKEN_JOB + "// mine\n"})
+    project.write({REPORT: MENDABLE_JOB + "// mine\n"})
     assert "is not the file that was checked" in project.queuesafe("fix").stdout
-    assert project.read(REPORT) == BROKEN_JOB + "// mine\n"
+    assert project.read(REPORT) == MENDABLE_JOB + "// mine\n"
 
 
 @pytest.mark.parametrize("target", ["../outside", "inside"])
@@ -113,7 +113,7 @@ def test_an_alias_that_git_would_ignore_is_not_written(project):
 
 def test_what_the_author_let_through_is_not_touched(project):
     ignore = "// @queuesafe-ignore constructor-only-default: never deployed\n    public function __construct"
-    source = BROKEN_JOB.replace("public function __construct", ignore)
+    source = MENDABLE_JOB.replace("public function __construct", ignore)
     project.write({REPORT: source})
     assert project.queuesafe("fix").stdout == "Nothing to fix: no finding closes the gate.\n"
     assert project.read(REPORT) == source
@@ -121,20 +121,20 @@ def test_what_the_author_let_through_is_not_touched(project):
 
 def test_a_rolling_deploy_still_needs_its_two_releases(repo):
     repo.commit({"queuesafe.toml": "rolling = true\n"})
-    released(repo).write({REPORT: BROKEN_JOB})
+    released(repo).write({REPORT: MENDABLE_JOB})
     result = repo.queuesafe("fix")
     assert DECLARED in repo.read(REPORT)
     assert result.returncode == 1 and "it concerns old workers" in result.stdout
 
 
 def test_the_markdown_report_shows_the_edit(project):
-    project.commit({REPORT: BROKEN_JOB})
+    project.commit({REPORT: MENDABLE_JOB})
     report = project.queuesafe("check", "--format", "markdown").stdout
     assert f"```diff\n{project.queuesafe('fix', '--diff').stdout}```" in report
 
 
 def test_a_preview_that_fails_costs_no_verdict(project):
-    project.commit({REPORT: BROKEN_JOB})
+    project.commit({REPORT: MENDABLE_JOB})
     without_remedies = """import sys; from queuesafe.commands.main import run
 sys.modules["queuesafe.fix.remedies"] = None; sys.exit(run(["check", "--format", "markdown"]))"""
     result = project.run(sys.executable, "-c", without_remedies)
@@ -142,7 +142,7 @@ sys.modules["queuesafe.fix.remedies"] = None; sys.exit(run(["check", "--format",
 
 
 def test_the_hook_loads_only_the_remedy_that_it_asks_about(project):
-    project.stage({REPORT: BROKEN_JOB})
+    project.stage({REPORT: MENDABLE_JOB})
     result = project.queuesafe("check", "--staged", env={"PYTHONVERBOSE": "1"})
     assert result.returncode == 1 and "import 'queuesafe.rules'" in result.stderr
     unneeded = ("fix.draft", "fix.restoring", "fix.constructor", "lessons")
@@ -161,3 +161,57 @@ def test_the_markdown_report_shows_one_edit_of_a_mass_move(repo):
     assert len(diffs) == 1 and all("class_alias" in diff and "__unserialize" in diff for diff in diffs)
     repo.run("git", "apply", stdin="".join(diffs)).check_returncode()
     assert "21 more like it" in report and "21 classes moved" in repo.queuesafe("check").stdout
+
+
+def test_what_is_not_proved_takes_a_yes(project):
+    project.write({REPORT: BROKEN_JOB})
+    command = "queuesafe fix --accept 'Report::$format'"
+    for said in (
+        project.queuesafe("check"),
+        project.queuesafe("fix"),
+        project.queuesafe("check", "--format", "markdown"),
+    ):
+        assert said.returncode == 1 and command in said.stdout and "does that for" not in said.stdout
+    assert project.read(REPORT) == BROKEN_JOB
+    assert project.run("sh", "-c", command).returncode == 0
+    assert DECLARED in project.read(REPORT)
+
+
+@pytest.mark.parametrize("name", ["Report", "App\\Jobs\\Report", "\\App\\Jobs\\Report::$format"])
+def test_a_class_is_accepted_by_either_name(project, name):
+    project.write({REPORT: BROKEN_JOB})
+    assert project.queuesafe("fix", "--accept", name).returncode == 0
+
+
+def test_a_yes_is_for_one_property_alone(project):
+    project.write(
+        {
+            REPORT: job(
+                "function __construct(public int $id, public $a = 1, public $b = 2) {}",
+                reads="$this->id, $this->a, $this->b",
+            )
+        }
+    )
+    result = project.queuesafe("fix", "--accept", "Report::$a")
+    assert result.returncode == 1 and "--accept 'Report::$b'" in result.stdout
+    assert "public $a = 1;" in project.read(REPORT) and "public $b = 2)" in project.read(REPORT)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("Report::$formt", "Report::$format"), ("Report::", "single quotes")]
+)
+def test_a_name_that_matches_nothing_is_an_error(project, name, said):
+    project.write({REPORT: BROKEN_JOB})
+    result = project.queuesafe("fix", "--accept", name)
+    assert result.returncode == 2 and said in result.stderr
+    assert project.read(REPORT) == BROKEN_JOB
+
+
+def test_a_short_name_of_two_classes_is_refused(repo):
+    def both(text):
+        return {REPORT: text, EXPORT: text.replace("App\\Jobs", "App\\Exports")}
+
+    repo.write(both(PLAIN_JOB))
+    released(repo).write(both(BROKEN_JOB))
+    result = repo.queuesafe("fix", "--accept", "Report")
+    assert result.returncode == 2 and "give the full name" in result.stderr

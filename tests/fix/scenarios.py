@@ -1,14 +1,8 @@
 """Small edits, each in a namespace of its own, so that many share one repository and one run."""
 
 import re
-from contextlib import chdir
 from typing import NamedTuple
 
-from queuesafe.check.examine import find_findings
-from queuesafe.fix.mendable import Mendable
-from queuesafe.git.run import work_tree_root
-from queuesafe.git.snapshot import WORK_TREE, compare
-from queuesafe.settings import Settings
 from tests.support.php import COMPOSER
 
 IMPORTS = [
@@ -89,23 +83,27 @@ def contents(repo):
     return {path: path.read_bytes() for path in (repo.path / "app").rglob("*") if path.is_file()}
 
 
-def mendable(repo):
-    """Whether `check` suggests `fix`, with a finding for which it says so."""
-    marker = Mendable()
-    work_tree_root.cache_clear()
-    with chdir(repo.path):
-        findings = find_findings(
-            compare(repo.git("rev-parse", "HEAD"), WORK_TREE), Settings(), seen=marker.seen
-        )
-    return {found.mendable: found for found in marker.marked(findings) if found.severity != "rollout"}
+def breaking(repo):
+    return [found for found in repo.findings() if found["severity"] != "rollout"]
 
 
-def prove(repo, laravel, scenarios):
-    """On real Laravel, old payloads give the old result and new jobs the new one. Returns what `fix` says."""
+def folder(finding):
+    return finding["class"].split("\\")[1]
+
+
+def accepting(findings):
+    return [word for found in findings if found["question"] for word in ("--accept", found["class"])]
+
+
+def prove(repo, laravel, scenarios, asked=()):
+    """On real Laravel, old payloads give the old result and new jobs the new one.
+
+    The scenarios in `asked` take `--accept`, and no others. Returns what `fix` says.
+    """
 
     def write(which):
         jobs = {
-            (name, code): re.sub(r"\b(new |(?=[A-Z]\w+::))", rf"\1App\\{name}\\", code)
+            (name, code): re.sub(r"\b(new (?=[A-Z])|(?=[A-Z]\w+::))", rf"\1App\\{name}\\", code)
             for name, scenario in scenarios.items()
             for code in getattr(scenario, which)
         }
@@ -133,8 +131,13 @@ def prove(repo, laravel, scenarios):
     broken = {name for (name, code), result in fire(queued).items() if result != old_results[name, code]}
     assert broken == set(scenarios)
 
-    assert False not in mendable(repo)
-    fixed = repo.queuesafe("fix")
+    found = breaking(repo)
+    assert all(each["mendable"] or each["question"] for each in found), repo.queuesafe("fix").stdout
+    questions = {folder(each): each["question"] for each in found if each["question"]}
+    assert questions.keys() == set(asked), {
+        name: questions.get(name) for name in questions.keys() ^ set(asked)
+    }
+    fixed = repo.queuesafe("fix", *accepting(found))
     assert fixed.returncode == 0, fixed.stdout + fixed.stderr
     assert fire(queued) == old_results
     assert fire(write("new")) == new_results
@@ -145,15 +148,17 @@ def prove(repo, laravel, scenarios):
 
 
 def assert_left_alone(repo, cases):
-    """Each case is a scenario and a part of the reason."""
+    """Each case is a scenario, and a part of the reason or of the question."""
     scenarios = {name: scenario for name, (scenario, _) in cases.items()}
     release(repo, scenarios)
     edit(repo, scenarios)
     saved = contents(repo)
-    assert True not in mendable(repo)
+    found = breaking(repo)
+    mendable = {folder(each) for each in found if each["mendable"]}
+    assert not mendable, mendable
     result = repo.queuesafe("fix")
     assert result.returncode == 1, result.stdout + result.stderr
-    for name, (_, reason) in cases.items():
-        lines = [line for line in result.stdout.splitlines() if f" app/{name}/" in line]
-        assert any(line.startswith("left alone") and reason in line for line in lines), (name, lines)
+    said = {name: [line for line in result.stdout.splitlines() if f" app/{name}/" in line] for name in cases}
+    wrong = {name: said[name] for name, (_, why) in cases.items() if why not in "".join(said[name])}
+    assert not wrong, wrong
     assert contents(repo) == saved

@@ -65,7 +65,9 @@ RENAMES = {
 
 @pytest.mark.parametrize("name", RENAMES)
 def test_the_old_name_stays_alive(repo, laravel, name):
-    assert "kept App\\" in prove(repo, laravel, {name: RENAMES[name]})
+    assert "kept App\\" in prove(
+        repo, laravel, {name: RENAMES[name]}, asked={name} & {"CallerDecides", "SuffixAndEdit"}
+    )
 
 
 PADDED = ctor("public int $id") + "\n    public $tries = 3;\n    public $timeout = 9;"
@@ -90,6 +92,6 @@ def test_a_deleted_job_does_not_get_the_code_of_a_similar_one_that_was_renamed(r
     release(repo, scenarios)
     edit(repo, scenarios)
     said = repo.queuesafe("check").stdout
-    assert " ".join(said.split()).count("it is now App\\Jobs\\Load") == 1
+    assert " ".join(said.split()).count("App\\Jobs\\Load may be its new name") == 1
     assert repo.queuesafe("fix").returncode == 1
     assert [path.name for path in sorted(contents(repo))] == ["Import.php", "Load.php"]

@@ -30,17 +30,15 @@ def test_a_model_becomes_its_id_and_back(repo, laravel):
         ),
         "Kept": Scenario(
             [WHOLE],
-            [job("public string $name;" + ctor("Row $row", "$this->name = $row->name;"), "...[$this->name]")],
+            [
+                job(
+                    "public int $key;" + ctor("Row $row", "$this->key = $row->id;"),
+                    "Row::find($this->key)->name",
+                )
+            ],
             [ROW],
             ROWS,
             ROWS,
-        ),
-        "Attribute": Scenario(
-            [job(ctor("public Row $row"), "'to.' . $this->row->name")],
-            [job(ctor("public $name"), "'to.' . $this->name")],
-            [ROW],
-            ROWS,
-            ["new Job('b')"],
         ),
         "Optional": Scenario(
             [job(ctor("public ?Row $row"), "$this->row?->name")],
@@ -55,7 +53,7 @@ def test_a_model_becomes_its_id_and_back(repo, laravel):
             [job(ctor("public ?int $rowId"), "Row::find($this->rowId)?->name")],
             [job(ctor("public ?Row $row"), "$this->row?->name")],
             [ROW],
-            [*IDS, "new Job(null)", "new Job(99)"],
+            [*IDS, "new Job(null)"],
             ROWS,
         ),
         "BackUnscoped": Scenario(
@@ -66,7 +64,7 @@ def test_a_model_becomes_its_id_and_back(repo, laravel):
             [unscoped[0] % ""],
         ),
     }
-    prove(repo, laravel, scenarios)
+    prove(repo, laravel, scenarios, asked=scenarios.keys() - {"Passed", "Kept"})
 
 
 def test_a_string_or_an_int_becomes_an_enum(repo, laravel):
@@ -91,13 +89,6 @@ def test_a_string_or_an_int_becomes_an_enum(repo, laravel):
             ctor("public ?Format $as"),
             "$this->as?->value",
             old=["new Job(null)", "new Job('pdf')"],
-        ),
-        "Default": edit(
-            "public string $as = 'csv';" + ctor("string $as", "$this->as = $as;"),
-            "public Format $as = Format::Csv;" + ctor("Format $as", "$this->as = $as;"),
-        ),
-        "DefaultGone": edit(
-            "public string $as = 'csv';" + ctor("string $as", "$this->as = $as;"), ctor("public Format $as")
         ),
         "Renamed": edit(
             ctor("public string $as = 'pdf'"), ctor("public Format $format"), "$this->format->value"
@@ -127,7 +118,7 @@ def test_a_string_or_an_int_becomes_an_enum(repo, laravel):
             both["old"],
         ),
     }
-    prove(repo, laravel, scenarios)
+    prove(repo, laravel, scenarios, asked=scenarios)
 
 
 def test_what_is_not_clear_is_left_alone(repo):
@@ -135,14 +126,15 @@ def test_what_is_not_clear_is_left_alone(repo):
     assert_left_alone(
         repo,
         {
-            "Stray": (Scenario([text, caller("'csv'", "'xls'")], [enum], [FORMAT]), "may hold `'xls'`"),
-            "Compared": (
+            "Default": (
                 Scenario(
-                    [text.replace("record(", "record(match ($this->as) { 'CSV' => 1 }, ")], [enum], [FORMAT]
+                    [job("public string $as = 'csv';" + ctor("string $as", "$this->as = $as;"), "$this->as")],
+                    [enum],
+                    [FORMAT],
                 ),
-                "may hold `'CSV'`",
+                "does not admit `'csv'`",
             ),
-            "Unrelated": (Scenario([text], [enum], [FORMAT]), "nothing shows"),
+            "Unrelated": (Scenario([text], [enum], [FORMAT]), "Is every string"),
             "OtherRow": (Scenario([WHOLE], [BY_ID.replace("rowId", "parentId")], [ROW]), "$parentId"),
             "NotTheKey": (
                 Scenario(
@@ -154,7 +146,7 @@ def test_what_is_not_clear_is_left_alone(repo):
             ),
             "Scoped": (
                 Scenario([BY_ID.replace("Row::", "Row::where('a', $a)->")], [WHOLE], [ROW]),
-                "restoring cannot repeat",
+                "with no scope",
             ),
             "NullRefused": (
                 Scenario([job(ctor("public ?Row $row"), "$this->row?->name")], [BY_ID], [ROW]),

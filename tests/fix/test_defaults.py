@@ -82,7 +82,7 @@ def test_a_constructors_default_becomes_a_declared_one(repo, laravel):
             old_records=[[1, "EUR"]],
         ),
     }
-    said = prove(repo, laravel, scenarios)
+    said = prove(repo, laravel, scenarios, asked=scenarios)
     assert said.count("is no longer readonly") == 3
     assert "public readonly int $cents" in repo.read("app/ReadonlyClass/Money.php")
     assert "/** @var array<int, string> */\n    public array $format = [];" in repo.read(
@@ -169,7 +169,7 @@ def test_a_changed_default_goes_back(repo, laravel):
         ),
         "Notice": replaced([job(DECLARED, "$this->format", traits="", extends="Notification")], TO_PDF),
     }
-    prove(repo, laravel, scenarios)
+    prove(repo, laravel, scenarios, asked={"ThroughConstant"})
     assert repo.read("app/Overwritten/Job.php").count("$this->format = ") == 1
 
 
@@ -180,7 +180,7 @@ def test_what_is_not_clear_is_left_alone(repo):
     assert_left_alone(
         repo,
         {
-            "NoDefault": (gains(ctor(f"{ID}, public string $format")), "nothing in an old payload"),
+            "NoDefault": (gains(ctor(f"{ID}, public string $format")), "nothing shows one value"),
             "Reworked": (
                 gains(ctor(f"{ID}, public ?string $format = null", "$this->format ??= config('format');")),
                 "$format",
@@ -189,14 +189,14 @@ def test_what_is_not_clear_is_left_alone(repo):
                 gains(
                     "public ?string $format;" + ctor(f"{ID}, $as = null", "$as ??= f(); $this->format = $as;")
                 ),
-                "nothing in an old payload",
+                "nothing shows one value",
             ),
             "MaybeRenamed": (
                 Scenario(
                     [job(ctor(f"public string $kind, {ID}"), "$this->kind . $this->id")],
                     [job(ctor(f"{ID}, public string $format = 'csv'"), BOTH)],
                 ),
-                "$kind is gone, and $format may be its new name",
+                "whatever it holds in $kind?",
             ),
             "ByReference": (gains(ctor(f"{ID}, public string &$format = 'csv'")), "by reference"),
             "SharedReadonly": (

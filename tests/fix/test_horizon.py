@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.app import classes, job, takes
+from tests.support.php import COMPOSER
 from tests.support.redis_queue import redis_queue  # noqa: F401
 
 HORIZON = """<?php
@@ -56,7 +57,17 @@ def test_a_worker_of_the_mended_list_takes_the_waiting_job(repo, redis_queue, fo
     repo.write(release("default", edited))
     assert (work(), redis_queue.waiting("reports")) == ([], 1)
 
-    assert repo.queuesafe("fix").returncode == 0
+    # The variable may be set in production, which only the user knows.
+    assert repo.queuesafe("fix", *["--accept", "reports"] * (form == "fallback")).returncode == 0
     assert repo.read("config/horizon.php") == HORIZON % mended
     assert work() == [([[7]], None)]
     assert repo.queuesafe("check").returncode == 0
+
+
+def test_a_supervisor_with_other_settings_takes_a_yes(repo):
+    slow = "['default']],\n'slow' => ['connection' => 'redis', 'timeout' => 3600, 'queue' => ['reports']"
+    repo.commit({"composer.json": COMPOSER, "config/queue.php": QUEUES} | release("reports", slow))
+    repo.write(release("default", "['default']"))
+    [finding] = [found for found in repo.findings() if found["blocks"]]
+    assert not finding["mendable"] and "timeout" in finding["question"]
+    assert repo.queuesafe("fix", "--diff").stdout == ""

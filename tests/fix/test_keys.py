@@ -105,7 +105,7 @@ def test_php_itself_gets_the_old_keys(repo, laravel):
             old=["(new Job(1))->onQueue('slow')"],
         ),
     }
-    prove(repo, laravel, scenarios)
+    prove(repo, laravel, scenarios, asked={"OwnKeys"})
 
 
 def test_a_property_that_is_added_later_is_restored_too(repo, laravel):
@@ -139,11 +139,11 @@ def test_what_is_not_clear_is_left_alone(repo):
         {
             "OtherMeaning": (
                 replaced([SIZED], *RENAME, ("record(", "wait(60 * ")),
-                "nothing shows that $limit means what $size meant",
+                "Is $limit the same value as $size?",
             ),
             "OtherArgument": (
                 replaced([SIZED, caller], ("$order->size", "$order->team->id"), *RENAME),
-                "nothing shows",
+                "edits app/OtherArgument/Caller.php",
             ),
             "OtherType": (
                 replaced([SIZED], ("public int", "protected array")),

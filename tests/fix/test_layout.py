@@ -110,10 +110,10 @@ def test_the_edit_and_its_patch_keep_the_style(repo, style):
     saved = STYLES[style]
     repo.commit({"composer.json": COMPOSER, REPORT: saved(BEFORE)})
     repo.write({REPORT: saved(AFTER)})
-    assert repo.run("sh", "-c", "queuesafe fix --diff > ../fix.patch").returncode == 1
+    assert repo.run("sh", "-c", "queuesafe fix --diff --accept Report > ../fix.patch").returncode == 1
     assert (repo.path / REPORT).read_bytes() == saved(AFTER)
 
-    assert repo.queuesafe("fix").returncode == 0
+    assert repo.queuesafe("fix", "--accept", "Report").returncode == 0
     assert (repo.path / REPORT).read_bytes() == saved(FIXED)
 
     repo.write({REPORT: saved(AFTER)})

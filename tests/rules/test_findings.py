@@ -39,7 +39,7 @@ def test_a_renamed_class_says_what_it_is_now_and_where_its_alias_goes(here):
     found = {finding.short_class: finding for finding in gating(here, "".join(sections))}
 
     for old, new in RENAMES:
-        assert f"it is now App\\Jobs\\{new}." in found[old].message
+        assert f"App\\Jobs\\{new} may be its new name." in found[old].message
         assert f"in app/Jobs/{old}.php" in found[old].remedy
         assert (found[old].path, found[old].at_base) == (f"app/Jobs/{new}.php", False)
 

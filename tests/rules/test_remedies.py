@@ -23,7 +23,7 @@ class S { public function send() { event(new Paid(1)); } }
 REMEDIES = {
     "the value of the old worker": (
         JOB % "function __construct(«→public string $as = 'csv'») {} function handle() { record(«'pdf'→$this->as»); }",
-        "declare `public string $as = 'pdf';` on the class, which is what the old code did,",
+        "declare `public string $as = 'pdf';` on the class and assign it in the constructor, if that suits old jobs",
     ),
     "what the old worker computed": (
         JOB % "function __construct(«→public int $n = 1») {} function handle() { record(«config('a')→$this->n»); }",

@@ -32,3 +32,7 @@ BROKEN_JOB = job(
     "public function __construct(public int $id, public string $format = 'csv') {}",
     reads="$this->id, $this->format",
 )
+# With its default put in, the new statement is off, so `fix` needs no `--accept`.
+MENDABLE_JOB = PLAIN_JOB.replace("int $id)", "int $id, public string $format = 'csv')").replace(
+    "record(", "if ($this->format !== 'csv') convert($this->format);\n        record("
+)

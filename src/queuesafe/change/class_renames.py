@@ -1,25 +1,22 @@
-"""Which new class carries on one that is gone. `check` names it and `fix` makes it an alias.
+"""Guesses which new class carries on one that is gone. `check` names it, and `fix` tries to prove it."""
 
-A wrong answer would run old jobs with another job's code, so a doubt means no answer.
-"""
-
-import re
 from collections.abc import Iterable
 from functools import cache, partial
 from itertools import islice, pairwise
 
 from queuesafe.change.edits import Newcomers
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.index.layout import COMMENT
+from queuesafe.php.index.class_names import declared_names, has_all, name_parts
 from queuesafe.php.model.declarations import Class
-from queuesafe.php.model.source import decode, encode, fold
-from queuesafe.php.model.syntax import descendants, tokens
+from queuesafe.php.model.source import Source, decode, encode, fold
+from queuesafe.php.model.syntax import descendants, field, parts, tokens
 
 Statement = tuple[bytes, ...]
 
 _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
 
+@remembered
 def successor(writer: Revision, reader: Revision, gone: Class, newcomers: Newcomers) -> Class | None:
     candidates = [new for new in newcomers(partial(_may_carry_on, writer, gone)) if new.kind == gone.kind]
     namesakes = [new for new in candidates if new.short.lower() == gone.short.lower()]
@@ -44,36 +41,30 @@ def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> 
     if not before:
         # A class with no code of its own is known by its members, and by a file that now names it instead.
         has_members = {*gone.properties, *gone.cases} <= {*new.properties, *new.cases}
-        return has_members and (_takes_over(writer, reader, gone, new) if _users(writer, gone) else is_kin)
-    if not is_kin and not _has_words_of_most(writer, gone, new.source.content):
-        return False
+        return has_members and (_takes_over(writer, reader, gone, new) if users(writer, gone) else is_kin)
     after = _statements(writer, new)
     if before <= after:
         return True
     if 2 * len(before & after) > len(before):
-        return is_kin or not _users(writer, gone) or _takes_over(writer, reader, gone, new)
+        return is_kin or not users(writer, gone) or _takes_over(writer, reader, gone, new)
     # `Export` to `ExportJob`, with an edit to the little code that it has.
     return is_kin and _likeness(writer, gone, new)[1] > 0.5 and _takes_over(writer, reader, gone, new)
 
 
 def _may_carry_on(writer: Revision, gone: Class, text: bytes) -> bool:
     """Rules out most files by their text, which spares parsing them."""
-    names = [*map(decode, re.findall(encode(gone.kind) + rb"\s+([\w\x80-\xff]+|/)", text))]
-    is_unclear = "/" in names or (not names and encode(gone.kind) in text.lower())
-    is_named_so = any(fold(name) == fold(gone.short) or _is_kin(gone.short, name) for name in names)
-    return (
-        is_unclear or is_named_so or not _statements(writer, gone) or _has_words_of_most(writer, gone, text)
-    )
+    names = declared_names(text, encode(gone.kind))
+    if names is None or any(
+        _is_kin(gone.short, name) or fold(name) == fold(gone.short) for name in map(decode, names)
+    ):
+        return True
+    statements = _longest_first(writer, gone)
+    lacking = (statement for statement in statements if not has_all(text, statement))
+    return not statements or next(islice(lacking, (len(statements) - 1) // 2, None), None) is None
 
 
 def _is_kin(first: str, second: str) -> bool:
     return _words(first) <= _words(second) or _words(second) <= _words(first)
-
-
-def _has_words_of_most(writer: Revision, gone: Class, text: bytes) -> bool:
-    statements = _longest_first(writer, gone)
-    lacking = (statement for statement in statements if not all(token in text for token in statement))
-    return next(islice(lacking, (len(statements) - 1) // 2, None), None) is None
 
 
 @remembered
@@ -83,7 +74,7 @@ def _longest_first(revision: Revision, declared: Class) -> list[list[bytes]]:
 
 
 def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
-    return not _users(writer, gone).isdisjoint(_users(reader, new))
+    return not users(writer, gone).isdisjoint(users(reader, new))
 
 
 def _has_closer_origin(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
@@ -114,12 +105,21 @@ def _overlap(first: Iterable[object], second: Iterable[object]) -> float:
 
 @cache
 def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.split(r"(?<=[a-z])(?=[A-Z\d])|_", name)}
+    return set(name_parts(name))
 
 
 @remembered
-def _users(revision: Revision, declared: Class) -> set[str]:
-    return {mention.path for mention in revision.codebase.mentions(declared.name)} - {declared.source.path}
+def users(revision: Revision, declared: Class) -> set[str]:
+    """The other files that name a class."""
+    files = revision.codebase.files_naming(declared.name)
+    return {file.source.path for file in files if has_name(file.source, declared.name)} - {
+        declared.source.path
+    }
+
+
+def has_name(source: Source, name: str) -> bool:
+    """In its code or a string, and not only in a comment."""
+    return any(node.type != "comment" for word in source.spellings(name) for node in source.nodes_named(word))
 
 
 @remembered
@@ -143,6 +143,8 @@ def _statements(_: Revision, declared: Class) -> set[Statement]:
 
 @remembered
 def _word_pairs(_: Revision, declared: Class) -> set[tuple[bytes, bytes]]:
-    source = declared.source
-    words = re.findall(rb"\w+", re.sub(rb"(?s)" + COMMENT, b"", source.raw(declared.node)))
-    return set(pairwise([b"", *(word for word in words if word != source.raw(declared.name_node))]))
+    members = (declared.source.whole(member) for member in parts(field(declared.node, "body")))
+    words = (
+        word for member in members for word in tokens(member, declared.source.content) if word[:1].isalnum()
+    )
+    return set(pairwise([b"", *(word for word in words if word != encode(declared.short))]))

@@ -1,28 +1,33 @@
-"""`queuesafe fix`: applies the remedies that are known to work."""
+"""`queuesafe fix`: writes the patches that are proved right, and those that the user accepts."""
 
 import argparse
 import sys
 from collections.abc import Iterator
 
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
+from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
 from queuesafe.fix.diff import unified
-from queuesafe.fix.draft import Draft, Identity
+from queuesafe.fix.draft import Draft
 from queuesafe.fix.mend import mend_all
+from queuesafe.fix.mendable import Identity
 from queuesafe.fix.remedies import NO_REMEDY
 from queuesafe.fix.work_tree import line_end_on_disk, save
 from queuesafe.gate.judge import judge
 from queuesafe.git.snapshot import WORK_TREE, compare
 from queuesafe.php.model.source import decode
+from queuesafe.report.ways_out import accept_name, accepting
 from queuesafe.terminal import discard, paint, printable, write
-from queuesafe.wording import counted, listed
+from queuesafe.wording import counted, listed, nearest
 
 _EXAMPLES = """\
-It edits the work tree and stages nothing. It leaves alone what is documented or not clear, and says why.
+It edits the work tree and stages nothing. It writes only what the source proves right, and asks
+about the rest.
 
 examples:
   queuesafe fix --diff                  show the edits, and write nothing
   queuesafe fix                         make them
+  queuesafe fix --accept 'Report::$id'  also one that it asked about, if your answer is yes
   queuesafe fix --staged                only for what the hook has just stopped
   queuesafe fix --diff --head feature   for a commit; needs no work tree
 
@@ -36,6 +41,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     add_revision_flags(parser)
     parser.add_argument("--diff", action="store_true", help="print the edits as a patch, and write nothing")
+    parser.add_argument(
+        "--accept",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also write the unproved patch for this class, Class::$member or queue; may be repeated",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -48,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
     start = Draft(change if is_same else compare(change.base.revision, WORK_TREE), settings)
     present = _blocking(start)
     asked = present if is_same else _blocking(Draft(change, settings))
+    accepted = {key for name in args.accept for key in _named(name, asked)}
     if not asked:
         write("Nothing to fix: no finding closes the gate.\n", log)
         return 0
@@ -55,13 +68,20 @@ def run(args: argparse.Namespace) -> int:
     def guard(path: str) -> object:
         return on_disk and line_end_on_disk(path, start.original.head.read(path))
 
-    wanted = [key for key, finding in present.items() if key in asked and finding.severity != "rollout"]
-    draft, reasons = mend_all(start, wanted, guard)
+    wanted = [
+        key
+        for key, finding in present.items()
+        if key in asked and (finding.mendable or (finding.question and key in accepted))
+    ]
+    draft, failed = mend_all(start, wanted, guard)
+    reasons = {t.identity: why for t, why in draft.proposals.items() if isinstance(why, str)} | failed
     if args.diff:
         _print_patch(unified(draft, draft.files))
     else:
         save(draft)
     left = {key: finding for key, finding in _blocking(draft).items() if key in asked or key not in present}
+    # Each question is about the user's own edit, not about that edit with other patches on top.
+    left |= {key: present[key] for key in left if key in present and present[key].question}
     absent = [finding for key, finding in asked.items() if key not in present]
     lines = [
         *_done(draft, args.diff),
@@ -77,6 +97,25 @@ def _blocking(draft: Draft) -> dict[Identity, Finding]:
     return {j.finding.identity: j.finding for j in judgements if j.blocks}
 
 
+def _named(name: str, findings: dict[Identity, Finding]) -> list[Identity]:
+    """A class by its short or full name, one of its members, or a queue."""
+
+    def names(finding: Finding) -> set[str]:
+        classes = finding.short_class, finding.class_name
+        return {*classes, *map(finding.subject_as, classes), accept_name(finding)}
+
+    found = [key for key, finding in findings.items() if name.lstrip("\\") in names(finding)]
+    if not found:
+        known = [accept_name(finding) for finding in findings.values() if finding.question]
+        hint = nearest(name, known) if known else "`fix` has no question about this change."
+        quotes = " Put the name in single quotes, or the shell drops its `$member`." * name.endswith("::")
+        raise CannotCheck(f"`--accept {name}` names no finding that closes the gate; {hint}{quotes}")
+    asking = sorted({key[1] for key in found if findings[key].question and key[2] != name})
+    if asking[1:] and "\\" not in name:
+        raise CannotCheck(f"`--accept {name}` could mean {listed(asking, at_most=3)}; give the full name.")
+    return found
+
+
 def _done(draft: Draft, is_preview: bool) -> Iterator[str]:
     for _, patch in draft.patches:
         paths = printable(listed(sorted(patch.files), at_most=3))
@@ -88,9 +127,12 @@ def _not_done(
     left: dict[Identity, Finding], absent: list[Finding], reasons: dict[Identity, str]
 ) -> Iterator[str]:
     for key, finding in left.items():
-        reason = reasons.get(key, _ROLLOUT if finding.severity == "rollout" else NO_REMEDY)
-        about = f"{finding.path}:{finding.line} ({finding.rule}, {finding.subject}): {reason}."
-        yield f"{paint('left alone', 'yellow')} {printable(about)}"
+        about = f"{finding.path}:{finding.line} ({finding.rule}, {finding.subject})"
+        if key not in reasons and finding.question:
+            yield f"{paint('to confirm', 'yellow')} {printable(f'{about}: {accepting(finding)}')}"
+            continue
+        reason = _ROLLOUT if finding.severity == "rollout" else reasons.get(key, NO_REMEDY)
+        yield f"{paint('left alone', 'yellow')} {printable(f'{about}: {reason}.')}"
         yield f"  by hand: {printable(finding.remedy)}"
     for finding in absent:
         yield printable(
@@ -107,7 +149,7 @@ def _outcome(draft: Draft, left: int, is_preview: bool) -> str:
             f"`queuesafe fix` would edit {files}." if is_preview else f"Edited {files}; review and `git add`."
         )
     return (
-        f"{done} {counted(left, 'finding')} left, to mend by hand or document with `queuesafe plan`."
+        f"{done} {counted(left, 'finding')} left, to mend or to document with `queuesafe plan`."
         if left
         else done
     )

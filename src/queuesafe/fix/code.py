@@ -1,18 +1,18 @@
 """Spells code from one place so that it means the same in another."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from queuesafe.fix.layout import margin
 from queuesafe.fix.patch import LeftAlone, newline
+from queuesafe.php.body.canonical import START_WITH_A_CLASS
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.imports import imported
-from queuesafe.php.model.source import Source, decode, fold
+from queuesafe.php.model.source import decode, fold
 from queuesafe.php.model.spelling import spell_value
-from queuesafe.php.model.syntax import NAMES, ancestors, contains, descendants, field, operator, parts
+from queuesafe.php.model.syntax import NAMES, descendants, parts
 from queuesafe.php.model.types import BUILT_IN
 from queuesafe.php.model.values import Value
 
@@ -23,10 +23,6 @@ _CONSTANT_SYNTAX = {
     *("binary_expression", "unary_op_expression", "parenthesized_expression", "conditional_expression"),
 }  # fmt: skip
 _HOLDS_TEXT = ("string", "encapsed_string", "heredoc", "nowdoc")
-_NAMES_A_CLASS = (
-    *("class_constant_access_expression", "named_type", "object_creation_expression", "attribute"),
-    *("scoped_call_expression", "scoped_property_access_expression"),
-)
 
 
 class Code(NamedTuple):
@@ -35,25 +31,29 @@ class Code(NamedTuple):
     node: Node
     owner: Class
 
-    def spelled_in(self, target: Class, indent: str, instead: Mapping[Node, str] | None = None) -> str:
-        """For a line of `target` that has this indentation. `instead` has other code for some nodes."""
+    @property
+    def depends_on_class(self) -> bool:
+        """Whether it has `self`, `parent` or a constant such as `__CLASS__`."""
+        words = map(self.owner.source.word, descendants(self.node, "name", "relative_scope"))
+        return any(word in ("self", "parent") or word.startswith("__") for word in words)
+
+    def spelled_in(self, target: Class, indent: str) -> str:
+        """For a line of `target` that has this indentation."""
         source, node = self.owner.source, self.node
         text, at = "", node.start_byte
-        replaced = {**dict(self._names_that_differ(target)), **(instead or {})}
-        for inner in sorted(replaced, key=lambda inner: (inner.start_byte, -inner.end_byte)):
-            if inner.start_byte >= at:
-                text += decode(source.content[at : inner.start_byte]) + replaced[inner]
-                at = inner.end_byte
+        for name, spelling in self._names_that_differ(target):
+            text += decode(source.content[at : name.start_byte]) + spelling
+            at = name.end_byte
         text += decode(source.content[at : node.end_byte])
         # A line break inside a string is part of its value.
-        if any(b"\n" in source.raw(string) for string in descendants(node, *_HOLDS_TEXT)):
+        if any(text.start_point.row < text.end_point.row for text in descendants(node, *_HOLDS_TEXT)):
             return text
-        return re.sub(rf"\r?\n(?:{margin(source, node)})?", newline(target.source) + indent, text)
+        first, *rest = (line.removesuffix("\r") for line in text.split("\n"))
+        lines = (indent + line.removeprefix(margin(source, node)) for line in rest)
+        return newline(target.source).join([first, *lines])
 
     def _names_that_differ(self, target: Class) -> Iterator[tuple[Node, str]]:
-        names = [parts(use)[0] for use in descendants(self.node, *_NAMES_A_CLASS) if parts(use)]
-        tests = descendants(self.node, "binary_expression")
-        names += [field(test, "right") for test in tests if operator(test) == "instanceof"]
+        names = [parts(use)[0] for use in descendants(self.node, *START_WITH_A_CLASS) if parts(use)]
         for name in (name for name in names if name.type in (*NAMES, "relative_scope")):
             written = self.owner.source.text(name)
             meant = self.owner.resolve(written)
@@ -76,12 +76,3 @@ def literal(value: Value) -> str:
     if not value.exact:
         raise LeftAlone("the value cannot be written as the default of a property")
     return spell_value(value, imported)
-
-
-def free_variables(node: Node, source: Source) -> Iterator[Node]:
-    """The variables of an expression, but for the parameters of its arrow functions."""
-    for variable in descendants(node, "variable_name"):
-        functions = (a for a in ancestors(variable) if a.type == "arrow_function" and contains(node, a))
-        bound = (v for f in functions for v in descendants(field(f, "parameters"), "variable_name"))
-        if source.text(variable) not in map(source.text, bound):
-            yield variable

@@ -1,18 +1,19 @@
 """Has every new object start with a value, as a declared default would, by way of its constructor."""
 
-import re
 from collections.abc import Iterator
+
+from tree_sitter import Node
 
 from queuesafe.fix.code import Code
 from queuesafe.fix.family import family, require_known, require_own
 from queuesafe.fix.layout import add_member, add_statements, block, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.body.control import always_runs
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import descendants, field, part, parts
-
-_PARENT_CALL = re.compile(r"parent\s*::\s*__construct\s*\(", re.IGNORECASE)
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import PROPERTY_FETCHES, descendants, field, part, parts
 
 
 def start_with(revision: Revision, prop: Property, value: Code | None) -> Iterator[Edit]:
@@ -30,33 +31,44 @@ def start_with(revision: Revision, prop: Property, value: Code | None) -> Iterat
 
 
 def _assignment(prop: Property, value: Code | None, within: Class, indent: str) -> str:
-    if value and within != prop.owner and re.search(r"(?i)\bself\b|__[a-z]+__", prop.source.text(value.node)):
+    if value and within != prop.owner and value.depends_on_class:
         raise LeftAlone(f"the new default would not mean the same in the constructor of {within.short}")
     return f"$this->{prop.name} = {value.spelled_in(within, indent) if value else 'null'};"
 
 
-def _first_that_matters(constructor: Method, prop: Property) -> str:
-    """The first statement that may see the property or end the method. Other properties do not count."""
-    other = rf"\s*->\s*(?!{re.escape(prop.name)}\b)\w++(?!\s*\()"
-    matters = re.compile(rf"\$this\b(?!{other})|(?i:\b(?:parent|self|static)\s*::\s*\w+\s*\(|\breturn\b)")
-    return next(filter(matters.search, map(constructor.source.text, parts(constructor.body))), "")
+def _sightings(statement: Node, source: Source, prop: Property) -> Iterator[Node]:
+    """Where a statement may see the property or end the method. Other properties do not count."""
+    yield from descendants(statement, "return_statement")
+    calls = descendants(statement, "scoped_call_expression")
+    yield from (call for call in calls if field(call, "scope").type == "relative_scope")
+    for this in (node for node in descendants(statement, "variable_name") if source.text(node) == "$this"):
+        use = this.parent or this
+        name = field(use, "name")
+        if use.type not in PROPERTY_FETCHES or name.type != "name" or source.text(name) == prop.name:
+            yield use
+
+
+def _first_sightings(constructor: Method, prop: Property) -> list[Node]:
+    found = ([*_sightings(statement, constructor.source, prop)] for statement in parts(constructor.body))
+    return next(filter(None, found), [])
 
 
 def _begins_with_parent(constructor: Method, prop: Property) -> bool:
     """False if it never calls the parent's constructor."""
-    if not _PARENT_CALL.search(constructor.source.text(constructor.node)):
-        return False
-    first = _first_that_matters(constructor, prop)
-    if not _PARENT_CALL.match(first) or "$this" in first:
+    calls = descendants(constructor.node, "scoped_call_expression")
+    call = next((call for call in calls if constructor.source.called(call) == "__construct"), None)
+    if call and not (_first_sightings(constructor, prop) == [call] and always_runs(call, constructor.source)):
         raise LeftAlone(
             f"{constructor.owner.short} may use ${prop.name} before it calls its parent's constructor"
         )
-    return True
+    return call is not None
 
 
 def _assign_first(revision: Revision, constructor: Method, prop: Property, value: Code | None) -> list[Edit]:
-    first = _first_that_matters(constructor, prop)
-    if re.match(rf"\$this\s*->\s*{re.escape(prop.name)}\s*=(?!=)", first) and first.count("$this") == 1:
+    first = _first_sightings(constructor, prop)
+    write = first[0].parent if len(first) == 1 and first[0].type in PROPERTY_FETCHES else None
+    is_assigned = write and write.type == "assignment_expression" and field(write, "left") == first[0]
+    if write and is_assigned and always_runs(write, constructor.source):
         return []  # It overwrites the default at once.
     require_own(revision, constructor.owner)
     if constructor.owner not in (constructor.host, prop.owner) or not constructor.body:
@@ -87,8 +99,9 @@ def _new_constructor(shape: Shape, prop: Property, value: Code | None) -> Edit:
 def _parameter(parameter: Parameter, method: Method, within: Class, indent: str) -> str:
     """A parent's parameter for a child's signature: the same, but not promoted."""
     node = parameter.node
-    has_private = re.search(r"(?i)\bprivate\s+const\b", method.source.text(method.owner.node))
-    if "self" in method.source.word(node) and (has_private or method.owner != method.host):
+    modifiers = (part(each, "visibility_modifier") for each in method.owner.members("const_declaration"))
+    has_private = "private" in map(method.source.word, modifiers)
+    if Code(node, method.owner).depends_on_class and (has_private or method.owner != method.host):
         raise LeftAlone(f"the default of ${parameter.name} may be private to {method.owner.short}")
     nodes = [*descendants(node, "attribute_group"), *node.children_by_field_name("type")]
     words = [Code(piece, method.owner).spelled_in(within, indent) for piece in nodes]

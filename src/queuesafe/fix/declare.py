@@ -1,7 +1,7 @@
 """Gives a property a declared default, taking it out of the constructor's signature if need be."""
 
-import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -19,7 +19,6 @@ from queuesafe.php.model.values import Value
 
 _ONLY_ON_PARAMETERS = {"sensitiveparameter"}
 _ONLY_ON_PROPERTIES = {"withoutrelations", "override"}
-_PLAIN_ASSIGNMENT = re.compile(r"\$this->(\w+) = \$\1;")
 
 
 def declare_default(
@@ -87,16 +86,17 @@ def _demote(prop: Property, default: str, indent: str) -> Iterator[Edit]:
 
     # Promotion happens before the body runs, so only assignments like this one may come first.
     constructor = owner.methods["__construct"]
-    statements = [source.text(node) for node in parts(constructor.body)]
-    position = next(n for n, text in enumerate([*statements, ""]) if not _PLAIN_ASSIGNMENT.fullmatch(text))
+    plain = {f"$this->{each.name}=${each.name};" for each in constructor.parameters}
+    position = len([*takewhile(lambda node: source.code(node) in plain, parts(constructor.body))])
     yield from add_statements(constructor, position, [f"$this->{prop.name} = ${prop.name};"])
 
 
 def _documented_type(prop: Property) -> str | None:
     """The constructor's `@param list<int> $ids` also typed the property, as long as that was promoted."""
     doc = docblock(prop.owner.methods["__construct"].declaration, prop.source)
-    found = re.search(rf"@param\s+([^$\n]*[<[{{][^$\n]*?)\s+\${re.escape(prop.name)}\b", doc)
-    return found[1] if found else None
+    tags = (line.partition("@param")[2].split() for line in doc.split("\n"))
+    types = (" ".join(words[: words.index(f"${prop.name}")]) for words in tags if f"${prop.name}" in words)
+    return next((type_ for type_ in types if {*type_} & {*"<[{"}), None)
 
 
 def _drop_readonly(prop: Property) -> Iterator[Edit]:

@@ -1,20 +1,15 @@
 """A change with patches laid over it in memory, and what the checker says of the result."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from queuesafe.check.examine import find_findings
-from queuesafe.fix.horizon import keep_queue
-from queuesafe.fix.patch import LeftAlone, Patch
-from queuesafe.fix.remedies import remedy
+from queuesafe.fix.mendable import Identity, Proposals
+from queuesafe.fix.patch import Patch
 from queuesafe.git.objects import Objects
 from queuesafe.git.snapshot import ON_DISK, Change, Snapshot
-from queuesafe.judging.findings import Case
 from queuesafe.php.model.library import Shared
 from queuesafe.settings import Settings
-
-Identity = tuple[str, str, str | None]
 
 
 class Trouble(NamedTuple):
@@ -51,31 +46,17 @@ class Draft:
         self.files = {path: content for _, patch in patches for path, content in patch.files.items()}
         paths = tuple(dict.fromkeys([*original.paths, *self.files]))
         self.change = Change(original.base, _Overlay(original.head, self.files), paths)
+        self._shared, proposals = shared or Shared(), Proposals()
+        found = find_findings(self.change, settings, self._shared, proposals.seen)
+        self.findings = proposals.marked(found, self.change)
         # For all that still breaks old payloads: the next patch, or why there is none.
-        self.proposals: dict[Trouble, Patch | str] = {}
-        self._shared = shared or Shared()
-        self.findings = find_findings(self.change, settings, self._shared, self._propose)
-        for finding in (f for f in self.findings if f.mendable and f.member_kind == "queue"):
-            content = self.change.head.read(finding.path) or b""
-            self.proposals[Trouble(finding.identity, "")] = _proposal(partial(keep_queue, finding, content))
+        self.proposals = {
+            Trouble(identity, stored_class): proposal
+            for identity, each in proposals.by_finding.items()
+            for stored_class, proposal in each.items()
+        }
 
     def patched(self, patches: Sequence[tuple[Trouble, Patch]]) -> "Draft":
         stale = {(path, ON_DISK) for _, patch in patches for path in patch.files}
         parsed = {key: file for key, file in self._shared.parsed.items() if key not in stale}
         return Draft(self.original, self.settings, [*self.patches, *patches], Shared(parsed))
-
-    def _propose(self, case: Case) -> Case:
-        if not case.restoration.rollback:
-            self.proposals[_trouble(case)] = _proposal(partial(remedy, case))
-        return case
-
-
-def _trouble(case: Case) -> Trouble:
-    return Trouble((case.rule, case.problem.class_name, case.problem.member), case.restoration.name)
-
-
-def _proposal(make: Callable[[], Patch]) -> Patch | str:
-    try:
-        return make()
-    except LeftAlone as reason:
-        return str(reason)

@@ -6,6 +6,7 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import NAMES, descendants, parts
 
 # Stubs leave methods out, but these parents are known to have no constructor and no `__wakeup`.
 _PLAIN_PARENTS = (names.NOTIFICATION, names.MAILABLE)
@@ -31,3 +32,15 @@ def require_known(shape: Shape, method: str) -> None:
         raise LeftAlone(
             f"{unseen[0]} is not in this repository, and may have a `{method}` that must still run"
         )
+
+
+def words_in(shape: Shape) -> set[str]:
+    """The folded names in a class, its parents and its traits. `$object::class` gives `::class`."""
+    found = set()
+    for declared in (declared for declared in shape.lineage if not declared.source.is_stub):
+        for node in (declared.node, *(method.node for method in declared.methods.values())):
+            found |= {*map(declared.source.word, descendants(node, "name"))}
+            constants = map(parts, descendants(node, "class_constant_access_expression"))
+            if any(pair[0].type not in (*NAMES, "relative_scope") for pair in constants):
+                found.add("::class")
+    return found

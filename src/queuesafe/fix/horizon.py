@@ -5,28 +5,60 @@ from tree_sitter import Node
 from queuesafe.finding import Finding
 from queuesafe.fix.layout import margin
 from queuesafe.fix.patch import Edit, LeftAlone, Patch, applied, newline, replace
+from queuesafe.git.snapshot import Change
 from queuesafe.php.model.literals import literal
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.spelling import spell_string
-from queuesafe.php.model.syntax import arguments, descendants, parts
+from queuesafe.php.model.syntax import arguments, contains, descendants, parts, tokens
 
 
-def keep_queue(finding: Finding, content: bytes) -> Patch:
-    """The finding's line holds the last entry of the list."""
-    source, queue = Source(finding.path, content), finding.member or ""
-    elements = (parts(element) for element in descendants(source.root, "array_element_initializer"))
-    lists = [pair[1] for pair in elements if len(pair) == 2 and source.text(pair[0])[1:-1] == "queue"]
+def keep_queue(finding: Finding, change: Change) -> Patch | str:
+    """The patch, or why there is none. The finding's line holds the last entry of the list."""
+    was, now = (Source(finding.path, side.read(finding.path) or b"") for side in (change.base, change.head))
+    queue, lists = finding.member or "", _queue_lists(now)
     found = [node for node in lists if node.start_point.row < finding.line <= node.end_point.row + 1]
     if len(found) != 1 or "," in queue:
-        raise LeftAlone("it is not clear which of Horizon's lists should keep it")
-    listed, caveats = found[0], []
-    if listed.type == "function_call_expression":
-        # As in `explode(',', env('QUEUES', 'high,default'))`.
-        calls = [call for call in descendants(listed, listed.type) if source.called(call) == "env"]
-        if len(calls) == 1 and len(given := arguments(calls[0])) == 2:
-            listed, caveats = given[1], [f"Where {source.text(given[0])} is set, it must name the queue too."]
+        return "it is not clear which of Horizon's lists should keep it"
+    listed, question = found[0], ""
+    if not _was_listed_so(was, now, lists.index(listed), queue):
+        question = f"Do the timeout, tries and memory of this supervisor suit the jobs on `{queue}`?"
+    # As in `explode(',', env('QUEUES', 'high,default'))`.
+    calls = [call for call in descendants(listed, "function_call_expression") if now.called(call) == "env"]
+    if (
+        listed.type == "function_call_expression"
+        and len(calls) == 1
+        and len(given := arguments(calls[0])) == 2
+    ):
+        listed, question = given[1], f"Is {now.text(given[0])} unset in production? {question}".rstrip()
     summary = f"kept `{queue}` at the end of Horizon's list, until it is empty"
-    return Patch(applied([_appended(source, listed, queue)]), summary, tuple(caveats))
+    try:
+        return Patch(applied([_appended(now, listed, queue)]), summary, question=question)
+    except LeftAlone as reason:
+        return str(reason)
+
+
+def _queue_lists(source: Source) -> list[Node]:
+    elements = (parts(element) for element in descendants(source.root, "array_element_initializer"))
+    return [pair[1] for pair in elements if len(pair) == 2 and source.text(pair[0])[1:-1] == "queue"]
+
+
+def _was_listed_so(was: Source, now: Source, position: int, queue: str) -> bool:
+    """Whether the same supervisor read the queue, and only lists of queues are edited."""
+    if _without_lists(was) != _without_lists(now):
+        return False
+    strings = descendants(_queue_lists(was)[position], "string_content")
+    return any(queue in was.text(text).split(",") for text in strings)
+
+
+def _without_lists(source: Source) -> list[bytes]:
+    lists = _queue_lists(source)
+
+    def rest(node: Node) -> list[bytes]:
+        if node in lists or not any(contains(node, each) for each in lists):
+            return [b""] if node in lists else tokens(node, source.content)
+        return [token for child in node.children for token in rest(child)]
+
+    return rest(source.root)
 
 
 def _appended(source: Source, node: Node, queue: str) -> Edit:

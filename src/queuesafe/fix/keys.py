@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from queuesafe.fix.evidence import is_same_property
 from queuesafe.fix.family import family
 from queuesafe.fix.layout import when
 from queuesafe.fix.patch import LeftAlone, Patch, applied
+from queuesafe.fix.proof import unless_proved
 from queuesafe.fix.restoring import before_restoring, can_assign_all, home
 from queuesafe.fix.wakeup import keep_old_properties
 from queuesafe.judging.misfits import worst_misfit
@@ -21,6 +21,7 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import spell_string
+from queuesafe.wording import listed
 
 
 class Move(NamedTuple):
@@ -36,13 +37,12 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
     move, mechanism = _move(restoration, shape, arrival), restoration.restored.mechanism
     if arrival.origin.converted:
         raise LeftAlone("the class has restoring code of its own that cannot be followed")
-    if arrival.earlier and worst_misfit(restoration, shape, arrival, arrival.earlier):
-        raise LeftAlone(f"the type of ${arrival.prop.name} may not take what old payloads hold")
     if mechanism == "native":
         # An `__unserialize` takes over from PHP altogether, so it is written for all keys at once.
         moves = [_move(restoration, shape, loss.arrival) for loss in losses(restoration)]
         if not can_assign_all(restoration.reader, shape):
-            return keep_old_properties(restoration, shape, [(m.old_prop, m.new_prop) for m in moves])
+            patch = keep_old_properties(restoration, shape, [(m.old_prop, m.new_prop) for m in moves])
+            return patch._replace(question=_question(restoration, shape, moves))
         # It finds a property by its name, whatever class the key names.
         copied = [each for each in moves if key_name(each.old) != key_name(each.new)]
     else:
@@ -52,7 +52,14 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
     edits = before_restoring(restoration, shape, arrival.prop, partial(_copying, copied))
     one = f"the key {spell_string(move.old)} to {spell_string(move.new)}"
     what = f"the keys of {len(moves)} properties" if moves[1:] else one
-    return Patch(applied(edits), f"mapped {what} in `__unserialize`")
+    question = _question(restoration, shape, moves)
+    return Patch(applied(edits), f"mapped {what} in `__unserialize`", question=question)
+
+
+def _question(restoration: Restoration, shape: Shape, moves: Sequence[Move]) -> str:
+    names = [(move.old_prop.name, move.new_prop.name) for move in moves]
+    pairs = [f"${new} the same value as {'before' if old == new else f'${old}'}" for old, new in names]
+    return unless_proved(f"Is {listed(pairs)}?", restoration, shape)
 
 
 def key_of(restoration: Restoration, shape: Shape, prop: Property) -> str:
@@ -96,10 +103,9 @@ def _move(restoration: Restoration, shape: Shape, arrival: Arrival) -> Move:
     slot, prop = arrival.earlier, arrival.prop
     if not (slot and slot.prop and slot.key):
         raise LeftAlone("old payloads hold no value that could be mapped to it")
-    key = key_of(restoration, shape, prop)
-    if not is_same_property(restoration, shape, slot.prop, prop):
-        raise LeftAlone(f"nothing shows that ${prop.name} means what ${slot.name} meant")
-    return Move(slot.key, key, slot.prop, prop)
+    if worst_misfit(restoration, shape, arrival, slot):
+        raise LeftAlone(f"the type of ${prop.name} may not take what old payloads hold")
+    return Move(slot.key, key_of(restoration, shape, prop), slot.prop, prop)
 
 
 def _copying(moves: Sequence[Move], array: str) -> list[str]:

@@ -3,7 +3,6 @@
 New code is a list of lines, in which each leading tab stands for one level.
 """
 
-import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -87,5 +86,5 @@ def _before_on_line(source: Source, node: Node) -> bytes:
 
 
 def _level(source: Source) -> str:
-    indented = re.search(rb"(?m)^(\t| +)(?:use|public|protected|private|const|function)\b", source.content)
-    return decode(indented[1]) if indented else "    "
+    members = (parts(node.child_by_field_name("body")) for node in source.declarations)
+    return next(filter(None, (margin(source, node) for found in members for node in found)), "    ")

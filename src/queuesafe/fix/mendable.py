@@ -1,77 +1,56 @@
-"""Marks the findings for which `queuesafe fix` has an edit, in the same pass that finds them.
+"""Marks the findings that `queuesafe fix` mends, and those for which it has a question.
 
-It asks the remedies themselves, while all that they need is at hand. A run with no finding loads none.
+`check` and `fix` ask the same remedies about the same cases, so they agree. A run with no finding loads none.
 """
 
+from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from queuesafe.finding import Finding
 from queuesafe.fix import optional
+from queuesafe.git.snapshot import Change
 
 if TYPE_CHECKING:
+    from queuesafe.fix.patch import Patch
     from queuesafe.judging.findings import Case
 
-# The hook must stay quick, so past these a finding is not asked about.
-_MOST_FINDINGS = 50
-_MOST_HEIRS = 40
+Identity = tuple[str, str, str | None]
 
 
-class Mendable:
-    def __init__(self) -> None:
-        self._answers: dict[tuple[str, str, str | None], bool] = {}
+class Proposals:
+    """For each finding, and each stored class that it reaches: the patch, or why there is none."""
+
+    def __init__(self, is_optional: bool = False) -> None:
+        self._guard = optional if is_optional else nullcontext
+        self.by_finding: dict[Identity, dict[str, Patch | str]] = {}
 
     def seen(self, case: "Case") -> "Case":
-        identity = case.rule, case.problem.class_name, case.problem.member
-        is_new = identity not in self._answers and len(self._answers) < _MOST_FINDINGS
-        if case.severity == "breaking" and is_new:
-            self._answers[identity] = False
-            with optional():
-                self._answers[identity] = _has_few_heirs(case) and _has_remedy(case)
+        if case.restoration.rollback:
+            return case
+        found = self.by_finding.setdefault((case.rule, case.problem.class_name, case.problem.member), {})
+        if not any(isinstance(each, str) for each in found.values()):
+            found[case.restoration.name] = "no edit could be worked out"
+            with self._guard():
+                from queuesafe.fix.remedies import proposal
+
+                found[case.restoration.name] = proposal(case)
         return case
 
-    def marked(self, findings: list[Finding]) -> list[Finding]:
-        return [
-            finding._replace(mendable=True)
-            if finding.severity == "breaking" and self._answers.get(finding.identity)
-            else finding
-            for finding in findings
-        ]
+    def marked(self, findings: Iterable[Finding], change: Change) -> list[Finding]:
+        return [self._marked(finding, change) for finding in findings]
 
+    def _marked(self, finding: Finding, change: Change) -> Finding:
+        if finding.severity == "rollout":
+            return finding
+        # The rule about queues says where adding the queue to Horizon's list would do.
+        if finding.mendable:
+            from queuesafe.fix.horizon import keep_queue
 
-def _has_remedy(case: "Case") -> bool:
-    from queuesafe.fix.patch import LeftAlone
-    from queuesafe.fix.remedies import remedy
-
-    try:
-        patch = remedy(case)
-    except LeftAlone:
-        return False
-    if case.rule != "class-removed":
-        return True
-    # An old name that is kept as a subclass keeps its private state.
-    is_alias = any(b"class_alias" in content for content in patch.files.values())
-    return all(_has_remedy(c) for c in _behind_alias(case) if is_alias or c.rule != "private-state-lost")
-
-
-def _behind_alias(case: "Case") -> "list[Case]":
-    """What is found once the old name leads to the new class."""
-    from queuesafe.judging.judge import judge
-    from queuesafe.judging.restoration import Restoration
-
-    before, successor = case.restoration, case.problem.successor
-    aliased = Restoration(before.writer, before.reader, before.name, before.old)
-    aliased.new = successor and before.reader.codebase.shape(successor[0])
-    return list(judge(aliased, ("class-removed",)))
-
-
-def _has_few_heirs(case: "Case") -> bool:
-    """An edit is tried on every class that shares the property."""
-    arrival, codebase = case.problem.arrival, case.restoration.reader.codebase
-    found = [arrival.prop.owner] if arrival else []
-    for declared in found:
-        paths = codebase.heir_paths(declared)
-        if len(found) + len(paths) > _MOST_HEIRS:
-            return False
-        classes = (c for file in map(codebase.file, paths) if file for c in file.classes)
-        found += [c for c in classes if declared.name in c.supertypes and c not in found]
-    return True
+            self.by_finding[finding.identity] = {"": keep_queue(finding, change)}
+        found = self.by_finding.get(finding.identity, {}).values()
+        patches = [each for each in found if not isinstance(each, str)]
+        if not patches or len(patches) < len(found):
+            return finding._replace(mendable=False)
+        question = next((patch.question for patch in patches if patch.question), "")
+        return finding._replace(mendable=not question, question=question)

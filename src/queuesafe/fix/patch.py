@@ -26,6 +26,8 @@ class Patch(NamedTuple):
     files: dict[str, bytes]
     summary: str
     caveats: tuple[str, ...] = ()
+    # What the user has to confirm. Empty where the source proves the patch right.
+    question: str = ""
 
 
 def replace(source: Source, node: Node, text: str) -> Edit:

@@ -4,8 +4,9 @@ import time
 from collections.abc import Sequence
 
 from queuesafe.fix.diff import unified
-from queuesafe.fix.draft import Draft, Identity
+from queuesafe.fix.draft import Draft
 from queuesafe.fix.mend import mend_all
+from queuesafe.fix.mendable import Identity
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.git.snapshot import Change
 from queuesafe.php.model.source import decode

@@ -2,6 +2,8 @@
 
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.judging.findings import Case
+from queuesafe.judging.judge import judge
+from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.model.shape import Shape
@@ -12,32 +14,33 @@ _FOR_KEYS = (
     *("property-renamed", "visibility-changed", "private-state-lost"),
     *("property-not-restorable", "serialization-changed", "key-mapping-removed"),
 )
-_FOR_CONVERSIONS = (*_FOR_NEW_PROPERTIES, "type-changed", "default-changed", "value-lost", *_FOR_KEYS)
-RULES = frozenset([*_FOR_CONVERSIONS, "class-removed"])
+_FOR_CONVERSIONS = (*_FOR_NEW_PROPERTIES, "type-changed", "value-lost", *_FOR_KEYS)
 NO_REMEDY = "no single edit is known to be right for it"
 
 
-def remedy(case: Case) -> Patch:
+def proposal(case: Case) -> Patch | str:
+    """The patch, or why there is none."""
+    try:
+        return _remedy(case)
+    except LeftAlone as reason:
+        return str(reason)
+
+
+def _remedy(case: Case) -> Patch:
     rule, restoration, problem = case.rule, case.restoration, case.problem
     if not problem.certain:
         raise LeftAlone("the source does not settle what old payloads hold")
     if rule == "class-removed":
-        from queuesafe.fix.alias import keep_name
-
-        return keep_name(restoration, problem)
+        return _alias(case)
     shape, arrival = restoration.restorable, problem.arrival
     if shape is None:
         raise LeftAlone(NO_REMEDY)
     if arrival and rule in _FOR_CONVERSIONS and (patch := _conversion(restoration, shape, arrival)):
         return patch
-    if arrival and rule in _FOR_NEW_PROPERTIES:
-        from queuesafe.fix.new_property import fill
+    if arrival and rule in (*_FOR_NEW_PROPERTIES, "default-changed"):
+        from queuesafe.fix.defaults import give_default, restore_default
 
-        return fill(restoration, shape, arrival)
-    if arrival and rule == "default-changed":
-        from queuesafe.fix.defaults import restore_default
-
-        return restore_default(restoration, shape, arrival)
+        return (restore_default if rule == "default-changed" else give_default)(restoration, shape, arrival)
     for arrival in restoration.arrivals if rule in _FOR_KEYS else ():
         if arrival.earlier and arrival.earlier.name == problem.member:
             from queuesafe.fix.keys import map_key
@@ -46,22 +49,35 @@ def remedy(case: Case) -> Patch:
     raise LeftAlone(NO_REMEDY)
 
 
-def _conversion(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch | None:
-    """Only where exactly one stored value is shown to be the property in another form."""
-    slots = [arrival.slot] if arrival.slot else restoration.dropped
-    if not slots or arrival.origin.converted:
-        return None
-    if (
-        arrival.slot
-        and arrival.slot.prop
-        and arrival.prop.type
-        and arrival.slot.prop.type == arrival.prop.type
-    ):
-        return None
-    from queuesafe.fix.conversion import converted
-    from queuesafe.fix.enums import from_enum, to_enum
-    from queuesafe.fix.models import from_model, to_model
+def _alias(case: Case) -> Patch:
+    """An alias is half a remedy if the class's state is then lost, so it stands or falls with the rest."""
+    from queuesafe.fix.alias import keep_name, needs_subclass
 
-    ways = (from_model, to_model, to_enum, from_enum)
-    found = [c for slot in slots for way in ways if (c := way(restoration, shape, arrival, slot))]
-    return converted(restoration, shape, arrival, found[0]) if len(found) == 1 else None
+    before, successor = case.restoration, case.problem.successor
+    new = before.reader.codebase.shape(successor[0]) if successor else None
+    if new is None:
+        raise LeftAlone("no one new class clearly carries on its code")
+    aliased = Restoration(before.writer, before.reader, before.name, before.old, newcomers=before.newcomers)
+    aliased.new = new
+    patch = keep_name(aliased, new)
+    questions = [patch.question]
+    for behind in judge(aliased, ("class-removed",)):
+        if behind.rule == "private-state-lost" and needs_subclass(before.reader, new):
+            continue
+        if isinstance(found := proposal(behind), str):
+            raise LeftAlone(f"an alias would leave {behind.rule} on {behind.problem.member}, where {found}")
+        # That a private property keeps its meaning goes with the class's own question.
+        questions += [] if behind.rule == "private-state-lost" and patch.question else [found.question]
+    return patch._replace(question=" ".join(filter(None, dict.fromkeys(questions))))
+
+
+def _conversion(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch | None:
+    found = predecessor(restoration, arrival)
+    slot = arrival.slot or arrival.earlier or (found.slot if found else None)
+    if not (slot and slot.prop) or arrival.origin.converted:
+        return None
+    if arrival.prop.type and slot.prop.type == arrival.prop.type:
+        return None
+    from queuesafe.fix.conversions import convert
+
+    return convert(restoration, shape, arrival, slot)

@@ -1,9 +1,11 @@
 """Adds statements to the code that restores a class, and writes that method where there is none."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 
-from queuesafe.fix.family import family, require_known, require_own
+from tree_sitter import Node
+
+from queuesafe.fix.family import family, require_known, require_own, words_in
 from queuesafe.fix.layout import add_member, add_statements, add_to_block, block, laid_out, margin, when
 from queuesafe.fix.patch import Edit, LeftAlone, replace
 from queuesafe.judging.restoration import Restoration
@@ -13,8 +15,8 @@ from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.imports import imported
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import fold
-from queuesafe.php.model.syntax import NAMES, part, parts
+from queuesafe.php.model.source import Source, fold
+from queuesafe.php.model.syntax import NAMES, descendants, operator, part, parts
 
 # Statements, for the name that the method gives to the array of stored values.
 Statements = Callable[[str], Sequence[str]]
@@ -46,27 +48,15 @@ def before_restoring(restoration: Restoration, shape: Shape, prop: Property, cod
     if hook is None:
         return [_in_place_of_php(restoration, shape, code("$values"))]
     if restoration.restored.mechanism == "models":
-        return list(_override(reader, declared, hook, code("$values"), []))
+        return list(_override(reader, declared, hook, code("$values")))
     # After the mappings that are there, so that an older key still finds its way through this one.
-    restores = r"\$this\b(?!->getrestoredpropertyvalue)|parent\s*::|\breturn\b"
-    position = next((n for n, text in enumerate(_statements(hook)) if re.search(restores, text)), 0)
+    position = next((n for n, node in enumerate(parts(hook.body)) if _restores(node, hook.source)), 0)
     return add_statements(hook, position, code(f"${hook.parameters[0].name}"), spaced=True)
 
 
-def after_restoring(restoration: Restoration, shape: Shape, prop: Property, code: Statements) -> list[Edit]:
-    """The statements can read the properties. In `__wakeup` there is no array, and its name is empty."""
-    reader, declared = restoration.reader, home(restoration, shape, prop)
-    require_own(reader, declared)
-    hook = shape.methods.get("__unserialize")
-    if hook is None:
-        return on_wakeup(reader, shape, code(""))
-    if restoration.restored.mechanism == "models":
-        return list(_override(reader, declared, hook, [], code("$values")))
-    statements = _statements(hook)
-    if any(re.search(r"\breturn\b", text) for text in statements):
-        raise LeftAlone("its `__unserialize` may return early")
-    position = len(statements) - ("__wakeup" in "".join(statements[-1:]))
-    return add_statements(hook, position, code(f"${hook.parameters[0].name}"), spaced=True)
+def _restores(statement: Node, source: Source) -> bool:
+    found = descendants(statement, "variable_name", "relative_scope", "return_statement")
+    return any(node.type == "return_statement" or source.word(node) in ("$this", "parent") for node in found)
 
 
 def on_wakeup(reader: Revision, shape: Shape, statements: Sequence[str]) -> list[Edit]:
@@ -77,8 +67,10 @@ def on_wakeup(reader: Revision, shape: Shape, statements: Sequence[str]) -> list
     if wakeup.owner != declared:
         raise LeftAlone(f"its `__wakeup` belongs to {wakeup.owner.short}")
     # After the properties that earlier runs have filled, which these statements may need.
-    position = next(n for n, text in enumerate([*_statements(wakeup), ""]) if "??=" not in text)
-    return add_statements(wakeup, position, statements, spaced=True)
+    filled = takewhile(
+        lambda node: any(operator(inner) == "??=" for inner in parts(node)), parts(wakeup.body)
+    )
+    return add_statements(wakeup, len([*filled]), statements, spaced=True)
 
 
 def can_assign_all(revision: Revision, shape: Shape) -> bool:
@@ -86,17 +78,13 @@ def can_assign_all(revision: Revision, shape: Shape) -> bool:
     hidden = (c for c in shape.lineage if c.source.is_stub and (c.kind == "class" or c.properties))
     if shape.unknown or any(hidden) or len(family(revision, shape.declared)) > 1 or "__set" in shape.methods:
         return False
-    if any(b"allowdynamicproperties" in c.source.lowered for c in shape.lineage):
+    if "allowdynamicproperties" in words_in(shape):
         return False
     return not any(
         prop.flags & {"dynamic", "get", "set"}
         or (prop.host != shape.declared and prop.flags & {"private", "private(set)", "readonly"})
         for prop in properties(revision, shape)
     )
-
-
-def _statements(method: Method) -> list[str]:
-    return [method.source.word(statement) for statement in parts(method.body)]
 
 
 def _in_place_of_php(restoration: Restoration, shape: Shape, first: Sequence[str]) -> Edit:
@@ -117,9 +105,7 @@ def _in_place_of_php(restoration: Restoration, shape: Shape, first: Sequence[str
     return _add_hook(restoration.reader, shape.declared, "__unserialize(array $values)", statements)
 
 
-def _override(
-    reader: Revision, declared: Class, hook: Method, first: Sequence[str], last: Sequence[str]
-) -> Iterator[Edit]:
+def _override(reader: Revision, declared: Class, hook: Method, first: Sequence[str]) -> Iterator[Edit]:
     shape, call = reader.codebase.shape_of(declared), "parent::__unserialize"
     if shape and hook.host == declared:
         alias = _TRAIT_ALIAS
@@ -127,7 +113,7 @@ def _override(
             alias += "Too"
         call = f"$this->{alias}"
         yield _alias_trait_method(shape, alias)
-    statements = [*first, *[""] * bool(first), f"{call}($values);", *[""] * bool(last), *last]
+    statements = [*first, *[""] * bool(first), f"{call}($values);"]
     yield _add_hook(reader, declared, "__unserialize(array $values)", statements)
 
 

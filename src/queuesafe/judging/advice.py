@@ -5,7 +5,7 @@ from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.wording import declaration, spelt
 from queuesafe.laravel.framework.revision import behaviour
-from queuesafe.laravel.reachability.property_values import Assigned
+from queuesafe.laravel.reachability.property_values import Assigned, assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.body.flow import Read
@@ -47,18 +47,32 @@ def _filling(restoration: Restoration, arrival: Arrival, state: Assigned, read: 
         return fallback if arrival.fallback else f"declare a default that suits old payloads, or {fallback}"
     text = spelling(arrival, state, value)
     if text and text.lower().startswith("new "):
-        return _with_fallback(restoration, arrival, read, text)
-    remedy = declare(arrival, value, text, as_before=value != state.usual)
+        return f"if old jobs should get `{text}`, {_with_fallback(restoration, arrival, read, text)}"
+    remedy = declare(arrival, value, text)
     if "readonly" in prop.flags:
         remedy += " (it cannot stay readonly)"
         remedy += f", or read it as `{_subject(arrival, read)} ?? {text}`" if text else ""
     return remedy
 
 
-def declare(arrival: Arrival, value: Value, text: str | None, as_before: bool) -> str:
+def likely_default(restoration: Restoration, arrival: Arrival) -> Value | None:
+    """A guess for a new property: what the old code had in its place, else the constructor's default."""
+    assert restoration.restorable
+    if meaning := old_meaning(restoration, arrival):
+        return meaning.value
+    usual = assigned(restoration.reader, restoration.restorable, arrival.prop).usual
+    return usual if usual and usual.exact and not arrival.prop.default else None
+
+
+def declare(arrival: Arrival, value: Value, text: str | None) -> str:
     what = declaration(arrival.prop, text, value) if text else "its default"
-    why = ", which is what the old code did," if as_before else ""
-    return f"declare {what} on the class{why} and assign it in the constructor"
+    return f"declare {what} on the class and assign it in the constructor, if that suits old jobs"
+
+
+def is_listener(restoration: Restoration) -> bool:
+    """Whether event discovery may find the class, or whatever is put at its path."""
+    is_queued_as_one = any(trail.first.role == "listener" for trail in restoration.calls)
+    return is_queued_as_one or "/Listeners/" in restoration.old.declared.source.path
 
 
 def spelling(arrival: Arrival, state: Assigned, value: Value) -> str | None:
@@ -69,14 +83,17 @@ def spelling(arrival: Arrival, state: Assigned, value: Value) -> str | None:
 
 
 def keep_both(name: str, arrival: Arrival) -> str:
-    return f"keep {name} declared, and have the worker use it where ${arrival.prop.name} is missing"
+    return (
+        f"if one replaces the other, keep {name} declared, "
+        f"and have the worker use it where ${arrival.prop.name} is missing"
+    )
 
 
 def compute_again(restoration: Restoration, arrival: Arrival, read: Read, old: Expression | None) -> str:
     """No constant can stand for what the old worker worked out."""
     start = f"let ${arrival.prop.name} default to null, and " if arrival.fallback not in (None, NULL) else ""
     if old and (text := _movable(old, _subject(arrival, read).partition("->")[0])):
-        return start + _with_fallback(restoration, arrival, read, text)
+        return f"if it stands for `{text}`, {start}{_with_fallback(restoration, arrival, read, text)}"
     return (
         f"{start}have the worker work it out as before where it is missing, with {_guard(restoration, read)}"
     )

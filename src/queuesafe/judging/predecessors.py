@@ -1,17 +1,19 @@
 """The stored value that a new property takes the place of, as `$userId` does that of `$user`."""
 
-import re
 from typing import NamedTuple
 
 from queuesafe.judging.old_meaning import old_meaning
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import in_constructor
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import Assigned, assigned
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.worker.reads import OPTIONS
+from queuesafe.php.index.class_names import name_parts
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import PROPERTY_FETCHES, descendants, field
 
 
 class Predecessor(NamedTuple):
@@ -34,7 +36,7 @@ def predecessor(restoration: Restoration, arrival: Arrival) -> Predecessor | Non
     if not slots:
         return None
     state = assigned(restoration.reader, new, arrival.prop)
-    found = [Predecessor(slot, False) for slot in slots if _is_derived(restoration, slot, arrival, state)]
+    found = [Predecessor(slot, False) for slot in slots if _is_derived(restoration, new, slot, arrival)]
     found += [
         Predecessor(slot, False) for slot in slots if not found and _stood_there(restoration, slot, arrival)
     ]
@@ -64,24 +66,31 @@ def _stood_there(restoration: Restoration, slot: Slot, arrival: Arrival) -> bool
     if slot not in restoration.dropped:
         return False
     meaning = old_meaning(restoration, arrival)
-    return bool(
-        meaning
-        and meaning.computation
-        and re.search(rf"->{re.escape(slot.name)}\b", meaning.computation.code)
+    if not (meaning and meaning.computation):
+        return False
+    method, node = meaning.computation
+    return any(
+        method.source.text(field(f, "name")) == slot.name for f in descendants(node, *PROPERTY_FETCHES)
     )
 
 
-def _is_derived(restoration: Restoration, slot: Slot, arrival: Arrival, state: Assigned) -> bool:
+def _is_derived(restoration: Restoration, new: Shape, slot: Slot, arrival: Arrival) -> bool:
     """By its name, as `$userIds` from `$users`, or by the constructor, as in `$this->id = $user->id`."""
     was, now = _words(key_name(slot.key)), _words(arrival.prop.name)
     if was and now and (was[: len(now)] == now or now[: len(was)] == was):
         return True
-    parameter = restoration.assigned(slot).parameter
-    return bool(parameter and re.search(rf"\${re.escape(parameter.name)}\b", state.expression))
+    parameter, code = restoration.assigned(slot).parameter, behaviour(restoration.reader, new)
+    writes = code.writes(in_constructor(restoration.reader, new), arrival.prop) if parameter else []
+    return any(
+        parameter and method.source.text(variable) == f"${parameter.name}"
+        for method, write in writes
+        if write.other and write.other.type != "variable_name"
+        for variable in descendants(write.other, "variable_name")
+    )
 
 
 def _words(name: str) -> list[str]:
-    return [word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])", name)]
+    return [word.removesuffix("s") for word in name_parts(name)]
 
 
 def _position(shape: Shape, state: Assigned) -> int | None:

@@ -100,7 +100,7 @@ def _used_another(restoration: Restoration, arrival: Arrival, value: Value, read
         f"{already_queued(restoration, prop.owner)} have no ${prop.name} and take it for {held}, "
         f"but they were queued to run as with {code(value)}.",
         f"no error, but it sees {held} instead of {code(value)}",
-        declare(arrival, value, spelt(value), as_before=True),
+        declare(arrival, value, spelt(value)),
         f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker takes for {held}.",
         read,
     )

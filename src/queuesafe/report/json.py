@@ -33,6 +33,7 @@ def finding_entry(judgement: Judgement) -> dict[str, object]:
         "successor": finding.successor or None,
         "free_from": finding.free_from or None,
         "mendable": finding.mendable,
+        "question": finding.question or None,
         "documented": judgement.documented,
         "blocks": judgement.blocks,
         "missing": judgement.missing,

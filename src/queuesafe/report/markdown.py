@@ -12,7 +12,7 @@ from queuesafe.gate.verdict import Answers, Judgement, Verdict, still_missing
 from queuesafe.report.drafts import changelog_line, plan_draft
 from queuesafe.report.headline import headline
 from queuesafe.report.markup import clip, code, code_block, folded, prose
-from queuesafe.report.ways_out import ignore_comment, mending
+from queuesafe.report.ways_out import accepting, ignore_comment, mending
 from queuesafe.wording import listed
 
 # GitHub refuses a comment of more than 65,536 characters; counting bytes is the safe side of that.
@@ -100,6 +100,7 @@ class _Page(NamedTuple):
             "On the worker": finding.worker,
             "Why": f"`queuesafe explain {finding.rule}`",
             "Fix": finding.remedy,
+            "To confirm": accepting(finding),
         }
         subject = f"{code(finding.subject)} in {self._place(finding)}"
         blocks = [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from queuesafe.finding import Excerpt, Finding
 from queuesafe.gate.causes import Cause, causes
 from queuesafe.gate.verdict import Judgement, Verdict, still_missing
-from queuesafe.report.ways_out import ignore_comment, mending
+from queuesafe.report.ways_out import accepting, ignore_comment, mending
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import counted, listed
 
@@ -65,6 +65,7 @@ def _in_full(cause: Cause) -> Iterator[str]:
         "queued:": finding.queued,
         "worker:": finding.worker,
         "fix:": finding.remedy,
+        "confirm:": accepting(finding),
         "others:": listed([other.short_class for other in rest], at_most=_MOST_NAMES),
     }
     yield from (

@@ -1,5 +1,6 @@
 """The advice that the terminal and the comment both give. Backticks mark code."""
 
+import shlex
 from collections.abc import Sequence
 
 from queuesafe.finding import Finding
@@ -12,6 +13,19 @@ def mending(findings: Sequence[Finding]) -> str:
     if mendable == len(findings):
         return "`queuesafe fix` does that for you."
     return f"`queuesafe fix` does that for {mendable} of the {len(findings)}." if mendable else ""
+
+
+def accept_name(finding: Finding) -> str:
+    """What `fix --accept` takes for this finding alone."""
+    if finding.member is None:
+        return finding.short_class
+    return finding.subject if finding.member_kind == "property" else finding.member
+
+
+def accepting(finding: Finding) -> str:
+    """Empty where `queuesafe fix` has no question."""
+    command = f"queuesafe fix --accept {shlex.quote(accept_name(finding))}"
+    return finding.question and f"{finding.question} If so, run `{command}`."
 
 
 def ignore_comment(cause: Cause) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.serialization.autoloading import aliases
 from queuesafe.php.model.source import fold, short
+from queuesafe.php.model.spelling import spell_string
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -33,8 +34,16 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     elif misplaced:
         what, remedy = f"the autoloader does not find it in {misplaced.source.path}", f"declare it in {home}"
     elif renamed:
-        what = f"it is now {renamed.name}"
-        remedy = f"put `class_alias(\\{renamed.name}::class, \\{name}::class);` in {home}, or {keep}"
+        from queuesafe.judging.advice import is_listener
+
+        what = f"it is gone; {renamed.name} may be its new name"
+        way = f"put `class_alias(\\{renamed.name}::class, \\{name}::class);` in {home}"
+        if is_listener(restoration):
+            way = (
+                f"add `$this->app->bind({spell_string(name)}, \\{renamed.name}::class);` to a provider's "
+                "`register()` (event discovery would find an alias, and run it twice)"
+            )
+        remedy = f"if {renamed.short} does the same work, {way}; otherwise {keep}"
     elif accepted:
         what, remedy = (
             f"its alias for {old.short} is gone",
@@ -64,6 +73,9 @@ worker cannot load that name, the job fails, and so does its `failed()` hook.
 
 An alias keeps an old name alive if the worker runs it in time: in the file where PSR-4 looks for the old
 name, in Composer's `autoload.files`, or in a service provider. One at the foot of the new class's file never
-runs. An alias or a shim counts as still stored, so deleting it later is a finding too.""",
+runs. An alias or a shim counts as still stored, so deleting it later is a finding too.
+
+Never keep a listener's old name as an alias or a subclass: event discovery finds that too, and each new event
+is handled twice. Bind the old name to the new class in a service provider.""",
     check,
 )

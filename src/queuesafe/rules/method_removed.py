@@ -10,8 +10,8 @@ from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode
-from queuesafe.php.model.syntax import METHOD_CALLS, parts
+from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import METHOD_CALLS, descendants, field, parts
 
 _STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray": ("todatabase",)}
 
@@ -33,7 +33,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 f"Payloads already in the queue have the worker call {owner.short}::{method.name}(), "
                 f"which is {'no longer public' if kept else 'gone'}.",
                 f"Call to {'non-public' if kept else 'undefined'} method {new.name}::{method.name}()",
-                f"keep a public `{method.name}()` that forwards to the new code",
+                _remedy(method, trails),
                 f"{owner.short}::{method.name}() is new, so an old worker cannot call it.",
                 Place(method.source, method.name_node),
                 Place(kept.source, kept.name_node) if kept else None,
@@ -44,11 +44,22 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             )
 
 
+def _remedy(method: Method, trails: list[Trail]) -> str:
+    remedy = f"keep a public `{method.name}()` that does what it did"
+    is_listener = any(trail.first.role == "listener" for trail in trails)
+    if is_listener and method.name.startswith(("handle", "__invoke")):
+        remedy += "; give its event no type, or event discovery registers it for new events too"
+    return remedy
+
+
 def _is_supplied(new: Shape, method: Method) -> bool:
     """By `__call()`, by a scope, or by a parent in vendor/ whose method it overrode."""
     extends_stub = any(c.source.is_stub and c.kind == "class" for c in new.lineage)
-    text = b"".join(method.source.raw(method.declaration).split())
-    overrode_unseen = extends_stub and encode(f"parent::{method.name}(") in text
+    overrode_unseen = extends_stub and any(
+        method.source.word(field(call, "scope")) == "parent"
+        and method.source.called(call) == fold(method.name)
+        for call in descendants(method.node, "scoped_call_expression")
+    )
     is_scope = f"scope{method.name.lower()}" in new.methods and kind(new) == "model"
     return "__call" in new.methods or is_scope or inherits_method(new, method.name) or overrode_unseen
 

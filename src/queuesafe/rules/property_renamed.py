@@ -14,7 +14,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 restoration,
                 loss,
                 f"{already_queued(restoration)} store ${was}, and the worker now reads ${now}.",
-                f"keep the name ${was}",
+                f"if ${now} is the same value as ${was}, keep the name ${was}",
                 f"New payloads store {restoration.old.declared.short}::${was}, "
                 f"and an old worker reads ${now}.",
             )

@@ -23,7 +23,7 @@ HEADER = re.compile(r"^// ([\w./-]+\.\w+)( \(deleted\))?\n", re.MULTILINE)
 SETTINGS = {"value-ignored": "rolling = true\n"}
 FIXED = [
     *("class-removed", "constructor-only-default", "default-changed"),
-    *("private-state-lost", "property-renamed", "visibility-changed"),
+    *("private-state-lost", "property-renamed", "visibility-changed", "wrong-default"),
 ]
 
 
@@ -87,5 +87,6 @@ def test_fix_mends_the_example(repo, rule):
     lesson = start(repo, rule)
     assert "`queuesafe fix` makes this edit" in " ".join(lesson.releases[0].step.split())
     repo.write(files_of(lesson.after, lesson))
-    assert repo.queuesafe("fix").returncode == 0
+    confirmed = ["--accept", "Report"] * ("once you confirm" in lesson.releases[0].step)
+    assert repo.queuesafe("fix", *confirmed).returncode == 0
     assert blocking_rules(repo, {}) == []

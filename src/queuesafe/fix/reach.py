@@ -1,0 +1,66 @@
+"""Which of a change's files a job can get to, going by the names in the code."""
+
+from collections.abc import Collection, Iterator
+
+from queuesafe.change.class_renames import has_name
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.index.search import stem
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import descendants, field
+
+# What this many files lead to counts as reached, which can only add a question.
+_MOST_FILES = 25
+
+
+@remembered
+def edited_files(writer: Revision, reader: Revision) -> list[str]:
+    """The old code's PHP files and views that are edited or gone."""
+    codebase, now = writer.codebase, reader.codebase.snapshot.blobs
+    edited = (path for path, blob in codebase.snapshot.blobs.items() if now.get(path) != blob)
+    return [
+        p
+        for p in edited
+        if p.endswith(".php") and codebase.library.search.is_own(p) and not codebase.hides(p)
+    ]
+
+
+def is_reached(revision: Revision, path: str, starts: Collection[str], stored: Shape) -> bool:
+    """Searches backwards from the file, since few files name a controller, and every job names a model."""
+    file = None if path.endswith(".blade.php") else revision.codebase.file(path)
+    if file and any((declared.parent or "").endswith("ServiceProvider") for declared in file.classes):
+        return True  # A binding changes what any name leads to.
+    # A view and a configuration file go by the name of the file.
+    names = (
+        [(stem(path), False)] if not file or "/config/" in f"/{path}" else [*_declared_names(file, stored)]
+    )
+    seen = {path}
+    for name in names:
+        for other in _naming(revision, *name):
+            if other not in seen:
+                seen.add(other)
+                if other in starts or len(seen) > _MOST_FILES:
+                    return True
+                names += _declared_names(revision.codebase.file(other), stored)
+    return False
+
+
+def _declared_names(file: File | None, stored: Shape) -> Iterator[tuple[str, bool]]:
+    """The names by which other code gets to a file, and whether each is that of a class."""
+    if file is None:
+        return
+    for declared in file.classes:
+        yield declared.name, True
+        # Code that names an interface or a parent may be given this class.
+        above = filter(None, [declared.parent, *declared.interfaces])
+        yield from (
+            (name, True) for name in above if not (stored.is_a(name) or name.startswith("Illuminate\\"))
+        )
+    for function in () if file.classes else descendants(file.source.root, "function_definition"):
+        yield file.source.text(field(function, "name")), False
+
+
+def _naming(revision: Revision, name: str, is_class: bool) -> Iterator[str]:
+    codebase = revision.codebase
+    files = codebase.files_naming(name) if is_class else codebase.files_with(name)
+    return (file.source.path for file in files if has_name(file.source, name))
