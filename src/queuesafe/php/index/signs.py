@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from queuesafe.php.index.layout import COMMENT
 from queuesafe.php.index.mentions import Mention, Test, alongside
 from queuesafe.php.index.words import word_offsets
 
@@ -35,3 +36,11 @@ def as_member(mention: Mention) -> bool:
     """After `->` or `::`, or in a string."""
     leads = (mention.text[max(0, start - 200) : start].rstrip() for start, _ in mention.spans)
     return as_string(mention) or any(lead.endswith((b"->", b"::", b"*/")) for lead in leads)
+
+
+def built_words(text: bytes) -> frozenset[bytes]:
+    """The short names in each `new X` and `X::dispatch` of lower-case text."""
+    built = re.findall(rb"new(?:\s|%s)+(?:\\?\w++\\)*+\\?(\w+)" % COMMENT, text)
+    # Read backwards, it starts with a literal, which makes it quick.
+    dispatched = re.findall(rb"hctapsid\s*::\s*(\w+)", text[::-1])
+    return frozenset([*built, *(word[::-1] for word in dispatched)])

@@ -10,16 +10,20 @@ from queuesafe.laravel.framework.model_settings import snake
 from queuesafe.laravel.framework.relations import RELATION_MAKERS, always_loaded, listed_paths, relation
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.model_uses import has_word
-from queuesafe.php.index.signs import as_member, as_string, calling, with_variable
+from queuesafe.php.index.mentions import Test
+from queuesafe.php.index.search import stem
+from queuesafe.php.index.signs import as_member, as_string, built_words, calling, with_variable
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import FUNCTIONS, ancestors
 
-# A file has one of these if it queues something, or has the constructor of what is queued.
-_MAY_QUEUE = calling(
+# A function has one of these if it queues something, or is the constructor of what is queued.
+QUEUEING_WORDS = (
     *("dispatch", "dispatchif", "dispatchunless", "event", "broadcast", "notify", "queue", "later", "send"),
     *("push", "chain", "batch", "job", "__construct"),
 )
+_MAY_QUEUE = calling(*QUEUEING_WORDS)
 _DECLARES_RELATIONS = calling(*RELATION_MAKERS)
 
 
@@ -30,6 +34,7 @@ class Ways(NamedTuple):
     eager: list[Shape]
 
 
+@remembered
 def ways_to_load(revision: Revision, model: Shape, name: str) -> Ways:
     words, eager = [name], []
     for word in words:
@@ -47,15 +52,30 @@ def ways_to_load(revision: Revision, model: Shape, name: str) -> Ways:
     return Ways(list(dict.fromkeys([*words, *readers, *attributes])), eager)
 
 
-def functions_naming(revision: Revision, word: str) -> Iterator[tuple[File, Node]]:
-    """Those that have the word, and the methods of the same file that call one of those."""
-    for file in revision.codebase.files_with(
-        word, lambda mention: as_member(mention) and _MAY_QUEUE(mention)
-    ):
-        naming = _functions_with(file, word)
-        names = (function.child_by_field_name("name") for function in naming)
-        calling_one = [f for name in names if name for f in _functions_with(file, file.source.text(name))]
-        yield from ((file, function) for function in dict.fromkeys([*naming, *calling_one]))
+def functions_naming(revision: Revision, model: Shape, ways: Ways) -> Iterator[tuple[File, Node]]:
+    """Those that have one of the words, and the methods of the same file that call one of those."""
+    has_model = _may_have(revision, [model, *ways.eager])
+    for word in ways.words:
+        files = revision.codebase.files_with(word, lambda m: as_member(m) and _MAY_QUEUE(m) and has_model(m))
+        for file in files:
+            naming = _functions_with(file, word)
+            names = filter(None, (function.child_by_field_name("name") for function in naming))
+            callers = [found for name in names for found in _functions_with(file, file.source.text(name))]
+            yield from ((file, function) for function in dict.fromkeys([*naming, *callers]))
+
+
+def _may_have(revision: Revision, models: list[Shape]) -> Test:
+    """Whether a file names one of the models or a relation to it, or builds a class whose file names it."""
+    codebase = revision.codebase
+    words = (word for model in models for word in (model.declared.short, *_relations_to(revision, model)))
+    naming = {path for word in words for path in codebase.paths_with(word)}
+    users = {encode(stem(mention.path)) for model in models for mention in codebase.mentions(model.name)}
+    return lambda mention: (
+        mention.path in naming
+        or not users.isdisjoint(
+            codebase.fact_about(mention.path, built_words, lambda: built_words(mention.text))
+        )
+    )
 
 
 def outermost_function(node: Node) -> Node | None:

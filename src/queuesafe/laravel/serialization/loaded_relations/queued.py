@@ -13,7 +13,9 @@ from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import built_by
 from queuesafe.laravel.reachability.closures import queued_closures
 from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.loaded_relations.evidence import QUEUEING_WORDS
 from queuesafe.laravel.serialization.loaded_relations.held import Held, Moment, Tracer
+from queuesafe.laravel.serialization.model_uses import has_word
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.following import parameter_of
 from queuesafe.php.body.locals import local
@@ -95,7 +97,7 @@ class Finder:
         methods = (
             self._revision.declared.callees(call, now.context) if now.depth < limits.HELPER_DEPTH else ()
         )
-        for method in (method for method in methods if not method.source.is_stub):
+        for method in (method for method in methods if has_word(method, QUEUEING_WORDS)):
             inside = self._tracer.entering(call, method, now)
             if any(held and held.paths for held in inside.given.values()):
                 yield from self.queued_by(method.node, inside)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.relations import Step, always_loaded, listed_paths
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.links import Link, Trail
@@ -75,12 +75,12 @@ def listings(
 def _queued(revision: Revision, model: Shape, name: str) -> Iterator[tuple[str, Iterable[Queued]]]:
     """Each function, with what it queues that may have the relation loaded."""
     ways = ways_to_load(revision, model, name)
-    finder, seen = Finder(revision, ways.words), set()
-    for file, function in (found for word in ways.words for found in functions_naming(revision, word)):
+    seen = set()
+    for file, function in functions_naming(revision, model, ways):
         if function not in seen:
             seen.add(function)
             context = context_at(file, function)
-            yield _named(function, context), _by_function(revision, finder, function, context)
+            yield _named(function, context), _by_function(revision, tuple(ways.words), function, context)
     for shape in ways.eager:
         yield from _wherever_stored(revision, shape)
 
@@ -98,12 +98,16 @@ def _is_restored(reader: Revision, trail: Trail) -> bool:
     )
 
 
-def _by_function(revision: Revision, finder: Finder, function: Node, context: Context) -> Iterator[Queued]:
-    """A constructor may load the relation on whatever it is given."""
+@remembered
+def _by_function(
+    revision: Revision, words: tuple[str, ...], function: Node, context: Context
+) -> list[Queued]:
+    finder, found = Finder(revision, words), list[Queued]()
+    # A constructor may load the relation on whatever it is given.
     if context.host and context.source.word(field(function, "name")) == "__construct":
         for heir in concrete_heirs(revision, context.host):
-            yield from finder.kept_by(heir) if heir.is_a(names.SERIALIZES_MODELS) else ()
-    yield from finder.queued_by(function, Moment(context, None))
+            found += finder.kept_by(heir) if heir.is_a(names.SERIALIZES_MODELS) else ()
+    return [*found, *finder.queued_by(function, Moment(context, None))]
 
 
 def _wherever_stored(revision: Revision, model: Shape) -> Iterator[tuple[str, Iterable[Queued]]]:
