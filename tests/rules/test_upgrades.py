@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.support.migrations import answered
-from tests.support.php import COMPOSER, PLAIN_JOB, REPORT
+from tests.support.php import BROKEN_JOB, COMPOSER, PLAIN_JOB, REPORT
 
 UNIQUE = PLAIN_JOB.replace("implements ", "implements \\Illuminate\\Contracts\\Queue\\ShouldBeUnique, ")
 POST = "<?php namespace App; class Post extends \\Illuminate\\Database\\Eloquent\\Model { %s }"
@@ -34,6 +34,13 @@ def test_the_lock_file_alone_stops_the_commit_and_a_plan_lets_it_through(repo):
     assert "Pause what dispatches `Report`" in path.read_text()
     path.write_text(answered(path.read_text()))
     assert repo.queuesafe("check").returncode == 0
+
+
+def test_an_ordinary_edit_loads_none_of_it(repo):
+    upgraded(repo, "v13.0.0", "v13.0.0").stage({REPORT: BROKEN_JOB})
+    imported = repo.queuesafe("check", "--staged", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "queuesafe.judging.judge" in imported
+    assert "upgrades" not in imported and "package_users" not in imported
 
 
 def test_the_ignore_comment_that_is_offered_works(repo):

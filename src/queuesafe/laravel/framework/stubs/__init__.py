@@ -26,7 +26,6 @@ A tag in a property's docblock tells of older versions of Laravel:
 """
 
 import os
-import re
 from functools import cache
 
 from tree_sitter import Node
@@ -105,5 +104,5 @@ def _classes(file_name: str) -> dict[str, Class]:
 
 @cache
 def _tags(node: Node, source: Source) -> dict[str, list[str]]:
-    found = (re.findall(r"[\w.-]+", text) for text in docblock(node, source).lower().split("@")[1:])
-    return {name: words for name, *words in found}
+    tags = docblock(node, source).lower().removesuffix("*/").replace("*", " ").split("@")[1:]
+    return {name: words for name, *words in map(str.split, tags)}
