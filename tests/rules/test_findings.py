@@ -6,7 +6,7 @@ from queuesafe.settings import Settings
 from tests.support.cases import findings_between, sides, summary
 from tests.support.php import PLAIN_JOB, REPORT, job
 
-JOB = "class {} implements ShouldQueue {{ use Queueable{}; {} public function handle() {{}} }}\n"
+JOB = "class {} implements ShouldQueue {{ use Queueable{}; {} function handle() {{ record($this); }} }}\n"
 
 
 def gating(here, text, **settings):

@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.members import class_words, documented_span, seemingly_written
+from queuesafe.php.body.behaviour import text_of
+from queuesafe.php.body.members import class_words, documented_span
 from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Class, Method, Property, docblock
@@ -45,7 +46,9 @@ class Twins:
         is_told = isinstance(member, Property) or member.name.startswith("__") or is_hook(member.name.lower())
         doc = docblock(node, source)
         tags = (
-            doc.partition("@")[2].split() if doc and (is_told or seemingly_written(source.raw(node))) else []
+            doc.partition("@")[2].split()
+            if doc and (is_told or (isinstance(member, Method) and text_of(member).written))
+            else []
         )
         return tags, self.names_in(member.owner, documented_span(node))
 

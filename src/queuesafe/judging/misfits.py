@@ -4,17 +4,21 @@ from typing import NamedTuple
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.state import is_computed_as_before, null_never_worked, stored_values
+from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import tokens
+from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, tokens
 from queuesafe.php.model.types import Type
-from queuesafe.php.model.values import NULL, Value, type_of
+from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
 _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
+_WAYS = dict.fromkeys((*PROPERTY_FETCHES, *METHOD_CALLS), "object") | {"subscript_expression": "array"}
 
 
 class Misfit(NamedTuple):
@@ -25,6 +29,8 @@ class Misfit(NamedTuple):
 
 def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> Misfit | None:
     expected = _expected_type(restoration, new, arrival)
+    if expected is None and _is_used_another_way(restoration, new, arrival, slot):
+        expected = _passed_type(restoration, new, arrival)
     if expected is None or _is_unchanged(restoration, slot, arrival, expected):
         return None
     is_open = all(fit(v, expected, restoration.reader, coerces=False) == "fits" for v in slot.values)
@@ -50,6 +56,29 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
     state = assigned(restoration.reader, new, arrival.prop, hints=False)
     values = state.values if state.always or not arrival.fallback else state.values | {arrival.fallback}
     return type_of(values) if state.values and "mixed" not in type_of(values) else None
+
+
+def _is_used_another_way(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> bool:
+    """Whether the worker has begun or ceased to treat an untyped property as an object or an array."""
+
+    def ways(revision: Revision, shape: Shape, prop: Property) -> set[str]:
+        code = behaviour(revision, shape)
+        uses = (a.node.parent for m in code.touching(prop) for a in code.accesses_to(m, prop))
+        return {_WAYS[around.type] for around in uses if around and around.type in _WAYS}
+
+    is_edited = any(arrival.prop.name in Behaviour.fetched(method) for method in restoration.edited_methods)
+    if not slot.prop or not is_edited:
+        return False
+    return ways(restoration.writer, restoration.old, slot.prop) != ways(restoration.reader, new, arrival.prop)
+
+
+def _passed_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:
+    """What the docblock or else the calls say that an untyped property now holds."""
+    from queuesafe.laravel.serialization.given_values import given_values
+
+    values = assigned(restoration.reader, new, arrival.prop).values
+    values = given_values(restoration.reader, new, arrival.prop) if MIXED in values else values
+    return type_of(values) if values and MIXED not in values else None
 
 
 def _is_unchanged(restoration: Restoration, slot: Slot, arrival: Arrival, expected: Type) -> bool:

@@ -5,11 +5,11 @@ from functools import cached_property
 from queuesafe.change.edits import Newcomers
 from queuesafe.judging.renames import with_renames
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.lifecycle import kind, lifecycle
+from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.call_sites import follows_in_chain, sites
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
 from queuesafe.laravel.reachability.trails import direct_links
 from queuesafe.laravel.serialization.autoloading import bound, load
@@ -17,21 +17,19 @@ from queuesafe.laravel.serialization.restored_state import Arrival, Restored, re
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.fixed_values import known_values
-from queuesafe.laravel.worker.reads import worker_reads
+from queuesafe.laravel.worker.reads import Way, way_of, worker_reads
 from queuesafe.php.body.flow import Read
-from queuesafe.php.model.declarations import Class, Property
+from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.values import MIXED, Value, Values
 from queuesafe.queues.waiting import may_wait
 
 
-@remembered
-def _joined(_: Revision, *classes: Class) -> bytes:
-    return b"\n".join(c.source.raw(c.node) for c in classes)
-
-
 class Restoration:
     """Everything is worked out when first asked for, since most edits need few of the answers."""
+
+    # Whether a real payload, and not the writer's source, says what is stored.
+    is_real = False
 
     def __init__(
         self,
@@ -73,14 +71,14 @@ class Restoration:
         return found
 
     @cached_property
-    def edited_text(self) -> tuple[bytes, bytes]:
-        """The writer's and the reader's code, without the parents and traits whose files are the same."""
-        old, new = self.old.lineage, self.new.lineage if self.new else []
-        was, now = (
-            _joined(self.reader, *(c for c in own if c not in other and not c.source.is_stub))
-            for own, other in ((old, new), (new, old))
+    def edited_methods(self) -> list[Method]:
+        """Those of the reader's class, with its parents and traits, that the writer does not have just so."""
+        was, now = self.old.lineage, self.new.lineage if self.new else []
+        kept = {m.source.raw(m.declaration) for c in was if c not in now for m in c.methods.values()}
+        methods = (
+            method for c in now if c not in was and not c.source.is_stub for method in c.methods.values()
         )
-        return was, now
+        return [method for method in methods if method.source.raw(method.declaration) not in kept]
 
     @cached_property
     def trails(self) -> list[Trail]:
@@ -170,36 +168,28 @@ class Restoration:
             is_restoring = (
                 self.restored.mechanism == "custom" and arrival.origin.keys and not arrival.by_models
             )
-            hook, carriers = None if is_restoring else self.restored.hook, self._carriers(self.reader)
-            found = worker_reads(
-                self.reader, self.restorable, arrival.prop, carriers, hook, self._known, writer=self.writer
+            hook = None if is_restoring else self.restored.hook
+            self._reads[arrival] = worker_reads(
+                self.reader, self.restorable, arrival.prop, self.way, hook, self.known
             )
-            is_seen = found and all(read.method for read in found)
-            self._reads[arrival] = [] if is_seen and self.is_out_of_reach(arrival.prop) else found
         return self._reads[arrival]
-
-    def is_out_of_reach(self, prop: Property) -> bool:
-        """Whether only code that never gets the restored object reads the property."""
-        if any(len(trail.links) == 1 for trail in self.carrying):
-            return False
-        from queuesafe.laravel.worker.held_reads import is_out_of_reach
-
-        return is_out_of_reach(self.writer, self.reader, self.old, prop.name)
 
     def earlier_reads(self, prop: Property | None) -> list[Read]:
         """Where the writer's own worker read a property."""
-        return (
-            worker_reads(self.writer, self.old, prop, self._carriers(self.writer))
-            if prop and self.carrying
-            else []
-        )
-
-    def _carriers(self, revision: Revision) -> list[Shape]:
-        holders = (link.holder for trail in self.trails for link in trail.links if link.holder != self.old)
-        return [shape for holder in dict.fromkeys(holders) if (shape := load(revision, holder.name))]
+        return worker_reads(self.writer, self.old, prop, self.way) if prop and self.carrying else []
 
     @cached_property
-    def _known(self) -> dict[str, Value]:
+    def way(self) -> Way:
+        """How the restored object gets to the worker's code."""
+        found = way_of(self.writer, self.carrying)
+        is_asked = self.new and lifecycle(self.reader, self.new).at_dispatch
+        if is_asked and any(map(follows_in_chain, sites(self.writer, self.old))):
+            return found._replace(links=(*found.links, Link("chained", self.old)))
+        return found
+
+    @cached_property
+    def known(self) -> dict[str, Value]:
+        """The properties that every old payload restores to one value."""
         assert self.restorable
         return known_values(self.reader, self.restorable, self.restored.arrivals, self._may_hold)
 

@@ -14,19 +14,15 @@ from queuesafe.laravel.reachability.property_values import Assigned, assigned
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot, stored_state
-from queuesafe.laravel.serialization.type_fit import converted
+from queuesafe.laravel.serialization.type_fit import converted, fit
 from queuesafe.laravel.worker.reads import fails_when_unset
+from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import spell_string
-from queuesafe.php.model.syntax import CLOSURES, ancestors
 from queuesafe.php.model.values import MIXED, NULL, Value, Values
 
 Cause = Literal["name", "visibility", "owner", "mechanism", "declaration"]
-_OPTIONAL = (
-    *("if_statement", "conditional_expression", "binary_expression", "switch_statement", "match_expression"),
-    *("foreach_statement", "for_statement", "while_statement", "try_statement", *CLOSURES),
-)
 
 
 class Loss(NamedTuple):
@@ -79,23 +75,35 @@ def about(
 
 
 def stored_values(restoration: Restoration, slot: Slot) -> Values:
-    """A slot's values. An argument that may be anything, or any model, is what the project's calls pass."""
+    """A slot's values. Where its type admits several kinds, the project's calls tell which it holds."""
     state = restoration.assigned(slot)
     vague = slot.values & {MIXED, Value("object", MODEL)}
     if vague and state.parameter:
         passed = passed_to(restoration.writer, restoration.old, state.parameter)
         values = slot.values if MIXED in passed - vague else slot.values - vague | passed
-        return values - {MIXED} if MIXED in values and _is_given_as_before(restoration, slot) else values
+        return values - {MIXED} if MIXED in values and is_filled_as_before(restoration, slot) else values
+    if not vague:
+        return _given_members(restoration, slot) or slot.values
     # With no visible write, or the very same expression as today, nothing speaks of another type.
     is_same = state.presumed or is_computed_as_before(restoration, slot)
-    return (
-        slot.values - {MIXED}
-        if vague and (is_same or _is_given_as_before(restoration, slot))
-        else slot.values
-    )
+    return slot.values - {MIXED} if is_same or is_filled_as_before(restoration, slot) else slot.values
 
 
-def _is_given_as_before(restoration: Restoration, slot: Slot) -> bool:
+def _given_members(restoration: Restoration, slot: Slot) -> Values | None:
+    """Those members of a union that some code gives the property, if all that is given can be seen."""
+    from queuesafe.laravel.serialization.given_values import given_values
+
+    type_ = slot.prop.type if slot.prop and not restoration.is_real else None
+    if not slot.prop or not type_ or len(type_ - {"null"}) < 2:
+        return None
+    writer = restoration.writer
+    given = given_values(writer, restoration.old, slot.prop)
+    if any(fit(value, type_, writer, coerces=False) != "fits" for value in given):
+        return None
+    return given | {value for value in slot.values if value.exact}
+
+
+def is_filled_as_before(restoration: Restoration, slot: Slot) -> bool:
     """Whether each expression of unknown type still goes to the property, whose type vouches for it."""
     from queuesafe.laravel.serialization.given_values import given_to, is_set_unseen
 
@@ -106,9 +114,7 @@ def _is_given_as_before(restoration: Restoration, slot: Slot) -> bool:
     # A constructor turns `'5'` into 5, and `unserialize()` does not.
     if not arrival.by_models and {"int", "float", "bool"} & (arrival.prop.type or set()):
         return False
-    given = given_to(restoration.reader, new, arrival.prop)
-    # An array's item has whichever type the array came with that time.
-    now = {c.source.code(node) for node, c, _ in given if node and node.type != "subscript_expression"}
+    now = {c.source.code(node) for node, c, _ in given_to(restoration.reader, new, arrival.prop) if node}
     return all(
         node and (context.source.code(node) in now or MIXED not in writer.documented.values(node, context))
         for node, context, _ in given_to(writer, restoration.old, slot.prop)
@@ -136,11 +142,7 @@ def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
 
 def _always_runs(restoration: Restoration, read: Read) -> bool:
     first = handler(restoration.old), restoration.old.methods.get("middleware")
-    if not read.method or read.method not in first:
-        return False
-    before = read.source.content[read.method.declaration.start_byte : read.access.node.start_byte]
-    is_straight = all(around.type not in _OPTIONAL for around in ancestors(read.access.node))
-    return is_straight and b"return" not in before.rpartition(b";")[0]
+    return read.method is not None and read.method in first and always_runs(read.access.node, read.source)
 
 
 def losses(restoration: Restoration) -> Iterator[Loss]:
@@ -205,6 +207,10 @@ def newly_stored(restoration: Restoration) -> Iterator[tuple[Arrival, Assigned]]
             yield arrival, state
 
 
+def has_declared_default(arrival: Arrival) -> bool:
+    return arrival.prop.default is not None or arrival.origin.fallback is not None
+
+
 def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
     code = behaviour(restoration.writer, restoration.old)
     return bool(slot.prop and code.writes(code.methods, slot.prop))
@@ -243,16 +249,6 @@ def _unless_as_before(
     return [read for read in reads if read not in harmless or read.access.kind != "read"]
 
 
-def _failing_on_null(restoration: Restoration, arrival: Arrival) -> list[Read]:
-    from queuesafe.laravel.worker.value_reads import failure, reached_by
-
-    assert restoration.restorable
-    reads = reached_by(
-        restoration.reader, restoration.restorable, arrival.prop, NULL, restoration.reads(arrival)
-    )
-    return [read for read in reads if failure(restoration.reader, read, NULL)]
-
-
 def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned, is_new: bool) -> list[Read]:
     fallback = arrival.fallback
     if fallback is None:
@@ -260,14 +256,9 @@ def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned
     # Where a new payload may hold the same, the code is made for it.
     if not state.always or fallback == state.usual or (state.usual is None and fallback in state.values):
         return []
-    declared = arrival.prop.default is not None or arrival.origin.fallback is not None
-    # A declared default is the safe pattern, unless it is a null that the worker cannot take.
-    if is_new and declared and (fallback != NULL or NULL in state.values):
-        return []
+    if is_new and has_declared_default(arrival):
+        return []  # Whether that suits old payloads is the matter of `wrong-default`.
     unchecked = [read for read in restoration.reads(arrival) if not read.checked]
-    if is_new and declared:
-        used = [read for read in unchecked if read.access.kind == "use"]
-        return used or (_failing_on_null(restoration, arrival) if unchecked else [])
     unchecked = _unless_as_before(restoration, arrival, fallback, unchecked)
     if unchecked and fallback == NULL and restoration.restorable:
         from queuesafe.laravel.worker.view_flags import as_views_see_it

@@ -187,9 +187,7 @@ def _of_default(
     """A new parameter's default is what old payloads get, so it must be what the old code did."""
     reader = restoration.reader
     mentions = list(after.source.variables(f"${parameter.name}", after.body or after.node))
-    meaning = meaning_at(
-        restoration, reached_in(reader, after, mentions, default, 0), parameter.type, [default]
-    )
+    meaning = meaning_at(restoration, reached_in(reader, after, mentions, default), parameter.type, [default])
     if (
         not meaning
         or not restoration.new

@@ -51,7 +51,7 @@ def _admits(type_: Type, value: Value) -> bool:
 
 def where_read(read: Read) -> str:
     if read.method is None:
-        return f"read by {read.where}" if read.where else "no read in this repository, so it counts as read"
+        return f"read by {read.where}" if read.where else "code that cannot be followed may read it"
     return f"read in {read.where}, line {read.access.node.start_point.row + 1}"
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from queuesafe.judging.advice import compute_again, declare
 from queuesafe.judging.moved_work import moved_assignment, moved_computation
 from queuesafe.judging.old_meaning import OldMeaning, does_as_before, old_meaning
+from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, skips_old_work, unwelcome
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem
-from queuesafe.judging.state import about
+from queuesafe.judging.state import about, gaps, has_declared_default
 from queuesafe.judging.wording import already_queued, code, outcome, spelt
 from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.given_values import callers, given_to
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted
@@ -42,6 +44,34 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
         return _computed(restoration, arrival, meaning.expression, uses[0].read)
     reads = list(filter(fails_when_unset, reached)) if moved and not meaning else []
     return _computed(restoration, arrival, moved, reads[0]) if reads else None
+
+
+def of_placeholder(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:
+    """Follows the worker with what old payloads leave in a new property. To a guard, unset is null."""
+    held, reads = arrival.fallback or NULL, restoration.reads(arrival)
+    if not held.exact or not reads or any(gap.arrival == arrival for gap in gaps(restoration)):
+        return None
+    state = assigned(restoration.reader, new, arrival.prop)
+    trouble = arrival.fallback and fails_on(restoration, arrival, held)
+    trouble = trouble or skips_old_work(restoration, arrival, held)
+    is_never_stored = state.always and state.usual != held and held not in state.values
+    if not trouble and has_declared_default(arrival) and held in PLACEHOLDERS and is_never_stored:
+        trouble = unwelcome(restoration, arrival, held)
+    # What the calls that queued old jobs now ask for is meant for every job.
+    if not trouble or predecessor(restoration, arrival) or held in _now_given(restoration, new, arrival):
+        return None
+    prop, default = arrival.prop, code(held, arrival.prop) if arrival.fallback else ""
+    taken = f" and take it for {default}" if default else ""
+    return about(
+        restoration,
+        arrival,
+        f"{already_queued(restoration, prop.owner)} have no ${prop.name}{taken}, "
+        "and the worker is not made for that.",
+        trouble.worker,
+        f"have the worker do what it did before where ${prop.name} is {default or 'not set'}",
+        f"New payloads have no {prop.owner.short}::${prop.name}, and an old worker is not made for that.",
+        trouble.read,
+    )._replace(certain=trouble.certain)
 
 
 def _may_be_read_anew(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:

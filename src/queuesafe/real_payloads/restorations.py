@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import Assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Slot, Stored
-from queuesafe.php.model.declarations import Class, Property
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.reads import Way, way_of
+from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.values import NULL, Value
@@ -48,6 +51,8 @@ class OfName(Restoration):
 class OfState(Restoration):
     """The keys of one object. `holders` are the classes around it, whose code may read it."""
 
+    is_real = True
+
     def __init__(self, match: Match, reader: Revision, name: str, holders: Sequence[Shape]) -> None:
         super().__init__(match.revision, reader, name, match.shape, unknown_uses_models=match.uses_models)
         self._match, self._holders = match, holders
@@ -72,9 +77,21 @@ class OfState(Restoration):
         held = frozenset([slot.omitted]) if slot.omitted else slot.values
         return state._replace(values=held) if state.values and held else state
 
-    def is_out_of_reach(self, prop: Property) -> bool:
-        """A real payload may hold the object where the source does not show."""
-        return False
+    @cached_property
+    def way(self) -> Way:
+        """A payload shows that it is inside another object, and the source shows in which property."""
+        if not self._holders:
+            return Way(self.writer, (Link("object", self.old),))
+        shown = way_of(self.writer, trails(self.writer, self.old))
+        # A listener may be registered where the source does not show it.
+        listeners = [
+            Link("event", holder, methods=(name,))
+            for holder in self._holders
+            for name, method in holder.methods.items()
+            if method.public and name != "__construct" and holder.is_a(SHOULD_QUEUE)
+            if any(self.old.is_a(type_) for first in method.parameters[:1] for type_ in first.type or ())
+        ]
+        return Way(self.writer, (*shown.links, *listeners) or (Link("payload", self._holders[-1]),))
 
     def travels_in(self, group: str, trait: str) -> bool:
         idle = {NULL, Value("array", ())}

@@ -1,70 +1,55 @@
-import re
-from collections import Counter
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework.lifecycle import handler, kind
-from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import descendants
 from queuesafe.php.model.values import Value
 
-_KEY = rb"""\[\s*(?:['"]([^'"\n]*)['"]|\w*::(\w+))\s*\]|\$\w+->\w+\[([a-zA-Z_]\w*)\]"""
+_READING_KEYS = ("subscript_expression", "list_literal")
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
-    if new and kind(new) != "model" and (edited := _edited_keys(restoration, new)):
-        yield from _in(restoration, edited, outside=False)
-        # A listener reads the arrays of its event, which need not be edited itself.
-        main = handler(new)
-        for name in (
-            name for parameter in (main.parameters if main else [])[:1] for name in parameter.type or ()
-        ):
-            event = load(restoration.writer, name)
-            if event and any(trail.first.role == "listener" for trail in restoration.calls):
-                writer, reader, rollback = restoration.writer, restoration.reader, restoration.rollback
+    if not new or kind(new) == "model" or not restoration.edited_methods:
+        return
+    yield from _in(restoration, outside=False)
+    # A listener reads the arrays of its event, which need not be edited itself.
+    main = handler(new)
+    events = [name for parameter in (main.parameters if main else [])[:1] for name in parameter.type or ()]
+    if events and any(any(descendants(m.node, *_READING_KEYS)) for m in restoration.edited_methods):
+        writer, reader, rollback = restoration.writer, restoration.reader, restoration.rollback
+        for event in filter(None, (load(writer, name) for name in events)):
+            if any(trail.first.role == "listener" for trail in restoration.calls):
                 yield from _in(
-                    Restoration(writer, reader, event.name, event, rollback=rollback), edited, outside=True
+                    Restoration(writer, reader, event.name, event, rollback=rollback), outside=True
                 )
 
 
-def _edited_keys(restoration: Restoration, new: Shape) -> set[bytes]:
-    """The words of the keys that the new code reads, as far as an edited line has them."""
-    edited = _edited_words(restoration.reader, *sorted(restoration.edited_text))
-    own = (c for c in new.lineage if not c.source.is_stub) if edited else ()
-    return {key for declared in own for key in _keys_in(restoration.reader, declared) & edited}
-
-
-@remembered
-def _edited_words(revision: Revision, was: bytes, now: bytes) -> set[bytes]:
-    before, after = (Counter(map(bytes.strip, text.splitlines())) for text in (was, now))
-    return set(re.findall(rb"\w+", b" ".join((before - after) + (after - before))))
-
-
-@remembered
-def _keys_in(revision: Revision, code: Class | Method) -> set[bytes]:
-    text = code.source.raw(code.declaration if isinstance(code, Method) else code.node)
-    return set(re.findall(rb"\w+", b" ".join(map(b"".join, re.findall(_KEY, text)))))
-
-
-def _is_near(reader: Revision, new: Shape, prop: Property, edited: set[bytes]) -> bool:
-    """Whether code that has the property, or is called by such, reads one of the keys."""
-    code = behaviour(reader, new)
-    return any(_keys_in(reader, method) & edited for method in code.reach(code.touching(prop)))
-
-
-def _in(restoration: Restoration, edited: set[bytes], outside: bool) -> Iterator[Problem]:
+def _in(restoration: Restoration, outside: bool) -> Iterator[Problem]:
     new = restoration.restorable
     for arrival in restoration.arrivals:
         slot = arrival.slot
         is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
-        if new and slot and is_array and (outside or _is_near(restoration.reader, new, arrival.prop, edited)):
+        if new and slot and is_array and (outside or _is_near_an_edit(restoration, new, arrival.prop)):
             from queuesafe.judging.array_keys import missing_keys
 
-            yield from missing_keys(restoration, new, arrival, slot, edited, outside)
+            yield from missing_keys(restoration, new, arrival, slot, outside)
+
+
+def _is_near_an_edit(restoration: Restoration, new: Shape, prop: Property) -> bool:
+    """Whether an edited method has the property, or reads keys and may be given it."""
+    edited = restoration.edited_methods
+    if any(prop.name in Behaviour.fetched(method) for method in edited):
+        return True
+    helpers = {m.declaration for m in edited if m.parameters and any(descendants(m.node, *_READING_KEYS))}
+    code = behaviour(restoration.reader, new)
+    return bool(helpers) and any(method.declaration in helpers for method in code.reach(code.touching(prop)))
 
 
 def _may_be_array(value: Value) -> bool:

@@ -1,35 +1,49 @@
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.state import about
-from queuesafe.judging.wording import already_queued
+from queuesafe.judging.wording import already_queued, code
+from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import field, parts, tests_of
 from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import NULL, Value, type_of
+from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.restorable
     for arrival in restoration.arrivals:
-        slot, type_ = arrival.slot, arrival.prop.type
-        if new and slot and type_ and (len(type_) > 1 or "mixed" in type_) and not arrival.origin.converted:
-            problems = (
-                _failing(restoration, new, arrival, v) for v in _outdated(restoration, new, arrival, slot)
+        if new and (slot := arrival.slot) and not arrival.origin.converted:
+            values = [
+                *_outdated(restoration, new, arrival, slot),
+                *_unmatched(restoration, new, arrival, slot),
+            ]
+            yield from islice(
+                filter(None, (_failing(restoration, arrival, slot, value) for value in values)), 1
             )
-            yield from list(filter(None, problems))[:1]
 
 
 def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The stored values that the type admits only beside a newer kind, or that nothing stores any more."""
     was, type_ = slot.prop and slot.prop.type, arrival.prop.type or frozenset()
+    if len(type_) < 2 and "mixed" not in type_:
+        return []
     held = slot.values | ({slot.omitted} if slot.omitted and slot.omitted == arrival.fallback else set())
     state = assigned(restoration.reader, new, arrival.prop)
-    is_widened = bool(was and type_ - was - {"null"})
+    # A union that stays may have lost the conversion of one of its members.
+    is_widened = bool(was and type_ - was - {"null"}) or (
+        len(type_ - {"null"}) > 1 and _is_edited(restoration, arrival)
+    )
     current = type_of(state.values) if state.always else type_
     return [
         value
@@ -39,29 +53,68 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     ]
 
 
-def _failing(restoration: Restoration, new: Shape, arrival: Arrival, value: Value) -> Problem | None:
-    from queuesafe.laravel.worker.value_reads import failure, reached_by
+def _unmatched(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
+    """The values for which a `match` on the property had an arm, and has none now."""
+    if not slot.prop or not _is_edited(restoration, arrival):
+        return []
+    if restoration.is_real:
+        return [value for value in slot.values if value.exact]
+    lost = _matched(restoration.writer, restoration.old, slot.prop) - _matched(
+        restoration.reader, new, arrival.prop
+    )
+    return sorted((value for value in lost if value.exact), key=repr)
 
-    reader, writer, prop, old = restoration.reader, restoration.writer, arrival.prop, arrival.slot
-    reads = reached_by(reader, new, prop, value, restoration.reads(arrival))
-    read, error = next(((r, error) for r in reads if (error := failure(reader, r, value))), (None, None))
-    if not read or not error:
+
+def _matched(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]:
+    code, found = behaviour(revision, shape), Counter[Value]()
+    for method in code.touching(prop):
+        for access in code.accesses_to(method, prop):
+            match = access.node.parent and access.node.parent.parent
+            arms = parts(field(match, "body")) if match and match.type == "match_expression" else []
+            context = Context(method.source, method.host)
+            found.update(revision.constants.value(test, context) for arm in arms for test in tests_of(arm))
+    return found
+
+
+def _is_edited(restoration: Restoration, arrival: Arrival) -> bool:
+    """Whether the worker's own code for the property is."""
+    methods = (method for method in restoration.edited_methods if method.name != "__construct")
+    return any(arrival.prop.name in Behaviour.fetched(method) for method in methods)
+
+
+def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> Problem | None:
+    from queuesafe.judging.old_values import fails_on, never_worked
+
+    trouble = fails_on(restoration, arrival, value)
+    if not trouble or never_worked(restoration, slot, value) or not _may_be_stored(restoration, slot, value):
         return None
-    if old and old.prop and (writer is not reader):
-        earlier = reached_by(writer, restoration.old, old.prop, value, restoration.earlier_reads(old.prop))
-        if any(failure(writer, each, value) for each in earlier):
-            return None  # Such a job never worked.
-    held = f"`{spell(type_of([value]))}`"
+    prop, held = arrival.prop, code(value) if value.exact else f"`{spell(type_of([value]))}`"
     return about(
         restoration,
         arrival,
         f"{already_queued(restoration)} may hold {held} in ${prop.name}. Its type admits that, "
         "but the worker does not handle it.",
-        error,
-        f"check for {held} before {read.where} uses ${prop.name}, and convert it",
+        trouble.worker,
+        f"check for {held} before {trouble.read.where} uses ${prop.name}, and handle it as before",
         f"New payloads may hold {held} in {restoration.old.declared.short}::${prop.name}, "
         "which an old worker does not handle.",
-        read,
+        trouble.read,
+    )
+
+
+def _may_be_stored(restoration: Restoration, slot: Slot, value: Value) -> bool:
+    """Not where the calls show that they give only other values."""
+    from queuesafe.laravel.serialization.given_values import given_values
+
+    if restoration.is_real or not slot.prop or value == slot.omitted or not restoration.assigned(slot).always:
+        return True
+    given = given_values(restoration.writer, restoration.old, slot.prop)
+    return any(
+        each == MIXED
+        or each.covers(value)
+        or value.covers(each)
+        or (each.class_name and value.class_name and not each.exact)
+        for each in given
     )
 
 
@@ -71,6 +124,7 @@ RULE = Rule(
     """Widening `string` to `Format|string` lets old payloads be restored, and they still hold strings.
 Reading `->value` from one fails, as does passing it to a parameter that takes only a `Format`.
 
-A read is safe behind `instanceof`, `is_string()` and their like, or once the value has been converted.""",
+A read is safe behind `instanceof`, `is_string()` and their like, or once the value has been converted.
+The same holds for a `match` that loses the arm for a value which waiting jobs may hold.""",
     check,
 )

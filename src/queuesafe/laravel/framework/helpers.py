@@ -13,11 +13,14 @@ from queuesafe.php.model.syntax import arguments, part, parts
 from queuesafe.php.model.values import MIXED, NULL, Value, array_of, overridable
 
 _APP_FILES = ("config/queue.php", "config/horizon.php", "artisan")
+_NO_ID = (NULL, Value("int", 0))
 _READS_CONFIG = ("config", "config::get", "config::string", "config::array")
 
 
 def helper_value(evaluator: Constants, call: Node, context: Context) -> Value | None:
     source, given = context.source, arguments(call)
+    if source.called(call) == "find" and len(given) == 1 and evaluator.value(given[0], context) in _NO_ID:
+        return NULL
     if not given or call.child_by_field_name("object"):
         return None
     scope = short(source.word(call.child_by_field_name("scope")))

@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.queue_calls import sink
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.destinations import destinations
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 
@@ -102,6 +107,8 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
         return Lifecycle(_numbered(before), entries, [*entries, *map(methods.get, _ON_RESTORE)])
 
     hooks = [*_ON_WORKER[sort], *(_UNIQUENESS if shape.is_a(names.SHOULD_BE_UNIQUE) else ())]
+    # Middleware such as WithoutOverlapping puts the job's name in its keys.
+    hooks += ["displayname"] if "middleware" in methods or "middleware" in code.member_names else []
     if sort == "notification":
         hooks += [name for name in methods if name.startswith(("to", "broadcast"))]
     called = {callee for method in code.methods for callee in code.calls(method).values() if callee != method}
@@ -115,9 +122,9 @@ def lifecycle(revision: Revision, shape: Shape) -> Lifecycle:
     started = [methods.get(name) for name in (*hooks, *_ON_RESTORE)]
     later = set(code.reach(started))
     at_dispatch = [m for n, m in callable_later.items() if n in early and n not in hooks]
-    if any(b"dispatch($this)" in method.source.raw(method.declaration) for method in later):
+    if any(_dispatches(method, this) for method in later for this in code.hands_itself_on(method)):
         return Lifecycle(_numbered(code.methods), entries + at_dispatch, started)
-    setters = [m for m in methods.values() if m.public and (m not in later or _is_setter(m))]
+    setters = [m for m in methods.values() if m.public and (m not in later or _is_setter(code, m))]
     before = code.reach([methods.get("__construct"), *setters])
     return Lifecycle(_numbered(before), entries, started, at_dispatch)
 
@@ -138,5 +145,10 @@ def _numbered(methods: list[Method]) -> dict[Method, int]:
     return {method: position for position, method in enumerate(methods)}
 
 
-def _is_setter(method: Method) -> bool:
-    return b"return $this;" in method.source.raw(method.declaration) and bool(method.parameters)
+def _is_setter(code: Behaviour, method: Method) -> bool:
+    handed = code.hands_itself_on(method) if method.parameters else ()
+    return any(this.parent and this.parent.type == "return_statement" for this in handed)
+
+
+def _dispatches(method: Method, this: Node) -> bool:
+    return any(sink(to, method.source) in ("dispatch", "queue") for to in destinations(this, method.source))

@@ -13,12 +13,13 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.destinations import Destination, destinations
 from queuesafe.php.body.following import Follower, Origin, Reached
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import Reference, references
 from queuesafe.php.model.declarations import Parameter
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, field, part, parts
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, arguments, contains, field, part, parts
 from queuesafe.php.model.values import MIXED, Value, Values
 
 
@@ -153,3 +154,21 @@ def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:
             for argument in (argument for receiver, argument in bound if receiver == parameter):
                 found |= revision.documented.values(parts(argument)[-1], reference.context)
     return frozenset(found or [MIXED])
+
+
+def follows_in_chain(site: Site) -> bool:
+    """Whether a job comes after another. The first of a chain goes through `dispatch()` like any job."""
+    call, node, source = site.sinks.get("chain"), site.reference.node, site.reference.file.source
+    if call is None or call == node or contains(call.child_by_field_name("object"), node):
+        return False
+    jobs = [
+        job
+        for given in arguments(call)[:1]
+        if given.type == "array_creation_expression"
+        for job in parts(given)
+    ]
+    if not jobs or call.type != "scoped_call_expression" or source.called(call) != "chain":
+        return True
+    given = (parts(job)[-1] for job in jobs)
+    held = [(job.type == "variable_name" and only_assignment(job, source)) or job for job in given]
+    return not contains(held[0], node) or any(contains(job, node) for job in held[1:])

@@ -9,8 +9,9 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, followed, object_at
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
+from queuesafe.php.body.behaviour import text_of
 from queuesafe.php.body.constants import Context
-from queuesafe.php.body.members import documented_span, feeding, seemingly_written
+from queuesafe.php.body.members import documented_span, feeding
 from queuesafe.php.body.references import Reference
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property
 from queuesafe.php.model.library import File
@@ -136,5 +137,5 @@ def _writers_in_lineage(revision: Revision, holder: Shape) -> dict[str, list[Met
 @remembered
 def _writers(revision: Revision, declared: Class) -> list[tuple[str, Method]]:
     methods = declared.methods
-    found = [(name, m) for m in methods.values() for name in seemingly_written(m.source.raw(m.declaration))]
+    found = [(name, m) for m in methods.values() for name in text_of(m).written]
     return found + [("", m) for name, m in methods.items() if name == "__construct"]

@@ -1,8 +1,6 @@
 """What a property holds at the moment when its object is queued."""
 
-import re
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -11,17 +9,15 @@ from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.construction import usual_state
+from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.flow import UNTOUCHED, Flow
 from queuesafe.php.body.inference import documented
 from queuesafe.php.model.declarations import Method, Parameter, Property, docblock
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import arguments, enclosing, field, operator, parts, unwrap
 from queuesafe.php.model.values import MIXED, NULL, Value, Values, values_of
-
-_ASSIGNMENT = re.compile(rb"->(?<!\$this->)\s*([\w\x80-\xff]+)\s*=[^=>]")
 
 
 class Assigned(NamedTuple):
@@ -165,20 +161,7 @@ def _written_by_computed_name(revision: Revision, shape: Shape) -> bool:
 
 
 def _written_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
-    """Whether the code that builds the object assigns the property."""
-    if _written_by_computed_name(revision, shape):
-        return True
-    if prop.visibility != "public" or prop.source.is_stub:
-        return False
-    return prop.name.lower() in _assigned_outside(revision, shape)
-
-
-@remembered
-def _assigned_outside(revision: Revision, shape: Shape) -> set[str]:
-    codebase, found = revision.codebase, set[bytes]()
-    for path, text, _ in codebase.mentions(shape.name):
-        found.update(codebase.fact_about(path, _ASSIGNMENT, partial(_ASSIGNMENT.findall, text)))
-    return set(map(decode, found))
+    return _written_by_computed_name(revision, shape) or bool(outside_writes(revision, shape, prop))
 
 
 def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool:

@@ -5,10 +5,9 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import PUSHING
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import tag
-from queuesafe.laravel.reachability.call_sites import Site, site_at, sites
+from queuesafe.laravel.reachability.call_sites import follows_in_chain, site_at, sites
 from queuesafe.laravel.reachability.closures import near_storing_calls, storing_sinks
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import arguments, contains, enclosing, field, parts
 
 _FOR_QUEUED_CLASSES = (
     *(names.MAILABLE, names.NOTIFICATION, names.SERIALIZES_MODELS),
@@ -25,30 +24,7 @@ def is_pushed(revision: Revision, shape: Shape) -> bool:
         near = near_storing_calls(revision, shape.name, lambda p: bool(PUSHING & storing_sinks(revision, p)))
         found = [site_at(revision, shape, reference, 0) for reference in near]
     built = (site for site in found if site.reference.kind in ("new", "call"))
-    return any({"queue", "batch"} & site.sinks.keys() or _follows_in_chain(site) for site in built)
-
-
-def _follows_in_chain(site: Site) -> bool:
-    """The first job of a chain goes through `dispatch()`, which runs it at once. The others are stored."""
-    call, node, source = site.sinks.get("chain"), site.reference.node, site.reference.file.source
-    if (
-        call is None
-        or call == node
-        or contains(field(call, "object") if call.child_by_field_name("object") else None, node)
-    ):
-        return False
-    jobs = [
-        job
-        for given in arguments(call)[:1]
-        if given.type == "array_creation_expression"
-        for job in parts(given)
-    ]
-    if not jobs or call.type != "scoped_call_expression" or source.called(call) != "chain":
-        return True
-    assignment = None if contains(call, node) else enclosing(node, "assignment_expression")
-    variable = source.raw(field(assignment, "left")) if assignment else None
-    is_it = [contains(job, node) or (variable is not None and variable == source.raw(job)) for job in jobs]
-    return not is_it[0] or any(is_it[1:])
+    return any({"queue", "batch"} & site.sinks.keys() or follows_in_chain(site) for site in built)
 
 
 def is_made_for_queue(shape: Shape) -> bool:

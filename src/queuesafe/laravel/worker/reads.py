@@ -1,26 +1,31 @@
 """Where worker-side code reads a property before it has given it a value."""
 
-import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.actions import contract
+from queuesafe.laravel.framework.lifecycle import kind, lifecycle
+from queuesafe.laravel.framework.names import COLLECTION
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.held_objects import held
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.listeners import handled
-from queuesafe.laravel.serialization.given_values import may_be_instance
+from queuesafe.laravel.reachability.property_values import properties
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.restored_state import restore_hook
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.handoffs import named_handoffs, other_handoffs
+from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
 from queuesafe.laravel.worker.views import view_reads
-from queuesafe.php.body.access import Access, Kind, classify
+from queuesafe.php.body.access import Access, classify
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.flow import NOT_NULL, REPLACED, Flow, Read
-from queuesafe.php.body.references import THIS_AS_ARGUMENT
-from queuesafe.php.index.mentions import alongside
-from queuesafe.php.model.declarations import Method, Property
-from queuesafe.php.model.library import File
+from queuesafe.php.body.following import Origin, parameter_of
+from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode
-from queuesafe.php.model.syntax import NAMES, PROPERTY_FETCHES, arguments, contains, descendants, field, parts
+from queuesafe.php.model.syntax import contains
 from queuesafe.php.model.values import Value
 
 # The framework reads these at dispatch and keeps them in the payload's envelope.
@@ -31,6 +36,19 @@ OPTIONS = frozenset(
         *("shouldBeEncrypted", "broadcastQueue", "messageGroup", "deduplicator", "debounceFor"),
     )
 )
+_ANY_OBJECT = ("mixed", "object", "array")
+
+
+class Way(NamedTuple):
+    """How an object gets into the payloads of the revision that queued it."""
+
+    writer: Revision
+    # The first link of each trail.
+    links: tuple[Link, ...]
+
+
+def way_of(writer: Revision, found: Iterable[Trail]) -> Way:
+    return Way(writer, tuple(dict.fromkeys(trail.first for trail in found if trail.first.state)))
 
 
 def fails_when_unset(read: Read) -> bool:
@@ -41,37 +59,138 @@ def worker_reads(
     revision: Revision,
     shape: Shape,
     prop: Property,
-    carriers: Sequence[Shape] = (),
+    way: Way,
     on_restore: Method | None = None,
     known: Mapping[str, Value] | None = None,
-    writer: Revision | None = None,
-    enough: Container[Kind] = (),
 ) -> list[Read]:
-    """`carriers` are the classes that hold or receive the object. `on_restore` runs before all else.
+    """`on_restore` runs before all else."""
+    found = _reads(revision, shape, prop, object_uses(revision, shape, way), on_restore, known)
+    is_handed_round = kind(shape) in ("job", "notification") and prop.visibility == "public"
+    # Finding the code that gets every job takes a search, which a read that fails anyway spares.
+    if is_handed_round and prop.name not in OPTIONS and not any(map(fails_when_unset, found)):
+        return _reads(revision, shape, prop, object_uses(revision, shape, way, prop.name), on_restore, known)
+    return found
 
-    `writer` is the revision that queued it, if that is another.
-    """
-    code = behaviour(revision, shape)
-    flow, state = own_flow(revision, shape, prop, on_restore, known, enough=enough)
-    if _getter(shape, prop):
-        return list(flow.reads.values())
-    asked = [method for method in lifecycle(revision, shape).at_dispatch if method in flow.relevant]
-    for method in asked if asked and (carriers or _waits_in_chain(writer or revision, shape.name)) else ():
-        flow.run(method, flow.run(on_restore))
 
-    outside = _outside_reads(revision, shape, prop, carriers, known) if prop.visibility == "public" else []
-    in_sight = outside or any(access.kind != "assign" for found in flow.accesses.values() for access in found)
-    by_computed_name = any("read" in uses for uses in code.computed.values())
-    is_option = prop.name in OPTIONS and not carriers
-    # Only a trait that is not in the repository could read a private property unseen.
-    is_hidden = prop.visibility == "private" and set(shape.unknown) <= {c.parent for c in shape.lineage}
-    if by_computed_name or not (in_sight or is_option or is_hidden):
+def _reads(
+    revision: Revision,
+    shape: Shape,
+    prop: Property,
+    uses: ObjectUses,
+    on_restore: Method | None,
+    known: Mapping[str, Value] | None,
+) -> list[Read]:
+    flow, state = own_flow(revision, shape, prop, on_restore, known, uses=uses)
+    handed = [flow.reads.pop(this) for all_ in uses.handed_on.values() for this in all_ if this in flow.reads]
+    own = sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte)
+    if _getter(shape, prop) or state >= REPLACED:
+        return own
+    outside = _by_framework(revision, shape, prop, known) if prop.visibility == "public" else []
+    if uses.is_shared or handed:
+        is_checked = not uses.is_shared and all(read.checked for read in handed)
+        outside += (
+            read._replace(checked=read.checked or is_checked) for read in _in_other_code(revision, prop, uses)
+        )
+    is_garbled = any(method.node.has_error for method in flow.accesses)
+    is_by_any_name = any("read" in Behaviour.computes_names(method) for method in uses.calls)
+    if is_garbled or is_by_any_name or (not outside and _may_be_for_a_package(revision, shape, prop)):
         outside.append(_unseen(prop, ""))
-    outside = [
-        read for read in outside if state < REPLACED and not _precedes_queue(revision, read, shape, carriers)
+    return own + [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
+
+
+@remembered
+def object_uses(revision: Revision, shape: Shape, way: Way, sought: str = "") -> ObjectUses:
+    """Given the name of a property, it also looks for code that reads it from any job."""
+    uses = ObjectUses(revision, shape)
+    uses.run([restore_hook(shape)])
+    for link in way.links:
+        holder = load(revision, link.holder.name)
+        if link.prop and holder:
+            onward = way_of(way.writer, trails(way.writer, link.holder))
+            _held_by(revision, holder, link.prop.name, onward, uses)
+        elif link.role in ("event", "argument") and holder and holder != shape:
+            uses.turns_up([*_as_argument(revision, shape, holder, link.methods)])
+        elif link.role == "middleware":
+            uses.run([shape.methods.get("handle"), shape.methods.get("__invoke")])
+        elif holder == shape and link.role not in ("event", "context", "callback"):
+            uses.run(lifecycle(revision, shape).entries)
+            uses.turns_up([*named_handoffs(revision, shape)])
+        elif holder:
+            uses.escape(f"the {link.role} of {holder.declared.short}" if holder != shape else "")
+    # A job that waits in a chain, or that another holds, is restored and then dispatched.
+    if any(link.prop or link.role == "chained" for link in way.links):
+        uses.run(lifecycle(revision, shape).at_dispatch)
+    if sought:
+        uses.turns_up([*other_handoffs(revision, shape, sought)], may_escape=False)
+    return uses
+
+
+def _held_by(revision: Revision, holder: Shape, name: str, way: Way, uses: ObjectUses) -> None:
+    """The object turns up wherever its holder's property is read."""
+    prop = next((prop for prop in properties(revision, holder) if prop.name == name), None)
+    # Its own `__unserialize` may put it anywhere, and objects that hold each other are not followed round.
+    if prop is None or not way.links or (holder, name) in _being_followed(revision):
+        return uses.escape(holder.declared.short)
+    _being_followed(revision).add((holder, name))
+    reads = worker_reads(revision, holder, prop, way)
+    _being_followed(revision).remove((holder, name))
+    for read in (read for read in reads if not read.method):
+        uses.escape(read.where or holder.declared.short)
+    wrapped = _is_container(revision, holder, prop)
+    starts = [
+        Origin(
+            read.access.node, Context(read.source, read.method.host, _runtime(read.method, holder)), wrapped
+        )
+        for read in reads
+        if read.method
     ]
-    outside = [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
-    return sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte) + outside
+    # A getter hands it to its callers, and a hook to the framework.
+    of_holder, hooks = object_uses(revision, holder, way), lifecycle(revision, holder).hooks
+    is_called_by_framework = kind(holder) != "object" or of_holder.escapes_to is not None
+    callers = {
+        method.node: calls
+        for method, calls in of_holder.calls.items()
+        if any(read.method == method for read in reads) and not (is_called_by_framework and method in hooks)
+    }
+    return uses.turns_up(starts, callers)
+
+
+@remembered
+def _being_followed(revision: Revision) -> set[tuple[Shape, str]]:
+    return set()
+
+
+def _is_container(revision: Revision, holder: Shape, prop: Property) -> bool:
+    """Whether a property holds an array or a collection of objects, and not one."""
+    shapes = (revision.codebase.shape(name) for name in (prop.type or frozenset()) - {"null"})
+    if prop.type and "mixed" not in prop.type:
+        return prop.type - {"null"} <= {"array", "iterable"} or all(s and s.is_a(COLLECTION) for s in shapes)
+    return {value.kind for value in held(revision, holder, prop)} == {"inner"}
+
+
+def _runtime(method: Method, shape: Shape) -> Class | None:
+    return shape.declared if method.owner in shape.lineage else None
+
+
+def _as_argument(
+    revision: Revision, shape: Shape, receiver: Shape, named: tuple[str, ...]
+) -> Iterator[Origin]:
+    """The parameters of a queued listener or an action that get the object."""
+    action = contract(receiver)
+    for_it = [
+        name
+        for name, events in handled(revision, receiver).items()
+        if not events or any(map(shape.is_a, events))
+    ]
+    # `failed()` gets the same arguments, and then the exception.
+    for method in filter(
+        None, [action, *map(receiver.methods.get, (*for_it, *named, "failed", "jobfailed"))]
+    ):
+        for parameter in method.parameters if action else method.parameters[:1]:
+            types = parameter.type or {"mixed"}
+            if not method.source.is_stub and any(t in _ANY_OBJECT or shape.is_a(t) for t in types):
+                context = Context(method.source, method.host, receiver.declared)
+                yield parameter_of(method, parameter, context, parameter.variadic or "array" in types)
 
 
 def own_flow(
@@ -81,13 +200,24 @@ def own_flow(
     on_restore: Method | None = None,
     known: Mapping[str, Value] | None = None,
     holds: Value | None = None,
-    enough: Container[Kind] = (),
+    uses: ObjectUses | None = None,
 ) -> tuple[Flow, int]:
-    """The reads in the class's own code, and the state in which other code finds the property."""
+    """The reads in the class's own code, and the state in which other code finds the property.
+
+    Given the object's `uses`, each place that hands on `$this` is among the reads too.
+    """
     code = behaviour(revision, shape)
-    flow = Flow(revision.constants, code.around(prop), code.calls, known, holds, enough)
+    handed = (
+        {m: [Access("guarded", this) for this in found] for m, found in uses.handed_on.items()}
+        if uses
+        else {}
+    )
+    flow = Flow(revision.constants, code.around(prop, handed), code.calls, known, holds)
     state, getter = flow.run(on_restore), _getter(shape, prop)
-    for entry in [getter] if getter else lifecycle(revision, shape).entries:
+    entries = (
+        [m for m in uses.entries if m != restore_hook(shape)] if uses else lifecycle(revision, shape).entries
+    )
+    for entry in [getter] if getter else entries:
         flow.run(entry, state)
     return flow, flow.run(shape.methods.get("build"), state) if kind(shape) == "mailable" else state
 
@@ -96,97 +226,51 @@ def _getter(shape: Shape, prop: Property) -> Method | None:
     return shape.methods.get(f"${prop.name}::get".lower())
 
 
-def _waits_in_chain(revision: Revision, name: str) -> bool:
-    """Whether a job comes after another in a chain. The worker restores it and dispatches it then."""
-    shape = revision.codebase.shape(name)
-    for site in sites(revision, shape) if shape else ():
-        node, chain, source = site.reference.node, site.sinks.get("chain"), site.reference.file.source
-        if chain is None or contains(parts(chain)[0], node) or chain == node:
-            continue
-        jobs = next(iter(arguments(chain)), chain)
-        starts = chain.type == "scoped_call_expression" and source.called(chain) == "chain"
-        first = next(iter(parts(jobs)), None) if starts and jobs.type == "array_creation_expression" else None
-        if not contains(first, node):
-            return True
-    return False
-
-
-def _precedes_queue(revision: Revision, read: Read, shape: Shape, carriers: Sequence[Shape]) -> bool:
-    """An event is also read by listeners that are not queued, and by a queued one's `shouldQueue()`."""
-    method = read.method
-    events = (event for c in carriers for events in handled(revision, c).values() for event in events)
-    if not method or not any(map(shape.is_a, events)):
-        return False
-    if any(method.owner in carrier.lineage for carrier in carriers):
-        return method.name.lower() in ASKED_AT_DISPATCH
-    return method.name.startswith(("handle", "__invoke")) or "/Listeners/" in method.source.path
-
-
 def _unseen(prop: Property, where: str) -> Read:
     return Read(Access("read", prop.node), prop.source, where)
 
 
-def _outside_reads(
-    revision: Revision,
-    shape: Shape,
-    prop: Property,
-    carriers: Sequence[Shape],
-    known: Mapping[str, Value] | None,
+def _by_framework(
+    revision: Revision, shape: Shape, prop: Property, known: Mapping[str, Value] | None
 ) -> list[Read]:
-    codebase, sort = revision.codebase, kind(shape)
-    classes = [c for holder in (*carriers, *_collaborators(revision, shape)) for c in holder.lineage]
-    files = {c.source.path: File(c.source, [c]) for c in classes if not c.source.is_stub}
-    methods = behaviour(revision, shape).methods
-    if carriers or any(THIS_AS_ARGUMENT.search(method.source.raw(method.declaration)) for method in methods):
-        # The object may be handed to any code that knows its class.
-        fetch = rb"->\s*%s\b" % re.escape(encode(prop.name).lower())
-        others = codebase.files_naming(shape.name, alongside(fetch))
-        files = {file.source.path: file for file in others} | files
-    reads = [read for file in files.values() for read in _reads_in(revision, file, shape, prop)]
+    """A broadcast and a mail's view get every public property."""
     if prop.name in OPTIONS:
-        return reads
-    if sort == "broadcast" and "broadcastwith" not in shape.methods:
-        reads.append(_unseen(prop, "the broadcast, which sends every public property"))
-    if sort == "mailable":
-        in_views = view_reads(revision, shape, prop, known)
-        if in_views is None or (prop.type and not platform(revision, prop.source.path).skips_unset_view_data):
-            reads.append(_unseen(prop, "the view, which gets every public property"))
-        reads += in_views or []
-    return reads
+        return []
+    if kind(shape) == "broadcast" and "broadcastwith" not in shape.methods:
+        return [_unseen(prop, "the broadcast, which sends every public property")]
+    if kind(shape) != "mailable":
+        return []
+    in_views = view_reads(revision, shape, prop, known)
+    if in_views is None or (prop.type and not platform(revision, prop.source.path).skips_unset_view_data):
+        return [_unseen(prop, "the view, which gets every public property"), *(in_views or [])]
+    return in_views
 
 
-def _collaborators(revision: Revision, shape: Shape) -> Iterator[Shape]:
-    """The middleware and channels that the class names, since the worker hands it to them."""
-    for method in filter(None, map(shape.methods.get, ("middleware", "via"))):
-        for use in descendants(method.node, "object_creation_expression", "class_constant_access_expression"):
-            name = use.named_child(0)
-            if (
-                name
-                and name.type in NAMES
-                and (found := revision.codebase.shape(method.source.resolve(name)))
-            ):
-                yield found
+def _in_other_code(revision: Revision, prop: Property, uses: ObjectUses) -> Iterator[Read]:
+    by_method: dict[Method, list[Access]] = {}
+    for node, context, _ in uses.fetches.get(prop.name, ()):
+        access, methods = (
+            classify(node, context.source),
+            context.host.methods.values() if context.host else (),
+        )
+        if method := next((method for method in methods if contains(method.declaration, node)), None):
+            by_method.setdefault(method, []).append(access)
+        elif access.kind != "assign":
+            yield Read(access, context.source, f"{context.source.path}:{node.start_point.row + 1}")
+    for method, accesses in by_method.items():
+        flow = Flow(revision.constants, {method: accesses}, lambda _: {})
+        flow.run(method)
+        yield from (
+            read._replace(where=f"{method.owner.short}::{read.where}") for read in flow.reads.values()
+        )
+    if uses.escapes_to is not None and prop.visibility != "private" and prop.name not in OPTIONS:
+        yield _unseen(prop, uses.escapes_to and f"whatever gets the whole object from {uses.escapes_to}")
 
 
-def _reads_in(revision: Revision, file: File, shape: Shape, prop: Property) -> Iterator[Read]:
-    """Each `$other->name` in a file, where `$other` may be of this class."""
-    source = file.source
-    for method in (method for declared in file.classes for method in declared.methods.values()):
-        # Only a body with `->name` is parsed.
-        offsets = Behaviour.fetched(method).get(prop.name, ())
-        nodes = (source.node_at(at, at + len(encode(prop.name))) for at in offsets)
-        fetches = (node.parent for node in nodes if node and source.text(node) == prop.name)
-        accesses = [
-            access
-            for fetch in fetches
-            if fetch
-            and fetch.type in PROPERTY_FETCHES
-            and may_be_instance(revision, field(fetch, "object"), Context(source, method.host), shape)
-            if (access := classify(fetch, source)).kind != "assign"
-        ]
-        if accesses and method.name != "__construct":
-            flow = Flow(revision.constants, {method: accesses}, lambda _: {})
-            flow.run(method)
-            yield from (
-                read._replace(where=f"{method.owner.short}::{read.where}") for read in flow.reads.values()
-            )
+def _may_be_for_a_package(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """A parent or trait from a package knows a property only by a convention, so own code does not use it."""
+    code = behaviour(revision, shape)
+    is_used = any(a.kind != "assign" for m in code.touching(prop) for a in code.accesses_to(m, prop))
+    # Only a trait could read a private one.
+    is_hidden = prop.visibility == "private" and set(shape.unknown) <= {c.parent for c in shape.lineage}
+    return has_package_code(revision, shape) and not (is_used or is_hidden or prop.name in OPTIONS)

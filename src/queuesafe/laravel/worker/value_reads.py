@@ -1,23 +1,22 @@
 """The reads that one stored value gets to, also through local variables and parameters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision, behaviour
-from queuesafe.laravel.reachability.call_sites import bound_arguments
-from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.reads import own_flow
 from queuesafe.php.body.access import classify
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.flow import Flow, Read
+from queuesafe.php.body.following import Follower, parameter_of
+from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method, Parameter, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, PROPERTY_FETCHES, field, operator, parts
-from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import NULL, Value
-
-_STEPS = 3
+from queuesafe.php.model.syntax import field
+from queuesafe.php.model.values import Value
 
 
 def reached_by(
@@ -33,75 +32,54 @@ def reached_by(
         found = [read for read in found if read.access.node in nodes]
         for method in dict.fromkeys(read.method for read in reads if read.method not in own):
             outside = [read.access.node for read in reads if read.method == method]
-            found += reached_in(revision, method, outside, value, 0) if method else []
-    return _with_copies(revision, found, value, _STEPS)
+            found += reached_in(revision, method, outside, value) if method else []
+    return _with_copies(revision, found, value)
 
 
-def reached_in(
-    revision: Revision, method: Method, mentions: list[Node], value: Value, steps: int = _STEPS
-) -> list[Read]:
-    """The same for any variable or property within one method."""
+def reached_in(revision: Revision, method: Method, mentions: list[Node], value: Value) -> list[Read]:
+    """The same for the mentions of any variable or property within one method."""
     accesses = [classify(node, method.source) for node in mentions]
     flow = Flow(revision.constants, {method: accesses}, lambda _: {}, holds=value)
     flow.run(method)
-    return _with_copies(revision, [read for read in flow.reads.values() if not read.checked], value, steps)
+    return [read for read in flow.reads.values() if not read.checked]
 
 
-def _with_copies(revision: Revision, reads: list[Read], value: Value, steps: int) -> list[Read]:
-    copies = (copy for read in reads for copy in _copies(revision, read)) if steps else ()
-    return reads + [
-        read for method, uses in copies for read in reached_in(revision, method, uses, value, steps - 1)
-    ]
+def receivers(revision: Revision, read: Read) -> list[tuple[Method, Parameter]]:
+    """The parameters, of the project's methods, to which a read is passed."""
+    call, given = call_taking(read.access.node), read.access.node.parent
+    if not (call and given and read.method):
+        return []
+    found = Follower(revision.declared).receivers(call, given, Context(read.source, read.method.host))
+    return [(method, parameter) for method, parameter, _ in found or ()]
 
 
-def _copies(revision: Revision, read: Read) -> Iterator[tuple[Method, list[Node]]]:
-    node, around = read.access.node, read.access.node.parent
-    if read.method and around and around.type == "assignment_expression" and field(around, "right") == node:
-        variable = field(around, "left")
-        uses = read.source.variables(read.source.text(variable), read.method.node)
-        yield read.method, [use for use in uses if use.start_byte > node.start_byte]
-    for callee, parameter in _receivers(revision, read):
-        if callee.body and not parameter.variadic:
-            yield callee, list(callee.source.variables(f"${parameter.name}", callee.body))
+def copied_to(read: Read) -> Node | None:
+    """The variable of `$copy = $this->value`."""
+    around = read.access.node.parent
+    is_copy = around and around.type == "assignment_expression" and field(around, "right") == read.access.node
+    return (
+        field(around, "left")
+        if around and is_copy and field(around, "left").type == "variable_name"
+        else None
+    )
 
 
-def _receivers(revision: Revision, read: Read) -> Iterator[tuple[Method, Parameter]]:
-    """The parameter, of a method in this repository, to which a read is passed."""
-    argument = read.access.node.parent
-    call = argument.parent.parent if argument and argument.type == "argument" and argument.parent else None
-    if call and call.type in CALLS and read.method:
-        for callee in revision.declared.callees(call, Context(read.source, read.method.host))[:1]:
-            bound = bound_arguments(call, read.source, callee.parameters) if not callee.source.is_stub else ()
-            yield from ((callee, parameter) for parameter, given in bound if given == argument)
-
-
-def failure(revision: Revision, read: Read, value: Value) -> str | None:
-    """What is thrown where a read gets a value that it is not made for."""
-    node, source = read.access.node, read.source
-    around, given = node.parent or node, value.class_name or value.kind
-    is_subject = read.access.kind in ("use", "test") and parts(around)[0] == node
-    if not value.class_name and is_subject and not (value == NULL and read.access.kind == "test"):
-        if around.type in PROPERTY_FETCHES:
-            return f'Attempt to read property "{source.text(field(around, "name"))}" on {given}'
-        if around.type in METHOD_CALLS:
-            return f"Call to a member function {source.text(field(around, 'name'))}() on {given}"
-        if around.type == "foreach_statement" and value.kind != "array":
-            return f"foreach() argument must be of type array|object, {given} given"
-    if around.type == "encapsed_string" or operator(around) == ".":
-        shape = revision.codebase.shape(given) if value.class_name else None
-        if value.kind == "array" or (shape and shape.declared.kind == "enum"):
-            return f"it cannot convert {given} to a string"
-    call = around.parent.parent if around.type == "argument" and around.parent else None
-    if value == NULL and call and source.called(call) == "findorfail":
-        return "ModelNotFoundException"
-    for callee, parameter in _receivers(revision, read):
-        is_nullable = value == NULL and parameter.default and parameter.default.type == "null"
-        if (
-            parameter.type
-            and not is_nullable
-            and fit(value, parameter.type, revision, coerces=True) == "refused"
-        ):
-            return (
-                f"{callee.name}(): ${parameter.name} must be of type {spell(parameter.type)}, {given} given"
-            )
-    return None
+def _with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Read]:
+    waiting, seen = [(read, 0) for read in reads], set[Node]()
+    for read, depth in waiting:
+        copies = [
+            (method, parameter_of(method, p, Context(method.source)).node)
+            for method, p in receivers(revision, read)
+            if not p.variadic
+        ]
+        copies += [(read.method, copy)] if read.method and (copy := copied_to(read)) else []
+        for method, variable in copies if depth < limits.HELPER_DEPTH else ():
+            if variable not in seen:
+                seen.add(variable)
+                mentions = [
+                    node
+                    for node in local(variable, method.source).mentions
+                    if node.start_byte > variable.start_byte
+                ]
+                waiting += ((found, depth + 1) for found in reached_in(revision, method, mentions, value))
+    return [read for read, _ in waiting]

@@ -1,6 +1,5 @@
 """What one mention of a property does with it."""
 
-import re
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -43,12 +42,6 @@ CONDITIONAL_CALLS |= {"throw_if": True, "abort_if": True, "throw_unless": False,
 _BY_REFERENCE = (
     *("array_push", "array_unshift", "array_pop", "array_shift", "array_splice", "array_walk", "settype"),
     *("data_set", "data_fill", "data_forget", "set", "forget", "pull"),
-)
-_LONGEST_TARGET = 300
-# An assignment's sign, perhaps after keys or the rest of a `[...] =`. What cannot be skipped may hide one.
-_UP_TO_A_WRITE = re.compile(
-    rb"""(?:[\[,\])](?:[^;{=/#'"]++|'[^'\\]*+'|"[^"\\]*+"|=>|==+)*+)?"""
-    rb"""(?:[-+*.%|&^?<>]*=(?![=>])|[/#'"]|(?<=\+\+|--)|\+\+|--|\Z)|\[[^\]]*\{"""
 )
 _BINDING = ("list_literal", "catch_clause", "static_variable_declaration", "global_declaration")
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
@@ -96,17 +89,6 @@ def classify(fetch: Node, source: Source) -> Access:
     check = parent.parent.parent if parent.type == "argument" and parent.parent else parent
     checked = check and check.type not in PROPERTY_FETCHES and proves_set(check, source)
     return Access("test" if checked else "read", fetch)
-
-
-def may_be_written(content: bytes, start: int, end: int) -> bool:
-    """From the text around a property's name. False only where `classify` would find no write."""
-    after = content[end : end + _LONGEST_TARGET].lstrip()
-    if after.startswith((b"->", b"?->")):
-        return False
-    before = content[max(0, start - _LONGEST_TARGET) : start].rpartition(b"$this")[0].rstrip()
-    if before.endswith((b"++", b"--", b"/")) or (after.startswith(b")") and before.endswith((b"as", b"=>"))):
-        return True
-    return _UP_TO_A_WRITE.match(after) is not None
 
 
 def may_change(node: Node, source: Source) -> bool:

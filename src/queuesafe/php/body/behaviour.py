@@ -1,17 +1,21 @@
 """Which of its own methods and properties each method of a class touches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import cast
 
 from tree_sitter import Node
 
 from queuesafe.php.body.access import WRITES, Access, classify
-from queuesafe.php.body.method_text import text_of
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.index.members import MethodText
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold
-from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, enclosing, field
+from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, enclosing, field, parts
+
+_MEMBERS = (*PROPERTY_FETCHES, *METHOD_CALLS)
 
 
 class Behaviour:
@@ -30,8 +34,8 @@ class Behaviour:
             # Any other call is of a method that is here already, so its body need not be parsed.
             text = text_of(method)
             # In the class's own method, `self::` means what `$this->` does.
-            is_scoped = text.scopes - {b"self"} if method.host == self.shape.declared else text.scopes
-            if is_scoped or not outlined.isdisjoint(text.folded):
+            is_scoped = text.scopes - {"self"} if method.host == self.shape.declared else text.scopes
+            if is_scoped or not outlined.isdisjoint(map(fold, text.fetched)):
                 waiting += [
                     callee for callee in dict.fromkeys(self.calls(method).values()) if callee not in found
                 ]
@@ -49,13 +53,31 @@ class Behaviour:
     @staticmethod
     def computes_names(method: Method) -> set[str]:
         """Whether a method may `call`, `write` or `read` a member whose name is not in the source."""
-        return text_of(method).computed
+        found = set()
+        for this, around in _bare_this(method):
+            if around.type in _MEMBERS and field(around, "name").type != "name":
+                is_write = (
+                    around.type in PROPERTY_FETCHES and classify(around, method.source).kind == "assign"
+                )
+                found.add("call" if around.type in METHOD_CALLS else "write" if is_write else "read")
+            elif (call := call_taking(this)) and method.source.called(call) == "get_object_vars":
+                found.add("read")
+        return found
 
-    def around(self, prop: Property) -> dict[Method, list[Access]]:
-        """The accesses to a property, in the methods that have one and in all that call those."""
+    @staticmethod
+    def hands_itself_on(method: Method) -> list[Node]:
+        """Each `$this` that is a value of its own, as in `return $this` or `send($this)`."""
+        values = (this for this, around in _bare_this(method) if around.type not in _MEMBERS)
+        return [this for this in values if not _names_a_method(this)]
+
+    def around(
+        self, prop: Property, also: Mapping[Method, list[Access]] | None = None
+    ) -> dict[Method, list[Access]]:
+        """The accesses to a property and `also` others, by method, with all the methods that call those."""
         found = {
             method: accesses for method in self.touching(prop) if (accesses := self.accesses_to(method, prop))
         }
+        found |= {method: [*found.get(method, ()), *others] for method, others in (also or {}).items()}
         waiting = list(found)
         for callee in waiting:
             names = (fold(callee.name), *self._aliases.get(callee, ()))
@@ -95,15 +117,15 @@ class Behaviour:
 
     def accesses(self, method: Method, name: str) -> list[Access]:
         """Each `$this->name` in a method."""
-        known = text_of(method).accesses
-        if name not in known:
+        known, key = method.source.remembered, (method.declaration, name)
+        if key not in known:
             fetches = (node.parent for node in self._nodes(method, name))
-            known[name] = [
+            known[key] = [
                 classify(fetch, method.source)
                 for fetch in fetches
                 if fetch and fetch.type in PROPERTY_FETCHES and self._is_on_this(fetch, method)
             ]
-        return known[name]
+        return cast("list[Access]", known[key])
 
     def accesses_to(self, method: Method, prop: Property) -> list[Access]:
         """Like `accesses`, but minding that a private property belongs to one class alone."""
@@ -118,7 +140,7 @@ class Behaviour:
     def writes(self, methods: Iterable[Method], prop: Property) -> list[tuple[Method, Access]]:
         takes_all = self._codebase.library.exhaustive
         likely = (
-            m for m in methods if takes_all or m in self._constructors or text_of(m).may_write(prop.name)
+            m for m in methods if takes_all or m in self._constructors or prop.name in text_of(m).written
         )
         return [(m, access) for m in likely for access in self.accesses_to(m, prop) if access.kind in WRITES]
 
@@ -126,7 +148,7 @@ class Behaviour:
     def _naming(self) -> dict[str, list[Method]]:
         found: dict[str, list[Method]] = {}
         for method in self.methods:
-            for name in text_of(method).folded:
+            for name in set(map(fold, self.fetched(method))):
                 found.setdefault(name, []).append(method)
         return found
 
@@ -163,15 +185,35 @@ class Behaviour:
             host = self._codebase.shape_of(caller.host)
             shape = {"self": host, "static": self.shape, "parent": host and host.parent}.get(scope)
             return shape.methods.get(word) if shape else None
-        passed_on = name.type == "string_content" and caller.source.content[name.start_byte - 1] in b"'\""
+        passed_on = name.type == "string_content" and name.start_byte == call.start_byte + 1
         called = call.type in METHOD_CALLS and self._is_on_this(call, caller)
         return self.shape.methods.get(word) if passed_on or called else None
 
     def _is_on_this(self, member: Node, method: Method) -> bool:
-        if method.source.raw(field(member, "object")) != b"$this":
+        """Inside an anonymous class `$this` is another object."""
+        if method.source.text(field(member, "object")) != "$this":
             return False
-        # Inside an anonymous class `$this` is another object.
-        suspect = method.source.lowered.find(b"function", method.node.start_byte, member.start_byte)
-        if method.source.lowered.find(b"function", suspect + 1, member.start_byte) < 0:
-            return True
-        return contains(enclosing(member, "declaration_list"), method.node)
+        has_other_class = method.source.offsets_of(("class",), method.declaration)
+        return not has_other_class or contains(enclosing(member, "declaration_list"), method.node)
+
+
+def _names_a_method(this: Node) -> bool:
+    """`[$this, 'send']`, which counts as a call."""
+    items = (
+        parts(this.parent.parent) if this.parent and this.parent.type == "array_element_initializer" else []
+    )
+    return len(items) == 2 and parts(items[0]) == [this] and parts(items[1])[0].type.endswith("string")
+
+
+def text_of(method: Method) -> MethodText:
+    """The same for every class that inherits the method."""
+    known = method.source.remembered
+    if method.declaration not in known:
+        known[method.declaration] = MethodText(method.source.content, *method.declaration.byte_range)
+    return cast("MethodText", known[method.declaration])
+
+
+def _bare_this(method: Method) -> Iterator[tuple[Node, Node]]:
+    """With what stands around each."""
+    found = (method.source.node_at(at, at + len("$this")) for at in text_of(method).bare_this)
+    return ((this, this.parent) for this in found if this and this.type == "variable_name" and this.parent)

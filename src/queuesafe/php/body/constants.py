@@ -320,7 +320,7 @@ class Constants:
 
     def case_property(self, case: Value, name: str) -> Value:
         enum = self.codebase.find(case.case[0]) if case.kind == "case" else None
-        if enum is None or name not in ("name", "value"):
+        if enum is None or name not in ("name", "value") or case.case[1] not in enum.cases:
             return unknown(case, name)
         backing = enum.cases[case.case[1]].child_by_field_name("value") if name == "value" else None
         return (

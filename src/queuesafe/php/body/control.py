@@ -1,7 +1,7 @@
 """The order in which a function's code runs: its branches, loops and jumps."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from tree_sitter import Node
@@ -13,7 +13,9 @@ from queuesafe.php.model.syntax import (
     CLOSURES,
     FUNCTIONS,
     LOOPS,
+    ancestors,
     arguments,
+    contains,
     enclosing,
     field,
     operator,
@@ -283,3 +285,40 @@ def always_runs(node: Node, source: Source, given: Node | None = None) -> bool:
 def leaves(statement: Node, source: Source) -> bool:
     """Whether the code after a statement or a block is never reached from it."""
     return _Paths(source, statement, set()).visit(statement, _AT_START) is None
+
+
+def deciding_tests(node: Node, source: Source) -> Iterator[tuple[Node, Node]]:
+    """The tests in its function that may keep a node from running, each with the expression that it looks at.
+
+    The two differ only for a `case` or an arm of a `match`.
+    """
+    inner = node
+    for around in ancestors(node):
+        if around.type in ("case_statement", "match_conditional_expression"):
+            subject = unwrap(
+                field(enclosing(around, "switch_statement", "match_expression") or around, "condition")
+            )
+            is_by_truth = source.word(subject) == "true"
+            yield from (
+                (test, test if is_by_truth else subject)
+                for test in tests_of(around)
+                if not contains(test, node)
+            )
+        elif around.type in ("if_statement", "else_if_clause", "conditional_expression"):
+            if (test := field(around, "condition")) != inner:
+                yield unwrap(test), unwrap(test)
+        elif operator(around) in (*_AND, *_OR) and field(around, "right") == inner:
+            yield unwrap(field(around, "left")), unwrap(field(around, "left"))
+        elif around.type == "compound_statement":
+            earlier = (
+                each
+                for each in parts(around)
+                if each.type == "if_statement" and each.end_byte <= inner.start_byte
+            )
+            exits = (
+                unwrap(field(each, "condition")) for each in earlier if leaves(field(each, "body"), source)
+            )
+            yield from ((test, test) for test in exits)
+        elif around.type in ("method_declaration", "function_definition"):
+            return
+        inner = around

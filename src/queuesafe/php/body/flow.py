@@ -1,11 +1,11 @@
 """Follows one property through a class's methods: which reads can see the value that it started with."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.body.access import Access, Kind, base_of, may_change, proves_set
+from queuesafe.php.body.access import Access, base_of, may_change, proves_set
 from queuesafe.php.body.constants import Constants, Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.locals import only_assignment
@@ -43,7 +43,7 @@ class Flow:
     """`known` gives values to other properties, so that a branch on `$this->payloadVersion` is followed.
 
     With `holds`, the property starts with that value, and a read is `checked` where the code may have
-    ruled it out or changed it. No call is followed after an unchecked read of a kind that is `enough`.
+    ruled it out or changed it.
     """
 
     def __init__(
@@ -53,12 +53,11 @@ class Flow:
         calls: Callable[[Method], Mapping[Node, Method]],
         known: Mapping[str, Value] | None = None,
         holds: Value | None = None,
-        enough: Container[Kind] = (),
     ) -> None:
         if holds:
             spellings = (m.source.code(access.node) for m, found in accesses.items() for access in found)
             known = {**(known or {}), **dict.fromkeys(spellings, holds)}
-        self.holds, self.enough = holds, enough
+        self.holds = holds
         self.constants, self.accesses, self.calls, self.known = constants, accesses, calls, known
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
@@ -121,8 +120,6 @@ class _Walk(Walk[int]):
         if state == UNTOUCHED or access.node not in reads:
             where = f"{self._method.name}()"
             reads[access.node] = Read(access, self.source, where, state == NOT_NULL, self._method)
-        if state == UNTOUCHED and access.kind in self._flow.enough:
-            self._flow.relevant = set()
         is_changed = self._flow.holds and (access.kind == "update" or may_change(access.node, self.source))
         return NOT_NULL if is_changed or access.kind in ("fill", "append") else state
 

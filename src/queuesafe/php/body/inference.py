@@ -80,7 +80,7 @@ class Inference:
             value = self.constants.value(node, context)
             return frozenset([value if value.exact else MIXED])
         scalar = (
-            "string" if kind in ("encapsed_string", "heredoc") or sign == "."
+            "string" if kind in ("encapsed_string", "heredoc") or sign in (".", ".=")
             else "bool" if sign in _BOOLEAN
             else _CASTS.get(context.source.word(node.child_by_field_name("type")), "")
         )  # fmt: skip

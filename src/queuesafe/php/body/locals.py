@@ -109,10 +109,12 @@ def mentions_after(target: Node, source: Source) -> list[Node]:
     """The mentions that may see what a variable is given here, or as a parameter."""
     found = local(target, source)
     overwritten = {write.node for write in found.writes if write.kind == "assign"}
+    repeating = [around for around in ancestors(target) if around.type in (*LOOPS, *CLOSURES)]
 
     def may_see(mention: Node) -> bool:
         last, _ = reaching_writes(found, mention)
-        return last is None or last.node.start_byte <= target.start_byte
+        is_later = mention.start_byte > target.start_byte or any(contains(a, mention) for a in repeating)
+        return is_later and (last is None or last.node.start_byte <= target.start_byte)
 
     return [node for node in found.mentions if node != target and node not in overwritten and may_see(node)]
 

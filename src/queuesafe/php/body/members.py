@@ -81,16 +81,6 @@ def documented_span(member: Node) -> Span:
     return (comment if comment and comment.type == "comment" else member).start_byte, member.end_byte
 
 
-def seemingly_written(code: bytes) -> set[str]:
-    """The properties that are followed by an assignment's sign, or by a subscript that may be."""
-    return {
-        decode(name)
-        for name in re.findall(
-            rb"\$this\s*->\s*([\w\x80-\xff]+)\s*(?:[?+]*=(?![=>])|\[[^;=]*=(?![=>]))", code
-        )
-    }
-
-
 def names_class(source: Source, span: Span, name: str) -> bool:
     """Whether some code or docblock has a word that stands for the class, as prose seldom does."""
     text, key = source.lowered, fold(name)

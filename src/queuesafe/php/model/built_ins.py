@@ -84,6 +84,8 @@ def _answer(function: str, given: list[Value]) -> bool | None:
     if function == "isset":
         return False if NULL in given else None if any(value.kind in _VAGUE for value in given) else True
     first, last = given[0], given[-1]
+    if function == "in_array" and given[1:2] == [Value("array", ())]:
+        return False
     if first.kind in _VAGUE:
         return None
     if function in _KINDS:

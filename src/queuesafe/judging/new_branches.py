@@ -1,0 +1,56 @@
+"""Code that an edit puts behind a test of the payload, which old payloads may never pass."""
+
+from tree_sitter import Node
+
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.control import deciding_tests
+from queuesafe.php.body.flow import Read
+from queuesafe.php.body.locals import local
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import descendants
+from queuesafe.php.model.values import Value
+
+
+def is_for_new_jobs_only(restoration: Restoration, read: Read, value: Value) -> bool:
+    """Whether each way to a read has a new test of what is stored, which this value leaves open."""
+    if not read.method or not restoration.restorable:
+        return False
+    reader, code = restoration.reader, behaviour(restoration.reader, restoration.restorable)
+    known = restoration.known | {read.source.code(read.access.node): value}
+
+    def is_new(test: Node, subject: Node, method: Method) -> bool:
+        source = method.source
+        outcome = reader.constants.value(subject, Context(source, method.host, known=known))
+        if outcome.exact or not _rests_on_payload(subject, source, set()):
+            return False
+        was = restoration.writer.codebase.find(method.owner.name)
+        methods = [
+            *behaviour(restoration.writer, restoration.old).methods,
+            *(was.methods.values() if was else ()),
+        ]
+        nodes = (old.source.code(node) for old in methods for node in descendants(old.node, test.type))
+        return source.code(test) not in nodes
+
+    def is_behind_one(node: Node, method: Method, callers: tuple[Method, ...]) -> bool:
+        if any(is_new(test, subject, method) for test, subject in deciding_tests(node, method.source)):
+            return True
+        others = (caller for caller in code.methods if caller not in callers)
+        calls = [(name, m) for m in others for name, callee in code.calls(m).items() if callee == method]
+        return bool(calls) and all(is_behind_one(name, caller, (*callers, caller)) for name, caller in calls)
+
+    return is_behind_one(read.access.node, read.method, (read.method,))
+
+
+def _rests_on_payload(node: Node, source: Source, seen: set[Node]) -> bool:
+    """Whether it uses `$this` or a parameter, perhaps by way of locals."""
+    for variable in (each for each in descendants(node, "variable_name") if each not in seen):
+        seen.add(variable)
+        found = local(variable, source)
+        if source.text(variable) == "$this" or found.parameter:
+            return True
+        if any(write.other is None or _rests_on_payload(write.other, source, seen) for write in found.writes):
+            return True
+    return False

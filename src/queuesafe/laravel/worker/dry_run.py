@@ -1,0 +1,138 @@
+"""Runs a method on paper with one value in a property: which of its work is done, and whether it returns."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe import limits
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.worker.object_uses import is_logging
+from queuesafe.php.body.calls import bind
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.control import Walk
+from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field, operator, parts
+from queuesafe.php.model.values import MIXED, Value
+
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
+
+
+class Work(NamedTuple):
+    """A call that is a statement of its own, or whose result is assigned or returned."""
+
+    method: Method
+    call: Node
+
+    @property
+    def name(self) -> str:
+        """The same whatever the arguments are: `mail to send`."""
+        return receiver_text(self.call, self.method.source)
+
+    @property
+    def called(self) -> str:
+        return self.method.source.text(self.call.child_by_field_name("name") or field(self.call, "function"))
+
+
+def work_in(method: Method) -> Iterator[Work]:
+    return (Work(method, call) for call in descendants(method.node, *CALLS) if _is_work(call, method))
+
+
+class DryRun:
+    """`subjects` are the ways in which the code spells the property. Without a `value` it may hold anything.
+
+    Only the `entered` methods of the class are run, and a call of any other is one piece of work.
+    `forced` gives an outcome to comparisons that cannot be worked out.
+    """
+
+    def __init__(
+        self,
+        revision: Revision,
+        shape: Shape,
+        entered: set[Method],
+        known: Mapping[str, Value],
+        subjects: set[str],
+        value: Value | None = None,
+        forced: Mapping[Node, bool] | None = None,
+    ) -> None:
+        self.revision, self.shape, self.entered, self.subjects = revision, shape, entered, subjects
+        self.others = {code: each for code, each in known.items() if code not in subjects}
+        self.value, self.forced = value, forced or {}
+        self.work: dict[Work, None] = {}
+        # The tests that the value decides, the comparisons of it that are left open, and what is thrown.
+        self.decided: list[Node] = []
+        self.open: list[Node] = []
+        self.thrown: list[tuple[Method, Node]] = []
+        self._results: dict[object, bool | None] = {}
+
+    def call(
+        self, method: Method, holds: bool = True, passed: Mapping[str, Value] | None = None, depth: int = 0
+    ) -> bool | None:
+        """Whether the property still holds the value afterwards. None if the method never returns."""
+        key = method, holds, *(passed or {}).items()
+        if key not in self._results and depth <= limits.HELPER_DEPTH:
+            self._results[key] = holds  # Ends recursion.
+            self._results[key] = _Walk(self, method, passed or {}, depth).run(holds)
+        return self._results.get(key, holds)
+
+
+class _Walk(Walk[bool]):
+    """The state is whether the property still holds the value."""
+
+    def __init__(self, run: DryRun, method: Method, passed: Mapping[str, Value], depth: int) -> None:
+        super().__init__(method.source, method.node)
+        self._run, self._method, self._depth = run, method, depth
+        self._calls = behaviour(run.revision, run.shape).calls(method)
+        self._without = Context(method.source, method.host, run.shape.declared, run.others)
+        held = dict.fromkeys(run.subjects, run.value) if run.value else {}
+        self._with = self._without._replace(known={**run.others, **held, **passed})
+
+    def meet(self, one: bool, other: bool) -> bool:
+        return one and other
+
+    def value(self, node: Node, state: bool) -> Value:
+        evaluator = self._run.revision.constants
+        value = evaluator.value(node, self._with if state else self._without)
+        if value.exact and state and not evaluator.value(node, self._without).exact:
+            self._run.decided.append(node)
+        return value
+
+    def undecided(self, condition: Node, state: bool) -> tuple[bool | None, bool | None]:
+        if (outcome := self._run.forced.get(condition)) is not None:
+            self._run.decided.append(condition)
+            return (state, None) if outcome else (None, state)
+        operands = descendants(condition, "variable_name", *PROPERTY_FETCHES)
+        if state and operator(condition) in _COMPARISONS and any(map(self._is_the_value, operands)):
+            self._run.open.append(condition)
+        return state, state
+
+    def after(self, node: Node, state: bool) -> bool | None:
+        run = self._run
+        if node.type == "throw_expression":
+            run.thrown.append((self._method, node))
+        if node.type.endswith("assignment_expression"):
+            return state and self.source.code(field(node, "left")).partition("[")[0] not in run.subjects
+        callee = self._calls.get(field(node, "name")) if node.type in CALLS else None
+        if callee and callee in run.entered:
+            bound = bind(node, self.source, callee.parameters)
+            passed = {
+                f"${p.name}": run.value or MIXED
+                for p, given in bound
+                if state and self._is_the_value(parts(given)[-1])
+            }
+            return run.call(callee, state, passed, self._depth + 1)
+        if node.type in CALLS and _is_work(node, self._method):
+            run.work[Work(self._method, node)] = None
+        return state
+
+    def _is_the_value(self, node: Node) -> bool:
+        value = self._run.revision.constants.value
+        return value(node, self._with) == self._run.value != value(node, self._without)
+
+
+def _is_work(call: Node, method: Method) -> bool:
+    around = call.parent or call
+    is_whole = around.type in ("expression_statement", "return_statement", "assignment_expression")
+    return is_whole and not is_logging(call, Context(method.source))

@@ -1,0 +1,96 @@
+"""What PHP or Laravel throws where a read gets a value that it is not made for."""
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.laravel.worker.value_reads import receivers
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.flow import Read
+from queuesafe.php.model.source import short
+from queuesafe.php.model.spelling import show
+from queuesafe.php.model.syntax import (
+    CALLS,
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    arguments,
+    field,
+    operator,
+    parts,
+    tests_of,
+)
+from queuesafe.php.model.types import spell
+from queuesafe.php.model.values import NULL, Value
+
+_ZERO = Value("int", 0)
+_ARRAY_FIRST = (
+    *("array_chunk", "array_column", "array_diff", "array_filter", "array_flip", "array_keys"),
+    *("array_reduce", "array_reverse", "array_slice", "array_sum", "array_unique", "array_values", "count"),
+)
+# PHP's functions that refuse anything but an array, with the position of that argument.
+_TAKE_ARRAY = dict.fromkeys(_ARRAY_FIRST, 0) | dict.fromkeys(
+    ("array_key_exists", "array_map", "implode", "in_array"), 1
+)
+
+
+def failure(revision: Revision, read: Read, value: Value) -> str | None:
+    node, source = read.access.node, read.source
+    while node.parent and node.parent.type == "parenthesized_expression":
+        node = node.parent
+    around, given = node.parent or node, value.class_name or value.kind
+    if read.access.kind in ("use", "test") and parts(around)[0] == node and not value.class_name:
+        is_nullsafe = value == NULL and read.access.kind == "test"
+        if not is_nullsafe and (error := _as_object_or_array(around, read, value)):
+            return error
+    if around.type == "encapsed_string" or operator(around) == ".":
+        shape = revision.codebase.shape(given) if value.class_name else None
+        if value.kind == "array" or (shape and shape.declared.kind == "enum"):
+            return f"it cannot convert {given} to a string"
+    if operator(around) in ("/", "%") and field(around, "right") == node and value in (NULL, _ZERO):
+        return "Division by zero"
+    if around.type == "match_expression" and _is_unmatched(revision, around, read, value):
+        return f"Unhandled match case {show(value)}"
+    call = call_taking(read.access.node)
+    if call and call.type in CALLS and (error := _as_argument(call, source.called(call), read, value)):
+        return error
+    for callee, parameter in receivers(revision, read):
+        is_nullable = value == NULL and parameter.default and parameter.default.type == "null"
+        type_ = None if is_nullable else parameter.type
+        if type_ and fit(value, type_, revision, coerces=True) == "refused":
+            return f"{callee.name}(): ${parameter.name} must be of type {spell(type_)}, {given} given"
+    return None
+
+
+def _as_object_or_array(around: Node, read: Read, value: Value) -> str | None:
+    name = read.source.text(field(around, "name"))
+    if around.type in PROPERTY_FETCHES:
+        return f'Attempt to read property "{name}" on {value.kind}'
+    if around.type in METHOD_CALLS:
+        return f"Call to a member function {name}() on {value.kind}"
+    if around.type == "foreach_statement" and value.kind != "array":
+        return f"foreach() argument must be of type array|object, {value.kind} given"
+    if around.type == "subscript_expression" and value.kind not in ("array", "string"):
+        return f"Trying to access array offset on {value.kind}"
+    is_empty = around.type == "subscript_expression" and value == Value("array", ())
+    return f"Undefined array key {read.source.code(parts(around)[-1])}" if is_empty else None
+
+
+def _as_argument(call: Node, name: str, read: Read, value: Value) -> str | None:
+    position = arguments(call).index(read.access.node)
+    if name == "findorfail" and not position and value in (NULL, _ZERO, Value("string", b"")):
+        return "ModelNotFoundException"
+    if name in ("array_chunk", "intdiv") and position == 1 and value == _ZERO:
+        return f"{name}() cannot take 0"
+    takes_array = call.type == "function_call_expression" and (
+        _TAKE_ARRAY.get(name) == position or name == "array_merge"
+    )
+    if takes_array and value.kind != "array" and not (name == "count" and value.class_name):
+        return f"{name}() needs an array, {short(value.class_name or value.kind)} given"
+    return None
+
+
+def _is_unmatched(revision: Revision, match: Node, read: Read, value: Value) -> bool:
+    arms, context = parts(field(match, "body")), Context(read.source, read.method and read.method.host)
+    matched = [revision.constants.value(test, context) for arm in arms for test in tests_of(arm)]
+    return value.exact and all(map(tests_of, arms)) and all(each.exact and each != value for each in matched)

@@ -1,0 +1,99 @@
+"""Where the framework hands a restored job or notification to other code of the project."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.php.body.calls import argument
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.following import Origin, parameter_of
+from queuesafe.php.body.references import context_at
+from queuesafe.php.model.declarations import Method, read_parameters
+from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, CLOSURES, NAMES, PROPERTY_FETCHES, descendants, field, parts
+from queuesafe.php.model.values import Value
+
+# By the method that names the classes: which parameter of which of their methods gets the object.
+_NAMED_BY = {"middleware": ("handle", 0), "via": ("send", 1)}
+
+
+def named_handoffs(revision: Revision, shape: Shape) -> Iterator[Origin]:
+    """To the middleware, rate limiters and channels that the class names."""
+    for asked, (name, position) in _NAMED_BY.items():
+        for method in behaviour(revision, shape).reach([shape.methods.get(asked)]):
+            context = Context(method.source, method.host, shape.declared)
+            for use in descendants(
+                method.node, "object_creation_expression", "class_constant_access_expression"
+            ):
+                named = context.class_named(parts(use)[0]) if parts(use)[0].type in NAMES else ""
+                if named.startswith("Illuminate\\Queue\\Middleware\\RateLimited"):
+                    yield from _rate_limiters(
+                        revision, argument(use, method.source, 0, "limiterName"), context
+                    )
+                elif other := revision.codebase.shape(named):
+                    yield from _parameter(other.methods.get(name), position, shape)
+
+
+def other_handoffs(revision: Revision, shape: Shape, name: str) -> Iterator[Origin]:
+    """To code that is registered elsewhere, for any job or notification, in the files that have a word."""
+    is_job = kind(shape) == "job"
+    for file in revision.codebase.files_with(name):
+        for declared in (c for c in file.classes if "\\Http\\" not in c.name):
+            method = declared.methods.get("handle" if is_job else "send")
+            if method and len(method.parameters) > 1 and (not is_job or _calls_second_parameter(method)):
+                yield from _parameter(method, 0 if is_job else 1, shape)
+        yield from _unserialized_commands(revision, file) if is_job else _notifications_of_events(file)
+
+
+def _parameter(method: Method | None, position: int, shape: Shape) -> Iterator[Origin]:
+    for parameter in method.parameters[position:][:1] if method and not method.source.is_stub else ():
+        if method and any(t in ("mixed", "object") or shape.is_a(t) for t in parameter.type or ["mixed"]):
+            yield parameter_of(method, parameter, Context(method.source, method.host))
+
+
+def _calls_second_parameter(method: Method) -> bool:
+    """As middleware calls `$next`."""
+    uses = method.source.variables(f"${method.parameters[1].name}", method.node)
+    return any(use.parent and use.parent.type == "function_call_expression" for use in uses)
+
+
+def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> Iterator[Origin]:
+    wanted = revision.constants.value(name, context) if name else None
+    for file in revision.codebase.files_with("RateLimiter"):
+        for call in (word.parent for word in file.source.nodes_named("for") if word.parent):
+            given, callback = (
+                argument(call, file.source, 0, "name"),
+                argument(call, file.source, 1, "callback"),
+            )
+            if not (given and callback and callback.type in CLOSURES and call.type in CALLS):
+                continue
+            inside = context_at(file, call)
+            own = revision.constants.value(given, inside)
+            may_be_it = not (wanted and wanted.exact and own.exact) or own == wanted
+            for first in read_parameters(callback, file.source, inside.host)[:1]:
+                is_for_routes = any(type_.endswith("\\Request") for type_ in first.type or ())
+                if may_be_it and not is_for_routes and "limiter" in receiver_text(call, file.source):
+                    yield Origin(field(first.node, "name"), inside)
+
+
+def _unserialized_commands(revision: Revision, file: File) -> Iterator[Origin]:
+    """`unserialize($payload['data']['command'])`, as in a listener of JobProcessing."""
+    for call in (word.parent for word in file.source.nodes_named("unserialize") if word.parent):
+        context = context_at(file, call)
+        keys = (
+            revision.constants.value(parts(each)[-1], context)
+            for each in descendants(call, "subscript_expression")
+        )
+        if call.type == "function_call_expression" and Value("string", b"command") in keys:
+            yield Origin(call, context)
+
+
+def _notifications_of_events(file: File) -> Iterator[Origin]:
+    """`$event->notification`, as in a listener of NotificationSent."""
+    for fetch in (word.parent for word in file.source.nodes_named("notification") if word.parent):
+        if fetch.type in PROPERTY_FETCHES and file.source.text(field(fetch, "object")) != "$this":
+            yield Origin(fetch, context_at(file, fetch))

@@ -1,0 +1,138 @@
+"""What the worker does with a restored object: which methods run, what is fetched, and whether it escapes."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.queue_calls import sink
+from queuesafe.laravel.framework.return_types import returns_itself
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.destinations import Destination, is_fetch, receiver_text
+from queuesafe.php.body.following import Follower, Origin, Reached
+from queuesafe.php.body.locals import local
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field
+
+# These look at no property of what they are given, or pass over one that is not set.
+_HARMLESS_FUNCTIONS = (
+    *("isset", "empty", "count", "get_class", "class_basename", "method_exists", "property_exists"),
+    *("spl_object_id", "spl_object_hash", "class_uses_recursive", "gettype", "filled", "blank"),
+    *("throw_if", "throw_unless", "abort_if", "abort_unless"),
+)
+_LOGGING = ("log", "logger", "info", "logs", "report")
+# PHP calls these itself.
+_IMPLICIT = ("__destruct", "__tostring")
+
+
+class ObjectUses:
+    """Grows as it is told where the object turns up."""
+
+    def __init__(self, revision: Revision, shape: Shape) -> None:
+        self._revision, self._shape, self._code = revision, shape, behaviour(revision, shape)
+        self._follower = Follower(revision.declared, shape, partial(returns_itself, shape), _is_harmless)
+        # Its own methods that may be the first to run on it, and all that run, each with its known calls.
+        self.entries: dict[Method, None] = {}
+        self.calls: dict[Method, list[Origin]] = {}
+        # Each `$object->name` in other code, by name.
+        self.fetches: dict[str, list[Origin]] = {}
+        # Where its own methods hand on `$this`, and whether other code has it without them.
+        self.handed_on: dict[Method, list[Node]] = {}
+        self.is_shared = False
+        # Names some code that gets it and cannot be read.
+        self.escapes_to: str | None = None
+        self.run(map(shape.methods.get, _IMPLICIT))
+
+    def run(self, methods: Iterable[Method | None]) -> None:
+        """These methods are called on the object from outside."""
+        started = [method for method in methods if method and not method.source.is_stub]
+        self.entries |= dict.fromkeys(started)
+        fresh = [method for method in self._code.reach(started) if method not in self.calls]
+        self.calls |= {method: [] for method in fresh}
+        for method in fresh:
+            context = Context(method.source, method.host, self._shape.declared)
+            for name, callee in self._code.calls(method).items():
+                self.calls[callee] += [Origin(name.parent, context)] if name.parent else []
+            if handed := self._code.hands_itself_on(method):
+                self.handed_on[method] = handed
+                # What a fluent method returns is followed from its calls.
+                self._follow([Origin(this, context) for this in handed], {method.node: []})
+
+    def turns_up(
+        self, starts: list[Origin], callers: dict[Node, list[Origin]] | None = None, may_escape: bool = True
+    ) -> None:
+        """Other code has the object in these expressions. Without `may_escape`, it only may have."""
+        self.is_shared |= bool(starts)
+        self._follow(starts, callers or {}, may_escape)
+
+    def escape(self, to: str) -> None:
+        self.is_shared = True
+        self._escape(to)
+
+    def _escape(self, to: str) -> None:
+        if self.escapes_to is None:
+            self.escapes_to = to
+            self.run(lifecycle(self._revision, self._shape).entries)
+
+    def _follow(
+        self, starts: list[Origin], callers: dict[Node, list[Origin]], may_escape: bool = True
+    ) -> None:
+        for reached in self._follower.follow(starts, callers):
+            if not self._is_followed(reached) and may_escape:
+                node, source = reached.destination.node, reached.context.source
+                self._escape(f"{source.path}:{node.start_point.row + 1}")
+
+    def _is_followed(self, reached: Reached) -> bool:
+        destination, context = reached.destination, reached.context
+        node, shape = destination.node, self._shape
+        if destination.argument or not (is_fetch(destination) or node.type in METHOD_CALLS):
+            return not reached.escapes
+        name = context.source.text(field(node, "name"))
+        if destination.wrapped:
+            # As `pluck('total')` and `toArray()` do, a collection may read its items.
+            return not name.lower().startswith("to") and all(a.type != "string" for a in arguments(node))
+        if field(node, "name").type != "name":
+            return False
+        if node.type in METHOD_CALLS:
+            method = shape.methods.get(name.lower())
+            if method and not method.source.is_stub:
+                self.run([method])
+                self.calls[method].append(Origin(node, context))
+                return True
+            # The methods that the framework gives a job know only the framework's own properties.
+            return not has_package_code(self._revision, shape) and "__call" not in shape.methods
+        self.fetches.setdefault(name, []).append(Origin(node, context))
+        is_declared = any(prop.name == name and prop.visibility == "public" for prop in shape.properties)
+        self.run([shape.methods.get(f"${name.lower()}::get" if is_declared else "__get")])
+        return True
+
+
+def _is_harmless(destination: Destination, context: Context) -> bool:
+    call, source = destination.node, context.source
+    if call.type not in CALLS:
+        return False
+    name, function = source.called(call), field(call, "function")
+    if function.type == "variable_name":
+        # A middleware hands the job back to the worker with `$next($job)`.
+        closure = local(function, source)
+        return closure.parameter is not None and source.word(field(closure.function, "name")) == "handle"
+    if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
+        return True  # It comes back to the same code.
+    is_function = call.type == "function_call_expression"
+    return (is_function and (name in _HARMLESS_FUNCTIONS or name.startswith("is_"))) or is_logging(
+        call, context
+    )
+
+
+def is_logging(call: Node, context: Context) -> bool:
+    return receiver_text(call, context.source).partition(" ")[0] in _LOGGING
+
+
+def has_package_code(revision: Revision, shape: Shape) -> bool:
+    """Whether a parent or a trait from a package may do anything with the object."""
+    others = (c for c in shape.lineage if c.kind != "interface" and not revision.codebase.owns(c))
+    return bool(foreign(shape)) or any(not c.key.startswith("illuminate\\") for c in others)
