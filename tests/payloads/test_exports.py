@@ -62,7 +62,8 @@ def test_what_real_clients_write(name, saved_as):
         content = b"\xef\xbb\xbf" + content.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
     payloads = read(content)
     assert contents(payloads) == ([] if name.endswith("empty") else EXPECTED)
-    has_rows = not name.startswith("redis") and not name.endswith("lines")
+    # `queue:retry` takes a failed job's UUID.
+    has_rows = not name.startswith("redis") and not name.endswith("lines") and "failed" not in name
     assert [payload.id for payload in payloads] in ([], ["11", "12", "13"] if has_rows else UUIDS)
 
 

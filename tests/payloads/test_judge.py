@@ -40,6 +40,8 @@ class Story(NamedTuple):
     # Whether the payloads show it even when the base no longer has the old code.
     needs_base: bool = False
     since: int = 10
+    # What `check` adds for the classes that the payloads hold.
+    of_check: tuple = ()
 
 
 STORIES = {
@@ -112,6 +114,7 @@ STORIES = {
         r"dispatch(new App\Report(new App\Money));",
         ["class Money {}"],
         [("type-changed", "Report", "sum")],
+        of_check=(("interface-removed", "Money", None),),
     ),
     "chain": Story(
         [PLAIN, NEXT],
@@ -260,7 +263,7 @@ def test_the_verdict_is_what_the_worker_does(repo, laravel, story):
 
     edit(repo, story.after)
     report = judged(repo, payloads)
-    assert (causes(report), report["status"]) == (story.causes, int(bool(story.causes)))
+    assert (causes(report), report["status"]) == ([*story.of_check, *story.causes], int(bool(story.causes)))
     assert any(outcome.error for outcome in laravel.work(repo.path)) == story.throws
 
     repo.commit({})
@@ -307,7 +310,10 @@ def test_causes_have_counts_and_ids(repo, laravel):
     result = repo.queuesafe("payloads", "-", stdin=json.dumps(laravel.rows("jobs")))
     assert result.returncode == 1
     assert result.stdout.startswith("2 payloads  breaking  type-changed  Report::$id\n")
-    assert "  jobs:    App\\Report\n  ids:     2 and 4\n  at:      app/Report.php:" in result.stdout
+    assert (
+        "App\\Report\n  queue:   default  2 waiting\n  ids:     2 and 4\n  at:      app/Report.php:"
+        in result.stdout
+    )
     assert "\n4 payloads: 2 would fail, 2 restored.\nSafe to deploy: no.\n" in result.stdout
 
 

@@ -66,11 +66,15 @@ def records(stream: TextIO, name: str, allow_empty: bool = False) -> Iterator[Re
 def _placed(record: Record) -> Record:
     """A whole row of Laravel's tables says which queue its job is on, and in what state."""
     row = record.content
-    if type(row) is not dict or not row.keys() >= {"id", "queue", "payload"}:
+    if type(row) is not dict or not row.keys() >= {"id", "payload"}:
         return record
     if "failed_at" in row and ("uuid" in row or "exception" in row):
         return row_record(_FAILED_JOBS, row, record.unit, record.number)
-    return row_record(_JOBS, row, record.unit, record.number) if "available_at" in row else record
+    return (
+        row_record(_JOBS, row, record.unit, record.number)
+        if row.keys() >= {"queue", "available_at"}
+        else record
+    )
 
 
 def _is_preamble(content: Any) -> bool:
@@ -146,11 +150,11 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 def _table(lines: Iterable[str]) -> Iterator[Record]:
     """A client's own layout: one payload a line, with any other columns beside it or on lines around it."""
     waiting: Record | None = None
-    header: list[str] = []
+    header, bar = list[str](), ""
     for number, line in enumerate(lines, 1):
         if (content := _payload_in(line)) is not None:
             found = _ID.match(line)
-            if len(header) > 1 and len(cells := _cells(line)) == len(header):
+            if header and len(cells := _cells(line, bar)) == len(header):
                 content = dict(zip(header, cells, strict=True)) | {"payload": content}
             yield Record(content, "line", number, found[1] if found else waiting.id if waiting else None)
             waiting = None
@@ -158,14 +162,15 @@ def _table(lines: Iterable[str]) -> Iterator[Record]:
             yield from filter(None, [waiting])
             waiting = Record(Unreadable("is missing from its row"), "line", number, field[1])
         elif _HEADING.match(line):
-            header = _cells(line.lower())
+            bar = max("\t|│", key=line.count)
+            header = _cells(line.lower(), bar)
         elif not _LAYOUT.match(line):
             yield Record(Unreadable(DAMAGED), "line", number)
     yield from filter(None, [waiting])
 
 
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in re.split(r"[\t|│]", line)]
+def _cells(line: str, bar: str) -> list[str]:
+    return [cell.strip() for cell in line.split(bar)]
 
 
 def _as_stored(text: str) -> str:

@@ -5,12 +5,14 @@ from functools import cache, lru_cache, partial
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.git.snapshot import Change
 from queuesafe.payloads.base import Deployed
 from queuesafe.payloads.decryption import app_keys
 from queuesafe.payloads.envelope import Payload, open_record
 from queuesafe.payloads.live.deployed_app import App
 from queuesafe.payloads.record import Record
 from queuesafe.payloads.unread_queues import unread_queue
+from queuesafe.payloads.wider_change import WiderChange
 from queuesafe.real_payloads.judge import Judge, Outcome
 from queuesafe.real_payloads.states import is_unchanged
 
@@ -34,12 +36,21 @@ class Release:
     """The step from the base to the head. `deployed` is None where the base is only a guess."""
 
     def __init__(
-        self, program: Program, deployed: Deployed | None, app: App | None, notes: list[str]
+        self, change: Change, program: Program, deployed: Deployed | None, app: App | None, notes: list[str]
     ) -> None:
         self.program, self.deployed, self.app, self.notes = program, deployed, app, notes
-        self.take = _Worker(program, app).take
+        self._new_worker = _Worker(program, app)
+        self._wider = WiderChange(change, program, bool(app and app.sets_redis_prefix))
         self._old_worker = _Worker(Program(program.base, program.base, []), app) if deployed else None
         self._shared = lru_cache(4096)(self._shared_findings)
+
+    def take(self, record: Record) -> tuple[Payload, Outcome]:
+        payload, outcome = self._new_worker.take(record)
+        if wider := self._wider.findings(payload, record.place):
+            known = {finding.identity[1:] for finding in outcome.findings}
+            more = {finding for finding in wider if finding.identity[1:] not in known}
+            outcome = outcome._replace(findings=outcome.findings | more)
+        return payload, outcome
 
     def already_broken(self, record: Record, job: str, findings: frozenset[Finding]) -> frozenset[Finding]:
         """Those of a payload's findings that this release does not cause."""

@@ -2,6 +2,7 @@
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.queues.connections import connections
 from queuesafe.queues.workers import Worker, declared_workers
 from queuesafe.wording import listed
 
@@ -11,6 +12,8 @@ def unread_queue(program: Program, configured: list[str], driver: str, queue: st
 
     `configured` are the queues that the deployed app's config files name, with its variables filled in.
     """
+    if moved := _moved_store(program, driver, queue):
+        return moved
     workers, earlier = declared_workers(program.head), _readers(declared_workers(program.base), driver, queue)
     if _readers(workers, driver, queue) or (workers is None and not earlier):
         return None
@@ -37,6 +40,30 @@ def unread_queue(program: Program, configured: list[str], driver: str, queue: st
         "keep a worker on that queue until it is empty",
         "queue",
         at_base=bool(lost),
+    )
+
+
+def _moved_store(program: Program, driver: str, queue: str) -> Finding | None:
+    """Where the release points a connection at another table, database or prefix."""
+    before, after = ([c for c in connections(side) if c.driver == driver] for side in program[:2])
+    lost = [old for old in before if after and all(old.difference(new) for new in after)]
+    if not lost or "queue-abandoned" in program.head.settings.disable:
+        return None
+    key = lost[0].difference(after[0]) or "driver"
+    is_certain = lost == before and not any(old.store[key].variables for old in lost)
+    at = lost[0].store[key].at
+    return Finding(
+        "queue-abandoned",
+        "breaking" if is_certain else "unverified",
+        "",
+        queue,
+        (),
+        at.path if at else "",
+        at.line if at else 0,
+        f"No connection in the new code has the {key} of `{lost[0].name}`, so the jobs there wait for ever.",
+        f"keep a connection and a worker for the old {key} until it is empty",
+        "queue",
+        at_base=bool(at),
     )
 
 

@@ -1,19 +1,12 @@
 """Judges an action by the arguments that its payload really holds."""
 
-from collections.abc import Iterator
-
 from queuesafe.change.programs import Program
 from queuesafe.judging.rule import Place, Problem
-from queuesafe.judging.stored_arguments import Call, Mismatch, changes_of_meaning
+from queuesafe.judging.stored_arguments import Call, changes_of_meaning, refusals
 from queuesafe.laravel.framework.actions import contract, stored_parameters
-from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.source import decode
-from queuesafe.php.model.spelling import show
-from queuesafe.php.model.types import spell
 from queuesafe.php.model.values import Value
 from queuesafe.real_payloads.named import Found
 from queuesafe.real_payloads.parts import Action
@@ -32,9 +25,14 @@ def of_action(program: Program, action: Action) -> Found:
         [value for key, value in action.arguments if isinstance(key, int)],
         {decode(key): value for key, value in action.arguments if isinstance(key, bytes)},
     )
-    refused = next(_refusals(program.head, after, call), None)
+    refused = next(refusals(program.head, stored_parameters(after), call), None)
     changed = None
-    if old and before and before.head != after.head and not any(_refusals(program.base, before, call)):
+    if (
+        old
+        and before
+        and before.head != after.head
+        and not any(refusals(program.base, stored_parameters(before), call))
+    ):
         restoration = OfName(program.base, program.head, name, Link("action", old, False, (before.name,)), [])
         if any(changes_of_meaning(restoration, before, after, [call])):
             # The values decide, but the words come from a run without them.
@@ -53,22 +51,3 @@ def of_action(program: Program, action: Action) -> Found:
             certain=bool(refused),
         )
         yield "signature-changed", problem
-
-
-def _refusals(revision: Revision, method: Method, call: Call) -> Iterator[Mismatch]:
-    parameters = stored_parameters(method)
-    for at, parameter in enumerate(parameters):
-        value = call.positional[at] if at < len(call.positional) else call.named.get(parameter.name)
-        if value is None and parameter.required:
-            yield Mismatch(f"they lack ${parameter.name}, which is required")
-        elif value and parameter.type and fit(value, parameter.type, revision, coerces=True) == "refused":
-            held = Value("instance", value.class_name) if value.class_name else value
-            if not value.class_name or load(
-                revision, value.class_name
-            ):  # Else the lost class is the finding.
-                what = "bool" if value.kind == "bool" else show(held)
-                yield Mismatch(
-                    f"${parameter.name} is now `{spell(parameter.type)}`, where they hold `{what}`"
-                )
-    if call.named.keys() - {p.name for p in parameters} and not any(p.variadic for p in parameters):
-        yield Mismatch("they name an argument that it does not take")

@@ -1,6 +1,5 @@
 """Which stored scalars can change a verdict. The fewer, the more payloads share one."""
 
-import re
 from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
@@ -9,6 +8,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.php.index.subscripts import possible_keys, subscripted_properties
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.types import Type
@@ -71,7 +71,7 @@ def _indexed(revision: Revision, shape: Shape) -> set[bytes]:
     """The keys of the properties that the class, or code that names it, follows with a `[`."""
     texts = [declared.source.lowered for declared in shape.lineage if not declared.source.is_stub]
     texts += [mention.text for mention in revision.codebase.mentions(shape.name)]
-    names = {decode(name) for text in texts for name in re.findall(rb"->(\w+)\[", text)}
+    names = {decode(name) for text in texts for name in subscripted_properties(text)}
     return {encode(slot.key) for slot in stored_state(revision, shape).slots if slot.name.lower() in names}
 
 
@@ -80,8 +80,7 @@ def _strings(revision: Revision) -> set[bytes]:
     """Each word that the code has in quotes. A key may be spelt far from its use, in a constant."""
     search, snapshot = revision.codebase.library.search, revision.codebase.snapshot
     texts = (search.read(path, snapshot) for path in search.paths if path in snapshot.blobs)
-    quoted = re.compile(rb"""['"\[]([^'"\[\]\n]{0,60})(?=['"\]])""")
-    return {word for text in texts for word in quoted.findall(text)}
+    return {word for text in texts for word in possible_keys(text)}
 
 
 def _view_keys(revision: Revision, shape: Shape) -> dict[bytes, str]:

@@ -1,6 +1,5 @@
 """What a payload holds or lacks that today's code still accepts, and no longer writes."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.php.body.access import WRITES, classify
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import PROPERTY_FETCHES, parts
 from queuesafe.php.model.values import Value, Values, type_of, values_of
 from queuesafe.real_payloads.matching import Match
 from queuesafe.real_payloads.restorations import OfState
@@ -55,9 +55,13 @@ def written_values(revision: Revision, shape: Shape, prop: Property) -> Values |
 
 
 def _is_set_from_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
-    assignment = re.compile(rb"->(?<!\$this->)\s*%s\s*=[^=>]" % re.escape(encode(prop.name.lower())))
-    users = revision.codebase.mentions(shape.name) if prop.visibility == "public" else ()
-    return any(assignment.search(user.text) for user in users)
+    for file in revision.codebase.files_naming(shape.name) if prop.visibility == "public" else ():
+        source = file.source
+        for fetch in (name.parent for name in source.nodes_named(prop.name)):
+            is_of_other = fetch and fetch.type in PROPERTY_FETCHES and source.word(parts(fetch)[0]) != "$this"
+            if fetch and is_of_other and classify(fetch, source).kind in WRITES:
+                return True
+    return False
 
 
 def is_shim(revision: Revision, shape: Shape) -> bool:

@@ -1,6 +1,6 @@
 """What the rules need of a payload. Payloads that differ only in their data have equal parts."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from queuesafe.php.model.values import Value
@@ -70,6 +70,16 @@ class MorphAlias(NamedTuple):
 
 
 Part = Mention | State | Handed | Action | Mail | Command | MorphAlias
+
+
+def mentions_in(parts: Iterable[Part]) -> Iterator[Mention]:
+    for part in parts:
+        if isinstance(part, Mention):
+            yield part
+        elif isinstance(part, Handed):
+            yield from mentions_in(part.parts)
+        elif isinstance(part, State):
+            yield from mentions_in(inner for _, inside in part.inside for inner in inside)
 
 
 class Constants(NamedTuple):

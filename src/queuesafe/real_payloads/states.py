@@ -1,9 +1,10 @@
 """Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from queuesafe.change.programs import Program
 from queuesafe.judging.findings import Case
@@ -14,8 +15,11 @@ from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.source import decode
+from queuesafe.php.model.syntax import PROPERTY_FETCHES, descendants, field, parts
 from queuesafe.php.model.values import Value
 from queuesafe.real_payloads.constants import stateful
 from queuesafe.real_payloads.earlier import Earlier
@@ -25,7 +29,6 @@ from queuesafe.real_payloads.old_formats import Reliance, old_values, reliances
 from queuesafe.real_payloads.parts import State
 from queuesafe.real_payloads.restorations import OfState
 
-_PROPERTY = re.compile(r"(?:\$|->\s*)([\w\x80-\U0010ffff]+)")
 _KEYS = "array-key-missing"
 _UNNAMED = "(unknown)"
 _EITHER = "The new code writes the same keys, so this holds only for payloads that it did not write."
@@ -126,8 +129,7 @@ class States:
         """What the class's source calls a property, on either side. Any other key may be data."""
         if name not in self._spelt:
             shapes = filter(None, (load(side, decode(name)) for side in (self._base, self._head)))
-            texts = (declared.source.text(declared.node) for shape in shapes for declared in shape.lineage)
-            self._spelt[name] = {word for text in texts for word in _PROPERTY.findall(text)}
+            self._spelt[name] = {word for shape in shapes for word in _property_words(shape)}
         return self._spelt[name]
 
 
@@ -135,17 +137,27 @@ def _could_write(found: Match) -> bool:
     return found.exact and not any(old_values(found))
 
 
+def _property_words(shape: Shape) -> Iterator[str]:
+    yield from (name for declared in shape.lineage for name in declared.properties)
+    for method, node in _nodes(shape, "variable_name", *PROPERTY_FETCHES):
+        yield method.source.text(parts(node)[-1])
+
+
+def _nodes(shape: Shape, *types: str) -> Iterator[tuple[Method, Node]]:
+    methods = (method for declared in shape.lineage for method in declared.methods.values())
+    return ((method, node) for method in methods for node in descendants(method.node, *types))
+
+
 def _lacks_a_key(now: Match) -> bool:
     """Whether the class names an element that a stored array does not have, with or without a guard."""
-    code = b"".join(declared.source.raw(declared.node) for declared in now.shape.lineage)
-    for slot in (slot for slot in now.own if all(v.kind == "array" and v.exact for v in slot.values)):
-        for subscripts in re.findall(rb"->%s((?:\[[^\]\n]+\])+)" % re.escape(encode(slot.name)), code):
-            [value] = slot.values
-            for key in re.findall(rb"\[['\"]?([^'\"\]]+)", subscripts):
-                held = dict(value.items) if value.kind == "array" else None
-                if held is not None and Value("string", key) not in held:
-                    return True
-                value = held[Value("string", key)] if held else value
+    arrays = {slot.name: v for slot in now.own for v in slot.values if v.kind == "array" and v.exact}
+    for method, node in _nodes(now.shape, *PROPERTY_FETCHES) if arrays else ():
+        value = arrays.get(method.source.text(field(node, "name")))
+        while value and value.kind == "array" and node.parent and node.parent.type == "subscript_expression":
+            node = node.parent
+            key = now.revision.constants.value(parts(node)[-1], Context(method.source, method.host))
+            if (value := dict(value.items).get(key)) is None:
+                return True
     return False
 
 

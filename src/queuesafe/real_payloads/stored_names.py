@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
-from queuesafe.php.model.source import decode
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, descendants, field, parts
 from queuesafe.real_payloads.parts import Command, Mail, Mention
-from queuesafe.real_payloads.serialized import CLASS_NAME, NAME, Object
+from queuesafe.real_payloads.serialized import CLASS_NAME, Object
 
 IDENTIFIER = b"Illuminate\\Contracts\\Database\\ModelIdentifier"
 # A view's name, a command's or a morph alias. Anything else may be data, and is never kept.
 is_plain_name = re.compile(rb"[\w.:/\\-]{1,200}\Z").match
-_CLOSURE_USES = re.compile(
-    rf"new\s+\\([\w\\]+)|\\([\w\\]+)::(?!class\b)({NAME}(?=\())?|\$({NAME})\s*\??->\s*({NAME})\s*\(".encode()
-)
+_CLASS_USES = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
 
 
 def items(value: Any) -> list[Any]:
@@ -63,9 +63,23 @@ def in_closure(members: dict[Any, Any], captured: Mapping[bytes, bytes]) -> Iter
     if scope := class_in(members.get(b"scope")):
         yield Mention(scope, "closure")
     code, classes = members.get(b"function"), {**captured, b"this": scope}
-    for built, called, static, variable, method in _CLOSURE_USES.findall(code) if type(code) is bytes else ():
-        if name := class_in(classes.get(variable) if variable else built or called):
-            yield Mention(name, "closure code", static or method)
+    for owner, method in _closure_uses(code) if type(code) is bytes else ():
+        if name := class_in(classes.get(owner[1:]) if owner.startswith(b"$") else owner):
+            yield Mention(name, "closure code", method)
+
+
+@lru_cache(256)
+def _closure_uses(code: bytes) -> list[tuple[bytes, bytes]]:
+    """Each class or variable that the code uses, with the method it calls. Class names are stored in full."""
+    source, found = Source("<payload>", b"<?php %s;" % code), []
+    for node in descendants(source.root, *_CLASS_USES, *METHOD_CALLS, "scoped_property_access_expression"):
+        owner, *rest = parts(node)
+        is_only_named = node.type == _CLASS_USES[-1] and source.word(rest[-1]) == "class"
+        if owner.type in ("qualified_name", "variable_name") and not is_only_named:
+            method = source.raw(field(node, "name")) if node.type in CALLS else b""
+            if method or owner.type == "qualified_name":
+                found.append((source.raw(owner), member_in(method)))
+    return found
 
 
 def in_command(members: dict[Any, Any]) -> Iterator[Command]:

@@ -27,6 +27,8 @@ _EXAMPLE = "as in `--via 'ssh shop \"cd current && php\"'`"
 class App(NamedTuple):
     environment: str
     commit: str | None
+    # Whether it surely does without Laravel's default prefix.
+    sets_redis_prefix: bool
     # The queue connections and the queues that its config files name, with production's variables filled in.
     connections: list[str]
     queues: list[str]

@@ -7,6 +7,7 @@ from queuesafe.payloads.live.address import Address
 
 FORBIDDEN = "the account may not read all of it"
 NO_TABLE, NO_DATABASE = "there is no such table", "there is no such database"
+LOCKED = "it stayed locked"
 OVERTAKEN = "its workers take jobs faster than they can be read"
 
 # read_queues.php matches these too.
@@ -14,12 +15,12 @@ CAUSES = {
     r"noperm|no permission|permission denied for|command denied": FORBIDDEN,
     r"row-level security": "row-level security hides rows from the account",
     r"no such table|42S02|42P01|table .* doesn't exist": NO_TABLE,
-    r"unknown database|database .* does not exist|db index": NO_DATABASE,
+    r"unknown database|database .* does not exist|db index|not configured": NO_DATABASE,
     r"authenticat|access denied|password|role .* does not exist|pg_hba": "it refused the login",
     r"certificate|\bssl\b|\btls\b": "the TLS handshake failed; check the scheme and the certificate",
     r"unable to open database": "there is no such file, or it may not be read",
     r"not a database|malformed": "the file is not an SQLite database, or is damaged",
-    r"locked|lock timeout|lock wait": "it stayed locked",
+    r"locked|lock timeout|lock wait": LOCKED,
     r"timeout|timed out": "it did not answer in time",
     r"not known|resolve|resolution|translate host|nodename": "its host name is unknown",
     r"refused|can't connect|unreachable|no such file": "nothing answers there",

@@ -135,9 +135,15 @@ function describeApp(): array
             $queues = array_merge($queues, preg_grep('/:\/\//', explode(',', $value), PREG_GREP_INVERT));
         }
     }
-    $connections = array_values(array_intersect($connections, array_keys(config('queue.connections'))));
+    $hasDefaultPrefix = env('REDIS_PREFIX') === null && preg_match('/[-_]database[-_]$/', (string) config('database.redis.options.prefix'));
 
-    return ['environment' => app()->environment(), 'commit' => deployedCommit()] + compact('connections', 'queues');
+    return [
+        'environment' => app()->environment(),
+        'commit' => deployedCommit(),
+        'sets_redis_prefix' => ! $hasDefaultPrefix,
+        'connections' => array_values(array_intersect($connections, array_keys(config('queue.connections')))),
+        'queues' => $queues,
+    ];
 }
 
 function deployedCommit(): ?string

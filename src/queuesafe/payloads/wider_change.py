@@ -1,0 +1,83 @@
+"""What a release does to a payload through code that the payload does not show, such as an upgrade."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from queuesafe.change.programs import Program
+from queuesafe.check.main_loop import Check
+from queuesafe.finding import Finding
+from queuesafe.git.snapshot import Change
+from queuesafe.judging.package_users import concerned_by
+from queuesafe.judging.upgrades import crossed, moves_redis_prefix, upgrade_finding
+from queuesafe.laravel.framework.upgrades import Upgrade
+from queuesafe.payloads.envelope import Payload
+from queuesafe.payloads.record import Place
+from queuesafe.php.model.source import decode
+from queuesafe.queues.workers import relies_on_default_redis_prefix
+from queuesafe.real_payloads.parts import mentions_in
+
+_UPGRADE, _CLOSURE = "upgrade-breaks", "closure-broken"
+# Only `check` judges these. It names classes and not payloads, so here they are never certain.
+_OF_MODELS = ("column-renamed", "interface-removed", "model-connection-removed", "model-key-changed")
+_BY_CLASS = (_CLOSURE, "connection-removed", *_OF_MODELS)
+
+
+class WiderChange:
+    def __init__(self, change: Change, program: Program, sets_redis_prefix: bool) -> None:
+        self._change, self._program, self._sets_redis_prefix = change, program, sets_redis_prefix
+        self._of_parts = lru_cache(4096)(self._findings)
+
+    def findings(self, payload: Payload, place: Place | None) -> frozenset[Finding]:
+        if not (self._checked or self._upgrades):
+            return frozenset()
+        return self._of_parts(Payload(None, payload.name, payload.parts), place)
+
+    def _findings(self, payload: Payload, place: Place | None) -> frozenset[Finding]:
+        mentions = [*mentions_in(payload.parts)]
+        held = {decode(mention.name) for mention in mentions}
+        hosts = {decode(mention.name) for mention in mentions if mention.role == "closure"}
+        # A closure from a routes file has no class.
+        hosts |= {"Closure"} if any(name.endswith("\\SerializableClosure") for name in held) else set()
+        found = [
+            finding._replace(severity="unverified", affects=(), excerpt=None)
+            for finding in self._checked
+            if (hosts if finding.rule == _CLOSURE else held).intersection(finding.affects)
+            and (finding.rule not in _OF_MODELS or finding.class_name in held)
+        ]
+        return frozenset([*found, *self._of_upgrades(held, place)])
+
+    def _of_upgrades(self, held: set[str], place: Place | None) -> Iterator[Finding]:
+        for upgrade, classes in self._upgrades.items():
+            if upgrade.concern == "default Redis prefix":
+                is_hit = bool(place and place.is_queued and place.source.driver == "redis")
+            else:
+                # A failed job holds no lock.
+                has_no_lock = upgrade.concern.startswith("unique") and place and not place.is_queued
+                is_hit = not held.isdisjoint(classes) and not has_no_lock
+            if is_hit:
+                yield upgrade_finding(_UPGRADE, self._program, upgrade, ())
+
+    @cached_property
+    def _checked(self) -> list[Finding]:
+        if not self._program.paths:
+            return []
+        check = Check(self._change, self._program.head.settings, [self._program], None)
+        return [
+            f for f in check.findings(lambda case: case) if f.rule in _BY_CLASS and f.severity != "rollout"
+        ]
+
+    @cached_property
+    def _upgrades(self) -> dict[Upgrade, set[str]]:
+        """Each with the classes by which a payload shows that it is hit."""
+        program, found = self._program, {}
+        is_judged = program.changes_dependencies and _UPGRADE not in program.head.settings.disable
+        for upgrade in crossed(program) if is_judged else ():
+            if upgrade.concern in ("stored object", "closure"):
+                found[upgrade] = set(upgrade.classes)
+            elif upgrade.concern != "default Redis prefix":
+                found[upgrade] = set(concerned_by(program.base, upgrade))
+            elif moves_redis_prefix(program) and not (
+                self._sets_redis_prefix and all(map(relies_on_default_redis_prefix, program[:2]))
+            ):
+                found[upgrade] = set()
+        return found
