@@ -1,6 +1,6 @@
 """The ordinary check of a class, with each writer in the base's place."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 
 from queuesafe.change.programs import Program
@@ -11,6 +11,7 @@ from queuesafe.history.questions import Break, Fate, Question, Subject, answers
 from queuesafe.history.suspects import (
     MAPPING_RULE,
     Suspect,
+    code_about,
     is_made_for_a_queue,
     members_of,
     newly_broken,
@@ -20,8 +21,8 @@ from queuesafe.history.window import Watch, Window
 from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
-from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, in_constructor, kind, on_worker
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.lifecycle import in_constructor, kind, on_worker
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import built_by, passed_to, sites
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.stored_trails import trails
@@ -39,19 +40,14 @@ def old_payload_findings(
 ) -> list[Finding]:
     """`restorations` are the base's. `seen` is shown each case behind a finding."""
     program = window.program
-    shown = {r: cases for r in restorations for cases in [_cases_shown(r)]}
-    own = {r.old: cases for r, cases in shown.items() if not _is_alias(r.name, r.old)}
-    suspected = {suspect.shape: suspect for suspect in suspects(program, own)}
-    questions = [
-        _question(program, r.name, r.old, cases)
-        for r, cases in shown.items()
-        if r.old not in own or _is_alias(r.name, r.old)
-        if cases
-    ]
-    for shape in {**own, **suspected}:
-        if own.get(shape) or shape in suspected:
-            questions.append(_question(program, shape.name, shape, own.get(shape, []), suspected.get(shape)))
-    found = answers(window, questions)
+    # By the name in the payload, which for an alias is not the class's own.
+    shown = {(each.name, each.old): _cases_shown(each) for each in restorations}
+    edited = (shape for name, shape in shown if not _is_alias(name, shape))
+    suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(program, edited)}
+    keys = (key for key in {**shown, **suspected} if shown.get(key) or key in suspected)
+    found = answers(
+        window, [_question(program, *key, shown.get(key, []), suspected.get(key)) for key in keys]
+    )
 
     cases: dict[Subject, list[Case]] = {}
     for case in (case for each in shown.values() for case in each):
@@ -75,7 +71,7 @@ def old_payload_findings(
 def _cases_shown(restoration: Restoration) -> list[Case]:
     """A lost key mapping never hides what the base's own payloads meet."""
     cases = list(judge(restoration, skipped=(MAPPING_RULE,)))
-    if "__unserialize" in restoration.old.methods:
+    if (hook := restoration.old.methods.get("__unserialize")) and not hook.source.is_stub:
         known = set(map(_subject, cases))
         cases += (case for case in judge(restoration) if _subject(case) not in known)
     return cases
@@ -112,37 +108,44 @@ def _question(
         if writer is base:
             written = [] if _is_alias(name, shape) else [*filter(_is_written, shown)]
             return [*map(as_break, written)] if written or trails(base, shape) else None
-        stored = stored_in(writer, base, name, shape)
-        pairs = (
-            [Restoration(writer, side, old.name, old) for side in (program.head, base)] for old in stored
-        )
-        cases = (case for pair in pairs for case in newly_broken(*pair) if _is_written(case))
-        return [as_break(c) for c in cases if None in members or members & members_of(c)] if stored else None
+        stored, cases = stored_in(writer, base, name, shape), list[Case]()
+        judged = _judged_at(writer)
+        for old in stored:
+            keys = {m: code_about(m, old, shape, load(program.head, name)) for m in members}
+            fresh = {m for m, key in keys.items() if key not in judged}
+            judged.update(keys.values())
+            to_head, to_base = (Restoration(writer, side, old.name, old) for side in (program.head, base))
+            cases += newly_broken(to_head, to_base, fresh) if fresh else []
+        return [as_break(case) for case in cases if _is_written(case)] if stored else None
 
     owners = {prop.name: prop.owner.name for prop in shape.properties}
-    subjects = {*map(_subject, (*shown, *supposed))}
-    subjects |= {
-        (owners.get(m or "", name), m)
-        for m in members - {m for c in (*shown, *supposed) for m in members_of(c)}
-    }
+    without_case = members.difference(*map(members_of, (*shown, *supposed)))
+    subjects = {*map(_subject, (*shown, *supposed)), *((owners.get(m or "", name), m) for m in without_case)}
     looks_back = bool(shown or is_made_for_a_queue(base, shape) or trails(base, shape))
-    watch = partial(watch_of, base, name, shape, by_name=bool(shown))
+    watch = partial(watch_of, base, name, shape, members, by_name=bool(shown))
     return Question(ask, watch, subjects, [*map(as_break, shown)], looks_back)
 
 
-def watch_of(base: Revision, name: str, shape: Shape, by_name: bool = False) -> Watch:
+@remembered
+def _judged_at(writer: Revision) -> set[Hashable]:
+    return set()
+
+
+def watch_of(
+    base: Revision, name: str, shape: Shape, members: Iterable[str | None], by_name: bool = False
+) -> Watch:
     held = trails(base, shape)
     holders = [link.holder for trail in held for link in trail.links] or _possible_holders(base, shape)
     needed = (each.shape for each in classes_that_must_be_built(base, held) or ())
     lineages = (c.name for each in (shape, *holders, *needed) for c in each.lineage if not c.source.is_stub)
     # Any method of a plain object may be a setter.
     idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
-    idle_names = {fold(m.name) for m in idle if not m.name.startswith("__")} - {
-        *ASKED_AT_DISPATCH,
-        "middleware",
-    }
+    words = {*filter(None, members), *(link.prop.name for trail in held for link in trail.links if link.prop)}
     return Watch(
-        tuple(dict.fromkeys([*_names(base, name, shape), *lineages])), frozenset(idle_names), by_name=by_name
+        tuple(dict.fromkeys([*_names(base, name, shape), *lineages])),
+        frozenset(map(fold, words)),
+        frozenset(fold(method.name) for method in idle if not method.name.startswith("__")),
+        by_name=by_name,
     )
 
 

@@ -11,7 +11,15 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.source import Source, decode, encode
-from queuesafe.php.model.syntax import PROPERTY_FETCHES, descendants, field, operator, parts, unwrap
+from queuesafe.php.model.syntax import (
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    descendants,
+    field,
+    operator,
+    parts,
+    unwrap,
+)
 
 # Stands for the property behind a variable whose value may come from any.
 _ANY = ""
@@ -46,6 +54,9 @@ class EditedUses(NamedTuple):
         lost = {use.name for use in self.lost if use.kind in _GUARDS}
         return lost | {use.name for use in self.new if use.kind not in _GUARDS}
 
+    def loses_a_test_of(self, name: str) -> bool:
+        return any(use.name == name and (use.kind in (*_GUARDS, "test") or use.taker) for use in self.lost)
+
     def may_refuse_older_values(self, prop: Property, through_variables: bool) -> bool:
         """A guard is gone; or the type leaves the value open, and a check is gone or more is demanded."""
         lost = [use for use in self.lost if use.name == prop.name]
@@ -53,7 +64,7 @@ class EditedUses(NamedTuple):
             return any(use.kind in _GUARDS for use in lost)
         elsewhere = (use for use in self.lost if through_variables and use.name == _ANY)
         return (
-            any(use.kind in (*_GUARDS, "test") or use.taker for use in lost)
+            self.loses_a_test_of(prop.name)
             or any(
                 use.kind in _GUARDS or use.taker.startswith(("(", "is_", "instanceof")) for use in elsewhere
             )
@@ -68,9 +79,11 @@ def _demands_a_kind(use: Use) -> bool:
 class Edit(NamedTuple):
     # Whether more than the code that runs on the worker is edited.
     is_reshaped: bool = False
-    # The properties whose declaration differs, and the methods that do.
+    # The properties whose declaration differs, and those that an edited method had a guard for.
     redeclared: frozenset[str] = frozenset()
-    methods: frozenset[str] = frozenset()
+    guarded: frozenset[str] = frozenset()
+    # The methods that an edited one called on `$this` and no longer does.
+    no_longer_called: frozenset[str] = frozenset()
     uses: EditedUses = EditedUses()
 
 
@@ -81,29 +94,19 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
         return Edit(is_reshaped=True)
     if now is was or not is_edited(was, head):
         return Edit()
-    old, new = (
-        {m.name: m for m in side.methods.values() if _differs(m, other)}
-        for side, other in ((was, now), (now, was))
-    )
-    before, after = (
-        frozenset(use for m in side.values() for use in _uses(m.node, m.source)) for side in (old, new)
-    )
-    old_props, new_props = (
-        {(p.name, p.type, p.flags, p.default and p.source.raw(p.default)) for p in c.properties.values()}
-        for c in (was, now)
-    )
+    old, new = _edited_methods(was, now), _edited_methods(now, was)
+    before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
+    redeclared = frozenset(name for name, *_ in _declarations(was) ^ _declarations(now))
+    still_public = {method.name for method in new if method.public}
     is_reshaped = (
-        _outline(was) != _outline(now)
-        or any(name.startswith("__") and name != "__invoke" for name in {*old, *new})
-        or any(m.public and (name not in new or not new[name].public) for name, m in old.items())
+        bool(redeclared)
+        or _outline(was) != _outline(now)
+        or any(method.name.startswith("__") and method.name != "__invoke" for method in (*old, *new))
+        or any(method.public and method.name not in still_public for method in old)
     )
-    redeclared = frozenset(name for name, *_ in old_props ^ new_props)
-    return Edit(
-        is_reshaped or bool(redeclared),
-        redeclared,
-        frozenset(old),
-        EditedUses(before - after, after - before),
-    )
+    guarded = frozenset(use.name for use in before if use.kind in _GUARDS)
+    uses = EditedUses(before - after, after - before)
+    return Edit(is_reshaped, redeclared, guarded, _own_calls(old) - _own_calls(new), uses)
 
 
 def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
@@ -115,9 +118,21 @@ def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
     return EditedUses(found[0] - found[1], found[1] - found[0]) if len(found) == 2 else EditedUses()
 
 
-def _differs(method: Method, other: Class) -> bool:
-    twin = other.methods.get(method.name.lower())
-    return twin is None or twin.source.raw(twin.declaration) != method.source.raw(method.declaration)
+def _edited_methods(declared: Class, other: Class) -> list[Method]:
+    texts = {name: m.source.raw(m.declaration) for name, m in other.methods.items()}
+    return [m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)]
+
+
+def _declarations(declared: Class) -> set[tuple[str, object]]:
+    source, props = declared.source, declared.properties.values()
+    return {
+        (prop.name, (prop.type, prop.flags, prop.default and source.code(prop.default))) for prop in props
+    }
+
+
+def _own_calls(methods: list[Method]) -> frozenset[str]:
+    calls = ((m.source, call) for m in methods for call in descendants(m.node, *METHOD_CALLS))
+    return frozenset(source.called(call) for source, call in calls if source.raw(parts(call)[0]) == b"$this")
 
 
 def _outline(declared: Class) -> object:

@@ -92,7 +92,13 @@ def _question(program: Program, piece: _Piece, label: str) -> Question:
             else None
         )
 
-    watch = partial(watch_of, program.head, piece.name, piece.shape)
+    watch = partial(
+        watch_of,
+        program.head,
+        piece.name,
+        piece.shape,
+        [piece.support.member, piece.support.accepts.removeprefix("the key ")],
+    )
     return Question(ask, watch, [subject], [Break(subject, [])] if is_name else [])
 
 

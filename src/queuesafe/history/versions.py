@@ -15,7 +15,7 @@ from queuesafe.history.window import Watch, Window
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.destinations import destinations, receiver_text
 from queuesafe.php.body.references import Reference, class_at, references
-from queuesafe.php.index.old_texts import has_any_of, lines_with, words_among
+from queuesafe.php.index.old_texts import has_any_of, has_word, lines_with, words_among
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File
 from queuesafe.php.model.source import Source, encode, fold, short
@@ -165,10 +165,10 @@ class _Text:
             if name not in self._of_uses:
                 self._of_uses[name] = _of_uses([*references(self._file, name)])
             uses += self._of_uses[name][0]
-            state += self._of_uses[name][1]
+            state += self._of_uses[name][1] if watch.members else []
             for declared in (each for each in self._file.classes if each.key == fold(name)):
                 uses += _of_heading(declared)
-                state.append(tuple(_of_members(declared, watch.idle_methods)))
+                state.append(tuple(_of_members(declared, watch)))
         return Marks(*(frozenset(hash((self._path, mark)) for mark in marks) for marks in (uses, state)))
 
     def _around(self, word: str) -> list[bytes]:
@@ -208,9 +208,16 @@ def _of_heading(declared: Class) -> Iterator[Hashable]:
     yield from (source.raw(closure) for call in calls for closure in descendants(call, *CLOSURES))
 
 
-def _of_members(declared: Class, idle_methods: frozenset[str]) -> Iterator[Hashable]:
+def _of_members(declared: Class, watch: Watch) -> Iterator[Hashable]:
+    """The code that names a watched member before it is queued, or that has a say in all that is stored."""
     source = declared.source
     yield declared.key
     for member in parts(field(declared.node, "body")):
-        name = source.word(member.child_by_field_name("name"))
-        yield name if name in idle_methods else source.raw(member)
+        name, code = source.word(member.child_by_field_name("name")), source.raw(member)
+        decides_all = watch.members and name in ("__serialize", "__sleep", "via")
+        if decides_all or (
+            name not in watch.idle_methods and any(has_word(code.lower(), w) for w in watch.members)
+        ):
+            yield code
+        elif name in watch.members:
+            yield name

@@ -38,7 +38,9 @@ class Watch(NamedTuple):
 
     # The stored class, its parents and traits, and the classes that may hold it.
     classes: tuple[str, ...] = ()
-    # Their methods that only the worker runs, which store nothing.
+    # The properties, methods and cases that are asked about, in lower case.
+    members: frozenset[str] = frozenset()
+    # The methods that only the worker runs, which store nothing.
     idle_methods: frozenset[str] = frozenset()
     # Such as the name of a queue or of a view.
     words: tuple[str, ...] = ()

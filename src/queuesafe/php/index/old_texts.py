@@ -24,6 +24,11 @@ def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
         yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
 
 
+def has_word(text: bytes, word: str) -> bool:
+    """Also as a variable, or inside a longer word."""
+    return word.encode("utf-8", "surrogateescape").lower() in text
+
+
 def has_any_of(text: bytes, pieces: Collection[bytes]) -> bool:
     return any(piece in text for piece in pieces)
 
