@@ -6,7 +6,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import IO, NamedTuple
 
 from queuesafe.git.run import ask, failure, git, start
@@ -31,6 +30,8 @@ class Release(NamedTuple):
     replaced: int
     # Whether this clone has nothing before it.
     is_first: bool = False
+    # The commit that took its place on its branch.
+    successor: str = ""
 
 
 class _Commit(NamedTuple):
@@ -74,12 +75,14 @@ def earlier_tips(
         children.subtract(parents[id_])
         ordered += (parent for parent in parents[id_] if not children[parent])
     made: dict[str, int] = {}
-    ended = {tip: replaced}
+    ended = {tip: (replaced, "")}
     for id_ in reversed(ordered):
         # A commit with a wrong clock is no older than its parents.
         made[id_] = max([commits[id_].day, *(made[parent] for parent in parents[id_])])
-        ended |= {parent: max(made[id_], ended.get(parent, 0)) for parent in parents[id_]}
-    return [Release(id_, made[id_], ended[id_], not commits[id_].parents) for id_ in ordered]
+        ended |= {parent: max((made[id_], id_), ended.get(parent, (0, ""))) for parent in parents[id_]}
+    return [
+        Release(id_, made[id_], ended[id_][0], not commits[id_].parents, ended[id_][1]) for id_ in ordered
+    ]
 
 
 def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:
@@ -104,13 +107,16 @@ def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:
     return found
 
 
-def steps(commits: Sequence[str]) -> Generator[dict[str, str], None, None]:
-    """For each commit but the first, its blobs that differ from the one before. Empty for a missing file."""
+def steps(
+    pairs: Iterable[tuple[str, str]], paths: Iterable[str] = ()
+) -> Generator[dict[str, str], None, None]:
+    """For each pair of commits, the blobs of the second that differ. Empty where it has no such file."""
     options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
     # git echoes a line that is no commit, which shows that it got to the end.
-    request = [*(f"{commit} {before}" for before, commit in pairwise(commits)), _END]
+    request = [*(f"{commit} {before}" for before, commit in pairs), _END]
+    wanted = (f":(top,literal){path}" for path in paths)
     edits: dict[str, str] | None = None
-    with _output("diff-tree", *options, request=request) as output:
+    with _output("diff-tree", *options, "--", *wanted, request=request) as output:
         fields = _fields(output)
         for text in fields:
             if edits is not None and text.startswith(":"):
@@ -148,7 +154,7 @@ def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
         file.write("".join(f"{line}\n" for line in request).encode())
         file.seek(0)
-        process = start(*args, stdin=file, env={"GIT_NO_LAZY_FETCH": "1"})
+        process = start(*args, stdin=file, env={"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0"})
     assert process.stdout
     with process:
         try:

@@ -122,23 +122,23 @@ def _ask_older_writers(
     before_window = dict.fromkeys(watches, 0)
     for is_writer in (True, False):
         questions = [question for question in questions if is_writer or question.looks_back]
-        releases = window.writers if is_writer else window.earlier() if questions else []
-        for release, changed in versions.walk(releases) if releases else ():
+        releases = window.writers if is_writer else window.earlier if questions else []
+        for release, changed in versions.walk(releases, is_whole=is_writer) if releases else ():
             writer = None
             for question in questions:
                 key = id(question)
                 watch = watches[key]
                 if not window.program.base.settings.exhaustive and asked[key]:
-                    version = versions.of(watch) if watch in changed else None
+                    version = versions.of(release, watch) if watch in changed else None
                     if not version or any(other.covers(version, minds) for other, minds in asked[key]):
                         continue
-                writer = writer or versions.open()
+                writer = writer or window.open(release)
                 minds_state = put(question, release, writer)
                 before_window[key] += not is_writer
                 if minds_state and before_window[key] >= _ASKED_FOR_A_NOTE:
                     held = (trail for name in watch.classes[:1] for trail in trails_of(writer, name))
                     minds_state = bool(_outlasts(writer, [*held], window.days))
-                asked[key].append((versions.of(watch), minds_state))
+                asked[key].append((versions.of(release, watch), minds_state))
             questions = [*filter(is_open, questions)] if writer else questions
             versions.watches = {watches[id(question)] for question in questions}
             if not questions:

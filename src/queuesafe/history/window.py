@@ -14,8 +14,10 @@ from queuesafe.git.history import DAY, OLD_IN_A_ROW, Release
 from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases
 from queuesafe.git.revisions import lacking_history
 from queuesafe.git.run import GitFailed
-from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
+from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
+from queuesafe.php.model.source import short
 from queuesafe.settings import DEFAULT_RETENTION, FILE, FOREVER
 
 # How far before the window to look for a job with a long delay.
@@ -49,6 +51,10 @@ class Watch(NamedTuple):
     # Whether it matters that code builds classes by a computed name.
     by_name: bool = False
 
+    @property
+    def all_words(self) -> set[str]:
+        return {*map(short, self.classes), *self.words}
+
 
 class Window:
     """For one program. Git is asked only for what is used."""
@@ -58,6 +64,7 @@ class Window:
         self.released = program.base.settings.released
         # Whether this clone lacks some of the releases, or their files.
         self.is_cut = False
+        self._opened: dict[str, Revision] = {}
         # For the report: why an edit is free, and what to fetch.
         self.notes: list[str] = []
 
@@ -101,6 +108,7 @@ class Window:
         is_young = any(each.is_first and each.day > self.start for each in self.writers)
         return bool(self.writers) and not (is_young or self.is_cut or self.days == FOREVER)
 
+    @cached_property
     def earlier(self) -> list[Release]:
         """The releases before the writers: all, or an even sample with the newest and the oldest."""
         asked = {each.commit for each in self.writers}
@@ -115,6 +123,11 @@ class Window:
                     f"no tag or branch matches `{pattern}`, of `released` in {FILE}",
                     "run `git fetch --tags`, or correct the setting",
                 )
+
+    def open(self, release: Release) -> Revision:
+        if release.commit not in self._opened:
+            self._opened[release.commit] = self.program.at(compare(release.commit, release.commit).base)
+        return self._opened[release.commit]
 
     def contents(self, blobs: Sequence[str]) -> Generator[bytes, None, None]:
         if self.remote:

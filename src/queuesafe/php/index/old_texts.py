@@ -7,6 +7,7 @@ from queuesafe.php.index.words import word_offsets, words_in
 
 # About as many words as can be searched for one by one, in the time that splitting a text takes.
 _FEW = 12
+_METHOD = rb"function (?=\w)"
 _COMPUTED_CLASS = (rb"new\s*[$(/]", rb"::(?<=[)\]]::)", rb"[$>]\w+\s*::")
 _COMPUTED_ARGUMENT = rb"%s\s*\((?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
 
@@ -22,6 +23,13 @@ def words_among(text: bytes, words: Collection[bytes]) -> list[bytes]:
 def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
     for at in word_offsets(text, word):
         yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
+
+
+def functions_with(text: bytes, word: bytes) -> tuple[bytes, ...]:
+    """A text's heading and each method that has a word: all of it, if the word is given another name."""
+    pieces = re.split(_METHOD, text)
+    is_renamed = re.search(re.escape(word) + rb"\s+as\s", pieces[0])
+    return tuple(piece for at, piece in enumerate(pieces) if not at or is_renamed or word in piece)
 
 
 def has_word(text: bytes, word: str) -> bool:
