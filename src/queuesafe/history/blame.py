@@ -71,7 +71,7 @@ def old_payload_findings(
 def _cases_shown(restoration: Restoration) -> list[Case]:
     """A lost key mapping never hides what the base's own payloads meet."""
     cases = list(judge(restoration, skipped=(MAPPING_RULE,)))
-    if (hook := restoration.old.methods.get("__unserialize")) and not hook.source.is_stub:
+    if _restores_itself(restoration.old):
         known = set(map(_subject, cases))
         cases += (case for case in judge(restoration) if _subject(case) not in known)
     return cases
@@ -141,6 +141,8 @@ def watch_of(
     # Any method of a plain object may be a setter.
     idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
     words = {*filter(None, members), *(link.prop.name for trail in held for link in trail.links if link.prop)}
+    # A class that restores itself may take a member from a key of any name.
+    words |= {""} if _restores_itself(shape) else set()
     return Watch(
         tuple(dict.fromkeys([*_names(base, name, shape), *lineages])),
         frozenset(map(fold, words)),
@@ -186,6 +188,11 @@ def stored_in(writer: Revision, base: Revision, name: str, shape: Shape) -> list
         for old in found
         if old.declared.concrete and writer.codebase.owns(old.declared) and trails(writer, old)
     ]
+
+
+def _restores_itself(shape: Shape) -> bool:
+    hooks = map(shape.methods.get, ("__unserialize", "__wakeup"))
+    return any(hook and not hook.source.is_stub for hook in hooks)
 
 
 def _is_alias(name: str, shape: Shape) -> bool:

@@ -1,0 +1,174 @@
+"""A class that the base no longer stores, and support that is no property's text."""
+
+import pytest
+
+from tests.retention.conftest import day
+from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, caller, job
+
+WELCOME = """--- Mail/Welcome
+class Welcome extends Mailable
+{
+    use SerializesModels;
+    public function __construct(public string $name) {}
+    public function build() { return $this->view('mail.welcome'); }
+}
+--- resources/views/mail/welcome.blade.php
+Hello {{ $name }} @include('mail.footer')
+--- resources/views/mail/footer.blade.php
+Bye
+"""
+QUEUED, SENT = (caller(f"Mail::to($name)->{how}(new Welcome('Ada'));") for how in ("queue", "send"))
+WITH_PLAN = WELCOME.replace("$name)", "$name, public string $plan = 'free')") + QUEUED
+MONEY = "--- Money\nclass Money { public function __construct(public Currency $currency) {} }\n"
+CURRENCY = "--- Currency\nenum Currency { case Euro; case Mark; }\n"
+WITH_MONEY = job("public function __construct(public int $id, private Money $price) {}") + caller()
+PAID = """--- Notifications/Paid
+class Paid extends Notification implements ShouldQueue
+{
+    public function via($user) { return ['%s']; }
+    public function toArray($user) { return []; }
+    %s
+}
+""" + caller("$name->notify(new Paid);")
+TO_MAIL = "public function toMail($user) {}"
+LISTENER = """--- Events/Paid
+class Paid {}
+--- Listeners/Thank
+class Thank implements ShouldQueue { public function handle(Paid $event) {} %s }
+--- Providers/Events
+class Events extends ServiceProvider { public function boot() { Event::listen(Paid::class, [Thank::class, '%s']); } }
+""" + caller("event(new Paid);")
+ON_PAID = "public function onPaid(Paid $event) {}"
+SYNC = OLD.replace("dispatch(", "dispatchSync(")
+HELPER = "--- Later\nclass Later { static function run($job, $at) { dispatch($job)->delay($at); } }\n"
+
+# What wrote the payloads, the first step, the second, and the rule.
+STEPS = {
+    "a job that is now run at once": (OLD, SYNC, IDLE, "class-removed"),
+    "a mail that is now sent at once": (
+        WELCOME + QUEUED,
+        WELCOME + SENT,
+        WELCOME.replace("$name", "$fullName") + SENT,
+        "property-renamed",
+    ),
+    "an object that a job no longer holds": (
+        WITH_MONEY + MONEY + CURRENCY,
+        OLD + MONEY + CURRENCY,
+        OLD + MONEY + CURRENCY.replace("case Mark;", ""),
+        "enum-case-removed",
+    ),
+    "a channel's method": (
+        PAID % ("mail", TO_MAIL),
+        PAID % ("database", TO_MAIL),
+        PAID % ("database", ""),
+        "method-removed",
+    ),
+    "a listener's method": (
+        LISTENER % (ON_PAID, "onPaid"),
+        LISTENER % (ON_PAID, "handle"),
+        LISTENER % ("", "handle"),
+        "method-removed",
+    ),
+    "a guard in an included view": (
+        WELCOME + QUEUED,
+        WITH_PLAN.replace("Bye", "{{ $plan ?? 'free' }}"),
+        WITH_PLAN.replace("Bye", "{{ $plan }}"),
+        "property-missing",
+    ),
+    "a helper that filled the property": (
+        OLD,
+        UNGUARDED.replace("record(", "$this->fill(); record(").replace(
+            "use Queueable;", "use Queueable; private function fill() { $this->format ??= 'csv'; }"
+        ),
+        UNGUARDED.replace(
+            "use Queueable;", "use Queueable; private function fill() { $this->format ??= 'csv'; }"
+        ),
+        "property-missing",
+    ),
+    "a property that the worker did not read": (
+        OLD.replace("public int", "private int"),
+        GUARDED.replace("public int", "private int")
+        .replace("public string", "private string")
+        .replace(", $this->format ?? 'csv'", ""),
+        UNGUARDED.replace("public int", "private int").replace("public string", "private string"),
+        "property-missing",
+    ),
+}
+
+
+@pytest.mark.parametrize("ago", [5, 200])
+@pytest.mark.parametrize("name", STEPS)
+def test_the_second_step_waits_for_the_window(past, name, ago):
+    old, first, second, rule = STEPS[name]
+    past.commit(400, old)
+    past.commit(ago, first)
+    report = past.check(second)
+    assert report.summary == ([f"breaking {rule}"] if ago == 5 else [])
+    assert (f"free from {day(-85)}" in report.messages) == (ago == 5)
+
+
+def test_an_expired_mapping_does_not_free_a_second_rename(past):
+    def renamed(to):
+        hook = "if (isset($values['id'])) { $values['number'] = $values['id']; } $this->restore($values);"
+        members = (
+            f"function __construct(public int ${to}) {{}} function __unserialize(array $values) {{ {hook} }}"
+        )
+        trait = "use SerializesModels { __unserialize as restore; }"
+        return job(members, f"record($this->{to});").replace("use Queueable;", trait) + caller(
+            "dispatch(new Report(1));"
+        )
+
+    past.commit(400, OLD)
+    past.commit(200, renamed("number"))
+    report = past.check(renamed("reference"))
+    assert report.summary and "free" not in report.messages + report.notes
+
+
+@pytest.mark.parametrize(
+    "work", ["static::dispatch(1);", "dispatch(new static(1));", "dispatch(clone $this);"]
+)
+def test_a_job_that_queues_itself_through_a_trait_lives_on(past, work):
+    trait = f"--- Jobs/Recurs\ntrait Recurs {{ function again() {{ {work} }} }}\n"
+    recurring = job(work="$this->again();").replace("use Queueable;", "use Queueable, Recurs;")
+    past.commit(400, recurring + trait + IDLE)
+    assert past.check(trait + IDLE).summary == ["breaking class-removed"]
+
+
+@pytest.mark.parametrize(
+    "work", ["dispatch(clone $this);", "$next = clone $this; dispatch($next)->delay(60);", "dispatch($this);"]
+)
+def test_a_job_that_queues_its_own_state_keeps_its_guard(past, work):
+    old, both, new = (each.replace("record(", f"{work} record(") for each in (OLD, GUARDED, UNGUARDED))
+    past.commit(400, old)
+    past.commit(200, both)
+    assert "queues itself again with the same state, so this does not expire" in past.check(new).messages
+
+
+@pytest.mark.parametrize(("delay", "lasts"), [("now()->addYear()", True), ("$name", True), ("60", False)])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Later::run(new Report(1), %s);",
+        "Bus::chain([(new First)->delay(%s), new Report(1)])->dispatch();",
+        "First::withChain([new Report(1)])->dispatch()->delay(%s);",
+    ],
+)
+def test_a_delay_counts_wherever_it_is_given(past, call, delay, lasts):
+    others = HELPER + job("", "", "First")
+    past.commit(400, OLD.replace("Report::dispatch(1);", call % delay) + others)
+    past.commit(200, GUARDED + others)
+    assert ("so this does not expire" in past.check(UNGUARDED + others).messages) == lasts
+
+
+def test_a_long_delay_is_found_however_many_releases_lie_in_between(past):
+    past.commit(900, job() + IDLE)
+    past.commit(800, OLD.replace("dispatch(1)", "dispatch(1)->delay($name)"))
+    for ago in range(799, 750, -1):
+        past.commit(ago, job() + IDLE if ago == 799 else None)
+    assert past.check(IDLE).summary == ["breaking class-removed"]
+
+
+def test_a_dispatch_by_name_counts_for_the_window_after_it_went(past):
+    past.commit(400, job() + caller("dispatch(new $name);"))
+    past.commit(5, job() + IDLE)
+    assert f"free from {day(-85)}" in past.check(IDLE).messages
