@@ -72,7 +72,8 @@ def event(choice):
     read = {"guarded": ", $event->note ?? ''", "unguarded": ", $event->note"}.get(choice["note"], "")
     queued = " implements ShouldQueue" * (choice["listener"] == "queued")
     files = f"--- Events/Paid\nclass Paid {{ function __construct(public int $id{note}) {{}} }}\n"
-    files += f"--- Listeners/Thank\nclass Thank{queued} {{ function handle(Paid $event) {{ record($event->id{read}); }} }}\n"
+    handler = f"function handle(Paid $event) {{ record($event->id{read}); }}"
+    files += f"--- Listeners/Thank\nclass Thank{queued} {{ {handler} }}\n"
     return files, "event(new Paid(1, 'a'));"
 
 

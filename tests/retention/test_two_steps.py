@@ -36,7 +36,10 @@ class Paid {}
 --- Listeners/Thank
 class Thank implements ShouldQueue { public function handle(Paid $event) {} %s }
 --- Providers/Events
-class Events extends ServiceProvider { public function boot() { Event::listen(Paid::class, [Thank::class, '%s']); } }
+class Events extends ServiceProvider
+{
+    public function boot() { Event::listen(Paid::class, [Thank::class, '%s']); }
+}
 """ + caller("event(new Paid);")
 ON_PAID = "public function onPaid(Paid $event) {}"
 SYNC = OLD.replace("dispatch(", "dispatchSync(")
@@ -73,7 +76,7 @@ STEPS = {
         WELCOME + QUEUED,
         WITH_PLAN.replace("Bye", "{{ $plan ?? 'free' }}"),
         WITH_PLAN.replace("Bye", "{{ $plan }}"),
-        "property-missing",
+        "constructor-only-default",
     ),
     "a helper that filled the property": (
         OLD,

@@ -1,7 +1,10 @@
 """The ordinary check of a class, with each writer in the base's place."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
+from queuesafe.history.edited_uses import is_open
+from queuesafe.laravel.reachability.property_values import assigned
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
@@ -13,6 +16,7 @@ from queuesafe.history.suspects import (
     Suspect,
     code_about,
     is_made_for_a_queue,
+    is_never_queued,
     members_of,
     newly_broken,
     suspects,
@@ -32,6 +36,8 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import enclosing, field
 
+# Of a class that the base does not store, so many possible holders are watched.
+_MOST_HOLDERS = 10
 _DOUBT = "That holds only if an older release queued such jobs, and this clone lacks the history to tell."
 
 
@@ -122,7 +128,7 @@ def _question(
     without_case = members.difference(*map(members_of, (*shown, *supposed)))
     subjects = {*map(_subject, (*shown, *supposed)), *((owners.get(m or "", name), m) for m in without_case)}
     looks_back = bool(shown or is_made_for_a_queue(base, shape) or trails(base, shape))
-    watch = partial(watch_of, base, name, shape, members, by_name=bool(shown))
+    watch = partial(watch_of, base, name, shape, members, minds_builders=bool(shown))
     return Question(ask, watch, subjects, [*map(as_break, shown)], looks_back)
 
 
@@ -132,43 +138,38 @@ def _judged_at(writer: Revision) -> set[Hashable]:
 
 
 def watch_of(
-    base: Revision, name: str, shape: Shape, members: Iterable[str | None], by_name: bool = False
+    base: Revision, name: str, shape: Shape, members: Collection[str | None], minds_builders: bool = False
 ) -> Watch:
     held = trails(base, shape)
-    holders = [link.holder for trail in held for link in trail.links] or _possible_holders(base, shape)
+    holders = [link.holder for trail in held for link in trail.links] or [*islice(_possible_holders(base, shape), _MOST_HOLDERS)]
     needed = (each.shape for each in classes_that_must_be_built(base, held) or ())
     lineages = (c.name for each in (shape, *holders, *needed) for c in each.lineage if not c.source.is_stub)
-    # Any method of a plain object may be a setter.
-    idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
+    classes = tuple(dict.fromkeys([*_names(base, name, shape), *lineages]))
+    if not held:
+        return Watch(classes, None)
     words = {*filter(None, members), *(link.prop.name for trail in held for link in trail.links if link.prop)}
     # A class that restores itself may take a member from a key of any name.
     words |= {""} if _restores_itself(shape) else set()
-    return Watch(
-        tuple(dict.fromkeys([*_names(base, name, shape), *lineages])),
-        frozenset(map(fold, words)),
-        frozenset(fold(method.name) for method in idle if not method.name.startswith("__")),
-        by_name=by_name,
-    )
+    props = (prop for prop in shape.properties if prop.name in members)
+    minds_callers = any(is_open(prop) or not assigned(base, shape, prop).always for prop in props)
+    # Any method of a plain object may be a setter.
+    idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
+    idle_names = frozenset(fold(method.name) for method in idle if not method.name.startswith("__"))
+    return Watch(classes, frozenset(map(fold, words)), minds_callers, idle_names, minds_builders=minds_builders)
 
 
-def _possible_holders(base: Revision, shape: Shape) -> list[Shape]:
-    """The classes with a property or a constructor's parameter of its type, at any distance."""
+def _possible_holders(base: Revision, shape: Shape) -> Iterator[Shape]:
+    """The classes with a property of its type, nearest first."""
     found = [shape]
     for held in found:
-        for _, node, file in (
-            r
-            for f in base.codebase.files_naming(held.name)
-            for r in references(f, held.name)
-            if r.kind == "type"
-        ):
-            member, host = enclosing(node, "method_declaration", "property_declaration"), class_at(file, node)
-            is_kept = member and (
-                member.type == "property_declaration"
-                or file.source.word(field(member, "name")) == "__construct"
-            )
-            holder = base.codebase.shape_of(host) if host and is_kept else None
-            found += [holder] if holder and holder not in found else []
-    return found[1:]
+        for declared in (declared for file in base.codebase.files_naming(held.name) for declared in file.classes):
+            constructor = declared.methods.get("__construct")
+            types = [p.type for p in declared.properties.values()] + [p.type for p in (constructor.parameters if constructor else ())]
+            is_holder = any(held.name in (type_ or ()) for type_ in types)
+            holder = base.codebase.shape_of(declared) if is_holder else None
+            if holder and holder not in found and not is_never_queued(holder):
+                found.append(holder)
+                yield holder
 
 
 def _names(base: Revision, name: str, shape: Shape) -> list[str]:

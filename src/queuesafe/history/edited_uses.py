@@ -60,7 +60,7 @@ class EditedUses(NamedTuple):
     def may_refuse_older_values(self, prop: Property, through_variables: bool) -> bool:
         """A guard is gone; or the type leaves the value open, and a check is gone or more is demanded."""
         lost = [use for use in self.lost if use.name == prop.name]
-        if prop.type and len(prop.type) == 1 and prop.type.isdisjoint(("array", "mixed", "iterable")):
+        if not is_open(prop):
             return any(use.kind in _GUARDS for use in lost)
         elsewhere = (use for use in self.lost if through_variables and use.name == _ANY)
         return (
@@ -70,6 +70,11 @@ class EditedUses(NamedTuple):
             )
             or any(_demands_a_kind(use) for use in self.new if use.name == prop.name)
         )
+
+
+def is_open(prop: Property) -> bool:
+    """Whether its type leaves open what kind of value it holds, or which keys."""
+    return not prop.type or len(prop.type) > 1 or not prop.type.isdisjoint(("array", "mixed", "iterable"))
 
 
 def _demands_a_kind(use: Use) -> bool:

@@ -28,6 +28,11 @@ from queuesafe.php.model.values import values_of
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
 _MADE_FOR_A_QUEUE = (names.QUEUEABLE, names.SERIALIZES_MODELS, names.DISPATCHABLE)
+_NEVER_QUEUED = (
+    *("Livewire\\", "Filament\\", "Illuminate\\Routing\\", "Illuminate\\Console\\", "Illuminate\\View\\"),
+    *("Illuminate\\Http\\Resources\\", "Illuminate\\Foundation\\Http\\", "Illuminate\\Support\\ServiceProvider"),
+    *("Illuminate\\Database\\Seeder", "Illuminate\\Database\\Migrations\\", "Illuminate\\Database\\Eloquent\\Factories\\"),
+)
 
 
 class Suspect(NamedTuple):
@@ -54,7 +59,7 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
     for shape in dict.fromkeys([*shapes, *read_elsewhere]):
         found = (
             _suspect(program, shape, read_elsewhere.get(shape, EditedUses()), known)
-            if shape.declared.concrete
+            if shape.declared.concrete and not is_never_queued(shape)
             else None
         )
         if found and found.members:
@@ -64,6 +69,11 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
 def is_made_for_a_queue(revision: Revision, shape: Shape) -> bool:
     is_message = kind(shape) in ("mailable", "notification", "broadcast")
     return is_message or is_marked(revision, shape) or any(map(shape.is_a, _MADE_FOR_A_QUEUE))
+
+
+def is_never_queued(shape: Shape) -> bool:
+    """Whether it extends a part of the framework that serves requests or boots the app."""
+    return any((declared.parent or "").startswith(_NEVER_QUEUED) for declared in shape.lineage)
 
 
 def members_of(case: Case) -> set[str | None]:
@@ -180,7 +190,7 @@ class _Supposed(Restoration):
     def calls(self) -> list[Trail]:
         """The methods that are gone, and that a payload may name as a listener's or a channel's."""
         new = load(self.reader, self.name)
-        kept = new.methods if new else {}
+        kept = new.methods if new and is_made_for_a_queue(self.writer, self.old) else self.old.methods
         gone = (m for name, m in self.old.methods.items() if name not in kept or not kept[name].public)
         named = tuple(m.name for m in gone if m.public and _may_be_named(m) and not self._lacking)
         return [Trail((Link("listener", self.old, False, named),))] if named else []

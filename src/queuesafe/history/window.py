@@ -40,16 +40,18 @@ class Watch(NamedTuple):
 
     # The stored class, its parents and traits, and the classes that may hold it.
     classes: tuple[str, ...] = ()
-    # The properties, methods and cases that are asked about, in lower case.
-    members: frozenset[str] = frozenset()
+    # The properties, methods and cases that are asked about, in lower case. None for all of their files.
+    members: frozenset[str] | None = frozenset()
+    # Whether what those hold depends on the code that builds the class.
+    minds_callers: bool = False
     # The methods that only the worker runs, which store nothing.
     idle_methods: frozenset[str] = frozenset()
     # Such as the name of a queue or of a view.
     words: tuple[str, ...] = ()
     # The only files in which the words matter, if there are any.
     paths: frozenset[str] = frozenset()
-    # Whether it matters that code builds classes by a computed name.
-    by_name: bool = False
+    # Whether it matters if anything builds the class at all, even by a computed name.
+    minds_builders: bool = False
 
     @property
     def all_words(self) -> set[str]:
@@ -64,7 +66,6 @@ class Window:
         self.released = program.base.settings.released
         # Whether this clone lacks some of the releases, or their files.
         self.is_cut = False
-        self._opened: dict[str, Revision] = {}
         # For the report: why an edit is free, and what to fetch.
         self.notes: list[str] = []
 
@@ -125,9 +126,7 @@ class Window:
                 )
 
     def open(self, release: Release) -> Revision:
-        if release.commit not in self._opened:
-            self._opened[release.commit] = self.program.at(compare(release.commit, release.commit).base)
-        return self._opened[release.commit]
+        return self.program.at(compare(release.commit, release.commit).base)
 
     def contents(self, blobs: Sequence[str]) -> Generator[bytes, None, None]:
         if self.remote:

@@ -1,12 +1,13 @@
 """Which texts of older releases are worth parsing. Each text is in lower case, and is looked at once."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from queuesafe.php.index.words import word_offsets, words_in
 
 # About as many words as can be searched for one by one, in the time that splitting a text takes.
 _FEW = 12
+_IMPORTS = rb"\nuse [^;]*;"
 _METHOD = rb"function (?=\w)"
 _COMPUTED_CLASS = (rb"new\s*[$(/]", rb"::(?<=[)\]]::)", rb"[$>]\w+\s*::")
 _COMPUTED_ARGUMENT = rb"%s\s*\((?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
@@ -25,11 +26,12 @@ def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
         yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
 
 
-def functions_with(text: bytes, word: bytes) -> tuple[bytes, ...]:
-    """A text's heading and each method that has a word: all of it, if the word is given another name."""
-    pieces = re.split(_METHOD, text)
-    is_renamed = re.search(re.escape(word) + rb"\s+as\s", pieces[0])
-    return tuple(piece for at, piece in enumerate(pieces) if not at or is_renamed or word in piece)
+def functions_with(text: bytes, signs: Sequence[bytes]) -> tuple[bytes, ...]:
+    """Each method that has one of the signs, and the heading: all, if that gives the first another name."""
+    heading, *methods = re.split(_METHOD, text)
+    is_renamed = re.search(re.escape(signs[0]) + rb"\s+as\s", heading)
+    code = re.sub(_IMPORTS, lambda found: found[0] if signs[0] in found[0] else b"", heading)
+    return code, *(method for method in methods if is_renamed or has_any_of(method, signs))
 
 
 def has_word(text: bytes, word: str) -> bool:
