@@ -3,12 +3,11 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from queuesafe.history.edited_uses import is_open
-from queuesafe.laravel.reachability.property_values import assigned
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.history.builders import classes_that_must_be_built
+from queuesafe.history.edited_uses import is_open
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Break, Fate, Question, Subject, answers
 from queuesafe.history.suspects import (
@@ -28,13 +27,12 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import in_constructor, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import built_by, passed_to, sites
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.body.references import class_at, references
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
-from queuesafe.php.model.syntax import enclosing, field
 
 # Of a class that the base does not store, so many possible holders are watched.
 _MOST_HOLDERS = 10
@@ -141,7 +139,9 @@ def watch_of(
     base: Revision, name: str, shape: Shape, members: Collection[str | None], minds_builders: bool = False
 ) -> Watch:
     held = trails(base, shape)
-    holders = [link.holder for trail in held for link in trail.links] or [*islice(_possible_holders(base, shape), _MOST_HOLDERS)]
+    holders = [link.holder for trail in held for link in trail.links] or [
+        *islice(_possible_holders(base, shape), _MOST_HOLDERS)
+    ]
     needed = (each.shape for each in classes_that_must_be_built(base, held) or ())
     lineages = (c.name for each in (shape, *holders, *needed) for c in each.lineage if not c.source.is_stub)
     classes = tuple(dict.fromkeys([*_names(base, name, shape), *lineages]))
@@ -155,16 +155,22 @@ def watch_of(
     # Any method of a plain object may be a setter.
     idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
     idle_names = frozenset(fold(method.name) for method in idle if not method.name.startswith("__"))
-    return Watch(classes, frozenset(map(fold, words)), minds_callers, idle_names, minds_builders=minds_builders)
+    return Watch(
+        classes, frozenset(map(fold, words)), minds_callers, idle_names, minds_builders=minds_builders
+    )
 
 
 def _possible_holders(base: Revision, shape: Shape) -> Iterator[Shape]:
     """The classes with a property of its type, nearest first."""
     found = [shape]
     for held in found:
-        for declared in (declared for file in base.codebase.files_naming(held.name) for declared in file.classes):
+        for declared in (
+            declared for file in base.codebase.files_naming(held.name) for declared in file.classes
+        ):
             constructor = declared.methods.get("__construct")
-            types = [p.type for p in declared.properties.values()] + [p.type for p in (constructor.parameters if constructor else ())]
+            types = [p.type for p in declared.properties.values()] + [
+                p.type for p in (constructor.parameters if constructor else ())
+            ]
             is_holder = any(held.name in (type_ or ()) for type_ in types)
             holder = base.codebase.shape_of(declared) if is_holder else None
             if holder and holder not in found and not is_never_queued(holder):

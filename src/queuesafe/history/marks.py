@@ -4,20 +4,18 @@ from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from queuesafe.history.by_name import builds_by_name, may_build_by_name
 from queuesafe.history.window import Watch
-from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.reachability.call_sites import built_by
+from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.headings import declared_words
 from queuesafe.php.index.old_texts import functions_with, has_any_of, has_word, lines_with, words_among
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File
 from queuesafe.php.model.source import Source, encode, fold, short
-from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, descendants, enclosing, field, parts
+from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, enclosing, field, parts
 
 _MEMBERS = ("method_declaration", "function_definition", "property_declaration", "const_declaration")
 _STATEMENTS = ("expression_statement", "return_statement", *_MEMBERS)
@@ -75,7 +73,9 @@ class MarkReader:
                 is_own = word in declared_words(text.lowered)
                 for use in self._uses_in(text, name, is_own):
                     is_given = watch.minds_callers and use.kind in ("new", "call")
-                    names_member = any(has_word(use.code.lower(), each) for each in watch.members or () if each)
+                    names_member = any(
+                        has_word(use.code.lower(), each) for each in watch.members or () if each
+                    )
                     uses += [use.way] if use.may_store or watch.minds_builders else []
                     state += [use.code] if is_given or names_member or watch.members is None else []
                 if is_own and watch.members is None:
@@ -148,7 +148,9 @@ def _declaration(declared: Class) -> _Use:
     delays = tuple(text for text in members if has_any_of(text.lower(), [b"$delay", b"delay("]))
     calls = (name.parent for name in source.names_before("dispatch", b"(") if name.parent)
     queues_closure = any(given.type in CLOSURES for call in calls for given in arguments(call))
-    return _Use("declaration", (declared.key, declared.concrete, *declared.supertypes, delays, queues_closure), True)
+    return _Use(
+        "declaration", (declared.key, declared.concrete, *declared.supertypes, delays, queues_closure), True
+    )
 
 
 def _of_members(declared: Class, watch: Watch) -> Iterator[Hashable]:

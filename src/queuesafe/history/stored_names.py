@@ -35,7 +35,10 @@ def for_each_writer(
 
     if not at_base and not words:
         return []
-    watch, shown = Watch(senders, words=words, paths=frozenset(within), minds_builders=bool(senders)), ask(base)
+    watch, shown = (
+        Watch(senders, words=words, paths=frozenset(within), minds_builders=bool(senders)),
+        ask(base),
+    )
     question = Question(ask, lambda: watch, {*subjects, *(each.subject for each in shown)}, shown)
     found = [(a.found.report, a.fate) for a in answers(window, [question]).values()]
     settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]

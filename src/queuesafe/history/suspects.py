@@ -30,8 +30,16 @@ MAPPING_RULE = "key-mapping-removed"
 _MADE_FOR_A_QUEUE = (names.QUEUEABLE, names.SERIALIZES_MODELS, names.DISPATCHABLE)
 _NEVER_QUEUED = (
     *("Livewire\\", "Filament\\", "Illuminate\\Routing\\", "Illuminate\\Console\\", "Illuminate\\View\\"),
-    *("Illuminate\\Http\\Resources\\", "Illuminate\\Foundation\\Http\\", "Illuminate\\Support\\ServiceProvider"),
-    *("Illuminate\\Database\\Seeder", "Illuminate\\Database\\Migrations\\", "Illuminate\\Database\\Eloquent\\Factories\\"),
+    *(
+        "Illuminate\\Http\\Resources\\",
+        "Illuminate\\Foundation\\Http\\",
+        "Illuminate\\Support\\ServiceProvider",
+    ),
+    *(
+        "Illuminate\\Database\\Seeder",
+        "Illuminate\\Database\\Migrations\\",
+        "Illuminate\\Database\\Eloquent\\Factories\\",
+    ),
 )
 
 
