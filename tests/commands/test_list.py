@@ -128,3 +128,44 @@ def test_old_support_comes_with_its_day(repo, ago, fate):
     Past(repo).commit(ago, both)
     assert f"alias, for the name App\\Jobs\\Report  {fate}\n" in repo.queuesafe("list").stdout
     assert [each["removable"] for each in listed(repo)["old_formats"]] == [ago == 100]
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        (
+            {"deploy/worker.conf": None},
+            "queue-abandoned is off: this repository declares no production worker.",
+        ),
+        (
+            {"deploy/worker.conf": "command=php artisan queue:work --queue=$QUEUES"},
+            "queue-abandoned is off: the worker at deploy/worker.conf:1 may read any queue.",
+        ),
+        (
+            {"routes/web.php": "<?php App\\Jobs\\Charge::dispatch($amount);"},
+            "queue-unserved is off: no declared worker takes Charge, so there may be others elsewhere.",
+        ),
+        (
+            {"queuesafe.toml": 'disable = ["queue-unserved"]'},
+            "queue-unserved is off: the settings disable it.",
+        ),
+    ],
+)
+def test_says_why_a_rule_about_workers_is_off(project, files, line):
+    project.commit(files)
+    assert f"  {line}\n" in project.queuesafe("list").stdout
+
+
+def test_a_queued_command_is_listed(project):
+    command = """
+--- Console/Tidy
+class Tidy extends \\Illuminate\\Console\\Command { protected $signature = 'app:tidy'; }
+--- routes/web.php
+<?php Illuminate\\Support\\Facades\\Artisan::queue('app:tidy')->onQueue('chores');
+"""
+    project.commit(sides(command)[0])
+
+    assert project.queuesafe("list", "Tidy").stdout == (
+        "App\\Console\\Tidy  command\n  file:   app/Console/Tidy.php\n  queue:  database:chores (no worker)\n"
+    )
+    assert "App\\Console\\Tidy" in project.queuesafe("list").stdout

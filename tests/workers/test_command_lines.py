@@ -115,6 +115,19 @@ def test_reads_the_workers_of_a_file(path, text, expected):
     assert " ".join(f"{spelt(c.connection)}|{spelt(c.queues)}" for c in commands(path, text)) == expected
 
 
+@pytest.mark.parametrize(
+    ("setting", "starts"),
+    [
+        *((f"autostart={off}", False) for off in ("no", "0", "off", "False", "false ; until Monday")),
+        ("autostart: false", False),
+        ("numprocs = 0", False),
+        *((on, True) for on in ("autostart=yes", "; autostart=false", "numprocs=04", "[b]\nautostart=no")),
+    ],
+)
+def test_knows_how_supervisor_spells_off(setting, starts):
+    assert bool([*commands("w.conf", f"[a]\ncommand=php artisan queue:work\n{setting}")]) == starts
+
+
 def test_points_at_the_line_that_names_the_queues():
     (command,) = commands("w.sh", "\nphp artisan queue:work \\\n  --tries=3 \\\n  --queue=a\n")
     assert command.at == ("w.sh", 4)
@@ -141,13 +154,16 @@ DECLARING = """
     k8s/overlays/production/worker.yaml deploy/worker@.service .platform/hooks/postdeploy/01_worker.sh
     .ebextensions/worker.config etc/s6-overlay/s6-rc.d/queue/run ecosystem.config.js api/config/horizon.php
     roles/app/templates/worker.conf.j2 .aws/task-definition.json supervisord.conf.template
-    docker/rootfs/usr/local/bin/start-worker
+    docker/rootfs/usr/local/bin/start-worker deploy/pdf-preview-worker.conf deploy/docs-worker.conf
+    deploy/github-sync.service s6-rc.d/translations-worker/run docker/DockerfileWorkerProd .env.production
 """
 OTHERS = """
     README.md docs/worker.conf composer.json package.json pnpm-lock.yaml docker-compose.dev.yml LICENSE
     docker-compose.override.yml docker/local/supervisord.conf scripts/dev.sh .github/workflows/tests.yml
     .gitlab-ci.yml .ddev/config.yaml k8s/overlays/staging/worker.yaml deploy/worker.conf.example
     resources/js/app.js Procfile.dev .pre-commit-config.yaml queuesafe.toml app/Jobs/Report.php
+    compose.preview.yml docker-compose-demo.yml deploy/staging-worker.conf docker/DockerfileWorkerDev
+    .env.example .env.production.example
 """
 
 

@@ -78,3 +78,39 @@ def test_only_the_released_code_has_used_a_queue(repo):
 
     repo.stage(files("letters", "mail,letters"))
     assert repo.findings("--staged") == []
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"Procfile": COMMAND % "$QUEUES"}, "the queues of the worker at Procfile:1 cannot be worked out"),
+        ({"Procfile": None}, "Procfile had the last workers"),
+        (
+            {"Procfile": COMMAND % "default", "infra/stack.ts": COMMAND % "mail"},
+            "infra/stack.ts starts workers",
+        ),
+    ],
+)
+def test_says_so_when_it_cannot_judge_an_edit_to_the_workers(repo, files, reason):
+    start(repo, {"Procfile": COMMAND % "default,mail"})
+    repo.stage(files)
+
+    result = repo.queuesafe("check", "--staged")
+
+    assert result.returncode == 0
+    assert f"Could not check that every queue keeps a worker: {reason}" in " ".join(result.stdout.split())
+
+
+def test_an_edit_elsewhere_gets_no_note_about_the_workers(repo):
+    start(repo, {"Procfile": COMMAND % "$QUEUES"})
+    repo.stage({"config/queue.php": "<?php return ['default' => 'database'];"})
+    assert "Could not check" not in repo.queuesafe("check", "--staged").stdout
+
+
+def test_many_workers_on_one_renamed_queue_are_one_finding(repo):
+    def files(queue):
+        return {f"deploy/worker-{number}.conf": "command=" + COMMAND % queue for number in range(200)}
+
+    start(repo, files("mail"))
+    repo.stage(files("post"))
+    assert [finding["member"] for finding in repo.findings("--staged")] == ["mail"]

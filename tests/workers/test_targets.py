@@ -134,6 +134,22 @@ OTHERS = {
     "random": (job(site="Report::dispatch()->delay(now()->plus(minutes: rand(1, 5)));"), "redis default 300"),
     "unknown delay": (job(site="Report::dispatch()->delay($x->due_at);"), "redis default None"),
     "Mail::later": (other(MAILABLE, "", "Mail::to($x)->later(10 * 60, new Report);"), "redis default 600"),
+    "delayed in a helper": (
+        job(site="$this->plan(new Report); } function plan($job) { dispatch($job)->delay(90)->onQueue('a');"),
+        "redis a 90",
+    ),
+    "behind a delayed job": (
+        job(site="Bus::chain([(new Other)->delay(90), new Report])->dispatch();"),
+        "redis default 90",
+    ),
+    "chained to a delayed job": (
+        job(site="Other::dispatch()->chain([new Report])->delay(90);"),
+        "redis default 90",
+    ),
+    "ahead of a delayed job": (
+        job(site="Bus::chain([new Report, (new Other)->delay(90)])->dispatch();"),
+        "redis default 0",
+    ),
     "handed to other code": (job(site="$x->plan(new Report);"), "redis default None"),
 }
 

@@ -11,7 +11,7 @@ from queuesafe.php.model.source import decode
 from queuesafe.queues.command_lines import commands, is_repeated, uncommented
 from queuesafe.queues.work_command import Command
 
-FOR_LAPTOPS = re.compile(r"""LARAVEL_SAIL|laravel/sail|APP_ENV["']?\s*[:=]\s*["']?(?:local|dev|testing)""")
+_FOR_LAPTOPS = re.compile(r"""LARAVEL_SAIL|laravel/sail|APP_ENV["']?\s*[:=]\s*["']?(?:local|dev|testing)""")
 _SQS = Setting("sqs")
 Lines = list[tuple[int, str]]
 
@@ -47,7 +47,7 @@ def deployment_texts(revision: Revision) -> dict[str, str]:
     snapshot = revision.codebase.snapshot
     paths = (p for p in snapshot.blobs if not p.endswith(".php") and may_declare_workers(p))
     texts = {p: decode(snapshot.read(p) or b"").removeprefix("\ufeff") for p in paths if _is_own(revision, p)}
-    return {p: text for p, text in texts.items() if not ("compose" in p and FOR_LAPTOPS.search(text))}
+    return {p: text for p, text in texts.items() if not ("compose" in p and _FOR_LAPTOPS.search(text))}
 
 
 def _is_own(revision: Revision, path: str) -> bool:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from tree_sitter import Node
 
+from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, app_root, config
 from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.revision import Revision, remembered
@@ -14,7 +15,7 @@ from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.syntax import arguments
 from queuesafe.php.model.values import MIXED, Value, overridable
 from queuesafe.queues.command_lines import uncommented
-from queuesafe.queues.deployment_files import FOR_LAPTOPS, deployment_texts, replaced_in_production
+from queuesafe.queues.deployment_files import deployment_texts, replaced_in_production
 
 # `A=b`, `A: b` and `A = "b"`; a Dockerfile's `ENV A b`; and Kubernetes' `name: A` with its `value: b`.
 _ASSIGNMENT = re.compile(
@@ -58,7 +59,8 @@ def _variables(revision: Revision) -> dict[str, Setting]:
     # The Redis prefix starts with it, and no app keeps its fallback of `laravel`.
     if found.get("APP_NAME", UNKNOWN) == UNKNOWN:
         found.pop("APP_NAME", None)
-        found |= _name_in_example(revision)
+        if name := example_variables(revision).get("APP_NAME", UNKNOWN).text:
+            found["APP_NAME"] = Setting(name, frozenset(["APP_NAME"]))
     # Otherwise the app has a name of its own for production, such as `live`.
     environments = config(revision, "horizon.environments")
     if isinstance(environments, dict) and any(fnmatchcase("production", str(key)) for key in environments):
@@ -66,26 +68,32 @@ def _variables(revision: Revision) -> dict[str, Setting]:
     return found
 
 
-def _name_in_example(revision: Revision) -> dict[str, Setting]:
+def example_variables(revision: Revision) -> dict[str, Setting]:
+    """Those of .env.example, which each server's own file starts from."""
     example = revision.codebase.snapshot.read(posixpath.join(app_root(revision) or "", ".env.example"))
-    assignments = _ASSIGNMENT.finditer("\n".join(uncommented(decode(example or b""))))
-    name = next((_value(found) for found in assignments if found["name"] == "APP_NAME"), None)
-    return {"APP_NAME": Setting(name.text, frozenset(["APP_NAME"]))} if name and name.text else {}
+    return dict(_assigned(".env", decode(example or b"")))
 
 
 def _declared(revision: Revision) -> dict[str, Setting]:
     """UNKNOWN for one that gets several values, or a value from elsewhere."""
-    texts = {path: text for path, text in deployment_texts(revision).items() if not FOR_LAPTOPS.search(text)}
+    texts = deployment_texts(revision)
     values: dict[str, set[Setting]] = {}
     for path in texts.keys() - replaced_in_production(set(texts)):
-        lines = uncommented(texts[path])
-        # A script's variable reaches the app only if it is exported, or stands before the command.
-        if path.endswith((".sh", ".bash")) or texts[path].startswith("#!"):
-            lines = [line for line in lines if "export " in line or "artisan" in line]
-        for found in _ASSIGNMENT.finditer("\n".join(lines)):
-            if value := _value(found):
-                values.setdefault(found["name"], set()).add(value)
-    return {name: given.pop() if len(given) == 1 else UNKNOWN for name, given in values.items()}
+        given = _assigned(path, texts[path])
+        if all(is_for_production(value.text or "") for name, value in given if name == "APP_ENV"):
+            for name, value in given:
+                values.setdefault(name, set()).add(value)
+    return {name: found.pop() if len(found) == 1 else UNKNOWN for name, found in values.items()}
+
+
+def _assigned(path: str, text: str) -> list[tuple[str, Setting]]:
+    lines = uncommented(text)
+    # A script's variable reaches the app only if it is exported, or stands before the command.
+    if path.endswith((".sh", ".bash")) or text.startswith("#!"):
+        lines = [line for line in lines if "export " in line or "artisan" in line]
+    return [
+        (each["name"], value) for each in _ASSIGNMENT.finditer("\n".join(lines)) if (value := _value(each))
+    ]
 
 
 def _value(assignment: re.Match[str]) -> Setting | None:

@@ -145,7 +145,9 @@ def _alternatives(revision: Revision, node: Node, context: Context) -> list[tupl
         last, others = reaching_writes(variable, node)
         found += (write.other if write.kind == "assign" else None for write in (last, *others) if write)
         if variable.parameter and not last:
-            found += [None, variable.parameter.child_by_field_name("default_value")]
+            # A default of null only hands the choice to the callers.
+            default = variable.parameter.child_by_field_name("default_value")
+            found += [None, default if default and default.type != "null" else None]
     elif node.type in PROPERTY_FETCHES and context.source.text(field(node, "object")) == "$this":
         return _constant_property(revision, context.source.text(field(node, "name")), context)
     elif node.type in CALLS:

@@ -37,7 +37,8 @@ from queuesafe.php.model.syntax import (
 
 WORKER_COMMANDS = ("queue:work", "queue:listen", "WorkCommand")
 # Past this, a search of the whole project costs less than parsing both sides of each changed file.
-FILES_BEFORE_SEARCH = 20
+FILES_BEFORE_SEARCH = 100
+_SETTINGS = ("config/horizon.php", "config/queue.php", "config/database.php")
 _CHOOSERS = [name for name, option in (SETTERS | METHODS).items() if option != "delay"]
 _PROPERTIES = [name for name, option in PROPERTIES.items() if option != "delay"]
 _TAKE_A_QUEUE = {name: encode(on) for name, (on, parameters) in PARAMETERS.items() if "queue" in parameters}
@@ -69,18 +70,20 @@ def queue_edits(program: Program) -> QueueEdits | None:
 @remembered
 def names_chosen(revision: Revision, path: str) -> set[str | None]:
     """The queues that a file's text may choose. None stands for any choice but a plain queue's name."""
-    codebase, text = revision.codebase, revision.codebase.lowered(path)
-    takers = (
-        name
-        for name, on in _TAKE_A_QUEUE.items()
-        if any(given_to_calls(text, [name])) and has_any(text, (on,))
-    )
-    if codebase.library.exhaustive or any(takers) or has_any(text, (rb"queue\\attributes",)):
+    written = _content(revision, path)
+    text = written.lower()
+    takers = (has_any(text, (_TAKE_A_QUEUE[call.name],)) for call in given_to_calls(text, _TAKE_A_QUEUE))
+    if revision.settings.exhaustive or any(takers) or has_any(text, (rb"queue\\attributes",)):
         return {None}
     given = [*given_to_calls(text, _CHOOSERS), *given_to_properties(text, _PROPERTIES)]
-    written = codebase.library.search.read(path, codebase.snapshot) if given else b""
     is_queue = (SETTERS | PROPERTIES).get
     return {decode(written[g.string]) if g.string and is_queue(g.name) == "queue" else None for g in given}
+
+
+def _content(revision: Revision, path: str) -> bytes:
+    """Unlike `Codebase.lowered`, this does not load the whole project."""
+    snapshot = revision.codebase.snapshot
+    return revision.codebase.library.search.read(path, snapshot) if path in snapshot.blobs else b""
 
 
 def _queue_edits(program: Program) -> QueueEdits | None:
@@ -103,8 +106,25 @@ def _may_hold_settings(program: Program, path: str) -> bool:
         return installs_horizon(program.base) != installs_horizon(program.head)
     if not path.endswith(".php"):
         return may_declare_workers(path)
+    if _is_config(path) and not path.endswith(_SETTINGS):
+        return _edits_a_setting_in_use(program, posixpath.basename(path).removesuffix(".php"))
     signs = (REDIRECTS, *(encode(word.lower()) for word in WORKER_COMMANDS))
-    return _is_config(path) or any(has_any(side.codebase.lowered(path), signs) for side in program[:2])
+    return path.endswith(_SETTINGS) or any(
+        has_any(_content(side, path).lower(), signs) for side in program[:2]
+    )
+
+
+def _edits_a_setting_in_use(program: Program, file: str) -> bool:
+    """One that the app's code may take a queue's name from, or by which a package chooses its own queue."""
+    from queuesafe.laravel.framework.configuration import bare, config
+
+    was, now = (bare(config(side, file)) for side in program[:2])
+    old, new = (settings if isinstance(settings, dict) else {} for settings in (was, now))
+    edited = {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+    uses = (f"'{file}'", f'"{file}"', *(f"{file}.{key}" for key in edited))
+    return bool(edited) and (
+        "queue" in repr(edited) or any(_may_name_a_queue(program.head, use) for use in uses)
+    )
 
 
 def installs_horizon(revision: Revision) -> bool:
@@ -186,8 +206,10 @@ def _given(choice: Node) -> Node:
 
 def _spelt(choice: Node, function: Node, source: Source) -> object:
     """All of its function has a say in what a local holds, and in which branch is taken."""
-    is_plain = always_runs(choice, source) and not any(descendants(_given(choice), "variable_name"))
-    return receiver_text(choice, source), source.code(_given(choice) if is_plain else function)
+    is_on_variable = choice.type not in CALLS or receiver_text(choice, source).startswith("$")
+    is_sure = not is_on_variable or always_runs(choice, source)
+    is_plain = is_sure and not any(descendants(_given(choice), "variable_name"))
+    return receiver_text(choice, source), source.raw(_given(choice) if is_plain else function)
 
 
 @remembered
@@ -209,4 +231,4 @@ def _of_class(revision: Revision, declared: Class) -> object:
     # The constructor may leave the choice to its parent's, or to a helper.
     constructor = declared.methods.get("__construct") if choices else None
     calls = constructor and tuple(source.called(call) for call in descendants(constructor.node, *CALLS))
-    return declared.name, *declared.supertypes, calls, *map(source.code, filter(None, settings))
+    return declared.name, *declared.supertypes, calls, *map(source.raw, filter(None, settings))

@@ -8,11 +8,24 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.queue_calls import sink
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import parameters, passed_options, takes_job
-from queuesafe.laravel.reachability.call_sites import handed_to
+from queuesafe.laravel.reachability.call_sites import built_by, handed_to
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.destinations import Destination, destinations, is_fetch, receiver_text
 from queuesafe.php.body.following import Origin
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, contains, field, parts
+from queuesafe.php.model.library import File
+from queuesafe.php.model.syntax import (
+    CALLS,
+    FUNCTIONS,
+    METHOD_CALLS,
+    arguments,
+    contains,
+    descendants,
+    enclosing,
+    field,
+    parts,
+)
+from queuesafe.queues.class_options import class_options
+from queuesafe.queues.delays import longest
 from queuesafe.queues.options import Options, after_all, asked, option_set
 
 
@@ -30,9 +43,12 @@ class SiteOptions(NamedTuple):
     calls: Sequence[Node] = ()
 
 
-def site_options(revision: Revision, start: Node, context: Context) -> list[SiteOptions]:
-    """One for each call that takes what `start` yields: `new Job`, `Job::dispatch()` or a closure."""
-    reached = [*handed_to(revision, Origin(start, context))]
+def site_options(revision: Revision, start: Node, context: Context, depth: int = 0) -> list[SiteOptions]:
+    """One for each call that takes what `start` yields: `new Job`, `Job::dispatch()` or a closure.
+
+    The job is followed through the project's helpers, `depth` calls deep.
+    """
+    reached = [*handed_to(revision, Origin(start, context), depth=depth)]
     on_it: dict[Context, list[Node]] = {}
     for to, inside, *_ in (each for each in reached if each.destination.argument is None):
         on_it.setdefault(inside, []).append((is_fetch(to) and to.node.parent) or to.node)
@@ -79,9 +95,28 @@ def _taken(
         for c in around
         if source.called(c).startswith("all") or (is_whole and all(c.end_byte < end for end in ends))
     )
-    weak = _set_by(revision, for_all, context, call)
+    weak = _set_by(revision, for_all, context, call).over(
+        _delay_ahead(revision, start, call, around, context)
+    )
     leads = is_whole and name == "chain" and any(contains(first, start) for first in _first_job(call))
     return site._replace(weak=weak, chained=not leads or weak.connection != Options().connection)
+
+
+def _delay_ahead(
+    revision: Revision, start: Node, chain: Node, around: list[Node], context: Context
+) -> Options:
+    """A job waits for those before it in a chain. Any that the function builds earlier may be one."""
+    source, function = context.source, enclosing(chain, *FUNCTIONS) or context.source.root
+    end = start.start_byte if contains(function, start) else function.end_byte
+    kinds = ("object_creation_expression", "assignment_expression", *CALLS)
+    delays = []
+    for node in (*around, *(node for node in descendants(function, *kinds) if node.end_byte <= end)):
+        built = built_by(node, File(source, []))
+        if shape := built and revision.codebase.shape(context.class_named(built)):
+            delays.append(class_options(revision, shape).delay)
+        elif (setting := option_set(node, source)) and setting[0] == "delay":
+            delays.append(asked(revision, *setting, context).delay)
+    return Options(delay=longest(delays))
 
 
 def _set_by(revision: Revision, nodes: Iterable[Node], context: Context, start: Node) -> Options:

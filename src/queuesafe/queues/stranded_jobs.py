@@ -170,7 +170,7 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
         if (target.is_fallback or any(worker.reads(target) for worker in before)) and had_jobs(target.place):
             return False
         earlier = counterparts(base, before or after, sender)
-        was_stranded = before and earlier and _is_unread(target, before) and is_dispatched(base, earlier[0])
+        was_stranded = before and earlier and is_dispatched(base, earlier[0])
         return not earlier or (not was_stranded and is_dispatched(head, sender))
 
     if edits.is_project_wide:
@@ -200,17 +200,12 @@ def job_served_elsewhere(revision: Revision) -> Sender | None:
     return next((sender for sender in found if is_dispatched(revision, sender)), None)
 
 
-def why_uncertain(program: Program, target: Target) -> str | None:
-    """Why a queue that no declared worker reads may be as well off as it was before the change."""
+def may_be_only_some_workers(program: Program) -> bool:
+    """Whether the change declares the first workers, as commands that leave the default queue to others."""
     _, _, before, after = sides(program)
-    if any(worker.queue.text is None and worker.may_read(target) for worker in before):
-        return "Which queues the workers read before this change cannot be worked out."
-    # One that reads the default queue is meant for all the jobs.
-    if not before and all(
+    return not before and all(
         w.kind == "command" and w.queue.text != w.connection.queue.text for w in after or ()
-    ):
-        return "Those are the first workers in this repository, and others may run elsewhere."
-    return None
+    )
 
 
 def _is_unread(queue: Target | Worker, workers: list[Worker]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNSET, Setting
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import sites
@@ -49,7 +50,8 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
     found: list[Target] = []
     for site in sites(revision, shape):
         reference = site.reference
-        for options in site_options(revision, reference.node, reference.context):
+        depth = limits.HELPER_DEPTH if site.escapes else 0
+        for options in site_options(revision, reference.node, reference.context, depth):
             if site.sinks.keys() == {"now"} or (reference.kind == "name" and not options.is_taken):
                 continue
             # Code that was not followed may delay it.

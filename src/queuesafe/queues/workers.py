@@ -18,7 +18,7 @@ from queuesafe.laravel.worker.commands import commands_in
 from queuesafe.php.model.source import short
 from queuesafe.queues.connections import Connection, connection
 from queuesafe.queues.deployment_files import declared_commands, runs_repeatedly
-from queuesafe.queues.environment import as_deployed
+from queuesafe.queues.environment import as_deployed, example_variables
 from queuesafe.queues.horizon import supervisors
 from queuesafe.queues.queue_edits import installs_horizon
 from queuesafe.queues.queue_routes import forwarded
@@ -88,10 +88,13 @@ def _horizon_environments(revision: Revision) -> list[Setting]:
 def relies_on_default_redis_prefix(revision: Revision) -> bool:
     """Whether jobs may wait in Redis under the prefix that the framework chooses, and not the app."""
     used = [connection(revision, UNSET), *(worker.connection for worker in declared_workers(revision) or ())]
+    used.append(connection(revision, example_variables(revision).get("QUEUE_CONNECTION", UNSET)))
     is_set = (
         config(revision, "database.redis") is not None or "REDIS_PREFIX" in as_deployed(revision).variables
     )
-    return not is_set and any(each and each.driver == "redis" for each in used)
+    return not is_set and (
+        installs_horizon(revision) or any(each and each.driver == "redis" for each in used)
+    )
 
 
 def in_production(target: Target, workers: list[Worker]) -> list[Target]:

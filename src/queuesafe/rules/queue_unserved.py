@@ -21,7 +21,7 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 def _finding(program: Program, senders: "list[Sender]") -> Finding:
     from queuesafe.judging.queue_findings import in_doubt, queue_finding
-    from queuesafe.queues.stranded_jobs import sides, why_uncertain
+    from queuesafe.queues.stranded_jobs import may_be_only_some_workers, sides
 
     to, workers = senders[0].target, sides(program).after or []
     is_whole = all(to.connection.difference(worker.connection) for worker in workers)
@@ -36,7 +36,8 @@ def _finding(program: Program, senders: "list[Sender]") -> Finding:
     finding = finding._replace(
         remedy=f"have a production worker read `{member}`, in this release or an earlier one"
     )
-    if doubt := why_uncertain(program, to):
+    if may_be_only_some_workers(program):
+        doubt = "Those are the first workers in this repository, and others may run elsewhere."
         return finding._replace(severity="unverified", message=f"{finding.message} {doubt}")
     if is_whole:
         return in_doubt(

@@ -22,14 +22,14 @@ class Given(NamedTuple):
 
 def given_to_calls(text: bytes, names: Iterable[str]) -> Iterator[Given]:
     """A method's declaration counts too."""
-    for name in names:
+    for name in (name for name in names if name.encode() in text):
         ends = (at + len(name) for at in word_offsets(text, name.encode()))
         yield from (_given(text, name, end) for end in ends if _CALLED.match(text, end))
 
 
 def given_to_properties(text: bytes, names: Iterable[str]) -> Iterator[Given]:
     """By `->name = ...`, or as the default of a public property."""
-    for name in names:
+    for name in (name for name in names if name.lower().encode() in text):
         word = name.lower().encode()
         starts = [*word_offsets(text, word)]
         for variable in re.finditer(rb"\$%s\b" % word, text):
