@@ -2,8 +2,11 @@ from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.stored_trails import slot_of
+from queuesafe.php.body.constants import Context
+from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.values import Value
 
 
@@ -13,13 +16,13 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     for name, node in old.cases.items():
         if name not in new.cases:
-            backing = restoration.writer.constants.backing(Value("case", (old.name, name)))
+            backing = _backing(restoration.writer, old, name)
             renamed = [
                 case
                 for case in new.cases
                 if case not in old.cases
                 if case.lower() == name.lower()
-                or restoration.reader.constants.backing(Value("case", (new.name, case))) == backing
+                or (backing and _backing(restoration.reader, new, case) == backing)
             ]
             yield Problem(
                 old.name,
@@ -41,6 +44,11 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 ],
                 successor=(new.name, renamed[0]) if renamed else None,
             )
+
+
+def _backing(revision: Revision, enum: Class, case: str) -> Value | None:
+    value = enum.cases[case].child_by_field_name("value")
+    return value and revision.constants.value(value, Context(enum.source, enum))
 
 
 def _may_store(restoration: Restoration, trail: Trail, case: Value) -> bool:
