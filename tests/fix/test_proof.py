@@ -135,6 +135,12 @@ def test_a_rename_whose_meaning_may_have_changed_elsewhere(repo):
             *RENAME,
             ("sleep($n)", "sleep($n * 60)"),
         ),
+        "BehindABinding": replaced(
+            [job(ctor("public int $secs"), "app('clock')->wait($this->secs)"), CLOCK],
+            *RENAME,
+            ("of($n); }", "of($n * 60); }"),
+            kept=["class Bindings extends \\Illuminate\\Support\\ServiceProvider { public $bindings = ['clock' => Clock::class]; }"],
+        ),
         "WholeObject": replaced([job(ctor("public int $secs"), "$this->secs, json_encode($this)")], *RENAME),
         "Compact": replaced(
             [
@@ -200,6 +206,10 @@ def test_a_key_that_may_not_find_the_same_row(repo):
                 edit("$row->id", ROW.replace("{", "{ protected $primaryKey = 'uuid';", 1)),
                 "$rowId",
             ),
+            "DroppedIfMissing": (
+                Scenario(*([text.replace("use Int", "public $deleteWhenMissingModels = true; use Int") for text in side] for side in edit("$row->id")[:3])),
+                "the same row",
+            ),
             "SoftDeleted": (edit("$row->id", soft), "the same row"),
             "Scoped": (edit("$row->id", scoped), "the same row"),
         },
@@ -243,6 +253,22 @@ def test_a_moved_class(repo, text, doubt):
     assert finding["mendable"] if doubt is None else doubt in finding["question"]
     assert ("class_alias" in repo.queuesafe("fix", "--diff", *revisions).stdout) == (doubt is None)
     assert "class_alias" in repo.queuesafe("fix", "--diff", "--accept", "Send", *revisions).stdout
+
+
+ELSEWHERE = {
+    "config": ("config('shop.unit')", "--- config/shop.php\n<?php return ['unit' => «1→60»];\n"),
+    "function": ("unit()", "--- app/helpers.php\n<?php function unit() { return «1→60»; }\n"),
+    "view": ("view('pdf.bill')", "--- resources/views/pdf/bill.blade.php\n{{ «1→60» }}\n"),
+    "listener": ("event(new Waited)", "--- Listeners/Log\nclass Log { function handle(Waited $e) { record(«1→60»); } }\n--- Waited\nclass Waited {}\n"),
+}
+
+
+@pytest.mark.parametrize(("call", "file"), ELSEWHERE.values(), ids=ELSEWHERE)
+def test_a_rename_beside_an_edit_to_what_is_no_class_of_the_job(repo, call, file):
+    text = "--- Jobs/Wait\nclass Wait implements ShouldQueue { use Queueable; function __construct(public int $«secs→mins») {}"
+    text += f" function handle() {{ record($this->«secs→mins», {call}); }} }}\n{file}"
+    [finding] = [found for found in repo.findings(*check_change(repo, *sides(text))) if found["blocks"]]
+    assert "The same change edits" in finding["question"] and not finding["mendable"]
 
 
 def test_a_class_of_the_same_code_that_is_fired_at_another_moment(repo):

@@ -79,6 +79,9 @@ def _effect_of_name(restoration: Restoration, new: Shape) -> str | None:
         return "may decide its table, its foreign keys and its morph type"
     if sort in ("mailable", "notification") and is_renamed:
         return "is the subject of a mail that sets none"
+    foreign = [name for name in new.unknown if not name.startswith("Illuminate\\")]
+    if foreign and is_renamed:
+        return f"may matter to {foreign[0]}"
     holders = {link.holder for trail in restoration.trails for link in trail.links} - {restoration.old}
     asking = sorted(holder.declared.short for holder in holders if words_in(holder) & _ASK_FOR_A_NAME)
     return f"may matter to {asking[0]}" if asking else None

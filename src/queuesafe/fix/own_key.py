@@ -46,6 +46,8 @@ def is_own_key(restoration: Restoration, shape: Shape, prop: Property, slot: Slo
     current = restoration.reader.codebase.shape(model.name)
     if not current or _may_hide_rows(current):
         return False
+    if "deletewhenmissingmodels" in words_in(restoration.old):
+        return False  # Laravel drops such a job if its row is gone, but does not look up a key.
     was = _position(restoration.old, only_assignment_of(restoration.writer, restoration.old, old))
     now = only_assignment_of(restoration.reader, shape, prop)
     if was is not None and was == _position(shape, now):

@@ -28,27 +28,36 @@ def edited_files(writer: Revision, reader: Revision) -> list[str]:
 def is_reached(revision: Revision, path: str, starts: Collection[str], stored: Shape) -> bool:
     """Searches backwards from the file, since few files name a controller, and every job names a model."""
     file = None if path.endswith(".blade.php") else revision.codebase.file(path)
-    if file and any((declared.parent or "").endswith("ServiceProvider") for declared in file.classes):
-        return True  # A binding changes what any name leads to.
+    if file and _runs_unnamed(file):
+        return True
     # A view and a configuration file go by the name of the file.
     names = (
-        [(stem(path), False)] if not file or "/config/" in f"/{path}" else [*_declared_names(file, stored)]
+        [(stem(path), False)] if not file or _is_config(path) else [*_declared_names(file, stored)]
     )
     seen = {path}
     for name in names:
         for other in _naming(revision, *name):
             if other not in seen:
                 seen.add(other)
-                if other in starts or len(seen) > _MOST_FILES:
+                naming = revision.codebase.file(other)
+                if other in starts or len(seen) > _MOST_FILES or not naming or _runs_unnamed(naming):
                     return True
-                names += _declared_names(revision.codebase.file(other), stored)
+                names += [(stem(other), False)] if _is_config(other) else _declared_names(naming, stored)
     return False
 
 
-def _declared_names(file: File | None, stored: Shape) -> Iterator[tuple[str, bool]]:
+def _is_config(path: str) -> bool:
+    return "/config/" in f"/{path}"
+
+
+def _runs_unnamed(file: File) -> bool:
+    """A provider's bindings and a discovered listener take effect though no code names them."""
+    is_provider = any((declared.parent or "").endswith("ServiceProvider") for declared in file.classes)
+    return is_provider or "/Listeners/" in file.source.path
+
+
+def _declared_names(file: File, stored: Shape) -> Iterator[tuple[str, bool]]:
     """The names by which other code gets to a file, and whether each is that of a class."""
-    if file is None:
-        return
     for declared in file.classes:
         yield declared.name, True
         # Code that names an interface or a parent may be given this class.

@@ -10,6 +10,8 @@ from tests.support.php import COMPOSER
 
 FRAMEWORK = [
     r"Illuminate\Bus\Batchable",
+    r"Illuminate\Contracts\Database\ModelIdentifier",
+    r"Illuminate\Database\Eloquent\Relations\Relation",
     r"Illuminate\Contracts\Mail\Mailer",
     r"Illuminate\Contracts\Queue\ShouldQueue",
     r"Illuminate\Database\Eloquent\Model",
