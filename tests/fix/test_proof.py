@@ -139,7 +139,9 @@ def test_a_rename_whose_meaning_may_have_changed_elsewhere(repo):
             [job(ctor("public int $secs"), "app('clock')->wait($this->secs)"), CLOCK],
             *RENAME,
             ("of($n); }", "of($n * 60); }"),
-            kept=["class Bindings extends \\Illuminate\\Support\\ServiceProvider { public $bindings = ['clock' => Clock::class]; }"],
+            kept=[
+                "class Bindings extends \\Illuminate\\Support\\ServiceProvider { public $bindings = ['clock' => Clock::class]; }"
+            ],
         ),
         "WholeObject": replaced([job(ctor("public int $secs"), "$this->secs, json_encode($this)")], *RENAME),
         "Compact": replaced(
@@ -207,7 +209,15 @@ def test_a_key_that_may_not_find_the_same_row(repo):
                 "$rowId",
             ),
             "DroppedIfMissing": (
-                Scenario(*([text.replace("use Int", "public $deleteWhenMissingModels = true; use Int") for text in side] for side in edit("$row->id")[:3])),
+                Scenario(
+                    *(
+                        [
+                            text.replace("use Int", "public $deleteWhenMissingModels = true; use Int")
+                            for text in side
+                        ]
+                        for side in edit("$row->id")[:3]
+                    )
+                ),
                 "the same row",
             ),
             "SoftDeleted": (edit("$row->id", soft), "the same row"),
@@ -259,7 +269,10 @@ ELSEWHERE = {
     "config": ("config('shop.unit')", "--- config/shop.php\n<?php return ['unit' => «1→60»];\n"),
     "function": ("unit()", "--- app/helpers.php\n<?php function unit() { return «1→60»; }\n"),
     "view": ("view('pdf.bill')", "--- resources/views/pdf/bill.blade.php\n{{ «1→60» }}\n"),
-    "listener": ("event(new Waited)", "--- Listeners/Log\nclass Log { function handle(Waited $e) { record(«1→60»); } }\n--- Waited\nclass Waited {}\n"),
+    "listener": (
+        "event(new Waited)",
+        "--- Listeners/Log\nclass Log { function handle(Waited $e) { record(«1→60»); } }\n--- Waited\nclass Waited {}\n",
+    ),
 }
 
 

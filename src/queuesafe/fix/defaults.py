@@ -13,7 +13,7 @@ from queuesafe.judging.old_meaning import old_meaning
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.wording import code
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.worker.reads import OPTIONS
@@ -74,6 +74,7 @@ def restore_default(restoration: Restoration, shape: Shape, arrival: Arrival) ->
     return patch._replace(question=unless_proved(question, restoration, shape))
 
 
+@remembered
 def _replace_default(
     reader: Revision, prop: Property, value: Value, spelling: Code | None, summary: str
 ) -> Patch:

@@ -2,7 +2,7 @@
 
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
@@ -12,6 +12,7 @@ from queuesafe.php.model.syntax import NAMES, descendants, parts
 _PLAIN_PARENTS = (names.NOTIFICATION, names.MAILABLE)
 
 
+@remembered
 def family(revision: Revision, declared: Class) -> list[Shape]:
     """A class and all that extend it, or the classes that use a trait, queued or not."""
     classes = (c for c in revision.codebase.descendants(declared) if c.kind == "class")

@@ -31,9 +31,7 @@ def is_reached(revision: Revision, path: str, starts: Collection[str], stored: S
     if file and _runs_unnamed(file):
         return True
     # A view and a configuration file go by the name of the file.
-    names = (
-        [(stem(path), False)] if not file or _is_config(path) else [*_declared_names(file, stored)]
-    )
+    names = [(stem(path), False)] if not file or _is_config(path) else [*_declared_names(file, stored)]
     seen = {path}
     for name in names:
         for other in _naming(revision, *name):

@@ -7,14 +7,14 @@ from tree_sitter import Node
 from queuesafe.change.class_renames import successor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import is_hook
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.body.canonical import Form, Reading, Substitutes, canonical
+from queuesafe.php.body.canonical import Form, Reading, Substitutes, canonical, depends_on_object
 from queuesafe.php.body.constants import Context
-from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import CLASS_LIKES, Source
-from queuesafe.php.model.syntax import field, part, parts
+from queuesafe.php.model.syntax import contains, field, part, parts
 
 _NOT_CODE = ("php_tag", "namespace_use_declaration", "declare_statement", *CLASS_LIKES)
 _NEVER_ON_THE_WORKER = ("__construct", "__unserialize")
@@ -61,16 +61,26 @@ class Comparison:
         added = now.methods.keys() - was.methods.keys() - {*(_NEVER_ON_THE_WORKER if stored else ())}
         if not {*names} <= now.methods.keys() or any(_runs_uncalled(name, old) for name in added):
             return False
-        pairs = [(was.methods[name], now.methods[name]) for name in names]
-        # The edited methods first, since they are the likeliest to differ.
-        pairs.sort(key=lambda p: was.source.raw(p[0].declaration) == now.source.raw(p[1].declaration))
-        if any(canonical(one.node, before) != canonical(other.node, after) for one, other in pairs):
+        pairs = ((was.methods[name], now.methods[name]) for name in names)
+        edited = (pair for pair in pairs if not self._is_untouched(*pair))
+        if any(canonical(one.node, before) != canonical(other.node, after) for one, other in edited):
             return False
         had = {canonical(node, before) for node in _declarations(was, not stored)}
         has = {canonical(node, after) for node in _declarations(now, not stored)}
         # A model's new accessor or `$casts` changes what it does, though no call changes.
         is_open = not stored and (old.unknown or any(stub.kind == "class" for stub in old.stubs))
         return had == has and not added if is_open else had <= has
+
+    def _is_untouched(self, was: Method, now: Method) -> bool:
+        """The same text among the same imports, which spares reading most of a long class."""
+        scopes = (method.source.scope(method.declaration) for method in (was, now))
+        return (
+            was.source.raw(was.declaration) == now.source.raw(now.declaration)
+            and next(scopes)[1:] == next(scopes)[1:]
+            and was.owner.name == now.owner.name
+            and not any(contains(now.declaration, node) for node in self.substitutes)
+            and not _depends_on_object(self.restoration.reader, now)
+        )
 
     def _reading(self, side: Revision, declared: Class, shape: Shape) -> Reading:
         whole = " ".join([shape.name, *sorted(prop.name for prop in shape.properties)])
@@ -89,6 +99,11 @@ class Comparison:
                 yield from self._outside_classes(side, source, body) if body else ()
             elif node.type not in _NOT_CODE:
                 yield canonical(source.whole(node), self._in(side, Context(source)))
+
+
+@remembered
+def _depends_on_object(_: Revision, method: Method) -> bool:
+    return depends_on_object(method.node, method.source)
 
 
 def _runs_uncalled(method: str, old: Shape) -> bool:

@@ -74,4 +74,7 @@ class Objects:
         return process.communicate()[1]
 
     def __del__(self) -> None:
-        self.close()
+        # The garbage collector may have closed the pipes already.
+        if self._process:
+            self._process.kill()
+            self._process.wait()

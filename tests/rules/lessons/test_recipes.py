@@ -1,4 +1,6 @@
-"""On real Laravel, with event discovery on, each recipe keeps old jobs as they were and runs new ones once."""
+"""On real Laravel, with event discovery on, each recipe keeps old jobs right and runs new ones once."""
+
+# ruff: noqa: E501
 
 import json
 import re
@@ -32,7 +34,9 @@ CLASSES = {
     "Values": "Money",
     "Mail": "Welcome",
 }
-IMPORTS = "".join(f"use App\\{folder}\\{name};" for folder, names in CLASSES.items() for name in names.split())
+IMPORTS = "".join(
+    f"use App\\{folder}\\{name};" for folder, names in CLASSES.items() for name in names.split()
+)
 
 
 class Run(NamedTuple):
@@ -55,7 +59,7 @@ def mail(old, new):
 
 
 PAID = Run("event(new OrderPaid(7))", [[[7]]])
-OLD_FORMAT = "Queue::pushRaw(json_encode(['uuid' => 'a', 'job' => 'Illuminate\\Queue\\CallQueuedHandler@call', 'data' => ['commandName' => Report::class, 'command' => 'O:15:\"App\\Jobs\\Report\":1:{s:2:\"id\";i:7;}']]))"  # noqa: E501
+OLD_FORMAT = "Queue::pushRaw(json_encode(['uuid' => 'a', 'job' => 'Illuminate\\Queue\\CallQueuedHandler@call', 'data' => ['commandName' => Report::class, 'command' => 'O:15:\"App\\Jobs\\Report\":1:{s:2:\"id\";i:7;}']]))"
 USER = Run("Report::dispatch(User::first())", [[]])
 RUNS = {
     "array-key-missing": Run(
@@ -114,7 +118,9 @@ class App:
 
     def reset(self, files):
         self.repo.git("clean", "-fdq")
-        self.run("Schema::dropIfExists('users'); Schema::dropIfExists('orders'); Schema::dropIfExists('lines')")
+        self.run(
+            "Schema::dropIfExists('users'); Schema::dropIfExists('orders'); Schema::dropIfExists('lines')"
+        )
         self.run(f'DB::table("jobs")->delete(); DB::unprepared("{TABLES}")')
         self.deploy({"app/Models/Line.php": LINE} | files)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.php.body.constants import Constants, Context
-from queuesafe.php.model.source import fold
+from queuesafe.php.model.source import Source, fold
 from queuesafe.php.model.spelling import spell_value
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -61,6 +61,18 @@ class Reading(NamedTuple):
 
 def canonical(node: Node, reading: Reading) -> Form:
     return _Writer(node, reading).form(node)
+
+
+def depends_on_object(node: Node, source: Source) -> bool:
+    """Whether the same code may read differently in another class: by `static`, or by `$this` as a whole."""
+    words = (word for name in ("static", *_TELL_THE_CLASS) for word in source.nodes_named(name, node))
+    return any(word.type != "comment" for word in words) or any(
+        map(_is_whole, source.variables("$this", node))
+    )
+
+
+def _is_whole(this: Node) -> bool:
+    return (this.parent or this).type not in (*PROPERTY_FETCHES, *METHOD_CALLS, "return_statement")
 
 
 class _Writer:
@@ -178,8 +190,7 @@ class _Writer:
     def _variable(self, node: Node) -> str:
         name, holder = self._source.text(node), node.parent or node
         if name == "$this":
-            is_member = holder.type in (*PROPERTY_FETCHES, *METHOD_CALLS, "return_statement")
-            return name if is_member else f"$this {self._reading.whole_object}"
+            return f"$this {self._reading.whole_object}" if _is_whole(node) else name
         if self._keeps_names or name.startswith("$_") or holder.type == "scoped_property_access_expression":
             return name
         is_property = holder.type == "property_promotion_parameter"
