@@ -60,13 +60,12 @@ def _lost_read(program: Program, link: Link, old: Shape, new: Shape, rename: Ren
     names = {use.name for use in found}
     if "refresh" in names or rename.old in names:
         return None
-    if not rename.is_stated:
-        earlier = {use.name for use in _uses_on_worker(program, link, old, program.base)}
-        if rename.old not in earlier or rename.new in earlier:
-            return None
     named = [use for use in found if use.name == rename.new and not use.is_call]
-    is_written = any(classify(use.node, use.context.source).kind == "assign" for use in named)
-    return None if is_written else next(iter(named), None)
+    if not named or any(classify(use.node, use.context.source).kind == "assign" for use in named):
+        return None
+    earlier = {use.name for use in _uses_on_worker(program, link, old, program.base)}
+    # If the old worker read the new name too, the property holds another model.
+    return named[0] if rename.new not in earlier and (rename.is_stated or rename.old in earlier) else None
 
 
 def _uses_on_worker(program: Program, link: Link, model: Shape, worker: Revision) -> list[ModelUse]:
