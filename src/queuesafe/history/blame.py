@@ -26,11 +26,9 @@ from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import in_constructor, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.call_sites import built_by, passed_to, sites
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 
@@ -81,21 +79,6 @@ def _cases_shown(restoration: Restoration) -> list[Case]:
     return cases
 
 
-def _is_written(case: Case) -> bool:
-    """Not where the writer only accepts what the head refuses: an older key, or a member of a union."""
-    writer, old, arrival = case.restoration.writer, case.restoration.old, case.problem.arrival
-    slot = arrival.slot if arrival and case.rule == "type-changed" else None
-    state = case.restoration.assigned(slot) if slot and slot.prop and len(slot.prop.type or ()) > 1 else None
-    if not (arrival and arrival.prop.type and state and state.parameter):
-        return case.rule != MAPPING_RULE
-    if not all(built_by(site.reference.node, site.reference.file) for site in sites(writer, old)):
-        return True
-    values = [*passed_to(writer, old, state.parameter), *filter(None, [state.usual])]
-    return any(
-        fit(value, arrival.prop.type, case.restoration.reader, coerces=False) != "fits" for value in values
-    )
-
-
 def _question(
     program: Program, name: str, shape: Shape, shown: Sequence[Case], suspect: Suspect | None = None
 ) -> Question:
@@ -110,7 +93,7 @@ def _question(
 
     def ask(writer: Revision) -> list[Break] | None:
         if writer is base:
-            written = [] if _is_alias(name, shape) else [*filter(_is_written, shown)]
+            written = [] if _is_alias(name, shape) else [c for c in shown if c.rule != MAPPING_RULE]
             return [*map(as_break, written)] if written or trails(base, shape) else None
         stored, cases = stored_in(writer, base, name, shape), list[Case]()
         judged = _judged_at(writer)
@@ -120,7 +103,7 @@ def _question(
             judged.update(keys.values())
             to_head, to_base = (Restoration(writer, side, old.name, old) for side in (program.head, base))
             cases += newly_broken(to_head, to_base, fresh) if fresh else []
-        return [as_break(case) for case in cases if _is_written(case)] if stored else None
+        return [*map(as_break, cases)] if stored else None
 
     owners = {prop.name: prop.owner.name for prop in shape.properties}
     without_case = members.difference(*map(members_of, (*shown, *supposed)))

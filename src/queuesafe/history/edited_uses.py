@@ -10,7 +10,7 @@ from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Class, Method, Property
-from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.model.source import Source, decode, encode, fold
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
@@ -23,6 +23,7 @@ from queuesafe.php.model.syntax import (
 
 # Stands for the property behind a variable whose value may come from any.
 _ANY = ""
+_SERIALIZING = ("__serialize", "__unserialize", "__sleep", "__wakeup")
 _GUARDS = ("guarded", "fill")
 
 
@@ -82,7 +83,7 @@ def _demands_a_kind(use: Use) -> bool:
 
 
 class Edit(NamedTuple):
-    # Whether more than the code that runs on the worker is edited.
+    # Whether it may no longer restore what it stored.
     is_reshaped: bool = False
     # The properties whose declaration differs, and those that an edited method had a guard for.
     redeclared: frozenset[str] = frozenset()
@@ -90,6 +91,7 @@ class Edit(NamedTuple):
     # The methods that an edited one called on `$this` and no longer does.
     no_longer_called: frozenset[str] = frozenset()
     uses: EditedUses = EditedUses()
+    lost_cases: frozenset[str] = frozenset()
 
 
 @remembered
@@ -102,16 +104,23 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
     old, new = _edited_methods(was, now), _edited_methods(now, was)
     before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
     redeclared = frozenset(name for name, *_ in _declarations(was) ^ _declarations(now))
-    still_public = {method.name for method in new if method.public}
+    # A property with a default suits a payload that lacks it.
+    harmless = {name for name, prop in now.properties.items() if prop.default and name not in was.properties}
     is_reshaped = (
-        bool(redeclared)
-        or _outline(was) != _outline(now)
-        or any(method.name.startswith("__") and method.name != "__invoke" for method in (*old, *new))
-        or any(method.public and method.name not in still_public for method in old)
+        bool(redeclared - harmless)
+        or (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
+        or any(fold(method.name) in _SERIALIZING for method in (*old, *new))
     )
     guarded = frozenset(use.name for use in before if use.kind in _GUARDS)
     uses = EditedUses(before - after, after - before)
-    return Edit(is_reshaped, redeclared, guarded, _own_calls(old) - _own_calls(new), uses)
+    return Edit(
+        is_reshaped,
+        redeclared,
+        guarded,
+        _own_calls(old) - _own_calls(new),
+        uses,
+        frozenset(was.cases.keys() - now.cases.keys()),
+    )
 
 
 def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
@@ -138,11 +147,6 @@ def _declarations(declared: Class) -> set[tuple[str, object]]:
 def _own_calls(methods: list[Method]) -> frozenset[str]:
     calls = ((m.source, call) for m in methods for call in descendants(m.node, *METHOD_CALLS))
     return frozenset(source.called(call) for source, call in calls if source.raw(parts(call)[0]) == b"$this")
-
-
-def _outline(declared: Class) -> object:
-    cases = {name: declared.source.raw(node) for name, node in (declared.cases | declared.constants).items()}
-    return declared.name, declared.kind, declared.concrete, declared.supertypes, cases
 
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:

@@ -1,7 +1,7 @@
 """Boils one version of a file down to the code that a watch is about, so that versions can be compared."""
 
 from collections.abc import Collection, Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from queuesafe.history.by_name import builds_by_name, may_build_by_name
@@ -11,9 +11,10 @@ from queuesafe.laravel.reachability.call_sites import built_by
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.headings import declared_words
-from queuesafe.php.index.old_texts import functions_with, has_any_of, has_word, lines_with, words_among
+from queuesafe.php.index.old_texts import has_any_of, has_word, lines_with, methods_with, words_among
 from queuesafe.php.model.declarations import Class, read_classes
-from queuesafe.php.model.library import File
+from queuesafe.php.model.library import File, Library
+from queuesafe.php.model.parser import Span
 from queuesafe.php.model.source import Source, encode, fold, short
 from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, enclosing, field, parts
 
@@ -45,12 +46,12 @@ class _Use(NamedTuple):
 class MarkReader:
     """A file is parsed only if it has a watched word, in a function that no other version of it had."""
 
-    def __init__(self, watches: Collection[Watch]) -> None:
+    def __init__(self, library: Library, watches: Collection[Watch]) -> None:
+        self._library = library
         self._by_word: dict[bytes, list[Watch]] = {}
         for watch in watches:
             for word in watch.all_words:
                 self._by_word.setdefault(_lowered(word), []).append(watch)
-        self._uses: dict[Hashable, list[_Use]] = {}
 
     def read(self, path: str, content: bytes, wanted: set[Watch]) -> dict[Watch, Marks]:
         text = _Text(path, content)
@@ -84,13 +85,13 @@ class MarkReader:
                     state += (tuple(_of_members(c, watch)) for c in text.file.classes if c.key == fold(name))
         return Marks(*(frozenset(hash((text.path, mark)) for mark in marks) for marks in (uses, state)))
 
-    def _uses_in(self, text: "_Text", name: str, is_own: bool) -> list[_Use]:
+    def _uses_in(self, text: "_Text", name: str, is_own: bool) -> Iterator[_Use]:
         signs = _lowered(short(name)), *((b"dispatch(f", b"::dispatch", *_DELAYS) if is_own else ())
-        key = text.path, name, hash(functions_with(text.lowered, signs))
-        if key not in self._uses:
-            own = (declared for declared in text.file.classes if declared.key == fold(name))
-            self._uses[key] = [*map(_use, references(text.file, name)), *map(_declaration, own)]
-        return self._uses[key]
+        for span, piece in methods_with(text.lowered, signs):
+            # It holds for every version of the file that has this piece.
+            yield from self._library.fact_about(
+                (text.path, piece), (_use, name), partial(text.uses, name, span)
+            )
 
 
 class _Text:
@@ -107,6 +108,10 @@ class _Text:
     def builds_by_name(self) -> list[Hashable]:
         builds = builds_by_name(self.file.source) if self.is_php and may_build_by_name(self.lowered) else ()
         return [self.file.source.raw(enclosing(node, *_STATEMENTS) or node) for node, _ in builds]
+
+    def uses(self, name: str, span: Span) -> list[_Use]:
+        own = (_declaration(declared, span) for declared in self.file.classes if declared.key == fold(name))
+        return [*map(_use, references(self.file, name, [span])), *own]
 
     def around(self, word: str) -> list[bytes]:
         if not self.is_php:
@@ -141,16 +146,19 @@ def _use(reference: Reference) -> _Use:
     return _Use(kind, way, may_store, code if may_store or kind == "name" else b"")
 
 
-def _declaration(declared: Class) -> _Use:
-    """Its heading, the delays that it asks for and the closures that it queues."""
-    source = declared.source
-    members = map(source.raw, parts(field(declared.node, "body")))
-    delays = tuple(text for text in members if has_any_of(text.lower(), [b"$delay", b"delay("]))
-    calls = (name.parent for name in source.names_before("dispatch", b"(") if name.parent)
-    queues_closure = any(given.type in CLOSURES for call in calls for given in arguments(call))
-    return _Use(
-        "declaration", (declared.key, declared.concrete, *declared.supertypes, delays, queues_closure), True
+def _declaration(declared: Class, span: Span) -> _Use:
+    """Its heading, with the delays that some of its code asks for and whether that queues a closure."""
+    source, code = declared.source, declared.source.lowered[slice(*span)]
+    names = (
+        source.node_at(at, at + len("dispatch"))
+        for at in source.offsets("dispatch")
+        if span[0] <= at < span[1]
     )
+    queues_closure = any(
+        given.type in CLOSURES for name in names if name and name.parent for given in arguments(name.parent)
+    )
+    delays = code if has_any_of(code, [b"$delay", b"delay("]) else b""
+    return _Use("declaration", (declared.concrete, *declared.supertypes, delays, queues_closure), True)
 
 
 def _of_members(declared: Class, watch: Watch) -> Iterator[Hashable]:

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.history.edited_uses import EditedUses, edit_of, edited_in_view
+from queuesafe.history.edited_uses import Edit, EditedUses, edit_of, edited_in_view, is_open
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
@@ -18,12 +18,11 @@ from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_marked
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.serialization.stored_state import Slot, Stored, slot_for, stored_state
+from queuesafe.laravel.serialization.stored_state import Stored, slot_for, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.index.old_texts import has_word
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.values import values_of
 
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
@@ -65,13 +64,12 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
             read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
     known: dict[Hashable, list[Case]] = {}
     for shape in dict.fromkeys([*shapes, *read_elsewhere]):
-        found = (
-            _suspect(program, shape, read_elsewhere.get(shape, EditedUses()), known)
-            if shape.declared.concrete and not is_never_queued(shape)
-            else None
-        )
-        if found and found.members:
-            yield found
+        if shape.declared.concrete and not is_never_queued(shape):
+            edits = [edit_of(base, program.head, c) for c in shape.lineage if not c.source.is_stub]
+            whole = _if_stored(program, shape, edits)
+            state = _if_older(program, shape, edits, read_elsewhere.get(shape, EditedUses()), known)
+            if whole.members or state.members:
+                yield Suspect(shape, whole.members | state.members, whole.cases + state.cases)
 
 
 def is_made_for_a_queue(revision: Revision, shape: Shape) -> bool:
@@ -118,60 +116,59 @@ def code_about(member: str | None, *shapes: Shape | None) -> Hashable:
     )
 
 
-def _suspect(
-    program: Program, shape: Shape, elsewhere: EditedUses, known: dict[Hashable, list[Case]]
-) -> Suspect:
+def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> Suspect:
+    """What the edit would break in the base's own format, had a release queued that in another way."""
     base, head, _ = program
-    edits = [edit_of(base, head, c) for c in shape.lineage if not c.source.is_stub]
-    new, is_likely = load(head, shape.name), is_made_for_a_queue(base, shape)
-    own = (
-        []
-        if not new or kind(shape) in ("model", "enum")
-        else [p for p in shape.properties if not p.source.is_stub]
-    )
+    supposed, is_likely = _Supposed(base, head, shape), is_made_for_a_queue(base, shape)
+    members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
+    members |= {name for trail in supposed.calls for name in trail.first.methods} if is_likely else set()
+    is_reshaped = kind(shape) not in ("model", "enum") and any(edit.is_reshaped for edit in edits)
+    if not load(head, shape.name) or (is_reshaped and not any(t.first.state for t in trails(base, shape))):
+        members.add(None)
+    return Suspect(shape, frozenset(members), _judged(supposed, members) if members and is_likely else [])
+
+
+def _if_older(
+    program: Program,
+    shape: Shape,
+    edits: list[Edit],
+    elsewhere: EditedUses,
+    known: dict[Hashable, list[Case]],
+) -> Suspect:
+    """The properties that the edit would break if a payload lacked them, or held another kind of value."""
+    base, head, _ = program
+    new = load(head, shape.name)
+    if not new or kind(shape) in ("model", "enum"):
+        return Suspect(shape, frozenset(), [])
+    own = [prop for prop in shape.properties if not prop.source.is_stub]
     uses = reduce(EditedUses.joined, (edit.uses for edit in edits), elsewhere)
     redeclared = {name for edit in edits for name in edit.redeclared}
-
-    # The base's own payloads have been judged, if it has any.
-    is_judged = new and is_likely and any(trail.first.state for trail in trails(base, shape))
-    supposed = _Supposed(base, head, shape)
-    if is_judged:
-        wider = {p.name for p in own if p.name in redeclared and len(p.type or ()) > 1}
-        named = wider | {name for trail in supposed.calls for name in trail.first.methods}
-        cases = _judged(supposed, named) if named else []
-    else:
-        cases = _judged(supposed, [None]) if any(edit.is_reshaped for edit in edits) else []
-
     touched = {*uses.differing, *redeclared, *(name for edit in edits for name in edit.guarded)}
     if any(prop.default and uses.loses_a_test_of(prop.name) for prop in own):
         touched |= {prop.name for prop in own}  # It may be a version, which led round the other reads.
     if called := [shape.methods.get(name) for edit in edits for name in edit.no_longer_called if own]:
         code = behaviour(base, shape)
         touched |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
-    slots = filter(None, (slot_for(base, shape, prop) for prop in own if prop.name in touched))
-    always = (slot.prop for slot in slots if slot.prop and slot.values and not slot.unset)
-    lacking = {prop: code_about(prop.name, shape, new) for prop in always}
-    if any(key not in known for key in lacking.values()):
-        sides = (_Supposed(base, side, shape, lacking, bool(elsewhere.differing)) for side in (head, base))
-        found = newly_broken(
-            next(sides), next(sides), {p.name for p, key in lacking.items() if key not in known}
-        )
-        known |= {
-            key: [c for c in found if p.name in members_of(c)]
-            for p, key in lacking.items()
-            if key not in known
-        }
-    cases += (case for key in lacking.values() for case in known[key])
 
-    types = {prop.name: prop.type for prop in (new.properties if new and own else ())}
-    members = {member for case in cases for member in members_of(case)}
-    members |= {
-        p.name
-        for p in own
-        if uses.may_refuse_older_values(p, is_likely) or (types.get(p.name) and not p.type)
+    slots = filter(None, (slot_for(base, shape, prop) for prop in own if prop.name in touched))
+    lacking = {s.prop: code_about(s.name, shape, new) for s in slots if s.prop and s.values and not s.unset}
+    if fresh := {prop.name: key for prop, key in lacking.items() if key not in known}:
+        is_held = bool(elsewhere.differing or redeclared)
+        to_head, to_base = (_Supposed(base, reader, shape, lacking, is_held) for reader in (head, base))
+        found = newly_broken(to_head, to_base, fresh.keys())
+        known |= {key: [case for case in found if name in members_of(case)] for name, key in fresh.items()}
+    cases = [case for key in lacking.values() for case in known[key]]
+
+    types, is_likely = {prop.name: prop.type for prop in new.properties}, is_made_for_a_queue(base, shape)
+    narrowed = {
+        p.name for p in own if (now := types.get(p.name)) and is_open(p) and not (p.type and p.type <= now)
+    }
+    members: set[str | None] = {
+        *narrowed,
+        *(p.name for p in own if uses.may_refuse_older_values(p, is_likely)),
     }
     members |= elsewhere.unguarded if kind(shape) == "mailable" else set()
-    return Suspect(shape, frozenset(members), cases)
+    return Suspect(shape, frozenset(members.union(*map(members_of, cases))), cases)
 
 
 class _Supposed(Restoration):
@@ -191,24 +188,22 @@ class _Supposed(Restoration):
     @cached_property
     def trails(self) -> list[Trail]:
         """Who else reads an object shows only on the trails that it really has."""
-        real = Restoration(self.writer, self.reader, self.name, self.old).trails if self._is_held else []
+        real = trails(self.writer, self.old) if self._is_held else []
         return real or [Trail((Link("job", self.old),))]
 
     @cached_property
     def calls(self) -> list[Trail]:
         """The methods that are gone, and that a payload may name as a listener's or a channel's."""
         new = load(self.reader, self.name)
-        kept = new.methods if new and is_made_for_a_queue(self.writer, self.old) else self.old.methods
-        gone = (m for name, m in self.old.methods.items() if name not in kept or not kept[name].public)
-        named = tuple(m.name for m in gone if m.public and _may_be_named(m) and not self._lacking)
+        kept = {name for name, method in new.methods.items() if method.public} if new else self.old.methods
+        gone = (method for name, method in self.old.methods.items() if method.public and name not in kept)
+        named = tuple(method.name for method in gone if _may_be_named(method))
         return [Trail((Link("listener", self.old, False, named),))] if named else []
 
     @cached_property
     def stored(self) -> Stored:
         whole = stored_state(self.writer, self.old)
-        if self._lacking:
-            return whole._replace(slots=[slot for slot in whole.slots if slot.prop not in self._lacking])
-        return whole._replace(slots=[*map(_with_any_value, whole.slots)])
+        return whole._replace(slots=[slot for slot in whole.slots if slot.prop not in self._lacking])
 
 
 def _may_be_named(method: Method) -> bool:
@@ -216,12 +211,6 @@ def _may_be_named(method: Method) -> bool:
     return not method.source.is_stub and (
         takes_object or is_hook(method.name.lower()) or method.name == "__invoke"
     )
-
-
-def _with_any_value(slot: Slot) -> Slot:
-    """An older writer may have stored any member of a union."""
-    is_union = slot.values and slot.prop and len(slot.prop.type or ()) > 1
-    return slot._replace(values=slot.values | values_of(slot.prop.type)) if slot.prop and is_union else slot
 
 
 def _classes_given_to(revision: Revision, declared: Class) -> Iterator[Shape]:

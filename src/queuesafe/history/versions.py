@@ -39,7 +39,7 @@ class Versions:
         self._is_read, self._codebase = may_name_classes(window.change), window.program.base.codebase
         self._differing: dict[str, _Differing] = {self._last: {}}
         self._marks: dict[tuple[str, str], dict[Watch, Marks]] = {}
-        self._reader = MarkReader(watches)
+        self._reader = MarkReader(self._codebase.library, watches)
 
     def walk(self, releases: Sequence[Release], is_whole: bool) -> Iterator[tuple[Release, set[Watch]]]:
         """Each release, with the watches for which it differs from a release that came before in the walk.

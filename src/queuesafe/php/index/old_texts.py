@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from queuesafe.php.index.words import word_offsets, words_in
 
 # About as many words as can be searched for one by one, in the time that splitting a text takes.
 _FEW = 12
 _IMPORTS = rb"\nuse [^;]*;"
+_SCOPE = rb"\n(?:namespace |use |(?:\w+ )*class )[^;{]*"
 _METHOD = rb"function (?=\w)"
 _COMPUTED_CLASS = (rb"new\s*[$(/]", rb"::(?<=[)\]]::)", rb"[$>]\w+\s*::")
 _COMPUTED_ARGUMENT = rb"%s\s*\((?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
@@ -26,12 +28,19 @@ def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
         yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
 
 
-def functions_with(text: bytes, signs: Sequence[bytes]) -> tuple[bytes, ...]:
-    """Each method that has one of the signs, and the heading: all, if that gives the first another name."""
-    heading, *methods = re.split(_METHOD, text)
+def methods_with(text: bytes, signs: Sequence[bytes]) -> Iterator[tuple[tuple[int, int], str]]:
+    """What comes before the first method, and each method that has a sign, with a digest of its meaning.
+
+    The first sign is a class's name. Where an import gives that another name, any method may have it.
+    """
+    edges = [0, *(found.start() for found in re.finditer(_METHOD, text)), len(text)]
+    heading = re.sub(_IMPORTS, lambda found: found[0] if signs[0] in found[0] else b"", text[: edges[1]])
     is_renamed = re.search(re.escape(signs[0]) + rb"\s+as\s", heading)
-    code = re.sub(_IMPORTS, lambda found: found[0] if signs[0] in found[0] else b"", heading)
-    return code, *(method for method in methods if is_renamed or has_any_of(method, signs))
+    scope = re.findall(_SCOPE, heading)
+    yield (0, edges[1]), str(hash(heading))
+    for start, end in pairwise(edges[1:]):
+        if is_renamed or has_any_of(text[start:end], signs):
+            yield (start, end), str(hash((text[start:end], *scope)))
 
 
 def has_word(text: bytes, word: str) -> bool:
