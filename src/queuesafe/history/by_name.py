@@ -15,7 +15,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.references import Reference, context_at
-from queuesafe.php.index.old_texts import computed_classes, spells_out
+from queuesafe.php.index.sifting import computed_classes, spells_out
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode, fold

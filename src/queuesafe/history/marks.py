@@ -11,7 +11,7 @@ from queuesafe.laravel.reachability.call_sites import built_by
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.headings import declared_words
-from queuesafe.php.index.old_texts import has_any_of, has_word, lines_with, methods_with, words_among
+from queuesafe.php.index.sifting import has_any_of, has_word, lines_with, methods_with, words_among
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File, Library
 from queuesafe.php.model.parser import Span

@@ -20,7 +20,7 @@ from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_mar
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Stored, slot_for, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.index.old_texts import has_word
+from queuesafe.php.index.sifting import has_word
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.shape import Shape
 

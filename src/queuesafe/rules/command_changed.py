@@ -5,12 +5,13 @@ from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.judging.rule import ChangeRule, Checked, Problem
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.index.sifting import has_any_of, has_word
 from queuesafe.php.model.codebase import Codebase
 
 if TYPE_CHECKING:
     from queuesafe.laravel.worker.commands import Command
 
-_SIGNS = (b"console\\", b"$signature", b"commandsignature", b"artisan")
+_SIGNS = (b"console\\", b"$signature", b"commandsignature", b"artisan", b"command(")
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -22,9 +23,9 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 def _may_define_one(codebase: Codebase, path: str) -> bool:
     text = codebase.lowered(path)
-    return any(sign in text for sign in _SIGNS) or (
-        b"command" in text
-        and (b"command(" in text or any(word.endswith(b"command") for word in codebase.supertype_words(path)))
+    return has_any_of(text, _SIGNS) or (
+        has_word(text, "command")
+        and any(word.endswith(b"command") for word in codebase.supertype_words(path))
     )
 
 

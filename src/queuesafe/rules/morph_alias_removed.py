@@ -4,6 +4,7 @@ from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.judging.rule import ChangeRule, Checked, Place, Problem
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.index.sifting import has_word
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -37,15 +38,16 @@ def _may_edit_the_map(program: Program) -> bool:
     """The map itself may be in a file of settings or of constants."""
     sides = program.base.codebase, program.head.codebase
     named = (
-        p for p in program.code_paths if "morph" in p.lower() or any(b"morph" in s.lowered(p) for s in sides)
+        p
+        for p in program.code_paths
+        if "morph" in p.lower() or any(has_word(s.lowered(p), "morph") for s in sides)
     )
-    files = (side.file(path) for path in named for side in sides)
+    files = filter(None, (side.file(path) for path in named for side in sides))
     return any(
-        b"morphmap" in (text := file.source.lowered)
-        or "morph" in file.source.path.lower()
-        or (b"morph" in text and b"::class" in text and not any(c.parent for c in file.classes))
-        for file in files
-        if file
+        "morph" in source.path.lower()
+        or has_word(source.lowered, "morphmap")
+        or (has_word(source.lowered, "::class") and not any(declared.parent for declared in classes))
+        for source, classes in files
     )
 
 

@@ -1,4 +1,4 @@
-"""Which texts of older releases are worth parsing. Each text is in lower case, and is looked at once."""
+"""Which texts are worth parsing, where there is no index of them. Each text is in lower case."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
