@@ -1,13 +1,14 @@
-"""Layout, comments and the order of members never change a verdict."""
+"""Layout, comments, strings, quotes, the names of locals and the order of members change no verdict."""
 
 import random
 import re
 
 import pytest
 
+from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import read_classes
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import field
+from queuesafe.php.model.syntax import descendants, enclosing, field, only_result, parts
 from tests.rules.test_cases import CASES
 from tests.support.cases import findings_between, summary
 
@@ -20,6 +21,9 @@ WHOLE = (
     "qualified_name",
     "namespace_name",
     "variable_name",
+)
+STRING = (
+    b""" $note = 'return; $this->id = 1; $job->format = 2; dispatch(new Report)->onQueue("x"); isset('; """
 )
 COMMENTS = ("/* $this->format = 1; class Report {} */", "// ShouldQueue dispatch(new Report); $this->id\n")
 
@@ -65,6 +69,42 @@ def reorder(source, draw):
     return content.decode()
 
 
+def requote(source, draw):
+    content = bytearray(source.content)
+    for string in reversed([*descendants(source.root, "string")]):
+        text = source.raw(string)[1:-1]
+        if (
+            not {*text} & {*b'"$\\{'}
+            and not enclosing(string, "encapsed_string", "heredoc")
+            and draw.random() < 0.7
+        ):
+            content[slice(*string.byte_range)] = b'"%s"' % text
+    return content.decode()
+
+
+def add_strings(source, draw):
+    """To the start of each method that has more than a `return` in it."""
+    content = bytearray(source.content)
+    for method in reversed([*descendants(source.root, "method_declaration")]):
+        body = method.child_by_field_name("body")
+        if body and parts(body) and not only_result(method):
+            content[body.start_byte + 1 : body.start_byte + 1] = STRING
+    return content.decode()
+
+
+def rename_locals(source, draw):
+    """The same on both sides, since one side alone would be an edit. Parameters have named arguments."""
+    content, variables = bytearray(source.content), [*descendants(source.root, "variable_name")]
+    if re.search(rb"compact|extract|\$\$|global", source.content):
+        return content.decode()
+    for variable in reversed(variables):
+        found = local(variable, source)
+        is_own = found.function.type == "method_declaration" and variable in found.mentions
+        if is_own and found.writes and not found.parameter and source.text(variable) != "$this":
+            content[slice(*variable.byte_range)] = b"$returnUrl" + source.raw(variable)[1:].hex().encode()
+    return content.decode()
+
+
 def disguised(files, disguise, draw):
     def one(path, text):
         source = Source(path, text.encode())
@@ -83,7 +123,12 @@ def disguised(files, disguise, draw):
 def test_a_disguise_changes_no_verdict(here, case):
     draw = random.Random(case.name)
     expected = summary(findings_between(here, case.before, case.after))
-    for disguise in (reformat, comment, reorder):
-        before, after = (disguised(files, disguise, draw) for files in (case.before, case.after))
-        assert summary(findings_between(here, before, after)) == expected, disguise.__name__
-        assert findings_between(here, case.before, before) == [], disguise.__name__
+    before, after = case.before, case.after
+    for disguise in (rename_locals, add_strings, reorder):
+        before, after = (disguised(files, disguise, draw) for files in (before, after))
+    assert summary(findings_between(here, before, after)) == expected, "locals, strings or order"
+    before, after = case.before, case.after
+    for disguise in (requote, reformat, comment):
+        before, after = (disguised(files, disguise, draw) for files in (before, after))
+    assert summary(findings_between(here, before, after)) == expected, "quotes, layout or comments"
+    assert findings_between(here, case.before, before) == []

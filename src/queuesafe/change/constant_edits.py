@@ -1,18 +1,17 @@
 """The classes whose defaults rest on a constant that a change edits, in whichever file."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.constants import global_constants
+from queuesafe.php.index.headings import may_declare_constant
 from queuesafe.php.index.mentions import preceded_by
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.source import decode, encode, short
-from queuesafe.php.model.syntax import NAMES, contains, descendants
+from queuesafe.php.model.syntax import contains, descendants, parts
 
 _DECLARING = (b"const", b"define", b"enum")
-_DECLARATIONS = (rb"const[\s/]", rb"define\s*[(/]", rb"enum\s*[\w/](?<!enum\w)")
 _IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"case", *_DECLARING)
 
 
@@ -26,9 +25,7 @@ def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> se
 def _edited_in(base: Codebase, head: Codebase, path: str) -> set[str]:
     sides = [side for side in (base, head) if path in side.snapshot.blobs]
     texts = (side.library.search.read(path, side.snapshot).lower() for side in sides)
-    if not base.library.exhaustive and not any(
-        re.search(sign, text) for text in texts for sign in _DECLARATIONS
-    ):
+    if not base.library.exhaustive and not any(map(may_declare_constant, texts)):
         return set()
     was, now = _constants(base, path), _constants(head, path)
     return {name for (_, name), _ in was.items() ^ now.items() if len(sides) == 2 or name[0] != ":"}
@@ -47,7 +44,10 @@ def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:
     return {
         key: (
             source.raw(node),
-            *(source.resolve(name) for name in descendants(node, *NAMES) if b"::" in source.raw(node)),
+            *(
+                source.resolve(parts(each)[0])
+                for each in descendants(node, "class_constant_access_expression")
+            ),
         )
         for key, node in nodes.items()
     }

@@ -1,6 +1,5 @@
 """Which classes a change edits."""
 
-import re
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -14,14 +13,13 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.php.index.layout import is_same_code
+from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
-from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import field, parts
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
-_OWN_STATE = rb"(?i)\$this\b|\b(?:self|static|parent)\s*::\s*\w+\s*\("
 
 
 def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Class]:
@@ -101,7 +99,7 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
         if twins.is_kept(was, now):
             continue
         versions = [method for method in (was, now) if method]
-        if name.startswith("__") or any(re.search(_OWN_STATE, m.source.raw(m.declaration)) for m in versions):
+        if name.startswith("__") or any(may_touch_object(m.source.raw(m.declaration)) for m in versions):
             return True
         if was and now:
             if _signature(twins, was) != _signature(twins, now):
@@ -116,10 +114,9 @@ def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:
     name, codebase = method.name, revision.codebase
     if is_hook(name.lower()):
         return True
-    by_name = re.compile(rb"""['"@]%s['"]|function\s+&?%s\b""" % ((re.escape(encode(name).lower()),) * 2))
     others = (path for path in codebase.paths_with(name) if path != method.source.path)
     return any(
-        by_name.search(codebase.lowered(path)) or has_queued_closure(revision, path) for path in others
+        may_name_method(codebase.lowered(path), name) or has_queued_closure(revision, path) for path in others
     )
 
 
@@ -142,9 +139,13 @@ def _is_doc_of_method(node: Node) -> bool:
 
 def _signature(twins: Twins, method: Method) -> object:
     start = method.declaration.start_byte
-    tags = re.findall("@param.*", docblock(method.declaration, method.source))
+    tags = [
+        line.partition("@param")[2]
+        for line in docblock(method.declaration, method.source).splitlines()
+        if "@param" in line
+    ]
     return (
-        b"".join(method.head.split()),
+        method.head.split(),
         twins.names_in(method.owner, (start, start + len(method.head))),
         tags if is_hook(method.name.lower()) else [],
     )

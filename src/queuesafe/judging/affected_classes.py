@@ -10,6 +10,7 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.reachability.narrowing import may_be_stored, may_be_stored_in
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.php.index.sifting import has_any_of
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
@@ -35,7 +36,7 @@ def _of_aliases(program: Program) -> Iterator[Restoration]:
         if path not in base.codebase.library.search.paths or path not in base.codebase.snapshot.blobs:
             return path.endswith("composer.json")
         text = base.codebase.library.search.read(path, base.codebase.snapshot)
-        return path not in head.codebase.snapshot.blobs or b"alias" in text.lower()
+        return path not in head.codebase.snapshot.blobs or has_any_of(text.lower(), [b"alias"])
 
     for alias in aliases(base).values() if any(map(may_drop_one, program.paths)) else ():
         if alias.works and (shape := load(base, alias.name)):
@@ -101,5 +102,5 @@ class _Walk:
             paths = self._codebase.heir_paths(declared)
             self._codebase.library.search.expect(len(paths))
             for path in paths:
-                is_plain = is_queued or b"shouldqueue" in self._codebase.lowered(path)
+                is_plain = is_queued or has_any_of(self._codebase.lowered(path), [b"shouldqueue"])
                 (self._queued if is_plain else self._others).append((path, declared.key))

@@ -1,6 +1,5 @@
 """Work that the old worker did, and that is now done before the job is queued."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from queuesafe.php.body.constants import Context
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import descendants
+from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants
 
 # Anything shorter, such as `now()`, is too common to tell that it moved.
 _SHORTEST = 12
@@ -49,7 +48,9 @@ def moved_computation(restoration: Restoration, new: Shape, arrival: Arrival) ->
     before, after = _on_worker(restoration.writer, restoration.old), _on_worker(restoration.reader, new)
     for write in _writes(restoration.reader, new, arrival.prop).early:
         code = _plain(write.code)
-        if len(code) >= _SHORTEST and re.search(r"->|\(", code):
+        if len(code) >= _SHORTEST and any(
+            descendants(write.node, *CALLS, *PROPERTY_FETCHES, "object_creation_expression")
+        ):
             was, now = (_alike(methods, write) for methods in (before, after))
             if len(was) > len(now):
                 return was[0]
@@ -57,12 +58,12 @@ def moved_computation(restoration: Restoration, new: Shape, arrival: Arrival) ->
 
 
 def _alike(methods: Iterable[Method], wanted: Expression) -> list[Expression]:
-    word = max(re.findall(rb"\b(?!this\b)\w+", wanted.method.source.raw(wanted.node)), key=len, default=b"")
-    near = (method for method in methods if word in method.source.raw(method.declaration))
-    nodes = ((m, node) for m in near for node in descendants(m.node, wanted.node.type))
-    found = (Expression(m, node) for m, node in nodes if word in m.source.raw(node))
-    code = _plain(wanted.code)
-    return [expression for expression in found if _plain(expression.code) == code]
+    names = (wanted.method.source.text(name) for name in descendants(wanted.node, "name"))
+    word = max((name for name in names if name != "this"), key=len, default="")
+    # A local's name is found with its `$`, and the worker may have the same as a property.
+    near = (m for m in methods if m.source.offsets_of((word, f"${word}"), m.declaration))
+    found = (Expression(m, node) for m in near for node in descendants(m.node, wanted.node.type))
+    return [expression for expression in found if _plain(expression.code) == _plain(wanted.code)]
 
 
 def _on_worker(revision: Revision, shape: Shape) -> list[Method]:

@@ -17,17 +17,15 @@ from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import CALLS, contains, descendants, operator, parts, unwrap
 from queuesafe.php.model.types import Type
-from queuesafe.php.model.values import NULL, Value
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 # A read is followed out through these, to the argument or condition that it decides.
 _OPERATIONS = (
     *("parenthesized_expression", "binary_expression", "unary_op_expression", "conditional_expression"),
     *("encapsed_string", "member_access_expression", "nullsafe_member_access_expression", "cast_expression"),
 )
-_HOLE = b"\0\0"
 
 
 class Use(NamedTuple):
@@ -132,7 +130,7 @@ def _replacement(restoration: Restoration, read: Read, now: Expression, old: Exp
     use = Use(read, now.node, old, _value(restoration.writer, old))
     # An expression that has only grown, as a message does by a word, replaces nothing.
     others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
-    is_whole = now.node.type != "encapsed_string" and not others and old.code not in now.code
+    is_whole = now.node.type != "encapsed_string" and not others and not _has_part(now, old)
     candidates = (NULL, Value("bool", False), Value("bool", True))
     is_kept = any(does_as_before(restoration.reader, use, value) for value in candidates)
     return use if is_whole or is_kept else None
@@ -165,25 +163,34 @@ def _value(revision: Revision, expression: Expression) -> Value:
     return revision.constants.value(node, Context(method.source, method.host))
 
 
+def _has_part(whole: Expression, part: Expression) -> bool:
+    return any(
+        whole.method.source.code(node) == part.code for node in descendants(whole.node, part.node.type)
+    )
+
+
 def _inserted_text(restoration: Restoration, read: Read, now: Expression, old: Expression) -> bytes | None:
     """The `pdf` of `"$name.pdf"`, which is now `"$name.{$this->format}"`."""
-    start, hole, end = _template(restoration.reader, now, read.access.node).partition(_HOLE)
-    was = _template(restoration.writer, old, None)
-    text = was[len(start) : len(was) - len(end)]
-    return text if hole and start + text + end == was and b"\0" not in text else None
+    known = {read.source.code(read.access.node): MIXED}
+    pieces = _letters(
+        restoration.reader.constants.value(now.node, Context(read.source, now.method.host, known=known))
+    )
+    if pieces.count(MIXED) != 1:
+        return None
+    start, end = pieces[: pieces.index(MIXED)], pieces[pieces.index(MIXED) + 1 :]
+    was = _letters(_value(restoration.writer, old))
+    inserted = was[len(start) : len(was) - len(end)]
+    letters = [letter for letter in inserted if isinstance(letter, int)]
+    return bytes(letters) if start + inserted + end == was and len(letters) == len(inserted) else None
 
 
-def _template(revision: Revision, expression: Expression, hole: Node | None) -> bytes:
-    method, node = expression.method, unwrap(expression.node)
-    if node == hole:
-        return _HOLE
-    if node.type in ("string_content", "escape_sequence"):
-        return method.source.raw(node)
-    sign = node.child_by_field_name("operator")
-    if node.type == "encapsed_string" or (sign and sign.type == "."):
-        return b"".join(_template(revision, Expression(method, piece), hole) for piece in parts(node))
-    value = _value(revision, expression)
-    return value.text if value.kind == "string" else b"\0<%s>" % encode(expression.code)
+def _letters(text: Value) -> list[int | Value]:
+    """Its bytes, with each piece that is not known in between."""
+    return [
+        each
+        for piece in text.pieces
+        for each in (piece.text if piece.kind == "string" and piece.exact else [piece])
+    ]
 
 
 def _left_out_argument(restoration: Restoration, now: Expression, before: list[Method]) -> Expression | None:

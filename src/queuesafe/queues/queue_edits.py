@@ -10,7 +10,7 @@ from tree_sitter import Node
 from queuesafe.change.constant_edits import edited_constants
 from queuesafe.change.programs import Program
 from queuesafe.change.worker_files import may_declare_workers
-from queuesafe.laravel.framework.queue_calls import _CALLS, BUILDERS
+from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.routing import METHODS, PARAMETERS, PROPERTIES, SETTERS
 from queuesafe.laravel.reachability.queued_classes import is_marked
@@ -43,7 +43,7 @@ _CHOOSERS = [name for name, option in (SETTERS | METHODS).items() if option != "
 _PROPERTIES = [name for name, option in PROPERTIES.items() if option != "delay"]
 _TAKE_A_QUEUE = {name: encode(on) for name, (on, parameters) in PARAMETERS.items() if "queue" in parameters}
 # The calls that decide whether a job is queued at all.
-_QUEUEING = [*(name for call in _CALLS for name in call.names), *BUILDERS, "job", "afterresponse"]
+_QUEUEING = [*CALL_NAMES, *BUILDERS, "job", "afterresponse"]
 REDIRECTS = rb"""queue(?:manager::class|['"])?[\])]?\s*(?:::|->)\s*(?:route|forward)\s*\("""
 BUILDS = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
 

@@ -50,12 +50,6 @@ def app_root(revision: Revision) -> str | None:
     return app_folder(revision.codebase)
 
 
-@remembered
-def environment(revision: Revision) -> dict[str, str]:
-    """The app's variables, where a caller knows them. It fills this before any setting is read."""
-    return {}
-
-
 def config_path(revision: Revision, name: str) -> str:
     return posixpath.join(app_root(revision) or "", f"config/{name}.php")
 

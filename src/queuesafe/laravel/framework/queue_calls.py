@@ -1,11 +1,11 @@
 """The calls that queue what they are given, or run it at once. One table serves the tree and the text."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from queuesafe.php.body.destinations import Destination, receiver_text
+from queuesafe.php.index.calls import PossibleCall, possible_calls
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, field
 
@@ -46,6 +46,7 @@ _CALLS = (
 _STORING = [call for call in _CALLS if call.sink not in ("event", "send", "now")]
 STORING = frozenset(call.sink for call in _STORING)
 _STORING_WORDS = dict.fromkeys(name for call in _STORING for name in call.names)
+CALL_NAMES = [name for call in _CALLS for name in call.names]
 # Those that queue a job or a mailable even if it is not ShouldQueue.
 PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
@@ -57,7 +58,6 @@ _ON_OBJECT: dict[str, Sink] = {
     "handle": "now",
 }
 _FACADES = ("bus", "event")
-_CALLED_BACKWARDS = rb"[(/]\s*+(%s)(?![\w$\x80-\xff])" % "|".join(_STORING_WORDS)[::-1].encode()
 
 
 def sink(destination: Destination, source: Source) -> Sink | None:
@@ -77,36 +77,17 @@ def sink(destination: Destination, source: Source) -> Sink | None:
 
 def storing_calls(text: bytes) -> Iterator[tuple[int, Sink]]:
     """The places in lower-case text where `sink` may find a call that stores its argument."""
-    # Read backwards, each starts with a bracket or a comment, which is ten times quicker to find.
-    for found in re.finditer(_CALLED_BACKWARDS, text[::-1]):
-        at, opened, name = len(text) - found.end(), len(text) - found.start(), found[1][::-1].decode()
-        before = text[max(0, at - 200) : at].rstrip()
-        given = text[opened : opened + 200].lstrip()
-        for call in _STORING:
-            if name in call.names and _may_be(call, before, given, partial(_function_up_to, text, at)):
-                yield at, call.sink
+    for found in possible_calls(text, _STORING_WORDS):
+        yield from (
+            (found.at, call.sink) for call in _STORING if found.name in call.names and _may_be(call, found)
+        )
 
 
-def _function_up_to(text: bytes, end: int) -> bytes:
-    """From the start of the named function around a place, before which no chain of calls can begin."""
-    at = end
-    while (at := text.rfind(b"function ", 0, at)) >= 0 and not text[at + 9 : at + 10].isalpha():
-        pass
-    return text[max(at, 0) if b"new class" not in text else 0 : end]
-
-
-def _may_be(call: _Call, before: bytes, given: bytes, function: Callable[[], bytes]) -> bool:
-    variable = re.fullmatch(rb"\$\w+(?:->\w+)*->", before[before.rfind(b"$") :])
-    if call.sink in ("dispatch", "callback") and given.startswith((b"'", b'"', b")")):
+def _may_be(call: _Call, found: PossibleCall) -> bool:
+    if call.sink in ("dispatch", "callback") and found.first_argument == "none or text":
         return False
     if call.sink == "dispatch":
         # Only the function and the facade take a closure. Livewire's `$this->dispatch()` sends an event.
-        builds = before.endswith(b"::") and not before[:-2].rstrip().endswith(
-            tuple(map(str.encode, _FACADES))
-        )
-        return not (variable or builds or given.startswith(b"new "))
-    # A variable or a property is the whole receiver. The start of a chain of calls may be far off.
-    return not call.after or (
-        before.endswith((b">", b":", b"/"))
-        and re.search(call.after.encode(), variable[0] if variable else function()) is not None
-    )
+        builds = found.scope is not None and not found.scope.endswith(_FACADES)
+        return not (found.is_on_variable or builds or found.first_argument == "new")
+    return not call.after or found.may_follow(call.after)

@@ -8,8 +8,9 @@ from queuesafe.laravel.framework import names
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.inference import Inference, inside
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
@@ -18,6 +19,7 @@ from queuesafe.php.model.syntax import (
     arguments,
     field,
     part,
+    parts,
     returned,
     unwrap,
 )
@@ -147,14 +149,18 @@ def returns_itself(shape: Shape, name: str) -> bool:
         ("mixed", "object")
     ):
         return any(map(shape.is_a, type_))
-    text = method.source.raw(method.declaration)
-    own = re.findall(rb"return\s+\$this\s*->\s*(\w+)\s*\(", text)
-    passes_on = any(
-        decode(other).lower() not in shape.methods and returns_itself(shape, decode(other).lower())
-        for other in own
-    )
-    return (
-        passes_on
-        or re.search(rb"return\s+(?:\$this\s*;|tap\(\$this)|clone\s+\$this|new\s+(?:static|self)", text)
-        is not None
-    )
+    return any(_may_be_itself(shape, result, method.source) for result in returned(method.node))
+
+
+def _may_be_itself(shape: Shape, result: Node, source: Source) -> bool:
+    if result.type == "variable_name":
+        result = unwrap(only_assignment(result, source) or result)
+    inner = parts(result)[0] if parts(result) else result
+    if result.type in METHOD_CALLS:
+        name = source.called(result)
+        is_setter = name not in shape.methods and returns_itself(shape, name)
+        return is_setter and _may_be_itself(shape, unwrap(inner), source)
+    if result.type == "function_call_expression" and source.called(result) == "tap":
+        return any(_may_be_itself(shape, given, source) for given in arguments(result)[:1])
+    is_made = result.type in ("clone_expression", "object_creation_expression")
+    return source.word(inner if is_made else result) in ("$this", "static", "self")

@@ -12,7 +12,8 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at, sites
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.references import context_at, references
-from queuesafe.php.index.mentions import alongside, preceded_by
+from queuesafe.php.index.mentions import preceded_by
+from queuesafe.php.index.signs import with_words
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
@@ -21,9 +22,7 @@ from queuesafe.php.model.syntax import CALLS, arguments, enclosing, field, parts
 _CALLS = ("listen", "observe")
 _PROPERTIES = ("listen", "observers")
 _ATTRIBUTE, _SUBSCRIBER = "observedby", "subscribe"
-may_register = alongside(
-    *(rb"%s\b" % word.encode() for word in {*_CALLS, *_PROPERTIES, _ATTRIBUTE, _SUBSCRIBER})
-)
+may_register = with_words(*{*_CALLS, *_PROPERTIES, _ATTRIBUTE, _SUBSCRIBER})
 _LISTENER_NAME = r"\\(?:Listener|Observer|Subscriber)s?\\|(?:Listener|Observer|Subscriber)$"
 _EVENT_NAME = r"\\Events?\\|Event$"
 

@@ -18,12 +18,17 @@ from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
 from queuesafe.laravel.reachability.pushing import is_pushed
+from queuesafe.php.body.constants import Context
+from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.references import class_at, references
-from queuesafe.php.index.mentions import Mention, alongside, is_import
+from queuesafe.php.index.calls import other_than_calling
+from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.operators import element
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode
-from queuesafe.php.model.syntax import METHOD_CALLS, contains, descendants, enclosing, field
+from queuesafe.php.model.syntax import METHOD_CALLS, contains, descendants, field, part, parts
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _JOB_NAME = r"\\Jobs\\|Job$"
 
@@ -100,24 +105,21 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
     package = revision.codebase.package(shape.declared.source.path)
     path = posixpath.join(package.root if package else "", f"config/{setting[0]}.php")
     config = revision.codebase.file(path)
-    found = config and re.search(
-        rf"""[\[,]['"]{setting[1]}['"]=>(\w+(?:\([^)]*)?|\[)""",
-        config.source.code(config.source.root).lower(),
-    )
-    value = found[1] if found else "false"
-    if not value.startswith("false") and not _is_switched_off(revision, shape):
+    result = parts(part(config.source.root, "return_statement")) if config else []
+    values = revision.constants.value(result[0], Context(config.source)) if config and result else MIXED
+    value = element(values, Value("string", encode(setting[1]))) or NULL
+    if value.truth is not False and not _is_switched_off(revision, shape):
         doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."
-        yield Link("name", shape, state=False, doubt=doubt if "false" in value else "")
+        yield Link("name", shape, state=False, doubt=doubt if value.fallback.truth is False else "")
 
 
 def _is_switched_off(revision: Revision, shape: Shape) -> bool:
     switches = tag(shape, "off-with") or ()
     files = revision.codebase.files_naming(shape.name, alongside(*map(encode, switches))) if switches else ()
     for _, node, file in (found for each in files for found in references(each, shape.name)):
-        method, around = enclosing(node, "method_declaration"), class_at(file, node)
+        around = class_at(file, node)
         is_in_provider = around and (around.parent or "").endswith("ServiceProvider")
-        is_always_run = method and node.parent and node.parent.parent == field(method, "body")
-        if is_in_provider and is_always_run and file.source.called(node) in switches:
+        if is_in_provider and file.source.called(node) in switches and always_runs(node, file.source):
             return True
     return False
 
@@ -167,12 +169,9 @@ def _is_queued_action(revision: Revision, shape: Shape) -> bool:
     prepared = tag(shape, "queued") is not None or shape.is_a(names.SHOULD_QUEUE) or "asjob" in shape.methods
     if prepared:
         return True
-    files = revision.codebase.files_naming(shape.name, lambda m: m.path == path or not _is_only_run(m))
+    # `Action::run()` gives the result, and never the action.
+    files = revision.codebase.files_naming(
+        shape.name, lambda m: m.path == path or other_than_calling("run")(m)
+    )
     found = (site for file in files for site in sites_in(revision, shape, file))
     return any({"dispatch", "chain", "batch"} & site.sinks.keys() for site in found)
-
-
-def _is_only_run(mention: Mention) -> bool:
-    """`Action::run()` gives the result, and never the action."""
-    text = mention.text
-    return all(text.startswith(b"::run(", end) or is_import(text, start, end) for start, end in mention.spans)

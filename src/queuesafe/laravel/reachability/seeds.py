@@ -1,7 +1,6 @@
 """The classes that may be stored with no holder to show it, found from their names, parents and traits."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import MODEL_SETTINGS, kind
@@ -11,12 +10,11 @@ from queuesafe.laravel.framework.stubs import foreign, tag
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
 from queuesafe.laravel.reachability.pushing import is_made_for_queue
 from queuesafe.laravel.reachability.queued_classes import is_marked
+from queuesafe.php.index.calls import classes_called
+from queuesafe.php.index.headings import full_name, may_declare_enum, may_declare_property, namespaces
 from queuesafe.php.index.search import stem
-from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, encode, short
-
-_ENUM = rb"enum\s+\w+\s*(?:[:{/]|implements)"
 
 
 def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
@@ -35,7 +33,7 @@ def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
     answers: dict[bytes, bool | None] = {}
     for path in [*dict.fromkeys([*paths, *dispatched])]:
         text, words = codebase.lowered(path), codebase.supertype_words(path)
-        imports = {_full_name(text, word): word for word in words}
+        imports = {full_name(text, word): word for word in words}
         foreign_ones = {name: word for name, word in imports.items() if not name.startswith(own)}
         answers |= {
             name: _brings(revision, path, word) for name, word in foreign_ones.items() if name not in answers
@@ -44,9 +42,16 @@ def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
         is_likely = (
             any(found)
             or (None in found and _looks_queued(text, list(foreign_ones)))
-            or (bool(words) and (path in dispatched or _is_named_as_job(path, text)))
+            or (
+                bool(words)
+                and (
+                    path in dispatched
+                    or stem(path).endswith("job")
+                    or _is_in("jobs", codebase.namespaces(path))
+                )
+            )
             or by_setting & words
-            or (path in with_enum and re.search(_ENUM, text))
+            or (path in with_enum and may_declare_enum(text))
         )
         file = codebase.file(path) if is_likely else None
         for declared in file.classes if file else ():
@@ -59,26 +64,9 @@ def _dispatched_by_name(revision: Revision, paths: list[str]) -> dict[str, None]
     codebase, found = revision.codebase, set()
     for word in BUILDERS:
         for text in map(codebase.lowered, set(codebase.paths_with(word)).intersection(paths)):
-            before = (text[max(0, at - 100) : at].rstrip() for at in word_offsets(text, word.encode()))
-            found |= {re.split(rb"\W", head[:-2].rstrip())[-1] for head in before if head.endswith(b"::")}
+            found |= classes_called(text, word)
     stems = codebase.library.search.paths_by_stem
     return {path: None for name in sorted(found) for path in stems.get(decode(name), ())}
-
-
-def _full_name(text: bytes, word: bytes) -> bytes:
-    """What a word stands for, if the text leaves no doubt. Otherwise what no other file shares."""
-    places = [at for at in word_offsets(text, word) if not text.startswith(b"\\", at + len(word))]
-    qualified = [
-        text[text.rfind(b"\n", 0, at) + 1 : at + len(word) + 1] for at in places if text[at - 1 : at] == b"\\"
-    ]
-    if len(qualified) == 1 and (imported := re.fullmatch(rb"use \\?([\w\\]+);", qualified[0])):
-        return imported[1]
-    is_plain = not qualified and b"\\{" not in text and b"as %s" % word not in text
-    if is_plain and b"namespace" not in text:
-        return word
-    if is_plain and (namespace := re.search(rb"namespace\s+([\w\\]+);", text)):
-        return namespace[1] + b"\\" + word
-    return b"%d %s" % (hash(text), word)
 
 
 def _brings(revision: Revision, path: str, word: bytes) -> bool | None:
@@ -92,19 +80,15 @@ def _brings(revision: Revision, path: str, word: bytes) -> bool | None:
     return False
 
 
-def _is_named_as_job(path: str, text: bytes) -> bool:
-    return stem(path).endswith("job") or (
-        b"\\jobs" in text and re.search(rb"namespace [\w\\]*\\jobs\b", text) is not None
-    )
+def _is_in(segment: str, names: Iterable[bytes]) -> bool:
+    return any(segment in decode(name).split("\\") for name in names)
 
 
 def _looks_queued(text: bytes, supertypes: list[bytes]) -> bool:
     """For a class whose parent cannot be read: whether it may be taken for a job or a model."""
-    is_named_so = any(
-        b"\\jobs\\" in name or name.endswith(b"job") or b"\\models\\" in name for name in supertypes
-    )
-    settings = any(re.search(rb"\$%s\s*[=;]" % name.encode(), text) for name in MODEL_SETTINGS)
-    return is_named_so or settings or re.search(rb"namespace [\w\\]*\\models\b", text) is not None
+    is_job = _is_in("jobs", supertypes) or any(decode(name).endswith("job") for name in supertypes)
+    has_settings = any(may_declare_property(text, name) for name in MODEL_SETTINGS)
+    return is_job or has_settings or _is_in("models", [*supertypes, *namespaces(text)])
 
 
 def _is_seed(revision: Revision, shape: Shape) -> bool:

@@ -1,12 +1,11 @@
 """What a survey has found so far, and what one file adds to that."""
 
-import re
 from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.queue_calls import BUILDERS, PUSHING
+from queuesafe.laravel.framework.queue_calls import PUSHING
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import built_with, site_at
 from queuesafe.laravel.reachability.closures import queued_closures, queueing_members, uses_this
@@ -14,7 +13,7 @@ from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
 from queuesafe.php.body.members import feeding, named_classes
 from queuesafe.php.body.references import Reference, references
-from queuesafe.php.index.mentions import Mention
+from queuesafe.php.index.sifting import has_any_of
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
@@ -139,23 +138,6 @@ def given_to_constructors(
                         yield _sighting(shape, reference)
 
 
-def builds_of(mention: Mention, holder: Sighting) -> list[int]:
-    """The places in a file that may be `new X` or `X::dispatch`."""
-    text, spans = mention.text, mention.spans
-    if any(text[end : end + 9].lstrip().startswith(b"as") for _, end in spans):
-        return [0]  # Imported under another name.
-    if mention.path in holder.paths:
-        spans = spans + [own.span() for own in re.finditer(rb"self|static", text)]
-    return [start for start, end in spans if _is_build(text, start, end)]
-
-
-def _is_build(text: bytes, start: int, end: int) -> bool:
-    before = text[max(0, start - 200) : start]
-    before = (re.sub(rb"[\w\\]+$", b"", before) if before.endswith(b"\\") else before).rstrip()
-    after = re.match(rb"\s*::\s*(\w+)", text[end : end + 60])
-    return before.endswith((b"new", b"*/")) or bool(after and after[1].decode() in BUILDERS)
-
-
 def _strangers(found: Survey, file: File, spans: Iterable[Span]) -> dict[str, bool]:
     """The classes named there that are not yet known. Where there is none, no body is parsed."""
     named = named_classes(file, spans).items()
@@ -166,7 +148,7 @@ def _strangers(found: Survey, file: File, spans: Iterable[Span]) -> dict[str, bo
 
 def _may_give_itself(revision: Revision, file: File, name: str) -> bool:
     """A call on a class gives an object of it from a factory, or queues one as `X::withChain()` does."""
-    return revision.codebase.may_have_factory(short(name)) or b"chain" in file.source.lowered
+    return revision.codebase.may_have_factory(short(name)) or has_any_of(file.source.lowered, [b"chain"])
 
 
 def _reaches_one_of(reference: Reference, holders: set[str]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
+from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.closures import storing_sinks
 from queuesafe.laravel.reachability.dispatching import may_be_dispatched
@@ -23,11 +24,11 @@ from queuesafe.laravel.reachability.sightings import (
     Sighting,
     Survey,
     asked_for,
-    builds_of,
     given_to_constructors,
     given_to_storing_calls,
 )
 from queuesafe.php.body.members import class_words
+from queuesafe.php.index.calls import possible_builds
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
@@ -126,7 +127,7 @@ class _Surveyor:
 
     def _note_builds(self, holder: Sighting, among: set[str] | None) -> None:
         for mention in self._revision.codebase.mentions(holder.name, among):
-            if offsets := builds_of(mention, holder):
+            if offsets := possible_builds(mention, BUILDERS, mention.path in holder.paths):
                 self._builds.setdefault(mention.path, []).extend(offsets)
 
     def _look_again(self) -> None:

@@ -24,7 +24,7 @@ _HARMLESS_FUNCTIONS = (
     *("spl_object_id", "spl_object_hash", "class_uses_recursive", "gettype", "filled", "blank"),
     *("throw_if", "throw_unless", "abort_if", "abort_unless"),
 )
-_LOGGING = ("log", "logger", "info", "logs", "report")
+_LOGGING = ("log", "logger", "loggerinterface", "$this->logger", "info", "logs", "report")
 # PHP calls these itself.
 _IMPLICIT = ("__destruct", "__tostring")
 

@@ -41,7 +41,7 @@ from queuesafe.php.model.syntax import (
     tests_of,
     unwrap,
 )
-from queuesafe.php.model.values import MIXED, NO_ENTRIES, NULL, Value, either, unknown
+from queuesafe.php.model.values import MIXED, NO_ENTRIES, NULL, Value, array_of, either, unknown
 
 _MAY_BE_KNOWN = ("variable_name", *PROPERTY_FETCHES, *CALLS)
 _OPERATIONS = ("binary_expression", "unary_op_expression", "conditional_expression", "subscript_expression")
@@ -228,9 +228,33 @@ class Constants:
             texts = (decode(name.text) if name.kind == "string" else "" for name in names)
             held = (self.local(f"${text}", call, context) or MIXED for text in texts)
             return with_items(NO_ENTRIES, zip(names, held, strict=True))
+        if function in ("array_map", "array_column") and len(given) == 2:
+            return self._mapped(function, given, context)
+        if source.called(call) == "cases" and call.type == "scoped_call_expression":
+            enum = self.codebase.find(context.class_named(field(call, "scope")))
+            cases = [(None, Value("case", (enum.name, name))) for name in enum.cases] if enum else []
+            return with_items(NO_ENTRIES, cases) if cases else None
         if function == "get_class" and context.host and [*map(source.text, given)] == ["$this"]:
             return Value("string", encode((context.runtime or context.host).name))
         return self._framework(self, call, context) or self._helper_result(call, context)
+
+    def _mapped(self, function: str, given: list[Node], context: Context) -> Value | None:
+        """`array_column($cases, 'value')`, and `array_map()` with a function's name or an arrow function."""
+        how, array = given if function == "array_map" else given[::-1]
+        name, entries = self.text(how, context), self.value(array, context).entries
+
+        def result(item: Value) -> Value | None:
+            if name:
+                return result_of(name, [item]) if function == "array_map" else self.case_property(item, name)
+            parameters = (
+                read_parameters(how, context.source, context.host) if how.type == "arrow_function" else []
+            )
+            known = {**(context.known or {}), **{f"${parameter.name}": item for parameter in parameters[:1]}}
+            return self.value(field(how, "body"), context._replace(known=known)) if parameters else None
+
+        return entries and array_of(
+            ((key, result(item) or MIXED) for key, item in entries.items), entries.is_open
+        )
 
     def _helper_result(self, call: Node, context: Context) -> Value | None:
         """Of one of the project's methods or functions, if all that it does is return an expression."""
@@ -242,15 +266,14 @@ class Constants:
             return None
         function, inside = callee
         parameters = read_parameters(function, inside.source, inside.host)
-        known = {f"${p.name}": self.value(p.default, inside) for p in parameters if p.default}
+        known = {
+            **(inside.known or {}),
+            **{f"${p.name}": self.value(p.default, inside) for p in parameters if p.default},
+        }
         for parameter, given in bind(call, context.source, parameters):
             known[f"${parameter.name}"] = (
                 MIXED if parameter.variadic else self.value(parts(given)[-1], context)
             )
-        if call.type in METHOD_CALLS:
-            known |= {
-                code: value for code, value in (context.known or {}).items() if code.startswith("$this->")
-            }
         self._running.add(function)
         try:
             return self.value(result, inside._replace(known=known))
@@ -266,16 +289,27 @@ class Constants:
             return found and (found[1], Context(found[0]))
         receiver = call.child_by_field_name("scope") or field(call, "object")
         is_own = source.word(receiver) in ("$this", "self", "static", "parent")
-        is_named = call.type == "scoped_call_expression" and receiver.type in NAMES
-        shape = (
-            self.codebase.shape(context.class_named(receiver))
-            if is_named or (is_own and context.host)
-            else None
+        may_be_case = call.type in METHOD_CALLS and receiver.type in (
+            "variable_name",
+            "class_constant_access_expression",
         )
+        if may_be_case and not is_own and (case := self.value(receiver, context)).kind == "case":
+            shape, known = self.codebase.shape(case.case[0]), {"$this": case}
+        elif (call.type == "scoped_call_expression" and receiver.type in NAMES) or (is_own and context.host):
+            shape = self.codebase.shape(context.class_named(receiver))
+            known = {
+                code: value
+                for code, value in (context.known or {}).items()
+                if is_own and code.startswith("$this")
+            }
+        else:
+            return None
         method = shape and shape.methods.get(name)
         if not shape or not method or method.source.is_stub:
             return None
-        return method.node, Context(method.source, method.host, context.runtime if is_own else shape.declared)
+        return method.node, Context(
+            method.source, method.host, context.runtime if is_own else shape.declared, known
+        )
 
     def _class_constant(self, class_name: str, name: str, context: Context) -> Value:
         if name.lower() == "class":

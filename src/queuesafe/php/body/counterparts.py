@@ -1,10 +1,8 @@
 """Finds what stood in an expression's place before its method was edited."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -67,17 +65,15 @@ class Rewrite:
 
     @cached_property
     def _edited_nodes(self) -> list[dict[str, list[tuple[Method, Node]]]]:
-        """For each side and by type, the nodes on a line which the other side has more or less often."""
-        sides = self.before, self.after
-        was, now = (
-            Counter(line.strip() for m in side for line in m.source.raw(m.declaration).split(b"\n"))
-            for side in sides
-        )
-        edited = {line for line in (was - now) + (now - was) if line.strip(b"{}[]();,")}
+        """For each side and by type, the nodes whose code the other side has more or less often."""
+        sides = [
+            [(m, node, mark) for m in side for node, mark in _marks(m)] for side in (self.before, self.after)
+        ]
+        was, now = (Counter(mark for _, _, mark in side) for side in sides)
         found = [defaultdict[str, list[tuple[Method, Node]]](list) for _ in sides]
         for by_type, side in zip(found, sides, strict=True):
-            for method in side:
-                for node in _nodes_on(method, edited):
+            for method, node, mark in side:
+                if was[mark] != now[mark]:
                     by_type[node.type].append((method, node))
         return [*found]
 
@@ -105,17 +101,24 @@ class Rewrite:
         return self._taken[kind]
 
 
-def _nodes_on(method: Method, lines: set[bytes]) -> Iterator[Node]:
-    texts = method.source.raw(method.declaration).split(b"\n")
-    edges = accumulate((len(text) + 1 for text in texts), initial=method.declaration.start_byte)
-    spans = [span for span, text in zip(pairwise(edges), texts, strict=True) if text.strip() in lines]
-    ends, waiting = [end for _, end in spans], [method.node] if spans else []
-    while waiting:
-        start, end = (node := waiting.pop()).byte_range
-        at = bisect_right(ends, start)
-        if at < len(spans) and spans[at][0] <= end:
-            yield node
-            waiting += reversed(node.named_children)
+def _marks(method: Method) -> list[tuple[Node, int]]:
+    """Each node of a method in source order, with a number that is the same for the same code."""
+    found: list[tuple[Node, int]] = []
+
+    def mark(node: Node) -> int:
+        at = len(found)
+        found.append((node, 0))
+        inner = [
+            (child.type if not child.is_named else mark(child))
+            for child in node.children
+            if child.type != "comment"
+        ]
+        is_whole = not inner or node.type in ("string", "encapsed_string")
+        found[at] = node, hash(method.source.code(node) if is_whole else (node.type, *inner))
+        return found[at][1]
+
+    mark(method.node)
+    return found
 
 
 def _missing(methods: Sequence[Method], others: Sequence[Method]) -> list[Method]:
@@ -124,7 +127,7 @@ def _missing(methods: Sequence[Method], others: Sequence[Method]) -> list[Method
 
 
 def _text(node: Node, source: Source) -> str:
-    return "".join(source.text(unwrap(node)).split())
+    return source.code(unwrap(node))
 
 
 def _statements(node: Node | None, source: Source) -> Iterator[str]:

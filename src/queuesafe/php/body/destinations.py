@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.php.body.calls import call_taking
-from queuesafe.php.body.locals import compacting, local, mentions_after
+from queuesafe.php.body.locals import compacting, local, mentions_after, only_assignment
 from queuesafe.php.model.source import Source, fold, short
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -21,6 +21,7 @@ from queuesafe.php.model.syntax import (
     field,
     operator,
     parts,
+    unwrap,
 )
 
 _CARRIERS = (
@@ -208,21 +209,29 @@ def _carries(parent: Node, node: Node) -> bool:
 
 
 def receiver_text(call: Node, source: Source) -> str:
-    """The lower-case names along a call's chain, without arguments: `bus batch then` for a `->then()`."""
-    names = []
-    while call.type in (*METHOD_CALLS, "parenthesized_expression"):
-        names.append(source.called(call))
-        call = parts(call)[0]
+    """The lower-case names along a call's chain, without arguments: `bus batch then` for a `->then()`.
+
+    A local stands for what it was assigned, or for its parameter's type.
+    """
+    names, seen = [], set()
+    while call not in seen:
+        seen.add(call)
+        if call.type in METHOD_CALLS:
+            names.append(source.called(call))
+            call = unwrap(field(call, "object"))
+        elif call.type == "variable_name":
+            call = unwrap(only_assignment(call, source) or call)
+    parameter = local(call, source).parameter if call.type == "variable_name" else None
     if call.type == "scoped_call_expression":
-        scope = field(call, "scope")
-        names += [source.called(call), short(fold(source.resolve(scope)))]
-    elif call.type == "function_call_expression":
-        # `app('queue')` is named by its argument.
-        names.append(
-            source.word(call)[:60] if source.called(call) in ("app", "resolve") else source.called(call)
-        )
+        names += [source.called(call), short(fold(source.resolve(field(call, "scope"))))]
+    elif call.type == "function_call_expression" and source.called(call) not in ("app", "resolve"):
+        names.append(source.called(call))
+    elif parameter and (type_ := parameter.child_by_field_name("type")):
+        names.append(short(fold(source.scope(type_).resolve(source.text(type_).lstrip("?")))))
     else:
-        names.append(source.word(call)[:60])
+        # `app('queue')` is named by its argument.
+        is_new = call.type == "object_creation_expression"
+        names.append(f"new {source.word(parts(call)[0])}" if is_new else source.code(call).lower()[:60])
     return " ".join(reversed(names))
 
 

@@ -1,28 +1,17 @@
 """Picks out the members of a file that can bear on one place in it, from its text and outline alone."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
+from queuesafe.php.index.class_names import capitalised_words, class_uses, names_ending_in
+from queuesafe.php.index.members import own_members
 from queuesafe.php.index.mentions import KEYWORDS
-from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.source import Source, decode, encode, fold
 from queuesafe.php.model.types import BUILT_IN
-
-_OWN_MEMBER = re.compile(rb"(?:\$this\s*\??->|self\s*::|static\s*::)\s*([\w\x80-\xff]+)(\s*\()?")
-_NAME = rb"[A-Za-z_\\\x80-\xff][\w\\\x80-\xff]*+"
-# `new X`, `X::method(`, `X::class`, a type before a variable, a name in a string, and `$this` handed on.
-_CLASS_USE = (
-    rb"(?i)(?<![\w$>\\])(?:new\s+(?P<built>%s)|(?P<called>%s)(?=\s*::\s*\w+\s*\()" % (_NAME, _NAME)
-    + rb"|(?P<other>%s)(?=\s*::\s*class\b|(?:\s*[|&]\s*%s)*\s*&?(?:\.\.\.)?\$))" % (_NAME, _NAME)
-    + rb"""|['"](?P<text>\\*\w+\\[\w\\]+)[@'"]|\$this(?=\s*[,)\]])"""
-)
-_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_\\" + bytes(range(128, 256))
-_LONGEST_NAME = 300
 
 
 def feeding(file: File, offsets: Iterable[int]) -> list[Span]:
@@ -40,14 +29,13 @@ def feeding(file: File, offsets: Iterable[int]) -> list[Span]:
 
 
 def _used_members(file: File, span: Span) -> Iterator[Span]:
-    for name, is_call in set(_OWN_MEMBER.findall(file.source.content, *span)):
+    for name, is_call in own_members(file.source.content, *span):
         for declared in file.classes:
             if not is_call and (prop := declared.properties.get(decode(name))):
                 yield prop.declaration.byte_range
-            elif is_call and (method := declared.methods.get(fold(decode(name)))):
-                text = file.source.raw(method.declaration).lower()
-                if b"return" in text or b"yield" in text:
-                    yield method.declaration.byte_range
+            method = declared.methods.get(fold(decode(name))) if is_call else None
+            if method and file.source.offsets_of(("return", "yield"), method.declaration):
+                yield method.declaration.byte_range
 
 
 def named_classes(file: File, spans: Iterable[Span]) -> dict[str, bool]:
@@ -59,20 +47,15 @@ def named_classes(file: File, spans: Iterable[Span]) -> dict[str, bool]:
             for declared in file.classes
             if declared.node.start_byte < end and start < declared.node.end_byte
         ]
-        for use in re.finditer(_CLASS_USE, source.content[start:end]):
-            written, scope = (
-                decode(use["built"] or use["called"] or use["other"] or b"self"),
-                source.scope_at(start + use.start()),
-            )
-            is_own = written.lower() in ("self", "static")
-            names = around if is_own else [scope.resolve(written)]
-            names = [decode(use["text"]).replace("\\\\", "\\").lstrip("\\")] if use["text"] else names
-            for name in (
-                names
-                if is_own or (written.lower() not in BUILT_IN and written.lower() not in KEYWORDS)
-                else ()
-            ):
-                found[name] = found.get(name, True) and bool(use["called"])
+        for at, spelling, is_static_call in class_uses(source.content, start, end):
+            written = decode(spelling)
+            if written.lower() in ("self", "static"):
+                names = around
+            else:
+                is_keyword = written.lower() in BUILT_IN or written.lower() in KEYWORDS
+                names = [] if is_keyword else [source.scope_at(at).resolve(written)]
+            for name in names:
+                found[name] = found.get(name, True) and is_static_call
     return found
 
 
@@ -83,23 +66,17 @@ def documented_span(member: Node) -> Span:
 
 def names_class(source: Source, span: Span, name: str) -> bool:
     """Whether some code or docblock has a word that stands for the class, as prose seldom does."""
-    text, key = source.lowered, fold(name)
-    for word in map(encode, source.spellings(name)):
-        for at in word_offsets(text, word, *span):
-            before = text[max(0, at - _LONGEST_NAME) : at]
-            lead = before.rstrip(_NAME_BYTES)
-            written = decode(before[len(lead) :] + word).replace("\\\\", "\\")
-            if key in (
-                written.lstrip("\\"),
-                fold(source.scope_at(at).resolve(written)),
-            ) and not lead.endswith((b"->", b"::")):
-                return True
-    return False
+    found = (
+        each
+        for word in source.spellings(name)
+        for each in names_ending_in(source.lowered, encode(word), *span)
+    )
+    return any(
+        fold(name) in (decode(written).lstrip("\\"), fold(source.scope_at(at).resolve(decode(written))))
+        for at, written in found
+    )
 
 
 def class_words(declared: Class, span: Span) -> set[str]:
     """Each capitalised or qualified word of some code or docblock, as the class that it would name."""
-    words = set(
-        re.findall(rb"[A-Z\\](?<![\w$\\].)[\w\\\x80-\xff]*", declared.source.content[span[0] : span[1]])
-    )
-    return {declared.resolve(decode(word)) for word in words}
+    return {declared.resolve(decode(word)) for word in capitalised_words(declared.source.content, *span)}

@@ -1,20 +1,18 @@
 """Where a file refers to a class."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from queuesafe.php.body.constants import Context
+from queuesafe.php.index.members import bare_this
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.source import encode, fold
 from queuesafe.php.model.syntax import contains, parts
-
-THIS_AS_ARGUMENT = re.compile(rb"\$this(?=\s*[,)\]])")
 
 
 class Reference(NamedTuple):
@@ -48,9 +46,10 @@ def references(file: File, name: str, spans: Sequence[Span] | None = None) -> It
                 node = source.node_at(at, at + len(word))
                 if node and (reference := _reference(node, file, key)):
                     yield reference
-        for found in THIS_AS_ARGUMENT.finditer(source.content, start, end) if own else ():
-            this = source.node_at(*found.span())
-            if this and this.type == "variable_name" and (host := class_at(file, this)) and host.key == key:
+        for at in bare_this(source.content, start, end) if own else ():
+            this = source.node_at(at, at + len("$this"))
+            is_passed = this and this.parent and this.parent.type in ("argument", "array_element_initializer")
+            if this and is_passed and (host := class_at(file, this)) and host.key == key:
                 yield Reference("type", this, file)
 
 

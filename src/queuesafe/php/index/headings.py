@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from queuesafe.php.index.words import word_offsets
+
 _COMMENT = rb"/\*.*?\*/|(?://|#)[^\n]*+"
 _NAMES = rb"((?:[\w\\,\s\x80-\xff]++|%s)++)" % _COMMENT
 _USED = re.compile(rb"(?s)use(?=[\s\\/#])%s[;{]" % _NAMES)
@@ -43,3 +45,44 @@ def may_have_factory(text: bytes, words: Iterable[bytes]) -> bool:
     heading = rb"(?s)static\s+(?:\w+\s+)?function\s((?:%s|[^{;])*+)" % _COMMENT
     returned = (re.sub(_COMMENT, b"", found).rpartition(b")")[2] for found in re.findall(heading, text))
     return not {b"self", b"static", *words}.isdisjoint(_WORD.findall(b" ".join(returned)))
+
+
+def full_name(text: bytes, word: bytes) -> bytes:
+    """What a word stands for, if the text leaves no doubt. Otherwise what no other file shares."""
+    places = [at for at in word_offsets(text, word) if not text.startswith(b"\\", at + len(word))]
+    qualified = [
+        text[text.rfind(b"\n", 0, at) + 1 : at + len(word) + 1] for at in places if text[at - 1 : at] == b"\\"
+    ]
+    if len(qualified) == 1 and (imported := re.fullmatch(rb"use \\?([\w\\]+);", qualified[0])):
+        return imported[1]
+    is_plain = not qualified and b"\\{" not in text and b"as %s" % word not in text
+    if is_plain and b"namespace" not in text:
+        return word
+    if is_plain and (namespace := re.search(rb"namespace\s+([\w\\]+);", text)):
+        return namespace[1] + b"\\" + word
+    return b"%d %s" % (hash(text), word)
+
+
+def may_declare_enum(text: bytes) -> bool:
+    return re.search(rb"enum\s*[\w/](?<!enum\w)", text) is not None
+
+
+def may_declare_constant(text: bytes) -> bool:
+    """Or an enum's case."""
+    return may_declare_enum(text) or any(
+        re.search(sign, text) for sign in (rb"const[\s/]", rb"define\s*[(/]")
+    )
+
+
+def may_declare_property(text: bytes, name: str) -> bool:
+    return re.search(rb"\$%s\s*[=;/]" % name.encode(), text) is not None
+
+
+def first_heading(content: bytes) -> bytes:
+    """A file up to the brace that opens its first class. Empty if it has none."""
+    found = re.search(rb"(?im)^[ \t]*(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*\{", content)
+    return content[: found.end()] if found else b""
+
+
+def has_conflict_marker(content: bytes) -> bool:
+    return re.search(rb"(?m)^(?:<{7}|={7}|>{7})(?: |\r?$)", content) is not None

@@ -9,6 +9,7 @@ from queuesafe.php.index.words import word_offsets
 
 _GAP = rb"(?:\s|%s)*+" % COMMENT
 _MEMBER = re.compile(rb"""(?s)(?:->|::|\$this%s,%s['"])%s([\w\x80-\xff]+)""" % (_GAP, _GAP, _GAP))
+_OWN_MEMBER = re.compile(rb"(?:\$this\s*\??->|self\s*::|static\s*::)\s*([\w\x80-\xff]+)(\s*\()?")
 _BARE_THIS = re.compile(rb"\$this\b(?!\s*\??->\s*[\w\x80-\xff])")
 _LONGEST_TARGET = 300
 # An assignment's sign, perhaps after keys or the rest of a `[...] =`. What cannot be skipped may hide one.
@@ -30,8 +31,7 @@ class MethodText:
 
     @cached_property
     def bare_this(self) -> list[int]:
-        """Each `$this` that no member's name may follow."""
-        return [found.start() for found in _BARE_THIS.finditer(self._content, *self._span)]
+        return bare_this(self._content, *self._span)
 
     @cached_property
     def scopes(self) -> set[str]:
@@ -75,3 +75,27 @@ def may_call(name: str) -> Test:
 
 def _encoded(name: str) -> bytes:
     return name.encode("utf-8", "surrogateescape")
+
+
+def may_touch_object(code: bytes) -> bool:
+    """Whether a method may use `$this`, or call one that does."""
+    return (
+        re.search(rb"(?i)\$this\b|\b(?:self|static|parent)%s::%s\w+%s\(" % (_GAP, _GAP, _GAP), code)
+        is not None
+    )
+
+
+def may_name_method(text: bytes, name: str) -> bool:
+    """Whether lower-case text has a method's name in a string, or declares one of that name."""
+    word = re.escape(_encoded(name).lower())
+    return re.search(rb"""['"@]%s['"]|function%s&?%s\b""" % (word, _GAP, word), text) is not None
+
+
+def own_members(content: bytes, start: int, end: int) -> set[tuple[bytes, bool]]:
+    """Each name after `$this->`, `self::` or `static::`, and whether a bracket follows."""
+    return {(name, bool(bracket)) for name, bracket in _OWN_MEMBER.findall(content, start, end)}
+
+
+def bare_this(content: bytes, start: int, end: int) -> list[int]:
+    """Each `$this` that no member's name may follow."""
+    return [found.start() for found in _BARE_THIS.finditer(content, start, end)]

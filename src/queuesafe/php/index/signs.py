@@ -44,3 +44,8 @@ def built_words(text: bytes) -> frozenset[bytes]:
     # Read backwards, it starts with a literal, which makes it quick.
     dispatched = re.findall(rb"hctapsid\s*::\s*(\w+)", text[::-1])
     return frozenset([*built, *(word[::-1] for word in dispatched)])
+
+
+def with_words(*words: str) -> Test:
+    """In a file in which some word ends as one of these lower-case ones."""
+    return alongside(*(rb"%s\b" % re.escape(word.encode()) for word in words))

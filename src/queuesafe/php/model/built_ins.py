@@ -30,6 +30,7 @@ FUNCTIONS_WITH_RESULTS = frozenset(
         *_ON_TEXT,
         *("isset", "empty", "filled", "blank", "in_array", "array_key_exists", "key_exists", "count"),
         *("array_merge", "array_values", "array_filter", "array_unique", "implode", "explode", "sprintf"),
+        "str_replace",
     )
 )
 
@@ -53,6 +54,8 @@ def result_of(function: str, given: list[Value]) -> Value | None:
     ]
     if function in _ON_TEXT and len(texts) == len(given) == 1:
         return resting_on(given, Value("string", _ON_TEXT[function](texts[0])))
+    if function == "str_replace" and len(texts) == len(given) == 3 and texts[0]:
+        return resting_on(given, Value("string", texts[2].replace(texts[0], texts[1])))
     if function == "explode" and len(texts) == len(given) == 2 and texts[0]:
         pieces = ((None, Value("string", piece)) for piece in texts[1].split(texts[0]))
         return resting_on(given, with_items(NO_ENTRIES, pieces))

@@ -1,17 +1,15 @@
 """Classes and their members, as one file declares them."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.php.index.headings import has_conflict_marker
 from queuesafe.php.model.source import CLASS_LIKES, Source, fold, short
 from queuesafe.php.model.syntax import NAMES, descendants, field, part, parts
 from queuesafe.php.model.types import Type, declared_type
-
-_CONFLICT_MARKER = rb"(?m)^(?:<{7}|={7}|>{7})(?: |\r?$)"
 
 
 class Parameter(NamedTuple):
@@ -118,7 +116,7 @@ class Class:
         """Whether the members cannot be trusted. An error inside a method's body leaves them whole."""
         if self.source.is_outline or not self.source.root.has_error:
             return self.source.is_outline
-        if re.search(_CONFLICT_MARKER, self.source.content):
+        if has_conflict_marker(self.source.content):
             return True
         # An error beside the class may be members that spilled out of it, or an import that it needs.
         beside = (node for node in (self.node.parent or self.node).children if node.has_error)
@@ -160,11 +158,8 @@ class Class:
     def _hook_flags(self, name: str, hooks: Node, promoted: bool) -> set[str]:
         by_name = {self.source.word(part(hook, "name")): hook for hook in parts(hooks)}
         short_setter = "set" in by_name and field(by_name["set"], "body").type != "compound_statement"
-        backed = (
-            promoted
-            or short_setter
-            or re.search(rf"\$this\s*->\s*{re.escape(name)}\b", self.source.text(hooks))
-        )
+        fetches = map(self.source.code, descendants(hooks, "member_access_expression"))
+        backed = promoted or short_setter or f"$this->{name}" in fetches
         return set(by_name) if backed else {*by_name, "virtual"}
 
 

@@ -1,6 +1,5 @@
 """One PHP file: its text, its tree and what its names mean."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from functools import cached_property
@@ -10,6 +9,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.php.index.bodies import body_spans, plain_imports
+from queuesafe.php.index.headings import first_heading
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.parser import Span, parse
 from queuesafe.php.model.syntax import NAMES, enclosing, field, part, parts, tokens
@@ -23,7 +23,6 @@ _BLOCKS = (
     "colon_block",
     "declare_statement",
 )
-_CLASS_HEADER = rb"(?im)^[ \t]*(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*\{"
 
 
 def decode(data: bytes) -> str:
@@ -81,8 +80,8 @@ class Source:
         # Whether all that is left is the first class's name and parents, which tell if it is queued.
         self.is_outline = root is None
         if root is None:
-            header = re.search(_CLASS_HEADER, content[: limits.BROKEN_FILE_BYTES - 2])
-            content = content[: header.end()] + b"}" if header else b""
+            heading = first_heading(content[: limits.BROKEN_FILE_BYTES - 2])
+            content = heading and heading + b"}"
             root = parse(content)
         assert root
         self.content, self.root = content, root
