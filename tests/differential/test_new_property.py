@@ -110,6 +110,15 @@ def test_the_oracle_tells_lost_work_from_new_behaviour_that_stays_off(laravel, t
     ]
 
 
+def test_no_safe_edit_is_called_breaking_and_few_breaks_are_missed(laravel, tmp_path):
+    comparisons = compared(laravel, tmp_path, [random_edit(1, number) for number in range(80)])
+    counts = Counter(comparison.result for comparison in comparisons)
+
+    assert [str(comparison) for comparison in comparisons if comparison.result == "false alarms"] == []
+    assert min(counts["breaks"], counts["safe"]) > 20
+    assert counts["missed"] <= counts["breaks"] / 5
+
+
 def main(pairs, seed=0):
     with tempfile.TemporaryDirectory() as name:
         edits = [random_edit(seed, number) for number in range(pairs)]

@@ -62,7 +62,9 @@ def _findings(
     rollback = writer is program.head
     accepting, reader = program.sides(rollback)
     found: dict[tuple[str, str | None], tuple[Problem, list[str]]] = {}
-    for use in (use for path in paths for use in closure_uses(writer, path)):
+    # An old worker already runs what the base's own closures have.
+    familiar = {use.code for path in paths for use in closure_uses(reader, path)} if rollback else set()
+    for use in (use for path in paths for use in closure_uses(writer, path) if use.code not in familiar):
         is_edited = use.how != "function" or fold(short(use.name)) in gone
         problem = problem_with(use, writer, reader) if is_edited else None
         if problem and not problem_with(use, writer, accepting):

@@ -38,6 +38,10 @@ class Use(NamedTuple):
     node: Node
     context: Context
 
+    @property
+    def code(self) -> str:
+        return self.context.source.code(self.node)
+
 
 @remembered
 def closure_uses(revision: Revision, path: str) -> list[Use]:
