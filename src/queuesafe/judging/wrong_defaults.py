@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from queuesafe.judging.advice import compute_again, declare
 from queuesafe.judging.moved_work import moved_assignment, moved_computation
 from queuesafe.judging.old_meaning import OldMeaning, does_as_before, old_meaning
-from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, skips_old_work, unwelcome
+from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, unwelcome
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem
+from queuesafe.judging.skipped_work import skips_old_work
 from queuesafe.judging.state import about, gaps, has_declared_default
 from queuesafe.judging.wording import already_queued, code, outcome, spelt
 from queuesafe.laravel.framework.lifecycle import kind
@@ -105,7 +106,10 @@ def of_kept_property(restoration: Restoration, new: Shape, arrival: Arrival) -> 
 
 def _is_still_wanted(restoration: Restoration, new: Shape, arrival: Arrival, meaning: OldMeaning) -> bool:
     """Where the calls that queued old jobs now ask for something else too, the change is meant for all."""
-    for value in _now_given(restoration, new, arrival):
+    given = [*_now_given(restoration, new, arrival)]
+    if arrival.fallback in PLACEHOLDERS and arrival.fallback != NULL and arrival.fallback not in given:
+        return True  # Nobody asks for the placeholder, and no guard takes it for null.
+    for value in given:
         if not value.exact or (meaning.value is None and value != (arrival.fallback or NULL)):
             return True
         if all(does_as_before(restoration.reader, use, value) for use in meaning.uses):

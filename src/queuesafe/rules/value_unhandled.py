@@ -17,7 +17,7 @@ from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field, parts, tests_of
 from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import MIXED, NULL, Value, type_of
+from queuesafe.php.model.values import NULL, Value, type_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -35,21 +35,23 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The stored values that the type admits only beside a newer kind, or that nothing stores any more."""
-    was, type_ = slot.prop and slot.prop.type, arrival.prop.type or frozenset()
+    reader, was, type_ = restoration.reader, slot.prop and slot.prop.type, arrival.prop.type or frozenset()
     if len(type_) < 2 and "mixed" not in type_:
         return []
     held = slot.values | ({slot.omitted} if slot.omitted and slot.omitted == arrival.fallback else set())
-    state = assigned(restoration.reader, new, arrival.prop)
-    # A union that stays may have lost the conversion of one of its members.
-    is_widened = bool(was and type_ - was - {"null"}) or (
-        len(type_ - {"null"}) > 1 and _is_edited(restoration, arrival)
-    )
+    state = assigned(reader, new, arrival.prop)
+    is_widened = bool(was and type_ - was - {"null"})
     current = type_of(state.values) if state.always else type_
+    # A union that stays may lose the conversion of a member that the calls no longer pass.
+    if not is_widened and state.always and len(current - {"null"}) > 1 and _is_edited(restoration, arrival):
+        from queuesafe.laravel.serialization.given_values import given_values
+
+        current = type_of(given_values(reader, new, arrival.prop))
     return [
         value
         for value in sorted(held, key=repr)
-        if value.kind != "inner" and fit(value, type_, restoration.reader, coerces=False) == "fits"
-        if (is_widened and value != NULL) or fit(value, current, restoration.reader, False) == "refused"
+        if value.kind != "inner" and fit(value, type_, reader, coerces=False) == "fits"
+        if (is_widened and value != NULL) or fit(value, current, reader, coerces=False) == "refused"
     ]
 
 
@@ -109,13 +111,9 @@ def _may_be_stored(restoration: Restoration, slot: Slot, value: Value) -> bool:
     if restoration.is_real or not slot.prop or value == slot.omitted or not restoration.assigned(slot).always:
         return True
     given = given_values(restoration.writer, restoration.old, slot.prop)
-    return any(
-        each == MIXED
-        or each.covers(value)
-        or value.covers(each)
-        or (each.class_name and value.class_name and not each.exact)
-        for each in given
-    )
+    # An object of a declared class may be of any subclass.
+    is_object = value.class_name and any(each.kind == "object" for each in given)
+    return bool(is_object) or any(each.covers(value) or value.covers(each) for each in given)
 
 
 RULE = Rule(

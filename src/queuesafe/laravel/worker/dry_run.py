@@ -51,6 +51,7 @@ class DryRun:
         self,
         revision: Revision,
         shape: Shape,
+        method: Method,
         entered: set[Method],
         known: Mapping[str, Value],
         subjects: set[str],
@@ -66,6 +67,7 @@ class DryRun:
         self.open: list[Node] = []
         self.thrown: list[tuple[Method, Node]] = []
         self._results: dict[object, bool | None] = {}
+        self.returns = self.call(method) is not None
 
     def call(
         self, method: Method, holds: bool = True, passed: Mapping[str, Value] | None = None, depth: int = 0

@@ -95,8 +95,9 @@ def _answer(function: str, given: list[Value]) -> bool | None:
         return first.kind in _KINDS[function]
     if function == "empty":
         return None if first.truth is None else not first.truth
-    if function in ("filled", "blank") and first in (NULL, Value("string", b""), Value("array", ())):
-        return function == "blank"
+    if function in ("filled", "blank") and first.exact:
+        is_blank = first in (NULL, Value("array", ())) or (first.kind == "string" and not first.text.strip())
+        return is_blank == (function == "blank")
     if function == "in_array" and len(given) > 1 and first.exact and given[1].exact and given[1].entries:
         items = [item for _, item in given[1].items]
         is_comparable = all(item.kind == first.kind and item.exact for item in items)

@@ -1,0 +1,147 @@
+"""A test of an old value that makes the new worker throw, or keeps it from what the old worker did."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from queuesafe.judging.old_values import PLACEHOLDERS, Trouble, reached
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import handler
+from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.worker.dry_run import DryRun, Work, work_in
+from queuesafe.laravel.worker.value_reads import receivers
+from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.flow import Read
+from queuesafe.php.body.locals import local
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import short
+from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, enclosing, field, operator
+from queuesafe.php.model.values import Value
+
+_CHOICES = ("if_statement", "conditional_expression", "match_expression", "switch_statement")
+# A job that does only this has given up.
+_GIVING_UP = ("$this fail", "$this delete", "$this release", "abort")
+# A placeholder equals no real value. Any other comparison may go either way.
+_OUTCOMES = {"==": [False], "===": [False], "!=": [True], "!==": [True]}
+
+
+class _Start(NamedTuple):
+    """A method from which to run the new worker, its reads of the value, and the helpers to enter."""
+
+    shape: Shape
+    method: Method
+    reads: list[Read]
+    entered: set[Method]
+
+
+def skips_old_work(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:
+    starts = [*_in_own_class(restoration, arrival), *_in_other_classes(restoration, arrival, value)]
+    found = (_skipped(restoration, start, value) for start in starts)
+    return max(filter(None, found), key=lambda trouble: trouble.certain, default=None)
+
+
+def _in_own_class(restoration: Restoration, arrival: Arrival) -> Iterator[_Start]:
+    assert restoration.restorable
+    reader, new = restoration.reader, restoration.restorable
+    code = behaviour(reader, new)
+    reads = [read for read in restoration.reads(arrival) if read.method in code.methods]
+    having = list(code.around(arrival.prop)) if reads else []
+    called = {callee for method in having for callee in code.calls(method).values() if callee != method}
+    given_it = {callee for read in reads for callee, _ in receivers(reader, read) if callee in code.methods}
+    for method in (method for method in having if method not in called):
+        if any(read.method in code.reach([method]) for read in reads):
+            yield _Start(new, method, reads, {*having, *given_it})
+
+
+def _in_other_classes(restoration: Restoration, arrival: Arrival, value: Value) -> Iterator[_Start]:
+    """Listeners and holders, and the services that are now also given the value."""
+    assert restoration.restorable
+    reader, own = restoration.reader, behaviour(restoration.reader, restoration.restorable).methods
+    reads = [read for read in restoration.reads(arrival) if read.method not in own]
+    all_reached = reached(restoration, arrival, value)
+    services = {
+        callee
+        for read in all_reached
+        for callee, _ in receivers(reader, read)
+        if callee not in own and read.method and _called_before(restoration, read.method, callee)
+    }
+    reads += (r for r in all_reached if r.method in services and local(r.access.node, r.source).parameter)
+    for method in dict.fromkeys(read.method for read in reads):
+        if method and (host := reader.codebase.shape_of(method.host)):
+            yield _Start(host, method, [read for read in reads if read.method == method], set())
+
+
+def _called_before(restoration: Restoration, caller: Method, callee: Method) -> bool:
+    was = restoration.writer.codebase.find(caller.owner.name)
+    calls = (
+        (m.source, call)
+        for m in (was.methods.values() if was else ())
+        for call in descendants(m.node, *CALLS)
+    )
+    return any(source.called(call) == callee.name.lower() for source, call in calls)
+
+
+def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble | None:
+    shape, method, reads, entered = start
+    is_own = shape == restoration.restorable
+    was = restoration.old if is_own else restoration.writer.codebase.shape(shape.name)
+    before = was and (
+        was.methods.get(method.name.lower()) or (handler(was) if method == handler(shape) else None)
+    )
+    if not was or not before:
+        return None
+    subjects = {read.source.code(read.access.node) for read in reads}
+    run = partial(
+        DryRun, restoration.reader, shape, method, entered, restoration.known if is_own else {}, subjects
+    )
+    plain = run(value)
+    if not (plain.decided or plain.open) or not (with_any := run()).returns:
+        return None
+    old_work = [work for each in behaviour(restoration.writer, was).reach([before]) for work in work_in(each)]
+    tests = dict.fromkeys(plain.open if value in PLACEHOLDERS else ())
+    forced = (
+        run(value, {test: outcome})
+        for test in tests
+        for outcome in _OUTCOMES.get(operator(test), [True, False])
+    )
+    for ran in chain([plain], forced):
+        testing = (read for read in reads if any(contains(test, read.access.node) for test in ran.decided))
+        read, does = next(testing, reads[0]), "may skip" if ran.forced else "skips"
+        if not ran.returns:
+            return Trouble(read, _thrown(ran), certain=not ran.forced)
+        for work in _left_undone(ran, with_any, old_work):
+            return Trouble(
+                read, f"no error, but it {does} {work.called}(), which the old worker ran", not ran.forced
+            )
+    return None
+
+
+def _thrown(ran: DryRun) -> str:
+    for method, throw in ran.thrown[::-1]:
+        for built in descendants(throw, "object_creation_expression"):
+            return f"it throws {short(method.source.text(built.named_children[0]))} in {method.name}()"
+    return "it throws"
+
+
+def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterator[Work]:
+    """Nothing is, where the value picks a branch that has work of its own, as an older version's has."""
+    choices = {enclosing(test, *_CHOICES) for test in ran.decided}
+    in_branches = (work for work in ran.work if not choices.isdisjoint(ancestors(work.call)))
+    if any(work.name not in _GIVING_UP for work in in_branches):
+        return
+    code = behaviour(ran.revision, ran.shape)
+
+    def with_helpers(done: list[Work]) -> list[Work]:
+        called = (code.calls(work.method).get(field(work.call, "name")) for work in done)
+        return [*done, *(work for helper in code.reach(called) for work in work_in(helper))]
+
+    left = with_helpers([work for work in with_any.work if work not in ran.work])
+    done = {work.name for work in with_helpers([*ran.work])} if left else set()
+    for work in (work for work in left if work.name not in done):
+        for old in (old for old in old_work if old.name == work.name):
+            is_same = old.method.source.code(old.call) == work.method.source.code(work.call)
+            if is_same or always_runs(old.call, old.method.source):
+                yield work
