@@ -36,6 +36,14 @@ def declared_words(text: bytes) -> frozenset[bytes]:
     )
 
 
+def function_words(text: bytes) -> frozenset[bytes]:
+    """The functions that lower-case text may declare. A method with a modifier is none."""
+    unless = b"".join(b"(?<!%s function)" % word for word in (b"public", b"protected", b"private", b"static"))
+    return frozenset(
+        re.findall(rb"(?s)function%s(?=(?:[\s&]|%s)++([\w\x80-\xff]+))" % (unless, _COMMENT), text)
+    )
+
+
 def namespaces(text: bytes) -> list[bytes]:
     return re.findall(rb"(?s)namespace(?:\s++|%s)++([\w\\\x80-\xff]+)" % _COMMENT, text)
 

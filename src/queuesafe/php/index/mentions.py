@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from queuesafe.php.index.layout import COMMENT
-
 _ALIAS = re.compile(rb"\s+as\s")
 _LONGEST_HEADING = 2000
 _HEADING = rb"(?:\w+ )*class \w+ extends [\w\\]*"
@@ -56,14 +54,6 @@ def preceded_by(*keywords: bytes) -> Test:
         return False
 
     return test
-
-
-def as_function(mention: Mention) -> bool:
-    """After `function`, but not after the modifier of a method."""
-    heading = re.compile(
-        rb"(?<!public )(?<!protected )(?<!private )(?<!static )function(?:[\s&]|%s)*\Z" % COMMENT
-    )
-    return any(heading.search(mention.text, max(0, at - 200), at) for at, _ in mention.spans)
 
 
 def within_reach(namespace: list[bytes], word: bytes) -> Callable[[bytes], object]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.php.index.mentions import as_function
+from queuesafe.php.index.headings import function_words
 from queuesafe.php.model.codebase import Codebase
-from queuesafe.php.model.source import Scope, Source, fold, short
+from queuesafe.php.model.source import Scope, Source, encode, fold, short
 from queuesafe.php.model.syntax import field
 
 
@@ -19,12 +19,23 @@ def functions_in(source: Source) -> dict[str, Node]:
 def function_named(codebase: Codebase, written: str, scope: Scope) -> tuple[Source, Node] | None:
     """PHP looks in the caller's namespace first, and then for a global function."""
     full = scope.resolve(written, "function")
-    sources = [file.source for file in codebase.files_with(short(full), as_function)]
+    sources = [file.source for file in map(codebase.file, _declaring(codebase, fold(short(full)))) if file]
     for name in (full, written):
         for source in sources:
             if node := functions_in(source).get(fold(name)):
                 return source, source.whole(node)
     return None
+
+
+def _declaring(codebase: Codebase, word: str) -> list[str]:
+    """The files that may declare a function. Most that have the word only call it."""
+
+    def may_declare(path: str) -> bool:
+        words = codebase.fact_about(path, function_words, lambda: function_words(codebase.lowered(path)))
+        return codebase.library.exhaustive or encode(word) in words
+
+    key = _declaring, codebase.snapshot, word
+    return codebase.library.fact(key, lambda: [*filter(may_declare, codebase.paths_with(word))])
 
 
 def _declarations(block: Node) -> Iterator[Node]:
