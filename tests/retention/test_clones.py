@@ -53,6 +53,12 @@ def test_the_advice_makes_the_clone_whole(past, clone, flag):
     assert f"free from {day(-89)}" in partial.check(UNGUARDED).messages
 
 
+def test_a_member_of_a_union_is_in_doubt_too(past, clone):
+    past.commit(400)
+    past.commit(1, OLD.replace("int $id", "array|int $id"))
+    assert clone("--depth=1").check(OLD).summary == ["unverified type-changed"]
+
+
 def test_an_edit_that_needs_no_history_is_judged_as_ever(past, clone):
     past.commit(400, OLD)
     past.commit(1)

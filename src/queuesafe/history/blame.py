@@ -61,6 +61,8 @@ def old_payload_findings(
         for case in suspect.cases if is_made_for_a_queue(program.base, suspect.shape) else ():
             if not fates.get(subject := _subject(case), Fate("expired")).stands:
                 cases[subject], fates[subject] = [case.in_doubt(_DOUBT)], Fate("unproven")
+    if window.is_cut and any(is_made_for_a_queue(program.base, shape) for _, shape in suspected):
+        window.notes.append(window.how_to_fetch())
     settled = [
         (finding, fates[subject])
         for subject, each in cases.items()

@@ -95,11 +95,13 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Answ
         if waiting := [*filter(is_open, questions)]:
             _ask_older_writers(window, waiting, stores, put, is_open)
     for each in (each for question in questions for each in question.shown):
-        known = found.get(each.subject)
-        if not (known and known.fate.stands):
-            is_proven = not window.is_cut and (window.is_whole or (window.released and not known))
-            free = known.fate if known else Fate("unreleased" if window.released else "expired")
-            found[each.subject] = Answer(each, free if is_proven else Fate("unproven"))
+        found.setdefault(each.subject, Answer(each, Fate("unreleased" if window.released else "expired")))
+    shown = {each.subject for question in questions for each in question.shown}
+    for subject, (each, fate) in found.items():
+        # To have found nothing proves nothing, unless every writer was there to be asked.
+        rests_on_absence = fate.why == "unbuilt" or (subject in shown and not fate.stands)
+        if rests_on_absence and (window.is_cut or not (fate.why == "unreleased" or window.is_whole)):
+            found[subject] = Answer(each, Fate("unproven"))
     return found
 
 

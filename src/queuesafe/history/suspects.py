@@ -23,6 +23,7 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.index.sifting import has_word
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import values_of
 
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
@@ -163,6 +164,8 @@ def _if_older(
     narrowed = {
         p.name for p in own if (now := types.get(p.name)) and is_open(p) and not (p.type and p.type <= now)
     }
+    if unions := {prop.name for prop in own if is_likely and prop.type and prop.name in narrowed}:
+        cases += _judged(_WithAnyValue(base, head, shape), unions)
     members: set[str | None] = {
         *narrowed,
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely)),
@@ -204,6 +207,18 @@ class _Supposed(Restoration):
     def stored(self) -> Stored:
         whole = stored_state(self.writer, self.old)
         return whole._replace(slots=[slot for slot in whole.slots if slot.prop not in self._lacking])
+
+
+class _WithAnyValue(_Supposed):
+    """Supposing that each property holds whatever its type admits, and not only what today's calls pass."""
+
+    is_real = True
+
+    @cached_property
+    def stored(self) -> Stored:
+        whole = stored_state(self.writer, self.old)
+        slots = (s._replace(values=values_of(s.prop.type)) if s.prop and s.values else s for s in whole.slots)
+        return whole._replace(slots=[*slots])
 
 
 def _may_be_named(method: Method) -> bool:
