@@ -67,6 +67,7 @@ def generate(folder, days):
 
 def edits():
     yield "a dispatched job edited", _job("Report", _FORMAT, ", $this->format")
+    yield "a guard added", _job("Report", _FORMAT, ", $this->format ?? 'csv'")
     yield "a guard removed", _job("Export", _FORMAT, ", $this->format")
     yield "a job that nothing dispatches edited", _job("Unused", _FORMAT, ", $this->format")
 

@@ -20,7 +20,8 @@ from queuesafe.history.suspects import (
     newly_broken,
     suspects,
 )
-from queuesafe.history.window import Watch, Window
+from queuesafe.history.watches import Watch
+from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration

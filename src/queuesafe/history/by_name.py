@@ -13,20 +13,22 @@ from queuesafe.history.window import Window
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
+from queuesafe.php.body.callers import calls_of
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.references import Reference, context_at
 from queuesafe.php.index.sifting import computed_classes, spells_out
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode, fold
-from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, field, parts
+from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, parts
 from queuesafe.settings import Settings
 
 _READ = (".php", ".yaml", ".yml", ".ini", ".toml", ".conf", ".sh", ".env", ".env.example")
 _DATA = (".json", ".xml", ".csv")
 _GENERATED = ("rector.", "phpstan", "psalm")
-# Each takes a class's name first, but for Reflection's, which is called on something that holds it.
-_FACTORIES = ("app", "resolve", "make", "makewith", "newinstance", "newinstanceargs")
+_CONTAINER = ("app", "resolve", "make", "makewith")
+_FACTORIES = (*_CONTAINER, "newinstance", "newinstanceargs")
+_WRITTEN_OUT = (*NAMES, "relative_scope", "anonymous_class")
 _NEW, _STATIC_CALL = "object_creation_expression", "scoped_call_expression"
 
 
@@ -82,50 +84,29 @@ def may_build_by_name(lowered: bytes) -> bool:
 
 def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
     """Each `new $class`, `$class::dispatch()` and `app($class)`, with the expression for the class."""
-    for at in computed_classes(source.lowered, _FACTORIES):
-        node = source.node_at(at, at + 1)
-        build = node if node and node.type in (_NEW, *CALLS) else node and enclosing(node, _NEW, *CALLS)
-        if build is None or not parts(build):
-            continue
-        name = parts(build)[0]
-        if source.called(build) in _FACTORIES[:4] and (
-            build.type != _STATIC_CALL or source.word(name).endswith("app")
-        ):
-            name = next(iter(arguments(build)), name)
-        elif build.type not in (_NEW, _STATIC_CALL) and source.called(build) not in _FACTORIES:
-            continue
-        if name.type not in (*NAMES, "relative_scope", "anonymous_class"):
-            yield build, name
+    for node in filter(
+        None, (source.node_at(at, at + 1) for at in computed_classes(source.lowered, _FACTORIES))
+    ):
+        build = node if node.type in (_NEW, *CALLS) else enclosing(node, _NEW, *CALLS)
+        if build and parts(build):
+            name, called = parts(build)[0], source.called(build)
+            if called in _CONTAINER and (build.type != _STATIC_CALL or source.word(name).endswith("app")):
+                name = next(iter(arguments(build)), name)
+            if (build.type in (_NEW, _STATIC_CALL) or called in _FACTORIES) and name.type not in _WRITTEN_OUT:
+                yield build, name
 
 
 def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterator[str]:
     """What becomes of the object, also where a factory returns it to another file."""
-    waiting, seen = [Reference("call" if build.type == _STATIC_CALL else "new", build, file)], set[str]()
+    waiting, seen = [Reference("call" if build.type == _STATIC_CALL else "new", build, file)], set[Node]()
     for reference in waiting:
-        source = reference.file.source
         yield from site_at(revision, shape, reference).sinks
-        returns = (
-            to.node for to in destinations(reference.node, source) if to.node.type == "return_statement"
-        )
-        functions = filter(
-            None, (enclosing(node, "method_declaration", "function_definition") for node in returns)
-        )
-        for name in {source.word(field(function, "name")) for function in functions} - seen:
-            seen.add(name)
-            for other in revision.codebase.files_with(name):
-                calls = filter(None, (word.parent for word in other.source.names_before(name, b"(")))
-                waiting += (
-                    Reference("new", call, other)
-                    for call in calls
-                    if _may_call(revision, other, call, source.path)
-                )
-
-
-def _may_call(revision: Revision, file: File, call: Node, path: str) -> bool:
-    callees = revision.declared.callees(call, context_at(file, call)) if call.type in CALLS else None
-    return callees is not None and (
-        not callees or any(c.source.path == path or c.is_abstract for c in callees)
-    )
+        source = reference.file.source
+        is_returned = any(to.node.type == "return_statement" for to in destinations(reference.node, source))
+        function = enclosing(reference.node, "method_declaration", "function_definition")
+        if is_returned and function and function not in seen:
+            seen.add(function)
+            waiting += (Reference("new", *call) for call in calls_of(revision.declared, function, source))
 
 
 def may_name_classes(change: Change) -> Callable[[str], bool]:

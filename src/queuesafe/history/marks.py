@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from queuesafe.history.by_name import builds_by_name, may_build_by_name
-from queuesafe.history.window import Watch
+from queuesafe.history.watches import Marks, Watch
 from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.reachability.call_sites import built_by
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
@@ -21,15 +21,6 @@ from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, enclosing, fi
 _MEMBERS = ("method_declaration", "function_definition", "property_declaration", "const_declaration")
 _STATEMENTS = ("expression_statement", "return_statement", *_MEMBERS)
 _DELAYS = (b"delay", b"later")
-
-
-class Marks(NamedTuple):
-    """Hashes of pieces of code."""
-
-    # What decides whether, where and for how long it is queued.
-    uses: frozenset[int] = frozenset()
-    # What decides only what is in it.
-    state: frozenset[int] = frozenset()
 
 
 class _Use(NamedTuple):

@@ -1,12 +1,14 @@
 """Puts questions to the writers, newest first, and says until when each break that they show stands."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.git.history import DAY, NOT_YET, Release
 from queuesafe.history.builders import classes_that_must_be_built, is_built, queues_its_own_state
-from queuesafe.history.window import Watch, Window
+from queuesafe.history.watches import Version, Watch
+from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
@@ -74,29 +76,15 @@ class Answer(NamedTuple):
 def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Answer]:
     """For each subject, the newest break that stands, or else the newest that does not."""
     found: dict[Subject, Answer] = {}
-
-    def is_open(question: Question) -> bool:
-        return not all(subject in found and found[subject].fate.stands for subject in question.subjects)
-
-    def put(question: Question, release: Release, writer: Revision) -> bool:
-        breaks = question.ask(writer)
-        for each in breaks or ():
-            if each.subject not in found or not found[each.subject].fate.stands:
-                fate = _fate(window, release, writer, each)
-                known = found.get(each.subject)
-                if fate.stands or not known or fate.replaced > known.fate.replaced:
-                    found[each.subject] = Answer(each, fate)
-        return breaks is not None
-
-    base = Release(window.change.base.revision, NOT_YET, NOT_YET)
+    inquiries = [_Inquiry(window, question, found) for question in questions]
     with window.reading():
-        asked = [] if window.released else [q for q in questions if q.shown or is_open(q)]
-        stores = {id(question): put(question, base, window.program.base) for question in asked}
-        if waiting := [*filter(is_open, questions)]:
-            _ask_older_writers(window, waiting, stores, put, is_open)
-    for each in (each for question in questions for each in question.shown):
-        found.setdefault(each.subject, Answer(each, Fate("unreleased" if window.released else "expired")))
-    shown = {each.subject for question in questions for each in question.shown}
+        for inquiry in () if window.released else inquiries:
+            inquiry.ask_base()
+        if (waiting := [each for each in inquiries if each.is_open]) and window.writers:
+            _ask_older_writers(window, waiting)
+    shown = {each.subject: each for question in questions for each in question.shown}
+    for subject, each in shown.items():
+        found.setdefault(subject, Answer(each, Fate("unreleased" if window.released else "expired")))
     for subject, (each, fate) in found.items():
         # To have found nothing proves nothing, unless every writer was there to be asked.
         rests_on_absence = fate.why == "unbuilt" or (subject in shown and not fate.stands)
@@ -105,45 +93,64 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Answ
     return found
 
 
-def _ask_older_writers(
-    window: Window,
-    questions: list[Question],
-    stores: dict[int, bool],
-    put: Callable[[Question, Release, Revision], bool],
-    is_open: Callable[[Question], bool],
-) -> None:
-    """Each question goes to each release whose watched code is not covered by one that was asked."""
-    if not window.writers:
-        return
-    from queuesafe.history.versions import Version, Versions
+class _Inquiry:
+    """One question on its way back through the writers. What they show goes into `found`."""
 
-    watches = {id(question): question.watch() for question in questions}
-    versions = Versions(window, watches.values())
-    # The versions that were asked, and whether another state would have made a difference.
-    asked = {key: [(Version(), stores[key])] if key in stores else [] for key in watches}
-    before_window = dict.fromkeys(watches, 0)
-    for is_writer in (True, False):
-        questions = [question for question in questions if is_writer or question.looks_back]
-        releases = window.writers if is_writer else window.earlier if questions else []
-        for release, changed in versions.walk(releases, is_whole=is_writer) if releases else ():
+    def __init__(self, window: Window, question: Question, found: dict[Subject, Answer]) -> None:
+        self._window, self.question, self._found = window, question, found
+        # The versions that were asked, each with whether another state could have made a difference.
+        self.asked: list[tuple[Version, bool]] = []
+        self._asked_before_window = 0
+
+    @property
+    def is_open(self) -> bool:
+        return not all(s in self._found and self._found[s].fate.stands for s in self.question.subjects)
+
+    @cached_property
+    def watch(self) -> Watch:
+        return self.question.watch()
+
+    def ask_base(self) -> None:
+        self.ask(Release("", NOT_YET, NOT_YET), self._window.program.base, Version())
+
+    def ask(self, release: Release, writer: Revision, version: Version) -> None:
+        breaks = self.question.ask(writer)
+        for each in breaks or ():
+            known = self._found.get(each.subject)
+            if not (known and known.fate.stands):
+                fate = _fate(self._window, release, writer, each)
+                if fate.stands or not known or fate.replaced > known.fate.replaced:
+                    self._found[each.subject] = Answer(each, fate)
+        minds_state = breaks is not None
+        self._asked_before_window += release.replaced != NOT_YET and release not in self._window.writers
+        if minds_state and self._asked_before_window >= _ASKED_FOR_A_NOTE:
+            held = [trail for name in self.watch.classes[:1] for trail in trails_of(writer, name)]
+            minds_state = bool(_outlasts(writer, held, self._window.days))
+        self.asked.append((version, minds_state))
+
+
+def _ask_older_writers(window: Window, inquiries: list[_Inquiry]) -> None:
+    """Each question goes to each release whose watched code is not covered by one that was asked."""
+    from queuesafe.history.versions import Versions
+
+    versions, asks_all = (
+        Versions(window, [each.watch for each in inquiries]),
+        window.program.base.settings.exhaustive,
+    )
+    for is_within in (True, False):
+        inquiries = [each for each in inquiries if is_within or each.question.looks_back]
+        releases = window.writers if is_within else window.earlier if inquiries else []
+        for release, changed in versions.walk(releases, is_whole=is_within) if releases else ():
             writer = None
-            for question in questions:
-                key = id(question)
-                watch = watches[key]
-                if not window.program.base.settings.exhaustive and asked[key]:
-                    version = versions.of(release, watch) if watch in changed else None
-                    if not version or any(other.covers(version, minds) for other, minds in asked[key]):
-                        continue
-                writer = writer or window.open(release)
-                minds_state = put(question, release, writer)
-                before_window[key] += not is_writer
-                if minds_state and before_window[key] >= _ASKED_FOR_A_NOTE:
-                    held = (trail for name in watch.classes[:1] for trail in trails_of(writer, name))
-                    minds_state = bool(_outlasts(writer, [*held], window.days))
-                asked[key].append((versions.of(release, watch), minds_state))
-            questions = [*filter(is_open, questions)] if writer else questions
-            versions.watches = {watches[id(question)] for question in questions}
-            if not questions:
+            for each in (each for each in inquiries if asks_all or not each.asked or each.watch in changed):
+                version = versions.of(release, each.watch)
+                if asks_all or not any(other.covers(version, minds) for other, minds in each.asked):
+                    writer = writer or window.open(release)
+                    each.ask(release, writer, version)
+            if writer:
+                inquiries = [each for each in inquiries if each.is_open]
+                versions.watches = {each.watch for each in inquiries}
+            if not inquiries:
                 return
 
 

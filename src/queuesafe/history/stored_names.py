@@ -7,7 +7,8 @@ from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Break, Question, Subject, answers, trails_of
-from queuesafe.history.window import Watch, Window
+from queuesafe.history.watches import Watch
+from queuesafe.history.window import Window
 from queuesafe.laravel.framework.revision import Revision
 
 

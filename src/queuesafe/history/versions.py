@@ -2,27 +2,15 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple
 
 from queuesafe.git.history import Release, steps
 from queuesafe.history.by_name import may_name_classes
-from queuesafe.history.marks import MarkReader, Marks
-from queuesafe.history.window import Watch, Window
+from queuesafe.history.marks import MarkReader
+from queuesafe.history.watches import Marks, Version, Watch
+from queuesafe.history.window import Window
 
 _FILES_AT_ONCE = 2000
 _BUSY_FROM_FILES = 300
-
-
-class Version(NamedTuple):
-    """How the watched code of a release differs from the base's."""
-
-    added: Marks = Marks()
-    removed: Marks = Marks()
-
-    def covers(self, other: "Version", minding_state: bool) -> bool:
-        """Whether the other has no code that this one lacks, and so writes no other payload."""
-        kinds = range(2 if minding_state else 1)
-        return all(other.added[k] <= self.added[k] and other.removed[k] >= self.removed[k] for k in kinds)
 
 
 # For each file whose watched code is not the base's, its marks.

@@ -5,7 +5,7 @@ import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from queuesafe.change.programs import Program
 from queuesafe.errors import CannotCheck
@@ -17,7 +17,6 @@ from queuesafe.git.run import GitFailed
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
-from queuesafe.php.model.source import short
 from queuesafe.settings import DEFAULT_RETENTION, FILE, FOREVER
 
 # How far before the window to look for a job with a long delay.
@@ -33,29 +32,6 @@ class Remote(Protocol):
     def fetch_releases(self, pattern: str) -> None: ...
     def deepen(self, tip: str, back_to: int) -> None: ...
     def fetch_blobs(self, blobs: Sequence[str]) -> None: ...
-
-
-class Watch(NamedTuple):
-    """The code that a payload depends on. It is known by name, so it is found in whichever file it was."""
-
-    # The stored class, its parents and traits, and the classes that may hold it.
-    classes: tuple[str, ...] = ()
-    # The properties, methods and cases that are asked about, in lower case. None for all of their files.
-    members: frozenset[str] | None = frozenset()
-    # Whether what those hold depends on the code that builds the class.
-    minds_callers: bool = False
-    # The methods that only the worker runs, which store nothing.
-    idle_methods: frozenset[str] = frozenset()
-    # Such as the name of a queue or of a view.
-    words: tuple[str, ...] = ()
-    # The only files in which the words matter, if there are any.
-    paths: frozenset[str] = frozenset()
-    # Whether it matters if anything builds the class at all, even by a computed name.
-    minds_builders: bool = False
-
-    @property
-    def all_words(self) -> set[str]:
-        return {*map(short, self.classes), *self.words}
 
 
 class Window:

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.body.callers import calls_of
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.locals import is_passed_value, only_assignment
@@ -71,11 +72,9 @@ def _given(revision: Revision, variable: Node, context: Context) -> list[tuple[N
     wanted = next((each for each in parameters if f"${each.name}" == source.text(variable)), None)
     if not method or not wanted:
         return [None]
-    name, found = source.text(field(method, "name")), []
-    for file in revision.codebase.files_with(name):
-        calls = (word.parent for word in file.source.names_before(name, b"(") if word.parent)
-        for call in (call for call in calls if call.type in CALLS):
-            given = [parts(node)[-1] for each, node in bind(call, file.source, parameters) if each == wanted]
-            default = (wanted.default, context) if wanted.default else None
-            found.append((given[0], context_at(file, call)) if given else default)
+    found: list[tuple[Node, Context] | None] = []
+    for call, file in calls_of(revision.declared, method, source):
+        given = [parts(node)[-1] for each, node in bind(call, file.source, parameters) if each == wanted]
+        default = (wanted.default, context) if wanted.default else None
+        found.append((given[0], context_at(file, call)) if given else default)
     return found or [None]
