@@ -64,7 +64,7 @@ def all_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) ->
 
     @cache
     def may_lead_there(queue: str | None) -> bool:
-        named = sent(revision, None, SiteOptions(Options(queue=(Setting(queue),))))
+        named = _targets_named(revision, queue)
         return queue is None or any(is_wanted(to) for each in named for to in in_production(each, workers))
 
     routed = filter(None, (revision.codebase.find(name) for name, _ in routes(revision).values()))
@@ -123,6 +123,11 @@ def _arriving(senders: Iterable[Sender], workers: list[Worker], is_wanted: Wante
         yield from (
             sender._replace(target=to) for to in in_production(sender.target, workers) if is_wanted(to)
         )
+
+
+@remembered
+def _targets_named(revision: Revision, queue: str | None) -> list[Target]:
+    return [*sent(revision, None, SiteOptions(Options(queue=(Setting(queue),))))]
 
 
 @remembered

@@ -129,7 +129,8 @@ def doubts(program: Program, loss: Loss) -> list[str]:
 def _has_left_the_repository(program: Program, loss: Loss) -> bool:
     """A file that is deleted, with none like it left and its queue still in use, has moved to a platform."""
     _, head, before, after = sides(program)
-    paths = {worker.at.path for worker in before if any(worker.place == w.place for w in loss.workers)}
+    places = {worker.place for worker in loss.workers}
+    paths = {worker.at.path for worker in before if worker.place in places}
     if not paths or any(path in head.codebase.snapshot.blobs for path in paths):
         return False
     known = {(worker.at.path, worker.place) for worker in before}
