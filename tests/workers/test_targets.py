@@ -4,7 +4,6 @@ import pytest
 
 from queuesafe.change.opening import opened
 from queuesafe.git.snapshot import compare
-from queuesafe.queues.connections import stores_nothing
 from queuesafe.queues.targets import targets
 from queuesafe.settings import Settings
 from tests.support.cases import findings_between, sides, summary
@@ -116,6 +115,10 @@ OTHERS = {
         "slow later 5",
     ),
     "stores nothing": (job(site="Report::dispatch()->onConnection('inline');"), ""),
+    "its driver counts, not its name": (
+        job(site="Report::dispatch()->onConnection('sync');"),
+        "sync default 0",
+    ),
     "only the first of a chain": (
         job(site="Other::dispatch()->chain([new Report])->onQueue('a');"),
         "redis default 0",
@@ -190,9 +193,3 @@ def test_each_way_to_an_unread_queue_is_noticed(here, name):
     text = (CONFIG + TO_A[name]).replace("'a'", "'«default→a»'")
     (line,) = summary(findings_between(here, *sides(text + worker)))
     assert line.startswith("breaking queue-unserved") and line.endswith("(queue a)")
-
-
-def test_a_connection_stores_nothing_by_its_driver_and_not_its_name(here):
-    names = ("inline", "sync", "background", "null", "redis", "unheard-of")
-    found = ask(here, "", lambda revision: [name for name in names if stores_nothing(revision, name)])
-    assert found == ["inline", "background", "null"]

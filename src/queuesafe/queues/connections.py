@@ -79,12 +79,6 @@ class Connection(NamedTuple):
         )
 
 
-def stores_nothing(revision: Revision, name: str) -> bool:
-    """Whether a connection runs or drops its jobs without keeping them for a worker."""
-    found = configured(revision, name)
-    return found.driver in _STORE_NOTHING if found else name in _STORE_NOTHING
-
-
 def default_connection(revision: Revision) -> Setting:
     return scalar(config(revision, "queue.default"), _env("QUEUE_CONNECTION", "database"))
 
@@ -106,13 +100,9 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
 
 
 def connections(revision: Revision) -> list[Connection]:
-    return [found for name in connection_names(revision) if (found := configured(revision, name))]
-
-
-def connection_names(revision: Revision) -> list[str]:
     listed = config(revision, "queue.connections")
-    names = [*map(str, listed if isinstance(listed, dict) else ()), *_BUILT_IN]
-    return [name for name in dict.fromkeys(names) if configured(revision, name)]
+    names = dict.fromkeys([*map(str, listed if isinstance(listed, dict) else ()), *_BUILT_IN])
+    return [found for name in names if (found := configured(revision, name))]
 
 
 @remembered

@@ -22,9 +22,10 @@ from queuesafe.php.model.syntax import (
     descendants,
     parts,
 )
+from queuesafe.queues.choices import choosing_nodes
 from queuesafe.queues.class_options import setting_up
 from queuesafe.queues.options import Options, option_set, receiver
-from queuesafe.queues.queue_edits import BUILDS, choosing_nodes
+from queuesafe.queues.queue_edits import BUILDS
 from queuesafe.queues.site_options import (
     SiteOptions,
     passed,

@@ -1,7 +1,7 @@
 """Whether a change may move a job or a worker. Every edit pays for this, and few for the rest of queues/."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,40 +11,35 @@ from queuesafe.change.constant_edits import edited_constants
 from queuesafe.change.programs import Program
 from queuesafe.change.worker_files import may_declare_workers
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES
-from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.framework.routing import METHODS, PARAMETERS, PROPERTIES, SETTERS
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.routing import REDIRECTS
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
-from queuesafe.php.index.given_strings import given_to_calls, given_to_properties
 from queuesafe.php.index.mentions import has_any
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
-from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.model.source import Source, encode
 from queuesafe.php.model.syntax import (
     CALLS,
     FUNCTIONS,
     NAMES,
-    PROPERTY_FETCHES,
     descendants,
     enclosing,
     field,
     part,
     parts,
 )
+from queuesafe.queues.choices import CHOOSING_PROPERTIES, calls_named, choosing_nodes, content, names_chosen
 
 WORKER_COMMANDS = ("queue:work", "queue:listen", "WorkCommand")
 # Past this, a search of the whole project costs less than parsing both sides of each changed file.
 FILES_BEFORE_SEARCH = 100
 _SETTINGS = ("config/horizon.php", "config/queue.php", "config/database.php")
-_CHOOSERS = [name for name, option in (SETTERS | METHODS).items() if option != "delay"]
-_PROPERTIES = [name for name, option in PROPERTIES.items() if option != "delay"]
-_TAKE_A_QUEUE = {name: encode(on) for name, (on, parameters) in PARAMETERS.items() if "queue" in parameters}
 # The calls that decide whether a job is queued at all.
 _QUEUEING = [*CALL_NAMES, *BUILDERS, "job", "afterresponse"]
-REDIRECTS = rb"""queue(?:manager::class|['"])?[\])]?\s*(?:::|->)\s*(?:route|forward)\s*\("""
 BUILDS = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
 
 
@@ -65,25 +60,6 @@ class _Piece(NamedTuple):
 
 def queue_edits(program: Program) -> QueueEdits | None:
     return program.base.codebase.library.fact((queue_edits, *program[:2]), lambda: _queue_edits(program))
-
-
-@remembered
-def names_chosen(revision: Revision, path: str) -> set[str | None]:
-    """The queues that a file's text may choose. None stands for any choice but a plain queue's name."""
-    written = _content(revision, path)
-    text = written.lower()
-    takers = (has_any(text, (_TAKE_A_QUEUE[call.name],)) for call in given_to_calls(text, _TAKE_A_QUEUE))
-    if revision.settings.exhaustive or any(takers) or has_any(text, (rb"queue\\attributes",)):
-        return {None}
-    given = [*given_to_calls(text, _CHOOSERS), *given_to_properties(text, _PROPERTIES)]
-    is_queue = (SETTERS | PROPERTIES).get
-    return {decode(written[g.string]) if g.string and is_queue(g.name) == "queue" else None for g in given}
-
-
-def _content(revision: Revision, path: str) -> bytes:
-    """Unlike `Codebase.lowered`, this does not load the whole project."""
-    snapshot = revision.codebase.snapshot
-    return revision.codebase.library.search.read(path, snapshot) if path in snapshot.blobs else b""
 
 
 def _queue_edits(program: Program) -> QueueEdits | None:
@@ -110,7 +86,7 @@ def _may_hold_settings(program: Program, path: str) -> bool:
         return _edits_a_setting_in_use(program, posixpath.basename(path).removesuffix(".php"))
     signs = (REDIRECTS, *(encode(word.lower()) for word in WORKER_COMMANDS))
     return path.endswith(_SETTINGS) or any(
-        has_any(_content(side, path).lower(), signs) for side in program[:2]
+        has_any(content(side, path).lower(), signs) for side in program[:2]
     )
 
 
@@ -168,7 +144,7 @@ def _pieces(revision: Revision, path: str) -> Iterator[_Piece]:
         return
     source, choices = file.source, choosing_nodes(revision, path)
     by_function: dict[Node, list[Node]] = {}
-    for node in sorted({*choices, *_calls(file, _QUEUEING)}, key=lambda node: node.end_byte):
+    for node in sorted({*choices, *calls_named(file, _QUEUEING)}, key=lambda node: node.end_byte):
         by_function.setdefault(enclosing(node, *FUNCTIONS[:2]) or source.root, []).append(node)
     for function, nodes in by_function.items():
         spelt = tuple(
@@ -179,25 +155,7 @@ def _pieces(revision: Revision, path: str) -> Iterator[_Piece]:
         names = (name for build in builds for name in parts(build)[:1])
         classes = (context_at(file, name).class_named(name) for name in names if name.type in NAMES)
         yield _Piece(spelt, frozenset(classes))
-    yield from (
-        _Piece(_of_class(revision, declared)) for declared in file.classes if _of_class(revision, declared)
-    )
-
-
-@remembered
-def choosing_nodes(revision: Revision, path: str) -> list[Node]:
-    """The calls, methods and assignments of a file that may choose a queue or a connection."""
-    file = revision.codebase.file(path) if names_chosen(revision, path) else None
-    if file is None:
-        return []
-    fetches = (node.parent for name in _PROPERTIES for node in file.source.names_before(name, b"="))
-    writes = (fetch.parent for fetch in fetches if fetch and fetch.type in PROPERTY_FETCHES)
-    return [*_calls(file, [*_CHOOSERS, *_TAKE_A_QUEUE, "connection"]), *filter(None, writes)]
-
-
-def _calls(file: File, names: Iterable[str]) -> Iterator[Node]:
-    named = (node.parent for name in names for node in file.source.names_before(name, b"("))
-    return (node for node in named if node and node.type in (*CALLS, "method_declaration"))
+    yield from map(_Piece, filter(None, (_of_class(revision, declared) for declared in file.classes)))
 
 
 def _given(choice: Node) -> Node:
@@ -212,7 +170,6 @@ def _spelt(choice: Node, function: Node, source: Source) -> object:
     return receiver_text(choice, source), source.raw(_given(choice) if is_plain else function)
 
 
-@remembered
 def _of_class(revision: Revision, declared: Class) -> object:
     """Nothing for a class that neither says that it is queued nor chooses a queue."""
     shape, source = revision.codebase.shape_of(declared), declared.source
@@ -226,7 +183,9 @@ def _of_class(revision: Revision, declared: Class) -> object:
     if not {"$this", "static", "self"}.isdisjoint(uses):
         return source.content
     settings = [declared.node.child_by_field_name("attributes")]
-    settings += (declared.properties[name].default for name in _PROPERTIES if name in declared.properties)
+    settings += (
+        declared.properties[name].default for name in CHOOSING_PROPERTIES if name in declared.properties
+    )
     settings += (declared.methods[name].node for name in ("via", "shouldqueue") if name in declared.methods)
     # The constructor may leave the choice to its parent's, or to a helper.
     constructor = declared.methods.get("__construct") if choices else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework.configuration import UNSET, Config, Setting, evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.routing import REDIRECTS
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
@@ -12,7 +13,6 @@ from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import CALLS
-from queuesafe.queues.queue_edits import REDIRECTS
 
 # A connection and a queue.
 Route = tuple[Setting, Setting]

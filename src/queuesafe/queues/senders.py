@@ -21,11 +21,11 @@ from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.source import encode, short
+from queuesafe.queues.choices import names_chosen
 from queuesafe.queues.class_options import is_declared_default
 from queuesafe.queues.connections import connection
 from queuesafe.queues.file_senders import ANY_JOB, Sender, file_senders, is_queued
 from queuesafe.queues.options import Options
-from queuesafe.queues.queue_edits import names_chosen
 from queuesafe.queues.queue_routes import routes
 from queuesafe.queues.site_options import SiteOptions
 from queuesafe.queues.targets import Target, own_targets, sent

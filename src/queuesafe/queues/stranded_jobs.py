@@ -70,7 +70,7 @@ def losses(program: Program) -> list[Loss]:
     lost = [] if after is None else [w for w in _distinct(before) if w.queue.text and _is_unread(w, after)]
     found: dict[object, Loss] = {}
     for worker in lost if lost and not _unread_worker_file(program) else ():
-        is_whole = all(worker.connection.difference(other.connection) for other in after or ())
+        is_whole = reads_nothing_in(worker.connection, after or [])
         key = worker.connection.address if is_whole else worker.place
         found.setdefault(key, Loss(worker.connection, [], is_whole)).workers.append(worker)
     # Wherever the workers are, none can read a store that no connection leads to.
@@ -150,7 +150,7 @@ def _unread_worker_file(program: Program) -> str | None:
 
 
 def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]]:
-    """For each queue that no worker of the head reads, the jobs that the change leaves to wait there."""
+    """For each queue or store that no worker of the head reads, the jobs that the change leaves there."""
     base, head, before, after = sides(program)
     # A worker that the scheduler starts under a condition stands in for others, which are elsewhere.
     if not after or all(worker.is_optional for worker in after):
@@ -184,7 +184,10 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
         if may_be_partial and job_served_elsewhere(base):
             return
         if is_new(sender):
-            by_queue.setdefault(sender.target.place, []).append(sender)
+            store = sender.target.connection
+            by_queue.setdefault(
+                store.address if reads_nothing_in(store, readers) else sender.target.place, []
+            ).append(sender)
     yield from (sorted(senders, key=Sender.order) for senders in by_queue.values())
 
 
@@ -207,6 +210,10 @@ def may_be_only_some_workers(program: Program) -> bool:
     return not before and all(
         w.kind == "command" and w.queue.text != w.connection.queue.text for w in after or ()
     )
+
+
+def reads_nothing_in(store: Connection, workers: list[Worker]) -> bool:
+    return all(store.difference(worker.connection) for worker in workers)
 
 
 def _is_unread(queue: Target | Worker, workers: list[Worker]) -> bool:

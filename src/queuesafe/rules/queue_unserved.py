@@ -21,10 +21,10 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 def _finding(program: Program, senders: "list[Sender]") -> Finding:
     from queuesafe.judging.queue_findings import in_doubt, queue_finding
-    from queuesafe.queues.stranded_jobs import may_be_only_some_workers, sides
+    from queuesafe.queues.stranded_jobs import may_be_only_some_workers, reads_nothing_in, sides
 
     to, workers = senders[0].target, sides(program).after or []
-    is_whole = all(to.connection.difference(worker.connection) for worker in workers)
+    is_whole = reads_nothing_in(to.connection, workers)
     kind: MemberKind = "connection" if is_whole else "queue"
     member = (to.connection.name if is_whole else to.queue.text) or ""
     files = ", ".join(sorted({worker.at.path for worker in workers}))
