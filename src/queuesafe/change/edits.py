@@ -123,7 +123,9 @@ def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:
 def _twins(declared: Class, other: Revision) -> Twins | None:
     twin = twin_in(other, declared)
     is_comparable = twin and not twin.damaged and not declared.damaged and twin.name == declared.name
-    return Twins(declared, twin) if twin and is_comparable else None
+    return (
+        Twins(declared, twin) if twin and is_comparable and twin.conditions == declared.conditions else None
+    )
 
 
 def _outline(declared: Class) -> list[Node]:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from queuesafe import limits
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.php.model.shape import Shape
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -10,6 +11,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     if restoration.rollback:
         return
     if restoration.new:
+        yield from _under_a_new_condition(restoration.old, restoration.new)
         sources = [declared.source for declared in restoration.new.lineage if declared.damaged]
         gone = [c for c in restoration.old.lineage if c.name in restoration.new.unknown]
     else:
@@ -39,11 +41,26 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         )
 
 
+def _under_a_new_condition(old: Shape, new: Shape) -> Iterator[Problem]:
+    before = {declared.key: declared for declared in old.lineage if declared not in new.lineage}
+    for declared in new.lineage:
+        if (was := before.get(declared.key)) and declared.conditions - was.conditions:
+            yield Problem(
+                was.name,
+                None,
+                f"Payloads hold {was.short}, and it is now declared only if a condition holds.",
+                f'Class "{was.name}" not found, where it does not',
+                "declare the class at the top level of its file",
+                read_at=Place(declared.source, declared.name_node),
+                certain=False,
+            )
+
+
 RULE = Rule(
     "class-unreadable",
     "The file of a stored class cannot be read",
     """A stored class that is cut short, holds conflict markers or is over the size limit cannot be
-compared, and a failure to check is never a pass. An error inside a method's body, or in a file that
-nothing queues, is no obstacle.""",
+compared, and a failure to check is never a pass. Nor can one that is put inside an `if`. An error inside a
+method's body, or in a file that nothing queues, is no obstacle.""",
     check,
 )

@@ -8,8 +8,10 @@ from tree_sitter import Node
 
 from queuesafe.php.index.headings import has_conflict_marker
 from queuesafe.php.model.source import CLASS_LIKES, Source, fold, short
-from queuesafe.php.model.syntax import NAMES, descendants, field, part, parts
+from queuesafe.php.model.syntax import NAMES, ancestors, descendants, field, part, parts
 from queuesafe.php.model.types import Type, declared_type
+
+_EXITS = ("return_statement", "exit_statement", "throw_expression")
 
 
 class Parameter(NamedTuple):
@@ -122,6 +124,21 @@ class Class:
         beside = (node for node in (self.node.parent or self.node).children if node.has_error)
         is_spoilt = any(node.is_error or node.type == "namespace_use_declaration" for node in beside)
         return is_spoilt or _has_error_outside_bodies(self.node)
+
+    @cached_property
+    def conditions(self) -> set[str]:
+        """The code around it that may keep PHP from declaring it: an `if`, or an earlier `return`."""
+        found, inner = set(), self.node
+        for around in ancestors(self.node):
+            if around.type in ("if_statement", "else_if_clause"):
+                found.add(f"{inner.type} of {self.source.code(field(around, 'condition'))}")
+            earlier = (each for each in around.named_children if each.end_byte <= inner.start_byte)
+            code = (
+                each for each in earlier if each.type in ("if_statement", "expression_statement", *_EXITS)
+            )
+            found.update(self.source.code(each) for each in code if any(descendants(each, *_EXITS)))
+            inner = around
+        return found
 
     def _names(self, clause: Node | None) -> list[str]:
         return [self.source.resolve(name) for name in parts(clause) if name.type in NAMES]
