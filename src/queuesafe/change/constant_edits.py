@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.constants import global_constants
+from queuesafe.php.body.named_values import global_constants
 from queuesafe.php.index.headings import may_declare_constant
 from queuesafe.php.index.mentions import preceded_by
 from queuesafe.php.model.codebase import Codebase

@@ -107,7 +107,7 @@ def _is_same(was: Value, now: Value | None, old: Property, new: Property) -> boo
 
 
 def _backs(revision: Revision, scalar: Value, case: Value) -> bool:
-    return case.kind == "case" and revision.constants.case_property(case, "value") == scalar
+    return case.kind == "case" and revision.constants.named.case_property(case, "value") == scalar
 
 
 def _reads_that_differ(restoration: Restoration, arrival: Arrival, slot: Slot, was: Value) -> list[Read]:

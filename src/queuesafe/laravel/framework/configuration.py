@@ -102,7 +102,7 @@ def _as_config(revision: Revision, value: Value, node: Node, context: Context) -
             name = decode(key.text) if key.kind == "string" else int(key.number)
             array[name] = _as_config(revision, item, written.get(key, node), context)
         return array | {REST: UNKNOWN} if entries.is_open else array
-    held = revision.constants.backing(value.fallback)
+    held = revision.constants.named.backing(value.fallback)
     is_empty = held.data is None or held.data is False
     text = (
         None

@@ -29,7 +29,7 @@ def helper_value(evaluator: Constants, call: Node, context: Context) -> Value | 
         return None
     first, *rest = (evaluator.value(node, context) for node in given)
     if name in ("value", "enum_value"):
-        return evaluator.backing(first) if name == "enum_value" else first
+        return evaluator.named.backing(first) if name == "enum_value" else first
     if first.fallback.kind != "string" or not first.fallback.exact:
         return None
     text = decode(first.fallback.text)
@@ -53,7 +53,7 @@ def configured(evaluator: Constants, key: str) -> Value | None:
     if found is None:
         return None
     # While a file loads, its own keys are not set yet.
-    value: Value | None = evaluator.once((configured, name), *found, meanwhile=array_of([]))
+    value: Value | None = evaluator.named.once((configured, name), *found, meanwhile=array_of([]))
     for step in keys:
         if value is None or value.entries is None:
             return value if value and value.fallback.kind in ("unknown", "mixed") else None

@@ -110,7 +110,7 @@ class _Construction(Walk[_Held]):
             return state
         if name in _SETTERS and given and (value := self.value(given[0], state)) != MIXED:
             # The framework keeps the value of an enum that names a queue.
-            return state | {_THIS + _SETTERS[name]: revision.constants.backing(value)}
+            return state | {_THIS + _SETTERS[name]: revision.constants.named.backing(value)}
         return state | {f"{_THIS}afterCommit": Value("bool", _SWITCHES[name])} if name in _SWITCHES else state
 
 

@@ -212,7 +212,7 @@ def own_flow(
         if uses
         else {}
     )
-    flow = Flow(revision.constants, code.around(prop, handed), code.calls, known, holds)
+    flow = Flow(revision.constants, code.around(prop, handed), code.calls, known, holds, shape.declared)
     state, getter = flow.run(on_restore), _getter(shape, prop)
     entries = (
         [m for m in uses.entries if m != restore_hook(shape)] if uses else lifecycle(revision, shape).entries

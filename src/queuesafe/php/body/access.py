@@ -41,8 +41,10 @@ CONDITIONAL_CALLS = {"when": True, "mergewhen": True, "unless": False, "mergeunl
 CONDITIONAL_CALLS |= {"throw_if": True, "abort_if": True, "throw_unless": False, "abort_unless": False}
 _BY_REFERENCE = (
     *("array_push", "array_unshift", "array_pop", "array_shift", "array_splice", "array_walk", "settype"),
+    *("sort", "rsort", "usort", "ksort", "asort", "shuffle"),
     *("data_set", "data_fill", "data_forget", "set", "forget", "pull"),
 )
+_FILL_A_LATER_ARGUMENT = ("preg_match", "preg_match_all", "parse_str", "exec")
 _BINDING = ("list_literal", "catch_clause", "static_variable_declaration", "global_declaration")
 _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "conditional_expression")
 
@@ -97,7 +99,8 @@ def may_change(node: Node, source: Source) -> bool:
     if parent.type in ("by_ref", "unset_statement", "reference_assignment_expression"):
         return True
     call = call_taking(element)
-    return call is not None and source.called(call) in _BY_REFERENCE and not parent.prev_named_sibling
+    name = source.called(call) if call else ""
+    return name in (_FILL_A_LATER_ARGUMENT if parent.prev_named_sibling else _BY_REFERENCE)
 
 
 def proves_set(condition: Node, source: Source) -> tuple[Node, bool] | None:

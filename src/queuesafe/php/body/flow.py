@@ -9,7 +9,7 @@ from queuesafe.php.body.access import Access, base_of, may_change, proves_set
 from queuesafe.php.body.constants import Constants, Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.locals import only_assignment
-from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -43,7 +43,7 @@ class Flow:
     """`known` gives values to other properties, so that a branch on `$this->payloadVersion` is followed.
 
     With `holds`, the property starts with that value, and a read is `checked` where the code may have
-    ruled it out or changed it.
+    ruled it out or changed it. `runtime` is the class of `$this`, whose methods may override others.
     """
 
     def __init__(
@@ -53,11 +53,12 @@ class Flow:
         calls: Callable[[Method], Mapping[Node, Method]],
         known: Mapping[str, Value] | None = None,
         holds: Value | None = None,
+        runtime: Class | None = None,
     ) -> None:
         if holds:
             spellings = (m.source.code(access.node) for m, found in accesses.items() for access in found)
             known = {**(known or {}), **dict.fromkeys(spellings, holds)}
-        self.holds = holds
+        self.holds, self.runtime = holds, runtime
         self.constants, self.accesses, self.calls, self.known = constants, accesses, calls, known
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
@@ -138,7 +139,7 @@ class _Walk(Walk[int]):
         if not self._flow.known:
             return MIXED
         return self._flow.constants.value(
-            node, Context(self.source, self._method.host, known=self._flow.known)
+            node, Context(self.source, self._method.host, self._flow.runtime, self._flow.known)
         )
 
     def undecided(self, condition: Node, state: int) -> tuple[int | None, int | None]:
