@@ -54,7 +54,9 @@ class Record(NamedTuple):
     decrypted: bytes | None = None
 
 
-def row_record(source: Source, row: Mapping[str, Any], unit: str = "job", number: int = 0) -> Record:
+def row_record(
+    source: Source, row: Mapping[str, Any], unit: str = "job", number: int = 0, decrypted: bytes | None = None
+) -> Record:
     """From a row with the columns of Laravel's tables. A failed job gets the id that `queue:retry` takes."""
     content, id_, due_at = row["payload"], row.get("id"), 0.0
     content = decode(content) if type(content) is bytes else content
@@ -70,7 +72,8 @@ def row_record(source: Source, row: Mapping[str, Any], unit: str = "job", number
         state = "waiting"
     place = Place(source, _text(row.get("queue")), state)
     reading = place, row.get("attempts"), row.get("reading")
-    return Record(content, unit, number, _text(id_), place, _seconds(row.get("created_at")), due_at, reading)
+    queued_at = _seconds(row.get("created_at"))
+    return Record(content, unit, number, _text(id_), place, queued_at, due_at, reading, decrypted)
 
 
 def _seconds(value: Any) -> float:

@@ -56,7 +56,7 @@ class Judge:
         self.outliner = Outliner(
             cache(partial(constants_of, program)),
             cache(partial(model_of, program)),
-            self._earlier.edits_since,
+            lru_cache(_REMEMBERED)(self._earlier.edits_since),
         )
         self._of_named = lru_cache(_REMEMBERED)(self._named)
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)

@@ -70,6 +70,8 @@ def test_tables_are_known_by_their_columns(repo, database):
         database.server.ask("-d", database.name, "-c", f"grant select on jobs to {database.name}")
     assert held(asked(repo, "--from", database.url)) == {("default", "waiting"): 1}
     assert asked(repo, *via(database.laravel))["unread_connections"] == {"database": "database"}
+    database.laravel.configure({"queue.default": "sync"})
+    assert asked(repo, *via(database.laravel))["status"] == 0
     database.laravel.configure({"queue.connections.database.table": "shop_queue"})
     assert held(asked(repo, *via(database.laravel))) == {("default", "waiting"): 1}
 

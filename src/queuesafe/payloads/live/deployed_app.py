@@ -4,7 +4,8 @@ import json
 import os
 import subprocess
 import time
-from base64 import b64decode, b64encode
+from base64 import b64encode
+from binascii import a2b_base64
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -65,9 +66,8 @@ class DeployedApp:
                 source = Source(*content)
                 self.stores[source.store] = None
             elif kind == "job":
-                content["payload"] = b64decode(content["payload"])
-                record = row_record(source, content, number=number)
-                yield record._replace(decrypted=b64decode(content["decrypted"]))
+                content["payload"] = a2b_base64(content["payload"])
+                yield row_record(source, content, "job", number, a2b_base64(content["decrypted"]))
             elif kind == "unread":
                 self.unread.append(Unread(**content))
 
@@ -126,7 +126,7 @@ def _why_unfinished(last_kind: str, ending: str, errors: IO[bytes]) -> str:
     return f"--via reached no PHP: the command {ending}{said}. It has to pass its input to `php`, {_EXAMPLE}."
 
 
-def _marked_lines(output: IO[bytes]) -> Iterator[bytes]:
+def _marked_lines(output: IO[bytes]) -> Iterator[str]:
     """Leaves out login banners and notices. Raises Empty if no message comes for a long time."""
     chunks: Queue[bytes] = Queue(maxsize=16)
     Thread(target=_pump, args=(output, chunks), daemon=True).start()
@@ -139,7 +139,7 @@ def _marked_lines(output: IO[bytes]) -> Iterator[bytes]:
             *lines, held = held.split(b"\n")
             for line in lines:
                 if line.startswith(_MARK):
-                    yield bytes(line[len(_MARK) :])
+                    yield line[len(_MARK) :].decode()
                     deadline = time.monotonic() + SILENCE_SECONDS
         elif len(held) > 3 * limits.PAYLOAD_BYTES:
             raise CannotCheck(f"a payload that --via sent {TOO_LARGE}.")

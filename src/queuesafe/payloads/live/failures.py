@@ -15,6 +15,7 @@ CAUSES = {
     r"noperm|no permission|permission denied for|command denied": FORBIDDEN,
     r"row-level security": "row-level security hides rows from the account",
     r"no such table|42S02|42P01|table .* doesn't exist": NO_TABLE,
+    r"no such column|42S22|42703": "its table has other columns than Laravel's",
     r"unknown database|database .* does not exist|db index|not configured": NO_DATABASE,
     r"authenticat|access denied|password|role .* does not exist|pg_hba": "it refused the login",
     r"certificate|\bssl\b|\btls\b": "the TLS handshake failed; check the scheme and the certificate",

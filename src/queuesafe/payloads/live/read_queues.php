@@ -328,7 +328,8 @@ function members($redis, string $key): Generator
 function redisQueue($redis, string $queue): Generator
 {
     // A cache or a lock may have a key of the same form.
-    if (lua($redis, "return {redis.call('type', KEYS[1]).ok == 'string' and 1 or 0}", ["queues:$queue"])[0]) {
+    [$type] = lua($redis, "return {redis.call('type', KEYS[1]).ok}", ["queues:$queue"]);
+    if (! in_array($type, ['list', 'none'])) {
         return;
     }
     for ($attempt = 0; $attempt < ATTEMPTS; $attempt++) {

@@ -20,4 +20,4 @@ def once_each(records: Iterable[Record]) -> Iterator[Record]:
             job = hash((record.place.is_queued, str(payload)))
         sighting = hash((str(payload), record.reading))
         if seen.setdefault(job, sighting) == sighting:
-            yield record._replace(content=content) if type(content) is dict else record
+            yield Record(content, *record[1:]) if type(content) is dict else record
