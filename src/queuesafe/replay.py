@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -18,8 +19,8 @@ from queuesafe.php.model.library import Shared
 from queuesafe.review import review_under
 from queuesafe.settings import Settings
 
-# Parsed PHP takes some 30 times the memory of its text.
-_MOST_PARSED_BYTES = 5_000_000
+# What may stay allocated between two commits: about 100 MB. The parser's nodes count too.
+_MOST_BLOCKS = 600_000
 
 
 class Commit(NamedTuple):
@@ -69,11 +70,17 @@ def replay(commits: Iterable[Commit], settings: Settings) -> Iterator[Replayed]:
         shared = Shared(stock=stock)
         for commit in commits:
             yield _replayed(commit, settings, shared)
-            is_full = sum(len(file.source.content) for file in shared.parsed.values()) > _MOST_PARSED_BYTES
-            if is_full:
-                shared = Shared(stock=stock)
-            # A check leaves cycles behind. The youngest generation holds them, and none of what is shared.
-            gc.collect(2 if is_full else 0)
+            _make_room(shared)
+
+
+def _make_room(shared: Shared) -> None:
+    # A check leaves cycles behind. Most are in the youngest generation, which is quick to search.
+    gc.collect(0)
+    # Trees go first: for their size, they are the cheaper to make again.
+    for kept in (shared.parsed, shared.facts):
+        if sys.getallocatedblocks() > _MOST_BLOCKS:
+            kept.clear()
+            gc.collect()
 
 
 def _replayed(commit: Commit, settings: Settings, shared: Shared) -> Replayed:
