@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from queuesafe.change.programs import Program
 from queuesafe.change.worker_files import is_for_production, may_declare_workers
-from queuesafe.laravel.framework.configuration import app_root
+from queuesafe.laravel.framework.configuration import UNSET, app_root
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.queues.connections import Connection, connections
 from queuesafe.queues.environment import as_deployed
@@ -158,7 +158,8 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
     readers = _distinct(after)
 
     def is_unread(target: Target) -> bool:
-        return _is_unread(target, readers)
+        is_chosen_out_of_sight = target.is_assumed and target.named_queue == UNSET
+        return not is_chosen_out_of_sight and _is_unread(target, readers)
 
     @cache
     def had_jobs(place: object) -> bool:

@@ -8,6 +8,7 @@ from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNSET, Setting
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import sites
+from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.class_options import class_options, method_options
@@ -30,6 +31,8 @@ class Target(NamedTuple):
     chained: bool = False
     # Whether it goes there only while the first member of a `failover` connection is down.
     is_fallback: bool = False
+    # Whether code that was not followed dispatches it, and so may choose another queue.
+    is_assumed: bool = False
 
     @property
     def place(self) -> tuple[str | None, ...]:
@@ -56,9 +59,15 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
                 continue
             # Code that was not followed may delay it.
             is_followed = options.is_taken or bool(site.sinks)
-            found += [to if is_followed else to._replace(delay=None) for to in sent(revision, shape, options)]
-    is_built = any(site.reference.kind != "name" for site in sites(revision, shape))
-    found = found if found or is_built else [*sent(revision, shape, None)]
+            found += [
+                to if is_followed else to._replace(delay=None, is_assumed=True)
+                for to in sent(revision, shape, options)
+            ]
+    kinds = {site.reference.kind for site in sites(revision, shape)}
+    if not found and kinds <= {"name"}:
+        # As in `$class::dispatch()`. A listener is named too, but Laravel dispatches that.
+        is_assumed = bool(kinds) and not has_role(revision, shape, "listener")
+        found = [to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None)]
     return [target for n, target in enumerate(found) if target not in found[:n]]
 
 
