@@ -14,7 +14,7 @@ import redis
 
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.inputs import Inputs
-from queuesafe.payloads.live import deployed_app, page_size
+from queuesafe.payloads.live import deployed_app, redis_paging, sql_store
 from tests.support import servers
 from tests.support.app import job, release, takes
 from tests.support.laravel import PHP
@@ -53,7 +53,8 @@ def small_pages(monkeypatch):
     script = deployed_app.php_script()
     assert b"PAGE = 100" in script
     monkeypatch.setattr(deployed_app, "php_script", lambda: script.replace(b"PAGE = 100", b"PAGE = 8"))
-    monkeypatch.setattr(page_size, "PAGE", 8)
+    monkeypatch.setattr(redis_paging, "REDIS_PAGE", 8)
+    monkeypatch.setattr(sql_store, "DATABASE_PAGE", 8)
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from typing import Any
 import sqlalchemy as sql
 
 from queuesafe.errors import CannotCheck
-from queuesafe.payloads.live import page_size
 from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address
 from queuesafe.payloads.live.failures import FORBIDDEN, cause_of
+from queuesafe.payloads.live.page_size import DATABASE_PAGE, fitting
 from queuesafe.payloads.record import Record, Source, row_record
 from queuesafe.php.model.source import decode, encode
 
@@ -92,9 +92,9 @@ def _rows(connection: Any, source: Source, columns: set[str]) -> Iterator[Any]:
     # A failed job stays pending, so that the callbacks run once it is retried.
     rest = everything = everything.where(sql.column("pending_jobs") > 0) if is_batches else everything
     while True:
-        sizes = rest.add_columns(sql.func.length(sql.cast(payload, sql.Text))).limit(page_size.PAGE)
+        sizes = rest.add_columns(sql.func.length(sql.cast(payload, sql.Text))).limit(DATABASE_PAGE)
         with connection.begin():
-            limit = page_size.fitting(max((size or 0 for size in connection.scalars(sizes)), default=0))
+            limit = fitting(max(filter(None, connection.scalars(sizes)), default=0), 1, DATABASE_PAGE)
             result = connection.execute(rest.add_columns(*wanted).limit(limit))
             names = list(result.keys())
             page = [dict(zip(names, row, strict=True)) for row in result]
