@@ -13,7 +13,7 @@ def gains(members, reads=BOTH, record=(1, "csv"), traits=MODELS, **rest):
 
 
 def holding(before, after, **rest):
-    holder = job(ctor("public Money $money"), "$this->money->cents, $this->money->unit ?? '?'")
+    holder = job(ctor("public Money $money"), "$this->money->cents, $this->money->f()")
     return Scenario([before], [after], [holder], ["new Job(new Money(1))"], ["new Job(new Money(1))"], **rest)
 
 
@@ -77,12 +77,12 @@ def test_a_constructors_default_becomes_a_declared_one(repo, laravel):
             old_records=[[1, "csv"]],
         ),
         "ReadonlyClass": holding(
-            money % ("", ""),
+            money % ("", "return 'EUR';"),
             money % (", public string $unit = 'EUR'", "return $this->unit;"),
             old_records=[[1, "EUR"]],
         ),
     }
-    said = prove(repo, laravel, scenarios, asked=scenarios)
+    said = prove(repo, laravel, scenarios, asked=scenarios.keys() - {"ReadonlyClass"})
     assert said.count("is no longer readonly") == 3
     assert "public readonly int $cents" in repo.read("app/ReadonlyClass/Money.php")
     assert "/** @var array<int, string> */\n    public array $format = [];" in repo.read(
