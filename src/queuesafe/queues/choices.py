@@ -5,8 +5,15 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PARAMETERS, PROPERTIES, SETTERS
-from queuesafe.php.index.given_strings import given_to_calls, given_to_properties
+from queuesafe.laravel.framework.routing import (
+    ATTRIBUTES,
+    METHODS,
+    PARAMETERS,
+    PROPERTIES,
+    REDIRECTS,
+    SETTERS,
+)
+from queuesafe.php.index.given_strings import given_to_calls, given_to_properties, may_call_on
 from queuesafe.php.index.mentions import has_any
 from queuesafe.php.model.library import File
 from queuesafe.php.model.source import decode, encode
@@ -32,6 +39,10 @@ def names_chosen(revision: Revision, path: str) -> set[str | None]:
     given = [*given_to_calls(text, _CHOOSERS), *given_to_properties(text, CHOOSING_PROPERTIES)]
     is_queue = (SETTERS | PROPERTIES).get
     return {decode(written[g.string]) if g.string and is_queue(g.name) == "queue" else None for g in given}
+
+
+def may_redirect(text: bytes) -> bool:
+    return may_call_on(text, "queue", REDIRECTS)
 
 
 def content(revision: Revision, path: str) -> bytes:

@@ -12,7 +12,6 @@ from queuesafe.change.programs import Program
 from queuesafe.change.worker_files import may_declare_workers
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.routing import REDIRECTS
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.destinations import receiver_text
@@ -32,7 +31,14 @@ from queuesafe.php.model.syntax import (
     part,
     parts,
 )
-from queuesafe.queues.choices import CHOOSING_PROPERTIES, calls_named, choosing_nodes, content, names_chosen
+from queuesafe.queues.choices import (
+    CHOOSING_PROPERTIES,
+    calls_named,
+    choosing_nodes,
+    content,
+    may_redirect,
+    names_chosen,
+)
 
 WORKER_COMMANDS = ("queue:work", "queue:listen", "WorkCommand")
 # Past this, a search of the whole project costs less than parsing both sides of each changed file.
@@ -84,10 +90,9 @@ def _may_hold_settings(program: Program, path: str) -> bool:
         return may_declare_workers(path)
     if _is_config(path) and not path.endswith(_SETTINGS):
         return _edits_a_setting_in_use(program, posixpath.basename(path).removesuffix(".php"))
-    signs = (REDIRECTS, *(encode(word.lower()) for word in WORKER_COMMANDS))
-    return path.endswith(_SETTINGS) or any(
-        has_any(content(side, path).lower(), signs) for side in program[:2]
-    )
+    commands = tuple(encode(word.lower()) for word in WORKER_COMMANDS)
+    texts = (content(side, path).lower() for side in program[:2])
+    return path.endswith(_SETTINGS) or any(may_redirect(text) or has_any(text, commands) for text in texts)
 
 
 def _edits_a_setting_in_use(program: Program, file: str) -> bool:

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework.configuration import UNSET, Config, Setting, evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.framework.routing import REDIRECTS
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
-from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import CALLS
+from queuesafe.queues.choices import may_redirect
 
 # A connection and a queue.
 Route = tuple[Setting, Setting]
@@ -58,7 +57,7 @@ def forwards(revision: Revision) -> dict[str | None, Route]:
 
 @remembered
 def _files(revision: Revision) -> list[File]:
-    return [*revision.codebase.files_with("queue", alongside(REDIRECTS))]
+    return [*revision.codebase.files_with("queue", lambda mention: may_redirect(mention.text))]
 
 
 def _calls(revision: Revision, method: str, parameters: tuple[str, ...]) -> Iterator[dict[str, Config]]:

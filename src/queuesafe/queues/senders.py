@@ -18,7 +18,7 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.queued_classes import has_role
-from queuesafe.php.index.mentions import alongside
+from queuesafe.php.index.given_strings import has_dotted_key
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.source import encode, short
 from queuesafe.queues.choices import names_chosen
@@ -178,7 +178,9 @@ def _of_packages(revision: Revision) -> Iterator[Sender]:
 @remembered
 def _is_read_by_the_app(revision: Revision, name: str) -> bool:
     """Then it is the app's own file, and its queues count only where code sends a job to them."""
-    files = revision.codebase.files_with(name, alongside(encode(name.lower()) + rb"\.[\w.]*queue"))
+    files = revision.codebase.files_with(
+        name, lambda m: has_dotted_key(m.text, encode(name.lower()), b"queue")
+    )
     strings = ((f.source, n) for f in files for n in f.source.nodes_named(name) if n.type == "string_content")
     keys = (source.text(node) for source, node in strings)
     return any(key.startswith(f"{name}.") and "queue" in key for key in keys)

@@ -53,8 +53,8 @@ PARAMETERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "onqueue": ("^mail$", ("queue", "view")),
     "job": ("schedule", ("job", "queue", "connection")),
 }
-# `Queue::route()` and `Queue::forward()`, as a pattern for lower-case text.
-REDIRECTS = rb"""queue(?:manager::class|['"])?[\])]?\s*(?:::|->)\s*(?:route|forward)\s*\("""
+# The methods of the Queue facade that send jobs elsewhere from a service provider.
+REDIRECTS = ("route", "forward")
 _OPTIONS: tuple[Option, ...] = ("connection", "queue", "delay")
 
 

@@ -39,6 +39,17 @@ def given_to_properties(text: bytes, names: Iterable[str]) -> Iterator[Given]:
         yield from (_given(text, name, end) for end in ends if _ASSIGNED.match(text, end))
 
 
+def may_call_on(text: bytes, service: str, methods: Iterable[str]) -> bool:
+    """As `Service::method()`, `$service->method()` or `app(ServiceManager::class)->method()`."""
+    receiver = rb"""%s(?:manager::class|['"])?[\])]?\s*(?:::|->)\s*""" % service.encode()
+    return re.search(receiver + rb"(?:%s)\s*[(/#]" % "|".join(methods).encode(), text) is not None
+
+
+def has_dotted_key(text: bytes, first: bytes, word: bytes) -> bool:
+    """As `first.any.key_with_word`."""
+    return re.search(rb"%s\.[\w.]*%s" % (re.escape(first), word), text) is not None
+
+
 def _given(text: bytes, name: str, end: int) -> Given:
     plain = _PLAIN_STRING.match(text, end)
     return Given(name, slice(*plain.span(2)) if plain else None)
