@@ -63,7 +63,7 @@ def may_be_written(content: bytes, start: int, end: int) -> bool:
 
 def may_assign_from_outside(name: str) -> Test:
     """In a file that may write the property of some object."""
-    fetch = re.compile(rb"(?s)(?<!\$this)->%s%s\b" % (_GAP, re.escape(_encoded(name).lower())))
+    fetch = re.compile(rb"(?s)->(?<!\$this->)%s%s\b" % (_GAP, re.escape(_encoded(name).lower())))
     return lambda mention: any(
         may_be_written(mention.text, *found.span()) for found in fetch.finditer(mention.text)
     )
