@@ -49,7 +49,9 @@ def never_worked(restoration: Restoration, slot: Slot, value: Value) -> bool:
 
 def unwelcome(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:
     """Where a placeholder goes somewhere that is not declared to take one."""
-    reads = [read for read in reached(restoration, arrival, value) if not _is_welcome(restoration, read)]
+    reads = [
+        read for read in reached(restoration, arrival, value) if not _is_welcome(restoration, read, value)
+    ]
     meaning = old_meaning(restoration, arrival, reads) if reads else None
     as_before = [
         use.read
@@ -69,10 +71,13 @@ def reached(restoration: Restoration, arrival: Arrival, value: Value) -> list[Re
     )
 
 
-def _is_welcome(restoration: Restoration, read: Read) -> bool:
+def _is_welcome(restoration: Restoration, read: Read, value: Value) -> bool:
     """A copy is judged where it is used, and a parameter that refuses the value is a failure."""
     node, context = read.access.node, Context(read.source)
     around, call = node.parent or node, call_taking(node)
+    if read.access.kind == "guarded" and read.access.other and value != NULL:
+        # `??` was put there for old jobs, and passes over anything but null.
+        return restoration.reader.constants.value(read.access.other, context) == value
     if read.access.kind != "read" or copied_to(read) or receivers(restoration.reader, read):
         return True
     if operator(around) in _NEUTRAL_SIGNS or around.type in ("variadic_unpacking", "encapsed_string"):

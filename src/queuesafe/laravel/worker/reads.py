@@ -109,7 +109,9 @@ def object_uses(revision: Revision, shape: Shape, way: Way, sought: str = "") ->
             onward = way_of(way.writer, trails(way.writer, link.holder))
             _held_by(revision, holder, link.prop.name, onward, uses)
         elif link.role in ("event", "argument") and holder and holder != shape:
-            uses.turns_up([*_as_argument(revision, shape, holder, link.methods)])
+            # The payload names the methods that the writer had registered.
+            named = (*link.methods, *handled(way.writer, link.holder))
+            uses.turns_up([*_as_argument(revision, shape, holder, named)])
         elif link.role == "middleware":
             uses.run([shape.methods.get("handle"), shape.methods.get("__invoke")])
         elif holder == shape and link.role not in ("event", "context", "callback"):
@@ -177,15 +179,8 @@ def _as_argument(
 ) -> Iterator[Origin]:
     """The parameters of a queued listener or an action that get the object."""
     action = contract(receiver)
-    for_it = [
-        name
-        for name, events in handled(revision, receiver).items()
-        if not events or any(map(shape.is_a, events))
-    ]
     # `failed()` gets the same arguments, and then the exception.
-    for method in filter(
-        None, [action, *map(receiver.methods.get, (*for_it, *named, "failed", "jobfailed"))]
-    ):
+    for method in filter(None, [action, *map(receiver.methods.get, (*named, "failed", "jobfailed"))]):
         for parameter in method.parameters if action else method.parameters[:1]:
             types = parameter.type or {"mixed"}
             if not method.source.is_stub and any(t in _ANY_OBJECT or shape.is_a(t) for t in types):

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from tree_sitter import Node
 
@@ -103,7 +103,11 @@ class Rewrite:
 
 def _marks(method: Method) -> list[tuple[Node, int]]:
     """Each node of a method in source order, with a number that is the same for the same code."""
+    known, key = method.source.remembered, (_marks, method.declaration)
+    if key in known:
+        return cast("list[tuple[Node, int]]", known[key])
     found: list[tuple[Node, int]] = []
+    known[key] = found
 
     def mark(node: Node) -> int:
         at = len(found)
