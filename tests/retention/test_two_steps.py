@@ -42,12 +42,43 @@ class Events extends ServiceProvider
 }
 """ + caller("event(new Paid);")
 ON_PAID = "public function onPaid(Paid $event) {}"
+RENAMED = OLD.replace("$id", "$number").replace("->id", "->number")
+POST = "--- Post\nclass Post { static function out($mail) { Mail::to('a')->%s($mail); } }\n"
+POST += caller("Post::out(new Welcome('Ada'));")
+HEIR = """--- Events/Paid
+class Paid { public function __construct(public int $%s) {} }
+--- Listeners/Base
+abstract class Base%s {}
+--- Listeners/Thank
+class Thank extends Base { public function handle(Paid $event) { record($event->%s); } }
+""" + caller("event(new Paid(1));")
 SYNC = OLD.replace("dispatch(", "dispatchSync(")
 HELPER = "--- Later\nclass Later { static function run($job, $at) { dispatch($job)->delay($at); } }\n"
 
 # What wrote the payloads, the first step, the second, and the rule.
 STEPS = {
     "a job that is now run at once": (OLD, SYNC, IDLE, "class-removed"),
+    **{
+        f"a job that now runs {how}": (
+            OLD,
+            OLD.replace("(1)", f"(1){how}"),
+            RENAMED.replace("(1)", f"(1){how}"),
+            "property-renamed",
+        )
+        for how in ("->afterResponse()", "->onConnection('sync')")
+    },
+    "a mail that a helper now sends at once": (
+        WELCOME + POST % "queue",
+        WELCOME + POST % "send",
+        WELCOME.replace("$name", "$fullName") + POST % "send",
+        "property-renamed",
+    ),
+    "a listener whose parent is no longer queued": (
+        HEIR % ("id", " implements ShouldQueue", "id"),
+        HEIR % ("id", "", "id"),
+        HEIR % ("number", "", "number"),
+        "property-renamed",
+    ),
     "a mail that is now sent at once": (
         WELCOME + QUEUED,
         WELCOME + SENT,

@@ -27,11 +27,14 @@ from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import in_constructor, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.body.following import Origin
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import enclosing, field
 
 # Of a class that the base does not store, so many possible holders are watched.
 _MOST_HOLDERS = 10
@@ -131,8 +134,9 @@ def watch_of(
     needed = (each.shape for each in classes_that_must_be_built(base, held) or ())
     lineages = (c.name for each in (shape, *holders, *needed) for c in each.lineage if not c.source.is_stub)
     classes = tuple(dict.fromkeys([*_names(base, name, shape), *lineages]))
+    helpers = frozenset(_helpers(base, shape) if is_made_for_a_queue(base, shape) else ())
     if not held:
-        return Watch(classes, None)
+        return Watch(classes, None, helpers=helpers)
     words = {*filter(None, members), *(link.prop.name for trail in held for link in trail.links if link.prop)}
     # A class that restores itself may take a member from a key of any name.
     words |= {""} if _restores_itself(shape) else set()
@@ -142,23 +146,33 @@ def watch_of(
     idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
     idle_names = frozenset(fold(method.name) for method in idle if not method.name.startswith("__"))
     return Watch(
-        classes, frozenset(map(fold, words)), minds_callers, idle_names, minds_builders=minds_builders
+        classes,
+        frozenset(map(fold, words)),
+        minds_callers,
+        idle_names,
+        helpers,
+        minds_builders=minds_builders,
     )
 
 
+def _helpers(base: Revision, shape: Shape) -> Iterator[tuple[str, str]]:
+    starts = (Origin(each.node, each.context) for each in uses(base, shape) if each.kind == "new")
+    for destination, context, _, depth in (
+        reached for start in starts for reached in handed_to(base, start, shape)
+    ):
+        if depth and (function := enclosing(destination.node, "method_declaration", "function_definition")):
+            yield context.source.path, context.source.text(field(function, "name"))
+
+
 def _possible_holders(base: Revision, shape: Shape) -> Iterator[Shape]:
-    """The classes with a property of its type, nearest first."""
+    """The classes that keep it in a property or listen to it, nearest first."""
     found = [shape]
     for held in found:
-        for declared in (
-            declared for file in base.codebase.files_naming(held.name) for declared in file.classes
-        ):
-            constructor = declared.methods.get("__construct")
-            types = [p.type for p in declared.properties.values()] + [
-                p.type for p in (constructor.parameters if constructor else ())
-            ]
-            is_holder = any(held.name in (type_ or ()) for type_ in types)
-            holder = base.codebase.shape_of(declared) if is_holder else None
+        for declared in (each for file in base.codebase.files_naming(held.name) for each in file.classes):
+            methods = filter(None, map(declared.methods.get, ("__construct", "handle", "__invoke")))
+            types = [p.type for method in methods for p in method.parameters]
+            types += (prop.type for prop in declared.properties.values())
+            holder = base.codebase.shape_of(declared) if any(held.name in (t or ()) for t in types) else None
             if holder and holder not in found and not is_never_queued(holder):
                 found.append(holder)
                 yield holder

@@ -16,10 +16,20 @@ from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File, Library
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.source import Source, encode, fold, short
-from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, enclosing, field, parts
+from queuesafe.php.model.syntax import (
+    CALLS,
+    CLOSURES,
+    METHOD_CALLS,
+    ancestors,
+    arguments,
+    enclosing,
+    field,
+    parts,
+)
 
 _MEMBERS = ("method_declaration", "function_definition", "property_declaration", "const_declaration")
 _STATEMENTS = ("expression_statement", "return_statement", *_MEMBERS)
+_OPTIONS = (b"$delay", b"delay(", b"$connection", b"onconnection", b"viaconnection")
 _DELAYS = (b"delay", b"later")
 
 
@@ -55,9 +65,10 @@ class MarkReader:
     def _marks(self, text: "_Text", watch: Watch, present: set[bytes]) -> Marks:
         uses: list[Hashable] = [*text.builds_by_name] if watch.minds_builders else []
         state: list[Hashable] = []
-        for term in watch.words if not watch.paths or text.path in watch.paths else ():
+        terms = watch.words if not watch.paths or text.path in watch.paths else ()
+        for term in (*terms, *(name for path, name in watch.helpers if path == text.path)):
             for code in text.around(term) if _lowered(term) in present else ():
-                (uses if has_any_of(code.lower(), _DELAYS) else state).append(code)
+                (uses if watch.helpers or has_any_of(code.lower(), _DELAYS) else state).append(code)
         for name, word in ((name, _lowered(short(name))) for name in watch.classes):
             if word in present and not text.is_php:
                 uses += text.around(short(name)) if watch.minds_builders else []
@@ -77,7 +88,7 @@ class MarkReader:
         return Marks(*(frozenset(hash((text.path, mark)) for mark in marks) for marks in (uses, state)))
 
     def _uses_in(self, text: "_Text", name: str, is_own: bool) -> Iterator[_Use]:
-        signs = _lowered(short(name)), *((b"dispatch(f", b"::dispatch", *_DELAYS) if is_own else ())
+        signs = _lowered(short(name)), *((b"dispatch(f", b"::dispatch", *_OPTIONS) if is_own else ())
         for span, piece in methods_with(text.lowered, signs):
             # It holds for every version of the file that has this piece.
             yield from self._library.fact_about(
@@ -132,13 +143,17 @@ def _use(reference: Reference) -> _Use:
         or any(sink(each, source) or built_by(each.node, file) for each in reached)
         or bool(called and sink(Destination(node, node), source))
     )
-    delay = code if kind in ("new", "call") and has_any_of(code.lower(), _DELAYS) else b""
-    way = kind, called, frozenset(receiver_text(each.node, source) for each in calls), delay
+    # Such as `->afterResponse()`, which keeps it out of the queue.
+    chained = frozenset(source.called(outer) for outer in ancestors(node) if outer.type in METHOD_CALLS)
+    options = (
+        code if kind in ("new", "call") and has_any_of(code.lower(), (*_DELAYS, b"onconnection")) else b""
+    )
+    way = kind, called, chained, frozenset(receiver_text(each.node, source) for each in calls), options
     return _Use(kind, way, may_store, code if may_store or kind == "name" else b"")
 
 
 def _declaration(declared: Class, span: Span) -> _Use:
-    """Its heading, with the delays that some of its code asks for and whether that queues a closure."""
+    """Its heading, and for a span of its code any delay or connection, and whether it queues a closure."""
     source, code = declared.source, declared.source.lowered[slice(*span)]
     names = (
         source.node_at(at, at + len("dispatch"))
@@ -148,8 +163,8 @@ def _declaration(declared: Class, span: Span) -> _Use:
     queues_closure = any(
         given.type in CLOSURES for name in names if name and name.parent for given in arguments(name.parent)
     )
-    delays = code if has_any_of(code, [b"$delay", b"delay("]) else b""
-    return _Use("declaration", (declared.concrete, *declared.supertypes, delays, queues_closure), True)
+    options = code if has_any_of(code, _OPTIONS) else b""
+    return _Use("declaration", (declared.concrete, *declared.supertypes, options, queues_closure), True)
 
 
 def _of_members(declared: Class, watch: Watch) -> Iterator[Hashable]:

@@ -124,7 +124,9 @@ def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> Suspect:
     members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
     members |= {name for trail in supposed.calls for name in trail.first.methods} if is_likely else set()
     is_reshaped = kind(shape) not in ("model", "enum") and any(edit.is_reshaped for edit in edits)
-    if not load(head, shape.name) or (is_reshaped and not any(t.first.state for t in trails(base, shape))):
+    if not load(head, shape.name) or (
+        is_reshaped and not Restoration(base, head, shape.name, shape).carrying
+    ):
         members.add(None)
     return Suspect(shape, frozenset(members), _judged(supposed, members) if members and is_likely else [])
 

@@ -16,6 +16,8 @@ class Watch(NamedTuple):
     minds_callers: bool = False
     # The methods that only the worker runs, which store nothing.
     idle_methods: frozenset[str] = frozenset()
+    # The methods that an object of the class is handed to, each by its file and name.
+    helpers: frozenset[tuple[str, str]] = frozenset()
     # Such as the name of a queue or of a view.
     words: tuple[str, ...] = ()
     # The only files in which the words matter, if there are any.
@@ -25,7 +27,7 @@ class Watch(NamedTuple):
 
     @property
     def all_words(self) -> set[str]:
-        return {*map(short, self.classes), *self.words}
+        return {*map(short, self.classes), *self.words, *(name for _, name in self.helpers)}
 
 
 class Marks(NamedTuple):
