@@ -24,6 +24,7 @@ from queuesafe.php.model.syntax import (
 # Stands for the property behind a variable whose value may come from any.
 _ANY = ""
 _SERIALIZING = ("__serialize", "__unserialize", "__sleep", "__wakeup")
+_TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
 _GUARDS = ("guarded", "fill")
 
 
@@ -61,25 +62,26 @@ class EditedUses(NamedTuple):
     def may_refuse_older_values(self, prop: Property, through_variables: bool) -> bool:
         """A guard is gone; or the type leaves the value open, and a check is gone or more is demanded."""
         lost = [use for use in self.lost if use.name == prop.name]
+        new = [use for use in self.new if use.name == prop.name]
         if not is_open(prop):
             return any(use.kind in _GUARDS for use in lost)
+        if any(use.kind in (*_GUARDS, "test") for use in lost) or any(use.kind == "use" for use in new):
+            return True
+        if prop.type and not is_open(prop._replace(type=prop.type - {"null"})):
+            return False
         elsewhere = (use for use in self.lost if through_variables and use.name == _ANY)
         return (
-            self.loses_a_test_of(prop.name)
+            any(use.taker not in _TAKES_ANYTHING for use in lost)
+            or any(use.kind == "read" and (use.keys or use.taker not in _TAKES_ANYTHING) for use in new)
             or any(
                 use.kind in _GUARDS or use.taker.startswith(("(", "is_", "instanceof")) for use in elsewhere
             )
-            or any(_demands_a_kind(use) for use in self.new if use.name == prop.name)
         )
 
 
 def is_open(prop: Property) -> bool:
     """Whether its type leaves open what kind of value it holds, or which keys."""
     return not prop.type or len(prop.type) > 1 or not prop.type.isdisjoint(("array", "mixed", "iterable"))
-
-
-def _demands_a_kind(use: Use) -> bool:
-    return use.kind == "use" or (use.kind == "read" and bool(use.keys or use.taker))
 
 
 class Edit(NamedTuple):

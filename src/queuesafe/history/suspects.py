@@ -13,12 +13,13 @@ from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import is_hook, kind
+from queuesafe.laravel.framework.lifecycle import in_constructor, is_hook, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.links import Link, Trail
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_marked
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.serialization.stored_state import Stored, slot_for, stored_state
+from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.index.sifting import has_word
 from queuesafe.php.model.declarations import Class, Method, Property
@@ -147,14 +148,17 @@ def _if_older(
     uses = reduce(EditedUses.joined, (edit.uses for edit in edits), elsewhere)
     redeclared = {name for edit in edits for name in edit.redeclared}
     touched = {*uses.differing, *redeclared, *(name for edit in edits for name in edit.guarded)}
-    if any(prop.default and uses.loses_a_test_of(prop.name) for prop in own):
-        touched |= {prop.name for prop in own}  # It may be a version, which led round the other reads.
     if called := [shape.methods.get(name) for edit in edits for name in edit.no_longer_called if own]:
         code = behaviour(base, shape)
         touched |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
-
-    slots = filter(None, (slot_for(base, shape, prop) for prop in own if prop.name in touched))
-    lacking = {s.prop: code_about(s.name, shape, new) for s in slots if s.prop and s.values and not s.unset}
+    # The test of a version may have led round the read of any other property.
+    versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
+    spared = (
+        prop for prop in own if versioned or (prop.name in touched and _may_do_without(base, shape, prop))
+    )
+    lacking = {
+        prop: code_about(prop.name, shape, new) for prop in spared if assigned(base, shape, prop).always
+    }
     if fresh := {prop.name: key for prop, key in lacking.items() if key not in known}:
         is_held = bool(elsewhere.differing or redeclared)
         to_head, to_base = (_Supposed(base, reader, shape, lacking, is_held) for reader in (head, base))
@@ -174,6 +178,19 @@ def _if_older(
     }
     members |= elsewhere.unguarded if kind(shape) == "mailable" else set()
     return Suspect(shape, frozenset(members.union(*map(members_of, cases))), cases)
+
+
+def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:
+    """Whether its default tells old payloads from those in which the constructor has set another value."""
+    state = assigned(base, shape, prop) if prop.default else None
+    return bool(state and state.always and all(value.exact for value in state.values))
+
+
+def _may_do_without(base: Revision, shape: Shape, prop: Property) -> bool:
+    """Not if it has no default, and the worker reads it and never guards or fills it."""
+    code, later = behaviour(base, shape), on_worker(base, shape) - {*in_constructor(base, shape)}
+    kinds = {access.kind for m in code.touching(prop) if m in later for access in code.accesses_to(m, prop)}
+    return bool(prop.default) or not prop.type or not kinds or not kinds <= {"read", "use", "test"}
 
 
 class _Supposed(Restoration):
