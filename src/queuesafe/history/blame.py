@@ -115,7 +115,15 @@ def _question(
     without_case = members.difference(*map(members_of, (*shown, *supposed)))
     subjects = {*map(_subject, (*shown, *supposed)), *((owners.get(m or "", name), m) for m in without_case)}
     looks_back = bool(shown or is_made_for_a_queue(base, shape) or trails(base, shape))
-    watch = partial(watch_of, base, name, shape, members, minds_builders=bool(shown))
+    watch = partial(
+        watch_of,
+        base,
+        name,
+        shape,
+        members,
+        bool(shown),
+        suspect.only_lacking if suspect and not shown else (),
+    )
     return Question(ask, watch, subjects, [*map(as_break, shown)], looks_back)
 
 
@@ -125,7 +133,12 @@ def _judged_at(writer: Revision) -> set[Hashable]:
 
 
 def watch_of(
-    base: Revision, name: str, shape: Shape, members: Collection[str | None], minds_builders: bool = False
+    base: Revision,
+    name: str,
+    shape: Shape,
+    members: Collection[str | None],
+    minds_builders: bool = False,
+    only_lacking: Collection[str | None] = (),
 ) -> Watch:
     held = trails(base, shape)
     holders = [link.holder for trail in held for link in trail.links] or [
@@ -140,15 +153,20 @@ def watch_of(
     words = {*filter(None, members), *(link.prop.name for trail in held for link in trail.links if link.prop)}
     # A class that restores itself may take a member from a key of any name.
     words |= {""} if _restores_itself(shape) else set()
-    props = (prop for prop in shape.properties if prop.name in members)
-    minds_callers = any(is_open(prop) or not assigned(base, shape, prop).always for prop in props)
+    props = [prop for prop in shape.properties if prop.name in members]
+    are_set = {prop.name for prop in props if assigned(base, shape, prop).always}
+    minds_values = (
+        _restores_itself(shape)
+        or not are_set.issuperset(members)
+        or any(is_open(prop) and prop.name not in only_lacking for prop in props)
+    )
     # Any method of a plain object may be a setter.
     idle = set() if kind(shape) == "object" else on_worker(base, shape) - {*in_constructor(base, shape)}
     idle_names = frozenset(fold(method.name) for method in idle if not method.name.startswith("__"))
     return Watch(
         classes,
         frozenset(map(fold, words)),
-        minds_callers,
+        minds_values,
         idle_names,
         helpers,
         minds_builders=minds_builders,

@@ -4,10 +4,13 @@ from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.history.by_name import builds_by_name, may_build_by_name
 from queuesafe.history.watches import Marks, Watch
 from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.reachability.call_sites import built_by
+from queuesafe.php.body.access import WRITES, classify
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.headings import declared_words
@@ -20,8 +23,10 @@ from queuesafe.php.model.syntax import (
     CALLS,
     CLOSURES,
     METHOD_CALLS,
+    PROPERTY_FETCHES,
     ancestors,
     arguments,
+    contains,
     enclosing,
     field,
     parts,
@@ -75,7 +80,7 @@ class MarkReader:
             elif word in present:
                 is_own = word in declared_words(text.lowered)
                 for use in self._uses_in(text, name, is_own):
-                    is_given = watch.minds_callers and use.kind in ("new", "call")
+                    is_given = watch.minds_values and use.kind in ("new", "call")
                     names_member = any(
                         has_word(use.code.lower(), each) for each in watch.members or () if each
                     )
@@ -174,9 +179,26 @@ def _of_members(declared: Class, watch: Watch) -> Iterator[Hashable]:
     for member in parts(field(declared.node, "body")):
         name, code = source.word(member.child_by_field_name("name")), source.raw(member)
         decides_all = members and name in ("__serialize", "__sleep", "via")
-        if decides_all or (
-            name not in watch.idle_methods and any(has_word(code.lower(), w) for w in members)
-        ):
+        is_named = name not in watch.idle_methods and any(has_word(code.lower(), each) for each in members)
+        if decides_all or (is_named and (watch.minds_values or member.type != "method_declaration")):
             yield code
+        elif is_named:
+            yield from _writes_in(source.whole(member), source, members)
         elif name in members:
             yield name
+    yield from (
+        source.raw(prop.declaration) for name, prop in declared.properties.items() if fold(name) in members
+    )
+
+
+def _writes_in(method: Node, source: Source, names: frozenset[str]) -> Iterator[bytes]:
+    """Each of its statements that assigns to one of these properties."""
+    fetches = (
+        word.parent for name in sorted(names) for word in source.nodes_named(name, method) if word.parent
+    )
+    writes = [
+        each for each in fetches if each.type in PROPERTY_FETCHES and classify(each, source).kind in WRITES
+    ]
+    return (
+        source.raw(each) for each in parts(field(method, "body")) if any(contains(each, w) for w in writes)
+    )

@@ -51,6 +51,8 @@ class Suspect(NamedTuple):
     members: frozenset[str | None]
     # What would go wrong, for a clone that lacks the history to tell whether it does.
     cases: list[Case]
+    # The members that it would break only if a payload lacked them, whatever the value of one that has them.
+    only_lacking: frozenset[str | None] = frozenset()
 
 
 def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
@@ -71,7 +73,9 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
             whole = _if_stored(program, shape, edits)
             state = _if_older(program, shape, edits, read_elsewhere.get(shape, EditedUses()), known)
             if whole.members or state.members:
-                yield Suspect(shape, whole.members | state.members, whole.cases + state.cases)
+                yield Suspect(
+                    shape, whole.members | state.members, whole.cases + state.cases, state.only_lacking
+                )
 
 
 def is_made_for_a_queue(revision: Revision, shape: Shape) -> bool:
@@ -177,7 +181,8 @@ def _if_older(
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely)),
     }
     members |= elsewhere.unguarded if kind(shape) == "mailable" else set()
-    return Suspect(shape, frozenset(members.union(*map(members_of, cases))), cases)
+    with_cases = frozenset(members.union(*map(members_of, cases)))
+    return Suspect(shape, with_cases, cases, with_cases - members)
 
 
 def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:

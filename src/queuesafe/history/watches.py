@@ -12,8 +12,8 @@ class Watch(NamedTuple):
     classes: tuple[str, ...] = ()
     # The properties, methods and cases that are asked about, in lower case. None for all of their files.
     members: frozenset[str] | None = frozenset()
-    # Whether what those hold depends on the code that builds the class.
-    minds_callers: bool = False
+    # Whether it matters what those hold, which callers decide too, and not only whether they are set.
+    minds_values: bool = False
     # The methods that only the worker runs, which store nothing.
     idle_methods: frozenset[str] = frozenset()
     # The methods that an object of the class is handed to, each by its file and name.
