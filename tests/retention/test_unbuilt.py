@@ -28,6 +28,7 @@ class Events extends ServiceProvider
         caller("/* Report::dispatch(1); */ // new Report(1)\n"),
         caller("$this->report(); logger('Report failed');"),
         caller("$class = 'App\\\\Models\\\\' . $name; new $class;"),
+        caller("$class = 'App\\\\Exports\\\\' . $name; dispatch(new $class);"),
         caller("event(new $name); return app($name)->run();"),
         caller("$class = 'App\\\\Other'; dispatch(new $class);"),
         "--- Jobs/Heir\nabstract class Heir extends Report {}\n",

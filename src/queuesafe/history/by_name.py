@@ -11,6 +11,7 @@ from queuesafe.git.snapshot import Change
 from queuesafe.history.builders import QUEUEING
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.php.body.callers import calls_of
@@ -21,6 +22,7 @@ from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode, fold
 from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, parts
+from queuesafe.php.model.values import Value, Values
 from queuesafe.settings import Settings
 
 _READ = (".php", ".yaml", ".yml", ".ini", ".toml", ".conf", ".sh", ".env", ".env.example")
@@ -28,6 +30,7 @@ _DATA = (".json", ".xml", ".csv")
 _GENERATED = ("rector.", "phpstan", "psalm")
 _CONTAINER = ("app", "resolve", "make", "makewith")
 _FACTORIES = (*_CONTAINER, "newinstance", "newinstanceargs")
+_STATIC = (*BUILDERS, "withchain")
 _WRITTEN_OUT = (*NAMES, "relative_scope", "anonymous_class")
 _NEW, _STATIC_CALL = "object_creation_expression", "scoped_call_expression"
 
@@ -55,27 +58,34 @@ def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> b
     """Whether code queues an object whose class cannot be worked out, in a way that fits this class."""
     ways = set(QUEUEING)
     ways |= {"event"} if is_event else {"send"} if kind(shape) in ("mailable", "notification") else set()
-    for file, build, names in _builds(revision):
-        is_named = names is None or shape.declared.key in names
-        if is_named and not ways.isdisjoint(_sinks(revision, shape, file, build)):
-            return True
-    return False
+    possible = (
+        (file, build) for file, build, values in _builds(revision) if any(_may_be(v, shape) for v in values)
+    )
+    return any(not ways.isdisjoint(_sinks(revision, shape, *each)) for each in possible)
 
 
 @remembered
-def _builds(revision: Revision) -> list[tuple[File, Node, set[str] | None]]:
-    """Each with the classes that it may build, if those can be worked out."""
+def _builds(revision: Revision) -> list[tuple[File, Node, Values]]:
+    """Each with what is known of the class's name."""
     codebase, found = revision.codebase, []
     paths = (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs)
-    for file in filter(
-        None, (codebase.file(path) for path in paths if may_build_by_name(codebase.lowered(path)))
-    ):
+    for file in filter(None, (codebase.file(p) for p in paths if may_build_by_name(codebase.lowered(p)))):
         for build, name in builds_by_name(file.source):
-            values = revision.declared.values(name, context_at(file, name))
-            is_known = values and all(value.kind == "string" and value.exact for value in values)
-            names = {fold(decode(value.text)).lstrip("\\") for value in values} if is_known else None
-            found.append((file, build, names))
+            values = revision.declared.values(name, context := context_at(file, name))
+            is_known = values and all(value.exact for value in values)
+            found.append(
+                (file, build, values if is_known else frozenset([revision.constants.value(name, context)]))
+            )
     return found
+
+
+def _may_be(name: Value, shape: Shape) -> bool:
+    """A name that is put together still starts with what was written out."""
+    first = name if name.exact else next(iter(name.pieces or ()), name)
+    if not (first.exact and first.kind == "string"):
+        return not name.exact
+    start = fold(decode(first.text)).lstrip("\\")
+    return shape.declared.key == start if name.exact else shape.declared.key.startswith(start)
 
 
 def may_build_by_name(lowered: bytes) -> bool:
@@ -92,21 +102,24 @@ def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
             name, called = parts(build)[0], source.called(build)
             if called in _CONTAINER and (build.type != _STATIC_CALL or source.word(name).endswith("app")):
                 name = next(iter(arguments(build)), name)
-            if (build.type in (_NEW, _STATIC_CALL) or called in _FACTORIES) and name.type not in _WRITTEN_OUT:
+            is_build = (
+                build.type == _NEW
+                or called in _FACTORIES
+                or (build.type == _STATIC_CALL and called in _STATIC)
+            )
+            if is_build and name.type not in _WRITTEN_OUT:
                 yield build, name
 
 
 def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterator[str]:
     """What becomes of the object, also where a factory returns it to another file."""
-    waiting, seen = [Reference("call" if build.type == _STATIC_CALL else "new", build, file)], set[Node]()
-    for reference in waiting:
-        yield from site_at(revision, shape, reference).sinks
-        source = reference.file.source
-        is_returned = any(to.node.type == "return_statement" for to in destinations(reference.node, source))
-        function = enclosing(reference.node, "method_declaration", "function_definition")
-        if is_returned and function and function not in seen:
-            seen.add(function)
-            waiting += (Reference("new", *call) for call in calls_of(revision.declared, function, source))
+    yield from site_at(
+        revision, shape, Reference("call" if build.type == _STATIC_CALL else "new", build, file)
+    ).sinks
+    is_returned = any(to.node.type == "return_statement" for to in destinations(build, file.source))
+    factory = enclosing(build, "method_declaration", "function_definition")
+    for call in calls_of(revision.declared, factory, file.source) if factory and is_returned else ():
+        yield from site_at(revision, shape, Reference("new", *call), depth=1).sinks
 
 
 def may_name_classes(change: Change) -> Callable[[str], bool]:
