@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
-from functools import cache
+from fnmatch import fnmatchcase
+from functools import cache, partial
 
 from tree_sitter import Node
 
@@ -31,6 +32,14 @@ _GENERATED = ("rector.", "phpstan", "psalm")
 _CONTAINER = ("app", "resolve", "make", "makewith")
 _FACTORIES = (*_CONTAINER, "newinstance", "newinstanceargs")
 _STATIC = (*BUILDERS, "withchain")
+# In text, with what stands before a method of the container.
+_CALLED = (
+    "app",
+    "resolve",
+    "newinstance",
+    "newinstanceargs",
+    *(f"{c} make{w}" for c in ("app", "container") for w in ("", "with")),
+)
 _WRITTEN_OUT = (*NAMES, "relative_scope", "anonymous_class")
 _NEW, _STATIC_CALL = "object_creation_expression", "scoped_call_expression"
 
@@ -58,44 +67,45 @@ def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> b
     """Whether code queues an object whose class cannot be worked out, in a way that fits this class."""
     ways = set(QUEUEING)
     ways |= {"event"} if is_event else {"send"} if kind(shape) in ("mailable", "notification") else set()
-    possible = (
-        (file, build) for file, build, values in _builds(revision) if any(_may_be(v, shape) for v in values)
-    )
-    return any(not ways.isdisjoint(_sinks(revision, shape, *each)) for each in possible)
+    codebase = revision.codebase
+    for path in (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs):
+        # The releases of one check share the answer for a file.
+        key = _queued_by_name, path, codebase.snapshot.blobs[path]
+        for names, sinks in codebase.library.fact(key, partial(_queued_by_name, revision, shape, path)):
+            if not ways.isdisjoint(sinks) and any(_may_be(name, shape) for name in names):
+                return True
+    return False
 
 
-@remembered
-def _builds(revision: Revision) -> list[tuple[File, Node, Values]]:
-    """Each with what is known of the class's name."""
-    codebase, found = revision.codebase, []
-    paths = (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs)
-    for file in filter(None, (codebase.file(p) for p in paths if may_build_by_name(codebase.lowered(p)))):
-        for build, name in builds_by_name(file.source):
+def _queued_by_name(revision: Revision, shape: Shape, path: str) -> list[tuple[Values, set[str]]]:
+    """For each build in a file, what is known of the class's name and what becomes of the object."""
+    file = revision.codebase.file(path) if may_build_by_name(revision.codebase.lowered(path)) else None
+    found = []
+    for build, name in builds_by_name(file.source) if file else ():
+        if file and (sinks := set(_sinks(revision, shape, file, build))):
             values = revision.declared.values(name, context := context_at(file, name))
             is_known = values and all(value.exact for value in values)
             found.append(
-                (file, build, values if is_known else frozenset([revision.constants.value(name, context)]))
+                (values if is_known else frozenset([revision.constants.value(name, context)]), sinks)
             )
     return found
 
 
 def _may_be(name: Value, shape: Shape) -> bool:
-    """A name that is put together still starts with what was written out."""
-    first = name if name.exact else next(iter(name.pieces or ()), name)
-    if not (first.exact and first.kind == "string"):
-        return not name.exact
-    start = fold(decode(first.text)).lstrip("\\")
-    return shape.declared.key == start if name.exact else shape.declared.key.startswith(start)
+    """A name that is put together still has the pieces that were written out."""
+    texts = (fold(decode(p.text)) if p.exact and p.kind == "string" else None for p in name.pieces)
+    pattern = "".join("*" if text is None else text for text in texts)
+    return fnmatchcase(shape.declared.key, pattern.lstrip("\\"))
 
 
 def may_build_by_name(lowered: bytes) -> bool:
-    return any(computed_classes(lowered, _FACTORIES))
+    return any(computed_classes(lowered, _STATIC, _CALLED))
 
 
 def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
     """Each `new $class`, `$class::dispatch()` and `app($class)`, with the expression for the class."""
     for node in filter(
-        None, (source.node_at(at, at + 1) for at in computed_classes(source.lowered, _FACTORIES))
+        None, (source.node_at(at, at + 1) for at in computed_classes(source.lowered, _STATIC, _CALLED))
     ):
         build = node if node.type in (_NEW, *CALLS) else enclosing(node, _NEW, *CALLS)
         if build and parts(build):

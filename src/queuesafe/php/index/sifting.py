@@ -11,8 +11,8 @@ _FEW = 12
 _IMPORTS = rb"\nuse [^;]*;"
 _SCOPE = rb"\n(?:namespace |use |(?:\w+ )*class )[^;{]*"
 _METHOD = rb"function (?=\w)"
-_COMPUTED_CLASS = (rb"new\s*[$(/]", rb"::(?<=[)\]]::)", rb"[$>]\w+\s*::")
-_COMPUTED_ARGUMENT = rb"%s\s*\((?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
+_COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
+_COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
 
 
 def words_among(text: bytes, words: Collection[bytes]) -> list[bytes]:
@@ -58,9 +58,15 @@ def spells_out(text: bytes, name: bytes) -> bool:
     return re.search(pattern + rb"(?![\w\x80-\xff])", text) is not None
 
 
-def computed_classes(text: bytes, factories: Collection[str]) -> Iterator[int]:
-    """A place in each `new $class`, `$class::method()`, and call of a factory with more than a plain name."""
-    for pattern in _COMPUTED_CLASS:
-        yield from (found.end() - 1 for found in re.finditer(pattern, text))
+def computed_classes(text: bytes, methods: Collection[str], factories: Collection[str]) -> Iterator[int]:
+    """A place in each `new $class`, `$class::method()`, and call of a factory with more than a plain name.
+
+    A factory may be two words, for a method and what it is called on.
+    """
+    yield from (found.end() - 1 for found in re.finditer(rb"new\s*[$(/]", text))
+    for found in re.finditer(rb"::\s*(?:%s)" % "|".join(methods).encode(), text):
+        if re.search(_COMPUTED_SCOPE, text[max(0, found.start() - 80) : found.start()]):
+            yield found.start()
     for factory in factories:
-        yield from (found.start() for found in re.finditer(_COMPUTED_ARGUMENT % factory.encode(), text))
+        name = factory.encode().replace(b" ", rb"[\s():>-]+")
+        yield from (found.start(1) for found in re.finditer(_COMPUTED_ARGUMENT % name, text))
