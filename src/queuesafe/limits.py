@@ -8,6 +8,8 @@ VALUE_DEPTH = 200
 VALUE_SIZE = 100_000
 # How many calls deep a value is followed into the project's own code. Past that it counts as unknown.
 HELPER_DEPTH = 8
+# Once an object has escaped, all of it counts as read. So many holders are still searched for how it is read.
+HOLDERS_OF_AN_ESCAPED_OBJECT = 5
 # An array of literals that is longer than this is compared by its text.
 TABLE_BYTES = 64 * 1024
 # Python frames, which code of about a thousand nested expressions or parents would fill.

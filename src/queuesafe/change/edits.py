@@ -16,10 +16,11 @@ from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
-from queuesafe.php.model.syntax import field, parts
+from queuesafe.php.model.syntax import descendants, field, parts
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
+KEY_TYPES = ("string", "encapsed_string", "class_constant_access_expression")
 
 
 def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Class]:
@@ -105,6 +106,25 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
             if _signature(twins, was) != _signature(twins, now):
                 return True
         elif _may_be_called_by_worker(other, versions[0]):
+            return True
+    return False
+
+
+def keys_read(method: Method) -> set[str]:
+    """The code of each key in `$a['key']` or `['key' => $a] =`."""
+    holders = descendants(method.node, "subscript_expression", "list_literal")
+    return {method.source.code(key) for each in holders for key in parts(each) if key.type in KEY_TYPES}
+
+
+def reads_new_keys(declared: Class, other: Revision) -> bool:
+    """Whether a method that may be given an array reads other keys than it does in the other revision."""
+    twins = _twins(declared, other)
+    for name, was in declared.methods.items() if twins else ():
+        now = twins and twins.now.methods.get(name)
+        takes_array = now and any(
+            not p.type or not p.type.isdisjoint(("array", "mixed")) for p in now.parameters
+        )
+        if twins and now and takes_array and not twins.is_kept(was, now) and keys_read(now) - keys_read(was):
             return True
     return False
 

@@ -4,7 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.change.edits import edited_files, is_edited, is_reshaped, may_concern_heirs, newcomers
+from queuesafe.change.edits import (
+    edited_files,
+    is_edited,
+    is_reshaped,
+    may_concern_heirs,
+    newcomers,
+    reads_new_keys,
+)
 from queuesafe.change.programs import Program
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.reachability.narrowing import may_be_stored, may_be_stored_in
@@ -18,14 +25,43 @@ from queuesafe.php.model.source import fold
 
 def restorations(program: Program, rollback: bool = False) -> Iterator[Restoration]:
     """With the base as the writer, or for the way back with the head."""
-    yield from _Walk(program, rollback).run()
-    if not rollback:
-        yield from _of_aliases(program)
+    if rollback:
+        yield from _Walk(program, rollback).run()
+        return
+    users = dict.fromkeys(_users_of_edited_services(program))
+    for restoration in _Walk(program, rollback).run():
+        restoration.service_reads_new_keys = restoration.old in users
+        users.pop(restoration.old, None)
+        yield restoration
+    for shape in users:
+        restoration = restoration_of(program, shape.name, shape)
+        restoration.service_reads_new_keys = True
+        yield restoration
+    yield from _of_aliases(program)
 
 
 def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = False) -> Restoration:
     writer, reader = program.sides(rollback)
     return Restoration(writer, reader, name, shape, True, rollback, partial(newcomers, program))
+
+
+def _users_of_edited_services(program: Program) -> Iterator[Shape]:
+    """The queued classes that name a class which reads new keys, since they may hand it a stored array."""
+    base, codebase = program.base, program.base.codebase
+    for declared in (c for file in map(codebase.file, program.code_paths) if file for c in file.classes):
+        if reads_new_keys(declared, program.head):
+            paths = [
+                mention.path
+                for mention in codebase.mentions(declared.name)
+                if mention.path != declared.source.path
+            ]
+            files = map(
+                codebase.file, may_be_stored_in(base, [p for p in paths if codebase.supertype_words(p)])
+            )
+            shapes = (
+                codebase.shape_of(user) for file in files if file for user in file.classes if user.concrete
+            )
+            yield from (shape for shape in shapes if shape and is_marked(base, shape))
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:
@@ -76,8 +112,8 @@ class _Walk:
                         yield from self._visit(declared)
 
     def _may_be_stored(self, heirs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-        dear = [path for path, supertype in heirs if supertype in self._reshaped]
-        kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], dear))
+        expensive_paths = [path for path, supertype in heirs if supertype in self._reshaped]
+        kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], expensive_paths))
         return [each for each in heirs if each[0] in kept]
 
     def _classes(self, path: str) -> list[Class]:

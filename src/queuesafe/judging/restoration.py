@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from queuesafe.change.edits import Newcomers
+from queuesafe.change.twins import methods_only_in
 from queuesafe.judging.renames import with_renames
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
@@ -17,7 +18,7 @@ from queuesafe.laravel.serialization.restored_state import Arrival, Restored, re
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.fixed_values import known_values
-from queuesafe.laravel.worker.reads import Way, way_of, worker_reads
+from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_reads
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -48,6 +49,8 @@ class Restoration:
         # Whether the writer is the newer revision.
         self.rollback = rollback
         self.newcomers = newcomers
+        # Whether a class that it names, and may hand an array to, reads keys that it did not.
+        self.service_reads_new_keys = False
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
 
@@ -73,12 +76,7 @@ class Restoration:
     @cached_property
     def edited_methods(self) -> list[Method]:
         """Those of the reader's class, with its parents and traits, that the writer does not have just so."""
-        was, now = self.old.lineage, self.new.lineage if self.new else []
-        kept = {m.source.raw(m.declaration) for c in was if c not in now for m in c.methods.values()}
-        methods = (
-            method for c in now if c not in was and not c.source.is_stub for method in c.methods.values()
-        )
-        return [method for method in methods if method.source.raw(method.declaration) not in kept]
+        return methods_only_in(self.new, self.old) if self.new else []
 
     @cached_property
     def trails(self) -> list[Trail]:
@@ -176,7 +174,7 @@ class Restoration:
 
     def earlier_reads(self, prop: Property | None) -> list[Read]:
         """Where the writer's own worker read a property."""
-        return worker_reads(self.writer, self.old, prop, self.way) if prop and self.carrying else []
+        return plain_reads(self.writer, self.old, prop, self.way) if prop and self.carrying else []
 
     @cached_property
     def way(self) -> Way:

@@ -1,28 +1,31 @@
+from collections import Counter
 from collections.abc import Iterator
 
+from queuesafe.change.edits import KEY_TYPES, keys_read
+from queuesafe.change.twins import methods_only_in
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import descendants
+from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, descendants
 from queuesafe.php.model.values import Value
-
-_READING_KEYS = ("subscript_expression", "list_literal")
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
-    if not new or kind(new) == "model" or not restoration.edited_methods:
+    if not new or kind(new) == "model":
+        return
+    if not (restoration.service_reads_new_keys or _has_edited_key(restoration, new)):
         return
     yield from _in(restoration, outside=False)
     # A listener reads the arrays of its event, which need not be edited itself.
     main = handler(new)
     events = [name for parameter in (main.parameters if main else [])[:1] for name in parameter.type or ()]
-    if events and any(any(descendants(m.node, *_READING_KEYS)) for m in restoration.edited_methods):
+    if events and new.is_a(SHOULD_QUEUE):
         writer, reader, rollback = restoration.writer, restoration.reader, restoration.rollback
         for event in filter(None, (load(writer, name) for name in events)):
             if any(trail.first.role == "listener" for trail in restoration.calls):
@@ -31,25 +34,42 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 )
 
 
+def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
+    """Whether a key that the edited methods read is spelt more or less often than it was."""
+    now = restoration.edited_methods
+    read = {key for method in now for key in keys_read(method)}
+    if not read:
+        return False
+    before, after = (
+        Counter(
+            key for m in side for key in map(m.source.code, descendants(m.node, *KEY_TYPES)) if key in read
+        )
+        for side in (methods_only_in(restoration.old, new), now)
+    )
+    return before != after
+
+
 def _in(restoration: Restoration, outside: bool) -> Iterator[Problem]:
     new = restoration.restorable
     for arrival in restoration.arrivals:
         slot = arrival.slot
         is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
-        if new and slot and is_array and (outside or _is_near_an_edit(restoration, new, arrival.prop)):
+        if new and slot and is_array and (outside or _is_used(restoration, new, arrival.prop)):
             from queuesafe.judging.array_keys import missing_keys
 
             yield from missing_keys(restoration, new, arrival, slot, outside)
 
 
-def _is_near_an_edit(restoration: Restoration, new: Shape, prop: Property) -> bool:
-    """Whether an edited method has the property, or reads keys and may be given it."""
-    edited = restoration.edited_methods
-    if any(prop.name in Behaviour.fetched(method) for method in edited):
-        return True
-    helpers = {m.declaration for m in edited if m.parameters and any(descendants(m.node, *_READING_KEYS))}
+def _is_used(restoration: Restoration, new: Shape, prop: Property) -> bool:
+    """For more than its methods and properties, which an array has not."""
     code = behaviour(restoration.reader, new)
-    return bool(helpers) and any(method.declaration in helpers for method in code.reach(code.touching(prop)))
+    uses = (
+        a
+        for method in code.touching(prop)
+        for a in code.accesses_to(method, prop)
+        if a.kind in ("read", "use")
+    )
+    return any(a.node.parent and a.node.parent.type not in (*METHOD_CALLS, *PROPERTY_FETCHES) for a in uses)
 
 
 def _may_be_array(value: Value) -> bool:

@@ -83,12 +83,12 @@ def _heir_paths(revision: Revision, parent: Class) -> list[str]:
     return may_be_stored_in(revision, revision.codebase.heir_paths(parent))
 
 
-def may_be_stored_in(revision: Revision, paths: list[str], dear: Sequence[str] = ()) -> list[str]:
+def may_be_stored_in(revision: Revision, paths: list[str], expensive_paths: Sequence[str] = ()) -> list[str]:
     """Of these files, all that declare a stored class or one of its parents, interfaces and traits.
 
-    The `dear` ones would each need a search of their own.
+    The `expensive_paths` would each need a search of their own.
     """
-    known = surveyed(revision, dear, _FILES_PER_SEARCH) or surveyed(revision, paths)
+    known = surveyed(revision, expensive_paths, _FILES_PER_SEARCH) or surveyed(revision, paths)
     return [path for path in paths if path in known.class_paths] if known else paths
 
 

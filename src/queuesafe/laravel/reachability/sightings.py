@@ -78,7 +78,7 @@ def asked_for(revision: Revision, found: Survey, shape: Shape) -> Iterator[Sight
         members = [m.declaration for name, m in declared.methods.items() if name in ASKED_MEMBERS]
         members += [p.declaration for name, p in declared.properties.items() if f"${name}" in ASKED_MEMBERS]
         spans = [node.byte_range for node in ([declared.node] if kind(shape) == "notification" else members)]
-        for name in _strangers(found, File(declared.source, [declared]), spans):
+        for name in _unseen_classes(found, File(declared.source, [declared]), spans):
             other = revision.codebase.shape(name)
             if other and not other.methods.keys().isdisjoint(("send", "handle", "__invoke")):
                 yield Sighting(other.name, Extent.OBJECT)
@@ -91,7 +91,7 @@ def given_to_storing_calls(revision: Revision, found: Survey, path: str) -> Iter
     for closure in queued_closures(revision, path):
         extent = Extent.HELD if uses_this(closure, file.source) else Extent.NAME
         yield from (Sighting(declared.name, extent) for declared in file.classes)
-    for name, is_only_called in _strangers(found, file, spans).items():
+    for name, is_only_called in _unseen_classes(found, file, spans).items():
         if (
             is_only_called
             and not queued_closures(revision, path)
@@ -127,7 +127,7 @@ def given_to_constructors(
         return
     spans = feeding(file, offsets)
     found.sites.setdefault(path, set()).update(spans)
-    for name, is_only_called in _strangers(found, file, spans).items():
+    for name, is_only_called in _unseen_classes(found, file, spans).items():
         if not is_only_called or codebase.may_have_factory(short(name)):
             given = [r for r in references(file, name, spans) if _reaches_one_of(r, found.open)]
             for shape in filter(None, [codebase.shape(name)] if given else []):
@@ -138,7 +138,7 @@ def given_to_constructors(
                         yield _sighting(shape, reference)
 
 
-def _strangers(found: Survey, file: File, spans: Iterable[Span]) -> dict[str, bool]:
+def _unseen_classes(found: Survey, file: File, spans: Iterable[Span]) -> dict[str, bool]:
     """The classes named there that are not yet known. Where there is none, no body is parsed."""
     named = named_classes(file, spans).items()
     return {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from queuesafe import limits
 from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
 from queuesafe.laravel.framework.names import COLLECTION
@@ -72,6 +73,12 @@ def worker_reads(
     return found
 
 
+@remembered
+def plain_reads(revision: Revision, shape: Shape, prop: Property, way: Way) -> list[Read]:
+    """With nothing known of the object's other properties."""
+    return worker_reads(revision, shape, prop, way)
+
+
 def _reads(
     revision: Revision,
     shape: Shape,
@@ -103,7 +110,9 @@ def object_uses(revision: Revision, shape: Shape, way: Way, sought: str = "") ->
     """Given the name of a property, it also looks for code that reads it from any job."""
     uses = ObjectUses(revision, shape)
     uses.run([restore_hook(shape)])
-    for link in way.links:
+    for count, link in enumerate(way.links):
+        if count >= limits.HOLDERS_OF_AN_ESCAPED_OBJECT and uses.escapes_to is not None:
+            break
         holder = load(revision, link.holder.name)
         if link.prop and holder:
             onward = way_of(way.writer, trails(way.writer, link.holder))
@@ -134,7 +143,7 @@ def _held_by(revision: Revision, holder: Shape, name: str, way: Way, uses: Objec
     if prop is None or not way.links or (holder, name) in _being_followed(revision):
         return uses.escape(holder.declared.short)
     _being_followed(revision).add((holder, name))
-    reads = worker_reads(revision, holder, prop, way)
+    reads = plain_reads(revision, holder, prop, way)
     _being_followed(revision).remove((holder, name))
     for read in (read for read in reads if not read.method):
         uses.escape(read.where or holder.declared.short)
