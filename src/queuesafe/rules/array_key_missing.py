@@ -9,7 +9,8 @@ from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.model.declarations import Property
+from queuesafe.php.body.access import classify
+from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, descendants
 from queuesafe.php.model.values import Value
@@ -35,18 +36,18 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 
 def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
-    """Whether a key that the edited methods read is spelt more or less often than it was."""
-    now = restoration.edited_methods
-    read = {key for method in now for key in keys_read(method)}
-    if not read:
-        return False
-    before, after = (
-        Counter(
-            key for m in side for key in map(m.source.code, descendants(m.node, *KEY_TYPES)) if key in read
+    """Whether a key that the edited methods read is used more or less often, or in another way."""
+    read = {key for method in restoration.edited_methods for key in keys_read(method)}
+
+    def places(methods: list[Method]) -> Counter[object]:
+        keys = ((m.source, key) for m in methods for key in descendants(m.node, *KEY_TYPES))
+        return Counter(
+            (source.code(key), classify(key.parent or key, source).kind)
+            for source, key in keys
+            if source.code(key) in read
         )
-        for side in (methods_only_in(restoration.old, new), now)
-    )
-    return before != after
+
+    return bool(read) and places(restoration.edited_methods) != places(methods_only_in(restoration.old, new))
 
 
 def _in(restoration: Restoration, outside: bool) -> Iterator[Problem]:

@@ -46,7 +46,7 @@ class Graph:
         """For each property that holds the class, a shortest trail to each queued class behind it."""
         self._explore(shape)
         found = [Trail((end,)) for end in self._ends[shape]]
-        for link in self.holding(shape):
+        for link in self._holding(shape):
             if link.holder not in self._ways:
                 self._ways[link.holder] = self._onwards(link.holder, lambda _: True)
             found += [Trail((link, *way)) for way in self._ways[link.holder]]
@@ -65,17 +65,17 @@ class Graph:
         for shape, way in waiting:
             for end in (end for end in self._ends[shape] if end.state):
                 found.setdefault(end, (*way, end))
-            for link in self.holding(shape):
+            for link in self._holding(shape):
                 if link.state and link.holder not in seen and is_usable(link):
                     seen.add(link.holder)
                     waiting.append((link.holder, (*way, link)))
         return list(found.values())
 
-    def ends(self, shape: Shape) -> list[Link]:
-        """The links by which an explored class is queued itself, or beside what is."""
-        return self._ends[shape]
+    def first_links(self, shape: Shape) -> list[Link]:
+        self._explore(shape)
+        return [*sorted(self._ends[shape], key=_order), *self._holding(shape)]
 
-    def holding(self, shape: Shape) -> list[Link]:
+    def _holding(self, shape: Shape) -> list[Link]:
         """The properties that hold an explored class, as far as they lead to a queue."""
         if shape not in self._steps:
             live = (holder for holder in self._candidates[shape] if holder in self._live)

@@ -21,6 +21,11 @@ def trails(revision: Revision, shape: Shape) -> list[Trail]:
     return graph(revision).trails(shape)
 
 
+def links_of(revision: Revision, shape: Shape) -> tuple[Link, ...]:
+    """The first link of each trail on which a class's properties are stored."""
+    return tuple(link for link in graph(revision).first_links(shape) if link.state)
+
+
 def _is_stored(revision: Revision, shape: Shape, link: Link) -> bool:
     slot = slot_of(revision, link)
     values = slot.values if slot else frozenset()

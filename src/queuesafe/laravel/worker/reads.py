@@ -15,7 +15,7 @@ from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import restore_hook
-from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.laravel.worker.handoffs import named_handoffs, other_handoffs
 from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
 from queuesafe.laravel.worker.views import view_reads
@@ -115,7 +115,7 @@ def object_uses(revision: Revision, shape: Shape, way: Way, sought: str = "") ->
             break
         holder = load(revision, link.holder.name)
         if link.prop and holder:
-            onward = way_of(way.writer, trails(way.writer, link.holder))
+            onward = Way(way.writer, links_of(way.writer, link.holder))
             _held_by(revision, holder, link.prop.name, onward, uses)
         elif link.role in ("event", "argument") and holder and holder != shape:
             # The payload names the methods that the writer had registered.
@@ -140,7 +140,8 @@ def _held_by(revision: Revision, holder: Shape, name: str, way: Way, uses: Objec
     """The object turns up wherever its holder's property is read."""
     prop = next((prop for prop in properties(revision, holder) if prop.name == name), None)
     # Its own `__unserialize` may put it anywhere, and objects that hold each other are not followed round.
-    if prop is None or not way.links or (holder, name) in _being_followed(revision):
+    is_too_deep = len(_being_followed(revision)) >= limits.HELPER_DEPTH
+    if prop is None or not way.links or is_too_deep or (holder, name) in _being_followed(revision):
         return uses.escape(holder.declared.short)
     _being_followed(revision).add((holder, name))
     reads = plain_reads(revision, holder, prop, way)
