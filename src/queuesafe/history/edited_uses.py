@@ -85,8 +85,8 @@ def is_open(prop: Property) -> bool:
 
 
 class Edit(NamedTuple):
-    # Whether it may no longer restore what it stored.
-    is_reshaped: bool = False
+    # The properties that it may no longer restore as it stored them. None stands for the whole class.
+    reshaped: frozenset[str | None] = frozenset()
     # The properties whose declaration differs, and those that an edited method had a guard for.
     redeclared: frozenset[str] = frozenset()
     guarded: frozenset[str] = frozenset()
@@ -100,7 +100,7 @@ class Edit(NamedTuple):
 def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
     now = twin_in(head, was)
     if now is None:
-        return Edit(is_reshaped=True)
+        return Edit(frozenset([None]))
     if now is was or not is_edited(was, head):
         return Edit()
     old, new = _edited_methods(was, now), _edited_methods(now, was)
@@ -108,15 +108,13 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
     redeclared = frozenset(name for name, *_ in _declarations(was) ^ _declarations(now))
     # A property with a default suits a payload that lacks it.
     harmless = {name for name, prop in now.properties.items() if prop.default and name not in was.properties}
-    is_reshaped = (
-        bool(redeclared - harmless)
-        or (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
-        or any(fold(method.name) in _SERIALIZING for method in (*old, *new))
-    )
+    is_redefined = (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
+    is_redefined |= any(fold(method.name) in _SERIALIZING for method in (*old, *new))
+    reshaped = frozenset[str | None]([*redeclared - harmless, *[None] * is_redefined])
     guarded = frozenset(use.name for use in before if use.kind in _GUARDS)
     uses = EditedUses(before - after, after - before)
     return Edit(
-        is_reshaped,
+        reshaped,
         redeclared,
         guarded,
         _own_calls(old) - _own_calls(new),

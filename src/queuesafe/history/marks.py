@@ -78,8 +78,10 @@ class MarkReader:
             if word in present and not text.is_php:
                 uses += text.around(short(name)) if watch.minds_builders else []
             elif word in present:
-                is_own = word in declared_words(text.lowered)
-                for use in self._uses_in(text, name, is_own):
+                is_own = word in text.declared_words
+                if name not in text.known:
+                    text.known[name] = [*self._uses_in(text, name, is_own)]
+                for use in text.known[name]:
                     is_given = watch.minds_values and use.kind in ("new", "call")
                     names_member = any(
                         has_word(use.code.lower(), each) for each in watch.members or () if each
@@ -105,6 +107,13 @@ class _Text:
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self._content, self.lowered = path, content, content.lower()
         self.is_php = path.endswith(".php") and not path.endswith(".blade.php")
+
+        # The uses of each class, which several watches may ask for.
+        self.known: dict[str, list[_Use]] = {}
+
+    @cached_property
+    def declared_words(self) -> frozenset[bytes]:
+        return declared_words(self.lowered)
 
     @cached_property
     def file(self) -> File:

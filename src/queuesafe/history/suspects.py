@@ -128,11 +128,11 @@ def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> Suspect:
     supposed, is_likely = _Supposed(base, head, shape), is_made_for_a_queue(base, shape)
     members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
     members |= {name for trail in supposed.calls for name in trail.first.methods} if is_likely else set()
-    is_reshaped = kind(shape) not in ("model", "enum") and any(edit.is_reshaped for edit in edits)
-    if not load(head, shape.name) or (
-        is_reshaped and not Restoration(base, head, shape.name, shape).carrying
-    ):
+    reshaped = {member for edit in edits for member in edit.reshaped if kind(shape) not in ("model", "enum")}
+    if not load(head, shape.name):
         members.add(None)
+    elif reshaped and not Restoration(base, head, shape.name, shape).carrying:
+        members |= reshaped
     return Suspect(shape, frozenset(members), _judged(supposed, members) if members and is_likely else [])
 
 
