@@ -21,7 +21,7 @@ from queuesafe.php.model.syntax import (
     unwrap,
 )
 
-# Stands for the property behind a variable whose value may come from any.
+# Stands for the property behind a parameter, which may be given any.
 _ANY = ""
 _SERIALIZING = ("__serialize", "__unserialize", "__sleep", "__wakeup")
 _TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
@@ -151,14 +151,15 @@ def _own_calls(methods: list[Method]) -> frozenset[str]:
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:
     """A variable stands for the property that it was assigned from."""
-    copies: dict[bytes, str] = {}
+    parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
+    copies = dict.fromkeys(map(source.raw, parameters), _ANY)
     for node in descendants(code, "variable_name", *PROPERTY_FETCHES):
         if node.type != "variable_name":
             name = source.text(field(node, "name"))
-        elif source.raw(node) == b"$this":
+        elif not is_view and source.raw(node) not in copies:
             continue
         else:
-            name = source.text(node)[1:] if is_view else copies.get(source.raw(node), _ANY)
+            name = source.text(node)[1:] if is_view else copies[source.raw(node)]
         value, keys = node, list[str]()
         while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
             value, keys = outer, [*keys, "".join(map(source.code, parts(outer)[1:])).strip("'\"")]

@@ -178,7 +178,7 @@ def _if_older(
         cases += _judged(_WithAnyValue(base, head, shape), unions)
     members: set[str | None] = {
         *narrowed,
-        *(p.name for p in own if uses.may_refuse_older_values(p, is_likely)),
+        *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
     }
     members |= elsewhere.unguarded if kind(shape) == "mailable" else set()
     with_cases = frozenset(members.union(*map(members_of, cases)))
