@@ -30,11 +30,13 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.stored_state import slot_for
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.body.following import Origin
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import enclosing, field
+from queuesafe.queues.waiting import may_wait
 
 # Of a class that the base does not store, so many possible holders are watched.
 _MOST_HOLDERS = 10
@@ -102,13 +104,14 @@ def _question(
             written = [] if _is_alias(name, shape) else [c for c in shown if c.rule != MAPPING_RULE]
             return [*map(as_break, written)] if written or trails(base, shape) else None
         stored, cases = stored_in(writer, base, name, shape), list[Case]()
-        judged = _judged_at(writer)
         for old in stored:
-            keys = {m: code_about(m, old, shape, load(program.head, name)) for m in members}
-            fresh = {m for m, key in keys.items() if key not in judged}
-            judged.update(keys.values())
+            readers = shape, load(program.head, name)
+            keys = {m: (_written(writer, old, m), code_about(m, *readers)) for m in members}
+            fresh = {member for member, key in keys.items() if key not in _harmless(base)}
             to_head, to_base = (Restoration(writer, side, old.name, old) for side in (program.head, base))
-            cases += newly_broken(to_head, to_base, fresh) if fresh else []
+            found = newly_broken(to_head, to_base, fresh) if fresh else []
+            _harmless(base).update(() if found else keys.values())
+            cases += found
         return [*map(as_break, cases)] if stored else None
 
     owners = {prop.name: prop.owner.name for prop in shape.properties}
@@ -128,8 +131,20 @@ def _question(
 
 
 @remembered
-def _judged_at(writer: Revision) -> set[Hashable]:
+def _harmless(base: Revision) -> set[Hashable]:
+    """What was written, with the code that reads it, where the two were found to agree."""
     return set()
+
+
+def _written(writer: Revision, old: Shape, member: str | None) -> Hashable:
+    """The same for each writer and heir that stores the same in a member, as far as its class alone tells."""
+    prop = next((prop for prop in old.properties if prop.name == member), None)
+    slot = slot_for(writer, old, prop) if prop and len(prop.type or ()) < 2 else None
+    if slot is None or any(value.kind in ("mixed", "unknown", "array") for value in slot.values):
+        return writer.codebase.snapshot.revision, code_about(member, old)
+    return slot._replace(prop=None), frozenset(
+        trail.first.role for trail in trails(writer, old) if may_wait(writer, trail)
+    )
 
 
 def watch_of(
