@@ -3,8 +3,14 @@
 from typing import NamedTuple
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.state import is_computed_as_before, null_never_worked, stored_values
+from queuesafe.judging.state import (
+    is_computed_as_before,
+    is_filled_as_before,
+    null_never_worked,
+    stored_values,
+)
 from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
@@ -41,12 +47,26 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     misfits = (Misfit(v, _fit(restoration, v, expected, coerces), expected) for v in sorted(values, key=repr))
     felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
     felt = [m for m in felt if m.value != NULL or not null_never_worked(restoration, slot)]
+    if felt and arrival.prop.type and not restoration.is_real and is_filled_as_before(restoration, slot):
+        felt = [m for m in felt if _is_given(restoration, slot, m.value)]
     if felt and arrival.by_models:
         from queuesafe.laravel.serialization.model_collections import is_collected_as
 
         sides = restoration.writer, restoration.reader
         felt = [m for m in felt if not is_collected_as(*sides, restoration.old, slot, m.value, expected)]
     return max(felt, key=lambda misfit: _WORST_LAST.index(misfit.how), default=None)
+
+
+def _is_given(restoration: Restoration, slot: Slot, value: Value) -> bool:
+    """Old values fit as well as new ones do, unless the old code is seen to give, or to leave, another."""
+    from queuesafe.laravel.serialization.given_values import given_values
+
+    assert slot.prop
+    writer, state = restoration.writer, restoration.assigned(slot)
+    if in_package(writer, slot.prop.source.path) or (value.exact and not state.always):
+        return True
+    given = given_values(writer, restoration.old, slot.prop)
+    return any(each.class_name if value.class_name else each.kind == value.kind for each in given)
 
 
 def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.versions import in_package
+from queuesafe.laravel.reachability.call_sites import Site, built_by, sites
 from queuesafe.php.body.access import WRITES, Access, classify
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.constants import Context
+from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.locals import local, only_assignment
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.members import may_assign_from_outside, may_call
 from queuesafe.php.index.mentions import Test
@@ -22,6 +27,33 @@ def outside_writes(revision: Revision, shape: Shape, prop: Property) -> list[tup
     members = _members(revision, shape, prop.name, may_assign_from_outside(prop.name))
     fetches = ((classify(node, c.source), c) for node, c in members if node.type in PROPERTY_FETCHES)
     return [(access, context) for access, context in fetches if access.kind in WRITES]
+
+
+def is_written_by_every_builder(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """As by a factory that does `$dto = new self; $dto->total = ...`."""
+
+    def writes_it(site: Site) -> bool:
+        node, source = site.reference.node, site.reference.file.source
+        for write, context in outside_writes(revision, shape, prop):
+            variable = field(write.node, "object")
+            is_on_it = context.source == source and variable.type == "variable_name"
+            if is_on_it and write.kind == "assign" and only_assignment(variable, source) == node:
+                earlier = (
+                    m for m in local(variable, source).mentions if m.start_byte < write.node.start_byte
+                )
+                if always_runs(write.node, source, node) and not any(map(call_taking, earlier)):
+                    return True
+        return False
+
+    if not outside_writes(revision, shape, prop) or in_package(revision, shape.declared.source.path):
+        return False
+    # Another static method of its own builds it, if at all, at a site of its own.
+    built = [
+        s
+        for s in sites(revision, shape)
+        if s.reference.kind != "call" or built_by(s.reference.node, s.reference.file)
+    ]
+    return bool(built) and all(map(writes_it, built))
 
 
 def outside_calls(revision: Revision, shape: Shape, name: str) -> Iterator[tuple[Node, Context]]:

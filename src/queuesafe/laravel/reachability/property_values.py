@@ -9,7 +9,7 @@ from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.construction import usual_state
-from queuesafe.laravel.reachability.outside_writes import outside_writes
+from queuesafe.laravel.reachability.outside_writes import is_written_by_every_builder, outside_writes
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.constants import Context
 from queuesafe.php.body.flow import UNTOUCHED, Flow
@@ -23,7 +23,7 @@ from queuesafe.php.model.values import MIXED, NULL, Value, Values, values_of
 class Assigned(NamedTuple):
     # What is written to it; empty if nothing is.
     values: Values
-    # Whether the constructor always writes it.
+    # Whether the constructor, or all the code that builds the object, always writes it.
     always: bool
     # The constructor's parameter that it is taken from.
     parameter: Parameter | None
@@ -67,7 +67,11 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     else:
         written = (inference.written(access, Context(m.source, m.host)) for m, access in writes)
         values = _within(frozenset().union(*written), declared, prop)
-    always = bool(writes) and _is_always_written(revision, shape, prop)
+    always = (
+        _is_always_written(revision, shape, prop)
+        if writes
+        else is_written_by_every_builder(revision, shape, prop)
+    )
     origin = _origin(revision, shape, writes)
     if origin is None:
         return Assigned(values, always, None, presumed=presumed)

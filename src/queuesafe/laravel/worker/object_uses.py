@@ -120,6 +120,11 @@ def _is_harmless(destination: Destination, context: Context) -> bool:
         # A middleware hands the job back to the worker with `$next($job)`.
         closure = local(function, source)
         return closure.parameter is not None and source.word(field(closure.function, "name")) == "handle"
+    if name in ("data_get", "object_get") and [key.type for key in arguments(call)[1:2]] in (
+        ["string"],
+        ["encapsed_string"],
+    ):
+        return True  # One key, read as `??` would.
     if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
         return True  # It comes back to the same code.
     is_function = call.type == "function_call_expression"
