@@ -1,7 +1,7 @@
 """The ordinary check of a class, with each writer in the base's place."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from queuesafe.change.programs import Program
@@ -28,7 +28,9 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import in_constructor, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.stored_state import slot_for
 from queuesafe.laravel.serialization.stored_trails import trails
@@ -108,7 +110,7 @@ def _question(
             readers = shape, load(program.head, name)
             keys = {m: (_written(writer, old, m), code_about(m, *readers)) for m in members}
             fresh = {member for member, key in keys.items() if key not in _harmless(base)}
-            to_head, to_base = (Restoration(writer, side, old.name, old) for side in (program.head, base))
+            to_head, to_base = (_OfRelease(writer, side, old.name, old) for side in (program.head, base))
             found = newly_broken(to_head, to_base, fresh) if fresh else []
             _harmless(base).update(() if found else keys.values())
             cases += found
@@ -130,6 +132,19 @@ def _question(
     return Question(ask, watch, subjects, [*map(as_break, shown)], looks_back)
 
 
+class _OfRelease(Restoration):
+    @cached_property
+    def trails(self) -> list[Trail]:
+        return [trail for trail in _ways(self.writer, self.old) if may_wait(self.writer, trail)]
+
+
+def _ways(writer: Revision, old: Shape) -> list[Trail]:
+    """A job that is queued itself spares searching each older release for what else holds it."""
+    own = own_links(writer, old)
+    is_job = any(link.role == "job" and not link.doubt for link in own)
+    return [Trail((link,)) for link in own] if is_job else trails(writer, old)
+
+
 @remembered
 def _harmless(base: Revision) -> set[Hashable]:
     """What was written, with the code that reads it, where the two were found to agree."""
@@ -143,7 +158,7 @@ def _written(writer: Revision, old: Shape, member: str | None) -> Hashable:
     if slot is None or any(value.kind in ("mixed", "unknown", "array") for value in slot.values):
         return writer.codebase.snapshot.revision, code_about(member, old)
     return slot._replace(prop=None), frozenset(
-        trail.first.role for trail in trails(writer, old) if may_wait(writer, trail)
+        trail.first.role for trail in _ways(writer, old) if may_wait(writer, trail)
     )
 
 
@@ -226,7 +241,7 @@ def stored_in(writer: Revision, base: Revision, name: str, shape: Shape) -> list
     return [
         old
         for old in found
-        if old.declared.concrete and writer.codebase.owns(old.declared) and trails(writer, old)
+        if old.declared.concrete and writer.codebase.owns(old.declared) and _ways(writer, old)
     ]
 
 
