@@ -54,7 +54,7 @@ STEPS = {
         "property-missing",
     ),
     "a member of a union": (
-        OLD.replace("int $id", "array $id"),
+        OLD.replace("int $id", "array $id").replace("dispatch(1)", "dispatch([1])"),
         job(UNION.format("array|string")) + caller(),
         job(UNION.format("string")) + caller(),
         "type-changed",
