@@ -27,7 +27,7 @@ EXEMPT = {
     "php/model/operators.py": "a string's value",
     "php/model/imports.py": "generated code",
     "real_payloads/serialized.py": "a payload",
-    "real_payloads/outline.py": "a payload",
+    "real_payloads/splitting.py": "a payload",
     "real_payloads/stored_names.py": "a payload",
     "queues/environment.py": "an .env file",
     "queues/stranded_jobs.py": "a deployment file",

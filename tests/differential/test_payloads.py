@@ -29,7 +29,7 @@ from tests.support.repo import Repo
 def severities(base, head, payloads):
     with opened(compare(base, head), Settings(), "") as [program]:
         judge = Judge(program)
-        opened_up = [open_record(Record(payload, "line", 1), judge.outliner) for payload in payloads]
+        opened_up = [open_record(Record(payload, "line", 1), judge.splitter) for payload in payloads]
         assert not any(payload.obstacle for payload in opened_up)
         return [{found.severity for found in judge.outcome(payload.parts).findings} for payload in opened_up]
 

@@ -21,8 +21,8 @@ from queuesafe.errors import CannotCheck
 from queuesafe.payloads.envelope import open_record
 from queuesafe.payloads.exports import records
 from queuesafe.payloads.json_stream import json_values
-from queuesafe.real_payloads.outline import Outliner
-from queuesafe.real_payloads.parts import Constants
+from queuesafe.real_payloads.parts import TellingValues
+from queuesafe.real_payloads.splitting import Splitter
 from tests.support.app import classes, job, takes
 from tests.support.php import COMPOSER
 from tests.support.repo import QUEUESAFE
@@ -38,8 +38,8 @@ UUIDS = [json.loads(line)["uuid"] for line in LINES]
 def read(content):
     data = content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
     stream = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "surrogateescape", newline="")
-    outliner = Outliner(lambda _: Constants(frozenset(), frozenset(), {}))
-    return [open_record(record, outliner) for record in records(stream, "input")]
+    splitter = Splitter(lambda _: TellingValues(frozenset(), frozenset(), {}))
+    return [open_record(record, splitter) for record in records(stream, "input")]
 
 
 def contents(payloads):

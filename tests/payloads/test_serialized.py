@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from queuesafe import limits
 from queuesafe.fixtures.made import Made, made, serialize
 from queuesafe.php.model.values import NULL, Value
-from queuesafe.real_payloads.outline import Outliner
-from queuesafe.real_payloads.parts import Constants
+from queuesafe.real_payloads.parts import TellingValues
 from queuesafe.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
+from queuesafe.real_payloads.splitting import Splitter
 from tests.support.app import classes
 
 INTS = st.integers(-(2**63), 2**63 - 1)
@@ -56,10 +56,10 @@ def as_value(tree):
     return NULL if tree is None else Value({bytes: "string"}.get(type(tree), type(tree).__name__), tree)
 
 
-def outline(data):
-    known = Constants(frozenset([1]), frozenset(), {})
+def parts_of(data):
+    known = TellingValues(frozenset([1]), frozenset(), {})
     parts = set()
-    Outliner(lambda name: known if name.startswith(b"A") else None).add(unserialize(data), "job", parts)
+    Splitter(lambda name: known if name.startswith(b"A") else None).add(unserialize(data), "job", parts)
     return frozenset(parts)
 
 
@@ -72,14 +72,14 @@ def test_what_is_written_is_read(tree):
 @given(st.lists(PIECES | st.binary(max_size=3), max_size=12).map(b"".join))
 def test_any_bytes_are_read_or_refused(data):
     with suppress(Unreadable):
-        assert isinstance(outline(data), frozenset)
+        assert isinstance(parts_of(data), frozenset)
 
 
 @given(st.sampled_from(WRAPPERS), st.dictionaries(st.sampled_from(KEYS.split()), TREES | st.just(b"App\\A")))
 def test_a_wrapper_may_hold_anything(name, members):
     wrapper = made(Made(name, "", tuple((key, as_value(item)) for key, item in members.items())))
     with suppress(Unreadable):
-        assert isinstance(outline(serialize(wrapper)), frozenset)
+        assert isinstance(parts_of(serialize(wrapper)), frozenset)
 
 
 @given(TREES, st.data())
@@ -104,7 +104,7 @@ def test_the_limit_on_depth_holds_across_the_strings_of_a_chain():
     for _ in range(limits.PAYLOAD_DEPTH + 5):
         data = b'O:1:"A":1:{s:7:"chained";a:1:{i:0;s:%d:"%s";}}' % (len(data), data)
     with pytest.raises(Unreadable, match="limit"):
-        outline(data)
+        parts_of(data)
 
 
 def test_enums_references_and_cycles_as_php_writes_them(repo, laravel):

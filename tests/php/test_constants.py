@@ -5,7 +5,7 @@ import random
 from queuesafe.change.opening import opened
 from queuesafe.git.revisions import empty_tree
 from queuesafe.git.snapshot import compare
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.spelling import show
 from queuesafe.settings import Settings
 from tests.support.php import COMPOSER
@@ -62,7 +62,7 @@ def test_every_value_that_is_worked_out_is_the_one_that_php_gives(here, laravel)
     with opened(compare(empty_tree(), commit), Settings()) as [program]:
         declared = program.head.codebase.find("All")
         context = Context(declared.source, declared)
-        values = [program.head.constants.value(node, context) for node in declared.constants.values()]
+        values = [program.head.evaluator.value(node, context) for node in declared.constants.values()]
     claims = [(text, show(value)) for text, value in zip(written, values, strict=True) if value.exact]
     # An expression that throws is in no deployed class.
     check = "try {{ if (@({}) !== {}) echo {}, ' '; }} catch (Error) {{}}"

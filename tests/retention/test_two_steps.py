@@ -202,6 +202,22 @@ def test_a_long_delay_is_found_however_many_releases_lie_in_between(past):
     assert past.check(IDLE).summary == ["breaking class-removed"]
 
 
+@pytest.mark.parametrize(
+    ("code", "may_queue"),
+    [
+        (r"if (str_starts_with($name, 'App\\Events')) { $name::dispatch(); }", False),
+        (r"if (! str($name)->startsWith('App\\Events')) { return; } $name::dispatch();", False),
+        (r"if (str_starts_with($name, 'App\\Jobs')) { $name::dispatch(); }", True),
+        (r"if (! str_starts_with($name, 'App\\Events')) { $name::dispatch(); }", True),
+        (r"if (str_starts_with($name, 'App\\Events') || $x) { $name::dispatch(); }", True),
+        (r"if (str_starts_with($name, 'App\\Events')) { $name = $x; $name::dispatch(); }", True),
+    ],
+)
+def test_a_computed_name_starts_as_it_was_tested_to(past, code, may_queue):
+    past.commit(400, job() + caller(code))
+    assert past.check(caller(code)).summary == ["breaking class-removed"] * may_queue
+
+
 def test_a_dispatch_by_name_counts_for_the_window_after_it_went(past):
     past.commit(400, job() + caller("dispatch(new $name);"))
     past.commit(5, job() + IDLE)

@@ -87,7 +87,7 @@ def _pieces(declared: Class) -> list[bytes]:
 def is_reshaped(declared: Class, other: Revision) -> bool:
     """Whether more than its methods is edited."""
     twins = _twins(declared, other)
-    return twins is None or not twins.are_alike(_outline(declared), _outline(twins.now))
+    return twins is None or not twins.are_alike(_declarations(declared), _declarations(twins.now))
 
 
 def may_concern_heirs(declared: Class, other: Revision) -> bool:
@@ -148,7 +148,7 @@ def _twins(declared: Class, other: Revision) -> Twins | None:
     )
 
 
-def _outline(declared: Class) -> list[Node]:
+def _declarations(declared: Class) -> list[Node]:
     """All but the methods."""
     members = field(declared.node, "body").named_children
     return [node for node in members if node.type != "method_declaration" and not _is_doc_of_method(node)]

@@ -1,10 +1,9 @@
 """Edits that make a change compatible with payloads already in the queue."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from queuesafe.finding import Finding
-from queuesafe.git.run import GitFailed
+from queuesafe.fix.mendable import optional
 from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
 
@@ -19,14 +18,3 @@ def preview(
 
             return previews(change, settings, wanted)
     return {}
-
-
-@contextmanager
-def optional() -> Iterator[None]:
-    """A suggestion must never cost the verdict, unless git itself has failed."""
-    try:
-        yield
-    except GitFailed:
-        raise
-    except Exception:
-        return

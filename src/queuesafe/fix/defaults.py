@@ -17,7 +17,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.worker.reads import OPTIONS
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.values import Value
@@ -106,4 +106,4 @@ def _same_spelling(reader: Revision, old: Code, prop: Property, value: Value) ->
     source = old.owner.source
     if not is_constant(old) or (old.owner.key != prop.owner.key and old.depends_on_class):
         return None
-    return old if reader.constants.value(old.node, Context(source, prop.host)) == value else None
+    return old if reader.evaluator.value(old.node, Context(source, prop.host)) == value else None

@@ -3,12 +3,12 @@
 `check` and `fix` ask the same remedies about the same cases, so they agree. A run with no finding loads none.
 """
 
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from queuesafe.finding import Finding
-from queuesafe.fix import optional
+from queuesafe.git.run import GitFailed
 from queuesafe.git.snapshot import Change
 
 if TYPE_CHECKING:
@@ -16,6 +16,17 @@ if TYPE_CHECKING:
     from queuesafe.judging.findings import Case
 
 Identity = tuple[str, str, str | None]
+
+
+@contextmanager
+def optional() -> Iterator[None]:
+    """A suggestion must never cost the verdict, unless git itself has failed."""
+    try:
+        yield
+    except GitFailed:
+        raise
+    except Exception:
+        return
 
 
 class Proposals:

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.canonical import Form, Reading, Substitutes, canonical, depends_on_object
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import CLASS_LIKES, Source
@@ -89,8 +89,8 @@ class Comparison:
 
     def _in(self, side: Revision, context: Context) -> Reading:
         if side == self.restoration.writer:
-            return Reading(side.constants, context, self.current_name, {})
-        return Reading(side.constants, context, str, self.substitutes)
+            return Reading(side.evaluator, context, self.current_name, {})
+        return Reading(side.evaluator, context, str, self.substitutes)
 
     def _outside_classes(self, side: Revision, source: Source, block: Node | None = None) -> Iterator[Form]:
         for node in parts(block or source.root):

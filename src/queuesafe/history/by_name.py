@@ -17,6 +17,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.php.body.callers import calls_of
 from queuesafe.php.body.destinations import destinations
+from queuesafe.php.body.prefixes import tested_prefix
 from queuesafe.php.body.references import Reference, context_at
 from queuesafe.php.index.sifting import computed_classes, spells_out
 from queuesafe.php.model.library import File
@@ -71,23 +72,24 @@ def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> b
     for path in (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs):
         # The releases of one check share the answer for a file.
         key = _queued_by_name, path, codebase.snapshot.blobs[path]
-        for names, sinks in codebase.library.fact(key, partial(_queued_by_name, revision, shape, path)):
-            if not ways.isdisjoint(sinks) and any(_may_be(name, shape) for name in names):
+        builds = codebase.library.fact(key, partial(_queued_by_name, revision, shape, path))
+        for names, prefix, sinks in builds:
+            fits = shape.declared.key.startswith(fold(prefix).lstrip("\\"))
+            if fits and not ways.isdisjoint(sinks) and any(_may_be(name, shape) for name in names):
                 return True
     return False
 
 
-def _queued_by_name(revision: Revision, shape: Shape, path: str) -> list[tuple[Values, set[str]]]:
-    """For each build in a file, what is known of the class's name and what becomes of the object."""
+def _queued_by_name(revision: Revision, shape: Shape, path: str) -> list[tuple[Values, str, set[str]]]:
+    """For each build in a file, what its class may be, how that name starts, and where the object goes."""
     file = revision.codebase.file(path) if may_build_by_name(revision.codebase.lowered(path)) else None
     found = []
     for build, name in builds_by_name(file.source) if file else ():
         if file and (sinks := set(_sinks(revision, shape, file, build))):
             values = revision.declared.values(name, context := context_at(file, name))
             is_known = values and all(value.exact for value in values)
-            found.append(
-                (values if is_known else frozenset([revision.constants.value(name, context)]), sinks)
-            )
+            values = values if is_known else frozenset([revision.evaluator.value(name, context)])
+            found.append((values, tested_prefix(revision.evaluator, name, context), sinks))
     return found
 
 

@@ -14,7 +14,7 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_arrays import stored_arrays
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.worker.value_reads import reached_by
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.operators import array_key
@@ -93,7 +93,7 @@ def _key_reads(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
     for read in (read for read in reads if read.access.kind in ("use", "read") and read.method):
         node, keys, context = read.access.node, [], Context(read.source, read.method and read.method.host)
         while node.parent and node.parent.type == "subscript_expression" and parts(node.parent)[0] == node:
-            key = revision.constants.value(parts(node.parent)[-1], context)
+            key = revision.evaluator.value(parts(node.parent)[-1], context)
             if key.kind != "string":
                 break
             node = node.parent
@@ -101,7 +101,7 @@ def _key_reads(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
         if keys and not (node.parent and node.parent.type == "error_suppression_expression"):
             found.append(_KeyRead(read, tuple(keys), node))
         for written in _destructured(node):
-            if (key := revision.constants.value(written, context)).kind == "string":
+            if (key := revision.evaluator.value(written, context)).kind == "string":
                 found.append(_KeyRead(read, (*keys, array_key(key)), written))
     return found
 

@@ -8,7 +8,7 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import in_constructor, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -38,7 +38,7 @@ def moved_assignment(restoration: Restoration, new: Shape, arrival: Arrival) -> 
     moved = gone & added or (gone if added and not was.early and len(now.late) < len(was.late) else ())
     for write in (write for write in was.late if _plain(write.code) in moved):
         context = Context(write.method.source, write.method.host)
-        if restoration.writer.constants.value(write.node, context) != arrival.fallback:
+        if restoration.writer.evaluator.value(write.node, context) != arrival.fallback:
             return write
     return None
 

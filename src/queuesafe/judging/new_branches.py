@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.revision import behaviour
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import local
@@ -23,7 +23,7 @@ def is_for_new_jobs_only(restoration: Restoration, read: Read, value: Value) -> 
 
     def is_new(test: Node, subject: Node, method: Method) -> bool:
         source = method.source
-        outcome = reader.constants.value(subject, Context(source, method.host, known=known))
+        outcome = reader.evaluator.value(subject, Context(source, method.host, known=known))
         if outcome.exact or not _rests_on_payload(subject, source, set()):
             return False
         was = restoration.writer.codebase.find(method.owner.name)

@@ -11,7 +11,7 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.counterparts import Expression, Rewrite
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import only_assignment
@@ -87,7 +87,7 @@ def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
     """Whether the expression comes to what the old one did, when the property holds this value."""
     read, source = use.read, use.read.source
     known = {source.code(read.access.node): value}
-    result = reader.constants.value(use.now, Context(source, read.method and read.method.host, known=known))
+    result = reader.evaluator.value(use.now, Context(source, read.method and read.method.host, known=known))
     if use.before is None:
         return result.truth == use.result.truth
     return result == use.result or (result.kind == "float" and result.data == use.result.data)
@@ -160,7 +160,7 @@ def _variables(expression: Expression) -> Iterator[str]:
 
 def _value(revision: Revision, expression: Expression) -> Value:
     method, node = expression
-    return revision.constants.value(node, Context(method.source, method.host))
+    return revision.evaluator.value(node, Context(method.source, method.host))
 
 
 def _has_part(whole: Expression, part: Expression) -> bool:
@@ -173,7 +173,7 @@ def _inserted_text(restoration: Restoration, read: Read, now: Expression, old: E
     """The `pdf` of `"$name.pdf"`, which is now `"$name.{$this->format}"`."""
     known = {read.source.code(read.access.node): MIXED}
     pieces = _letters(
-        restoration.reader.constants.value(now.node, Context(read.source, now.method.host, known=known))
+        restoration.reader.evaluator.value(now.node, Context(read.source, now.method.host, known=known))
     )
     if pieces.count(MIXED) != 1:
         return None

@@ -11,7 +11,7 @@ from queuesafe.laravel.worker.failures import failure
 from queuesafe.laravel.worker.object_uses import is_logging
 from queuesafe.laravel.worker.value_reads import copied_to, reached_by, receivers
 from queuesafe.php.body.calls import call_taking
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.syntax import CALLS, ancestors, operator
 from queuesafe.php.model.values import NULL, Value
@@ -77,7 +77,7 @@ def _is_welcome(restoration: Restoration, read: Read, value: Value) -> bool:
     around, call = node.parent or node, call_taking(node)
     if read.access.kind == "guarded" and read.access.other and value != NULL:
         # `??` was put there for old jobs, and passes over anything but null.
-        return restoration.reader.constants.value(read.access.other, context) == value
+        return restoration.reader.evaluator.value(read.access.other, context) == value
     if read.access.kind != "read" or copied_to(read) or receivers(restoration.reader, read):
         return True
     if operator(around) in _NEUTRAL_SIGNS or around.type in ("variadic_unpacking", "encapsed_string"):

@@ -15,7 +15,7 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.model_uses import ModelUse, accessor, model_uses
 from queuesafe.laravel.serialization.stored_models import holds_whole
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.index.signs import as_string
 from queuesafe.php.model.shape import Shape

@@ -18,7 +18,7 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.value_reads import reached_in
 from queuesafe.php.body.calls import is_spread, places
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at, references
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
@@ -210,7 +210,7 @@ def _passed(call: Call, at: int, parameter: Parameter) -> Value | None:
 
 def _default(revision: Revision, method: Method, parameter: Parameter) -> Value | None:
     context = Context(method.source, method.host)
-    return parameter.default and revision.constants.value(parameter.default, context)
+    return parameter.default and revision.evaluator.value(parameter.default, context)
 
 
 def _calls(revision: Revision, shape: Shape) -> list[Call]:
@@ -223,7 +223,7 @@ def _calls(revision: Revision, shape: Shape) -> list[Call]:
 
 
 def _constant(revision: Revision, context: Context, node: Node) -> Value:
-    value = revision.constants.value(node, context)
+    value = revision.evaluator.value(node, context)
     return value if value.exact else MIXED
 
 

@@ -123,7 +123,7 @@ def _now_given(restoration: Restoration, new: Shape, arrival: Arrival) -> Iterat
     added = after - before if before and before <= after else set()
     for node, context, caller in given_to(reader, new, arrival.prop):
         if caller not in added:
-            yield converted(reader.constants.value(node, context), arrival.prop.type) if node else MIXED
+            yield converted(reader.evaluator.value(node, context), arrival.prop.type) if node else MIXED
 
 
 def _used_another(restoration: Restoration, arrival: Arrival, value: Value, read: Read) -> Problem:

@@ -12,9 +12,9 @@ from queuesafe.payloads.exports import SERIALIZED
 from queuesafe.payloads.json_stream import DAMAGED
 from queuesafe.payloads.record import Record
 from queuesafe.php.model.source import decode, encode
-from queuesafe.real_payloads.outline import Outliner
 from queuesafe.real_payloads.parts import Mention, Part
 from queuesafe.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
+from queuesafe.real_payloads.splitting import Splitter
 from queuesafe.real_payloads.stored_names import string_job
 
 _ID = re.compile(r"\d{1,20}\Z|[0-9a-fA-F-]{36}\Z|[0-9A-Za-z]{32}\Z").match
@@ -34,12 +34,12 @@ class Payload(NamedTuple):
     uuid: str | None = None
 
 
-def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) -> Payload:
+def open_record(record: Record, splitter: Splitter, keys: Sequence[bytes] = ()) -> Payload:
     content, ids, name = record.content, [record.id], b""
     parts: set[Part] = set()
     obstacle, uuid = "", None
     times: list[Any] = [record.queued_at]
-    outliner.queued_at = None
+    splitter.queued_at = None
     try:
         if type(content) is str and content.lstrip().startswith("{"):
             content = _json(content)
@@ -51,12 +51,12 @@ def open_record(record: Record, outliner: Outliner, keys: Sequence[bytes] = ()) 
         if type(content) is dict:
             ids += content.get("uuid"), content.get("id")
             name, uuid = _name(content), str(content.get("uuid"))
-            outliner.queued_at = _earliest([*times, content.get("createdAt"), content.get("pushedAt")])
-            _envelope(content, name, outliner, parts, partial(opened_job, record.decrypted, keys))
+            splitter.queued_at = _earliest([*times, content.get("createdAt"), content.get("pushedAt")])
+            _envelope(content, name, splitter, parts, partial(opened_job, record.decrypted, keys))
         else:
             found = _bare(content)
             name = found.name if type(found) is Object else b""
-            outliner.add(found, "job" if name else "object", parts)
+            splitter.add(found, "job" if name else "object", parts)
     except Unreadable as error:
         obstacle = str(error)
     except UnicodeEncodeError:
@@ -94,7 +94,7 @@ def _is_object_job(envelope: dict[str, Any]) -> bool:
 def _envelope(
     envelope: dict[str, Any],
     name: bytes,
-    outliner: Outliner,
+    splitter: Splitter,
     parts: set[Part],
     decrypt: Callable[[str], bytes],
 ) -> None:
@@ -102,7 +102,7 @@ def _envelope(
         for group in context.values():
             for value in group.values() if type(group) is dict else group if type(group) is list else ():
                 if type(value) is str and not value.startswith(("s:", "i:")):
-                    outliner.add(unserialize(encode(value)), "object", parts)
+                    splitter.add(unserialize(encode(value)), "object", parts)
     job, data = envelope.get("job"), envelope.get("data")
     if not _is_object_job(envelope):
         if type(job) is not str or not name:
@@ -123,7 +123,7 @@ def _envelope(
         found = unserialize(encode(command))
     if type(found) is not Object:
         raise Unreadable(DAMAGED)
-    outliner.add(found, "job", parts)
+    splitter.add(found, "job", parts)
 
 
 def _bare(content: Any) -> Any:

@@ -25,7 +25,7 @@ class _Worker:
         self._unread = cache(partial(unread_queue, program, app.queues if app else []))
 
     def take(self, record: Record) -> tuple[Payload, Outcome]:
-        payload = open_record(record, self._judge.outliner, self._keys)
+        payload = open_record(record, self._judge.splitter, self._keys)
         outcome, place = self._judge.outcome(payload.parts), record.place
         if place and place.is_queued and (finding := self._unread(place.source.driver, place.queue)):
             outcome = outcome._replace(findings=outcome.findings | {finding})

@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES, Option
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold

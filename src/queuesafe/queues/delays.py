@@ -7,7 +7,7 @@ from queuesafe.laravel.framework.configuration import evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.callers import calls_of
 from queuesafe.php.body.calls import bind
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import is_passed_value, only_assignment
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.declarations import read_parameters

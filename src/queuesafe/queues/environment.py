@@ -10,7 +10,8 @@ from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, app_root, config
 from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.body.context import Context
+from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.syntax import arguments
 from queuesafe.php.model.values import MIXED, Value, overridable
@@ -31,9 +32,9 @@ class Deployed(Revision):
     def __init__(self, revision: Revision, variables: dict[str, Setting]) -> None:
         super().__init__(revision.codebase, revision.settings)
         self.variables = variables
-        self.constants = Constants(self.codebase, self._helper_value)
+        self.evaluator = Evaluator(self.codebase, self._helper_value)
 
-    def _helper_value(self, evaluator: Constants, call: Node, context: Context) -> Value | None:
+    def _helper_value(self, evaluator: Evaluator, call: Node, context: Context) -> Value | None:
         is_env = call.type == "function_call_expression" and context.source.called(call) == "env"
         name = evaluator.text(arguments(call)[0], context) if is_env and arguments(call) else None
         if name not in self.variables:

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, e
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS, Option
 from queuesafe.php.body.access import WRITES
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.locals import local, reaching_writes
 from queuesafe.php.model.source import Source

@@ -40,7 +40,7 @@ def _commands(revision: Revision) -> Iterator[Command]:
                 runs_once = command.runs_once and not _is_in_schedule(file, call)
                 yield command._replace(is_optional=not always_runs(call, file.source), runs_once=runs_once)
     for file, call in _runs(revision, "horizon"):
-        if revision.constants.text(arguments(call)[0], context_at(file, call)) == "horizon":
+        if revision.evaluator.text(arguments(call)[0], context_at(file, call)) == "horizon":
             yield Command(spot(call, context_at(file, call)), "horizon")
 
 

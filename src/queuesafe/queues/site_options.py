@@ -9,7 +9,7 @@ from queuesafe.laravel.framework.queue_calls import sink
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import parameters, passed_options, takes_job
 from queuesafe.laravel.reachability.call_sites import built_by, handed_to
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import Destination, destinations, is_fetch, receiver_text
 from queuesafe.php.body.following import Origin
 from queuesafe.php.model.library import File

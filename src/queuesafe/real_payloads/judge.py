@@ -9,12 +9,10 @@ from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.rule import Problem
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.model.source import decode, fold
-from queuesafe.real_payloads.constants import constants_of, model_of
 from queuesafe.real_payloads.earlier import Earlier
 from queuesafe.real_payloads.matching import key_text
 from queuesafe.real_payloads.mentions import EVERYDAY, Mentions
 from queuesafe.real_payloads.old_formats import Reliance, is_shim
-from queuesafe.real_payloads.outline import Outliner
 from queuesafe.real_payloads.parts import (
     Action,
     Command,
@@ -25,7 +23,9 @@ from queuesafe.real_payloads.parts import (
     Part,
     State,
 )
+from queuesafe.real_payloads.splitting import Splitter
 from queuesafe.real_payloads.states import States
+from queuesafe.real_payloads.telling_values import model_of, telling_values_of
 
 # Bounds the memory that payloads can take which never repeat a structure.
 _REMEMBERED = 4096
@@ -53,8 +53,8 @@ class Judge:
         self._earlier = Earlier(program, uses_history=not are_old)
         self._mentions = Mentions(program, self._earlier)
         self._states = States(program, self._mentions, self._earlier, are_old)
-        self.outliner = Outliner(
-            cache(partial(constants_of, program)),
+        self.splitter = Splitter(
+            cache(partial(telling_values_of, program)),
             cache(partial(model_of, program)),
             lru_cache(_REMEMBERED)(self._earlier.edits_since),
         )

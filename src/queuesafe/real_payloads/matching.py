@@ -119,8 +119,8 @@ def _is_inherited(shape: Shape, slot: Slot) -> bool:
 
 def hidden_parents(shape: Shape) -> list[str]:
     """The parents that are out of sight, or whose stubs do not list all their properties."""
-    outlined = {c.name for c in shape.lineage if c.source.is_stub and not c.name.startswith(_FULL_STUBS)}
-    return [c.parent for c in shape.lineage if c.parent and c.parent in (*shape.unknown, *outlined)]
+    stubbed = {c.name for c in shape.lineage if c.source.is_stub and not c.name.startswith(_FULL_STUBS)}
+    return [c.parent for c in shape.lineage if c.parent and c.parent in (*shape.unknown, *stubbed)]
 
 
 def _optional(revision: Revision, shape: Shape, slot: Slot) -> Slot | None:

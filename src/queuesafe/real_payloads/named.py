@@ -9,11 +9,11 @@ from queuesafe.judging.rule import Place, Problem
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.morph_aliases import morph_map, morphed_model
 from queuesafe.laravel.worker.commands import command
-from queuesafe.laravel.worker.mail_content import Setting, rendered, set_by_constructor, set_on_worker
+from queuesafe.laravel.worker.mail_content import ContentCall, rendered, set_by_constructor, set_on_worker
 from queuesafe.laravel.worker.queued_commands import Invocation, refusal
 from queuesafe.laravel.worker.view_data import undefined_variables
 from queuesafe.laravel.worker.views import included, view_path
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import contains
@@ -51,11 +51,11 @@ def of_mail(program: Program, mail: Mail) -> Found:
         yield "view-data-missing", undefined_in_view(shape, undefined)
 
 
-def _held(program: Program, shape: Shape, mail: Mail) -> list[Setting]:
+def _held(program: Program, shape: Shape, mail: Mail) -> list[ContentCall]:
     """What the payload leaves out comes back as the class declares it."""
     place = shape.declared.name_node, Context(shape.declared.source)
-    held = [Setting(prop, decode(name), *place) for prop, name in mail.views]
-    held += [Setting("viewData", decode(key), *place) for key in sorted(mail.keys or ())]
+    held = [ContentCall(prop, decode(name), *place) for prop, name in mail.views]
+    held += [ContentCall("viewData", decode(key), *place) for key in sorted(mail.keys or ())]
     stored = {prop for prop, _ in mail.views} | (set() if mail.keys is None else {"viewData"})
     defaults = [prop for prop in shape.properties if prop.name not in stored and not prop.source.is_stub]
     settings = set_by_constructor(program.head, shape)

@@ -82,7 +82,7 @@ def mentions_in(parts: Iterable[Part]) -> Iterator[Mention]:
             yield from mentions_in(inner for _, inside in part.inside for inner in inside)
 
 
-class Constants(NamedTuple):
+class TellingValues(NamedTuple):
     """What decides how much of a class's stored values the rules need to see."""
 
     # The values that its source spells out, and the keys that hold a version.

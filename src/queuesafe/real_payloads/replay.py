@@ -42,7 +42,7 @@ def _failures(judge: Judge, fixture: Fixture, path: str) -> list[Finding]:
     parts: set[Part] = set()
     for payload in fixture.payloads.values():
         try:
-            judge.outliner.add(unserialize(encode(payload)), "job", parts)
+            judge.splitter.add(unserialize(encode(payload)), "job", parts)
         except (Unreadable, UnicodeEncodeError):
             raise CannotCheck(
                 f"a payload in {path} is damaged; restore the file from git, or delete it."

@@ -15,19 +15,19 @@ from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import PROPERTY_FETCHES, descendants, field, parts
 from queuesafe.php.model.values import Value
-from queuesafe.real_payloads.constants import stateful
 from queuesafe.real_payloads.earlier import Earlier
 from queuesafe.real_payloads.matching import Match, hidden_parents, key_text, match
 from queuesafe.real_payloads.mentions import Mentions
 from queuesafe.real_payloads.old_formats import Reliance, old_values, reliances
 from queuesafe.real_payloads.parts import State
 from queuesafe.real_payloads.restorations import OfState
+from queuesafe.real_payloads.telling_values import stateful
 
 _KEYS = "array-key-missing"
 _UNNAMED = "(unknown)"
@@ -155,7 +155,7 @@ def _lacks_a_key(now: Match) -> bool:
         value = arrays.get(method.source.text(field(node, "name")))
         while value and value.kind == "array" and node.parent and node.parent.type == "subscript_expression":
             node = node.parent
-            key = now.revision.constants.value(parts(node)[-1], Context(method.source, method.host))
+            key = now.revision.evaluator.value(parts(node)[-1], Context(method.source, method.host))
             if (value := dict(value.items).get(key)) is None:
                 return True
     return False

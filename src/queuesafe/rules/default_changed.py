@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import converted
 from queuesafe.laravel.worker.reads import fails_when_unset
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.values import MIXED, NULL, Value
@@ -107,7 +107,7 @@ def _is_same(was: Value, now: Value | None, old: Property, new: Property) -> boo
 
 
 def _backs(revision: Revision, scalar: Value, case: Value) -> bool:
-    return case.kind == "case" and revision.constants.named.case_property(case, "value") == scalar
+    return case.kind == "case" and revision.evaluator.named.case_property(case, "value") == scalar
 
 
 def _reads_that_differ(restoration: Restoration, arrival: Arrival, slot: Slot, was: Value) -> list[Read]:
@@ -137,7 +137,7 @@ def _seen(revision: Revision, read: Read, value: Value) -> Value:
     if value == NULL and access.kind == "append":
         return Value("array", ())
     if value == NULL and access.other and access.kind in ("guarded", "fill"):
-        return revision.constants.value(access.other, Context(read.source, read.method and read.method.host))
+        return revision.evaluator.value(access.other, Context(read.source, read.method and read.method.host))
     return value
 
 

@@ -5,7 +5,7 @@ from queuesafe.judging.rule import Place, Problem, Rule
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.stored_trails import slot_of
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.values import Value
 
@@ -48,7 +48,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _backing(revision: Revision, enum: Class, case: str) -> Value | None:
     value = enum.cases[case].child_by_field_name("value")
-    return value and revision.constants.value(value, Context(enum.source, enum))
+    return value and revision.evaluator.value(value, Context(enum.source, enum))
 
 
 def _may_store(restoration: Restoration, trail: Trail, case: Value) -> bool:

@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field, parts, tests_of
@@ -74,7 +74,7 @@ def _matched(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]
             match = access.node.parent and access.node.parent.parent
             arms = parts(field(match, "body")) if match and match.type == "match_expression" else []
             context = Context(method.source, method.host)
-            found.update(revision.constants.value(test, context) for arm in arms for test in tests_of(arm))
+            found.update(revision.evaluator.value(test, context) for arm in arms for test in tests_of(arm))
     return found
 
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.helpers import app_folder, config_file, configured
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import (
     parts,
@@ -85,12 +85,12 @@ def spot(node: Node, context: Context) -> Spot:
 
 @remembered
 def _config_file(revision: Revision, name: str) -> Config | None:
-    found, value = config_file(revision.codebase, name), configured(revision.constants, name)
+    found, value = config_file(revision.codebase, name), configured(revision.evaluator, name)
     return _as_config(revision, value, *found) if found and value else None
 
 
 def evaluate(revision: Revision, node: Node, context: Context) -> Config:
-    return _as_config(revision, revision.constants.value(node, context), node, context)
+    return _as_config(revision, revision.evaluator.value(node, context), node, context)
 
 
 def _as_config(revision: Revision, value: Value, node: Node, context: Context) -> Config:
@@ -102,7 +102,7 @@ def _as_config(revision: Revision, value: Value, node: Node, context: Context) -
             name = decode(key.text) if key.kind == "string" else int(key.number)
             array[name] = _as_config(revision, item, written.get(key, node), context)
         return array | {REST: UNKNOWN} if entries.is_open else array
-    held = revision.constants.named.backing(value.fallback)
+    held = revision.evaluator.named.backing(value.fallback)
     is_empty = held.data is None or held.data is False
     text = (
         None
@@ -123,4 +123,4 @@ def _written_items(revision: Revision, node: Node, context: Context) -> dict[Val
         else []
     )
     listed = {Value("int", at): pair[0] for at, pair in enumerate(p for p in pairs if len(p) == 1)}
-    return listed | {revision.constants.value(pair[0], context): pair[1] for pair in pairs if len(pair) == 2}
+    return listed | {revision.evaluator.value(pair[0], context): pair[1] for pair in pairs if len(pair) == 2}

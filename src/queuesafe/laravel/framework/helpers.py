@@ -5,7 +5,8 @@ import re
 
 from tree_sitter import Node
 
-from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.body.context import Context
+from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.operators import resting_on
 from queuesafe.php.model.source import decode, encode, short
@@ -17,7 +18,7 @@ _NO_ID = (NULL, Value("int", 0))
 _READS_CONFIG = ("config", "config::get", "config::string", "config::array")
 
 
-def helper_value(evaluator: Constants, call: Node, context: Context) -> Value | None:
+def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | None:
     source, given = context.source, arguments(call)
     if source.called(call) == "find" and len(given) == 1 and evaluator.value(given[0], context) in _NO_ID:
         return NULL
@@ -46,7 +47,7 @@ def helper_value(evaluator: Constants, call: Node, context: Context) -> Value | 
     return overridable(rest[0] if rest else NULL, frozenset([text]))
 
 
-def configured(evaluator: Constants, key: str) -> Value | None:
+def configured(evaluator: Evaluator, key: str) -> Value | None:
     """As `config('queue.default')`. None if the repository does not set it."""
     name, *keys = key.split(".")
     found = config_file(evaluator.codebase, name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, descendants, enclosing, field, parts
 
 
@@ -49,7 +49,7 @@ def _operations(revision: Revision, path: str) -> Iterator[tuple[str, str, list[
     source, context = file.source, Context(file.source)
     for call in (word.parent for word in source.nodes_named("table") if word.parent):
         given, method = arguments(call) if call.type in CALLS else [], enclosing(call, "method_declaration")
-        table = revision.constants.text(given[0], context) if len(given) == 2 else None
+        table = revision.evaluator.text(given[0], context) if len(given) == 2 else None
         if table and method and source.word(field(method, "name")) != "down":
             for step in descendants(given[1], *METHOD_CALLS):
                 if field(step, "object").type == "variable_name":
@@ -61,4 +61,4 @@ def _names(revision: Revision, call: Node, context: Context) -> list[str]:
         [parts(e)[-1] for e in parts(a)] if a.type == "array_creation_expression" else [a]
         for a in arguments(call)
     )
-    return [text for nodes in lists for node in nodes if (text := revision.constants.text(node, context))]
+    return [text for nodes in lists for node in nodes if (text := revision.evaluator.text(node, context))]

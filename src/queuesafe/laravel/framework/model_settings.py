@@ -9,7 +9,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.attributes import attribute
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import returned
@@ -39,7 +39,7 @@ def value_of(revision: Revision, model: Shape, setting: ModelSetting) -> str | N
     if found is None:
         # A package's base class may set it. Its traits seldom do, and cannot redeclare the property.
         return None if any(c.parent in foreign(model) for c in model.lineage) else setting.default
-    return setting.default if found[0].type == "null" else revision.constants.text(*found)
+    return setting.default if found[0].type == "null" else revision.evaluator.text(*found)
 
 
 def is_set_while_running(revision: Revision, model: Shape, setting: ModelSetting) -> bool:

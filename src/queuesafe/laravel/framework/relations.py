@@ -9,7 +9,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -87,7 +87,7 @@ def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Rel
         called = [source.called(call) for call in chain]
         if called[0] in RELATION_MAKERS or called[0].startswith("through"):
             given = argument(chain[0], source, 0, "related") if called[0] in RELATION_MAKERS else None
-            target = revision.constants.text(given, context) if given and called[0] != "morphto" else None
+            target = revision.evaluator.text(given, context) if given and called[0] != "morphto" else None
             found: Relation | None = Relation((target or "").lstrip("\\"), called[0] not in _TO_ONE)
         else:
             found = relation(revision, model, called[0], depth + 1)
@@ -195,7 +195,7 @@ def paths_in(revision: Revision, node: Node, context: Context) -> Iterator[Path]
         own = (call for call in calls if enclosing(call, *CLOSURES) == node)
         yield from (path for call in own for a in arguments(call) for path in paths_in(revision, a, context))
     else:
-        value = revision.constants.value(node, context)
+        value = revision.evaluator.value(node, context)
         for item in [item for _, item in value.items] if value.kind == "array" else [value]:
             if item.kind == "string":
                 yield tuple(decode(item.text).partition(":")[0].split("."))
@@ -220,7 +220,7 @@ def _is_registered(revision: Revision, name: str) -> bool:
         for word in file.source.nodes_named("resolveRelationUsing")
     )
     return any(
-        revision.constants.text(given, Context(source)) == name
+        revision.evaluator.text(given, Context(source)) == name
         for call, source in calls
         if call
         for given in arguments(call)[:1]

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.inference import Inference, inside
 from queuesafe.php.body.locals import only_assignment
@@ -85,7 +85,7 @@ def _from_container(name: str, call: Node, inference: Inference, context: Contex
         is_function or "app" in receiver_text(call, context.source)
     ):
         return None
-    service = (inference.constants.text(arguments(call)[0], context) or "").lstrip("\\")
+    service = (inference.evaluator.text(arguments(call)[0], context) or "").lstrip("\\")
     return service if "\\" in service else None
 
 
@@ -116,7 +116,7 @@ def _function_result(name: str, given: list[Node], inference: Inference, context
     if name in _RETURNS:
         return values_of(frozenset([_RETURNS[name]]))
     if name == "compact":
-        variables = (f"${inference.constants.text(node, context)}" for node in given)
+        variables = (f"${inference.evaluator.text(node, context)}" for node in given)
         return inside(
             v for variable in variables for v in inference.variable(variable, given[0], context)
         ) | {Value("array")}

@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.return_types import helper_result
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.constants import Constants
+from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.shape import Shape
@@ -21,10 +21,10 @@ class Revision:
     def __init__(self, codebase: Codebase, settings: Settings) -> None:
         self.codebase = codebase
         self.settings = settings
-        self.constants = Constants(codebase, helper_value)
+        self.evaluator = Evaluator(codebase, helper_value)
         # A docblock may tell what is stored, but never what the code demands.
-        self.documented = Inference(codebase, self.constants, helper_result, hints=True)
-        self.declared = Inference(codebase, self.constants, helper_result, hints=False)
+        self.documented = Inference(codebase, self.evaluator, helper_result, hints=True)
+        self.declared = Inference(codebase, self.evaluator, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
 
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.php.body.calls import bind
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -61,7 +61,7 @@ class _Construction(Walk[_Held]):
         """The properties once the method returns."""
         state = dict(properties)
         for parameter in self._method.parameters:
-            default = parameter.default and self._revision.constants.value(parameter.default, self._context)
+            default = parameter.default and self._revision.evaluator.value(parameter.default, self._context)
             state[f"${parameter.name}"] = value = passed.get(parameter.name, default or MIXED)
             own = self._method.owner.properties.get(parameter.name)
             if own and own.declaration.start_byte == parameter.node.start_byte:
@@ -73,7 +73,7 @@ class _Construction(Walk[_Held]):
         return {code: one[code] if one.get(code) == other.get(code) else MIXED for code in one | other}
 
     def value(self, node: Node, state: _Held) -> Value:
-        value = self._revision.constants.value(node, self._context._replace(known=state))
+        value = self._revision.evaluator.value(node, self._context._replace(known=state))
         is_copy = unwrap(node).type == "variable_name" and self.source.code(unwrap(node)) in state
         return value if value.exact or value.kind == "made" or is_copy else MIXED
 
@@ -110,7 +110,7 @@ class _Construction(Walk[_Held]):
             return state
         if name in _SETTERS and given and (value := self.value(given[0], state)) != MIXED:
             # The framework keeps the value of an enum that names a queue.
-            return state | {_THIS + _SETTERS[name]: revision.constants.named.backing(value)}
+            return state | {_THIS + _SETTERS[name]: revision.evaluator.named.backing(value)}
         return state | {f"{_THIS}afterCommit": Value("bool", _SWITCHES[name])} if name in _SWITCHES else state
 
 

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import MODEL_EVENTS, handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at, sites
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at, references
 from queuesafe.php.index.mentions import preceded_by
 from queuesafe.php.index.signs import with_words
@@ -181,5 +181,5 @@ def _strings(revision: Revision, node: Node, context: Context) -> list[str]:
         return [text for element in parts(node) for text in _strings(revision, parts(element)[-1], context)]
     if context.host and context.source.raw(node) == b"$this":
         return [context.host.name]
-    text = revision.constants.text(node, context)
+    text = revision.evaluator.text(node, context)
     return [text.lstrip("\\")] if text else []

@@ -88,7 +88,7 @@ def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user
             and _is_on_queue(destination.node, source)
             and destination.argument
         ):
-            name = revision.constants.text(parts(destination.argument)[-1], reference.context) or ""
+            name = revision.evaluator.text(parts(destination.argument)[-1], reference.context) or ""
             method = name.partition("@")[2] or "fire"
             yield Link("string job", shape, state=False, methods=(method,))
 

@@ -9,7 +9,7 @@ from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import Site, built_by, sites
 from queuesafe.php.body.access import WRITES, Access, classify
 from queuesafe.php.body.calls import call_taking
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.locals import local, only_assignment
 from queuesafe.php.body.references import context_at

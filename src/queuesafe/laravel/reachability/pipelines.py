@@ -21,7 +21,7 @@ def pipeline_steps(revision: Revision) -> dict[str, str]:
     )
     queued = (built for built in found if built.kind in ("new", "call") and _may_be_queued(revision, built))
     lists = (
-        revision.constants.value(jobs, built.context)
+        revision.evaluator.value(jobs, built.context)
         for built in queued
         for jobs in arguments(built.node)[:1]
     )
@@ -41,6 +41,6 @@ def _may_be_queued(revision: Revision, built: Reference) -> bool:
     )
     for call in (call for call in calls if source.called(call) == "shouldbequeued"):
         return all(
-            revision.constants.value(flag, built.context).truth is not False for flag in arguments(call)[:1]
+            revision.evaluator.value(flag, built.context).truth is not False for flag in arguments(call)[:1]
         )
     return False

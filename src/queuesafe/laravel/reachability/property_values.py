@@ -11,7 +11,7 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.construction import usual_state
 from queuesafe.laravel.reachability.outside_writes import is_written_by_every_builder, outside_writes
 from queuesafe.php.body.access import Access
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import UNTOUCHED, Flow
 from queuesafe.php.body.inference import documented
 from queuesafe.php.model.declarations import Method, Parameter, Property, docblock
@@ -44,7 +44,7 @@ def default_of(revision: Revision, prop: Property) -> Value | None:
     """What a property holds without any constructor. None means that it is not set."""
     if prop.default is None:
         return None if prop.type or "dynamic" in prop.flags else NULL
-    value = revision.constants.value(prop.default, Context(prop.source, prop.host))
+    value = revision.evaluator.value(prop.default, Context(prop.source, prop.host))
     widens = value.kind == "int" and prop.type and "float" in prop.type and "int" not in prop.type
     return Value("float", float(value.number)) if widens else value
 
@@ -100,7 +100,7 @@ def _writes_before_dispatch(revision: Revision, shape: Shape, prop: Property) ->
 def _is_always_written(revision: Revision, shape: Shape, prop: Property) -> bool:
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
     accesses = {method: code.accesses_to(method, prop) for method in in_constructor(revision, shape)}
-    return Flow(revision.constants, accesses, code.calls).run(constructor) != UNTOUCHED
+    return Flow(revision.evaluator, accesses, code.calls).run(constructor) != UNTOUCHED
 
 
 def _origin(
@@ -135,7 +135,7 @@ def _listed_by_attribute(revision: Revision, prop: Property) -> Values:
     words = prop.source.nodes_named("DataCollectionOf", prop.declaration)
     calls = (enclosing(word, "attribute") or word for word in words)
     given = (
-        revision.constants.text(a, Context(prop.source, prop.host)) for call in calls for a in arguments(call)
+        revision.evaluator.text(a, Context(prop.source, prop.host)) for call in calls for a in arguments(call)
     )
     return frozenset(Value("inner", name) for name in given if name)
 

@@ -18,7 +18,7 @@ from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
 from queuesafe.laravel.reachability.pushing import is_pushed
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.references import class_at, references
 from queuesafe.php.index.calls import other_than_calling
@@ -106,7 +106,7 @@ def _by_package(revision: Revision, shape: Shape) -> Iterator[Link]:
     path = posixpath.join(package.root if package else "", f"config/{setting[0]}.php")
     config = revision.codebase.file(path)
     result = parts(part(config.source.root, "return_statement")) if config else []
-    values = revision.constants.value(result[0], Context(config.source)) if config and result else MIXED
+    values = revision.evaluator.value(result[0], Context(config.source)) if config and result else MIXED
     value = element(values, Value("string", encode(setting[1]))) or NULL
     if value.truth is not False and not _is_switched_off(revision, shape):
         doubt = f"It is queued only where the environment turns on `{setting[1]}` in {path}."

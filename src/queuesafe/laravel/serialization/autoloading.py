@@ -69,7 +69,7 @@ def bound(revision: Revision, name: str) -> Shape | None:
             for call, *_ in destinations(reference.node, file.source):
                 given = arguments(call) if file.source.called(call) in _BINDINGS else []
                 others = [node for node in given if node != reference.node]
-                if len(given) == 2 and (target := revision.constants.text(others[0], reference.context)):
+                if len(given) == 2 and (target := revision.evaluator.text(others[0], reference.context)):
                     return load(revision, target)
     return None
 
@@ -77,8 +77,8 @@ def bound(revision: Revision, name: str) -> Shape | None:
 def _aliases_in(revision: Revision, file: File) -> Iterator[Alias]:
     for node, name_node, target_node in _pairs(file.source):
         loop, outer = enclosing(node, "foreach_statement"), context_at(file, node)
-        for context in revision.constants.rounds(loop, outer) if loop else [outer]:
-            name, target = (revision.constants.text(given, context) for given in (name_node, target_node))
+        for context in revision.evaluator.rounds(loop, outer) if loop else [outer]:
+            name, target = (revision.evaluator.text(given, context) for given in (name_node, target_node))
             if name and target and "\\" in name.lstrip("\\"):
                 name = name.lstrip("\\")
                 works = revision.codebase.autoloads(name, file.source.path) or _runs_at_boot(file, node)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -54,7 +54,7 @@ class Steps:
         self.written: dict[str, Node | None] = {}
         self.rewritten: dict[str, Origin] = {}
         self.assigned: dict[str, Origin] = {}
-        self._constants, self._source, self._variable = revision.constants, method.source, variable
+        self._constants, self._source, self._variable = revision.evaluator, method.source, variable
         self._context = Context(method.source, method.host, shape.declared, {})
         calls = behaviour(revision, shape).calls(method)
         self._delegations = {name.parent for name, callee in calls.items() if is_serializes_models(callee)}
@@ -259,7 +259,7 @@ def steps(revision: Revision, shape: Shape, hook: str) -> Steps:
 def sleep_names(revision: Revision, method: Method) -> list[str] | None:
     """The properties that `__sleep` keeps; None if it computes them."""
     lists = [
-        revision.constants.value(node, Context(method.source, method.host)) for node in returned(method.node)
+        revision.evaluator.value(node, Context(method.source, method.host)) for node in returned(method.node)
     ]
     if len(lists) != 1 or lists[0].kind != "array":
         return None

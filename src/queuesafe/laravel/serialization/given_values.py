@@ -14,7 +14,7 @@ from queuesafe.laravel.reachability.outside_writes import outside_calls, outside
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.calls import is_spread
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.locals import is_passed_value
 from queuesafe.php.model.declarations import Method, Parameter, Property

@@ -7,7 +7,7 @@ from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.attributes import attribute
 from queuesafe.php.model.shape import Shape
@@ -32,7 +32,7 @@ def collection_class(revision: Revision, model: Shape) -> str | None:
         )
         given += [element.child_by_field_name("default_value") for element in elements if element]
         if given and given[0]:
-            return revision.constants.text(given[0], Context(source, declared))
+            return revision.evaluator.text(given[0], Context(source, declared))
     return names.MODEL_COLLECTION
 
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import Destination, uses
 from queuesafe.php.body.following import Follower, Origin, parameter_of
 from queuesafe.php.model.declarations import Method

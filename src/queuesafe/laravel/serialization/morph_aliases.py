@@ -11,7 +11,7 @@ from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_models import holds_identifier
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.literals import literal_in
 from queuesafe.php.model.shape import Shape
@@ -79,7 +79,7 @@ def _calls(revision: Revision, *methods: str) -> Iterator[tuple[Node, Context]]:
 
 def _entries(revision: Revision, node: Node, context: Context) -> Iterator[MorphAlias | None]:
     """None stands for entries that cannot be worked out."""
-    entries = revision.constants.value(node, context).entries
+    entries = revision.evaluator.value(node, context).entries
     if entries is None or entries.is_open:
         yield None
     for alias, target in entries.items if entries else ():

@@ -11,7 +11,7 @@ from queuesafe.php.model.values import MIXED, NULL, Value
 def stored_arrays(revision: Revision, shape: Shape, prop: Property) -> list[Value] | None:
     """One for each place that gives the property an array. None if any comes from outside."""
     found = [
-        node and _with_all_keys(revision.constants.value(node, context))
+        node and _with_all_keys(revision.evaluator.value(node, context))
         for node, context, _ in given_to(revision, shape, prop)
     ]
     if not assigned(revision, shape, prop).always and (default := default_of(revision, prop)):

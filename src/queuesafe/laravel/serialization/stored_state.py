@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.versions import Platform, platform
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
 from queuesafe.laravel.serialization.custom_methods import sleep_names, steps
 from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field

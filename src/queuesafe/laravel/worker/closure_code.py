@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.relations import related, relation
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.closures import queued_closures
 from queuesafe.laravel.reachability.held_objects import held
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold

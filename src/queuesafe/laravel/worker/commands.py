@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.attributes import attribute
@@ -102,7 +102,7 @@ def _of_closures(revision: Revision, file: File) -> Iterator[Command]:
     for call in (word.parent for word in file.source.names_before("command", b"(")):
         given = arguments(call) if call and call.type in CALLS else []
         if len(given) == 2 and given[1].type in CLOSURES:
-            signature = revision.constants.text(given[0], context_at(file, given[0]))
+            signature = revision.evaluator.text(given[0], context_at(file, given[0]))
             aliases = [
                 (node, context_at(file, node))
                 for outer in _chained_after(call)
@@ -145,7 +145,7 @@ def _of_class(revision: Revision, shape: Shape) -> Command | None:
         # Laravel then builds the command only when it is asked for a name that the attribute has.
         aliases = _in_attribute(shape, "AsCommand", 2, "aliases")
     node, context = next(iter(signatures + plain_names), (shape.declared.name_node, None))
-    text = revision.constants.text(node, context) if context else None
+    text = revision.evaluator.text(node, context) if context else None
     found = parse_signature(text) if text else Definition((), open=True)
     if not signatures:
         found = _with_listed(revision, shape, found)
@@ -172,7 +172,7 @@ def _with_listed(revision: Revision, shape: Shape, found: Definition) -> Definit
             for row in (parts(element)[-1] for element in parts(listing)) if is_list else [listing]:
                 is_array = row.type == "array_creation_expression"
                 cells = [parts(cell)[-1] for cell in parts(row)] if is_array else arguments(row)
-                name, shortcut, *_ = *(revision.constants.text(c, context) for c in cells[:2]), None, None
+                name, shortcut, *_ = *(revision.evaluator.text(c, context) for c in cells[:2]), None, None
                 if not name or not (is_array or row.type == "object_creation_expression"):
                     found = found._replace(open=True)
                 elif method == "getarguments":
@@ -220,6 +220,6 @@ def _passed(shape: Shape, name: str) -> list[_Text]:
 
 
 def _texts(revision: Revision, expressions: list[_Text]) -> list[str]:
-    values = [revision.constants.value(*expression) for expression in expressions]
+    values = [revision.evaluator.value(*expression) for expression in expressions]
     values += [item for value in values if value.kind == "array" for _, item in value.items]
     return [decode(value.text) for value in values if value.kind == "string"]

@@ -9,7 +9,7 @@ from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.object_uses import is_logging
 from queuesafe.php.body.calls import bind
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.model.declarations import Method
@@ -95,7 +95,7 @@ class _Walk(Walk[bool]):
         return one and other
 
     def value(self, node: Node, state: bool) -> Value:
-        evaluator = self._run.revision.constants
+        evaluator = self._run.revision.evaluator
         value = evaluator.value(node, self._with if state else self._without)
         if value.exact and state and not evaluator.value(node, self._without).exact:
             self._run.decided.append(node)
@@ -130,7 +130,7 @@ class _Walk(Walk[bool]):
         return state
 
     def _is_the_value(self, node: Node) -> bool:
-        value = self._run.revision.constants.value
+        value = self._run.revision.evaluator.value
         return value(node, self._with) == self._run.value != value(node, self._without)
 
 

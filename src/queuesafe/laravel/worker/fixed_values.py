@@ -6,7 +6,7 @@ from queuesafe.laravel.framework.lifecycle import on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import arguments
@@ -40,6 +40,6 @@ def _absent_keys(reader: Revision, shape: Shape, arrivals: list[Arrival]) -> dic
     for call in (word.parent for word in source.nodes_named("array_key_exists", hook.node) if word.parent):
         key, *array = arguments(call) or [call]
         is_payload = [source.text(node) for node in array] == [f"${hook.parameters[0].name}"]
-        if is_payload and reader.constants.text(key, Context(source, hook.host, shape.declared)) in absent:
+        if is_payload and reader.evaluator.text(key, Context(source, hook.host, shape.declared)) in absent:
             found[source.code(call)] = Value("bool", False)
     return found

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.body.references import context_at
@@ -62,7 +62,7 @@ def _calls_second_parameter(method: Method) -> bool:
 
 
 def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> Iterator[Origin]:
-    wanted = revision.constants.value(name, context) if name else None
+    wanted = revision.evaluator.value(name, context) if name else None
     for file in revision.codebase.files_with("RateLimiter"):
         for call in (word.parent for word in file.source.nodes_named("for") if word.parent):
             given, callback = (
@@ -72,7 +72,7 @@ def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> I
             if not (given and callback and callback.type in CLOSURES and call.type in CALLS):
                 continue
             inside = context_at(file, call)
-            own = revision.constants.value(given, inside)
+            own = revision.evaluator.value(given, inside)
             may_be_it = not (wanted and wanted.exact and own.exact) or own == wanted
             for first in read_parameters(callback, file.source, inside.host)[:1]:
                 is_for_routes = any(type_.endswith("\\Request") for type_ in first.type or ())
@@ -85,7 +85,7 @@ def _unserialized_commands(revision: Revision, file: File) -> Iterator[Origin]:
     for call in (word.parent for word in file.source.nodes_named("unserialize") if word.parent):
         context = context_at(file, call)
         keys = (
-            revision.constants.value(parts(each)[-1], context)
+            revision.evaluator.value(parts(each)[-1], context)
             for each in descendants(call, "subscript_expression")
         )
         if call.type == "function_call_expression" and Value("string", b"command") in keys:

@@ -11,7 +11,7 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments, passed_to
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
@@ -39,7 +39,7 @@ _CONTENT |= {"htmlString": "html"}
 _PROPERTIES = (*_SETTERS.values(), "viewData")
 
 
-class Setting(NamedTuple):
+class ContentCall(NamedTuple):
     # One of the mailable's own properties: `view`, `markdown`, `textView`, `html` or `viewData`.
     prop: str
     # A view's name or a key of the data. Empty where it cannot be worked out.
@@ -49,19 +49,19 @@ class Setting(NamedTuple):
 
 
 @remembered
-def set_on_worker(revision: Revision, shape: Shape) -> list[Setting]:
+def set_on_worker(revision: Revision, shape: Shape) -> list[ContentCall]:
     methods = behaviour(revision, shape).reach(map(shape.methods.get, ("build", "content", "envelope")))
     return list(_set_by(revision, shape, methods))
 
 
 @remembered
-def set_by_constructor(revision: Revision, shape: Shape) -> list[Setting]:
+def set_by_constructor(revision: Revision, shape: Shape) -> list[ContentCall]:
     found = list(_set_by(revision, shape, in_constructor(revision, shape)))
     replaced = {setting.prop for setting in found} - {"viewData"}
     return found + [setting for setting in _declared(revision, shape) if setting.prop not in replaced]
 
 
-def _declared(revision: Revision, shape: Shape) -> Iterator[Setting]:
+def _declared(revision: Revision, shape: Shape) -> Iterator[ContentCall]:
     """Such as `public $view = 'mail.welcome'`."""
     for prop in shape.properties:
         if prop.name in _PROPERTIES and prop.default and not prop.source.is_stub:
@@ -69,7 +69,7 @@ def _declared(revision: Revision, shape: Shape) -> Iterator[Setting]:
 
 
 @remembered
-def stored(revision: Revision, shape: Shape) -> list[Setting]:
+def stored(revision: Revision, shape: Shape) -> list[ContentCall]:
     """What a payload holds: what the constructor sets, and what its callers add."""
     omitted = {
         slot.prop.default for slot in stored_state(revision, shape).slots if slot.prop and slot.omitted
@@ -84,7 +84,7 @@ def stored(revision: Revision, shape: Shape) -> list[Setting]:
     return [named for setting in found for named in _from_callers(revision, shape, setting)]
 
 
-def rendered(before: Iterable[Setting], on_worker: Iterable[Setting]) -> list[Setting]:
+def rendered(before: Iterable[ContentCall], on_worker: Iterable[ContentCall]) -> list[ContentCall]:
     """The views that are rendered in the end. HTML comes before Markdown, and that before a plain view."""
     late = [setting for setting in on_worker if setting.prop != "viewData"]
     found = late + [s for s in before if s.prop not in ("viewData", *(other.prop for other in late))]
@@ -93,7 +93,7 @@ def rendered(before: Iterable[Setting], on_worker: Iterable[Setting]) -> list[Se
     return [s for s in found if s.prop != "html" and (s in late or s.prop in (first, "textView"))]
 
 
-def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> list[Setting]:
+def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> list[ContentCall]:
     """The views that the reader renders because a payload names them."""
     before, late = stored(writer, old), set_on_worker(reader, new)
     found = [setting for setting in rendered(before, late) if setting in before]
@@ -106,12 +106,12 @@ def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> 
                 given = _passed(writer, old, parameter.name) if parameter else slot.values
                 place = slot.prop.node, Context(slot.prop.source, slot.prop.host)
                 found += [
-                    Setting(setting.prop, name, *place) for name in _strings(set(given) - {slot.omitted})
+                    ContentCall(setting.prop, name, *place) for name in _strings(set(given) - {slot.omitted})
                 ]
     return [setting for setting in found if setting.name]
 
 
-def _from_callers(revision: Revision, shape: Shape, setting: Setting) -> list[Setting]:
+def _from_callers(revision: Revision, shape: Shape, setting: ContentCall) -> list[ContentCall]:
     """A view's name may be an argument of the constructor."""
     variable = setting.context.source.text(setting.node) if setting.node.type == "variable_name" else ""
     constructor = shape.methods.get("__construct")
@@ -138,7 +138,7 @@ def _passed(revision: Revision, shape: Shape, name: str) -> Iterator[Value]:
     for parameter in (parameter for parameter in constructor.parameters if parameter.name == name):
         yield from passed_to(revision, shape, parameter)
         if parameter.default:
-            yield revision.constants.value(parameter.default, Context(constructor.source, constructor.host))
+            yield revision.evaluator.value(parameter.default, Context(constructor.source, constructor.host))
 
 
 def _strings(values: Iterable[Value | None]) -> list[str]:
@@ -147,7 +147,7 @@ def _strings(values: Iterable[Value | None]) -> list[str]:
     )
 
 
-def _set_by(revision: Revision, shape: Shape, methods: Iterable[Method]) -> Iterator[Setting]:
+def _set_by(revision: Revision, shape: Shape, methods: Iterable[Method]) -> Iterator[ContentCall]:
     for method in (method for method in methods if not method.source.is_stub):
         source, context = method.source, Context(method.source, method.host, shape.declared)
         for node in descendants(
@@ -172,33 +172,33 @@ def _is_content(node: Node, context: Context) -> bool:
     return name is not None and short(context.class_named(name)) == "Content"
 
 
-def _set_by_assignment(revision: Revision, assignment: Node, context: Context) -> Iterator[Setting]:
+def _set_by_assignment(revision: Revision, assignment: Node, context: Context) -> Iterator[ContentCall]:
     target = field(assignment, "left")
     fetch, *key = parts(target) if target.type == "subscript_expression" else [target]
     prop = context.source.code(fetch).removeprefix("$this->")
     if prop == "viewData" and key:
-        yield Setting(prop, revision.constants.text(key[0], context) or "", key[0], context)
+        yield ContentCall(prop, revision.evaluator.text(key[0], context) or "", key[0], context)
     elif prop in _PROPERTIES:
         yield from _settings(revision, prop, field(assignment, "right"), context)
 
 
 def _set_by_call(
     revision: Revision, call: Node, context: Context, on_content: bool = False
-) -> Iterator[Setting]:
+) -> Iterator[ContentCall]:
     name, given = context.source.text(field(call, "name")), arguments(call)
     if given and (prop := (_CONTENT if on_content else _SETTERS).get(name)) and prop != "viewData":
         yield from _settings(revision, prop, given[0], context)
         for data in given[1:]:
             yield from _settings(revision, "viewData", data, context)
     elif name == "with" and len(given) == 2:
-        yield Setting("viewData", revision.constants.text(given[0], context) or "", given[0], context)
+        yield ContentCall("viewData", revision.evaluator.text(given[0], context) or "", given[0], context)
     elif name == "with" and given:
         yield from _settings(revision, "viewData", given[0], context)
     elif name.startswith("with") and given and not name.endswith(("Message", "Locale")):
-        yield Setting("viewData", name[4].lower() + name[5:], given[0], context)
+        yield ContentCall("viewData", name[4].lower() + name[5:], given[0], context)
 
 
-def _settings(revision: Revision, prop: str, node: Node, context: Context) -> Iterator[Setting]:
+def _settings(revision: Revision, prop: str, node: Node, context: Context) -> Iterator[ContentCall]:
     node = unwrap(node)
     if node.type == "variable_name" and (given := only_assignment(node, context.source)):
         node = given
@@ -207,11 +207,11 @@ def _settings(revision: Revision, prop: str, node: Node, context: Context) -> It
             yield from _settings(revision, prop, branch, context)
     elif prop != "viewData":
         if node.type != "null":
-            yield Setting(prop, revision.constants.text(node, context) or "", node, context)
+            yield ContentCall(prop, revision.evaluator.text(node, context) or "", node, context)
     else:
-        entries = revision.constants.value(node, context).entries
+        entries = revision.evaluator.value(node, context).entries
         for key, _ in entries.items if entries else ():
             name = decode(key.text) if key.kind == "string" else ""
-            yield Setting(prop, name, literal_in(node, key, context.source) or node, context)
+            yield ContentCall(prop, name, literal_in(node, key, context.source) or node, context)
         if entries is None or entries.is_open:
-            yield Setting(prop, "", node, context)
+            yield ContentCall(prop, "", node, context)

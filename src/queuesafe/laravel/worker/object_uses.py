@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.queue_calls import sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import Destination, is_fetch, receiver_text
 from queuesafe.php.body.following import Follower, Origin, Reached
 from queuesafe.php.body.locals import local

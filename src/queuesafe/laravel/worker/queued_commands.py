@@ -9,7 +9,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.commands import command
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import context_at
@@ -137,12 +137,12 @@ def _texts(revision: Revision, node: Node, context: Context) -> list[str]:
     node = (node.type == "variable_name" and only_assignment(node, context.source)) or node
     if node.type == "conditional_expression":
         return [text for branch in parts(node)[-2:] for text in _texts(revision, branch, context)]
-    return ["".join(_text(piece) or _UNKNOWN for piece in revision.constants.value(node, context).pieces)]
+    return ["".join(_text(piece) or _UNKNOWN for piece in revision.evaluator.value(node, context).pieces)]
 
 
 def _keys(revision: Revision, node: Node, context: Context) -> list[str]:
     """An empty one stands for keys that cannot be worked out."""
-    entries = revision.constants.value(node, context).entries
+    entries = revision.evaluator.value(node, context).entries
     return [_text(key) for key, _ in entries.items] + [""] * entries.is_open if entries else [""]
 
 

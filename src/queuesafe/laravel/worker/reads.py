@@ -21,7 +21,7 @@ from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.body.access import Access, classify
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import NOT_NULL, REPLACED, Flow, Read
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.model.declarations import Class, Method, Property
@@ -217,7 +217,7 @@ def own_flow(
         if uses
         else {}
     )
-    flow = Flow(revision.constants, code.around(prop, handed), code.calls, known, holds, shape.declared)
+    flow = Flow(revision.evaluator, code.around(prop, handed), code.calls, known, holds, shape.declared)
     state, getter = flow.run(on_restore), _getter(shape, prop)
     entries = (
         [m for m in uses.entries if m != restore_hook(shape)] if uses else lifecycle(revision, shape).entries
@@ -263,7 +263,7 @@ def _in_other_code(revision: Revision, prop: Property, uses: ObjectUses) -> Iter
         elif access.kind != "assign":
             yield Read(access, context.source, f"{context.source.path}:{node.start_point.row + 1}")
     for method, accesses in by_method.items():
-        flow = Flow(revision.constants, {method: accesses}, lambda _: {})
+        flow = Flow(revision.evaluator, {method: accesses}, lambda _: {})
         flow.run(method)
         yield from (
             read._replace(where=f"{method.owner.short}::{read.where}") for read in flow.reads.values()

@@ -9,7 +9,7 @@ from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.reads import own_flow
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Flow, Read
 from queuesafe.php.body.following import Follower, parameter_of
 from queuesafe.php.body.locals import local
@@ -39,7 +39,7 @@ def reached_by(
 def reached_in(revision: Revision, method: Method, mentions: list[Node], value: Value) -> list[Read]:
     """The same for the mentions of any variable or property within one method."""
     accesses = [classify(node, method.source) for node in mentions]
-    flow = Flow(revision.constants, {method: accesses}, lambda _: {}, holds=value)
+    flow = Flow(revision.evaluator, {method: accesses}, lambda _: {}, holds=value)
     flow.run(method)
     return [read for read in flow.reads.values() if not read.checked]
 

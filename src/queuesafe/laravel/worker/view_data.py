@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.worker.mail_content import Setting, rendered, set_on_worker, stored
+from queuesafe.laravel.worker.mail_content import ContentCall, rendered, set_on_worker, stored
 from queuesafe.laravel.worker.views import variable_reads
 from queuesafe.php.model.shape import Shape
 
@@ -16,10 +16,10 @@ class Undefined(NamedTuple):
     # Such as `the view mail.welcome`.
     where: str
     # Where the reader stores it for new mails, if it does.
-    setting: Setting | None
+    setting: ContentCall | None
 
 
-def data_in(settings: Iterable[Setting]) -> dict[str, Setting]:
+def data_in(settings: Iterable[ContentCall]) -> dict[str, ContentCall]:
     """By key. The empty key stands for those that cannot be worked out."""
     return {setting.name: setting for setting in settings if setting.prop == "viewData"}
 
@@ -30,7 +30,7 @@ def given_on_worker(revision: Revision, shape: Shape) -> set[str]:
 
 
 def undefined_variables(
-    reader: Revision, shape: Shape, in_payload: list[Setting], once_given: Iterable[str] = ()
+    reader: Revision, shape: Shape, in_payload: list[ContentCall], once_given: Iterable[str] = ()
 ) -> Iterator[Undefined]:
     """`once_given` is what the writer's own worker gave the view."""
     given = given_on_worker(reader, shape) | data_in(in_payload).keys()

@@ -8,7 +8,7 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.mail_content import set_by_constructor, set_on_worker
 from queuesafe.laravel.worker.views import variable_reads
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import METHOD_CALLS, arguments, descendants, enclosing, parts
@@ -23,7 +23,7 @@ def as_views_see_it(revision: Revision, shape: Shape, read: Read) -> Read:
         return read
     if not item or item.type != "array_element_initializer" or not _is_view_data(item, read):
         return read
-    key = revision.constants.text(parts(item)[0], Context(source, read.method.host))
+    key = revision.evaluator.text(parts(item)[0], Context(source, read.method.host))
     views, path = set(_views(revision, shape)), shape.declared.source.path
     found = [variable_reads(revision, view, path, key) if key and view else None for view in views]
     seen = [each.access for reads in found for each in reads or ()]
@@ -49,4 +49,4 @@ def _views(revision: Revision, shape: Shape) -> Iterator[str | None]:
         calls = descendants(method.node, *METHOD_CALLS)
         for call in (call for call in calls if method.source.called(call) in _TAKE_VIEWS):
             context = Context(method.source, method.host)
-            yield from (revision.constants.text(given, context) for given in arguments(call)[:1])
+            yield from (revision.evaluator.text(given, context) for given in arguments(call)[:1])

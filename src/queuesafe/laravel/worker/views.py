@@ -8,7 +8,7 @@ from functools import lru_cache
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Flow, Read
 from queuesafe.php.body.locals import local_named
 from queuesafe.php.model.declarations import Property, read_classes
@@ -81,7 +81,7 @@ def variable_reads(
         return [Read(Access("read", source.root), source, f"the view {mentioning[0]}")]
     code = Behaviour(Shape(read_classes(source)[0], lambda _: None), revision.codebase)
     accesses = {method: code.accesses(method, variable) for method in code.methods}
-    flow = Flow(revision.constants, accesses, code.calls, {f"$this->{name}": NULL for name in others})
+    flow = Flow(revision.evaluator, accesses, code.calls, {f"$this->{name}": NULL for name in others})
     flow.run(code.shape.methods["view0"])
     places = {f"view{at}()": f"the view {name}" for at, (name, _) in enumerate(bodies)}
     return [read._replace(where=places[read.where]) for read in flow.reads.values()]
@@ -128,7 +128,7 @@ def _keys(revision: Revision, data: str) -> Iterator[str]:
     source = _parsed(f"show({data});")
     pairs = map(parts, descendants(source.root, "array_element_initializer"))
     return filter(
-        None, (revision.constants.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2)
+        None, (revision.evaluator.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2)
     )
 
 

@@ -28,14 +28,14 @@ class Behaviour:
     def methods(self) -> list[Method]:
         """Every known method that can run on this class, such as an overridden one that it calls."""
         found = dict.fromkeys(m for m in self.shape.methods.values() if not m.source.is_stub)
-        outlined = {name for name, method in self.shape.methods.items() if method.source.is_stub}
+        stubbed = {name for name, method in self.shape.methods.items() if method.source.is_stub}
         waiting = list(found)
         for method in waiting:
             # Any other call is of a method that is here already, so its body need not be parsed.
             text = text_of(method)
             # In the class's own method, `self::` means what `$this->` does.
             is_scoped = text.scopes - {"self"} if method.host == self.shape.declared else text.scopes
-            if is_scoped or not outlined.isdisjoint(map(fold, text.fetched)):
+            if is_scoped or not stubbed.isdisjoint(map(fold, text.fetched)):
                 waiting += [
                     callee for callee in dict.fromkeys(self.calls(method).values()) if callee not in found
                 ]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.body.context import Context
+from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import Source, fold
 from queuesafe.php.model.spelling import spell_value
 from queuesafe.php.model.syntax import (
@@ -50,7 +51,7 @@ START_WITH_A_CLASS = (
 class Reading(NamedTuple):
     """How to read the code of one file or class."""
 
-    constants: Constants
+    evaluator: Evaluator
     context: Context
     # The name by which a class goes in the result.
     class_name: Callable[[str], str]
@@ -172,7 +173,7 @@ class _Writer:
             return None
         if any(map(self._names_another_class, descendants(node, "class_constant_access_expression"))):
             return None
-        value = self._reading.constants.value(node, self._context)
+        value = self._reading.evaluator.value(node, self._context)
         return value if value.exact else None
 
     def _names_another_class(self, constant: Node) -> bool:

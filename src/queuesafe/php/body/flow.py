@@ -6,8 +6,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.php.body.access import Access, base_of, may_change, proves_set
-from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
+from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.source import Source
@@ -48,7 +49,7 @@ class Flow:
 
     def __init__(
         self,
-        constants: Constants,
+        evaluator: Evaluator,
         accesses: Mapping[Method, list[Access]],
         calls: Callable[[Method], Mapping[Node, Method]],
         known: Mapping[str, Value] | None = None,
@@ -59,7 +60,7 @@ class Flow:
             spellings = (m.source.code(access.node) for m, found in accesses.items() for access in found)
             known = {**(known or {}), **dict.fromkeys(spellings, holds)}
         self.holds, self.runtime = holds, runtime
-        self.constants, self.accesses, self.calls, self.known = constants, accesses, calls, known
+        self.evaluator, self.accesses, self.calls, self.known = evaluator, accesses, calls, known
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
         self.relevant = {method for method, found in accesses.items() if found}
@@ -138,7 +139,7 @@ class _Walk(Walk[int]):
     def value(self, node: Node, state: int) -> Value:
         if not self._flow.known:
             return MIXED
-        return self._flow.constants.value(
+        return self._flow.evaluator.value(
             node, Context(self.source, self._method.host, self._flow.runtime, self._flow.known)
         )
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.calls import bind
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import Destination, is_carried_by, uses
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property, read_parameters

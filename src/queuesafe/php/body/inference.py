@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 from tree_sitter import Node
 
 from queuesafe.php.body.access import Access
-from queuesafe.php.body.constants import Constants, Context
+from queuesafe.php.body.context import Context
+from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.body.locals import local_named, reaching_writes
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Method, Parameter, docblock, read_parameters
@@ -49,11 +50,11 @@ class Inference:
     def __init__(
         self,
         codebase: Codebase,
-        constants: Constants,
+        evaluator: Evaluator,
         helper: Callable[["Inference", Node, Context], Values | None],
         hints: bool,
     ) -> None:
-        self.codebase, self.constants, self._helper, self.hints = codebase, constants, helper, hints
+        self.codebase, self.evaluator, self._helper, self.hints = codebase, evaluator, helper, hints
         self._variables: dict[Hashable, Values] = {}
         self._members: dict[Hashable, Values] = {}
 
@@ -77,7 +78,7 @@ class Inference:
         if kind in ("clone_expression", "variadic_unpacking") and parts(node):
             return self.values(parts(node)[0], context)
         if kind in _CONSTANT or sign == "-":
-            value = self.constants.value(node, context)
+            value = self.evaluator.value(node, context)
             return frozenset([value if value.exact else MIXED])
         scalar = (
             "string" if kind in ("encapsed_string", "heredoc") or sign in (".", ".=")

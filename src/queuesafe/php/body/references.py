@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.index.members import bare_this
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Class

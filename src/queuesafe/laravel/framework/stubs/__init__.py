@@ -1,4 +1,4 @@
-"""What is known of classes in vendor/, as PHP outlines.
+"""What is known of classes in vendor/, as PHP stubs.
 
 `illuminate.php` has what nearly every job needs. The rest of a vendor is in files such as
 `illuminate.auth.php`, named after the second part of the namespace, which are parsed only when asked for.
@@ -15,9 +15,9 @@ A tag in a class's docblock holds for every class that extends, implements or us
     @stores name            its name is stored, by a job of the package
     @queued-by-setting F K  but only if key K in config/F.php is on
     @off-with M             and not if a provider always calls this static method on the class
-    @methods A B            methods that it has besides those in the outline, which an app may override
+    @methods A B            methods that it has besides those in the stub, which an app may override
 
-`@complete` is not inherited. It says that the outline has every property of the real class, in every version.
+`@complete` is not inherited. It says that the stub has every property of the real class, in every version.
 
 A tag in a property's docblock tells of older versions of Laravel:
 
@@ -57,7 +57,7 @@ def name_is_always_stored(shape: Shape) -> bool:
 
 
 def inherits_method(shape: Shape, name: str) -> bool:
-    """Whether a parent or trait in vendor/ has a method that its outline leaves out."""
+    """Whether a parent or trait in vendor/ has a method that its stub leaves out."""
     return any(fold(name) in tags.get("methods", ()) for tags in _inherited_tags(shape))
 
 

@@ -20,7 +20,7 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.model_uses import RETURN_ITSELF, has_word, model_uses
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import bind, call_taking
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.following import Origin
 from queuesafe.php.body.locals import local, mentions_after, reaching_writes
 from queuesafe.php.body.order import may_precede

@@ -16,7 +16,7 @@ from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.loaded_relations.evidence import QUEUEING_WORDS
 from queuesafe.laravel.serialization.loaded_relations.held import Held, Moment, Tracer
 from queuesafe.laravel.serialization.model_uses import has_word
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.following import parameter_of
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Property

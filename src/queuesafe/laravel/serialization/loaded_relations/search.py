@@ -21,7 +21,7 @@ from queuesafe.laravel.serialization.loaded_relations.evidence import (
 from queuesafe.laravel.serialization.loaded_relations.held import Held, Moment
 from queuesafe.laravel.serialization.loaded_relations.queued import Finder, Queued
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.body.constants import Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.attributes import attribute
 from queuesafe.php.model.shape import Shape

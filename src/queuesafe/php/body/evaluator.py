@@ -7,7 +7,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.php.body.call_values import CallValues
-from queuesafe.php.body.context import Context as Context
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.local_values import local_value
 from queuesafe.php.body.named_values import NamedValues
 from queuesafe.php.model.codebase import Codebase
@@ -39,11 +39,11 @@ _MAY_BE_KNOWN = ("variable_name", *PROPERTY_FETCHES, *CALLS)
 _OPERATIONS = ("binary_expression", "unary_op_expression", "conditional_expression", "subscript_expression")
 
 
-class Constants:
+class Evaluator:
     """`framework` says what its own helpers, such as `env()`, return."""
 
     def __init__(
-        self, codebase: Codebase, framework: "Callable[[Constants, Node, Context], Value | None]"
+        self, codebase: Codebase, framework: "Callable[[Evaluator, Node, Context], Value | None]"
     ) -> None:
         self.codebase, self._framework = codebase, framework
         self.named = NamedValues(codebase, self.value)

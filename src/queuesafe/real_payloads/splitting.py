@@ -8,7 +8,7 @@ from queuesafe.laravel.framework import names
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.values import MIXED, NULL, Kind, Value
 from queuesafe.real_payloads import stored_names
-from queuesafe.real_payloads.parts import Action, Constants, Handed, Mention, MorphAlias, Part, State
+from queuesafe.real_payloads.parts import Action, Handed, Mention, MorphAlias, Part, State, TellingValues
 from queuesafe.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
 from queuesafe.real_payloads.stored_names import (
     IDENTIFIER,
@@ -32,15 +32,15 @@ _VAGUE = {type_: Value(kind) for type_, kind in _KINDS.items()} | {type(None): N
 _ARRAY, _EMPTY = Value("array"), Value("array", ())
 
 
-class Outliner:
+class Splitter:
     def __init__(
         self,
-        constants_of: Callable[[bytes], Constants | None],
+        telling_values_of: Callable[[bytes], TellingValues | None],
         model_of: Callable[[bytes], bytes] = lambda _: b"",
         edits_since: Callable[[bytes, float], int] = lambda *_: 0,
     ) -> None:
-        """`constants_of` gives None for a class whose properties are not judged. `model_of` maps aliases."""
-        self._constants_of, self._model_of, self._edits_since = constants_of, model_of, edits_since
+        """The first gives None for a class whose properties are not judged. `model_of` maps aliases."""
+        self._telling_values_of, self._model_of, self._edits_since = telling_values_of, model_of, edits_since
         # When the payload at hand was queued, if that is known.
         self.queued_at: float | None = None
 
@@ -74,10 +74,10 @@ class Outliner:
         if body is not None:
             with suppress(Unreadable):  # The body is in the class's own format, which need not be PHP's.
                 self.add(unserialize(body, depth), "object", parts, depth)
-        if constants := self._constants_of(name):
-            parts.add(self._state(found, constants, depth))
-            if constants.views:
-                parts.add(stored_names.in_mailable(found, constants.views))
+        if telling := self._telling_values_of(name):
+            parts.add(self._state(found, telling, depth))
+            if telling.views:
+                parts.add(stored_names.in_mailable(found, telling.views))
             return
         if name == _LISTENER and (listener := class_in(members.get(b"class"))):
             self._listener(listener, members, parts, depth)
@@ -98,9 +98,9 @@ class Outliner:
                 is_jobs = name == _CHAINED_BATCH and key == b"jobs"
                 self._member(key, value, "job" if is_jobs else inner_role, parts, depth)
 
-    def _state(self, found: Object, constants: Constants, depth: int) -> State:
+    def _state(self, found: Object, telling: TellingValues, depth: int) -> State:
         values, identifiers, inside = [], [], []
-        known, numbered, settled, indexed, words, _ = constants
+        known, numbered, settled, indexed, words, _ = telling
         for key, value in found.members.items():
             kind = type(value)
             if alike := settled.get((key, kind)):

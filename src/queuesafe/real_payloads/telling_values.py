@@ -15,7 +15,7 @@ from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import Value, values_of
 from queuesafe.real_payloads.mentions import own_class
 from queuesafe.real_payloads.old_formats import is_version, written_values
-from queuesafe.real_payloads.parts import Constants
+from queuesafe.real_payloads.parts import TellingValues
 
 _SCALARS = {"int": int, "float": float, "string": bytes, "bool": bool, "null": type(None)}
 
@@ -26,7 +26,7 @@ def stateful(revision: Revision, name: str) -> Shape | None:
     return shape if shape and shape.declared.concrete and kind(shape) not in ("model", "enum") else None
 
 
-def constants_of(program: Program, name: bytes) -> Constants | None:
+def telling_values_of(program: Program, name: bytes) -> TellingValues | None:
     if not stateful(program.head, decode(name)):
         return None
     sides = [(side, s) for side in (program.base, program.head) if (s := stateful(side, decode(name)))]
@@ -57,7 +57,7 @@ def constants_of(program: Program, name: bytes) -> Constants | None:
     indexed = _indexed(program.head, head)
     words = _strings(program.head) if indexed else ()
     views = _view_keys(program.head, head) if kind(head) == "mailable" else None
-    return Constants(frozenset({True, False, *scalars}), numbered, settled, indexed, words, views)
+    return TellingValues(frozenset({True, False, *scalars}), numbered, settled, indexed, words, views)
 
 
 def model_of(program: Program, alias: bytes) -> bytes:
