@@ -81,7 +81,8 @@ RULE = Rule(
     "array-key-missing",
     "The worker reads an array key that old payloads lack",
     """An array is stored as it was built. If every old dispatch spells out its keys, and the worker now reads
-another without a guard, old jobs throw `Undefined array key`.
+another without a guard, old jobs throw `Undefined array key`. The array is followed into the helpers and
+services that the worker passes it to.
 
 There is no finding where an array comes from outside, such as a request or a model, or where the read is
 behind `??`, `isset()`, `array_key_exists()` or a condition that old jobs may not meet.""",

@@ -60,7 +60,9 @@ RULE = Rule(
     "class-unreadable",
     "The file of a stored class cannot be read",
     """A stored class that is cut short, holds conflict markers or is over the size limit cannot be
-compared, and a failure to check is never a pass. Nor can one that is put inside an `if`. An error inside a
-method's body, or in a file that nothing queues, is no obstacle.""",
+compared, and a failure to check is never a pass. The same goes for a class that moves inside an `if`, such
+as `if (false)`, since PHP may never declare it.
+
+An error inside a method's body, or in a file that nothing queues, is no obstacle.""",
     check,
 )

@@ -102,8 +102,9 @@ def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:
 RULE = Rule(
     "method-removed",
     "A method that the worker calls for old payloads is gone",
-    """A job needs `handle()` or `__invoke()`. A queued listener is stored with the name of its method, a
-notification with its channel, and a queued closure as source text that calls what it called then. The worker
-goes by those names, whatever the code registers today.""",
+    """A job needs `handle()` or `__invoke()`. A queued listener is stored with the name of its method, and a
+notification with its channel. The worker goes by those names, whatever the code registers today.
+
+A method that only a queued closure calls is reported as `closure-broken`.""",
     check,
 )

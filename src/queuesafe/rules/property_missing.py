@@ -41,8 +41,10 @@ RULE = Rule(
     """A property that is filled before dispatch, by the constructor or a setter, is absent from every payload
 written before it was. The same goes for one that the worker used to fill and the constructor now does.
 
-It is no finding if the property has a declared default, if the worker assigns it before any read, or if every
-read is guarded. A public or protected property with no read in this repository counts as read, since views
-and middleware can read it.""",
+The object is followed through helpers, collaborators, middleware and views. It is no finding if nothing there
+reads the property, if the worker assigns it before any read, or if every read is guarded. Once the whole
+object goes to code that cannot be read, such as a package's, all but its private properties count as read.
+
+A declared default prevents this failure. Whether that value suits old jobs is for `wrong-default` to say.""",
     check,
 )

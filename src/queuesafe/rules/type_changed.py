@@ -50,7 +50,10 @@ RULE = Rule(
     "A property's type no longer admits the stored values",
     """Restoring assigns the stored value to the property, and PHP checks its type. PHP's own serialization is
 strict. SerializesModels converts scalars, which is harmless only where a number stays the same number or
-becomes its own digits. An untyped property has the type that its constructor gives it.
+becomes its own digits.
+
+An untyped property has the type that its constructor, its docblock or its callers give it. So an untyped id
+that becomes a model is a finding, and a new type that only declares what was always stored is not.
 
 Where the old property could hold anything, and no call in this repository says what it did hold, the
 finding is `unverified`.""",

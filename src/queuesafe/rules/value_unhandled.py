@@ -123,6 +123,7 @@ RULE = Rule(
 Reading `->value` from one fails, as does passing it to a parameter that takes only a `Format`.
 
 A read is safe behind `instanceof`, `is_string()` and their like, or once the value has been converted.
-The same holds for a `match` that loses the arm for a value which waiting jobs may hold.""",
+
+A `match` that loses the arm for a value which waiting jobs may hold is a finding too.""",
     check,
 )

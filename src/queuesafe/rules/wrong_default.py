@@ -36,14 +36,15 @@ RULE = Rule(
     "wrong-default",
     "Old payloads get a default that is not what the old code did",
     """A declared default keeps old jobs from failing, but it is right only if it is what the old worker did.
-It is not where the old worker used another value at that place, and the same call now passes that value.
-Nor is it where the old worker computed or assigned what the constructor now stores.
+If `export($id, 'pdf')` becomes `export($id, $this->format)`, and the callers pass 'pdf', a default of 'csv'
+is wrong. So is any default for a value that the old worker computed, and the constructor now stores.
 
-A placeholder such as `null`, `0` or `[]`, or a property that is not set, is followed through the new worker.
-It is wrong if the worker throws, or skips work that it did before. It is `unverified` if no new job has it,
-and it goes somewhere that is not declared to take it.
+A placeholder such as `null`, `0`, `[]` or `''` is followed through the new worker. It is wrong if the worker
+throws on it, as `$this->user->name` does on null. So is a guard that skips work which old jobs always did,
+such as `if (! isset($this->tenantId)) return;`. It is `unverified` if no new job holds the placeholder, and
+the worker passes it to code that is not declared to take it.
 
-A default that only leaves new behaviour off is safe. So is one that the calls now ask for too, since then
+A default that only leaves new behaviour off is safe. So is one that the callers now pass too, since then
 the change is meant for every job.""",
     check,
 )
