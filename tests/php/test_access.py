@@ -1,15 +1,13 @@
 import pytest
 
-from queuesafe.php.body.access import WRITES, classify, may_be_written
+from queuesafe.php.body.access import WRITES, classify
 from queuesafe.php.model.source import Source
 
 
-def by_tree_and_by_text(statement):
+def is_write(statement):
     content = f"<?php class A {{ function f() {{ {statement} done(); }} }}".encode()
     source, at = Source("a.php", content), content.index(b"held")
-    return classify(source.node_at(at, at + 4).parent, source).kind in WRITES, may_be_written(
-        content, at, at + 4
-    )
+    return classify(source.node_at(at, at + 4).parent, source).kind in WRITES
 
 
 @pytest.mark.parametrize(
@@ -32,13 +30,13 @@ def by_tree_and_by_text(statement):
         "foreach ($a as $this->held) {}",
     ],
 )
-def test_the_text_misses_no_write(statement):
-    assert by_tree_and_by_text(statement) == (True, True)
+def test_writes(statement):
+    assert is_write(statement)
 
 
 @pytest.mark.parametrize(
     "statement",
     ["$this->held->a = 1;", "f($this->held);", "$a = $this->held['b'];", "if ($this->held === 1) {}"],
 )
-def test_the_text_rules_out_plain_reads(statement):
-    assert by_tree_and_by_text(statement) == (False, False)
+def test_plain_reads(statement):
+    assert not is_write(statement)

@@ -1,6 +1,6 @@
 """The ordinary check of a class, with each writer in the base's place."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
 
@@ -32,7 +32,7 @@ from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import aliases, load
-from queuesafe.laravel.serialization.stored_state import slot_for
+from queuesafe.laravel.serialization.stored_state import Slot, slot_for
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.body.following import Origin
 from queuesafe.php.model.shape import Shape
@@ -95,41 +95,54 @@ def _question(
     base = program.base
     supposed = suspect.cases if suspect else []
     members = {*(suspect.members if suspect else ()), *(m for case in shown for m in members_of(case))}
+    only_lacking = suspect.only_lacking if suspect and not (shown or base.settings.exhaustive) else ()
+    owners = {prop.name: prop.owner.name for prop in shape.properties}
+    subjects = {
+        m: {_subject(case) for case in (*shown, *supposed) if m in members_of(case)}
+        or {(owners.get(m or "", name), m)}
+        for m in members
+    }
 
     def as_break(case: Case) -> Break:
         """Under the base's name for the member, so that one cause is one finding."""
         same = (other for other in shown if case not in shown and members_of(other) & members_of(case))
         return Break(_subject(next(same, case)), case.trails, case)
 
-    def ask(writer: Revision) -> list[Break] | None:
+    def ask(writer: Revision, settled: Container[Subject]) -> list[Break] | None:
         if writer is base:
             written = [] if _is_alias(name, shape) else [c for c in shown if c.rule != MAPPING_RULE]
             return [*map(as_break, written)] if written or trails(base, shape) else None
         stored, cases = stored_in(writer, base, name, shape), list[Case]()
         for old in stored:
             readers = shape, load(program.head, name)
-            keys = {m: (_written(writer, old, m), code_about(m, *readers)) for m in members}
+            asked = [m for m in members if not all(subject in settled for subject in subjects[m])]
+            asked = [
+                m for m in asked if m not in only_lacking or not _always_stores(writer, old, base, shape, m)
+            ]
+            keys = {m: (_written(writer, old, m), code_about(m, *readers)) for m in asked}
             fresh = {member for member, key in keys.items() if key not in _harmless(base)}
             to_head, to_base = (_OfRelease(writer, side, old.name, old) for side in (program.head, base))
             found = newly_broken(to_head, to_base, fresh) if fresh else []
-            _harmless(base).update(() if found else keys.values())
+            _harmless(base).update(
+                keys[m] for m in fresh.difference(*map(members_of, found)) if m or not found
+            )
             cases += found
         return [*map(as_break, cases)] if stored else None
 
-    owners = {prop.name: prop.owner.name for prop in shape.properties}
-    without_case = members.difference(*map(members_of, (*shown, *supposed)))
-    subjects = {*map(_subject, (*shown, *supposed)), *((owners.get(m or "", name), m) for m in without_case)}
     looks_back = bool(shown or is_made_for_a_queue(base, shape) or trails(base, shape))
-    watch = partial(
-        watch_of,
-        base,
-        name,
-        shape,
-        members,
-        bool(shown),
-        suspect.only_lacking if suspect and not shown else (),
-    )
-    return Question(ask, watch, subjects, [*map(as_break, shown)], looks_back)
+    watch = partial(watch_of, base, name, shape, members, bool(shown), only_lacking)
+    return Question(ask, watch, set().union(*subjects.values()), [*map(as_break, shown)], looks_back)
+
+
+def _always_stores(writer: Revision, old: Shape, base: Revision, shape: Shape, member: str | None) -> bool:
+    """Under the key that the base uses."""
+    was, now = _slot_named(writer, old, member), _slot_named(base, shape, member)
+    return bool(was and now and was.key == now.key and not was.optional)
+
+
+def _slot_named(revision: Revision, shape: Shape, member: str | None) -> Slot | None:
+    prop = next((prop for prop in shape.properties if prop.name == member), None)
+    return slot_for(revision, shape, prop) if prop else None
 
 
 class _OfRelease(Restoration):
@@ -153,9 +166,9 @@ def _harmless(base: Revision) -> set[Hashable]:
 
 def _written(writer: Revision, old: Shape, member: str | None) -> Hashable:
     """The same for each writer and heir that stores the same in a member, as far as its class alone tells."""
-    prop = next((prop for prop in old.properties if prop.name == member), None)
-    slot = slot_for(writer, old, prop) if prop and len(prop.type or ()) < 2 else None
-    if slot is None or any(value.kind in ("mixed", "unknown", "array") for value in slot.values):
+    slot = _slot_named(writer, old, member)
+    is_union = slot and slot.prop and len(slot.prop.type or ()) > 1
+    if slot is None or is_union or any(value.kind in ("mixed", "unknown", "array") for value in slot.values):
         return writer.codebase.snapshot.revision, code_about(member, old)
     return slot._replace(prop=None), frozenset(
         trail.first.role for trail in _ways(writer, old) if may_wait(writer, trail)

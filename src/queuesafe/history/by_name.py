@@ -82,7 +82,7 @@ def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> b
 
 def _queued_by_name(revision: Revision, shape: Shape, path: str) -> list[tuple[Values, str, set[str]]]:
     """For each build in a file, what its class may be, how that name starts, and where the object goes."""
-    file = revision.codebase.file(path) if may_build_by_name(revision.codebase.lowered(path)) else None
+    file = revision.codebase.file(path) if any(computed_builds(revision.codebase.lowered(path))) else None
     found = []
     for build, name in builds_by_name(file.source) if file else ():
         if file and (sinks := set(_sinks(revision, shape, file, build))):
@@ -100,15 +100,14 @@ def _may_be(name: Value, shape: Shape) -> bool:
     return fnmatchcase(shape.declared.key, pattern.lstrip("\\"))
 
 
-def may_build_by_name(lowered: bytes) -> bool:
-    return any(computed_classes(lowered, _STATIC, _CALLED))
+def computed_builds(lowered: bytes) -> Iterator[int]:
+    """Where a text may build a class by a computed name."""
+    return computed_classes(lowered, _STATIC, _CALLED)
 
 
 def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
     """Each `new $class`, `$class::dispatch()` and `app($class)`, with the expression for the class."""
-    for node in filter(
-        None, (source.node_at(at, at + 1) for at in computed_classes(source.lowered, _STATIC, _CALLED))
-    ):
+    for node in filter(None, (source.node_at(at, at + 1) for at in computed_builds(source.lowered))):
         build = node if node.type in (_NEW, *CALLS) else enclosing(node, _NEW, *CALLS)
         if build and parts(build):
             name, called = parts(build)[0], source.called(build)

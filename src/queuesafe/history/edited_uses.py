@@ -94,6 +94,8 @@ class Edit(NamedTuple):
     no_longer_called: frozenset[str] = frozenset()
     uses: EditedUses = EditedUses()
     lost_cases: frozenset[str] = frozenset()
+    # Of the redeclared properties, those that differ only in their default.
+    new_defaults: frozenset[str] = frozenset()
 
 
 @remembered
@@ -106,6 +108,7 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
     old, new = _edited_methods(was, now), _edited_methods(now, was)
     before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
     redeclared = frozenset(name for name, *_ in _declarations(was) ^ _declarations(now))
+    retyped = {each[:2] for each in _declarations(was)} ^ {each[:2] for each in _declarations(now)}
     # A property with a default suits a payload that lacks it.
     harmless = {name for name, prop in now.properties.items() if prop.default and name not in was.properties}
     is_redefined = (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
@@ -120,6 +123,7 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
         _own_calls(old) - _own_calls(new),
         uses,
         frozenset(was.cases.keys() - now.cases.keys()),
+        redeclared - {name for name, _ in retyped},
     )
 
 
@@ -137,10 +141,10 @@ def _edited_methods(declared: Class, other: Class) -> list[Method]:
     return [m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)]
 
 
-def _declarations(declared: Class) -> set[tuple[str, object]]:
+def _declarations(declared: Class) -> set[tuple[str, object, object]]:
     source, props = declared.source, declared.properties.values()
     return {
-        (prop.name, (prop.type, prop.flags, prop.default and source.code(prop.default))) for prop in props
+        (prop.name, (prop.type, prop.flags), prop.default and source.code(prop.default)) for prop in props
     }
 
 

@@ -1,12 +1,13 @@
 """Boils one version of a file down to the code that a watch is about, so that versions can be compared."""
 
+import gc
 from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.history.by_name import builds_by_name, may_build_by_name
+from queuesafe.history.by_name import computed_builds
 from queuesafe.history.watches import Marks, Watch
 from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.reachability.call_sites import built_by
@@ -14,7 +15,15 @@ from queuesafe.php.body.access import WRITES, classify
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
 from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.headings import declared_words
-from queuesafe.php.index.sifting import has_any_of, has_word, lines_with, methods_with, words_among
+from queuesafe.php.index.sifting import (
+    has_any_of,
+    has_word,
+    lines_with,
+    may_name,
+    methods_with,
+    statement_at,
+    words_among,
+)
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File, Library
 from queuesafe.php.model.parser import Span
@@ -65,6 +74,10 @@ class MarkReader:
         watches = {watch for word in words for watch in self._by_word[word]} & wanted
         watches.update(watch for watch in wanted if watch.minds_builders and text.builds_by_name)
         found = {watch: self._marks(text, watch, words) for watch in watches}
+        if "file" in vars(text):
+            # A tree is held by a cycle, and thousands may be read.
+            del text
+            gc.collect(0)
         return {watch: marks for watch, marks in found.items() if any(marks)}
 
     def _marks(self, text: "_Text", watch: Watch, present: set[bytes]) -> Marks:
@@ -77,7 +90,7 @@ class MarkReader:
         for name, word in ((name, _lowered(short(name))) for name in watch.classes):
             if word in present and not text.is_php:
                 uses += text.around(short(name)) if watch.minds_builders else []
-            elif word in present:
+            elif word in present and may_name(text.lowered, _lowered(name)):
                 is_own = word in text.declared_words
                 if name not in text.known:
                     text.known[name] = [*self._uses_in(text, name, is_own)]
@@ -121,9 +134,8 @@ class _Text:
         return File(source, read_classes(source))
 
     @cached_property
-    def builds_by_name(self) -> list[Hashable]:
-        builds = builds_by_name(self.file.source) if self.is_php and may_build_by_name(self.lowered) else ()
-        return [self.file.source.raw(enclosing(node, *_STATEMENTS) or node) for node, _ in builds]
+    def builds_by_name(self) -> list[bytes]:
+        return [statement_at(self.lowered, at) for at in computed_builds(self.lowered)] if self.is_php else []
 
     def uses(self, name: str, span: Span) -> list[_Use]:
         own = (_declaration(declared, span) for declared in self.file.classes if declared.key == fold(name))

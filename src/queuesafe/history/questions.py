@@ -1,6 +1,6 @@
 """Puts questions to the writers, newest first, and says until when each break that they show stands."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -46,8 +46,8 @@ class Break(NamedTuple):
 
 
 class Question(NamedTuple):
-    # A writer's breaks. None if it stores nothing of the class, whatever its state.
-    ask: Callable[[Revision], list[Break] | None]
+    # A writer's breaks, which may leave out the subjects given. None if it stores nothing of the class.
+    ask: Callable[[Revision, Container[Subject]], list[Break] | None]
     # Worked out only if another writer than the base is asked.
     watch: Callable[[], Watch]
     # It is answered once each of these has a break that stands.
@@ -103,8 +103,12 @@ class _Inquiry:
         self._asked_before_window = 0
 
     @property
+    def _settled(self) -> set[Subject]:
+        return {s for s in self.question.subjects if s in self._found and self._found[s].fate.stands}
+
+    @property
     def is_open(self) -> bool:
-        return not all(s in self._found and self._found[s].fate.stands for s in self.question.subjects)
+        return len(self._settled) < len(self.question.subjects)
 
     @cached_property
     def watch(self) -> Watch:
@@ -114,7 +118,7 @@ class _Inquiry:
         self.ask(Release("", NOT_YET, NOT_YET), self._window.program.base, Version())
 
     def ask(self, release: Release, writer: Revision, version: Version) -> None:
-        breaks = self.question.ask(writer)
+        breaks = self.question.ask(writer, self._settled)
         for each in breaks or ():
             known = self._found.get(each.subject)
             if not (known and known.fate.stands):

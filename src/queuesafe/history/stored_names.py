@@ -29,7 +29,7 @@ def for_each_writer(
     # A queue whose only jobs are never dispatched is free.
     senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
 
-    def ask(writer: Revision) -> list[Break]:
+    def ask(writer: Revision, _: object = ()) -> list[Break]:
         return [
             _break(writer, finding, senders) for finding in (at_base if writer is base else judge(writer))
         ]

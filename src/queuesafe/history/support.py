@@ -83,7 +83,7 @@ def _question(program: Program, piece: _Piece, label: str) -> Question:
     """Which writers stored what a piece accepts."""
     subject, is_name = (label, None), piece.support.member is None
 
-    def ask(writer: Revision) -> list[Break] | None:
+    def ask(writer: Revision, _: object) -> list[Break] | None:
         stored = stored_in(writer, program.head, piece.name, piece.shape)
         needing = (old for old in stored if piece.serves(old.properties))
         return (

@@ -136,11 +136,18 @@ def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> Suspect:
     members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
     members |= {name for trail in supposed.calls for name in trail.first.methods} if is_likely else set()
     reshaped = {member for edit in edits for member in edit.reshaped if kind(shape) not in ("model", "enum")}
+    if reshaped and _stores_defaults(shape):
+        reshaped -= {name for edit in edits for name in edit.new_defaults}
     if not load(head, shape.name):
         members.add(None)
     elif reshaped and not Restoration(base, head, shape.name, shape).carrying:
         members |= reshaped
     return Suspect(shape, frozenset(members), _judged(supposed, members) if members and is_likely else [])
+
+
+def _stores_defaults(shape: Shape) -> bool:
+    """As PHP does when a class leaves it to PHP. Such a payload does not mind a new default."""
+    return not shape.unknown and not {"__serialize", "__sleep", "__unserialize"} & shape.methods.keys()
 
 
 def _if_older(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
+from queuesafe.php.index.mentions import within_reach
 from queuesafe.php.index.words import word_offsets, words_in
 
 # About as many words as can be searched for one by one, in the time that splitting a text takes.
@@ -26,6 +27,17 @@ def words_among(text: bytes, words: Collection[bytes]) -> list[bytes]:
 def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
     for at in word_offsets(text, word):
         yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
+
+
+def statement_at(text: bytes, at: int) -> bytes:
+    """From one semicolon to the next."""
+    return text[text.rfind(b";", 0, at) + 1 : text.find(b";", at)].strip()
+
+
+def may_name(text: bytes, name: bytes) -> bool:
+    """Whether a text that has a class's short name may mean that class by it."""
+    *namespace, word = name.split(b"\\")
+    return not namespace or bool(within_reach(namespace, word)(text))
 
 
 def methods_with(text: bytes, signs: Sequence[bytes]) -> Iterator[tuple[tuple[int, int], str]]:
