@@ -1,7 +1,7 @@
 """The ordinary check of a class, with each writer in the base's place."""
 
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from queuesafe.change.programs import Program
@@ -95,13 +95,17 @@ def _question(
     base = program.base
     supposed = suspect.cases if suspect else []
     members = {*(suspect.members if suspect else ()), *(m for case in shown for m in members_of(case))}
-    only_lacking = suspect.only_lacking if suspect and not (shown or base.settings.exhaustive) else ()
+    only_lacking = suspect.only_lacking if suspect and not base.settings.exhaustive else frozenset()
+    only_lacking = only_lacking.difference(*map(members_of, shown))
     owners = {prop.name: prop.owner.name for prop in shape.properties}
     subjects = {
         m: {_subject(case) for case in (*shown, *supposed) if m in members_of(case)}
         or {(owners.get(m or "", name), m)}
         for m in members
     }
+
+    def open_members(settled: Container[Subject]) -> set[str | None]:
+        return {m for m in members if not all(subject in settled for subject in subjects[m])}
 
     def as_break(case: Case) -> Break:
         """Under the base's name for the member, so that one cause is one finding."""
@@ -115,10 +119,8 @@ def _question(
         stored, cases = stored_in(writer, base, name, shape), list[Case]()
         for old in stored:
             readers = shape, load(program.head, name)
-            asked = [m for m in members if not all(subject in settled for subject in subjects[m])]
-            asked = [
-                m for m in asked if m not in only_lacking or not _always_stores(writer, old, base, shape, m)
-            ]
+            kept = [m for m in only_lacking if _always_stores(writer, old, base, shape, m)]
+            asked = open_members(settled).difference(kept)
             keys = {m: (_written(writer, old, m), code_about(m, *readers)) for m in asked}
             fresh = {member for member, key in keys.items() if key not in _harmless(base)}
             to_head, to_base = (_OfRelease(writer, side, old.name, old) for side in (program.head, base))
@@ -129,15 +131,20 @@ def _question(
             cases += found
         return [*map(as_break, cases)] if stored else None
 
+    def watch(settled: Container[Subject]) -> Watch:
+        minds_builders = any(_subject(case) not in settled for case in shown)
+        return watch_of(base, name, shape, open_members(settled), minds_builders, only_lacking)
+
     looks_back = bool(shown or is_made_for_a_queue(base, shape) or trails(base, shape))
-    watch = partial(watch_of, base, name, shape, members, bool(shown), only_lacking)
     return Question(ask, watch, set().union(*subjects.values()), [*map(as_break, shown)], looks_back)
 
 
 def _always_stores(writer: Revision, old: Shape, base: Revision, shape: Shape, member: str | None) -> bool:
-    """Under the key that the base uses."""
+    """As the base does: under the same key, and left out only for the same default."""
     was, now = _slot_named(writer, old, member), _slot_named(base, shape, member)
-    return bool(was and now and was.key == now.key and not was.optional)
+    if not (was and was.prop and now and was.key == now.key and was.omitted in (None, now.omitted)):
+        return False
+    return assigned(writer, old, was.prop).always
 
 
 def _slot_named(revision: Revision, shape: Shape, member: str | None) -> Slot | None:

@@ -49,7 +49,7 @@ class Question(NamedTuple):
     # A writer's breaks, which may leave out the subjects given. None if it stores nothing of the class.
     ask: Callable[[Revision, Container[Subject]], list[Break] | None]
     # Worked out only if another writer than the base is asked.
-    watch: Callable[[], Watch]
+    watch: Callable[[Container[Subject]], Watch]
     # It is answered once each of these has a break that stands.
     subjects: Collection[Subject]
     # What the change shows by itself. It stands unless history frees it.
@@ -112,7 +112,7 @@ class _Inquiry:
 
     @cached_property
     def watch(self) -> Watch:
-        return self.question.watch()
+        return self.question.watch(self._settled)
 
     def ask_base(self) -> None:
         self.ask(Release("", NOT_YET, NOT_YET), self._window.program.base, Version())

@@ -40,7 +40,7 @@ def for_each_writer(
         Watch(senders, words=words, paths=frozenset(within), minds_builders=bool(senders)),
         ask(base),
     )
-    question = Question(ask, lambda: watch, {*subjects, *(each.subject for each in shown)}, shown)
+    question = Question(ask, lambda _: watch, {*subjects, *(each.subject for each in shown)}, shown)
     found = [(a.found.report, a.fate) for a in answers(window, [question]).values()]
     settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]
     window.notes += notes(settled, window)

@@ -1,7 +1,6 @@
 """What a revision keeps only for older payloads, and the day from which each piece can go."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -11,6 +10,7 @@ from queuesafe.git.snapshot import Change
 from queuesafe.history.blame import stored_in, watch_of
 from queuesafe.history.builders import Needed, is_built
 from queuesafe.history.questions import Break, Fate, Question, Why, answers
+from queuesafe.history.watches import Watch
 from queuesafe.history.window import Window, date
 from queuesafe.judging.rule import Place
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -92,13 +92,10 @@ def _question(program: Program, piece: _Piece, label: str) -> Question:
             else None
         )
 
-    watch = partial(
-        watch_of,
-        program.head,
-        piece.name,
-        piece.shape,
-        [piece.support.member, piece.support.accepts.removeprefix("the key ")],
-    )
+    def watch(_: object) -> Watch:
+        members = [piece.support.member, piece.support.accepts.removeprefix("the key ")]
+        return watch_of(program.head, piece.name, piece.shape, members)
+
     return Question(ask, watch, [subject], [Break(subject, [])] if is_name else [])
 
 

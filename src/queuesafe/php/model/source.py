@@ -74,6 +74,7 @@ class Source:
         self._starts: list[int] = []
         self._imports: Span = 0, 0
         self._filled: dict[Node, Node] = {}
+        self._code: dict[Node, str] = {}
         # What has been worked out about its methods and variables, which holds in every revision.
         self.remembered: dict[Hashable, object] = {}
         root = None if self.oversized else (self._parse_hollow(content) if lazy else None) or parse(content)
@@ -123,7 +124,9 @@ class Source:
 
     def code(self, node: Node) -> str:
         """A node's text without its layout and comments."""
-        return decode(b"".join(tokens(node, self.content)))
+        if node not in self._code:
+            self._code[node] = decode(b"".join(tokens(node, self.content)))
+        return self._code[node]
 
     def raw(self, node: Node) -> bytes:
         return self.content[node.start_byte : node.end_byte]
