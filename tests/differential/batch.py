@@ -27,6 +27,10 @@ class Observation(NamedTuple):
         return Observation(self.pair.swapped(), self.rollback_fault, self.fault)
 
 
+def _is_doubtful_default(finding):
+    return (finding.severity, finding.rule) == ("unverified", "wrong-default")
+
+
 class Comparison(NamedTuple):
     observed: Observation
     findings: list
@@ -40,7 +44,8 @@ class Comparison(NamedTuple):
         gated = any(finding.severity != "rollout" for finding in self.findings)
         if self.observed.fault:
             return "breaks" if gated else "missed"
-        if gated:
+        # The source cannot say whether the worker is made for a placeholder, and the finding says so.
+        if any(f.severity != "rollout" and not _is_doubtful_default(f) for f in self.findings):
             return "false alarms"
         return "missed rollouts" if self.observed.rollback_fault and not self.findings else "safe"
 

@@ -21,12 +21,17 @@ STYLES = {
 }
 
 
+def _given(prop):
+    """The values change with the type, so the call does too. An unchanged call is trusted to fit."""
+    return f"$input[['{prop.label}', '{'|'.join(prop.type or ())}'][0]]"
+
+
 def declarations(program, job, number):
     """`Sender::send($input)` takes the job's values by label, so the source fixes none of them."""
     properties = program.classes[JOB].properties
-    arguments = ", ".join(f"{p.name}: $input['{p.label}']" for p in properties if p.is_parameter)
+    arguments = ", ".join(f"{p.name}: {_given(p)}" for p in properties if p.is_parameter)
     setters = [
-        f"if (array_key_exists('{p.label}', $input)) {{ $job->{p.setter}($input['{p.label}']); }}"
+        f"if (array_key_exists('{p.label}', $input)) {{ $job->{p.setter}({_given(p)}); }}"
         for p in properties
         if p.filled == "setter"
     ]

@@ -23,7 +23,7 @@ WHOLE = (
     "variable_name",
 )
 STRING = (
-    b""" $note = 'return; $this->id = 1; $job->format = 2; dispatch(new Report)->onQueue("x"); isset('; """
+    b""" $aside = 'return; $this->id = 1; $job->format = 2; dispatch(new Report)->onQueue("x"); isset('; """
 )
 COMMENTS = ("/* $this->format = 1; class Report {} */", "// ShouldQueue dispatch(new Report); $this->id\n")
 

@@ -47,7 +47,8 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     misfits = (Misfit(v, _fit(restoration, v, expected, coerces), expected) for v in sorted(values, key=repr))
     felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
     felt = [m for m in felt if m.value != NULL or not null_never_worked(restoration, slot)]
-    if felt and arrival.prop.type and not restoration.is_real and is_filled_as_before(restoration, slot):
+    is_narrowed = slot.prop and arrival.prop.type and _is_within(arrival.prop.type, slot.prop.type)
+    if felt and is_narrowed and not restoration.is_real and is_filled_as_before(restoration, slot):
         felt = [m for m in felt if _is_given(restoration, slot, m.value)]
     if felt and arrival.by_models:
         from queuesafe.laravel.serialization.model_collections import is_collected_as
@@ -55,6 +56,10 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
         sides = restoration.writer, restoration.reader
         felt = [m for m in felt if not is_collected_as(*sides, restoration.old, slot, m.value, expected)]
     return max(felt, key=lambda misfit: _WORST_LAST.index(misfit.how), default=None)
+
+
+def _is_within(now: Type, was: Type | None) -> bool:
+    return not was or "mixed" in was or now <= was
 
 
 def _is_given(restoration: Restoration, slot: Slot, value: Value) -> bool:

@@ -201,7 +201,7 @@ def _left_out_argument(restoration: Restoration, now: Expression, before: list[M
         return None
     name, writer = source.called(call), restoration.writer
     for method in (method for method in before if method.name == now.method.name):
-        calls = [c for c in descendants(method.node, call.type) if method.source.called(c) == name]
+        calls = _calls_by_name(writer, method, call.type).get(name, [])
         context = Context(method.source, method.host)
         for callee in writer.declared.callees(calls[0], context)[:1] if len(calls) == 1 else ():
             passed = dict(bound_arguments(calls[0], method.source, callee.parameters))
@@ -209,6 +209,14 @@ def _left_out_argument(restoration: Restoration, now: Expression, before: list[M
                 if given == argument and parameter.default and parameter not in passed:
                     return Expression(callee, parameter.default)
     return None
+
+
+@remembered
+def _calls_by_name(revision: Revision, method: Method, kind: str) -> dict[str, list[Node]]:
+    calls: dict[str, list[Node]] = {}
+    for call in descendants(method.node, kind):
+        calls.setdefault(method.source.called(call), []).append(call)
+    return calls
 
 
 def _compared_with(reader: Revision, use: Use) -> Iterator[Value]:

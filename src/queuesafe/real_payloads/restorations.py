@@ -80,9 +80,10 @@ class OfState(Restoration):
     @cached_property
     def way(self) -> Way:
         """A payload shows that it is inside another object, and the source shows in which property."""
-        if not self._holders:
-            return Way(self.writer, (Link("object", self.old),))
         shown = way_of(self.writer, trails(self.writer, self.old))
+        if not self._holders:
+            chained = (link for link in shown.links if link.role == "chained")
+            return Way(self.writer, (Link("object", self.old), *chained))
         # A listener may be registered where the source does not show it.
         listeners = [
             Link("event", holder, methods=(name,))

@@ -94,7 +94,7 @@ class ObjectUses:
         name = context.source.text(field(node, "name"))
         if destination.wrapped:
             # As `pluck('total')` and `toArray()` do, a collection may read its items.
-            return not name.lower().startswith("to") and all(a.type != "string" for a in arguments(node))
+            return not name.lower().startswith("to") and not any(map(_is_text, arguments(node)))
         if field(node, "name").type != "name":
             return False
         if node.type in METHOD_CALLS:
@@ -111,6 +111,10 @@ class ObjectUses:
         return True
 
 
+def _is_text(node: Node) -> bool:
+    return node.type in ("string", "encapsed_string")
+
+
 def _is_harmless(destination: Destination, context: Context) -> bool:
     call, source = destination.node, context.source
     if call.type not in CALLS:
@@ -120,10 +124,7 @@ def _is_harmless(destination: Destination, context: Context) -> bool:
         # A middleware hands the job back to the worker with `$next($job)`.
         closure = local(function, source)
         return closure.parameter is not None and source.word(field(closure.function, "name")) == "handle"
-    if name in ("data_get", "object_get") and [key.type for key in arguments(call)[1:2]] in (
-        ["string"],
-        ["encapsed_string"],
-    ):
+    if name in ("data_get", "object_get") and any(map(_is_text, arguments(call)[1:2])):
         return True  # One key, read as `??` would.
     if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
         return True  # It comes back to the same code.

@@ -10,6 +10,7 @@ from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.body.locals import local_named, reaching_writes
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Method, Parameter, docblock, read_parameters
+from queuesafe.php.model.literals import literal
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
@@ -28,6 +29,7 @@ _ANYTHING = frozenset([MIXED])
 _CASTS = {"integer": "int", "boolean": "bool", "double": "float"} | {
     name: name for name in ("int", "bool", "float", "string", "array")
 }
+_TEXTS = ("encapsed_string", "heredoc")
 _CONSTANT = ("null", "boolean", "integer", "float", "string", "nowdoc", "class_constant_access_expression")
 _BOOLEAN = ("!", "&&", "||", "===", "!==", "==", "!=", "<", ">", "<=", ">=", "instanceof", "and", "or")
 
@@ -77,11 +79,11 @@ class Inference:
             )
         if kind in ("clone_expression", "variadic_unpacking") and parts(node):
             return self.values(parts(node)[0], context)
-        if kind in _CONSTANT or sign == "-":
+        if kind in _CONSTANT or sign == "-" or (kind in _TEXTS and literal(node, context.source)):
             value = self.evaluator.value(node, context)
             return frozenset([value if value.exact else MIXED])
         scalar = (
-            "string" if kind in ("encapsed_string", "heredoc") or sign in (".", ".=")
+            "string" if kind in _TEXTS or sign in (".", ".=")
             else "bool" if sign in _BOOLEAN
             else _CASTS.get(context.source.word(node.child_by_field_name("type")), "")
         )  # fmt: skip
