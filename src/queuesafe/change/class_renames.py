@@ -70,7 +70,8 @@ def _is_kin(first: str, second: str) -> bool:
 @remembered
 def _longest_first(revision: Revision, declared: Class) -> list[list[bytes]]:
     """The tokens of each statement. The longest is the likeliest to be missing."""
-    return [sorted(set(statement), key=len, reverse=True) for statement in _statements(revision, declared)]
+    unquoted = ({word.strip(b"'") for word in statement} for statement in _statements(revision, declared))
+    return [sorted(words, key=len, reverse=True) for words in unquoted]
 
 
 def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:

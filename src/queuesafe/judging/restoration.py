@@ -179,7 +179,9 @@ class Restoration:
     @cached_property
     def way(self) -> Way:
         """How the restored object gets to the worker's code."""
-        found = way_of(self.writer, self.carrying)
+        return self._or_in_a_chain(way_of(self.writer, self.carrying))
+
+    def _or_in_a_chain(self, found: Way) -> Way:
         is_asked = self.new and lifecycle(self.reader, self.new).at_dispatch
         if is_asked and any(map(follows_in_chain, sites(self.writer, self.old))):
             return found._replace(links=(*found.links, Link("chained", self.old)))

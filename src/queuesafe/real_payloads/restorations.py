@@ -80,10 +80,9 @@ class OfState(Restoration):
     @cached_property
     def way(self) -> Way:
         """A payload shows that it is inside another object, and the source shows in which property."""
-        shown = way_of(self.writer, trails(self.writer, self.old))
         if not self._holders:
-            chained = (link for link in shown.links if link.role == "chained")
-            return Way(self.writer, (Link("object", self.old), *chained))
+            return self._or_in_a_chain(Way(self.writer, (Link("object", self.old),)))
+        shown = way_of(self.writer, trails(self.writer, self.old))
         # A listener may be registered where the source does not show it.
         listeners = [
             Link("event", holder, methods=(name,))

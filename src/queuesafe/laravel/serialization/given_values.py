@@ -61,7 +61,7 @@ def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given
 
 def given_values(revision: Revision, shape: Shape, prop: Property) -> Values:
     """All that those expressions may come to. In a package, other projects may give anything."""
-    if in_package(revision, shape.declared.source.path):
+    if in_package(revision, shape.declared.source.path) or is_set_unseen(revision, shape, prop):
         return frozenset([MIXED])
     given = given_to(revision, shape, prop)
     found = (revision.documented.values(node, context) if node else [MIXED] for node, context, _ in given)

@@ -201,7 +201,7 @@ def _carries(parent: Node, node: Node) -> bool:
     """Whether an expression may come to the same as one of its parts."""
     if parent.type == "binary_expression":
         # `Report::class.'@handle'` still names the class.
-        is_name = node.type in ("class_constant_access_expression", "string")
+        is_name = node.type in ("class_constant_access_expression", "string", "encapsed_string")
         return operator(parent) in ("??", "+") or (operator(parent) == "." and is_name)
     if parent.type == "conditional_expression":
         return field(parent, "condition") != node or not parent.child_by_field_name("body")

@@ -57,7 +57,7 @@ def local_named(name: str, place: Node, source: Source) -> Local:
 def reaching_writes(variable: Local, place: Node) -> tuple[Access | None, list[Access]]:
     """The last assignment that surely runs before a place, and the other writes that may follow that one."""
     earlier = [write for write in variable.writes if _ends(write) <= place.start_byte]
-    last = next((w for w in reversed(earlier) if w.kind == "assign" and surely_precedes(w, place)), None)
+    last = _last_assignment(earlier, place)
     # A loop comes round again, and a closure may be called at any time.
     repeated = [
         around
@@ -69,9 +69,15 @@ def reaching_writes(variable: Local, place: Node) -> tuple[Access | None, list[A
     later = (
         write
         for write in variable.writes
-        if write not in earlier and (is_shared or any(contains(loop, write.node) for loop in loops))
+        if _ends(write) > place.start_byte
+        and (is_shared or any(contains(loop, write.node) for loop in loops))
     )
     return last, [*earlier[earlier.index(last) + 1 if last else 0 :], *later]
+
+
+def _last_assignment(writes: list[Access], place: Node) -> Access | None:
+    assignments = (w for w in reversed(writes) if w.kind == "assign" and _ends(w) <= place.start_byte)
+    return next((write for write in assignments if surely_precedes(write, place)), None)
 
 
 def surely_precedes(write: Access, place: Node) -> bool:
@@ -108,12 +114,13 @@ def is_passed_value(variable: Node, source: Source) -> bool:
 def mentions_after(target: Node, source: Source) -> list[Node]:
     """The mentions that may see what a variable is given here, or as a parameter."""
     found = local(target, source)
-    overwritten = {write.node for write in found.writes if write.kind == "assign"}
+    assignments = [write for write in found.writes if write.kind == "assign"]
+    overwritten = {write.node for write in assignments}
     repeating = [around for around in ancestors(target) if around.type in (*LOOPS, *CLOSURES)]
 
     def may_see(mention: Node) -> bool:
-        last, _ = reaching_writes(found, mention)
         is_later = mention.start_byte > target.start_byte or any(contains(a, mention) for a in repeating)
+        last = _last_assignment(assignments, mention) if is_later else None
         return is_later and (last is None or last.node.start_byte <= target.start_byte)
 
     return [node for node in found.mentions if node != target and node not in overwritten and may_see(node)]
@@ -130,15 +137,17 @@ def compacting(variable: Node, source: Source) -> list[Node]:
 def _owner(name: str, place: Node, source: Source) -> tuple[Node, Node | None]:
     for function in (around for around in ancestors(place) if around.type in FUNCTIONS):
         for parameter in parts(function.child_by_field_name("parameters")):
-            if source.text(field(parameter, "name")).lstrip("& ") == name:
+            if _declared_name(field(parameter, "name"), source) == name:
                 return function, parameter
-        captured = (
-            source.text(n).lstrip("& ") for n in parts(part(function, "anonymous_function_use_clause"))
-        )
+        captured = (_declared_name(n, source) for n in parts(part(function, "anonymous_function_use_clause")))
         is_shared = name == "$this" or function.type == "arrow_function" or name in captured
         if function.type not in CLOSURES or not is_shared:
             return function, None
     return source.root, None
+
+
+def _declared_name(node: Node, source: Source) -> str:
+    return source.text(parts(node)[-1] if node.type == "by_ref" else node)
 
 
 def _writes_at(mention: Node, source: Source) -> list[Access]:
