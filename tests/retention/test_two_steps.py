@@ -218,6 +218,14 @@ def test_a_computed_name_starts_as_it_was_tested_to(past, code, may_queue):
     assert past.check(caller(code)).summary == ["breaking class-removed"] * may_queue
 
 
+@pytest.mark.parametrize(("listed", "may_queue"), [("Other", False), ("Report", True)])
+def test_a_name_from_a_constant_is_one_of_its_items(past, listed, may_queue):
+    rest = caller("$class = Table::JOBS[$name]; $class::dispatch();")
+    rest += f"--- Table\nclass Table {{ const JOBS = ['First', 'App\\\\Jobs\\\\' . '{listed}']; }}\n"
+    past.commit(400, job() + rest)
+    assert past.check(rest).summary == ["breaking class-removed"] * may_queue
+
+
 def test_a_dispatch_by_name_counts_for_the_window_after_it_went(past):
     past.commit(400, job() + caller("dispatch(new $name);"))
     past.commit(5, job() + IDLE)

@@ -77,6 +77,10 @@ class Inference:
             return (kept if node.child_by_field_name("body") else kept - {NULL}) | self.values(
                 second, context
             )
+        if kind == "subscript_expression" and parts(node)[0].type == "class_constant_access_expression":
+            table = self.evaluator.value(parts(node)[0], context)
+            if table.kind == "array" and table.exact and table.items:
+                return frozenset(item for _, item in table.items)
         if kind in ("clone_expression", "variadic_unpacking") and parts(node):
             return self.values(parts(node)[0], context)
         if kind in _CONSTANT or sign == "-" or (kind in _TEXTS and literal(node, context.source)):
