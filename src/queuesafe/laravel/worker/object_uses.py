@@ -6,7 +6,7 @@ from functools import partial
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.lifecycle import lifecycle
-from queuesafe.laravel.framework.queue_calls import sink
+from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign
@@ -34,7 +34,9 @@ class ObjectUses:
 
     def __init__(self, revision: Revision, shape: Shape) -> None:
         self._revision, self._shape, self._code = revision, shape, behaviour(revision, shape)
-        self._follower = Follower(revision.declared, shape, partial(returns_itself, shape), _is_harmless)
+        self._follower = Follower(
+            revision.declared, shape, partial(returns_itself, shape), _is_harmless, BUILDERS
+        )
         # Its own methods that may be the first to run on it, and all that run, each with its known calls.
         self.entries: dict[Method, None] = {}
         self.calls: dict[Method, list[Origin]] = {}

@@ -47,6 +47,7 @@ class Follower:
     """For objects of one class, or with no `shape` for any value.
 
     `is_fluent` says which of the object's methods return it, and `is_known` which calls need no following.
+    `builders` are static methods of packages that hand their arguments, but for so many, to the constructor.
     """
 
     def __init__(
@@ -55,9 +56,10 @@ class Follower:
         shape: Shape | None = None,
         is_fluent: Callable[[str], bool] = lambda name: False,
         is_known: Callable[[Destination, Context], bool] = lambda destination, context: False,
+        builders: Mapping[str, int] | None = None,
     ) -> None:
         self._inference, self._codebase, self._shape = inference, inference.codebase, shape
-        self._is_fluent, self._is_known = is_fluent, is_known
+        self._is_fluent, self._is_known, self._builders = is_fluent, is_known, builders or {}
 
     def follow(
         self,
@@ -81,13 +83,17 @@ class Follower:
         self, call: Node, given: Node, context: Context
     ) -> list[tuple[Method, Parameter, Class]] | None:
         """The methods that get an argument, each with the class it runs on. None if one cannot be read."""
-        methods = self._callees(call, context)
+        name = context.source.called(call) if call.type in CALLS else "__construct"
+        methods, skipped = self._callees(call, name, context), 0
+        is_builder = call.type == "scoped_call_expression" and name in self._builders
+        if is_builder and not any(self._codebase.owns(method.owner) for method, _ in methods or ()):
+            methods, skipped = self._callees(call, "__construct", context), self._builders[name]
         if methods is None or not all(self._codebase.owns(method.owner) for method, _ in methods):
             return None
         return [
             (method, parameter, runtime)
             for method, runtime in methods
-            for parameter, bound in bind(call, context.source, method.parameters)
+            for parameter, bound in bind(call, context.source, method.parameters, skipped)
             if bound == given
         ] or None
 
@@ -137,10 +143,9 @@ class Follower:
         bound = bind(call.node, source, read_parameters(function, inside.source, None))
         return [Origin(field(p.node, "name"), inside, wrapped) for p, each in bound if each == given] or None
 
-    def _callees(self, call: Node, context: Context) -> list[tuple[Method, Class]] | None:
+    def _callees(self, call: Node, name: str, context: Context) -> list[tuple[Method, Class]] | None:
         if call.type not in (*CALLS, "object_creation_expression"):
             return None
-        name = context.source.called(call) if call.type in CALLS else "__construct"
         found: list[tuple[Method, Class]] = []
         for shape in self._inference.receivers(call, context):
             if shape is None:
