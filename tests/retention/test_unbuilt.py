@@ -4,7 +4,7 @@ import pytest
 
 from queuesafe.git.snapshot import compare
 from tests.retention.conftest import day
-from tests.retention.projects import IDLE, OLD, WITH_FORMAT, caller, job, settings
+from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, WITH_FORMAT, caller, job, settings
 from tests.support.cases import agreed_findings
 
 GONE = ["breaking class-removed"]
@@ -139,6 +139,18 @@ def test_a_parent_is_free_only_if_none_of_its_heirs_is_dispatched(past):
     past.commit(100, job() + rest)
     [finding] = past.check(job(WITH_FORMAT, "record($this->format);") + rest).findings
     assert "App\\Jobs\\Weekly" in finding["affects"]
+
+
+@pytest.mark.parametrize("dispatched", ["A", "H"])
+def test_each_of_many_heirs_is_asked_about(past, dispatched):
+    heirs = "".join(f"--- Jobs/{name}\nclass {name} extends Report {{}}\n" for name in "ABCDEFGH")
+    old, guarded, unguarded = (
+        each.replace("Report::dispatch", f"{dispatched}::dispatch") + heirs
+        for each in (OLD, GUARDED, UNGUARDED)
+    )
+    past.commit(400, old)
+    past.commit(5, guarded)
+    assert "this edit is free from" in past.check(unguarded).messages
 
 
 def test_a_job_that_nothing_builds_has_queued_no_closure_either(past):

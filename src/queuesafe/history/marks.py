@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Collection, Hashable, Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -90,11 +90,13 @@ class MarkReader:
         for name, word in ((name, _lowered(short(name))) for name in watch.classes):
             if word in present and not text.is_php:
                 uses += text.around(short(name)) if watch.minds_builders else []
-            elif word in present and may_name(text.lowered, _lowered(name)):
-                is_own = word in text.declared_words
+            elif word in present:
                 if name not in text.known:
-                    text.known[name] = [*self._uses_in(text, name, is_own)]
-                for use in text.known[name]:
+                    is_meant = may_name(text.lowered, _lowered(name))
+                    is_own = is_meant and word in text.declared_words
+                    text.known[name] = is_own, [*self._uses_in(text, name, is_own)] if is_meant else []
+                is_own, found = text.known[name]
+                for use in found:
                     is_given = watch.minds_values and use.kind in ("new", "call")
                     names_member = any(
                         has_word(use.code.lower(), each) for each in watch.members or () if each
@@ -121,8 +123,8 @@ class _Text:
         self.path, self._content, self.lowered = path, content, content.lower()
         self.is_php = path.endswith(".php") and not path.endswith(".blade.php")
 
-        # The uses of each class, which several watches may ask for.
-        self.known: dict[str, list[_Use]] = {}
+        # Whether it may declare a class, and its uses of it, which several watches may ask for.
+        self.known: dict[str, tuple[bool, list[_Use]]] = {}
 
     @cached_property
     def declared_words(self) -> frozenset[bytes]:
@@ -148,6 +150,7 @@ class _Text:
         return [self.file.source.raw(enclosing(node, *_STATEMENTS) or node) for node in nodes]
 
 
+@cache
 def _lowered(word: str) -> bytes:
     return encode(fold(word))
 

@@ -3,7 +3,6 @@
 A suspect only sends the question to history, so this errs towards too many.
 """
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -29,8 +28,6 @@ from queuesafe.php.model.values import values_of
 
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
-# For a property that many classes inherit, history is asked about so many of them.
-_MOST_HEIRS = 5
 _MADE_FOR_A_QUEUE = (names.QUEUEABLE, names.SERIALIZES_MODELS, names.DISPATCHABLE)
 _NEVER_QUEUED = (
     *("Livewire\\", "Filament\\", "Illuminate\\Routing\\", "Illuminate\\Console\\", "Illuminate\\View\\"),
@@ -70,18 +67,12 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
         for other in _classes_given_to(base, declared) if uses.differing else ():
             read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
     known: dict[Hashable, list[Case]] = {}
-    heirs: Counter[Hashable] = Counter()
     for shape in dict.fromkeys([*shapes, *read_elsewhere]):
         if shape.declared.concrete and not is_never_queued(shape):
             edits = [edit_of(base, program.head, c) for c in shape.lineage if not c.source.is_stub]
             whole = _if_stored(program, shape, edits)
             state = _if_older(program, shape, edits, read_elsewhere.get(shape, EditedUses()), known)
-            owners: dict[str | None, Class] = {prop.name: prop.owner for prop in shape.properties}
-            heirs.update((owners.get(member), member) for member in state.members)
-            members = whole.members | {
-                m for m in state.members if m not in owners or heirs[owners[m], m] <= _MOST_HEIRS
-            }
-            if members:
+            if members := whole.members | state.members:
                 yield Suspect(shape, members, whole.cases + state.cases, state.only_lacking)
 
 
