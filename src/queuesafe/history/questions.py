@@ -152,6 +152,7 @@ def _ask_older_writers(window: Window, inquiries: list[_Inquiry]) -> None:
                     writer = writer or window.open(release)
                     each.ask(release, writer, version)
             if writer:
+                writer.codebase.library.forget_all_but(writer.codebase.snapshot)
                 inquiries = [each for each in inquiries if each.is_open]
                 versions.watches = {each.watch for each in inquiries}
             if not inquiries:
