@@ -155,7 +155,11 @@ def _slot_named(revision: Revision, shape: Shape, member: str | None) -> Slot | 
 class _OfRelease(Restoration):
     @cached_property
     def trails(self) -> list[Trail]:
-        return [trail for trail in _ways(self.writer, self.old) if may_wait(self.writer, trail)]
+        return _waiting(self.writer, self.old)
+
+
+def _waiting(writer: Revision, old: Shape) -> list[Trail]:
+    return [trail for trail in _ways(writer, old) if may_wait(writer, trail)]
 
 
 def _ways(writer: Revision, old: Shape) -> list[Trail]:
@@ -177,9 +181,7 @@ def _written(writer: Revision, old: Shape, member: str | None) -> Hashable:
     is_union = slot and slot.prop and len(slot.prop.type or ()) > 1
     if slot is None or is_union or any(value.kind in ("mixed", "unknown", "array") for value in slot.values):
         return writer.codebase.snapshot.revision, code_about(member, old)
-    return slot._replace(prop=None), frozenset(
-        trail.first.role for trail in _ways(writer, old) if may_wait(writer, trail)
-    )
+    return slot._replace(prop=None), frozenset(trail.first.role for trail in _waiting(writer, old))
 
 
 def watch_of(

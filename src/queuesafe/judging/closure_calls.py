@@ -11,7 +11,7 @@ from queuesafe.judging.stored_arguments import call_at, moves, refusals
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.stubs import foreign, inherits_method, tag
+from queuesafe.laravel.framework.stubs import foreign, still_inherits, tag
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.worker.closure_code import Use
 from queuesafe.php.model.attributes import attribute
@@ -19,7 +19,7 @@ from queuesafe.php.model.declarations import Method, Parameter, read_parameters
 from queuesafe.php.model.functions import function_named
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold, short
-from queuesafe.php.model.syntax import descendants, field, part
+from queuesafe.php.model.syntax import field, part
 from queuesafe.php.model.values import MIXED, NULL, Value, Values, values_of
 
 
@@ -114,17 +114,9 @@ def _is_supplied(shape: Shape, use: Use, old: _Target) -> bool:
         return f"get{fold(use.name)}attribute" in shape.methods
     if not old.method:
         return False
-    source = old.method.source
-    calls = descendants(old.method.node, "scoped_call_expression")
-    overrode = any(c.source.is_stub and c.kind == "class" for c in shape.lineage) and any(
-        source.word(field(call, "scope")) == "parent" and source.called(call) == fold(use.name)
-        for call in calls
-    )
     magic = "__callstatic" if use.how == "static" else "__call"
-    return (
-        overrode
-        or inherits_method(shape, use.name)
-        or not shape.methods.keys().isdisjoint((magic, fold(use.name)))
+    return still_inherits(shape, use.name, old.method) or not shape.methods.keys().isdisjoint(
+        (magic, fold(use.name))
     )
 
 

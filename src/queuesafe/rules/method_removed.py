@@ -6,12 +6,11 @@ from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.stubs import foreign, inherits_method
+from queuesafe.laravel.framework.stubs import foreign, still_inherits
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import fold
-from queuesafe.php.model.syntax import METHOD_CALLS, descendants, field, parts
+from queuesafe.php.model.syntax import METHOD_CALLS, parts
 
 _STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray": ("todatabase",)}
 
@@ -54,14 +53,8 @@ def _remedy(method: Method, trails: list[Trail]) -> str:
 
 def _is_supplied(new: Shape, method: Method) -> bool:
     """By `__call()`, by a scope, or by a parent in vendor/ whose method it overrode."""
-    extends_stub = any(c.source.is_stub and c.kind == "class" for c in new.lineage)
-    overrode_unseen = extends_stub and any(
-        method.source.word(field(call, "scope")) == "parent"
-        and method.source.called(call) == fold(method.name)
-        for call in descendants(method.node, "scoped_call_expression")
-    )
     is_scope = f"scope{method.name.lower()}" in new.methods and kind(new) == "model"
-    return "__call" in new.methods or is_scope or inherits_method(new, method.name) or overrode_unseen
+    return "__call" in new.methods or is_scope or still_inherits(new, method.name, method)
 
 
 def _left_with_its_caller(restoration: Restoration, method: Method) -> bool:

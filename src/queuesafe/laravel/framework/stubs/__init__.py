@@ -30,9 +30,10 @@ from functools import cache
 
 from tree_sitter import Node
 
-from queuesafe.php.model.declarations import Class, Property, docblock, read_classes
+from queuesafe.php.model.declarations import Class, Method, Property, docblock, read_classes
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, fold
+from queuesafe.php.model.syntax import descendants, field
 
 _FOLDER = os.path.dirname(__file__)
 _FILES = os.listdir(_FOLDER)
@@ -59,6 +60,15 @@ def name_is_always_stored(shape: Shape) -> bool:
 def inherits_method(shape: Shape, name: str) -> bool:
     """Whether a parent or trait in vendor/ has a method that its stub leaves out."""
     return any(fold(name) in tags.get("methods", ()) for tags in _inherited_tags(shape))
+
+
+def still_inherits(shape: Shape, name: str, gone: Method) -> bool:
+    """The same for a method that the class had itself. If that called `parent::`, vendor/ has one too."""
+    source, calls = gone.source, descendants(gone.node, "scoped_call_expression")
+    overrode = any(c.source.is_stub and c.kind == "class" for c in shape.lineage) and any(
+        source.word(field(call, "scope")) == "parent" and source.called(call) == fold(name) for call in calls
+    )
+    return overrode or inherits_method(shape, name)
 
 
 def is_complete(declared: Class) -> bool:
