@@ -16,7 +16,7 @@ from queuesafe.fixtures.build import Builder
 from queuesafe.fixtures.made import serialize
 from queuesafe.git.snapshot import compare
 from queuesafe.payloads.envelope import open_record
-from queuesafe.payloads.exports import Record
+from queuesafe.payloads.record import Record
 from queuesafe.real_payloads.judge import Judge
 from queuesafe.settings import Settings
 from tests.differential.batch import Batch

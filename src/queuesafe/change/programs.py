@@ -1,7 +1,7 @@
 """Splits a repository into programs, and opens both sides of each that a change touches."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from queuesafe.change.scope import Scope
@@ -27,18 +27,20 @@ class Program(NamedTuple):
 
     @property
     def changes_dependencies(self) -> bool:
-        return any(path.endswith(("composer.json", "composer.lock")) for path in self.paths)
+        return _edits_composer_files(self.paths)
 
     def sides(self, rollback: bool) -> tuple[Revision, Revision]:
         """The writer and the reader."""
         return (self.head, self.base) if rollback else (self.base, self.head)
 
-    def at(self, snapshot: Snapshot) -> Revision:
+    def at(self, commit: str) -> Revision:
         """The same program at another commit. Only the files that differ are unpacked and parsed."""
         codebase, settings = self.base.codebase, self.base.settings
-        codebase.library.search.include(snapshot)
-        packages = _packages(snapshot, Scope(Change(snapshot, snapshot, ()), settings), [])
-        return Revision(Codebase(snapshot, codebase.library, packages, codebase.hidden), settings)
+        change, packages = codebase.snapshot.change_to(commit), codebase.packages
+        codebase.library.search.include(change)
+        if _edits_composer_files(change.paths):
+            packages = _packages(change.head, Scope(change, settings), [])
+        return Revision(Codebase(change.head, codebase.library, packages, codebase.hidden), settings)
 
 
 def programs(
@@ -52,7 +54,7 @@ def programs(
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
     library, scope = Library(search, stub, settings.exhaustive, shared or Shared()), Scope(change, settings)
     after = _packages(change.head, scope, paths if folder is None else [folder])
-    same = not any(path.endswith(("composer.json", "composer.lock")) for path in change.paths)
+    same = not _edits_composer_files(change.paths)
     before = after if same else _packages(change.base, scope, [])
     after = after if same else _without_new_splits(after, before, change.base, scope)
     groups: dict[tuple[str, ...], list[str]] = {}
@@ -68,6 +70,10 @@ def programs(
             for snapshot, packages in ((change.base, before), (change.head, after))
         )
         yield Program(base, head, group)
+
+
+def _edits_composer_files(paths: Iterable[str]) -> bool:
+    return any(path.endswith(("composer.json", "composer.lock")) for path in paths)
 
 
 def _packages(snapshot: Snapshot, scope: Scope, checked: list[str]) -> list[Package]:

@@ -107,35 +107,25 @@ def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:
     return found
 
 
-def steps(
-    pairs: Iterable[tuple[str, str]], paths: Iterable[str] = ()
-) -> Generator[dict[str, str], None, None]:
-    """For each pair of commits, the blobs of the second that differ. Empty where it has no such file."""
+def steps(pairs: Iterable[tuple[str, str]], paths: Iterable[str] = ()) -> list[list[tuple[str, str, str]]]:
+    """For each pair of commits, the paths that differ, with the blob in each. Empty where one has no file."""
     options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
     # git echoes a line that is no commit, which shows that it got to the end.
-    request = [*(f"{commit} {before}" for before, commit in pairs), _END]
+    request = [*(f"{second} {first}" for first, second in pairs), _END]
     wanted = (f":(top,literal){path}" for path in paths)
-    edits: dict[str, str] | None = None
     with _output("diff-tree", *options, "--", *wanted, request=request) as output:
-        fields = _fields(output)
-        for text in fields:
-            if edits is not None and text.startswith(":"):
-                _, mode, _, blob, _ = text.split()
-                edits[next(fields)] = blob if mode.startswith("100") else ""
-                continue
-            if edits is not None:
-                yield edits
-            edits = {}
-
-
-def _fields(output: IO[bytes]) -> Iterator[str]:
-    rest = b""
-    while chunk := os.read(output.fileno(), 1 << 16):
-        *whole, rest = (rest + chunk).split(b"\0")
-        yield from map(os.fsdecode, whole)
-    if rest.strip() != _END.encode():
-        raise EOFError
-    yield _END
+        *listed, rest = os.fsdecode(output.read()).split("\0")
+        if rest.strip() != _END:
+            raise EOFError
+    found: list[list[tuple[str, str, str]]] = []
+    fields = iter(listed)
+    for text in fields:
+        if text[0] == ":":
+            was, now, first, second, _ = text.split()
+            found[-1].append((next(fields), first * (was[:4] == ":100"), second * (now[:3] == "100")))
+        else:
+            found.append([])
+    return found
 
 
 def contents(blobs: Sequence[str]) -> Generator[bytes, None, None]:
@@ -154,7 +144,8 @@ def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
         file.write("".join(f"{line}\n" for line in request).encode())
         file.seek(0)
-        process = start(*args, stdin=file, env={"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0"})
+        env = {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0"}
+        process = start(*args, stdin=file, env=env, pipesize=1 << 20)
     assert process.stdout
     with process:
         try:

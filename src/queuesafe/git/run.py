@@ -21,6 +21,7 @@ def start(
     stdin: int | IO[bytes] = subprocess.DEVNULL,
     stdout: int | IO[bytes] = subprocess.PIPE,
     env: Mapping[str, str] | None = None,
+    pipesize: int = -1,
 ) -> subprocess.Popen[bytes]:
     """Start git in the current folder. GIT_INDEX_FILE is kept, since `commit -a` relies on it."""
     try:
@@ -29,6 +30,7 @@ def start(
             stdin=stdin,
             stdout=stdout,
             stderr=subprocess.PIPE,
+            pipesize=pipesize,
             env={**os.environ, **env} if env else None,
         )
     except FileNotFoundError:

@@ -34,6 +34,14 @@ class Snapshot:
     def list_ahead(self) -> None:
         """Says that `blobs` will soon be asked for."""
 
+    def change_to(self, head: str) -> "Change":
+        """To a commit, to INDEX or to WORK_TREE."""
+        edits = _edits(self.revision, head)
+        after = Snapshot(
+            head, lambda: {p: blob for p, blob in (self.blobs | edits).items() if blob}, self._objects
+        )
+        return Change(self, after, tuple(edits))
+
     def read(self, path: str) -> bytes | None:
         blob = self.blobs.get(path)
         if blob == ON_DISK:
@@ -63,11 +71,7 @@ class Change(NamedTuple):
 
 def compare(base: str, head: str) -> Change:
     """The change from a commit or tree to another, to INDEX or to WORK_TREE."""
-    objects = Objects()
-    edits = _edits(base, head)
-    before = _Tree(base, objects)
-    after = Snapshot(head, lambda: {p: blob for p, blob in (before.blobs | edits).items() if blob}, objects)
-    return Change(before, after, tuple(edits))
+    return _Tree(base, Objects()).change_to(head)
 
 
 def on_disk(path: str) -> str:

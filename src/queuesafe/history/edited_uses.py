@@ -18,6 +18,7 @@ from queuesafe.php.model.syntax import (
     field,
     operator,
     parts,
+    tests_of,
     unwrap,
 )
 
@@ -33,7 +34,7 @@ class Use(NamedTuple):
 
     name: str
     keys: tuple[str, ...]
-    # As php/body/access.py classifies it.
+    # As php/body/access.py classifies it, or `arm` for each value that a `match` on it has an arm for.
     kind: str
     # The cast, the operator or the call that gets the value.
     taker: str
@@ -51,10 +52,13 @@ class EditedUses(NamedTuple):
         return {use.name for use in self.lost | self.new} - {_ANY}
 
     @property
+    def lost_guards(self) -> set[str]:
+        return {use.name for use in self.lost if use.kind in _GUARDS}
+
+    @property
     def unguarded(self) -> set[str]:
         """The names that lose a guard, or gain a use without one."""
-        lost = {use.name for use in self.lost if use.kind in _GUARDS}
-        return lost | {use.name for use in self.new if use.kind not in _GUARDS}
+        return self.lost_guards | {use.name for use in self.new if use.kind not in _GUARDS}
 
     def loses_a_test_of(self, name: str) -> bool:
         return any(use.name == name and (use.kind in (*_GUARDS, "test") or use.taker) for use in self.lost)
@@ -64,8 +68,10 @@ class EditedUses(NamedTuple):
         lost = [use for use in self.lost if use.name == prop.name]
         new = [use for use in self.new if use.name == prop.name]
         if not is_open(prop):
-            return any(use.kind in _GUARDS for use in lost)
-        if any(use.kind in (*_GUARDS, "test") for use in lost) or any(use.kind == "use" for use in new):
+            return any(use.kind in (*_GUARDS, "arm") for use in lost)
+        if any(use.kind in (*_GUARDS, "test", "arm") for use in lost) or any(
+            use.kind == "use" for use in new
+        ):
             return True
         if prop.type and not is_open(prop._replace(type=prop.type - {"null"})):
             return False
@@ -170,6 +176,11 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:
         if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == node:
             copies[source.raw(field(outer, "left"))] = name
         yield Use(name, tuple(keys), classify(node, source).kind, _taker(outer, source) if outer else "")
+        if outer and outer.parent and outer.parent.type == "match_expression":
+            arms = parts(field(outer.parent, "body"))
+            yield from (
+                Use(name, (), "arm", source.code(test)) for arm in arms for test in tests_of(arm) or [arm]
+            )
 
 
 def _taker(parent: Node, source: Source) -> str:

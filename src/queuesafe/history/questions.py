@@ -1,13 +1,16 @@
 """Puts questions to the writers, newest first, and says until when each break that they show stands."""
 
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import chain
+from operator import or_
 from typing import Literal, NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.git.history import DAY, NOT_YET, Release
 from queuesafe.history.builders import classes_that_must_be_built, is_built, queues_its_own_state
-from queuesafe.history.watches import Version, Watch
+from queuesafe.history.past_code import in_known_files, past_code
+from queuesafe.history.watches import Watch, who_queues
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.laravel.framework.revision import Revision
@@ -30,8 +33,13 @@ Subject = tuple[str, str | None]
 Why = Literal[
     "current", "computed", "recent", "delayed", "recurring", "unproven", "expired", "unbuilt", "unreleased"
 ]
-# Before the window so many versions are asked, for the note that says why an edit is free.
-_ASKED_FOR_A_NOTE = 2
+
+
+# In more releases than these before the window, only the files that are known to matter are read,
+# until one release is found that the edit would hurt.
+_FEW_RELEASES = 300
+
+_Watches = Callable[[], Iterable[Watch]]
 
 
 class Break(NamedTuple):
@@ -45,17 +53,23 @@ class Break(NamedTuple):
     needs_builder: bool = True
 
 
+class Reply(NamedTuple):
+    breaks: list[Break]
+    # The code that it rests on, for the subjects that are not among those given.
+    watches: Callable[[Container[Subject]], Iterable[Watch]]
+
+
 class Question(NamedTuple):
-    # A writer's breaks, which may leave out the subjects given. None if it stores nothing of the class.
-    ask: Callable[[Revision, Container[Subject]], list[Break] | None]
-    # Worked out only if another writer than the base is asked.
-    watch: Callable[[Container[Subject]], Watch]
+    # A writer's reply, which may leave out the subjects given.
+    ask: Callable[[Revision, Container[Subject]], Reply]
     # It is answered once each of these has a break that stands.
     subjects: Collection[Subject]
     # What the change shows by itself. It stands unless history frees it.
     shown: Sequence[Break] = ()
     # Whether releases before the window are asked too.
-    looks_back: bool = True
+    looks_back: Callable[[], bool] = lambda: True
+    # The stored class, if it is about one.
+    name: str = ""
 
 
 class Fate(NamedTuple):
@@ -78,10 +92,15 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Answ
     found: dict[Subject, Answer] = {}
     inquiries = [_Inquiry(window, question, found) for question in questions]
     with window.reading():
-        for inquiry in () if window.released else inquiries:
-            inquiry.ask_base()
-        if (waiting := [each for each in inquiries if each.is_open]) and window.writers:
-            _ask_older_writers(window, waiting)
+        at_base = {inquiry: inquiry.ask_base() for inquiry in inquiries}
+        if any(inquiry.is_open for inquiry in inquiries) and window.writers:
+            _ask_each_kind(window, at_base, is_within=True)
+            asked = {
+                each: watches
+                for each, watches in at_base.items()
+                if each.is_open and each.question.looks_back()
+            }
+            _ask_each_kind(window, asked, is_within=False)
     shown = {each.subject: each for question in questions for each in question.shown}
     for subject, each in shown.items():
         found.setdefault(subject, Answer(each, Fate("unreleased" if window.released else "expired")))
@@ -98,65 +117,81 @@ class _Inquiry:
 
     def __init__(self, window: Window, question: Question, found: dict[Subject, Answer]) -> None:
         self._window, self.question, self._found = window, question, found
-        # The versions that were asked, each with whether another state could have made a difference.
-        self.asked: list[tuple[Version, bool]] = []
-        self._asked_before_window = 0
 
     @property
     def _settled(self) -> set[Subject]:
-        return {s for s in self.question.subjects if s in self._found and self._found[s].fate.stands}
+        return {subject for subject, answer in self._found.items() if answer.fate.stands}
 
     @property
     def is_open(self) -> bool:
-        return len(self._settled) < len(self.question.subjects)
+        return not all(s in self._found and self._found[s].fate.stands for s in self.question.subjects)
 
-    @cached_property
-    def watch(self) -> Watch:
-        return self.question.watch(self._settled)
+    @property
+    def has_freed(self) -> bool:
+        """Whether some writer is hurt, and only the want of a long delay lets the edit pass."""
+        return any(not self._found[s].fate.stands for s in self.question.subjects if s in self._found)
 
-    def ask_base(self) -> None:
-        self.ask(Release("", NOT_YET, NOT_YET), self._window.program.base, Version())
+    def ask_base(self) -> _Watches | None:
+        """With `released`, the base is no writer. It still speaks for those that are as harmless as it is."""
+        base = self._window.program.base
+        if not self._window.released:
+            return self.ask(Release("", NOT_YET, NOT_YET), base)
+        reply = self.question.ask(base, ())
+        return None if reply.breaks else lambda: reply.watches(self._settled)
 
-    def ask(self, release: Release, writer: Revision, version: Version) -> None:
-        breaks = self.question.ask(writer, self._settled)
-        for each in breaks or ():
+    def ask(self, release: Release, writer: Revision) -> _Watches:
+        window, question = self._window, self.question
+        fates = (self._found[s].fate if s in self._found else None for s in question.subjects)
+        if release.replaced <= window.start and all(fate and fate.replaced for fate in fates):
+            # The day is known on which each break expired, so only a delay can still matter.
+            held = [*trails_of(writer, question.name)] if question.name else []
+            if held and not _outlasts(writer, held, window.days):
+                return lambda: who_queues(writer, {trail.root for trail in held}, is_built=True)
+        reply, freed = question.ask(writer, self._settled), list[Answer]()
+        for each in reply.breaks:
             known = self._found.get(each.subject)
             if not (known and known.fate.stands):
-                fate = _fate(self._window, release, writer, each)
+                answer = Answer(each, fate := _fate(window, release, writer, each))
+                freed += [] if fate.stands else [answer]
                 if fate.stands or not known or fate.replaced > known.fate.replaced:
-                    self._found[each.subject] = Answer(each, fate)
-        minds_state = breaks is not None
-        self._asked_before_window += release.replaced != NOT_YET and release not in self._window.writers
-        if minds_state and self._asked_before_window >= _ASKED_FOR_A_NOTE:
-            held = [trail for name in self.watch.classes[:1] for trail in trails_of(writer, name)]
-            minds_state = bool(_outlasts(writer, held, self._window.days))
-        self.asked.append((version, minds_state))
+                    self._found[each.subject] = answer
+        return lambda: chain(reply.watches(self._settled), *(_what_frees(writer, each) for each in freed))
 
 
-def _ask_older_writers(window: Window, inquiries: list[_Inquiry]) -> None:
-    """Each question goes to each release whose watched code is not covered by one that was asked."""
-    from queuesafe.history.versions import Versions
+def _what_frees(writer: Revision, answer: Answer) -> Iterator[Watch]:
+    held = answer.found.trails
+    needed = (each.shape for each in classes_that_must_be_built(writer, held) or ())
+    return who_queues(writer, {*needed, *(trail.root for trail in held)}, answer.fate.why != "unbuilt")
 
-    versions, asks_all = (
-        Versions(window, [each.watch for each in inquiries]),
-        window.program.base.settings.exhaustive,
-    )
-    for is_within in (True, False):
-        inquiries = [each for each in inquiries if is_within or each.question.looks_back]
-        releases = window.writers if is_within else window.earlier if inquiries else []
-        for release, changed in versions.walk(releases, is_whole=is_within) if releases else ():
-            writer = None
-            for each in (each for each in inquiries if asks_all or not each.asked or each.watch in changed):
-                version = versions.of(release, each.watch)
-                if asks_all or not any(other.covers(version, minds) for other, minds in each.asked):
-                    writer = writer or window.open(release)
-                    each.ask(release, writer, version)
-            if writer:
-                writer.codebase.library.forget_all_but(writer.codebase.snapshot)
-                inquiries = [each for each in inquiries if each.is_open]
-                versions.watches = {each.watch for each in inquiries}
-            if not inquiries:
-                return
+
+def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], is_within: bool) -> None:
+    """Newest first, each release that has watched code which all that were asked lack."""
+    if not any(inquiry.is_open for inquiry in at_base):
+        return
+    releases, past = window.writers if is_within else window.earlier, past_code(window, is_within)
+    asks_all = window.program.base.settings.exhaustive
+    # For each question, the releases that no reply speaks for yet.
+    waiting = dict.fromkeys(at_base, past.all ^ 1)
+
+    def strike_off(at: int, replies: Mapping[_Inquiry, _Watches | None]) -> None:
+        watches = {
+            each: [*find()] for each, find in replies.items() if find and each.is_open and not asks_all
+        }
+        if not is_within and len(releases) > _FEW_RELEASES:
+            watches |= {
+                each: [in_known_files(window, watch) for watch in own]
+                for each, own in watches.items()
+                if not each.has_freed
+            }
+        past.read([watch for own in watches.values() for watch in own])
+        for inquiry, own in watches.items():
+            waiting[inquiry] &= reduce(or_, (past.unlike(at, watch) for watch in own), 0)
+
+    strike_off(0, at_base)
+    for at, release in enumerate(releases, 1):
+        if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and each.is_open]:
+            writer = window.program.at(release.commit)
+            strike_off(at, {each: each.ask(release, writer) for each in asked if each.is_open})
 
 
 def _fate(window: Window, release: Release, writer: Revision, found: Break) -> Fate:

@@ -6,8 +6,8 @@ from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.history.notes import dated, notes
-from queuesafe.history.questions import Break, Question, Subject, answers, trails_of
-from queuesafe.history.watches import Watch
+from queuesafe.history.questions import Break, Question, Reply, Subject, answers, trails_of
+from queuesafe.history.watches import Watch, word_in_use
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.revision import Revision
 
@@ -16,31 +16,28 @@ def for_each_writer(
     change: Change,
     program: Program,
     judge: Callable[[Revision], Iterable[Finding]],
-    words: Iterable[str],
+    watched: Iterable[str | Watch],
     subjects: Iterable[Subject] = (("", None),),
-    within: Iterable[str] = (),
+    looks_back: bool = True,
 ) -> list[Finding]:
-    """Judges the base, and each release with other code around a word, `within` some files or in any.
+    """Judges the base, and each release with other code around a watched word.
 
     Given the `subjects` of all that can be found, it stops once each has a finding.
     """
-    window, base, words = Window.of(change, program), program.base, tuple(words)
+    window, base = Window.of(change, program), program.base
+    watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
     at_base = list(judge(base))
+    if not at_base and not watches:
+        return []
     # A queue whose only jobs are never dispatched is free.
     senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
 
-    def ask(writer: Revision, _: object = ()) -> list[Break]:
-        return [
-            _break(writer, finding, senders) for finding in (at_base if writer is base else judge(writer))
-        ]
+    def ask(writer: Revision, _: object = ()) -> Reply:
+        found = at_base if writer is base else judge(writer)
+        return Reply([_break(writer, finding, senders) for finding in found], lambda _: watches)
 
-    if not at_base and not words:
-        return []
-    watch, shown = (
-        Watch(senders, words=words, paths=frozenset(within), minds_builders=bool(senders)),
-        ask(base),
-    )
-    question = Question(ask, lambda _: watch, {*subjects, *(each.subject for each in shown)}, shown)
+    shown = ask(base).breaks
+    question = Question(ask, {*subjects, *(each.subject for each in shown)}, shown, lambda: looks_back)
     found = [(a.found.report, a.fate) for a in answers(window, [question]).values()]
     settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]
     window.notes += notes(settled, window)

@@ -7,10 +7,10 @@ from tree_sitter import Node
 
 from queuesafe.change.programs import Program
 from queuesafe.git.snapshot import Change
-from queuesafe.history.blame import stored_in, watch_of
 from queuesafe.history.builders import Needed, is_built
-from queuesafe.history.questions import Break, Fate, Question, Why, answers
-from queuesafe.history.watches import Watch
+from queuesafe.history.class_question import formats_of, stored_as, waiting
+from queuesafe.history.questions import Break, Fate, Question, Reply, Why, answers
+from queuesafe.history.watches import ways_to_store
 from queuesafe.history.window import Window, date
 from queuesafe.judging.rule import Place
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -20,7 +20,6 @@ from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
@@ -82,21 +81,20 @@ class _Piece(NamedTuple):
 def _question(program: Program, piece: _Piece, label: str) -> Question:
     """Which writers stored what a piece accepts."""
     subject, is_name = (label, None), piece.support.member is None
+    members = [piece.support.member, piece.support.accepts.removeprefix("the key ")]
 
-    def ask(writer: Revision, _: object) -> list[Break] | None:
-        stored = stored_in(writer, program.head, piece.name, piece.shape)
-        needing = (old for old in stored if piece.serves(old.properties))
-        return (
-            [Break(subject, trails(writer, old), needs_builder=is_name) for old in needing]
-            if stored
-            else None
+    def ask(writer: Revision, _: object) -> Reply:
+        stored = stored_as(writer, program.head, piece.name, piece.shape)
+        needing = {old: waiting(writer, old) for old in stored if piece.serves(old.properties)}
+        watches = formats_of(writer, program.head, piece.name, piece.shape, () if is_name else members)
+        watches += (
+            watch for old, held in needing.items() if not held for watch in ways_to_store(writer, old)
+        )
+        return Reply(
+            [Break(subject, held, None, is_name) for held in needing.values() if held], lambda _: watches
         )
 
-    def watch(_: object) -> Watch:
-        members = [piece.support.member, piece.support.accepts.removeprefix("the key ")]
-        return watch_of(program.head, piece.name, piece.shape, members)
-
-    return Question(ask, watch, [subject], [Break(subject, [])] if is_name else [])
+    return Question(ask, [subject], [Break(subject, [])] if is_name else [], name=piece.name)
 
 
 def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[_Piece]:

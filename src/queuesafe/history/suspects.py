@@ -3,7 +3,7 @@
 A suspect only sends the question to history, so this errs towards too many.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_mar
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.index.sifting import has_word
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.values import values_of
@@ -45,14 +44,22 @@ _NEVER_QUEUED = (
 
 
 class Suspect(NamedTuple):
-    # The base's class.
+    """A class of the base, and its members by the names that either side has for them."""
+
     shape: Shape
-    # By the names that either side has for them. None stands for the class as a whole.
-    members: frozenset[str | None]
-    # What would go wrong, for a clone that lacks the history to tell whether it does.
-    cases: list[Case]
-    # The members that it would break only if a payload lacked them, whatever the value of one that has them.
-    only_lacking: frozenset[str | None] = frozenset()
+    # What would break even as the base writes it, had a release queued that. None is the class as a whole.
+    reshaped: frozenset[str | None] = frozenset()
+    # The properties that may break where a payload lacks them, and where it holds another kind of value.
+    lacking: frozenset[str] = frozenset()
+    narrowed: frozenset[str] = frozenset()
+    # The new properties, for which an older payload may have a key of another meaning.
+    added: frozenset[str] = frozenset()
+    # Whether the edit takes away something that may have been there for older payloads.
+    drops_support: bool = False
+
+    @property
+    def members(self) -> frozenset[str | None]:
+        return self.reshaped | self.lacking | self.narrowed | self.added
 
 
 def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
@@ -66,14 +73,23 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
         shapes += concrete_heirs(base, declared) if is_parent else [shape] if shape else []
         for other in _classes_given_to(base, declared) if uses.differing else ():
             read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
-    known: dict[Hashable, list[Case]] = {}
     for shape in dict.fromkeys([*shapes, *read_elsewhere]):
-        if shape.declared.concrete and not is_never_queued(shape):
+        if shape.declared.concrete and not (is_never_queued(shape) and load(program.head, shape.name)):
             edits = [edit_of(base, program.head, c) for c in shape.lineage if not c.source.is_stub]
-            whole = _if_stored(program, shape, edits)
-            state = _if_older(program, shape, edits, read_elsewhere.get(shape, EditedUses()), known)
-            if members := whole.members | state.members:
-                yield Suspect(shape, members, whole.cases + state.cases, state.only_lacking)
+            found = _if_older(program, shape, edits, read_elsewhere.get(shape, EditedUses()))
+            if (found := found._replace(reshaped=_if_stored(program, shape, edits))).members:
+                yield found
+
+
+def supposed_cases(program: Program, suspect: Suspect) -> list[Case]:
+    """What would go wrong, for a clone that lacks the history to tell whether it does."""
+    (base, head, _), shape = program, suspect.shape
+    typed = {prop.name for prop in shape.properties if prop.type} & suspect.narrowed
+    found = _judged(_Supposed(base, head, shape), suspect.reshaped) if suspect.reshaped else []
+    if suspect.lacking:
+        to_head, to_base = (_Supposed(base, reader, shape, suspect.lacking) for reader in (head, base))
+        found += newly_broken(to_head, to_base, suspect.lacking)
+    return found + (_judged(_WithAnyValue(base, head, shape), typed) if typed else [])
 
 
 def is_made_for_a_queue(revision: Revision, shape: Shape) -> bool:
@@ -112,20 +128,10 @@ def _judged(restoration: Restoration, members: Collection[str | None]) -> list[C
     return [case for case in cases if None in members or not members_of(case).isdisjoint(members)]
 
 
-def code_about(member: str | None, *shapes: Shape | None) -> Hashable:
-    """The same for heirs whose own code has nothing to do with a member, so that one can speak for all."""
-    classes = (declared for shape in shapes if shape for declared in shape.lineage)
-    return member, *(
-        c for c in classes if not member or c.source.is_stub or has_word(c.source.lowered, member)
-    )
-
-
-def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> Suspect:
-    """What the edit would break in the base's own format, had a release queued that in another way."""
+def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> frozenset[str | None]:
     base, head, _ = program
-    supposed, is_likely = _Supposed(base, head, shape), is_made_for_a_queue(base, shape)
     members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
-    members |= {name for trail in supposed.calls for name in trail.first.methods} if is_likely else set()
+    members |= {*_methods_gone(shape, load(head, shape.name))} if is_made_for_a_queue(base, shape) else set()
     reshaped = {member for edit in edits for member in edit.reshaped if kind(shape) not in ("model", "enum")}
     if reshaped and _stores_defaults(shape):
         reshaped -= {name for edit in edits for name in edit.new_defaults}
@@ -133,7 +139,7 @@ def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> Suspect:
         members.add(None)
     elif reshaped and not Restoration(base, head, shape.name, shape).carrying:
         members |= reshaped
-    return Suspect(shape, frozenset(members), _judged(supposed, members) if members and is_likely else [])
+    return frozenset(members)
 
 
 def _stores_defaults(shape: Shape) -> bool:
@@ -141,53 +147,37 @@ def _stores_defaults(shape: Shape) -> bool:
     return not shape.unknown and not {"__serialize", "__sleep", "__unserialize"} & shape.methods.keys()
 
 
-def _if_older(
-    program: Program,
-    shape: Shape,
-    edits: list[Edit],
-    elsewhere: EditedUses,
-    known: dict[Hashable, list[Case]],
-) -> Suspect:
-    """The properties that the edit would break if a payload lacked them, or held another kind of value."""
-    base, head, _ = program
-    new = load(head, shape.name)
+def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: EditedUses) -> Suspect:
+    base, new = program.base, load(program.head, shape.name)
     if not new or kind(shape) in ("model", "enum"):
-        return Suspect(shape, frozenset(), [])
+        return Suspect(shape)
     own = [prop for prop in shape.properties if not prop.source.is_stub]
+    types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
     uses = reduce(EditedUses.joined, (edit.uses for edit in edits), elsewhere)
-    redeclared = {name for edit in edits for name in edit.redeclared}
-    touched = {*uses.differing, *redeclared, *(name for edit in edits for name in edit.guarded)}
+    unsupported = {*uses.lost_guards, *(name for edit in edits for name in edit.redeclared)}
     if called := [shape.methods.get(name) for edit in edits for name in edit.no_longer_called if own]:
         code = behaviour(base, shape)
-        touched |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
+        unsupported |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
+    touched = {*unsupported, *uses.differing, *(name for edit in edits for name in edit.guarded)}
     # The test of a version may have led round the read of any other property.
     versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
-    spared = (
-        prop for prop in own if versioned or (prop.name in touched and _may_do_without(base, shape, prop))
-    )
-    lacking = {
-        prop: code_about(prop.name, shape, new) for prop in spared if assigned(base, shape, prop).always
-    }
-    if fresh := {prop.name: key for prop, key in lacking.items() if key not in known}:
-        is_held = bool(elsewhere.differing or redeclared)
-        to_head, to_base = (_Supposed(base, reader, shape, lacking, is_held) for reader in (head, base))
-        found = newly_broken(to_head, to_base, fresh.keys())
-        known |= {key: [case for case in found if name in members_of(case)] for name, key in fresh.items()}
-    cases = [case for key in lacking.values() for case in known[key]]
-
-    types, is_likely = {prop.name: prop.type for prop in new.properties}, is_made_for_a_queue(base, shape)
+    spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))
+    lacking = frozenset(prop.name for prop in spared if assigned(base, shape, prop).always)
+    is_likely = is_made_for_a_queue(base, shape)
     narrowed = {
-        p.name for p in own if (now := types.get(p.name)) and is_open(p) and not (p.type and p.type <= now)
-    }
-    if unions := {prop.name for prop in own if is_likely and prop.type and prop.name in narrowed}:
-        cases += _judged(_WithAnyValue(base, head, shape), unions)
-    members: set[str | None] = {
-        *narrowed,
+        *(
+            p.name
+            for p in own
+            if (now := types.get(p.name)) and is_open(p) and not (p.type and p.type <= now)
+        ),
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
+        *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
     }
-    members |= elsewhere.unguarded if kind(shape) == "mailable" else set()
-    with_cases = frozenset(members.union(*map(members_of, cases)))
-    return Suspect(shape, with_cases, cases, with_cases - members)
+    added = frozenset(types.keys() - {prop.name for prop in own})
+    drops_support = (
+        versioned or not unsupported.isdisjoint(lacking | narrowed) or bool(narrowed and uses.lost)
+    )
+    return Suspect(shape, frozenset(), lacking, frozenset(narrowed), added, drops_support)
 
 
 def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:
@@ -206,36 +196,24 @@ def _may_do_without(base: Revision, shape: Shape, prop: Property) -> bool:
 class _Supposed(Restoration):
     """The base's payload, supposing that it is queued, and that it is `lacking` some properties."""
 
-    def __init__(
-        self,
-        base: Revision,
-        reader: Revision,
-        shape: Shape,
-        lacking: Iterable[Property] = (),
-        is_held: bool = False,
-    ) -> None:
+    def __init__(self, base: Revision, reader: Revision, shape: Shape, lacking: Container[str] = ()) -> None:
         super().__init__(base, reader, shape.name, shape)
-        self._lacking, self._is_held = set(lacking), is_held
+        self._lacking = lacking
 
     @cached_property
     def trails(self) -> list[Trail]:
         """Who else reads an object shows only on the trails that it really has."""
-        real = trails(self.writer, self.old) if self._is_held else []
-        return real or [Trail((Link("job", self.old),))]
+        return trails(self.writer, self.old) or [Trail((Link("job", self.old),))]
 
     @cached_property
     def calls(self) -> list[Trail]:
-        """The methods that are gone, and that a payload may name as a listener's or a channel's."""
-        new = load(self.reader, self.name)
-        kept = {name for name, method in new.methods.items() if method.public} if new else self.old.methods
-        gone = (method for name, method in self.old.methods.items() if method.public and name not in kept)
-        named = tuple(method.name for method in gone if _may_be_named(method))
+        named = _methods_gone(self.old, load(self.reader, self.name))
         return [Trail((Link("listener", self.old, False, named),))] if named else []
 
     @cached_property
     def stored(self) -> Stored:
         whole = stored_state(self.writer, self.old)
-        return whole._replace(slots=[slot for slot in whole.slots if slot.prop not in self._lacking])
+        return whole._replace(slots=[slot for slot in whole.slots if slot.name not in self._lacking])
 
 
 class _WithAnyValue(_Supposed):
@@ -248,6 +226,13 @@ class _WithAnyValue(_Supposed):
         whole = stored_state(self.writer, self.old)
         slots = (s._replace(values=values_of(s.prop.type)) if s.prop and s.values else s for s in whole.slots)
         return whole._replace(slots=[*slots])
+
+
+def _methods_gone(old: Shape, new: Shape | None) -> tuple[str, ...]:
+    """Those that a payload may name as a listener's or a channel's."""
+    kept = {name for name, method in new.methods.items() if method.public} if new else old.methods
+    gone = (method for name, method in old.methods.items() if method.public and name not in kept)
+    return tuple(method.name for method in gone if _may_be_named(method))
 
 
 def _may_be_named(method: Method) -> bool:

@@ -1,51 +1,221 @@
-"""The code that a payload depends on, and how a release's differs from the base's."""
+"""The code that a writer's answer rests on. Releases in which it is the same need not be opened."""
 
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from queuesafe.php.model.source import short
+from queuesafe.history.by_name import computed_builds
+from queuesafe.history.suspects import is_made_for_a_queue
+from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
+from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.call_sites import handed_to, uses
+from queuesafe.php.body.following import Origin
+from queuesafe.php.index.calls import may_build
+from queuesafe.php.index.carriers import carriers, leading_to, names_called
+from queuesafe.php.index.mentions import within_reach
+from queuesafe.php.index.sifting import (
+    has_any_of,
+    having_word,
+    imports_of,
+    may_pass_itself,
+    name_of,
+    parts_of,
+    statement_at,
+    statements_near,
+    statements_setting,
+    statements_up_to,
+    statements_with,
+)
+from queuesafe.php.index.signs import closure_keywords
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode, fold, short
+from queuesafe.php.model.syntax import contains, enclosing, field
+
+_HOOKS = (b"__serialize", b"__sleep", b"via")
+_DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
+_CALL_NAMES = [*map(encode, dict.fromkeys([*CALL_NAMES, *BUILDERS]))]
 
 
 class Watch(NamedTuple):
-    """The code that a payload depends on. It is known by name, so it is found in whichever file it was."""
+    # What counts of one function, in lower case.
+    marks_of: Callable[[bytes], Iterable[Hashable]]
+    # Where to look: in these paths, else in the files of this name, else in each that has the word
+    # and passes the test.
+    paths: tuple[str, ...] | None = None
+    file_name: str = ""
+    word: bytes = b""
+    is_likely: Callable[[bytes], object] = bool
+    # Less code mostly queues less. But a class that lacks some code may store something else.
+    minds_absence: bool = False
+    # A class, whose ways to a queue are watched through all that may hold it, unless there are paths.
+    stored: bytes = b""
 
-    # The stored class, its parents and traits, and the classes that may hold it.
-    classes: tuple[str, ...] = ()
-    # The properties, methods and cases that are asked about, in lower case. None for all of their files.
-    members: frozenset[str] | None = frozenset()
-    # Whether it matters what those hold, which callers decide too, and not only whether they are set.
-    minds_values: bool = False
-    # The methods that only the worker runs, which store nothing.
-    idle_methods: frozenset[str] = frozenset()
-    # The methods that an object of the class is handed to, each by its file and name.
-    helpers: frozenset[tuple[str, str]] = frozenset()
-    # Such as the name of a queue or of a view.
-    words: tuple[str, ...] = ()
-    # The only files in which the words matter, if there are any.
-    paths: frozenset[str] = frozenset()
-    # Whether it matters if anything builds the class at all, even by a computed name.
-    minds_builders: bool = False
-
-    @property
-    def all_words(self) -> set[str]:
-        return {*map(short, self.classes), *self.words, *(name for _, name in self.helpers)}
+    def marks_in(self, functions: Functions) -> list[tuple[Hashable, int]]:
+        naming = having_word(functions, self.word)
+        found = [(mark, functions[code]) for code in naming for mark in self.marks_of(code)]
+        # With another import, the same code is about another class.
+        imports = naming if found and self.word else ()
+        return found + [(mark, functions[code]) for code in imports for mark in imports_of(code, self.word)]
 
 
-class Marks(NamedTuple):
-    """Hashes of pieces of code."""
-
-    # What decides whether, where and for how long it is queued.
-    uses: frozenset[int] = frozenset()
-    # What decides only what is in it.
-    state: frozenset[int] = frozenset()
+def lowered(word: str) -> bytes:
+    return encode(fold(word))
 
 
-class Version(NamedTuple):
-    """How the watched code of a release differs from the base's."""
+@cache
+def word_in_use(word: str) -> Watch:
+    """Such as the name of a queue or of a view."""
+    return Watch(lambda code: _named(code, statements_with(code, lowered(word))), word=lowered(word))
 
-    added: Marks = Marks()
-    removed: Marks = Marks()
 
-    def covers(self, other: "Version", minding_state: bool) -> bool:
-        """Whether the other has no code that this one lacks, and so writes no other payload."""
-        kinds = range(2 if minding_state else 1)
-        return all(other.added[k] <= self.added[k] and other.removed[k] >= self.removed[k] for k in kinds)
+def stored_format(paths: Iterable[str], members: Iterable[str | None]) -> list[Watch]:
+    """What a class's own files say of some members, and of all that is stored."""
+    return [_format_in(path, member) for path in paths for member in {None, *members}]
+
+
+@cache
+def declaration_of(name: str) -> Watch:
+    """In whichever folder the app was."""
+    return Watch(lambda code: parts_of(code)[:1], file_name=f"{short(name)}.php")
+
+
+def own_paths(revision: Revision, shape: Shape) -> list[str]:
+    return [declared.source.path for declared in shape.lineage if revision.codebase.owns(declared)]
+
+
+@cache
+def _format_in(path: str, member: str | None) -> Watch:
+    word = lowered(member or "")
+
+    def marks_of(code: bytes) -> Iterable[Hashable]:
+        if not has_any_of(code, [word]):
+            return ()
+        name, (heading, body, declarations) = name_of(code), parts_of(code)
+        if name in _HOOKS or name == word != b"":
+            return [body if name in (*_HOOKS, b"__construct") else name]
+        if not member:
+            calls_parent = name == b"__construct" and has_any_of(body, [b"::__construct"])
+            return [heading, calls_parent, *statements_with(declarations, b"use")]
+        declared = statements_with(declarations, word, b"$" + word)
+        if name == b"__construct":
+            return [*declared, statements_up_to(body, word)]
+        return [*declared, *_named(code, statements_setting(body, word))]
+
+    return Watch(marks_of, (path,), minds_absence=True)
+
+
+@cache
+def callers_of(name: str) -> Watch:
+    """The code that has a say in what an object of a class is given."""
+    word = lowered(short(name))
+
+    def marks_of(code: bytes) -> Iterator[Hashable]:
+        if may_build(code, word, BUILDERS):
+            body = parts_of(code)[1]
+            yield (
+                leading_to(body, word),
+                *(statement for statement, _ in carriers(body, word, only_typed=False)),
+            )
+
+    return naming(name, marks_of)
+
+
+def naming(name: str, marks_of: Callable[[bytes], Iterable[Hashable]]) -> Watch:
+    """In the files that may mean a class by its short name."""
+    *namespace, word = lowered(name).split(b"\\")
+    return Watch(marks_of, None, "", word, within_reach(namespace, word) if namespace else bool)
+
+
+def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
+    """The code through which an older release may have stored a class that this one does not."""
+    paths = own_paths(writer, shape)
+    own = *stored_format(paths, ()), *map(options_in, paths)
+    return [_ways_from(shape.name), *own, *helpers_of(writer, shape)]
+
+
+@cache
+def _ways_from(name: str) -> Watch:
+    word = lowered(short(name))
+    return naming(name, lambda code: steps_in(code, word))._replace(stored=lowered(name))
+
+
+def who_queues(writer: Revision, shapes: Iterable[Shape], is_built: bool) -> Iterator[Watch]:
+    """With which delay these classes are queued, and unless that is known, whether any code builds them."""
+    for shape in shapes:
+        yield _mentions_of(shape.name, is_built)
+        yield from map(options_in, own_paths(writer, shape))
+        yield from helpers_of(writer, shape)
+    yield from () if is_built else [_BUILDS_BY_NAME]
+
+
+@cache
+def _mentions_of(name: str, only_if_delayed: bool) -> Watch:
+    word = lowered(short(name))
+
+    def marks_of(code: bytes) -> set[bytes]:
+        found = statements_with(code, word)
+        delays = statements_near(code, *_DELAYS) if found else set()
+        # A helper may delay what it is handed.
+        handed = (
+            before
+            for _, before in carriers(parts_of(code)[1], word, False)
+            if names_called(before) - QUEUE_CALLS - {name_of(code)}
+        )
+        return found | delays if found and (delays or not only_if_delayed or any(handed)) else set()
+
+    return naming(name, marks_of)
+
+
+@cache
+def options_in(path: str) -> Watch:
+    """Where a class chooses its own delay or connection, or queues itself or a closure."""
+
+    def marks_of(code: bytes) -> set[bytes]:
+        queueing = statements_near(code, *_CALL_NAMES, test=may_pass_itself)
+        return queueing | statements_near(code, *_DELAYS)
+
+    return Watch(marks_of, (path,), minds_absence=True)
+
+
+def helpers_of(writer: Revision, shape: Shape) -> Iterator[Watch]:
+    """The other functions to which an object that is made for a queue is handed."""
+    built = uses(writer, shape) if is_made_for_a_queue(writer, shape) else ()
+    for start in (Origin(each.node, each.context) for each in built if each.kind == "new"):
+        for destination, (source, *_), _, depth in handed_to(writer, start, shape):
+            function = enclosing(destination.node, "method_declaration", "function_definition")
+            if function and (depth or not contains(function, start.node)):
+                yield _function_in(source.path, source.word(field(function, "name")))
+
+
+@cache
+def _function_in(path: str, name: str) -> Watch:
+    return Watch(lambda code: [code] if name_of(code) == lowered(name) else (), (path,))
+
+
+def _builds_by_name(code: bytes) -> set[bytes]:
+    may_queue = has_any_of(code, _CALL_NAMES)
+    found = {statement_at(code, at) for at in computed_builds(code)}
+    return {each for each in found if may_queue or has_any_of(each, [b"return"])}
+
+
+_BUILDS_BY_NAME = Watch(_builds_by_name, is_likely=lambda text: any(computed_builds(text)))
+
+
+def closures_using(owner: str, members: Collection[str], paths: tuple[str, ...] | None) -> Watch:
+    """The functions that may queue a closure which names one of these members of a class."""
+    words = [*map(lowered, members)]
+
+    def marks_of(code: bytes) -> list[bytes]:
+        is_likely = has_any_of(code, words) and any(closure_keywords(code, 0, len(code)))
+        return [code] if is_likely and any(storing_calls(code)) else []
+
+    def is_likely(text: bytes) -> bool:
+        return has_any_of(text, words) and has_any_of(text, [lowered(owner)])
+
+    return Watch(marks_of, paths, is_likely=is_likely)
+
+
+def _named(code: bytes, statements: set[bytes]) -> list[tuple[bytes, bytes]]:
+    """A statement that moves to another function may run at another time."""
+    return [(name_of(code), statement) for statement in statements]

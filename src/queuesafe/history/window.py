@@ -14,8 +14,7 @@ from queuesafe.git.history import DAY, OLD_IN_A_ROW, Release
 from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases
 from queuesafe.git.revisions import lacking_history
 from queuesafe.git.run import GitFailed
-from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.settings import DEFAULT_RETENTION, FILE, FOREVER
 
@@ -87,11 +86,10 @@ class Window:
 
     @cached_property
     def earlier(self) -> list[Release]:
-        """The releases before the writers: all, or an even sample with the newest and the oldest."""
+        """The releases before the writers, in which a job with a long delay may have been queued."""
         asked = {each.commit for each in self.writers}
         found = self._releases(self.start - _LOOK_BACK_DAYS, _LOOK_BACK_RELEASES)
-        older = [each for each in found if each.commit not in asked]
-        return older[: -1 : len(older) // _LOOK_BACK_RELEASES + 1] + older[-1:]
+        return [each for each in found if each.commit not in asked]
 
     def check_patterns(self) -> None:
         for pattern in self.released:
@@ -100,9 +98,6 @@ class Window:
                     f"no tag or branch matches `{pattern}`, of `released` in {FILE}",
                     "run `git fetch --tags`, or correct the setting",
                 )
-
-    def open(self, release: Release) -> Revision:
-        return self.program.at(compare(release.commit, release.commit).base)
 
     def contents(self, blobs: Sequence[str]) -> Generator[bytes, None, None]:
         if self.remote:

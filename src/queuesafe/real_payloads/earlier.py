@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from queuesafe.change.programs import Program
 from queuesafe.git.run import ask
-from queuesafe.git.snapshot import compare
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.model.source import decode
@@ -24,7 +23,7 @@ class Earlier:
     def __init__(self, program: Program, uses_history: bool) -> None:
         self._program, self._uses_history = program, uses_history
         self._edits, self._of_class = cache(self._log), cache(self._edits_of_class)
-        self._at = cache(lambda commit: program.at(compare(commit, commit).base))
+        self._at = cache(lambda commit: program.at(commit))
 
     def of_class(self, name: str, skipped: int = 0) -> Iterator[Revision]:
         """The base, and then the code before each of the last edits to a class."""

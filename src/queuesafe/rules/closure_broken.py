@@ -20,22 +20,28 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 
 def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
+    """An older release may have queued a closure in any file. It is looked for once a name is gone."""
     base, head = program.base, program.head
-    gone = withdrawn(base.codebase, head.codebase, program.code_paths)
-    near = {*program.code_paths, *(path for name in gone for path in base.codebase.paths_with(name))}
-    paths = _with_closures(base, near) if gone else []
-    if not paths:
+    edited = withdrawn(base.codebase, head.codebase, program.code_paths)
+
+    def near(writer: Revision) -> list[str]:
+        naming = (path for name in edited for path in writer.codebase.paths_with(name))
+        return _with_closures(writer, {*program.code_paths, *naming})
+
+    gone = withdrawn(base.codebase, head.codebase, program.code_paths, only_gone=True) if edited else {}
+    paths = tuple(near(base)) if edited else ()
+    if not paths and not gone:
         return []
     from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.history.watches import closures_using
 
-    words = {member for members in gone.values() for member in members}
-    return for_each_writer(
-        checked.change,
-        program,
-        lambda writer: _findings(writer, program, paths, gone),
-        sorted(words),
-        within=paths,
-    )
+    watches = [closures_using(owner, members, None) for owner, members in gone.items()]
+    watches += [closures_using("", set[str]().union(*edited.values()), paths)]
+
+    def judge(writer: Revision) -> list[Finding]:
+        return _findings(writer, program, near(writer), edited)
+
+    return for_each_writer(checked.change, program, judge, watches, looks_back=bool(paths))
 
 
 def _of_new_closures(program: Program) -> list[Finding]:

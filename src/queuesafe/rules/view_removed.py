@@ -7,7 +7,7 @@ from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.index.mentions import Test
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode, short
+from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
 
 
@@ -27,9 +27,10 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
         path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php") for path in deleted
     ]
     views = [spelling for file in files for spelling in dict.fromkeys([file, file.replace("/", ".")])]
+    edited = [path for path in program.code_paths if program.base.codebase.may_descend_from(path, "Mailable")]
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        for mailable in _mailables(writer, program.code_paths, views):
+        for mailable in _mailables(writer, edited, views):
             for problem in _problems(writer, mailable, program):
                 yield finding(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 
@@ -39,8 +40,7 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
 def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:
     """Those that the change edits, and those that are declared or built where a deleted view is named."""
     codebase = writer.codebase
-    files = (codebase.file(path) for path in paths if codebase.may_descend_from(path, short(names.MAILABLE)))
-    found = [declared for file in files if file for declared in file.classes]
+    found = [declared for file in map(codebase.file, paths) if file for declared in file.classes]
     by_folder: dict[str, list[str]] = {}
     for view in deleted:
         by_folder.setdefault(view.replace("/", ".").partition(".")[0], []).append(view)

@@ -33,7 +33,7 @@ def seeds(revision: Revision, paths: list[str]) -> Iterator[str]:
     answers: dict[bytes, bool | None] = {}
     for path in [*dict.fromkeys([*paths, *dispatched])]:
         text, words = codebase.lowered(path), codebase.supertype_words(path)
-        imports = {full_name(text, word): word for word in words}
+        imports = {full_name(text, word) or b"%s %s" % (encode(path), word): word for word in words}
         foreign_ones = {name: word for name, word in imports.items() if not name.startswith(own)}
         answers |= {
             name: _brings(revision, path, word) for name, word in foreign_ones.items() if name not in answers

@@ -99,3 +99,7 @@ def _function_up_to(text: bytes, end: int) -> bytes:
     while (at := text.rfind(b"function ", 0, at)) >= 0 and not text[at + 9 : at + 10].isalpha():
         pass
     return text[max(at, 0) if b"new class" not in text else 0 : end]
+
+
+def may_build(text: bytes, word: bytes, builders: Collection[str]) -> bool:
+    return any(_may_build(text, at, at + len(word), builders) for at in word_offsets(text, word))

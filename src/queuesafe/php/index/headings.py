@@ -8,6 +8,7 @@ from queuesafe.php.index.words import word_offsets
 _COMMENT = rb"/\*.*?\*/|(?://|#)[^\n]*+"
 _NAMES = rb"((?:[\w\\,\s\x80-\xff]++|%s)++)" % _COMMENT
 _USED = re.compile(rb"(?s)use(?=[\s\\/#])%s[;{]" % _NAMES)
+_HEADING = re.compile(rb"(?i)[\n?](?:php)?[ \t]*+(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*+\{")
 _WORD = re.compile(rb"([\w\x80-\xff]++)(?!\\)")
 
 
@@ -19,7 +20,7 @@ def supertype_words(text: bytes) -> frozenset[bytes]:
     ]
     # Before the first brace, `use` imports.
     lists += _USED.findall(text, text.find(b"{"))
-    words = set(_WORD.findall(b" ".join(lists)))
+    words = set(_WORD.findall(b" ".join(lists))) - {b"implements"}
     for alias in re.finditer(rb"as\s+(\w+)\s*[;,}]", text) if words else ():
         if alias[1] in words:
             words.update(_WORD.findall(text, max(0, alias.start() - 200), alias.start())[-1:])
@@ -56,7 +57,7 @@ def may_have_factory(text: bytes, words: Iterable[bytes]) -> bool:
 
 
 def full_name(text: bytes, word: bytes) -> bytes:
-    """What a word stands for, if the text leaves no doubt. Otherwise what no other file shares."""
+    """What a word stands for. Empty unless the text leaves no doubt."""
     places = [at for at in word_offsets(text, word) if not text.startswith(b"\\", at + len(word))]
     qualified = [
         text[text.rfind(b"\n", 0, at) + 1 : at + len(word) + 1] for at in places if text[at - 1 : at] == b"\\"
@@ -68,7 +69,7 @@ def full_name(text: bytes, word: bytes) -> bytes:
         return word
     if is_plain and (namespace := re.search(rb"namespace\s+([\w\\]+);", text)):
         return namespace[1] + b"\\" + word
-    return b"%d %s" % (hash(text), word)
+    return b""
 
 
 def may_declare_enum(text: bytes) -> bool:
@@ -88,7 +89,7 @@ def may_declare_property(text: bytes, name: str) -> bool:
 
 def first_heading(content: bytes) -> bytes:
     """A file up to the brace that opens its first class. Empty if it has none."""
-    found = re.search(rb"(?im)^[ \t]*(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*\{", content)
+    found = _HEADING.search(content)
     return content[: found.end()] if found else b""
 
 

@@ -99,15 +99,17 @@ class Search:
         # For a commit that was included, how many of the volumes hold its files.
         self._spread: dict[Snapshot, int] = {}
 
-    def include(self, snapshot: Snapshot) -> None:
-        """Adds the files of another commit, as far as they are not here yet."""
-        files = [file for file in snapshot.blobs.items() if self._wanted(file[0])]
-        self._volumes.append(
-            _Volume([file for file in files if not self._volume(*file)], self._head, self.paths)
-        )
-        self._spread[snapshot] = len(self._volumes)
-        self._paths.update((path, None) for path, _ in files)
-        vars(self).pop("paths_by_stem", None)
+    def include(self, change: Change) -> None:
+        """Adds the files that another commit has in place of the base's, as far as they are not here yet."""
+        files = [
+            (p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and self._wanted(p)
+        ]
+        if fresh := [file for file in files if not self._volume(*file)]:
+            self._volumes.append(_Volume(fresh, self._head, self.paths))
+        self._spread[change.head] = len(self._volumes)
+        for path in (path for path, _ in files if path not in self.paths):
+            self.paths_by_stem.setdefault(stem(path), []).append(path)
+            self._paths[path] = None
 
     def close(self) -> None:
         for volume in self._volumes[1 if self._stock else 0 :]:
@@ -149,10 +151,6 @@ class Search:
         if volume and (path in volume.converted or volume.unpacked.is_ready):
             return volume.content(path, blob)
         return refuse_stand_in(path, snapshot.read(path) or b"")
-
-    def has(self, path: str, blob: str) -> bool:
-        """Among the files of the change's own two sides."""
-        return (path, blob) in self._places
 
     def content(self, path: str, blob: str) -> bytes:
         return (self._volume(path, blob) or self._volumes[0]).content(path, blob)

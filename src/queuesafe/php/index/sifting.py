@@ -1,58 +1,76 @@
-"""Which texts are worth parsing, where there is no index of them. Each text is in lower case."""
+"""Cuts the versions of a file into pieces that can be compared unparsed. Each text is in lower case."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 
-from queuesafe.php.index.mentions import within_reach
-from queuesafe.php.index.words import word_offsets, words_in
+from queuesafe.php.index.carriers import uncommented
+from queuesafe.php.index.headings import first_heading
+from queuesafe.php.index.members import may_be_written
+from queuesafe.php.index.words import word_offsets
 
-# About as many words as can be searched for one by one, in the time that splitting a text takes.
-_FEW = 12
-_IMPORTS = rb"\nuse [^;]*;"
-_SCOPE = rb"\n(?:namespace |use |(?:\w+ )*class )[^;{]*"
-_METHOD = rb"function (?=\w)"
+_METHOD = re.compile(rb"function (?=&?\w+ ?\()")
 _COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
 _COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
+_ITSELF = re.compile(rb"\b(?:function|fn|self|static)\b|\$this\s*[,)\]]")
 
 
-def words_among(text: bytes, words: Collection[bytes]) -> list[bytes]:
-    """Those of the words that a text has."""
-    if len(words) > _FEW:
-        present = set(words_in(text))
-        words = [word for word in words if words_in(word)[-1:] == [] or words_in(word)[-1] in present]
-    return [word for word in words if next(word_offsets(text, word), None) is not None]
+class AllLines:
+    """The lines that the versions of one file have, each once."""
+
+    def __init__(self) -> None:
+        self.blobs: set[str] = set()
+        self.text = b""
+
+    def add(self, versions: Iterable[tuple[str, bytes]]) -> None:
+        functions: dict[bytes, None] = {}
+        for blob, content in versions:
+            self.blobs.add(blob)
+            functions |= dict.fromkeys(content.split(b"function "))
+        lines = b"\nfunction ".join([self.text, *functions]).split(b"\n")
+        self.text = b"\n".join(dict.fromkeys(lines)).lower()
 
 
-def lines_with(text: bytes, word: bytes) -> Iterator[bytes]:
-    for at in word_offsets(text, word):
-        yield text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].strip()
+def functions_of(text: bytes) -> list[bytes]:
+    """What comes before the first named function, and then each from its name up to the next one's."""
+    return _METHOD.split(text)
+
+
+def name_of(function: bytes) -> bytes:
+    """Empty for what comes before the first."""
+    found = re.match(rb"&?(\w+) ?\(", function)
+    return found[1] if found else b""
+
+
+@lru_cache(maxsize=1 << 12)
+def parts_of(function: bytes) -> tuple[bytes, bytes, bytes]:
+    """Without comments: a class's heading, the code that runs, and the declarations outside any function."""
+    if name_of(function := uncommented(function)):
+        code, _, rest = function.rpartition(b"}")
+        return b"", code, rest
+    heading = first_heading(function)
+    own = heading[heading.rfind(b";") + 1 :].rpartition(b"*/")[2]
+    return (own, b"", function[len(heading) :]) if heading else (b"", function, b"")
 
 
 def statement_at(text: bytes, at: int) -> bytes:
-    """From one semicolon to the next."""
-    return text[text.rfind(b";", 0, at) + 1 : text.find(b";", at)].strip()
+    """From one semicolon to the next, without its spacing."""
+    return b"".join(text[text.rfind(b";", 0, at) + 1 : text.find(b";", at) + 1 or None].split())
 
 
-def may_name(text: bytes, name: bytes) -> bool:
-    """Whether a text that has a class's short name may mean that class by it."""
-    *namespace, word = name.split(b"\\")
-    return not namespace or bool(within_reach(namespace, word)(text))
+def statements_with(text: bytes, *words: bytes) -> set[bytes]:
+    return {statement_at(text, at) for word in words for at in word_offsets(text, word)}
 
 
-def methods_with(text: bytes, signs: Sequence[bytes]) -> Iterator[tuple[tuple[int, int], str]]:
-    """What comes before the first method, and each method that has a sign, with a digest of its meaning.
+def statements_setting(code: bytes, member: bytes) -> set[bytes]:
+    """Those that may write a property."""
+    found = re.finditer(rb"->%s\b" % re.escape(member), code)
+    return {statement_at(code, each.start()) for each in found if may_be_written(code, *each.span())}
 
-    The first sign is a class's name. Where an import gives that another name, any method may have it.
-    """
-    edges = [0, *(found.start() for found in re.finditer(_METHOD, text)), len(text)]
-    heading = re.sub(_IMPORTS, lambda found: found[0] if signs[0] in found[0] else b"", text[: edges[1]])
-    is_renamed = re.search(re.escape(signs[0]) + rb"\s+as\s", heading)
-    scope = re.findall(_SCOPE, heading)
-    yield (0, edges[1]), str(hash(heading))
-    for start, end in pairwise(edges[1:]):
-        if is_renamed or has_any_of(text[start:end], signs):
-            yield (start, end), str(hash((text[start:end], *scope)))
+
+def may_pass_itself(statement: bytes) -> bool:
+    """Whether it may have a closure, `$this` or another object of its own class."""
+    return _ITSELF.search(statement) is not None
 
 
 def has_word(text: bytes, word: str) -> bool:
@@ -82,3 +100,47 @@ def computed_classes(text: bytes, methods: Collection[str], factories: Collectio
     for factory in factories:
         name = factory.encode().replace(b" ", rb"[\s():>-]+")
         yield from (found.start(1) for found in re.finditer(_COMPUTED_ARGUMENT % name, text))
+
+
+def statements_near(text: bytes, *pieces: bytes, test: Callable[[bytes], bool] = bool) -> set[bytes]:
+    """Those that have one of the pieces, also inside a longer word, and pass a test."""
+    places = (
+        found.start() for piece in pieces if piece in text for found in re.finditer(re.escape(piece), text)
+    )
+    spans = {(text.rfind(b";", 0, at) + 1, text.find(b";", at) + 1 or None) for at in places}
+    return {b"".join(text[start:end].split()) for start, end in spans if test(text[start:end])}
+
+
+def imports_of(function: bytes, word: bytes) -> list[bytes]:
+    """The `use` statements with a word."""
+    return [each for each in _imports(function) if word in each]
+
+
+@lru_cache(maxsize=1 << 12)
+def _imports(function: bytes) -> list[bytes]:
+    return [] if name_of(function) else re.findall(rb"use\s(?<!\wuse.)[\w\\,{}\s]*+;", function)
+
+
+def having_word(functions: Iterable[bytes], word: bytes) -> list[bytes]:
+    """Also inside a longer word."""
+    return [code for code in functions if word in code]
+
+
+def aliases_of(text: bytes, word: bytes) -> list[bytes]:
+    return re.findall(rb"%s\s+as\s+(\w+)" % re.escape(word), text)
+
+
+def statements_up_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
+    """The statements and parameters with a word, and the branches that may lead round them."""
+    signature, _, body = code.partition(b"{")
+    parameters = [each for each in re.split(rb"[,(]", signature) if word in each]
+    steps = re.findall(
+        rb"[^;{}]*+[;{}]",
+        body[: body.rfind(word) + 1] + body[body.rfind(word) + 1 :].partition(b";")[0] + b";",
+    )
+    kept = (step for step in steps if word in step or not step.endswith(b";") or b"return" in step)
+    return tuple(b"".join(each.split()) for each in (*parameters, *kept))
+
+
+def lines_with(text: bytes, piece: bytes) -> set[bytes]:
+    return {b"".join(line.split()) for line in text.splitlines() if piece in line} if piece in text else set()

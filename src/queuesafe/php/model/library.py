@@ -1,6 +1,5 @@
 """What the revisions of one change share: the search, the files that are the same in both, and facts."""
 
-import gc
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeVar, cast
 
@@ -11,7 +10,6 @@ from queuesafe.php.model.source import Source
 
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 1200
-_SPARE_FILES = 150
 Answer = TypeVar("Answer")
 Key = tuple[str, str]
 
@@ -48,14 +46,6 @@ class Library:
             source = Source(path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.exhaustive)
             self.parsed[key] = File(source, read_classes(source))
         return self.parsed[key]
-
-    def forget_all_but(self, snapshot: Snapshot) -> None:
-        """Lets go of the files that neither this commit nor the change has, once there are many."""
-        others = [k for k in self.parsed if snapshot.blobs.get(k[0]) != k[1] and not self.search.has(*k)]
-        if len(others) > _SPARE_FILES:
-            for key in others:
-                del self.parsed[key]
-            gc.collect()
 
     def fact_about(self, file: Key, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
         key = question, file

@@ -1,0 +1,209 @@
+"""Asks one writer whether the change hurts what it stored for one class."""
+
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from queuesafe.change.programs import Program
+from queuesafe.history.questions import Break, Question, Reply, Subject
+from queuesafe.history.suspects import MAPPING_RULE, Suspect, is_made_for_a_queue, members_of, newly_broken
+from queuesafe.history.watches import (
+    Watch,
+    callers_of,
+    declaration_of,
+    own_paths,
+    stored_format,
+    ways_to_store,
+)
+from queuesafe.judging.findings import Case
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import kind, lifecycle
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.outside_writes import outside_writes
+from queuesafe.laravel.reachability.queued_classes import own_links
+from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.given_values import given_to, given_values
+from queuesafe.laravel.serialization.restored_state import restore_hook
+from queuesafe.laravel.serialization.stored_arrays import stored_arrays
+from queuesafe.laravel.serialization.stored_state import slot_for
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
+from queuesafe.queues.waiting import may_wait
+
+
+class ClassQuestion:
+    """`name` is the one in the payload, and `shown` is what the base's own payloads meet."""
+
+    def __init__(self, program: Program, name: str, shown: Sequence[Case], suspect: Suspect) -> None:
+        self._program, self._name, self._shown, self._suspect = program, name, shown, suspect
+        self._shape = shape = suspect.shape
+        # The members for which the base's own format may not do.
+        self._at_risk = suspect.reshaped.union(*map(members_of, shown))
+        owners = {prop.name: prop.owner.name for prop in shape.properties}
+        self._subjects = {
+            member: {subject_of(case) for case in shown if member in members_of(case)}
+            or {(owners.get(member or "", name), member)}
+            for member in self._at_risk | suspect.members
+        }
+
+    @property
+    def question(self) -> Question:
+        subjects, shown = set[Subject]().union(*self._subjects.values()), [*map(self._as_break, self._shown)]
+        return Question(self._ask, subjects, shown, self._looks_back, self._name)
+
+    def _looks_back(self) -> bool:
+        base, suspect = self._program.base, self._suspect
+        is_asked = bool(suspect.reshaped or suspect.drops_support)
+        return bool(
+            self._shown
+            or (is_asked and (is_made_for_a_queue(base, self._shape) or trails(base, self._shape)))
+        )
+
+    def _open(self, settled: Container[Subject]) -> set[str | None]:
+        return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}
+
+    def _ask(self, writer: Revision, settled: Container[Subject]) -> Reply:
+        base, cases = self._program.base, list[Case]()
+        stored = stored_as(writer, base, self._name, self._shape)
+        for old in stored if writer is not base else ():
+            cases += self._broken(writer, old, self._open(settled))
+        if writer is base and not is_alias(self._name, self._shape):
+            cases = [case for case in self._shown if case.rule != MAPPING_RULE]
+        return Reply(
+            [*map(self._as_break, cases)], lambda settled: self._watches(writer, stored, self._open(settled))
+        )
+
+    def _broken(self, writer: Revision, old: Shape, members: set[str | None]) -> list[Case]:
+        """A member is judged once for each way in which it was written."""
+        base, head, _ = self._program
+        harmless = _harmless(base)
+        keys = {member: self._written(writer, old, member) for member in members}
+        harmless.update(self._written(base, self._shape, member) for member in members - self._at_risk)
+        fresh = {member for member, key in keys.items() if key not in harmless}
+        if not fresh or not waiting(writer, old):
+            return []
+        to_head, to_base = (_OfRelease(writer, reader, old.name, old) for reader in (head, base))
+        found = newly_broken(to_head, to_base, fresh)
+        if to_head.carrying:
+            harmless.update(keys[member] for member in fresh.difference(*map(members_of, found)) if member)
+        return found
+
+    def _written(self, writer: Revision, old: Shape, member: str | None) -> Hashable:
+        """The same for each writer and heir that stores the same in a member, for the same code to read."""
+        shape, suspect = self._shape, self._suspect
+        if member not in {*suspect.added, *(prop.name for prop in shape.properties)} or restore_hook(shape):
+            return writer, old, member
+        readers = self._readers(member)
+        prop = next((prop for prop in old.properties if prop.name == member), None)
+        slot = slot_for(writer, old, prop) if prop else None
+        if not prop or not slot:
+            return readers
+        if member in suspect.narrowed or member in self._at_risk:
+            given = given_values(writer, old, prop), *(stored_arrays(writer, old, prop) or ())
+            return readers, slot._replace(prop=None), prop.type, given
+        return readers, slot.key, slot.omitted, slot.unset, bool(slot.values)
+
+    def _readers(self, member: str | None) -> Hashable:
+        """Only its own code reads a job, so heirs are alike if they run the same code about a property."""
+        base, head, _ = self._program
+        if kind(self._shape) != "job" or not (new := load(head, self._name)):
+            return self._shape, member
+        return _code_about(base, self._shape, member), _code_about(head, new, member)
+
+    def _watches(self, writer: Revision, stored: list[Shape], members: set[str | None]) -> Iterator[Watch]:
+        base = self._program.base
+        for old in stored:
+            asked = (prop for prop in old.properties if prop.name in members)
+            minds_callers = any(self._is_up_to_callers(writer, old, prop) for prop in asked)
+            are_harmless = members.isdisjoint(self._at_risk) and (
+                writer is base or all(self._written(writer, old, m) in _harmless(base) for m in members)
+            )
+            # What nothing stores needs no look at its many callers.
+            if not (are_harmless and (not minds_callers or waiting(base, self._shape))):
+                yield from ways_to_store(writer, old)
+                if not waiting(writer, old):
+                    return
+            yield from [callers_of(old.name)] if minds_callers else ()
+        # A class that restores itself may take a member from a key of any name.
+        names = [*members, "__construct"] if restore_hook(self._shape) else members
+        yield from formats_of(writer, base, self._name, self._shape, names)
+
+    def _is_up_to_callers(self, writer: Revision, old: Shape, prop: Property) -> bool:
+        if prop.name in self._suspect.narrowed:
+            return any(given.caller or not given.node for given in given_to(writer, old, prop))
+        return bool(outside_writes(writer, old, prop))
+
+    def _as_break(self, case: Case) -> Break:
+        """Under the base's name for the member, so that one cause is one finding."""
+        same = (
+            each for each in self._shown if case not in self._shown and members_of(each) & members_of(case)
+        )
+        return Break(subject_of(next(same, case)), case.trails, case)
+
+
+class _OfRelease(Restoration):
+    @cached_property
+    def trails(self) -> list[Trail]:
+        return waiting(self.writer, self.old)
+
+
+@remembered
+def waiting(writer: Revision, old: Shape) -> list[Trail]:
+    """A job that is queued itself spares searching each older release for what else holds it."""
+    own = own_links(writer, old)
+    is_job = any(link.role == "job" and not link.doubt for link in own)
+    found = [Trail((link,)) for link in own] if is_job else trails(writer, old)
+    return [trail for trail in found if may_wait(writer, trail)]
+
+
+@remembered
+def _harmless(base: Revision) -> set[Hashable]:
+    """What was written, with the code that reads it, where the two were found to agree."""
+    return set()
+
+
+@remembered
+def _code_about(revision: Revision, shape: Shape, name: str | None) -> Hashable:
+    code = behaviour(revision, shape)
+    running = set(code.reach(lifecycle(revision, shape).entries))
+    props = [prop for prop in shape.properties if prop.name == name]
+    using = (
+        m.declaration for p in props for m in code.touching(p) if m in running and code.accesses_to(m, p)
+    )
+    return name, *(prop.node for prop in props), *using
+
+
+def stored_as(writer: Revision, base: Revision, name: str, shape: Shape) -> list[Shape]:
+    """The classes that a writer has under the names that lead to a class of the base."""
+    found = (
+        old for each in _names(base, name, shape) if (old := load(writer, each)) and not is_alias(each, old)
+    )
+    return [old for old in found if old.declared.concrete and writer.codebase.owns(old.declared)]
+
+
+def formats_of(
+    writer: Revision, base: Revision, name: str, shape: Shape, members: Iterable[str | None]
+) -> list[Watch]:
+    """Those classes' files. If the writer has none, the files in which an older release may have had one."""
+    stored = stored_as(writer, base, name, shape)
+    if not stored:
+        return [*map(declaration_of, _names(base, name, shape)), *stored_format(own_paths(base, shape), ())]
+    return stored_format({path for old in stored for path in own_paths(writer, old)}, members)
+
+
+def _names(base: Revision, name: str, shape: Shape) -> list[str]:
+    """The name, and each that the class had before."""
+    if is_alias(name, shape):
+        return [name]
+    return [name, *(a.name for a in aliases(base).values() if a.works and fold(a.target) == fold(name))]
+
+
+def is_alias(name: str, shape: Shape) -> bool:
+    """An object that is built through an alias is stored under the name of its class."""
+    return fold(name) != shape.declared.key
+
+
+def subject_of(case: Case) -> Subject:
+    return case.problem.class_name, case.problem.member

@@ -1,0 +1,160 @@
+"""Which versions of the code some releases had, so that one release can answer for all that are like it."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import groupby
+
+from queuesafe.git.history import Release, steps
+from queuesafe.history.by_name import may_name_classes
+from queuesafe.history.watches import Watch
+from queuesafe.history.ways import Functions, Ways
+from queuesafe.history.window import Window
+from queuesafe.php.index.search import stem
+from queuesafe.php.index.sifting import AllLines, functions_of
+from queuesafe.php.index.words import Words
+from queuesafe.php.model.source import decode, encode
+
+# Past so many, git compares whole trees sooner than it picks out the paths.
+_FEW_PATHS = 30
+
+# A set of releases, with one bit for each. The lowest is the base.
+Releases = int
+
+
+class PastCode:
+    """Git is asked only for the files that a watch needs, and for each version once."""
+
+    def __init__(self, window: Window, releases: Sequence[Release]) -> None:
+        self._window, self._codebase = window, window.program.base.codebase
+        self._is_read = may_name_classes(window.change)
+        # A release is compared with its successor where there is one, since they differ least.
+        commits = [window.change.base.revision, *(release.commit for release in releases)]
+        places, successors = {commits[0]: 0}, [0]
+        for at, release in enumerate(releases):
+            successors.append(places.get(release.successor, at))
+            places[release.commit] = at + 1
+        self._pairs = [(commits[at], commit) for at, commit in zip(successors[1:], commits[1:], strict=True)]
+        # For each release, itself and all that are compared by way of it.
+        self._behind = [1 << at for at in range(len(commits))]
+        for at in range(len(releases), 0, -1):
+            self._behind[successors[at]] |= self._behind[at]
+        self.all: Releases = self._behind[0]
+        # By path and blob, for the files with more than one version; and by path and function.
+        self._versions: dict[str, dict[str, Releases]] = {}
+        self._functions: dict[str, dict[bytes, Releases]] = {}
+        # The paths whose versions are known. None once all are.
+        self._listed: set[str] | None = set()
+        # For each watch, the releases that have each of its marks.
+        self._marks: dict[Watch, set[Releases]] = {}
+        self._ways = Ways(window.program.base, self._naming)
+
+    def unlike(self, at: int, watch: Watch) -> Releases:
+        """The releases that have watched code which one release lacks. The watch must have been read."""
+        found = 0
+        for having in self._marks[watch]:
+            found |= having if not having >> at & 1 else self.all ^ having if watch.minds_absence else 0
+        return found
+
+    def read(self, watches: Iterable[Watch]) -> None:
+        """It is quicker for many watches at once."""
+        fresh = {watch for watch in watches if watch not in self._marks}
+        self._marks |= {w: self._ways.marks(w.stored) for w in fresh if w.stored and w.paths is None}
+        fresh -= self._marks.keys()
+        paths = {watch: self.paths_of(watch) for watch in fresh}
+        self._read_functions(path for each in paths.values() for path in each)
+        for watch in fresh:
+            marks: dict[Hashable, Releases] = {}
+            for path in paths[watch]:
+                for mark, having in watch.marks_in(self._functions.get(path, {})):
+                    marks[path, mark] = marks.get((path, mark), 0) | having
+            self._marks[watch] = {*marks.values()}
+
+    def _read_functions(self, paths: Iterable[str]) -> None:
+        self._list_versions(wanted := dict.fromkeys(paths))
+        unread = [path for path in wanted if path in self._versions and path not in self._functions]
+        for path, blob, content in self._contents((p, blob) for p in unread for blob in self._versions[p]):
+            known, having = self._functions.setdefault(path, {}), self._versions[path][blob]
+            for function in functions_of(content.lower()):
+                known[function] = known.get(function, 0) | having
+
+    def _naming(self, words: set[bytes]) -> dict[bytes, dict[str, Functions]]:
+        """In any release, also the files that all of them share."""
+        codebase, (paths, index) = self._codebase, self._lines
+        codebase.library.search.expect(len(words))
+        past = {word: [paths[number] for number in index.holding(word)] for word in words}
+        self._read_functions(path for each in past.values() for path in each)
+        shared = {
+            word: [p for p in codebase.paths_with(decode(word)) if p not in self._versions] for word in words
+        }
+        for path in {path for each in shared.values() for path in each} - self._functions.keys():
+            self._functions[path] = dict.fromkeys(functions_of(codebase.lowered(path)), self.all)
+        return {
+            word: {
+                path: self._functions[path] for path in (*past[word], *shared[word]) if path.endswith(".php")
+            }
+            for word in words
+        }
+
+    def paths_of(self, watch: Watch) -> Sequence[str]:
+        if watch.paths is not None:
+            return watch.paths
+        if watch.file_name:
+            self._list_versions(None)
+            return [path for path in self._versions if path.rpartition("/")[2] == watch.file_name]
+        paths, words = self._lines
+        found = words.holding(watch.word) if watch.word else range(len(paths))
+        return [paths[number] for number in found if watch.is_likely(words.text(number))]
+
+    def _list_versions(self, paths: Collection[str] | None) -> None:
+        if self._listed is None or (paths is not None and self._listed.issuperset(paths)):
+            return
+        fresh = set(paths or ()) - self._listed
+        is_few = paths is not None and len(self._listed | fresh) <= _FEW_PATHS
+        for at, edits in enumerate(steps(self._pairs, fresh if is_few else ()), 1):
+            behind = self._behind[at]
+            for path, later, blob in edits:
+                if path not in self._listed and self._is_read(path):
+                    versions = self._versions.setdefault(path, {later: self.all})
+                    versions[later] &= ~behind
+                    versions[blob] = versions.get(blob, 0) | behind
+        self._listed = self._listed | fresh if is_few else None
+
+    def _contents(self, files: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, bytes]]:
+        if not (present := [(path, blob) for path, blob in files if blob]):
+            return
+        with closing(self._window.contents([blob for _, blob in present])) as contents:
+            yield from ((path, blob, next(contents)) for path, blob in present)
+
+    @cached_property
+    def _lines(self) -> tuple[list[str], Words]:
+        """Each file that has several versions, as one text with the lines of them all."""
+        self._list_versions(None)
+        library, paths = self._codebase.library, [p for p in self._versions if not self._codebase.hides(p)]
+        known = {path: library.fact_about((path, ""), AllLines, AllLines) for path in paths}
+        files = ((p, blob) for p in paths for blob in self._versions[p] if blob not in known[p].blobs)
+        for path, versions in groupby(self._contents(files), key=lambda version: version[0]):
+            known[path].add((blob, content) for _, blob, content in versions)
+        stems = {encode(stem(path)) for path in paths}
+        return paths, Words(len(paths), lambda number: known[paths[number]].text, lambda: stems)
+
+
+def past_code(window: Window, is_within: bool) -> PastCode:
+    """Of the releases in the window, or of those before it. The rules of one check share them."""
+    library = window.program.base.codebase.library
+    return library.fact(
+        (PastCode, window, is_within),
+        lambda: PastCode(window, window.writers if is_within else window.earlier),
+    )
+
+
+def in_known_files(window: Window, watch: Watch) -> Watch:
+    """Only in those where the base, or a release of the window, may have the watched code."""
+    if watch.paths is not None:
+        return watch
+    codebase = window.program.base.codebase
+    at_base = (
+        path for path in codebase.paths_with(decode(watch.word)) if watch.is_likely(codebase.lowered(path))
+    )
+    homes = codebase.library.search.paths_by_stem.get(stem(watch.file_name), ())
+    return watch._replace(paths=tuple(sorted({*at_base, *homes, *past_code(window, True).paths_of(watch)})))

@@ -1,0 +1,228 @@
+"""Which releases may have had a way from a class to a queue, where the base has none.
+
+Such a way has a last step that the base lacks: into the queue, or into a class that the base stores.
+The code of all releases is searched for it at once, as text, which errs towards too many.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Literal, NamedTuple
+
+from queuesafe.history.suspects import is_made_for_a_queue, is_never_queued
+from queuesafe.laravel.framework.lifecycle import is_hook, kind
+from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.reachability.narrowing import stored_heirs
+from queuesafe.laravel.reachability.queued_classes import is_marked, own_links
+from queuesafe.laravel.serialization.stored_trails import links_of
+from queuesafe.php.index.carriers import carriers, filled_by, names_called, writes_property
+from queuesafe.php.index.headings import declared_words, full_name, namespaces, supertype_words
+from queuesafe.php.index.mentions import within_reach
+from queuesafe.php.index.search import stem
+from queuesafe.php.index.sifting import (
+    aliases_of,
+    has_any_of,
+    having_word,
+    imports_of,
+    lines_with,
+    name_of,
+    parts_of,
+    statements_with,
+)
+from queuesafe.php.index.signs import built_words, closure_keywords
+from queuesafe.php.model.source import decode, encode, fold, short
+
+_QUEUED = (
+    *(b"shouldqueue", b"queueable", b"serializesmodels", b"dispatchable", b"mailable", b"notification"),
+    *(b"shouldbroadcast", b"asaction", b"queueableaction", b"job"),
+)
+QUEUE_CALLS = frozenset(map(encode, [*CALL_NAMES, *BUILDERS, "afterresponse", "onconnection", "job"]))
+_LISTENING, _NAMING = (b"listen", b"observe", b"subscribe"), (b"middleware", b"via(", b"channel", b"pipeline")
+_HOST, _QUEUE, _SAME = b"<the class of this file>", b"<the queue>", b"<the same class>"
+
+# The functions of one file in all its versions, each with the releases that have it.
+Functions = Mapping[bytes, int]
+
+
+# An object of a class, a value that is declared as one, an argument of its constructor, or its mere name.
+_Role = Literal["object", "type", "argument", "name"]
+# Where a function takes a class, as what, and a mark that is the same in each version that does the same.
+_Found = tuple[bytes, _Role, Hashable]
+
+
+class _Stop(NamedTuple):
+    """A class on the way, in lower case."""
+
+    name: bytes
+    role: _Role = "object"
+
+    @property
+    def word(self) -> bytes:
+        return self.name.rpartition(b"\\")[2]
+
+
+class _Step(NamedTuple):
+    start: _Stop
+    end: _Stop
+    mark: Hashable
+
+
+class Ways:
+    """`naming` gives, for each of some words, the files that have it in any release."""
+
+    def __init__(
+        self, base: Revision, naming: Callable[[set[bytes]], dict[bytes, dict[str, Functions]]]
+    ) -> None:
+        self._base, self._naming = base, naming
+        self._steps: dict[_Stop, dict[_Step, int]] = {}
+
+    def marks(self, name: bytes) -> set[int]:
+        """For each step from a class onwards, the releases that have it and a last step too."""
+        steps: dict[_Step, int] = {}
+        fresh, seen = {_Stop(name)}, set[_Stop]()
+        while fresh:
+            files = self._naming({stop.word for stop in fresh - self._steps.keys()})
+            for stop in fresh - self._steps.keys():
+                known = self._steps[stop] = {}
+                for step, having in self._from(stop, files[stop.word]):
+                    known[step] = known.get(step, 0) | having
+            seen |= fresh
+            onward = {step: having for stop in fresh for step, having in self._steps[stop].items()}
+            fresh = {step.end for step in onward if not self._is_queued(step.end)} - seen
+            steps |= onward
+        last = (having for step, having in steps.items() if not having & 1 and self._is_last(step, name))
+        with_a_way = reduce(or_, last, 0)
+        return {having & with_a_way for having in steps.values()}
+
+    def _is_last(self, step: _Step, origin: bytes) -> bool:
+        base, (start, end, _) = self._base, step
+        shape = base.codebase.shape(decode(end.name)) if end.name != _QUEUE else None
+        if end.name == _QUEUE:
+            arrives = end.role != "name" or start.name == origin
+        elif end == start or end.role == "type":
+            # It was dispatched in another way, or had another parent.
+            arrives = bool(shape and is_made_for_a_queue(base, shape)) or (
+                end != start and _is_stored(base, end.name)
+            )
+        else:
+            arrives = _is_stored(base, end.name)
+        # If the base stores the step's start too, then that is not what keeps the class out of the queue.
+        return arrives and (start.name == origin or start.role == "type" or not _is_stored(base, start.name))
+
+    def _is_queued(self, stop: _Stop) -> bool:
+        if stop.name == _QUEUE:
+            return True
+        shape = self._base.codebase.shape(decode(stop.name)) if stop.role == "object" else None
+        return bool(
+            shape
+            and is_marked(self._base, shape)
+            and any(link.state for link in own_links(self._base, shape))
+        )
+
+    def _from(self, stop: _Stop, files: dict[str, Functions]) -> Iterator[tuple[_Step, int]]:
+        *namespace, word = stop.name.split(b"\\")
+        may_name = within_reach(namespace, word) if namespace else bool
+        for path, functions in files.items():
+            host = _class_of(path, heading := next(iter(functions), b""))
+            found = []
+            if host == stop.name:
+                found += [
+                    (each, having)
+                    for code, having in functions.items()
+                    for each in _in_own_file(code, stop.role)
+                ]
+            naming = having_word(functions, word) if stop.role != "argument" else []
+            if any(map(may_name, [heading, *naming])):
+                imports = [(each, functions[code]) for code in naming for each in imports_of(code, word)]
+                for written in {word, *(alias for each, _ in imports for alias in aliases_of(each, word))}:
+                    steps = (
+                        (steps_in(c, written, stop.role == "type"), c)
+                        for c in having_word(functions, written)
+                    )
+                    found += [(each, functions[code]) for own, code in steps for each in own]
+                # With another import, the same code is about another class.
+                ends = {step[:2] for step, _ in found}
+                found += [((to, role, each), having) for to, role in ends for each, having in imports]
+            for (to, role, mark), having in found:
+                given = {_HOST: host, _SAME: stop.name, _QUEUE: _QUEUE}.get(to)
+                for name in _meant(self._base, heading, to) if given is None else [given]:
+                    if name == _QUEUE or (name and _may_hold(self._base, name, role == "type")):
+                        yield _Step(stop, _Stop(name, role), (path, mark)), having
+
+
+@lru_cache(maxsize=1 << 12)
+def _class_of(path: str, heading: bytes) -> bytes:
+    """Empty unless the file declares the class that it is called after."""
+    word = encode(stem(path))
+    return b"\\".join([*namespaces(heading)[:1], word]) if word in declared_words(heading) else b""
+
+
+@remembered
+def _meant(base: Revision, heading: bytes, word: bytes) -> list[bytes]:
+    """Where the imports leave a doubt, a word stands for each class of that name."""
+    if name := full_name(heading, word):
+        return [name]
+    paths = base.codebase.library.search.paths_by_stem.get(decode(word), ())
+    return [_class_of(path, base.codebase.lowered(path)) for path in paths]
+
+
+@remembered
+def _is_stored(base: Revision, name: bytes) -> bool:
+    declared = base.codebase.find(decode(name))
+    heirs = stored_heirs(base, declared) if declared and base.codebase.owns(declared) else ()
+    return any(links_of(base, heir) for heir in heirs)
+
+
+@remembered
+def _may_hold(base: Revision, name: bytes, is_type: bool) -> bool:
+    """Not a class of a package, a model, or one that serves requests."""
+    codebase = base.codebase
+    shape = (
+        codebase.shape(decode(name)) if short(decode(name)) in codebase.library.search.paths_by_stem else None
+    )
+    if shape is None:
+        own = tuple(fold(prefix) for package in codebase.packages for prefix in package.autoload.prefixes)
+        return decode(name).startswith(own or "")
+    return codebase.owns(shape.declared) and (
+        is_type or not (kind(shape) == "model" or is_never_queued(shape))
+    )
+
+
+def _in_own_file(code: bytes, role: str) -> Iterator[_Found]:
+    function = name_of(code)
+    if role == "argument":
+        kept = filled_by(code) if function == b"__construct" else [None] * (not function)
+        yield from ((_SAME, "object", each) for each in kept)
+    elif not function:
+        for word in supertype_words(code):
+            yield word, "type", word
+            if word.endswith(_QUEUED):
+                yield _QUEUE, "object", word
+    elif any(closure_keywords(code, 0, len(code))) and any(storing_calls(parts_of(code)[1])):
+        yield _QUEUE, "object", function
+
+
+@lru_cache(maxsize=1 << 14)
+def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
+    """What one function does with a class: where to, as what, and how."""
+    function, (heading, body, declarations) = name_of(code), parts_of(code)
+    found: set[_Found] = set()
+    if not is_type and (named := lines_with(body + declarations, word + b"::class")):
+        is_event = has_any_of(code, _LISTENING)
+        role: _Role = "object" if is_event else "name"
+        found |= {(_QUEUE, role, line) for line in named if is_event or has_any_of(code, _NAMING)}
+    for statement in statements_with(declarations + b";" + heading * (not is_type), word):
+        is_trait = is_type and has_any_of(statement, [b"use" + word, b"," + word])
+        if not (is_trait or has_any_of(statement, [word + b"::class"])):
+            found.add((_HOST, "object", statement))
+    for statement, before in carriers(body, word, is_type):
+        called = names_called(statement)
+        is_given = function in called and (function == b"__construct" or is_hook(decode(function)))
+        if is_given or writes_property(before):
+            found.add((_HOST, "object", (function, is_given)))
+        found |= {(built, "argument", None) for built in built_words(before) - {word, b"self", b"static"}}
+        if not called.isdisjoint(QUEUE_CALLS):
+            # Only a storing call can queue a class that is not marked as queued.
+            found.add((_QUEUE if any(storing_calls(statement)) else _SAME, "object", called & QUEUE_CALLS))
+    return found

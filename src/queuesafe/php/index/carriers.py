@@ -1,0 +1,79 @@
+"""The statements of a function that may have an object of some class. Each text is in lower case."""
+
+import re
+from collections.abc import Iterator
+
+from queuesafe.php.index.words import word_offsets
+
+_REMARKS = (rb"//(?<!://)[^\n]*+", rb"(?s)/\*(?!\*).*?\*/", rb"@(?:return|throws|see)[^\n]*+")
+# What is fetched from an object is another value.
+_VARIABLE = re.compile(rb"\$\w++(?!\??->(?!on|with|set|delay|after|chain|through))")
+_GIVEN = re.compile(
+    rb"(\$\w+)(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put|prepend)\()"
+    rb"|(?:\bas\s+(?:\$\w+\s*=>\s*)?|\b(?:fn|function)\s*\()(\$\w+)"
+)
+_NAME = b"abcdefghijklmnopqrstuvwxyz0123456789_\\"
+_AFTER_A_NAME = re.compile(rb"""(?:\|[\w\\|]+)?\s+(?:\.\.\.)?(\$\w+)|::|['"@]|""")
+_KEPT = re.compile(rb"\$this->\w+(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put)\()")
+
+
+def carriers(code: bytes, word: bytes, only_typed: bool) -> Iterator[tuple[bytes, bytes]]:
+    """Those that name the class, or a variable that an earlier one fills. The first may be the signature.
+
+    Each comes with its text up to the last such place.
+    """
+    variables: set[bytes] = set()
+    for statement in re.split(rb"[;{}]", code) if any(_class_uses(code, word, only_typed)) else ():
+        uses = [*_class_uses(statement, word, only_typed)]
+        ends = [use.start() for use in uses]
+        ends += (
+            (each.start() for each in _VARIABLE.finditer(statement) if each[0] in variables)
+            if variables
+            else ()
+        )
+        if ends:
+            variables.update([use[1] for use in uses if use[1]] or map(b"".join, _GIVEN.findall(statement)))
+            variables.discard(b"$this")
+            yield statement, statement[: max(ends)]
+
+
+def _class_uses(code: bytes, word: bytes, only_typed: bool) -> Iterator[re.Match[bytes]]:
+    """After `new`, before `::`, at the end of a name in a string, or as the type of a variable."""
+    for at in word_offsets(code, word):
+        use, before = _AFTER_A_NAME.match(code, at + len(word)), code[max(0, at - 200) : at]
+        assert use
+        is_named = use[0] == b"::" or before.rstrip(_NAME).rstrip().endswith(b"new")
+        if use[1] or (not only_typed and (is_named or (use[0] and before.endswith(b"\\")))):
+            yield use
+
+
+def uncommented(code: bytes) -> bytes:
+    """A docblock stays, as far as it may say what is stored."""
+    for remark in _REMARKS:
+        code = re.sub(remark, b"", code)
+    return code
+
+
+def writes_property(statement: bytes) -> bool:
+    return _KEPT.search(statement) is not None
+
+
+def names_called(statement: bytes) -> frozenset[bytes]:
+    return frozenset(re.findall(rb"(\w++)\s*\(", statement))
+
+
+def filled_by(constructor: bytes) -> set[bytes]:
+    """The properties that it may fill."""
+    return set(re.findall(rb"(?:\$this->|(?:public|protected|private|readonly)\b[^$,]*\$)(\w+)", constructor))
+
+
+def leading_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
+    """The statements that name a class, and those that may fill the variables in them."""
+    found: list[bytes] = []
+    variables: set[bytes] = set()
+    for statement in reversed(re.split(rb"[;{}]", code)):
+        filled = {*map(b"".join, _GIVEN.findall(statement)), *re.findall(rb"\w (\$\w+)", statement)}
+        if any(_class_uses(statement, word, only_typed=False)) or not variables.isdisjoint(filled):
+            found.append(b"".join(statement.split()))
+            variables.update(set(re.findall(rb"\$\w+", statement)) - {b"$this"})
+    return tuple(found)
