@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from queuesafe.change.scope import Scope
+from queuesafe.git.objects import Objects
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import stub
@@ -36,7 +37,9 @@ class Program(NamedTuple):
     def at(self, commit: str) -> Revision:
         """The same program at another commit. Only the files that differ are unpacked and parsed."""
         codebase, settings = self.base.codebase, self.base.settings
-        change, packages = codebase.snapshot.change_to(commit), codebase.packages
+        # Not the base's reader, which was started while git might still fetch what a partial clone lacks.
+        change = codebase.snapshot.change_to(commit, codebase.library.fact(Objects, Objects))
+        packages = codebase.packages
         codebase.library.search.include(change)
         if _edits_composer_files(change.paths):
             packages = _packages(change.head, Scope(change, settings), [])

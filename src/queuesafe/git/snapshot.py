@@ -34,12 +34,10 @@ class Snapshot:
     def list_ahead(self) -> None:
         """Says that `blobs` will soon be asked for."""
 
-    def change_to(self, head: str) -> "Change":
+    def change_to(self, head: str, objects: Objects) -> "Change":
         """To a commit, to INDEX or to WORK_TREE."""
         edits = _edits(self.revision, head)
-        after = Snapshot(
-            head, lambda: {p: blob for p, blob in (self.blobs | edits).items() if blob}, self._objects
-        )
+        after = Snapshot(head, lambda: {p: blob for p, blob in (self.blobs | edits).items() if blob}, objects)
         return Change(self, after, tuple(edits))
 
     def read(self, path: str) -> bytes | None:
@@ -71,7 +69,8 @@ class Change(NamedTuple):
 
 def compare(base: str, head: str) -> Change:
     """The change from a commit or tree to another, to INDEX or to WORK_TREE."""
-    return _Tree(base, Objects()).change_to(head)
+    objects = Objects()
+    return _Tree(base, objects).change_to(head, objects)
 
 
 def on_disk(path: str) -> str:

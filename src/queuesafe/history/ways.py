@@ -18,7 +18,6 @@ from queuesafe.laravel.reachability.queued_classes import is_marked, own_links
 from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.php.index.carriers import carriers, filled_by, names_called, writes_property
 from queuesafe.php.index.headings import declared_words, full_name, namespaces, supertype_words
-from queuesafe.php.index.mentions import within_reach
 from queuesafe.php.index.search import stem
 from queuesafe.php.index.sifting import (
     aliases_of,
@@ -121,8 +120,7 @@ class Ways:
         )
 
     def _from(self, stop: _Stop, files: dict[str, Functions]) -> Iterator[tuple[_Step, int]]:
-        *namespace, word = stop.name.split(b"\\")
-        may_name = within_reach(namespace, word) if namespace else bool
+        word = stop.word
         for path, functions in files.items():
             host = _class_of(path, heading := next(iter(functions), b""))
             found = []
@@ -133,7 +131,7 @@ class Ways:
                     for each in _in_own_file(code, stop.role)
                 ]
             naming = having_word(functions, word) if stop.role != "argument" else []
-            if any(map(may_name, [heading, *naming])):
+            if any(_may_mean(code, heading, stop) for code in naming):
                 imports = [(each, functions[code]) for code in naming for each in imports_of(code, word)]
                 for written in {word, *(alias for each, _ in imports for alias in aliases_of(each, word))}:
                     steps = (
@@ -156,6 +154,16 @@ def _class_of(path: str, heading: bytes) -> bytes:
     """Empty unless the file declares the class that it is called after."""
     word = encode(stem(path))
     return b"\\".join([*namespaces(heading)[:1], word]) if word in declared_words(heading) else b""
+
+
+def _may_mean(code: bytes, heading: bytes, stop: _Stop) -> bool:
+    """By an import, by its namespace, or by a name that is written out in a function."""
+    if name_of(code):
+        return has_any_of(code, [b"\\" + stop.word]) or _full_name(heading, stop.word) in (stop.name, b"")
+    return _full_name(code, stop.word) in (stop.name, b"")
+
+
+_full_name = lru_cache(maxsize=1 << 12)(full_name)
 
 
 @remembered
