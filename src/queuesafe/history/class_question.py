@@ -93,7 +93,9 @@ class ClassQuestion:
     def _written(self, writer: Revision, old: Shape, member: str | None) -> Hashable:
         """The same for each writer and heir that stores the same in a member, for the same code to read."""
         shape, suspect = self._shape, self._suspect
-        if member not in {*suspect.added, *(prop.name for prop in shape.properties)} or restore_hook(shape):
+        if member not in {*suspect.redeclared, *(prop.name for prop in shape.properties)} or restore_hook(
+            shape
+        ):
             return writer, old, member
         readers = self._readers(member)
         prop = next((prop for prop in old.properties if prop.name == member), None)

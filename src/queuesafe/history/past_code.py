@@ -150,7 +150,7 @@ def past_code(window: Window, is_within: bool) -> PastCode:
 
 def in_known_files(window: Window, watch: Watch) -> Watch:
     """Only in those where the base, or a release of the window, may have the watched code."""
-    if watch.paths is not None:
+    if watch.paths is not None or watch.is_decisive:
         return watch
     codebase = window.program.base.codebase
     at_base = (

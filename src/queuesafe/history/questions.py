@@ -35,8 +35,7 @@ Why = Literal[
 ]
 
 
-# In more releases than these before the window, only the files that are known to matter are read,
-# until one release is found that the edit would hurt.
+# In more releases than these before the window, only the files that are known to matter are read.
 _FEW_RELEASES = 300
 
 _Watches = Callable[[], Iterable[Watch]]
@@ -126,11 +125,6 @@ class _Inquiry:
     def is_open(self) -> bool:
         return not all(s in self._found and self._found[s].fate.stands for s in self.question.subjects)
 
-    @property
-    def has_freed(self) -> bool:
-        """Whether some writer is hurt, and only the want of a long delay lets the edit pass."""
-        return any(not self._found[s].fate.stands for s in self.question.subjects if s in self._found)
-
     def ask_base(self) -> _Watches | None:
         """With `released`, the base is no writer. It still speaks for those that are as harmless as it is."""
         base = self._window.program.base
@@ -178,10 +172,8 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
             each: [*find()] for each, find in replies.items() if find and each.is_open and not asks_all
         }
         if not is_within and len(releases) > _FEW_RELEASES:
-            watches |= {
-                each: [in_known_files(window, watch) for watch in own]
-                for each, own in watches.items()
-                if not each.has_freed
+            watches = {
+                each: [in_known_files(window, watch) for watch in own] for each, own in watches.items()
             }
         past.read([watch for own in watches.values() for watch in own])
         for inquiry, own in watches.items():
@@ -195,20 +187,26 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
 
 
 def _fate(window: Window, release: Release, writer: Revision, found: Break) -> Fate:
-    needs_builder = found.needs_builder and window.days != FOREVER
-    needed = classes_that_must_be_built(writer, found.trails) if needs_builder else None
-    why: Why = "current"
+    expires = window.days != FOREVER
+    lasting = expires and release.replaced != NOT_YET and _outlasts(writer, found.trails, window.days)
+    why: Why = (
+        "current"
+        if release.replaced == NOT_YET
+        else "recent"
+        if release.replaced > window.start
+        else "expired"
+    )
+    needed = classes_that_must_be_built(writer, found.trails) if found.needs_builder and expires else None
     if needed and not any(is_built(writer, each) for each in needed):
         from queuesafe.history.by_name import is_named_outside_code, may_be_queued_by_name
 
+        if why == "expired" and not lasting:
+            return Fate("unbuilt")
         if not any(is_named_outside_code(window, writer, each.shape.name) for each in needed):
             if not any(may_be_queued_by_name(writer, *each) for each in needed):
                 return Fate("unbuilt")
-            why = "computed"
-    if release.replaced == NOT_YET:
-        return Fate(why)
-    lasting = window.days != FOREVER and _outlasts(writer, found.trails, window.days)
-    return Fate(lasting or ("recent" if release.replaced > window.start else "expired"), release.replaced)
+            why = "computed" if why == "current" else why
+    return Fate(lasting or why, 0 if release.replaced == NOT_YET else release.replaced)
 
 
 def _outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:

@@ -52,14 +52,14 @@ class Suspect(NamedTuple):
     # The properties that may break where a payload lacks them, and where it holds another kind of value.
     lacking: frozenset[str] = frozenset()
     narrowed: frozenset[str] = frozenset()
-    # The new properties, for which an older payload may have a key of another meaning.
-    added: frozenset[str] = frozenset()
+    # Those that are new, gone or declared otherwise. An older payload may have them where the base's do not.
+    redeclared: frozenset[str] = frozenset()
     # Whether the edit takes away something that may have been there for older payloads.
     drops_support: bool = False
 
     @property
     def members(self) -> frozenset[str | None]:
-        return self.reshaped | self.lacking | self.narrowed | self.added
+        return self.reshaped | self.lacking | self.narrowed | self.redeclared
 
 
 def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
@@ -154,7 +154,8 @@ def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: Edit
     own = [prop for prop in shape.properties if not prop.source.is_stub]
     types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
     uses = reduce(EditedUses.joined, (edit.uses for edit in edits), elsewhere)
-    unsupported = {*uses.lost_guards, *(name for edit in edits for name in edit.redeclared)}
+    redeclared = {name for edit in edits for name in edit.redeclared} | (types.keys() ^ {p.name for p in own})
+    unsupported = uses.lost_guards | redeclared
     if called := [shape.methods.get(name) for edit in edits for name in edit.no_longer_called if own]:
         code = behaviour(base, shape)
         unsupported |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
@@ -173,11 +174,10 @@ def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: Edit
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
         *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
     }
-    added = frozenset(types.keys() - {prop.name for prop in own})
     drops_support = (
         versioned or not unsupported.isdisjoint(lacking | narrowed) or bool(narrowed and uses.lost)
     )
-    return Suspect(shape, frozenset(), lacking, frozenset(narrowed), added, drops_support)
+    return Suspect(shape, frozenset(), lacking, frozenset(narrowed), frozenset(redeclared), drops_support)
 
 
 def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:

@@ -50,6 +50,8 @@ class Watch(NamedTuple):
     minds_absence: bool = False
     # A class, whose ways to a queue are watched through all that may hold it, unless there are paths.
     stored: bytes = b""
+    # Whether an edit that hurts some release is free only for want of this code.
+    is_decisive: bool = False
 
     def marks_in(self, functions: Functions) -> list[tuple[Hashable, int]]:
         naming = having_word(functions, self.word)
@@ -164,7 +166,7 @@ def _mentions_of(name: str, only_if_delayed: bool) -> Watch:
         )
         return found | delays if found and (delays or not only_if_delayed or any(handed)) else set()
 
-    return naming(name, marks_of)
+    return naming(name, marks_of)._replace(is_decisive=True)
 
 
 @cache

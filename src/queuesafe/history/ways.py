@@ -74,25 +74,32 @@ class Ways:
         self, base: Revision, naming: Callable[[set[bytes]], dict[bytes, dict[str, Functions]]]
     ) -> None:
         self._base, self._naming = base, naming
+        # From each stop: its steps with their releases, the stops beyond, and the steps that the base lacks.
         self._steps: dict[_Stop, dict[_Step, int]] = {}
+        self._onward: dict[_Stop, set[_Stop]] = {}
+        self._past_only: dict[_Stop, list[tuple[_Step, int]]] = {}
 
     def marks(self, name: bytes) -> set[int]:
         """For each step from a class onwards, the releases that have it and a last step too."""
-        steps: dict[_Step, int] = {}
-        fresh, seen = {_Stop(name)}, set[_Stop]()
+        fresh, stops = {_Stop(name)}, set[_Stop]()
         while fresh:
-            files = self._naming({stop.word for stop in fresh - self._steps.keys()})
-            for stop in fresh - self._steps.keys():
-                known = self._steps[stop] = {}
-                for step, having in self._from(stop, files[stop.word]):
-                    known[step] = known.get(step, 0) | having
-            seen |= fresh
-            onward = {step: having for stop in fresh for step, having in self._steps[stop].items()}
-            fresh = {step.end for step in onward if not self._is_queued(step.end)} - seen
-            steps |= onward
-        last = (having for step, having in steps.items() if not having & 1 and self._is_last(step, name))
-        with_a_way = reduce(or_, last, 0)
-        return {having & with_a_way for having in steps.values()}
+            self._explore(fresh - self._steps.keys())
+            stops |= fresh
+            fresh = set[_Stop]().union(*(self._onward[stop] for stop in fresh)) - stops
+        past = (each for stop in stops for each in self._past_only[stop])
+        with_a_way = reduce(or_, (having for step, having in past if self._is_last(step, name)), 0)
+        return {having & with_a_way for stop in stops if with_a_way for having in self._steps[stop].values()}
+
+    def _explore(self, stops: set[_Stop]) -> None:
+        files = self._naming({stop.word for stop in stops})
+        for stop in stops:
+            steps = self._steps[stop] = {}
+            for step, having in self._from(stop, files[stop.word]):
+                steps[step] = steps.get(step, 0) | having
+            self._onward[stop] = {
+                end for end in {step.end for step in steps} if not _is_queued(self._base, end)
+            }
+            self._past_only[stop] = [(step, having) for step, having in steps.items() if not having & 1]
 
     def _is_last(self, step: _Step, origin: bytes) -> bool:
         base, (start, end, _) = self._base, step
@@ -108,16 +115,6 @@ class Ways:
             arrives = _is_stored(base, end.name)
         # If the base stores the step's start too, then that is not what keeps the class out of the queue.
         return arrives and (start.name == origin or start.role == "type" or not _is_stored(base, start.name))
-
-    def _is_queued(self, stop: _Stop) -> bool:
-        if stop.name == _QUEUE:
-            return True
-        shape = self._base.codebase.shape(decode(stop.name)) if stop.role == "object" else None
-        return bool(
-            shape
-            and is_marked(self._base, shape)
-            and any(link.state for link in own_links(self._base, shape))
-        )
 
     def _from(self, stop: _Stop, files: dict[str, Functions]) -> Iterator[tuple[_Step, int]]:
         word = stop.word
@@ -173,6 +170,13 @@ def _meant(base: Revision, heading: bytes, word: bytes) -> list[bytes]:
         return [name]
     paths = base.codebase.library.search.paths_by_stem.get(decode(word), ())
     return [_class_of(path, base.codebase.lowered(path)) for path in paths]
+
+
+@remembered
+def _is_queued(base: Revision, stop: _Stop) -> bool:
+    shape = base.codebase.shape(decode(stop.name)) if stop.role == "object" and stop.name != _QUEUE else None
+    is_queued = shape and is_marked(base, shape) and any(link.state for link in own_links(base, shape))
+    return stop.name == _QUEUE or bool(is_queued)
 
 
 @remembered

@@ -19,7 +19,7 @@ from queuesafe.laravel.framework.versions import in_package
 from queuesafe.settings import DEFAULT_RETENTION, FILE, FOREVER
 
 # How far before the window to look for a job with a long delay.
-_LOOK_BACK_DAYS, _LOOK_BACK_RELEASES = 730, 100
+_LOOK_BACK_DAYS, _LOOK_BACK_RELEASES = 365, 100
 # Where nothing expires, so many releases are read one by one, and the older ones as if before the window.
 _READ_OF_ALL_TIME = 5000
 

@@ -38,7 +38,7 @@ def survey(revision: Revision) -> "Survey":
     if snapshot not in done:
         from queuesafe.laravel.reachability.survey import make_survey
 
-        done[snapshot] = make_survey(revision, next(iter(done.values()), None))
+        done[snapshot] = make_survey(revision, next(reversed(done.values()), None))
     return done[snapshot]
 
 
@@ -70,8 +70,8 @@ def may_be_stored(revision: Revision, shape: Shape) -> bool:
 def _cost(revision: Revision, opened: int) -> int:
     """Of a survey, in files that could be opened instead."""
     codebase = revision.codebase
-    if first := next(iter(_surveys(revision).values()), None):
-        return codebase.library.fact((_cost, codebase.snapshot), lambda: len(first.differing(codebase)) // 4)
+    if last := next(reversed(_surveys(revision).values()), None):
+        return codebase.library.fact((_cost, codebase.snapshot), lambda: len(last.differing(codebase)) // 4)
     if opened <= FILES_BEFORE_SURVEY:
         return FILES_BEFORE_SURVEY
     queued = codebase.library.fact(_cost, lambda: len(codebase.paths_with("ShouldQueue")))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from queuesafe.php.index.mentions import Mention, Test, is_import
@@ -98,7 +99,12 @@ def _function_up_to(text: bytes, end: int) -> bytes:
     at = end
     while (at := text.rfind(b"function ", 0, at)) >= 0 and not text[at + 9 : at + 10].isalpha():
         pass
-    return text[max(at, 0) if b"new class" not in text else 0 : end]
+    return text[0 if _has_anonymous_class(text) else max(at, 0) : end]
+
+
+@lru_cache(maxsize=1)
+def _has_anonymous_class(text: bytes) -> bool:
+    return b"new class" in text
 
 
 def may_build(text: bytes, word: bytes, builders: Collection[str]) -> bool:

@@ -1,8 +1,8 @@
 """Which of many texts have a word: by a scan for the first few words, and then by an index."""
 
-from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,7 +31,8 @@ def words_in(text: bytes) -> list[bytes]:
 
 
 class _Index(NamedTuple):
-    by_name: dict[bytes, MutableSequence[int]]
+    names: set[bytes]
+    by_name: dict[bytes, list[int]]
     # Each text's other words, once each, and where each text's end.
     words: bytearray
     ends: list[int]
@@ -61,9 +62,9 @@ class Words:
         return [n for n, text in texts if word in text and next(word_offsets(text, word), None) is not None]
 
     def _look_up(self, word: bytes) -> Sequence[int]:
-        by_name, words, ends = self.index
-        if word in by_name:
-            return by_name[word]
+        names, by_name, words, ends = self.index
+        if word in names:
+            return by_name.get(word, ())
         found, needle = [], b" %s " % word
         at = words.find(needle)
         while at >= 0:
@@ -74,7 +75,7 @@ class Words:
     @cached_property
     def index(self) -> _Index:
         names = self._names()
-        index = _Index({name: array("I") for name in names}, bytearray(), [])
+        index = _Index(names, defaultdict(list), bytearray(), [])
         for number, text in enumerate(self._texts()):
             words = set(words_in(text))
             for word in (named := words & names):

@@ -28,6 +28,7 @@ class Codebase:
         self._classes: dict[str, Class | None] = {}
         self._shapes: dict[Class, Shape | None] = {}
         self._mentions: dict[str, list[Mention]] = {}
+        self._paths_with: dict[str, list[str]] = {}
         self._children: dict[Class, list[Class]] = {}
 
     def file(self, path: str) -> File | None:
@@ -86,7 +87,9 @@ class Codebase:
         return found if among is not None else self._mentions.setdefault(key, found)
 
     def paths_with(self, word: str) -> list[str]:
-        return self.library.search.paths_with(encode(word).lower(), self.snapshot)
+        if word not in self._paths_with:
+            self._paths_with[word] = self.library.search.paths_with(encode(word).lower(), self.snapshot)
+        return self._paths_with[word]
 
     def lowered(self, path: str) -> bytes:
         return self.library.search.lowered(path, self.snapshot)
