@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from queuesafe.errors import CannotCheck
-from queuesafe.files import read_file, write_file, write_files
+from queuesafe.files import read_file, write_files
 from queuesafe.git.run import work_tree_root
 
 
@@ -19,9 +19,9 @@ def inside_the_repository(repo, monkeypatch):
 
 def test_it_creates_folders_and_keeps_permissions(repo):
     assert read_file("a/b.md") is None
-    write_file("a/b.md", b"one")
+    write_files({"a/b.md": b"one"})
     os.chmod("a/b.md", 0o750)
-    write_file("a/b.md", b"two")
+    write_files({"a/b.md": b"two"})
     assert (read_file("a/b.md"), os.stat("a/b.md").st_mode & 0o777) == (b"two", 0o750)
 
 
@@ -29,16 +29,16 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_other(repo, monkeypatch
     def interrupt(descriptor):
         raise KeyboardInterrupt
 
-    write_file("a/b.md", b"one")
+    write_files({"a/b.md": b"one"})
     monkeypatch.setattr(os, "fsync", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        write_file("a/b.md", b"two")
+        write_files({"a/b.md": b"two"})
     assert (repo.read("a/b.md"), os.listdir("a")) == ("one", ["b.md"])
 
 
 def test_a_link_within_the_work_tree_stays_a_link(repo):
     os.symlink("real.md", "link.md")
-    write_file("link.md", b"one")
+    write_files({"link.md": b"one"})
     assert (os.path.islink("link.md"), repo.read("real.md")) == (True, "one")
 
 
@@ -46,20 +46,20 @@ def test_a_link_within_the_work_tree_stays_a_link(repo):
 def test_nothing_is_written_outside_the_work_tree(path):
     os.symlink("..", "up")
     with pytest.raises(CannotCheck, match="outside the work tree"):
-        write_file(path, b"one")
+        write_files({path: b"one"})
     assert not os.path.exists(path)
 
 
 def test_a_file_in_the_way_is_named(repo):
     repo.write({"docs": "a file"})
     with pytest.raises(CannotCheck, match=r"cannot write docs/plan\.md"):
-        write_file("docs/plan.md", b"one")
+        write_files({"docs/plan.md": b"one"})
 
 
 def test_a_file_that_was_never_read_is_not_replaced(repo):
     repo.write({"a.md": "precious"})
     with pytest.raises(CannotCheck, match="nothing was written"):
-        write_file("a.md", b"one")
+        write_files({"a.md": b"one"})
     assert repo.read("a.md") == "precious"
 
 
@@ -90,9 +90,9 @@ def test_root_leaves_files_to_their_owners(repo):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_signal_leaves_whole_files_and_no_other(repo, name):
     script = (
-        "import os, signal; from queuesafe.files import write_file\n"
+        "import os, signal; from queuesafe.files import write_files\n"
         f"os.fsync = lambda _: os.kill(os.getpid(), signal.{name})\n"
-        "write_file('a/b.md', b'one')"
+        "write_files({'a/b.md': b'one'})"
     )
     assert repo.run(sys.executable, "-c", script).returncode == -getattr(signal, name)
     assert (os.listdir("a"), repo.read("a/b.md")) == (["b.md"], "one")

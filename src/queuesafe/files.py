@@ -25,10 +25,6 @@ def read_file(path: str) -> bytes | None:
     return content
 
 
-def write_file(path: str, content: bytes) -> None:
-    write_files({path: content})
-
-
 def write_files(files: Mapping[str, bytes]) -> None:
     """Writes all or none. Each path must be free, or still hold what `read_file` returned for it."""
     places = {path: on_disk(real_path(path)) for path in files}

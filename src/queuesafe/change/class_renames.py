@@ -126,8 +126,7 @@ def has_name(source: Source, name: str) -> bool:
 @remembered
 def _departed(writer: Revision, reader: Revision) -> list[Class]:
     paths = writer.codebase.snapshot.blobs.keys() - reader.codebase.snapshot.blobs.keys()
-    files = (writer.codebase.file(path) for path in paths if path in writer.codebase.library.search.paths)
-    return [declared for file in files if file for declared in file.classes]
+    return [*writer.codebase.classes_in(paths & writer.codebase.library.search.paths)]
 
 
 @remembered

@@ -16,6 +16,7 @@ from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
+from queuesafe.php.model.source import once
 from queuesafe.php.model.syntax import descendants, field, parts
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
@@ -34,8 +35,7 @@ def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Clas
 
     fresh = library.fact((newcomers, base, head), with_other_classes)
     likely = (p for p in fresh if library.exhaustive or is_likely(library.search.read(p, head.snapshot)))
-    classes = (declared for file in map(head.file, likely) if file for declared in file.classes)
-    return [declared for declared in classes if not base.find(declared.name)]
+    return [declared for declared in head.classes_in(likely) if not base.find(declared.name)]
 
 
 def _heading(codebase: Codebase, path: str) -> object:
@@ -113,7 +113,8 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
 def keys_read(method: Method) -> set[str]:
     """The code of each key in `$a['key']` or `['key' => $a] =`."""
     holders = descendants(method.node, "subscript_expression", "list_literal")
-    return {method.source.code(key) for each in holders for key in parts(each) if key.type in KEY_TYPES}
+    found = (method.source.code(key) for each in holders for key in parts(each) if key.type in KEY_TYPES)
+    return once(method.source.remembered, (keys_read, method.declaration), lambda: set(found))
 
 
 def reads_new_keys(declared: Class, other: Revision) -> bool:

@@ -16,8 +16,7 @@ from queuesafe.php.model.syntax import field
 
 
 def twin_in(other: Revision, declared: Class) -> Class | None:
-    file = other.codebase.file(declared.source.path)
-    return next((c for c in (file.classes if file else ()) if c.key == declared.key), None)
+    return next((c for c in other.codebase.classes_in([declared.source.path]) if c.key == declared.key), None)
 
 
 class Twins:

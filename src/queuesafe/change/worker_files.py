@@ -1,6 +1,7 @@
 """Which files may declare production workers. The hook imports this on every commit."""
 
 import re
+from functools import cache
 
 _SUFFIXES = (
     *("conf", "cfg", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
@@ -44,6 +45,7 @@ def words(name: str) -> list[str]:
     return re.sub("(?<=[a-z])(?=[A-Z])|[/._@-]", " ", name).lower().split()
 
 
+@cache
 def may_declare_workers(path: str) -> bool:
     """Of PHP files, only Horizon's settings are known by path. The others are checked as code."""
     name = path.rpartition("/")[2].lower()

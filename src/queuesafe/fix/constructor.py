@@ -41,7 +41,7 @@ def _sightings(statement: Node, source: Source, prop: Property) -> Iterator[Node
     yield from descendants(statement, "return_statement")
     calls = descendants(statement, "scoped_call_expression")
     yield from (call for call in calls if field(call, "scope").type == "relative_scope")
-    for this in (node for node in descendants(statement, "variable_name") if source.text(node) == "$this"):
+    for this in (node for node in descendants(statement, "variable_name") if source.is_this(node)):
         use = this.parent or this
         name = field(use, "name")
         if use.type not in PROPERTY_FETCHES or name.type != "name" or source.text(name) == prop.name:

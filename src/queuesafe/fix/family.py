@@ -16,7 +16,7 @@ _PLAIN_PARENTS = (names.NOTIFICATION, names.MAILABLE)
 def family(revision: Revision, declared: Class) -> list[Shape]:
     """A class and all that extend it, or the classes that use a trait, queued or not."""
     classes = (c for c in revision.codebase.descendants(declared) if c.kind == "class")
-    return list(filter(None, map(revision.codebase.shape_of, classes)))
+    return list(revision.codebase.shapes_of(classes))
 
 
 def require_own(revision: Revision, declared: Class) -> None:

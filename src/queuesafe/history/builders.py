@@ -54,7 +54,7 @@ def _events_of(revision: Revision, trail: Trail) -> list[Shape]:
     if not all(by_method) or len(known) < len(declared):
         return []
     heirs = (heir for event in known for heir in codebase.descendants(event) if heir.concrete)
-    return [*filter(None, map(codebase.shape_of, heirs))]
+    return [*codebase.shapes_of(heirs)]
 
 
 @remembered

@@ -15,10 +15,9 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
-from queuesafe.php.body.callers import calls_of
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.prefixes import tested_prefix
-from queuesafe.php.body.references import Reference, context_at
+from queuesafe.php.body.references import Reference, calls_of, context_at
 from queuesafe.php.index.sifting import computed_classes, spells_out
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape

@@ -22,9 +22,8 @@ from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.laravel.serialization.autoloading import aliases, load
-from queuesafe.laravel.serialization.given_values import given_to, given_values
+from queuesafe.laravel.serialization.given_values import given_to, given_values, stored_arrays
 from queuesafe.laravel.serialization.restored_state import restore_hook
-from queuesafe.laravel.serialization.stored_arrays import stored_arrays
 from queuesafe.laravel.serialization.stored_state import slot_for
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.declarations import Property
@@ -65,15 +64,13 @@ class ClassQuestion:
         return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}
 
     def _ask(self, writer: Revision, settled: Container[Subject]) -> Reply:
-        base, cases = self._program.base, list[Case]()
-        stored = stored_as(writer, base, self._name, self._shape)
-        for old in stored if writer is not base else ():
-            cases += self._broken(writer, old, self._open(settled))
-        if writer is base and not is_alias(self._name, self._shape):
-            cases = [case for case in self._shown if case.rule != MAPPING_RULE]
-        return Reply(
-            [*map(self._as_break, cases)], lambda settled: self._watches(writer, stored, self._open(settled))
-        )
+        if writer is self._program.base:
+            written = () if is_alias(self._name, self._shape) else self._shown
+            cases = [case for case in written if case.rule != MAPPING_RULE]
+        else:
+            stored = stored_as(writer, self._program.base, self._name, self._shape)
+            cases = [case for old in stored for case in self._broken(writer, old, self._open(settled))]
+        return Reply([*map(self._as_break, cases)], lambda later: self._watches(writer, self._open(later)))
 
     def _broken(self, writer: Revision, old: Shape, members: set[str | None]) -> list[Case]:
         """A member is judged once for each way in which it was written."""
@@ -114,9 +111,9 @@ class ClassQuestion:
             return self._shape, member
         return _code_about(base, self._shape, member), _code_about(head, new, member)
 
-    def _watches(self, writer: Revision, stored: list[Shape], members: set[str | None]) -> Iterator[Watch]:
+    def _watches(self, writer: Revision, members: set[str | None]) -> Iterator[Watch]:
         base = self._program.base
-        for old in stored:
+        for old in stored_as(writer, base, self._name, self._shape):
             asked = (prop for prop in old.properties if prop.name in members)
             minds_callers = any(self._is_up_to_callers(writer, old, prop) for prop in asked)
             are_harmless = members.isdisjoint(self._at_risk) and (

@@ -156,7 +156,7 @@ def _declarations(declared: Class) -> set[tuple[str, object, object]]:
 
 def _own_calls(methods: list[Method]) -> frozenset[str]:
     calls = ((m.source, call) for m in methods for call in descendants(m.node, *METHOD_CALLS))
-    return frozenset(source.called(call) for source, call in calls if source.raw(parts(call)[0]) == b"$this")
+    return frozenset(source.called(call) for source, call in calls if source.is_this(parts(call)[0]))
 
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:

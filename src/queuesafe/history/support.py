@@ -12,11 +12,11 @@ from queuesafe.history.class_question import formats_of, stored_as, waiting
 from queuesafe.history.questions import Break, Fate, Question, Reply, Why, answers
 from queuesafe.history.watches import ways_to_store
 from queuesafe.history.window import Window, date
-from queuesafe.judging.rule import Place
+from queuesafe.judging.rule import Place, place_of
 from queuesafe.laravel.framework.revision import Revision, behaviour
-from queuesafe.laravel.reachability.call_sites import passed_to
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.given_values import passed_to
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
@@ -106,7 +106,7 @@ def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[_Piece]:
         declared = shape.declared
         is_empty = declared.parent and not (declared.methods or declared.properties or declared.traits)
         if is_empty and not is_built(head, Needed(shape)):
-            at = Place(declared.source, declared.name_node)
+            at = place_of(declared)
             yield _Piece(_support("shim", shape, None, f"the name {shape.name}", at), shape.name, shape)
 
 
@@ -127,7 +127,7 @@ def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
         for member in _idle_members(head, shape, prop):
             found.append(("union member", spell(frozenset([member])), _has(prop.name, member)))
         for kind, accepts, serves in found:
-            support = _support(kind, shape, prop.name, accepts, Place(prop.source, prop.node))
+            support = _support(kind, shape, prop.name, accepts, place_of(prop))
             yield _Piece(support, shape.name, shape, serves)
 
 

@@ -66,8 +66,7 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
     """Among the `edited` classes that the base may store, the others, and those that edited code reads."""
     base, shapes = program.base, list(edited)
     read_elsewhere = dict(_read_in_views(program))
-    files = filter(None, map(base.codebase.file, program.code_paths))
-    for declared in (declared for file in files for declared in file.classes):
+    for declared in base.codebase.classes_in(program.code_paths):
         uses, shape = edit_of(base, program.head, declared).uses, load(base, declared.name)
         is_parent = shape and not declared.concrete and is_made_for_a_queue(base, shape)
         shapes += concrete_heirs(base, declared) if is_parent else [shape] if shape else []

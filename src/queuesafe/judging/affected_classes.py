@@ -48,20 +48,12 @@ def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = F
 def _users_of_edited_services(program: Program) -> Iterator[Shape]:
     """The queued classes that name a class which reads new keys, since they may hand it a stored array."""
     base, codebase = program.base, program.base.codebase
-    for declared in (c for file in map(codebase.file, program.code_paths) if file for c in file.classes):
-        if reads_new_keys(declared, program.head):
-            paths = [
-                mention.path
-                for mention in codebase.mentions(declared.name)
-                if mention.path != declared.source.path
-            ]
-            files = map(
-                codebase.file, may_be_stored_in(base, [p for p in paths if codebase.supertype_words(p)])
-            )
-            shapes = (
-                codebase.shape_of(user) for file in files if file for user in file.classes if user.concrete
-            )
-            yield from (shape for shape in shapes if shape and is_marked(base, shape))
+    for declared in (c for c in codebase.classes_in(program.code_paths) if reads_new_keys(c, program.head)):
+        others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
+        users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))
+        yield from (
+            user for user in codebase.shapes_of(users) if user.declared.concrete and is_marked(base, user)
+        )
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:
@@ -96,7 +88,7 @@ class _Walk:
     def run(self) -> Iterator[Restoration]:
         edited = edited_files(self._program, self._writer)
         for path, rests_on_constant in edited.items():
-            for declared in self._classes(path):
+            for declared in self._codebase.classes_in([path]):
                 if rests_on_constant or is_edited(declared, self._reader):
                     goes_on = rests_on_constant or may_concern_heirs(declared, self._reader)
                     if goes_on and is_reshaped(declared, self._reader):
@@ -107,7 +99,7 @@ class _Walk:
                 self._queued, self._others = deque(self._may_be_stored(self._others)), []
             else:
                 path, supertype = self._queued.popleft()
-                for declared in self._classes(path):
+                for declared in self._codebase.classes_in([path]):
                     if supertype in map(fold, declared.supertypes):
                         yield from self._visit(declared)
 
@@ -115,10 +107,6 @@ class _Walk:
         expensive_paths = [path for path, supertype in heirs if supertype in self._reshaped]
         kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], expensive_paths))
         return [each for each in heirs if each[0] in kept]
-
-    def _classes(self, path: str) -> list[Class]:
-        file = self._codebase.file(path)
-        return file.classes if file else []
 
     def _visit(self, declared: Class, goes_on: bool = True) -> Iterator[Restoration]:
         # A name that two files declare means the one that a worker would load.

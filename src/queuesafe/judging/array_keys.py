@@ -10,11 +10,10 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem
 from queuesafe.judging.wording import already_queued, where_read
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.given_values import stored_arrays
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.laravel.serialization.stored_arrays import stored_arrays
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.worker.value_reads import reached_by
-from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.operators import array_key
@@ -91,7 +90,7 @@ def _demands(reads: list[_KeyRead]) -> set[object]:
 def _key_reads(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
     found = []
     for read in (read for read in reads if read.access.kind in ("use", "read") and read.method):
-        node, keys, context = read.access.node, [], Context(read.source, read.method and read.method.host)
+        node, keys, context = read.access.node, [], read.context
         while node.parent and node.parent.type == "subscript_expression" and parts(node.parent)[0] == node:
             key = revision.evaluator.value(parts(node.parent)[-1], context)
             if key.kind != "string":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.stored_arguments import call_at, moves, refusals
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
@@ -14,8 +14,7 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, still_inherits, tag
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.worker.closure_code import Use
-from queuesafe.php.model.attributes import attribute
-from queuesafe.php.model.declarations import Method, Parameter, read_parameters
+from queuesafe.php.model.declarations import Method, Parameter, attribute, read_parameters
 from queuesafe.php.model.functions import function_named
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold, short
@@ -83,17 +82,17 @@ def _target(revision: Revision, use: Use, shape: Shape | None) -> _Target | None
     method = shape.methods.get(fold(use.name))
     scope = shape.methods.get(f"scope{fold(use.name)}") if kind(shape) == "model" else None
     if scope and not method and use.how != "relation":
-        return _Target(Place(scope.source, scope.name_node), scope.parameters[1:], scope)
+        return _Target(place_of(scope), scope.parameters[1:], scope)
     # An action's `dispatch()` takes the arguments of its method, which `signature-changed` judges.
     is_action = use.how == "constructor" and use.node.type != "object_creation_expression"
     if is_action and tag(shape, "action") is not None:
         return None
     if use.how == "constructor" and not method and not shape.unknown:
-        return _Target(Place(shape.declared.source, shape.declared.name_node), [])
+        return _Target(place_of(shape.declared), [])
     if not method or method.source.is_stub:
         return None
     parameters = method.parameters[1:] if _is_marked_as_scope(method) else method.parameters
-    return _Target(Place(method.source, method.name_node), parameters, method)
+    return _Target(place_of(method), parameters, method)
 
 
 def _function(revision: Revision, use: Use) -> _Target | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.rule import Problem, place_of
 from queuesafe.laravel.framework.configuration import REST, config, config_path, scalar
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.model_settings import CONNECTION, value_of
@@ -11,8 +11,7 @@ from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.narrowing import survey
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.serialization.stored_models import holds_identifier, holds_whole
-from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.serialization.stored_trails import holds_identifier, holds_whole, trails
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.waiting import may_wait
 from queuesafe.wording import listed
@@ -72,7 +71,7 @@ def _problem(reader: Revision, name: str, holding: dict[Shape, list[Trail]]) -> 
         f"with the database connection `{name}`, and it is no longer configured.",
         f"Database connection [{name}] not configured.",
         f"keep `{name}` in config/database.php, leading to the database that has those rows now",
-        read_at=Place(declared.source, declared.name_node),
+        read_at=place_of(declared),
         # A model that is stored whole fails only once it runs a query.
         certain=any(holds_identifier(trail) and not trail.doubt for trail in held),
     )

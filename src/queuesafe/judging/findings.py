@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from queuesafe.finding import Excerpt, Finding, Severity
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.rule import Place, Problem, place_of
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
+from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 
 _MOST_KEYS_SHOWN = 8
@@ -20,9 +22,7 @@ class Case(NamedTuple):
 
     @property
     def severity(self) -> Severity:
-        return (
-            "rollout" if self.restoration.rollback else "breaking" if self.problem.certain else "unverified"
-        )
+        return _severity(self.problem, self.restoration.rollback)
 
     def in_doubt(self, reason: str) -> "Case":
         return self._replace(
@@ -42,44 +42,56 @@ def merge(cases: Iterable[Case]) -> list[Finding]:
     return [finding._replace(affects=tuple(sorted(affected[key]))) for key, finding in surest.items()]
 
 
-def _finding(case: Case) -> Finding:
-    problem, rollback = case.problem, case.restoration.rollback
-    place, at_base = _place(case)
+def finding_of(rule: str, problem: Problem, affects: Iterable[str], rollback: bool = False) -> Finding:
+    """At a line of the head if the problem has one, so that it can take a link and an ignore comment."""
+    at_head, at_base = (problem.read_at, problem.written_at)[:: -1 if rollback else 1]
+    place = at_head or at_base
+    assert place
     finding = Finding(
-        case.rule,
-        case.severity,
+        rule,
+        _severity(problem, rollback),
         problem.class_name,
         problem.member,
-        (),
+        tuple(sorted(set(affects))),
         place.source.path,
         place.node.start_point.row + 1,
-        problem.rollout if rollback else problem.message,
-        "release code that reads the new format first, and dispatch it once no old worker is left"
-        if rollback
-        else problem.remedy,
+        problem.rollout,
+        "release code that reads the new format first, and dispatch it once no old worker is left",
         problem.member_kind,
-        at_base=at_base,
+        at_base=at_head is None,
         successor=(problem.successor[1] or problem.successor[0]) if problem.successor else "",
     )
-    finding = finding._replace(trail=case.trails[0].spelt(finding.subject))
     if rollback:
         return finding
-    return finding._replace(excerpt=excerpt(place, problem.note), queued=_sketch(case), worker=problem.worker)
+    return finding._replace(
+        message=problem.message,
+        remedy=problem.remedy,
+        worker=problem.worker,
+        excerpt=excerpt(place, problem.note),
+    )
 
 
-def _place(case: Case) -> tuple[Place, bool]:
-    """A line of the head if there is one, so that it can be linked to and take an ignore comment."""
-    restoration, problem = case.restoration, case.problem
-    sides = [
-        (restoration.reader, problem.read_at, restoration.new),
-        (restoration.writer, problem.written_at, restoration.old),
-    ]
-    for at_base, (revision, place, shape) in enumerate(sides[::-1] if restoration.rollback else sides):
-        if not place or place.source.is_stub or place.source.path not in revision.codebase.snapshot.blobs:
-            place = Place(shape.declared.source, shape.declared.name_node) if shape else None
-        if place:
-            return place, bool(at_base)
-    raise AssertionError("the writer always has the class")
+def _severity(problem: Problem, rollback: bool) -> Severity:
+    return "rollout" if rollback else "breaking" if problem.certain else "unverified"
+
+
+def _finding(case: Case) -> Finding:
+    problem, restoration = case.problem, case.restoration
+    placed = problem._replace(
+        read_at=_in_project(restoration.reader, problem.read_at, restoration.new),
+        written_at=_in_project(restoration.writer, problem.written_at, restoration.old),
+    )
+    finding = finding_of(case.rule, placed, (), restoration.rollback)
+    return finding._replace(
+        trail=case.trails[0].spelt(finding.subject), queued="" if restoration.rollback else _sketch(case)
+    )
+
+
+def _in_project(revision: Revision, place: Place | None, shape: Shape | None) -> Place | None:
+    """A place in vendor/, or none, gives way to the class's name."""
+    if place and place.source.path in revision.codebase.snapshot.blobs:
+        return place
+    return place_of(shape.declared) if shape else None
 
 
 def excerpt(place: Place, note: str) -> Excerpt:

@@ -8,13 +8,10 @@ from queuesafe.judging.findings import Case
 from queuesafe.judging.registry import all_rules
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import ChangeRule, Checked, Problem, Rule
-from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.links import Link, Trail
+from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import undecided_by
-from queuesafe.laravel.serialization.restored_state import restore, restore_hook
-from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.laravel.serialization.stored_trails import graph
+from queuesafe.laravel.serialization.stored_trails import graph, is_restored
 
 
 def change_findings(checked: Checked, last: bool) -> list[Finding]:
@@ -71,18 +68,7 @@ def _usable(restoration: Restoration, trail: Trail, fatal: bool) -> Trail | None
     writer, reader = restoration.writer, restoration.reader
     if trail.root != restoration.old and not load(reader, trail.root.name):
         return None  # The loss of the job is the finding.
-    is_restored = partial(_is_restored, writer, reader)
-    if fatal or all(is_restored(link) for link in trail.links if link.prop):
+    is_usable = partial(is_restored, writer, reader)
+    if fatal or all(is_usable(link) for link in trail.links if link.prop):
         return trail
-    return graph(writer).detour(trail, is_restored) if is_restored(trail.first) else None
-
-
-@remembered
-def _is_restored(writer: Revision, reader: Revision, link: Link) -> bool:
-    holder = load(reader, link.holder.name)
-    if holder is None:
-        return False
-    if holder.lineage == link.holder.lineage and not restore_hook(holder):
-        return True
-    restored = restore(reader, holder, stored_state(writer, link.holder).slots)
-    return restored.opaque or any(a.slot and a.slot.prop == link.prop for a in restored.arrivals)
+    return graph(writer).detour(trail, is_usable) if is_usable(trail.first) else None

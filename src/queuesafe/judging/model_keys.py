@@ -13,7 +13,7 @@ from queuesafe.laravel.framework.model_settings import (
     is_set_while_running,
     value_of,
 )
-from queuesafe.laravel.serialization.stored_models import holds_identifier
+from queuesafe.laravel.serialization.stored_trails import holds_identifier
 from queuesafe.php.model.shape import Shape
 
 # With these, a model decides for itself what is stored and how the row is found.

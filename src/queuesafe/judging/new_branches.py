@@ -49,7 +49,7 @@ def _rests_on_payload(node: Node, source: Source, seen: set[Node]) -> bool:
     for variable in (each for each in descendants(node, "variable_name") if each not in seen):
         seen.add(variable)
         found = local(variable, source)
-        if source.text(variable) == "$this" or found.parameter:
+        if source.is_this(variable) or found.parameter:
             return True
         if any(write.other is None or _rests_on_payload(write.other, source, seen) for write in found.writes):
             return True

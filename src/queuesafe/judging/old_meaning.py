@@ -11,7 +11,8 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.counterparts import Expression, Rewrite
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import only_assignment
@@ -160,7 +161,7 @@ def _variables(expression: Expression) -> Iterator[str]:
 
 def _value(revision: Revision, expression: Expression) -> Value:
     method, node = expression
-    return revision.evaluator.value(node, Context(method.source, method.host))
+    return revision.evaluator.value(node, context_of(method))
 
 
 def _has_part(whole: Expression, part: Expression) -> bool:
@@ -196,13 +197,13 @@ def _letters(text: Value) -> list[int | Value]:
 def _left_out_argument(restoration: Restoration, now: Expression, before: list[Method]) -> Expression | None:
     """The default of a parameter for which the same call passed nothing."""
     argument, source = now.node.parent, now.method.source
-    call = argument.parent.parent if argument and argument.type == "argument" and argument.parent else None
+    call = call_taking(now.node)
     if not call or call.type not in CALLS:
         return None
     name, writer = source.called(call), restoration.writer
     for method in (method for method in before if method.name == now.method.name):
         calls = _calls_by_name(writer, method, call.type).get(name, [])
-        context = Context(method.source, method.host)
+        context = context_of(method)
         for callee in writer.declared.callees(calls[0], context)[:1] if len(calls) == 1 else ():
             passed = dict(bound_arguments(calls[0], method.source, callee.parameters))
             for parameter, given in bound_arguments(call, source, callee.parameters):

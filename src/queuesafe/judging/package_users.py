@@ -1,11 +1,14 @@
-"""The app's queued classes that rely on a part of Laravel or of a package."""
+"""Packages that come or go while jobs may be waiting, and the app's queued classes that rely on them."""
 
 from collections.abc import Callable, Iterator
 
+from queuesafe.change.programs import Program
+from queuesafe.finding import Finding
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.upgrades import QueueingPackage, Upgrade
+from queuesafe.laravel.framework.upgrades import QUEUEING_PACKAGES, QueueingPackage, Upgrade
+from queuesafe.laravel.framework.versions import dependency, requirement
 from queuesafe.laravel.reachability.call_sites import built_with, may_hold
 from queuesafe.laravel.reachability.closures import has_queued_closure, queued_closures
 from queuesafe.laravel.reachability.links import Link, Trail
@@ -16,8 +19,9 @@ from queuesafe.laravel.reachability.queued_classes import concrete_heirs, own_li
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.body.destinations import destinations
-from queuesafe.php.body.references import Reference, class_at, references
-from queuesafe.php.model.attributes import attribute
+from queuesafe.php.body.references import Reference, calls_in, class_at, references
+from queuesafe.php.model.declarations import attribute
+from queuesafe.php.model.providers import Providers
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import CALLS
@@ -101,7 +105,7 @@ def _holders(revision: Revision, name: str) -> Iterator[str]:
     """What stores an object of a class from vendor/: in a property, as middleware, or as its delay."""
     codebase = revision.codebase
     declared = codebase.find(name)
-    for shape in filter(None, map(codebase.shape_of, codebase.descendants(declared) if declared else ())):
+    for shape in codebase.shapes_of(codebase.descendants(declared) if declared else ()):
         for file in codebase.files_naming(shape.name):
             for reference in references(file, shape.name):
                 yield from _holders_at(revision, shape, reference)
@@ -122,8 +126,49 @@ def _holders_at(revision: Revision, shape: Shape, reference: Reference) -> Itera
 
 
 def _callers(revision: Revision, method: str) -> Iterator[str]:
-    for file in revision.codebase.files_with(method):
-        for word in file.source.nodes_named(method):
-            if word.parent and word.parent.type in CALLS and file.source.called(word.parent) == fold(method):
-                host = class_at(file, word)
-                yield host.name if host else "Closure"
+    hosts = (class_at(file, call) for call, file in calls_in(revision.codebase, method))
+    return (host.name if host else "Closure" for host in hosts)
+
+
+def removed_packages(old: Revision, new: Revision) -> Iterator[QueueingPackage]:
+    """Not where a fork or a copy provides the classes, or where only the lock file is gone."""
+    providers = Providers(new.codebase)
+    for package in QUEUEING_PACKAGES:
+        if dependency(old, package.name).version and not dependency(new, package.name).version:
+            copy = new.codebase.find(package.job)
+            is_provided = providers.provide(package.job) == "yes" or (copy and new.codebase.owns(copy))
+            was_required = any(package.name in each.required for each in old.codebase.packages)
+            if (providers.is_locked or was_required) and not is_provided:
+                yield package
+
+
+def stranded_jobs(
+    rule: str, program: Program, package: QueueingPackage, writer: Revision
+) -> Iterator[Finding]:
+    if users := queued_through(writer, package):
+        yield Finding(
+            rule,
+            "breaking" if any(users.values()) else "unverified",
+            package.job,
+            None,
+            tuple(sorted(users)),
+            *requirement(program.base, package.name),
+            f"Jobs of {package.name} may be in the queue, and the package is gone.",
+            "stop using the package, and remove it once its jobs have run",
+            at_base=True,
+            worker="it cannot load the job's class, so the job fails",
+        )
+
+
+def new_jobs(rule: str, program: Program, package: QueueingPackage) -> Iterator[Finding]:
+    if users := queued_through(program.head, package):
+        yield Finding(
+            rule,
+            "rollout",
+            package.job,
+            None,
+            tuple(sorted(users)),
+            *requirement(program.head, package.name),
+            f"An old worker cannot run the jobs of {package.name}, which is new.",
+            "deploy the package first, and use it once no old worker is left",
+        )

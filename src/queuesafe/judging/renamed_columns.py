@@ -13,9 +13,9 @@ from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.model_uses import ModelUse, accessor, model_uses
-from queuesafe.laravel.serialization.stored_models import holds_whole
+from queuesafe.laravel.serialization.stored_trails import holds_whole
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.index.signs import as_string
 from queuesafe.php.model.shape import Shape
@@ -49,7 +49,7 @@ def _models_of(revision: Revision, table: str) -> Iterator[Shape]:
     classes = (
         declared for file in (*map(codebase.file, paths), *quoting) if file for declared in file.classes
     )
-    for shape in filter(None, map(codebase.shape_of, dict.fromkeys(classes))):
+    for shape in codebase.shapes_of(dict.fromkeys(classes)):
         if kind(shape) == "model" and shape.declared.concrete and table_of(revision, shape) == table:
             yield shape
 
@@ -82,12 +82,12 @@ def _origins(program: Program, link: Link, model: Shape, worker: Revision) -> It
         arrivals = (a for a in restoration.arrivals if a.slot and a.slot.prop == link.prop)
         is_wrapped = not any(map(model.is_a, link.prop.type or [model.name]))
         for read in (read for arrival in arrivals for read in restoration.reads(arrival) if read.method):
-            yield Origin(read.access.node, Context(read.source, read.method and read.method.host), is_wrapped)
+            yield Origin(read.access.node, read.context, is_wrapped)
     elif holder and link.role == "event":
         for name, events in handled(program.base, link.holder).items():
             method = holder.methods.get(name)
             if method and method.parameters and any(map(model.is_a, events)):
-                yield parameter_of(method, method.parameters[0], Context(method.source, method.host))
+                yield parameter_of(method, method.parameters[0], context_of(method))
 
 
 def _problem(model: Shape, rename: Rename, read: ModelUse) -> Problem:

@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, enclosing, field
+from queuesafe.php.model.syntax import CALLS, enclosing
 from queuesafe.php.model.values import values_of
 
 _BY_WEIGHT = ("name", "read", "parameter", "position")
@@ -77,10 +77,9 @@ def _traces(revision: Revision, shape: Shape, prop: Property, kept: set[str]) ->
 
 def _usage(node: Node, fetch: Node, source: Source, kept: set[str]) -> Iterator[str]:
     """The tokens around a fetch, without the names of locals and of the properties that may be renamed."""
-    is_own = node.type in PROPERTY_FETCHES and source.text(field(node, "object")) == "$this"
     if node == fetch:
         yield "<it>"
-    elif is_own and source.text(field(node, "name")) not in kept:
+    elif source.own_property(node) not in (None, *kept):
         yield "<another>"
     elif node.type == "variable_name" or node.type in ("'", '"'):
         yield "$" if node.is_named else "'"

@@ -14,10 +14,15 @@ from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
 from queuesafe.laravel.reachability.trails import direct_links
 from queuesafe.laravel.serialization.autoloading import bound, load
-from queuesafe.laravel.serialization.restored_state import Arrival, Restored, restore, undeclared
+from queuesafe.laravel.serialization.restored_state import (
+    Arrival,
+    Restored,
+    known_values,
+    restore,
+    undeclared,
+)
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.laravel.worker.fixed_values import known_values
 from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_reads
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property

@@ -11,6 +11,7 @@ from queuesafe.git.snapshot import Change
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.source import Source
 from queuesafe.settings import Settings
 
@@ -18,6 +19,11 @@ from queuesafe.settings import Settings
 class Place(NamedTuple):
     source: Source
     node: Node
+
+
+def place_of(named: Class | Method | Property) -> Place:
+    """That of its name."""
+    return Place(named.source, named.node if isinstance(named, Property) else named.name_node)
 
 
 class Problem(NamedTuple):

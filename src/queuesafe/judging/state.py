@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.wording import outcome, where_read
 from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.names import MODEL
 from queuesafe.laravel.framework.revision import behaviour
-from queuesafe.laravel.reachability.call_sites import passed_to
 from queuesafe.laravel.reachability.property_values import Assigned, assigned
+from queuesafe.laravel.serialization.given_values import passed_to
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot, stored_state
@@ -67,7 +67,7 @@ def about(
         remedy,
         rollout,
         Place(old.source, old.node) if old else None,
-        Place(prop.source, prop.node),
+        place_of(prop),
         note=where_read(read) if read else "",
         successor=(prop.owner.name, prop.name),
         arrival=arrival,
@@ -261,7 +261,7 @@ def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned
     unchecked = [read for read in restoration.reads(arrival) if not read.checked]
     unchecked = _unless_as_before(restoration, arrival, fallback, unchecked)
     if unchecked and fallback == NULL and restoration.restorable:
-        from queuesafe.laravel.worker.view_flags import as_views_see_it
+        from queuesafe.laravel.worker.view_data import as_views_see_it
 
         unchecked = [as_views_see_it(restoration.reader, restoration.restorable, read) for read in unchecked]
     # A test for null is a guard, as is `?:`. A plain test goes wrong if the value is meant to be true.

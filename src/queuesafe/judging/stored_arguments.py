@@ -18,7 +18,7 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.value_reads import reached_in
 from queuesafe.php.body.calls import is_spread, places
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.references import context_at, references
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
@@ -209,7 +209,7 @@ def _passed(call: Call, at: int, parameter: Parameter) -> Value | None:
 
 
 def _default(revision: Revision, method: Method, parameter: Parameter) -> Value | None:
-    context = Context(method.source, method.host)
+    context = context_of(method)
     return parameter.default and revision.evaluator.value(parameter.default, context)
 
 

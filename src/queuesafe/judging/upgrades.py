@@ -6,10 +6,9 @@ from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, Severity
 from queuesafe.judging.package_users import concerned_by
 from queuesafe.laravel.framework.configuration import config, config_path
-from queuesafe.laravel.framework.dependencies import dependency, manifest_path, requirement
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.upgrades import NEWEST_KNOWN, UPGRADES, Upgrade
-from queuesafe.laravel.framework.versions import LARAVEL, in_package
+from queuesafe.laravel.framework.versions import LARAVEL, dependency, in_package, manifest_path, requirement
 from queuesafe.php.model.composer import Version
 from queuesafe.php.model.syntax import descendants
 from queuesafe.queues.connections import default_connection

@@ -1,13 +1,20 @@
 """Phrases that several rules use."""
 
+from typing import TYPE_CHECKING
+
 from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.rule import Place, Problem
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Class, Property
+from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import short
 from queuesafe.php.model.spelling import show, spell_value
 from queuesafe.php.model.types import Type, spell
 from queuesafe.php.model.values import Value, type_of
+
+if TYPE_CHECKING:
+    from queuesafe.laravel.worker.view_data import Undefined
 
 _NOUNS = {"job": "jobs", "mailable": "mailables", "notification": "notifications", "broadcast": "events"}
 _LONGEST_VALUE = 60
@@ -64,3 +71,17 @@ def unset_error(prop: Property) -> str:
 def outcome(prop: Property, fallback: Value | None) -> str:
     """What the worker does with a property that no key has filled."""
     return f"no error, but it sees {code(fallback, prop)}" if fallback else unset_error(prop)
+
+
+def undefined_in_view(mailable: Shape, undefined: "Undefined") -> Problem:
+    key, where, setting = undefined
+    return Problem(
+        mailable.name,
+        key,
+        f"{mailable.declared.short} mails already in the queue have no `{key}` in their view data, "
+        f"and {where} reads ${key}.",
+        f"Undefined variable ${key}",
+        f"give the view `{key}` in `content()`, which runs on the worker, or read it with `??`",
+        read_at=Place(setting.context.source, setting.node) if setting else None,
+        member_kind="key",
+    )

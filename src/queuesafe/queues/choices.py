@@ -28,13 +28,17 @@ _TAKE_A_QUEUE = {name: encode(on) for name, (on, parameters) in PARAMETERS.items
 _ATTRIBUTE_NAMESPACES = tuple({encode(name.rpartition("\\")[0].replace("\\", "\\\\")) for name in ATTRIBUTES})
 
 
-@remembered
 def names_chosen(revision: Revision, path: str) -> set[str | None]:
     """The queues that a file's text may choose. None stands for any choice but a plain queue's name."""
-    written = content(revision, path)
+    if revision.settings.exhaustive:
+        return {None}
+    return revision.codebase.fact_about(path, names_chosen, lambda: _names_in(content(revision, path)))
+
+
+def _names_in(written: bytes) -> set[str | None]:
     text = written.lower()
     takers = (has_any(text, (_TAKE_A_QUEUE[call.name],)) for call in given_to_calls(text, _TAKE_A_QUEUE))
-    if revision.settings.exhaustive or any(takers) or has_any(text, _ATTRIBUTE_NAMESPACES):
+    if any(takers) or has_any(text, _ATTRIBUTE_NAMESPACES):
         return {None}
     given = [*given_to_calls(text, _CHOOSERS), *given_to_properties(text, CHOOSING_PROPERTIES)]
     is_queue = (SETTERS | PROPERTIES).get

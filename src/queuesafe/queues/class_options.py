@@ -6,12 +6,11 @@ from functools import reduce
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
-from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.lifecycle import channels, kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES, Option
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
@@ -34,7 +33,7 @@ def class_options(revision: Revision, shape: Shape) -> Options:
     if kind(shape) == "model":
         # Its `$connection` is a database's. It queues only the events that it broadcasts.
         chosen = (p for p in shape.properties if p.name == "broadcastQueue")
-        nodes = ((p.default, Context(p.source, p.host, shape.declared)) for p in chosen if p.default)
+        nodes = ((p.default, context_of(p, shape.declared)) for p in chosen if p.default)
         return next((asked(revision, "queue", [node], context) for node, context in nodes), Options())
     layers = [*_declared(revision, shape), *(_set_by(revision, shape, m) for m in _entries(shape))]
     if (own := shape.methods.get("queue")) and kind(shape) == "job" and not own.source.is_stub:
@@ -110,4 +109,4 @@ def _set_by(revision: Revision, shape: Shape, method: Method, callers: tuple[Met
 
 
 def _context(method: Method, shape: Shape) -> Context:
-    return Context(method.source, method.host, shape.declared)
+    return context_of(method, shape.declared)

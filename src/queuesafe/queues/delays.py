@@ -5,11 +5,10 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.callers import calls_of
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import is_passed_value, only_assignment
-from queuesafe.php.body.references import context_at
+from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import read_parameters
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, enclosing, field, part, parts, unwrap
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from queuesafe.change.worker_files import may_declare_workers, may_hold_a_worker, words
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
@@ -44,9 +45,15 @@ def runs_repeatedly(revision: Revision, name: str) -> bool:
 
 @remembered
 def deployment_texts(revision: Revision) -> dict[str, str]:
-    snapshot = revision.codebase.snapshot
-    paths = (p for p in snapshot.blobs if not p.endswith(".php") and may_declare_workers(p))
-    texts = {p: decode(snapshot.read(p) or b"").removeprefix("\ufeff") for p in paths if _is_own(revision, p)}
+    codebase = revision.codebase
+
+    def read(path: str) -> str:
+        return decode(codebase.snapshot.read(path) or b"").removeprefix("\ufeff")
+
+    paths = (p for p in codebase.snapshot.blobs if not p.endswith(".php") and may_declare_workers(p))
+    texts = {
+        p: codebase.fact_about(p, deployment_texts, partial(read, p)) for p in paths if _is_own(revision, p)
+    }
     return {p: text for p, text in texts.items() if not ("compose" in p and _FOR_LAPTOPS.search(text))}
 
 

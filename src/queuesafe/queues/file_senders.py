@@ -106,7 +106,7 @@ def _of_unknown_class(revision: Revision, file: File, call: Node) -> Iterator[Se
     """A closure, a command, or a job that arrives in a variable."""
     source, start, context = file.source, receiver(call), context_at(file, call)
     host = class_at(file, call)
-    if source.raw(start) == b"$this" and receiver_text(call, source).split()[1] in SETTERS:
+    if source.is_this(start) and receiver_text(call, source).split()[1] in SETTERS:
         shape = revision.codebase.shape_of(host) if host else None
         if not shape or not is_queued(revision, shape):
             return

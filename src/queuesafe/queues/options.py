@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, e
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS, Option
 from queuesafe.php.body.access import WRITES
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.locals import local, reaching_writes
 from queuesafe.php.model.source import Source
@@ -148,11 +148,11 @@ def _alternatives(revision: Revision, node: Node, context: Context) -> list[tupl
             # A default of null only hands the choice to the callers.
             default = variable.parameter.child_by_field_name("default_value")
             found += [None, default if default and default.type != "null" else None]
-    elif node.type in PROPERTY_FETCHES and context.source.text(field(node, "object")) == "$this":
+    elif node.type in PROPERTY_FETCHES and context.source.is_this(field(node, "object")):
         return _constant_property(revision, context.source.text(field(node, "name")), context)
     elif node.type in CALLS:
         own = (m for m in revision.declared.callees(node, context) if revision.codebase.owns(m.owner))
-        return [(r, Context(m.source, m.host, context.runtime)) for m in own for r in returned(m.node)]
+        return [(r, context_of(m, context.runtime)) for m in own for r in returned(m.node)]
     return [(choice, context) for choice in found]
 
 
@@ -167,7 +167,7 @@ def _constant_property(revision: Revision, name: str, context: Context) -> list[
     is_written = any(
         a.kind in WRITES for method in code.touching(prop) for a in code.accesses_to(method, prop)
     )
-    return [] if is_written else [(prop.default, Context(prop.source, prop.host, owner))]
+    return [] if is_written else [(prop.default, context_of(prop, owner))]
 
 
 def _over(names: tuple[Setting, ...], weaker: tuple[Setting, ...]) -> tuple[Setting, ...]:

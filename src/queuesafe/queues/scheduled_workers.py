@@ -10,6 +10,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
+from queuesafe.php.index.signs import calling
 from queuesafe.php.model.library import File
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -51,7 +52,7 @@ def is_scheduled(revision: Revision, name: str) -> bool:
 
 def _runs(revision: Revision, word: str) -> Iterator[tuple[File, Node]]:
     """The calls that run a command with this word in it, unless they are only for other environments."""
-    for file in revision.codebase.files_with(word):
+    for file in revision.codebase.files_with(word, calling(*_RUNNERS)):
         for mention in (node for node in file.source.nodes_named(word) if node.type != "comment"):
             around = (call for call in ancestors(mention) if call.type in CALLS)
             runner = next((call for call in around if file.source.called(call) in _RUNNERS), None)

@@ -1,7 +1,7 @@
 """Judges an action by the arguments that its payload really holds."""
 
 from queuesafe.change.programs import Program
-from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.rule import Problem, place_of
 from queuesafe.judging.stored_arguments import Call, changes_of_meaning, refusals
 from queuesafe.laravel.framework.actions import contract, stored_parameters
 from queuesafe.laravel.reachability.links import Link
@@ -46,7 +46,7 @@ def of_action(program: Program, action: Action) -> Found:
             f"and {found.reason}.{'' if refused else _EITHER}",
             "it passes the stored arguments as they are, and injects nothing",
             found.remedy,
-            read_at=Place(after.source, after.name_node),
+            read_at=place_of(after),
             member_kind="method",
             certain=bool(refused),
         )

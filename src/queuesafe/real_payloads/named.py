@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
-from queuesafe.judging.named import undefined_in_view
 from queuesafe.judging.refused_commands import refused_by
-from queuesafe.judging.rule import Place, Problem
+from queuesafe.judging.rule import Place, Problem, place_of
+from queuesafe.judging.wording import undefined_in_view
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.morph_aliases import morph_map, morphed_model
 from queuesafe.laravel.worker.commands import command
@@ -73,7 +73,7 @@ def _view_gone(mailable: Shape, name: str, gone: str, path: str | None) -> Probl
         f"{which} {'gone' if path else 'not in this repository'}.",
         f"View [{gone}] not found.",
         f"keep {path or 'that view'} until no queued or failed mail names it",
-        read_at=Place(mailable.declared.source, mailable.declared.name_node),
+        read_at=place_of(mailable.declared),
         member_kind="view",
         certain=bool(path),
     )

@@ -15,7 +15,7 @@ from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import key_name
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
@@ -155,7 +155,7 @@ def _lacks_a_key(now: Match) -> bool:
         value = arrays.get(method.source.text(field(node, "name")))
         while value and value.kind == "array" and node.parent and node.parent.type == "subscript_expression":
             node = node.parent
-            key = now.revision.evaluator.value(parts(node)[-1], Context(method.source, method.host))
+            key = now.revision.evaluator.value(parts(node)[-1], context_of(method))
             if (value := dict(value.items).get(key)) is None:
                 return True
     return False

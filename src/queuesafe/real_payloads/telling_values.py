@@ -8,7 +8,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.restored_state import restore
 from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.php.index.subscripts import possible_keys, subscripted_properties
+from queuesafe.php.index.signs import possible_keys, subscripted_properties
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.types import Type

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -22,8 +22,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         f"Cannot instantiate {now.partition(' ')[2]} {new.name}",
         f"keep {old.short} as it was, and give the new {new.kind} another name",
         f"To an old worker {old.short} is {now}, so it cannot restore one.",
-        Place(old.source, old.name_node),
-        Place(new.source, new.name_node),
+        place_of(old),
+        place_of(new),
         fatal=True,
         # The class around a queued closure only has to exist.
         trails=[trail for trail in restoration.trails if trail.first.role != "closure" or trail.first.state],

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Place, Problem, Rule, place_of
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.serialization.autoloading import aliases
 from queuesafe.php.model.source import fold, short
@@ -27,7 +27,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     )
     keep = "keep the class until no queued, delayed or failed job holds it"
     found = renamed or misplaced
-    place = Place(found.source, found.name_node) if found else None
+    place = place_of(found) if found else None
     if alias:
         what, remedy = "its alias is where the autoloader does not look", f"move the alias to {home}"
         place = Place(alias.source, alias.node)
@@ -58,7 +58,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         f'Class "{name}" not found',
         remedy,
         f"{short(name)} is new, so an old worker cannot restore it.",
-        Place(accepted.source, accepted.node) if accepted else Place(old.source, old.name_node),
+        Place(accepted.source, accepted.node) if accepted else place_of(old),
         place,
         fatal=kind(restoration.old) == "enum",
         successor=(renamed.name, None) if renamed else None,

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe import limits
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Place, Problem, Rule, place_of
 from queuesafe.php.model.shape import Shape
 
 
@@ -51,7 +51,7 @@ def _under_a_new_condition(old: Shape, new: Shape) -> Iterator[Problem]:
                 f"Payloads hold {was.short}, and it is now declared only if a condition holds.",
                 f'Class "{was.name}" not found, where it does not',
                 "declare the class at the top level of its file",
-                read_at=Place(declared.source, declared.name_node),
+                read_at=place_of(declared),
                 certain=False,
             )
 

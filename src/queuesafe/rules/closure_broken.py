@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from queuesafe.change.programs import Program
 from queuesafe.change.withdrawn import withdrawn
 from queuesafe.finding import Finding
+from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked, Problem
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
@@ -62,7 +63,6 @@ def _findings(
 ) -> list[Finding]:
     """What the writer's closures use, if it works on one side of the change and fails on the other."""
     from queuesafe.judging.closure_calls import problem_with
-    from queuesafe.judging.named import finding
     from queuesafe.laravel.worker.closure_code import closure_uses
 
     rollback = writer is program.head
@@ -76,7 +76,7 @@ def _findings(
         if problem and not problem_with(use, writer, accepting):
             _, hosts = found.setdefault((problem.class_name, problem.member), (problem, []))
             hosts.append(use.context.host.name if use.context.host else "Closure")
-    return [finding(RULE.name, *pair, rollback=rollback) for pair in found.values()]
+    return [finding_of(RULE.name, *pair, rollback=rollback) for pair in found.values()]
 
 
 RULE = ChangeRule(

@@ -1,17 +1,17 @@
 from collections.abc import Iterator
 
 from queuesafe.finding import Finding
+from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if any("migrations/" in path.lower() for path in program.paths):
-            from queuesafe.judging.named import finding
             from queuesafe.judging.renamed_columns import lost_columns
 
             for problem, affects in lost_columns(program):
-                yield finding(RULE.name, problem, affects)
+                yield finding_of(RULE.name, problem, affects)
 
 
 RULE = ChangeRule(

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked, Problem
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.index.sifting import has_any_of, has_word
@@ -51,7 +52,6 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
 
 def _findings(writer: Revision, accepting: Revision, reader: Revision, program: Program) -> list[Finding]:
     """What the writer queues, if one side of the change accepts it and the other does not."""
-    from queuesafe.judging.named import finding
     from queuesafe.judging.refused_commands import refused_by
     from queuesafe.laravel.worker.commands import command, commands_in
     from queuesafe.laravel.worker.queued_commands import queued_commands, refusal
@@ -67,7 +67,7 @@ def _findings(writer: Revision, accepting: Revision, reader: Revision, program: 
             problem = refused_by(given, refused, old, new)
             _, callers = found.setdefault((problem.class_name, problem.member), (problem, []))
             callers.append(queued.caller or old.class_name)
-    return [finding(RULE.name, *pair, rollback=reader is program.base) for pair in found.values()]
+    return [finding_of(RULE.name, *pair, rollback=reader is program.base) for pair in found.values()]
 
 
 def _is_closure(found: "Command") -> bool:

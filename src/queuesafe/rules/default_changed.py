@@ -12,7 +12,6 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import converted
 from queuesafe.laravel.worker.reads import fails_when_unset
-from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.values import MIXED, NULL, Value
@@ -137,7 +136,7 @@ def _seen(revision: Revision, read: Read, value: Value) -> Value:
     if value == NULL and access.kind == "append":
         return Value("array", ())
     if value == NULL and access.other and access.kind in ("guarded", "fill"):
-        return revision.evaluator.value(access.other, Context(read.source, read.method and read.method.host))
+        return revision.evaluator.value(access.other, read.context)
     return value
 
 

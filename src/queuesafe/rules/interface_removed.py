@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.framework.actions import contract, stored_parameters
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.listeners import handled
@@ -40,7 +40,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             f"TypeError: {receiver} needs {name}, and gets {new.name}",
             f"let {own} stay a {supertype} until no queued, delayed or failed job holds it",
             f"{own} is now queued for {receiver}, and on an old worker it is no {supertype}.",
-            read_at=Place(new.declared.source, new.declared.name_node),
+            read_at=place_of(new.declared),
             trails=trails,
         )
 

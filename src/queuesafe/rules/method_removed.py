@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.channels import channels
-from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.lifecycle import channels, handler, kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, still_inherits
 from queuesafe.laravel.reachability.links import Trail
@@ -34,8 +33,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 f"Call to {'non-public' if kept else 'undefined'} method {new.name}::{method.name}()",
                 _remedy(method, trails),
                 f"{owner.short}::{method.name}() is new, so an old worker cannot call it.",
-                Place(method.source, method.name_node),
-                Place(kept.source, kept.name_node) if kept else None,
+                place_of(method),
+                place_of(kept) if kept else None,
                 "method",
                 # A parent in a package may have the method.
                 certain=bool(kept) or not foreign(new),

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.laravel.framework.revision import Revision
 
@@ -15,13 +16,14 @@ def check(checked: Checked) -> Iterator[Finding]:
 def _of_lost_connections(checked: Checked, program: Program) -> list[Finding]:
     from queuesafe.history.stored_names import for_each_writer
     from queuesafe.judging.database_connections import lost_connections, stored_with
-    from queuesafe.judging.named import finding
 
     lost = lost_connections(program.base, program.head)
 
     def judge(writer: Revision) -> Iterator[Finding]:
         return (
-            finding(RULE.name, *found) for name in lost for found in stored_with(writer, program.head, name)
+            finding_of(RULE.name, *found)
+            for name in lost
+            for found in stored_with(writer, program.head, name)
         )
 
     return for_each_writer(checked.change, program, judge, lost) if lost else []

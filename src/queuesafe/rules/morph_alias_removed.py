@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked, Place, Problem
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.index.sifting import has_word
@@ -21,12 +22,11 @@ def _compare(checked: Checked, program: Program) -> Iterator[Finding]:
     if before == after:
         return
     from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.judging.named import finding
 
     def judge(writer: Revision, accepting: Revision = base, reader: Revision = head) -> Iterator[Finding]:
         for problem in _problems(writer, accepting, reader):
             roots = (trail.root.name for trail in problem.trails or ())
-            yield finding(RULE.name, problem, roots, rollback=reader is base)
+            yield finding_of(RULE.name, problem, roots, rollback=reader is base)
 
     found = for_each_writer(checked.change, program, judge, sorted(name for name, _ in before - after))
     yield from found
@@ -59,8 +59,7 @@ def _problems(writer: Revision, accepting: Revision, reader: Revision) -> Iterat
         morphed_model,
         stored_alias,
     )
-    from queuesafe.laravel.serialization.stored_models import holds_identifier
-    from queuesafe.laravel.serialization.stored_trails import trails
+    from queuesafe.laravel.serialization.stored_trails import holds_identifier, trails
 
     for name, alias in morph_map(accepting).aliases.items():
         old, meant, same = morphed_model(writer, name), morphed_model(reader, name), load(reader, alias.model)

@@ -18,7 +18,7 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 def _of_program(checked: Checked, program: Program) -> Iterator[Finding]:
     from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.judging.removed_packages import new_jobs, removed_packages, stranded_jobs
+    from queuesafe.judging.package_users import new_jobs, removed_packages, stranded_jobs
 
     for package in removed_packages(program.base, program.head):
         judge = partial(stranded_jobs, RULE.name, program, package)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.judging.state import about
 from queuesafe.judging.wording import already_queued
 from queuesafe.laravel.framework.versions import platform
@@ -37,7 +37,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 f"keep ${slot.name} declared until no queued, delayed or failed job holds it",
                 f"New payloads store {owner.short}::${slot.name}, "
                 "which an old worker's readonly class refuses.",
-                Place(slot.prop.source, slot.prop.node) if slot.prop else None,
+                place_of(slot.prop) if slot.prop else None,
                 None,
                 fatal=True,
                 trails=restoration.carrying,

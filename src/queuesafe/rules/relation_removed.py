@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.model.declarations import Method
@@ -47,8 +47,8 @@ def _gone(restoration: Restoration, new: Shape, method: Method) -> Iterator[Prob
         f"and {old.declared.short}::{name}() is {'no longer a public relation' if kept else 'gone'}.",
         f"it fails to load [{name}]" if kept else _UNDEFINED.format(name, old.name),
         f"keep a public `{name}()` that returns a relation, such as the one that replaces it",
-        written_at=Place(method.source, method.name_node),
-        read_at=Place(kept.source, kept.name_node) if kept else None,
+        written_at=place_of(method),
+        read_at=place_of(kept) if kept else None,
         member_kind="method",
         # A parent or a trait that has just come from a package may have the relation.
         certain=bool(kept) or set(foreign(new)) <= set(foreign(old)),
@@ -81,7 +81,7 @@ def _leads_elsewhere(restoration: Restoration, new: Shape, method: Method) -> It
             f"{found[0].subject}, and {name} now leads to {target.declared.short}.",
             _UNDEFINED.format(missing[1], missing[0].name),
             f"keep `{name}()` as it was, and give the new relation another name",
-            read_at=Place(kept.source, kept.name_node),
+            read_at=place_of(kept),
             member_kind="method",
             trails=list(dict.fromkeys(listing.trail for listing in found)),
         )

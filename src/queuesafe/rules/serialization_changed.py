@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.judging.state import about, losses, stored_values
 from queuesafe.judging.wording import already_queued, outcome
 from queuesafe.laravel.framework import names
@@ -183,7 +183,7 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         _KEEP + ", and prove it with `queuesafe fixture`",
         f"An old worker may not read the new format of {old.declared.short}.",
         None,
-        Place(hook.source, hook.name_node) if hook else None,
+        place_of(hook) if hook else None,
         certain=not is_readable,
         fatal=True,
         trails=restoration.carrying,

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.framework.actions import contract, hooks
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.reachability.links import Trail
@@ -100,7 +100,7 @@ def _of_injected(restoration: Restoration, new: Shape) -> Iterator[Problem]:
 
 
 def _about(before: Method, after: Method) -> Problem:
-    written_at, read_at = Place(before.source, before.name_node), Place(after.source, after.name_node)
+    written_at, read_at = place_of(before), place_of(after)
     return Problem(
         before.owner.name, before.name, written_at=written_at, read_at=read_at, member_kind="method"
     )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Place, Problem, Rule
+from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.worker.reads import OPTIONS
 
 
@@ -18,7 +18,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 prop.owner.name,
                 prop.name,
                 rollout=f"New payloads hold {prop.owner.short}::${prop.name}, which an old worker ignores.",
-                written_at=Place(prop.source, prop.node),
+                written_at=place_of(prop),
                 trails=restoration.carrying,
             )
 

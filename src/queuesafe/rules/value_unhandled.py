@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field, parts, tests_of
@@ -73,7 +73,7 @@ def _matched(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]
         for access in code.accesses_to(method, prop):
             match = access.node.parent and access.node.parent.parent
             arms = parts(field(match, "body")) if match and match.type == "match_expression" else []
-            context = Context(method.source, method.host)
+            context = context_of(method)
             found.update(revision.evaluator.value(test, context) for arm in arms for test in tests_of(arm))
     return found
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from queuesafe.judging.named import undefined_in_view
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
+from queuesafe.judging.wording import undefined_in_view
 from queuesafe.laravel.framework import names
 
 

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.judging.rule import ChangeRule, Checked, Place, Problem
+from queuesafe.judging.findings import finding_of
+from queuesafe.judging.rule import ChangeRule, Checked, Problem, place_of
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.index.mentions import Test
@@ -21,7 +22,6 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Finding]:
     from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.judging.named import finding
 
     files = [
         path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php") for path in deleted
@@ -32,7 +32,7 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
     def judge(writer: Revision) -> Iterator[Finding]:
         for mailable in _mailables(writer, edited, views):
             for problem in _problems(writer, mailable, program):
-                yield finding(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
+                yield finding_of(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 
     return for_each_writer(checked.change, program, judge, views)
 
@@ -40,7 +40,7 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
 def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:
     """Those that the change edits, and those that are declared or built where a deleted view is named."""
     codebase = writer.codebase
-    found = [declared for file in map(codebase.file, paths) if file for declared in file.classes]
+    found = [*codebase.classes_in(paths)]
     by_folder: dict[str, list[str]] = {}
     for view in deleted:
         by_folder.setdefault(view.replace("/", ".").partition(".")[0], []).append(view)
@@ -55,12 +55,12 @@ def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[S
                 *file.classes,
                 *filter(None, (codebase.find(file.source.resolve(n)) for n in built if n)),
             ]
-    shapes = filter(None, map(codebase.shape_of, dict.fromkeys(found)))
+    shapes = codebase.shapes_of(dict.fromkeys(found))
     mailables = (s.declared for s in shapes if s.is_a(names.MAILABLE) and codebase.owns(s.declared))
     heirs = dict.fromkeys(
         heir for declared in mailables for heir in codebase.descendants(declared) if heir.concrete
     )
-    return [*filter(None, map(codebase.shape_of, heirs))]
+    return [*codebase.shapes_of(heirs)]
 
 
 def _quotes(views: list[str]) -> Test:
@@ -87,7 +87,7 @@ def _problems(writer: Revision, old: Shape, program: Program) -> Iterator[Proble
                 f"{short} mails already in the queue name the view {setting.name}, {which}.",
                 f"View [{gone}] not found.",
                 f"keep {view_path(base, gone, user)}, or choose the view on the worker, in `content()`",
-                read_at=Place(new.declared.source, new.declared.name_node) if new else None,
+                read_at=place_of(new.declared) if new else None,
                 member_kind="view",
                 certain=not all(trail.doubt for trail in carrying),
                 trails=carrying,

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.context import Context
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, descendants, enclosing, field, parts
+from queuesafe.php.model.syntax import METHOD_CALLS, arguments, descendants, enclosing, field, parts
 
 
 class Rename(NamedTuple):
@@ -47,8 +47,8 @@ def _operations(revision: Revision, path: str) -> Iterator[tuple[str, str, list[
     if file is None:
         return
     source, context = file.source, Context(file.source)
-    for call in (word.parent for word in source.nodes_named("table") if word.parent):
-        given, method = arguments(call) if call.type in CALLS else [], enclosing(call, "method_declaration")
+    for call in source.calls_to("table"):
+        given, method = arguments(call), enclosing(call, "method_declaration")
         table = revision.evaluator.text(given[0], context) if len(given) == 2 else None
         if table and method and source.word(field(method, "name")) != "down":
             for step in descendants(given[1], *METHOD_CALLS):

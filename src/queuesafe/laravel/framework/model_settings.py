@@ -9,8 +9,8 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.context import Context
-from queuesafe.php.model.attributes import attribute
+from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.model.declarations import attribute
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import returned
 
@@ -53,10 +53,10 @@ def declarations(model: Shape, setting: ModelSetting) -> Iterator[tuple[Node, Co
     """The one that wins comes first."""
     if (getter := model.methods.get(setting.getter)) and not getter.source.is_stub:
         results = returned(getter.node)
-        yield results[0] if len(results) == 1 else getter.node, Context(getter.source, getter.host)
+        yield results[0] if len(results) == 1 else getter.node, context_of(getter)
     for prop in model.properties:
         if prop.name == setting.property and prop.default:
-            yield prop.default, Context(prop.source, prop.host)
+            yield prop.default, context_of(prop)
     name, position, label = setting.attribute
     for declared in model.lineage:
         marked = attribute(declared.node, declared.source, name)

@@ -9,8 +9,9 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, inherits_method
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.locals import only_assignment
+from queuesafe.php.body.references import calls_in
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, fold
@@ -82,7 +83,7 @@ def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Rel
     method = model.methods.get(fold(name))
     if method is None or depth > len(model.methods):
         return None
-    source, context = method.source, Context(method.source, method.host, model.declared)
+    source, context = method.source, context_of(method, model.declared)
     for chain in _returned_chains(method):
         called = [source.called(call) for call in chain]
         if called[0] in RELATION_MAKERS or called[0].startswith("through"):
@@ -154,9 +155,7 @@ def related(revision: Revision, model: Shape, name: str) -> Shape | None:
 @remembered
 def always_loaded(revision: Revision, model: Shape) -> list[Path]:
     """Its `$with`."""
-    lists = (
-        (p.default, Context(p.source, p.host)) for p in model.properties if p.name == "with" and p.default
-    )
+    lists = ((p.default, context_of(p)) for p in model.properties if p.name == "with" and p.default)
     return [path for node, context in lists for path in paths_in(revision, node, context)]
 
 
@@ -208,20 +207,11 @@ def _returned_chains(method: Method) -> Iterator[list[Node]]:
         while node.type in METHOD_CALLS:
             chain.append(node)
             node = unwrap(field(node, "object"))
-        if chain and method.source.raw(node) == b"$this":
+        if chain and method.source.is_this(node):
             yield chain[::-1]
 
 
 def _is_registered(revision: Revision, name: str) -> bool:
-    files = revision.codebase.files_with("resolveRelationUsing")
-    calls = (
-        (word.parent, file.source)
-        for file in files
-        for word in file.source.nodes_named("resolveRelationUsing")
-    )
-    return any(
-        revision.evaluator.text(given, Context(source)) == name
-        for call, source in calls
-        if call
-        for given in arguments(call)[:1]
-    )
+    calls = calls_in(revision.codebase, "resolveRelationUsing")
+    named = ((given, Context(file.source)) for call, file in calls for given in arguments(call)[:1])
+    return any(revision.evaluator.text(*each) == name for each in named)

@@ -17,6 +17,7 @@ from queuesafe.php.model.syntax import (
     NAMES,
     PROPERTY_FETCHES,
     arguments,
+    chain_start,
     field,
     part,
     parts,
@@ -65,8 +66,7 @@ def helper_result(inference: Inference, call: Node, context: Context) -> Values 
         return _made_by(arguments(call), inference, context) | {MIXED}
     if name not in (*_ONE_MODEL, "get", "all"):
         return None
-    while call.type in METHOD_CALLS:
-        call = unwrap(field(call, "object"))
+    call = chain_start(call)
     if call.type != "scoped_call_expression" or field(call, "scope").type not in (*NAMES, "relative_scope"):
         return None
     model = inference.codebase.shape(context.class_named(field(call, "scope")))

@@ -1,7 +1,9 @@
-"""What differs between the versions of Laravel and PHP that a class may run on."""
+"""The app's versions of Laravel, PHP and other packages, and what differs between versions."""
 
+import posixpath
 from typing import NamedTuple
 
+from queuesafe.laravel.framework.helpers import app_folder
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.model.composer import NEWEST, Package, Versions, section, versions
 
@@ -69,3 +71,29 @@ def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
 
 def _php_constraint(package: Package) -> str:
     return str(section(package.manifest, "config", "platform").get("php") or package.required.get("php", ""))
+
+
+class Dependency(NamedTuple):
+    # As composer.lock has it, else composer.json. Empty if the app does not have the package.
+    version: str
+
+    @property
+    def versions(self) -> Versions | None:
+        """None also for a branch, and for a constraint with no upper end."""
+        span = versions(self.version)
+        return None if span.limit == NEWEST.limit else span
+
+
+def dependency(revision: Revision, name: str) -> Dependency:
+    return Dependency(named_version(revision, manifest_path(revision), name).removeprefix("v"))
+
+
+def manifest_path(revision: Revision) -> str:
+    return posixpath.join(app_folder(revision.codebase) or "", "composer.json")
+
+
+def requirement(revision: Revision, name: str) -> tuple[str, int]:
+    """composer.json, with the line that asks for a package, or else its first."""
+    path = manifest_path(revision)
+    lines = (revision.codebase.snapshot.read(path) or b"").splitlines()
+    return path, next((number for number, line in enumerate(lines, 1) if f'"{name}"'.encode() in line), 1)

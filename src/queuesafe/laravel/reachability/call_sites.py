@@ -20,7 +20,7 @@ from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, arguments, contains, field, part, parts
-from queuesafe.php.model.values import MIXED, Value, Values
+from queuesafe.php.model.values import Value, Values
 
 
 class Site(NamedTuple):
@@ -141,19 +141,6 @@ def bound_arguments(
 ) -> Iterator[tuple[Parameter, Node]]:
     """As `bind`, but minding that `X::dispatchIf()` keeps its condition from the constructor."""
     return bind(call, source, parameters, BUILDERS.get(source.called(call), 0) if call.type in CALLS else 0)
-
-
-def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:
-    """What the project passes for a constructor's parameter. With no call in this repository, anything."""
-    found: set[Value] = set()
-    for reference in uses(revision, shape):
-        if built_by(reference.node, reference.file):
-            bound = bound_arguments(
-                reference.node, reference.file.source, shape.methods["__construct"].parameters
-            )
-            for argument in (argument for receiver, argument in bound if receiver == parameter):
-                found |= revision.documented.values(parts(argument)[-1], reference.context)
-    return frozenset(found or [MIXED])
 
 
 def follows_in_chain(site: Site) -> bool:

@@ -7,19 +7,19 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.php.body.calls import bind
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.control import Walk
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
     CALLS,
-    METHOD_CALLS,
-    PROPERTY_FETCHES,
     arguments,
+    chain_start,
     field,
     operator,
     parts,
     unwrap,
+    without_keys,
 )
 from queuesafe.php.model.values import MIXED, NULL, Value
 
@@ -55,7 +55,7 @@ class _Construction(Walk[_Held]):
     ) -> None:
         super().__init__(method.source, method.node)
         self._revision, self._shape, self._method, self._callers = revision, shape, method, callers
-        self._context = Context(method.source, method.host, shape.declared)
+        self._context = context_of(method, shape.declared)
 
     def call(self, properties: _Held, passed: Mapping[str, Value]) -> _Held | None:
         """The properties once the method returns."""
@@ -82,16 +82,17 @@ class _Construction(Walk[_Held]):
             return self._after_call(node, state)
         if not node.type.endswith("assignment_expression"):
             return state
-        target = whole = field(node, "left")
-        while whole.type == "subscript_expression":
-            whole = parts(whole)[0]
+        whole = without_keys(target := field(node, "left"))
         code, value = self.source.code(whole), self.value(field(node, "right"), state)
         if operator(node) == "??=" and state.get(code, MIXED) != NULL:
             value = state.get(code, MIXED)
         elif whole != target or operator(node) not in ("", "??="):
             value = MIXED
-        is_own = whole.type in PROPERTY_FETCHES and self.source.text(field(whole, "object")) == "$this"
-        return state | {code: value} if is_own or whole.type == "variable_name" else state
+        return (
+            state | {code: value}
+            if self.source.own_property(whole) or whole.type == "variable_name"
+            else state
+        )
 
     def _after_call(self, call: Node, state: _Held) -> _Held | None:
         revision, running = self._revision, (*self._callers, self._method)
@@ -103,10 +104,8 @@ class _Construction(Walk[_Held]):
             passed = {parameter.name: self.value(parts(given)[-1], state) for parameter, given in bound}
             after = _Construction(revision, self._shape, callee, running).call(_properties_in(state), passed)
             return None if after is None else state | after
-        name, given, receiver = self.source.called(call), arguments(call), call
-        while receiver.type in METHOD_CALLS:
-            receiver = field(receiver, "object")
-        if self.source.text(receiver) != "$this":
+        name, given = self.source.called(call), arguments(call)
+        if not self.source.is_this(chain_start(call)):
             return state
         if name in _SETTERS and given and (value := self.value(given[0], state)) != MIXED:
             # The framework keeps the value of an enum that names a queue.

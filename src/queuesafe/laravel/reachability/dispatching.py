@@ -1,17 +1,25 @@
-"""Whether a class that is marked as queued may be dispatched, or its uses show that it never is."""
+"""Whether the code queues a class: one that is marked may never be dispatched, and another may be pushed."""
 
 import re
 from collections.abc import Iterator
 
+from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.queue_calls import BUILDERS
+from queuesafe.laravel.framework.queue_calls import BUILDERS, PUSHING
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.call_sites import Site, site_at
+from queuesafe.laravel.framework.stubs import tag
+from queuesafe.laravel.reachability.call_sites import Site, follows_in_chain, site_at, sites
+from queuesafe.laravel.reachability.closures import near_storing_calls, storing_sinks
 from queuesafe.laravel.reachability.listeners import handled, is_only_named_as_job
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.references import Reference, references
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import operator
+
+_FOR_QUEUED_CLASSES = (
+    *(names.MAILABLE, names.NOTIFICATION, names.SERIALIZES_MODELS),
+    *(names.QUEUEABLE, names.BATCHABLE, names.DISPATCHABLE),
+)
 
 
 def may_be_dispatched(revision: Revision, shape: Shape) -> bool:
@@ -61,3 +69,26 @@ def _may_queue(revision: Revision, shape: Shape, site: Site, is_listener: bool) 
         # What a static method in the class's own file builds is a use of its own.
         return is_queued or name in BUILDERS or method is None or method.owner != shape.declared
     return is_queued or site.escapes
+
+
+def is_pushed(revision: Revision, shape: Shape) -> bool:
+    if kind(shape) not in ("job", "mailable") and not _queues_itself(shape):
+        return False
+    if is_made_for_queue(shape):
+        found = sites(revision, shape)
+    else:
+        near = near_storing_calls(revision, shape.name, lambda p: bool(PUSHING & storing_sinks(revision, p)))
+        found = [site_at(revision, shape, reference, 0) for reference in near]
+    built = (site for site in found if site.reference.kind in ("new", "call"))
+    return any({"queue", "batch"} & site.sinks.keys() or follows_in_chain(site) for site in built)
+
+
+def is_made_for_queue(shape: Shape) -> bool:
+    """Whether it takes something from the framework that only a queued or sent class has a use for."""
+    return _queues_itself(shape) or any(map(shape.is_a, _FOR_QUEUED_CLASSES))
+
+
+def _queues_itself(shape: Shape) -> bool:
+    return tag(shape, "queues-itself") is not None or any(
+        key.startswith("maatwebsite\\") for key in shape.keys
+    )

@@ -10,7 +10,7 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by,
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
 from queuesafe.php.body.behaviour import text_of
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.members import documented_span, feeding
 from queuesafe.php.body.references import Reference
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property
@@ -61,7 +61,7 @@ def action_arguments(revision: Revision, action: Shape) -> Values:
     method = contract(action)
     if method is None:
         return frozenset()
-    context = Context(method.source, method.host)
+    context = context_of(method)
     given = (revision.documented.parameter(p, method.declaration, context) for p in stored_parameters(method))
     return frozenset().union(*given)
 

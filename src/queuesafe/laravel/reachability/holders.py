@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.events import fired_with
+from queuesafe.laravel.framework.names import fired_with
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import built_with, may_hold
 from queuesafe.laravel.reachability.held_objects import (

@@ -17,7 +17,7 @@ from queuesafe.php.index.signs import with_words
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
-from queuesafe.php.model.syntax import CALLS, arguments, enclosing, field, parts, returned
+from queuesafe.php.model.syntax import arguments, enclosing, field, parts, returned
 
 _CALLS = ("listen", "observe")
 _PROPERTIES = ("listen", "observers")
@@ -131,11 +131,9 @@ def registrations(revision: Revision, path: str) -> list[Registration]:
 
 def _registrations(revision: Revision, file: File) -> Iterator[Registration]:
     source = file.source
-    for word in (node for name in _CALLS for node in source.names_before(name, b"(")):
-        call = word.parent
-        given = arguments(call) if call and call.type in CALLS else []
-        context = context_at(file, word)
-        if call and given and source.word(word) == "observe":
+    for call in source.calls_to(*_CALLS):
+        given, context = arguments(call), context_at(file, call)
+        if given and source.called(call) == "observe":
             model = context.class_named(field(call, "scope"))
             yield from (Registration(model, name, "*") for name in _strings(revision, given[0], context))
         elif len(given) > 1:
@@ -179,7 +177,7 @@ def _strings(revision: Revision, node: Node, context: Context) -> list[str]:
     """The names in an expression, or in the arrays that it is made of."""
     if node.type == "array_creation_expression":
         return [text for element in parts(node) for text in _strings(revision, parts(element)[-1], context)]
-    if context.host and context.source.raw(node) == b"$this":
+    if context.host and context.source.is_this(node):
         return [context.host.name]
     text = revision.evaluator.text(node, context)
     return [text.lstrip("\\")] if text else []

@@ -21,7 +21,7 @@ from queuesafe.php.body.references import Reference, class_at, references
 from queuesafe.php.index.mentions import alongside, anywhere
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import METHOD_CALLS, contains, enclosing, field, parts, unwrap
+from queuesafe.php.model.syntax import chain_start, contains, enclosing, field, parts
 
 # The framework asks these members before it stores these kinds of class.
 _ASKED_AT_DISPATCH = {
@@ -118,10 +118,7 @@ def _is_job_middleware(
     source = reference.file.source
     if sink(destination, source) != "middleware":
         return False
-    start = destination.node
-    while start.type in METHOD_CALLS:
-        start = unwrap(field(start, "object"))
-    if source.text(start) == "$this":
+    if source.is_this(start := chain_start(destination.node)):
         return user.is_a(names.QUEUEABLE)
     classes = [value.class_name for value in revision.documented.values(start, reference.context)]
     if start.type == "scoped_call_expression":

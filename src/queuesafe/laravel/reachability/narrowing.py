@@ -8,12 +8,10 @@ from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.php.index.mentions import as_value
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import short
 
 if TYPE_CHECKING:
     from queuesafe.laravel.reachability.sightings import Survey
@@ -112,15 +110,12 @@ def stored_heirs(revision: Revision, declared: Class) -> list[Shape]:
 @remembered
 def naming_files(revision: Revision, declared: Class) -> Naming:
     codebase = revision.codebase
-    shape = codebase.shape_of(declared)
-    # `X::something` is an X only for an enum, a model, or a class with a factory.
-    takes_all = codebase.library.exhaustive or not shape or kind(shape) in ("enum", "model")
-    known = surveyed(revision, ())
-    paths = codebase.paths_with(short(declared.name))
-    if known is None:
-        takes_all = takes_all or codebase.may_have_factory(declared.short)
-        mentions = codebase.mentions(declared.name)
-        paths = [m.path for m in mentions if takes_all or as_value(m) or m.path == declared.source.path]
+    is_surveyed = surveyed(revision, ())
+    paths = (
+        codebase.paths_with(declared.short)
+        if is_surveyed
+        else [m.path for m in codebase.mentions(declared.name)]
+    )
     known = surveyed(revision, paths)
     among = {path for path in paths if not known or path in known.class_paths or path in known.sites}
     files = [

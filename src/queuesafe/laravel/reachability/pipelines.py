@@ -3,7 +3,7 @@
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.references import Reference, references
-from queuesafe.php.model.source import decode, fold
+from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import METHOD_CALLS, arguments
 
 _PIPELINE = "Stancl\\JobPipeline\\JobPipeline"
@@ -16,22 +16,11 @@ def pipeline_steps(revision: Revision) -> dict[str, str]:
     codebase = revision.codebase
     if not any(name in package.required for package in codebase.packages for name in _PACKAGES):
         return {}
-    found = (
-        reference for file in codebase.files_naming(_PIPELINE) for reference in references(file, _PIPELINE)
-    )
+    found = (each for file in codebase.files_naming(_PIPELINE) for each in references(file, _PIPELINE))
     queued = (built for built in found if built.kind in ("new", "call") and _may_be_queued(revision, built))
-    lists = (
-        revision.evaluator.value(jobs, built.context)
-        for built in queued
-        for jobs in arguments(built.node)[:1]
-    )
-    steps = (step for jobs in lists if jobs.kind == "array" and jobs.exact for _, step in jobs.items)
-    return {
-        fold(name): name
-        for step in steps
-        if step.kind == "string" and step.exact
-        if (name := decode(step.text))
-    }
+    lists = (revision.evaluator.value(jobs, b.context) for b in queued for jobs in arguments(b.node)[:1])
+    names = (step.string for jobs in lists if jobs.kind == "array" and jobs.exact for _, step in jobs.items)
+    return {fold(name): name for name in names if name}
 
 
 def _may_be_queued(revision: Revision, built: Reference) -> bool:

@@ -11,7 +11,8 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.construction import usual_state
 from queuesafe.laravel.reachability.outside_writes import is_written_by_every_builder, outside_writes
 from queuesafe.php.body.access import Access
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.calls import parameter_named
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.flow import UNTOUCHED, Flow
 from queuesafe.php.body.inference import documented
 from queuesafe.php.model.declarations import Method, Parameter, Property, docblock
@@ -44,7 +45,7 @@ def default_of(revision: Revision, prop: Property) -> Value | None:
     """What a property holds without any constructor. None means that it is not set."""
     if prop.default is None:
         return None if prop.type or "dynamic" in prop.flags else NULL
-    value = revision.evaluator.value(prop.default, Context(prop.source, prop.host))
+    value = revision.evaluator.value(prop.default, context_of(prop))
     widens = value.kind == "int" and prop.type and "float" in prop.type and "int" not in prop.type
     return Value("float", float(value.number)) if widens else value
 
@@ -65,7 +66,7 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
         unseen = not presumed or _counts_as_written(revision, shape, prop)
         values = declared if unseen else frozenset()
     else:
-        written = (inference.written(access, Context(m.source, m.host)) for m, access in writes)
+        written = (inference.written(access, context_of(m)) for m, access in writes)
         values = _within(frozenset().union(*written), declared, prop)
     always = (
         _is_always_written(revision, shape, prop)
@@ -76,10 +77,10 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     if origin is None:
         return Assigned(values, always, None, presumed=presumed)
     method, given = origin
-    parameter = _parameter_in(given, method)
+    parameter = _taken_from(given, method)
     if parameter and MIXED in values and len(writes) == 1 and method != writes[0][0]:
         # An untyped parameter of a parent or a helper holds what the constructor hands it.
-        values = _within(inference.values(given, Context(method.source, method.host)), declared, prop)
+        values = _within(inference.values(given, context_of(method)), declared, prop)
 
     def usual() -> Value | None:
         return usual_state(revision, shape).get(prop.name) if always else None
@@ -116,27 +117,27 @@ def _origin(
         calls = [
             name.parent for name, callee in code.calls(caller).items() if callee == method and name.parent
         ]
-        if method and method != constructor and given and calls and (taken := _parameter_in(given, method)):
+        if method and method != constructor and given and calls and (taken := _taken_from(given, method)):
             passed = dict(bound_arguments(calls[0], caller.source, method.parameters)).get(taken)
             method, given = (caller, parts(passed)[-1]) if passed else (method, taken.default)
     return (method, given) if method and given else None
 
 
-def _parameter_in(given: Node, method: Method) -> Parameter | None:
-    """The parameter that an expression passes on as it is, perhaps with a fallback."""
+def _taken_from(given: Node, method: Method) -> Parameter | None:
+    """The parameter that an expression passes on, perhaps with a fallback."""
     given = unwrap(given)
-    if operator(given) == "??":
-        return _parameter_in(field(given, "left"), method)
-    return next((p for p in method.parameters if f"${p.name}" == method.source.text(given)), None)
+    return (
+        _taken_from(field(given, "left"), method)
+        if operator(given) == "??"
+        else parameter_named(given, method)
+    )
 
 
 def _listed_by_attribute(revision: Revision, prop: Property) -> Values:
     """laravel-data's `#[DataCollectionOf(Line::class)]`."""
     words = prop.source.nodes_named("DataCollectionOf", prop.declaration)
     calls = (enclosing(word, "attribute") or word for word in words)
-    given = (
-        revision.evaluator.text(a, Context(prop.source, prop.host)) for call in calls for a in arguments(call)
-    )
+    given = (revision.evaluator.text(a, context_of(prop)) for call in calls for a in arguments(call))
     return frozenset(Value("inner", name) for name in given if name)
 
 

@@ -6,18 +6,16 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.channels import channels, delivery_methods
-from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.lifecycle import channels, delivery_methods, handler, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import sites, sites_in
 from queuesafe.laravel.reachability.closures import queued_closures, uses_this
-from queuesafe.laravel.reachability.dispatching import may_be_dispatched
+from queuesafe.laravel.reachability.dispatching import is_pushed, may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
-from queuesafe.laravel.reachability.pushing import is_pushed
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.references import class_at, references
@@ -51,8 +49,8 @@ def concrete_heirs(revision: Revision, declared: Class) -> list[Shape]:
     codebase = revision.codebase
     if (own := codebase.shape_of(declared)) and kind(own) == "model":
         return []
-    shapes = (codebase.shape_of(heir) for heir in codebase.descendants(declared) if heir.concrete)
-    return [shape for shape in shapes if shape and kind(shape) != "model"]
+    shapes = codebase.shapes_of(heir for heir in codebase.descendants(declared) if heir.concrete)
+    return [shape for shape in shapes if kind(shape) != "model"]
 
 
 def is_marked(revision: Revision, shape: Shape) -> bool:
@@ -158,7 +156,7 @@ def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
             methods = [
                 source.text(field(call, "name"))
                 for call in descendants(closure, *METHOD_CALLS, "scoped_call_expression")
-                if source.word(call.named_child(0)) in ("$this", "self", "static")
+                if source.is_own_call(call)
             ]
             if state or declared == shape.declared:
                 yield Link("closure", shape, state, tuple(methods))

@@ -7,8 +7,8 @@ from queuesafe.laravel.framework.lifecycle import MODEL_SETTINGS, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, tag
+from queuesafe.laravel.reachability.dispatching import is_made_for_queue
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
-from queuesafe.laravel.reachability.pushing import is_made_for_queue
 from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.index.calls import classes_called
 from queuesafe.php.index.headings import full_name, may_declare_enum, may_declare_property, namespaces

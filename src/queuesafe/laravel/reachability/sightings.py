@@ -13,7 +13,6 @@ from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
 from queuesafe.php.body.members import feeding, named_classes
 from queuesafe.php.body.references import Reference, references
-from queuesafe.php.index.sifting import has_any_of
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
@@ -91,16 +90,9 @@ def given_to_storing_calls(revision: Revision, found: Survey, path: str) -> Iter
     for closure in queued_closures(revision, path):
         extent = Extent.HELD if uses_this(closure, file.source) else Extent.NAME
         yield from (Sighting(declared.name, extent) for declared in file.classes)
-    for name, is_only_called in _unseen_classes(found, file, spans).items():
-        if (
-            is_only_called
-            and not queued_closures(revision, path)
-            and not _may_give_itself(revision, file, name)
-        ):
-            continue
-        shape = revision.codebase.shape(name)
-        for reference in references(file, name, spans) if shape else ():
-            if shape:
+    for name in _unseen_classes(found, file, spans):
+        if shape := revision.codebase.shape(name):
+            for reference in references(file, name, spans):
                 yield from _stored_at(revision, shape, reference)
 
 
@@ -127,32 +119,20 @@ def given_to_constructors(
         return
     spans = feeding(file, offsets)
     found.sites.setdefault(path, set()).update(spans)
-    for name, is_only_called in _unseen_classes(found, file, spans).items():
-        if not is_only_called or codebase.may_have_factory(short(name)):
-            given = [r for r in references(file, name, spans) if _reaches_one_of(r, found.open)]
-            for shape in filter(None, [codebase.shape(name)] if given else []):
-                for reference in given:
-                    if any(
-                        h.holder.declared.key in found.open for h in handovers(revision, shape, reference)
-                    ):
-                        yield _sighting(shape, reference)
+    for name in _unseen_classes(found, file, spans):
+        given = [
+            r for r in references(file, name, spans) if not found.open.isdisjoint(map(fold, built_with(r)))
+        ]
+        for shape in filter(None, [codebase.shape(name)] if given else []):
+            for reference in given:
+                if any(h.holder.declared.key in found.open for h in handovers(revision, shape, reference)):
+                    yield _sighting(shape, reference)
 
 
-def _unseen_classes(found: Survey, file: File, spans: Iterable[Span]) -> dict[str, bool]:
+def _unseen_classes(found: Survey, file: File, spans: Iterable[Span]) -> list[str]:
     """The classes named there that are not yet known. Where there is none, no body is parsed."""
-    named = named_classes(file, spans).items()
-    return {
-        name: how for name, how in named if found.extent(name) < Extent.FAMILY and found.may_declare(name)
-    }
-
-
-def _may_give_itself(revision: Revision, file: File, name: str) -> bool:
-    """A call on a class gives an object of it from a factory, or queues one as `X::withChain()` does."""
-    return revision.codebase.may_have_factory(short(name)) or has_any_of(file.source.lowered, [b"chain"])
-
-
-def _reaches_one_of(reference: Reference, holders: set[str]) -> bool:
-    return any(fold(name) in holders for name in built_with(reference))
+    named = named_classes(file, spans)
+    return [name for name in named if found.extent(name) < Extent.FAMILY and found.may_declare(name)]
 
 
 def _sighting(shape: Shape, reference: Reference) -> Sighting:

@@ -14,7 +14,7 @@ from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, fold
-from queuesafe.php.model.syntax import CALLS, arguments, descendants, enclosing, parts
+from queuesafe.php.model.syntax import arguments, descendants, enclosing, parts
 
 _BINDINGS = ("bind", "singleton", "scoped", "alias")
 
@@ -87,10 +87,9 @@ def _aliases_in(revision: Revision, file: File) -> Iterator[Alias]:
 
 def _pairs(source: Source) -> Iterator[tuple[Node, Node, Node]]:
     """Each declaration of an alias, with the expressions for its name and its target."""
-    for word in (word for name in ("class_alias", "alias") for word in source.names_before(name, b"(")):
-        call = word.parent.parent if word.parent and word.parent.type == "qualified_name" else word.parent
-        is_function = call is not None and source.called(call) == "class_alias"
-        if call and call.type in CALLS and (is_function or "loader" in receiver_text(call, source)):
+    for call in source.calls_to("class_alias", "alias"):
+        is_function = source.called(call) == "class_alias"
+        if is_function or "loader" in receiver_text(call, source):
             # `class_alias($class, $alias)`, but `$loader->alias($alias, $class)`.
             name = argument(call, source, int(is_function), "alias")
             target = argument(call, source, int(not is_function), "class")

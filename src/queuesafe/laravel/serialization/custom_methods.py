@@ -7,7 +7,7 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -120,8 +120,11 @@ class Steps:
         is_plain = len(writes) == 1 + is_last_part and all(
             source.called(c) == "property_exists" for c in conditions
         )
-        is_own = source.text(field(target, "object")) == "$this"
-        return name if is_own and is_plain and (is_last_part or source.text(name) == key) else None
+        return (
+            name
+            if source.own_property(target) and is_plain and (is_last_part or source.text(name) == key)
+            else None
+        )
 
     def _delegate(self, given: Node) -> None:
         """The array goes to the trait as it is, or with constants for the keys that it lacks."""
@@ -239,10 +242,8 @@ class Steps:
         return decode(key.text) if key.kind == "string" else str(key.data) if key.kind == "int" else None
 
     def _own_property(self, node: Node) -> str | None:
-        if node.type not in PROPERTY_FETCHES or self._source.text(field(node, "object")) != "$this":
-            return None
-        name = field(node, "name")
-        return self._source.text(name) if name.type == "name" else self._literal_key(name)
+        name, is_named = self._source.own_property(node), field(node, "name").type == "name"
+        return name if is_named or not name else self._literal_key(field(node, "name"))
 
     def _mentions_array(self, node: Node) -> bool:
         return any(self._source.variables(self._variable, node))
@@ -258,9 +259,7 @@ def steps(revision: Revision, shape: Shape, hook: str) -> Steps:
 
 def sleep_names(revision: Revision, method: Method) -> list[str] | None:
     """The properties that `__sleep` keeps; None if it computes them."""
-    lists = [
-        revision.evaluator.value(node, Context(method.source, method.host)) for node in returned(method.node)
-    ]
+    lists = [revision.evaluator.value(node, context_of(method)) for node in returned(method.node)]
     if len(lists) != 1 or lists[0].kind != "array":
         return None
     return [decode(name.text) for _, name in lists[0].items if name.kind == "string"]

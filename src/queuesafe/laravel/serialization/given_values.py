@@ -1,6 +1,6 @@
 """What each place that builds an object gives to one of its properties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -11,10 +11,10 @@ from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.outside_writes import outside_calls, outside_writes
-from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.php.body.access import Access
-from queuesafe.php.body.calls import is_spread
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.calls import is_spread, parameter_named
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.locals import is_passed_value
 from queuesafe.php.model.declarations import Method, Parameter, Property
@@ -26,7 +26,7 @@ from queuesafe.php.model.syntax import (
     operator,
     parts,
 )
-from queuesafe.php.model.values import MIXED, Values
+from queuesafe.php.model.values import MIXED, NULL, Value, Values
 
 _BUILDING = ("object_creation_expression", "scoped_call_expression")
 
@@ -44,13 +44,13 @@ def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given
     building = in_constructor(revision, shape)
     writes = code.writes(lifecycle(revision, shape).before, prop)
     for method, access in writes:
-        context = Context(method.source, method.host)
+        context = context_of(method)
         given = _assigned_by(access)
         parameter = _parameter_in(given, method)
         if given is None:
             yield Given(None, context)
         elif method in building and state.parameter and (parameter or len(writes) == 1):
-            yield from _by_builders(revision, shape, state.parameter)
+            yield from by_builders(revision, shape, state.parameter)
         elif parameter and method not in building:
             yield from _by_setter(revision, shape, [method], parameter)
         else:
@@ -63,7 +63,15 @@ def given_values(revision: Revision, shape: Shape, prop: Property) -> Values:
     """All that those expressions may come to. In a package, other projects may give anything."""
     if in_package(revision, shape.declared.source.path) or is_set_unseen(revision, shape, prop):
         return frozenset([MIXED])
-    given = given_to(revision, shape, prop)
+    return _values(revision, given_to(revision, shape, prop))
+
+
+def passed_to(revision: Revision, shape: Shape, parameter: Parameter) -> Values:
+    """What the project passes for a constructor's parameter. With no call in this repository, anything."""
+    return _values(revision, by_builders(revision, shape, parameter))
+
+
+def _values(revision: Revision, given: Iterable[Given]) -> Values:
     found = (revision.documented.values(node, context) if node else [MIXED] for node, context, _ in given)
     return frozenset(value for values in found for value in values)
 
@@ -77,10 +85,8 @@ def _assigned_by(write: Access) -> Node | None:
 
 def _parameter_in(given: Node | None, method: Method) -> Parameter | None:
     """The parameter whose argument an expression is, unchanged."""
-    if not given or given.type != "variable_name":
-        return None
-    parameter = next((p for p in method.parameters if f"${p.name}" == method.source.text(given)), None)
-    return parameter if parameter and is_passed_value(given, method.source) else None
+    parameter = given and parameter_named(given, method)
+    return parameter if given and parameter and is_passed_value(given, method.source) else None
 
 
 def is_set_unseen(revision: Revision, shape: Shape, prop: Property) -> bool:
@@ -93,7 +99,7 @@ def is_set_unseen(revision: Revision, shape: Shape, prop: Property) -> bool:
     )
 
 
-def _by_builders(revision: Revision, shape: Shape, parameter: Parameter) -> Iterator[Given]:
+def by_builders(revision: Revision, shape: Shape, parameter: Parameter) -> Iterator[Given]:
     constructor, found = shape.methods["__construct"], uses(revision, shape)
     calls = [reference for reference in found if built_by(reference.node, reference.file)]
     for call in calls:
@@ -108,7 +114,7 @@ def _by_builders(revision: Revision, shape: Shape, parameter: Parameter) -> Iter
         if is_built_by_name or (around and name.file.source.called(around) in CONTAINER_CALLS):
             yield Given(None, name.context)
     if not calls:
-        yield Given(None, Context(constructor.source, constructor.host))
+        yield Given(None, context_of(constructor))
 
 
 def _by_setter(
@@ -121,7 +127,7 @@ def _by_setter(
     for caller in (method for method in lifecycle(revision, shape).before if method not in setters):
         calls = (name.parent for name, callee in code.calls(caller).items() if callee == setter)
         for call in (call for call in calls if call and call.type in CALLS):
-            given = _argument(call, Context(caller.source, caller.host), setter, parameter)
+            given = _argument(call, context_of(caller), setter, parameter)
             passed_on = _parameter_in(given.node, caller) if given.context.source == caller.source else None
             yield from _by_setter(revision, shape, [*setters, caller], passed_on) if passed_on else [given]
 
@@ -132,7 +138,7 @@ def _argument(call: Node, context: Context, method: Method, parameter: Parameter
         return Given(None, context, caller)
     if argument := dict(bound_arguments(call, context.source, method.parameters)).get(parameter):
         return Given(None if parameter.variadic else parts(argument)[-1], context, caller)
-    return Given(parameter.default, Context(method.source, method.host), caller)
+    return Given(parameter.default, context_of(method), caller)
 
 
 def _caller(node: Node, context: Context) -> tuple[str, ...]:
@@ -142,3 +148,22 @@ def _caller(node: Node, context: Context) -> tuple[str, ...]:
 
 def callers(revision: Revision, shape: Shape) -> set[tuple[str, ...]]:
     return {_caller(r.node, r.context) for r in uses(revision, shape) if built_by(r.node, r.file)}
+
+
+def stored_arrays(revision: Revision, shape: Shape, prop: Property) -> list[Value] | None:
+    """One for each place that gives the property an array. None if any comes from outside."""
+    found = [
+        node and _with_all_keys(revision.evaluator.value(node, context))
+        for node, context, _ in given_to(revision, shape, prop)
+    ]
+    if not assigned(revision, shape, prop).always and (default := default_of(revision, prop)):
+        found += [default] if found else [None]
+    arrays = [value for value in found if value and value.kind == "array" and value.exact]
+    return list(dict.fromkeys(arrays)) if arrays and len(arrays) + found.count(NULL) == len(found) else None
+
+
+def _with_all_keys(value: Value) -> Value:
+    """An array with every key that it may have, whose items are `mixed` unless they are constant."""
+    if value.entries and not value.entries.is_open:
+        return Value("array", tuple((key, _with_all_keys(item)) for key, item in value.entries.items))
+    return value if value.exact else MIXED

@@ -2,14 +2,14 @@
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.call_sites import passed_to
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.given_values import passed_to
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.context import Context
 from queuesafe.php.index.mentions import alongside
-from queuesafe.php.model.attributes import attribute
+from queuesafe.php.model.declarations import attribute
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import NAMES, enclosing, part, returned
 from queuesafe.php.model.types import Type

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import Destination, uses
 from queuesafe.php.body.following import Follower, Origin, parameter_of
 from queuesafe.php.model.declarations import Method
@@ -101,12 +101,12 @@ def _entered(
     if given:
         for method, parameter, runtime in Follower(revision.documented).receivers(node, given, context) or ():
             if not words or has_word(method, words):
-                yield parameter_of(method, parameter, Context(method.source, method.host, runtime), wrapped)
+                yield parameter_of(method, parameter, context_of(method, runtime), wrapped)
         return
     name = context.source.word(field(node, "name")) if not wrapped else ""
     own = accessor(model, name) if node.type in PROPERTY_FETCHES else model.methods.get(name)
     if own and not own.source.is_stub and (not words or has_word(own, words)):
-        inside = Context(own.source, own.host, model.declared)
+        inside = context_of(own, model.declared)
         mentions = own.source.variables("$this", own.node)
         yield from (Origin(this, inside) for this in mentions if not _is_in_mutator(this, inside))
 

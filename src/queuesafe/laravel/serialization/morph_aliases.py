@@ -9,10 +9,10 @@ from queuesafe.laravel.framework.model_settings import table_of
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.serialization.stored_models import holds_identifier
+from queuesafe.laravel.serialization.stored_trails import holds_identifier
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.context import Context
-from queuesafe.php.body.references import context_at
+from queuesafe.php.body.references import calls_in, context_at
 from queuesafe.php.model.literals import literal_in
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, fold
@@ -71,10 +71,8 @@ def moved_model(
 
 
 def _calls(revision: Revision, *methods: str) -> Iterator[tuple[Node, Context]]:
-    for method in methods:
-        for file in revision.codebase.files_with(method):
-            calls = (word.parent for word in file.source.nodes_named(method) if word.type == "name")
-            yield from ((c, context_at(file, c)) for c in calls if c and c.type == "scoped_call_expression")
+    calls = (each for method in methods for each in calls_in(revision.codebase, method))
+    return ((call, context_at(file, call)) for call, file in calls if call.type == "scoped_call_expression")
 
 
 def _entries(revision: Revision, node: Node, context: Context) -> Iterator[MorphAlias | None]:

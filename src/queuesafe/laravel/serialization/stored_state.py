@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.versions import Platform, platform
 from queuesafe.laravel.reachability.property_values import assigned, default_of, properties
 from queuesafe.laravel.serialization.custom_methods import sleep_names, steps
 from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field
@@ -146,5 +146,5 @@ def _written_slot(revision: Revision, shape: Shape, key: str, node: Node) -> Slo
     prop = next((p for p in shape.properties if p.name == name), None)
     if prop and any(access.node == node for access in code.accesses_to(method, prop)):
         return _slot(revision, shape, prop, key)._replace(unset=False)
-    values = revision.documented.values(node, Context(method.source, method.host))
+    values = revision.documented.values(node, context_of(method))
     return Slot(key, key_name(key), None, values or frozenset([MIXED]))

@@ -88,7 +88,7 @@ def _classes(revision: Revision, node: Node, context: Context, is_object: bool) 
     if not is_named:
         heirs = ([c] if c.concrete else codebase.descendants(c) for c in found)
         found = [heir for family in heirs for heir in family if heir.concrete]
-    return [shape for shape in map(codebase.shape_of, found) if shape]
+    return [*codebase.shapes_of(found)]
 
 
 def _class_names(revision: Revision, node: Node, context: Context) -> set[str]:

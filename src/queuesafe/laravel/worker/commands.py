@@ -10,15 +10,14 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import alongside
-from queuesafe.php.model.attributes import attribute
+from queuesafe.php.model.declarations import attribute
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
-    CALLS,
     CLOSURES,
     METHOD_CALLS,
     arguments,
@@ -73,7 +72,7 @@ def commands_in(revision: Revision, path: str) -> list[Command]:
     file = revision.codebase.file(path)
     if file is None:
         return []
-    shapes = filter(None, map(revision.codebase.shape_of, file.classes))
+    shapes = revision.codebase.shapes_of(file.classes)
     return [*filter(None, (_of_class(revision, shape) for shape in shapes)), *_of_closures(revision, file)]
 
 
@@ -99,9 +98,8 @@ def _with_argument(found: Definition, name: str, is_required: bool) -> Definitio
 
 
 def _of_closures(revision: Revision, file: File) -> Iterator[Command]:
-    for call in (word.parent for word in file.source.names_before("command", b"(")):
-        given = arguments(call) if call and call.type in CALLS else []
-        if len(given) == 2 and given[1].type in CLOSURES:
+    for call in file.source.calls_to("command"):
+        if len(given := arguments(call)) == 2 and given[1].type in CLOSURES:
             signature = revision.evaluator.text(given[0], context_at(file, given[0]))
             aliases = [
                 (node, context_at(file, node))
@@ -194,18 +192,18 @@ def _in_attribute(shape: Shape, name: str, position: int, parameter: str) -> lis
 def _declared(shape: Shape, name: str) -> list[_Text]:
     """What the constructor assigns to a property, and else its default."""
     found = [
-        (field(assignment, "right"), Context(method.source, method.host, shape.declared))
+        (field(assignment, "right"), context_of(method, shape.declared))
         for method in filter(None, [shape.methods.get("__construct")])
         for assignment in descendants(method.node, "assignment_expression")
         if method.source.code(field(assignment, "left")) == f"$this->{name}"
     ]
     defaults = (p for p in shape.properties if p.name == name)
-    return found + [(p.default, Context(p.source, p.host, shape.declared)) for p in defaults if p.default]
+    return found + [(p.default, context_of(p, shape.declared)) for p in defaults if p.default]
 
 
 def _results(shape: Shape, name: str) -> list[_Text]:
     method = shape.methods.get(name)
-    return [(node, Context(method.source, method.host)) for node in returned(method.node)] if method else []
+    return [(node, context_of(method)) for node in returned(method.node)] if method else []
 
 
 def _passed(shape: Shape, name: str) -> list[_Text]:
@@ -213,13 +211,12 @@ def _passed(shape: Shape, name: str) -> list[_Text]:
     return [
         (given, Context(declared.source, declared, shape.declared))
         for declared in shape.lineage
-        for word in declared.source.nodes_named(name, declared.node)
-        if word.parent and word.parent.type in METHOD_CALLS
-        for given in arguments(word.parent)[:1]
+        for call in declared.source.calls_to(name, within=declared.node)
+        for given in arguments(call)[:1]
     ]
 
 
 def _texts(revision: Revision, expressions: list[_Text]) -> list[str]:
     values = [revision.evaluator.value(*expression) for expression in expressions]
     values += [item for value in values if value.kind == "array" for _, item in value.items]
-    return [decode(value.text) for value in values if value.kind == "string"]
+    return [value.string for value in values if value.string]

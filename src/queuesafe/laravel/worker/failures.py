@@ -6,7 +6,6 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.value_reads import receivers
 from queuesafe.php.body.calls import call_taking
-from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.source import short
 from queuesafe.php.model.spelling import show
@@ -91,6 +90,6 @@ def _as_argument(call: Node, name: str, read: Read, value: Value) -> str | None:
 
 
 def _is_unmatched(revision: Revision, match: Node, read: Read, value: Value) -> bool:
-    arms, context = parts(field(match, "body")), Context(read.source, read.method and read.method.host)
+    arms, context = parts(field(match, "body")), read.context
     matched = [revision.evaluator.value(test, context) for arm in arms for test in tests_of(arm)]
     return value.exact and all(map(tests_of, arms)) and all(each.exact and each != value for each in matched)

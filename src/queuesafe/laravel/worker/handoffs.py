@@ -7,14 +7,14 @@ from tree_sitter import Node
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.php.body.calls import argument
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.declarations import Method, read_parameters
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, CLOSURES, NAMES, PROPERTY_FETCHES, descendants, field, parts
+from queuesafe.php.model.syntax import CLOSURES, NAMES, PROPERTY_FETCHES, descendants, field, parts
 from queuesafe.php.model.values import Value
 
 # By the method that names the classes: which parameter of which of their methods gets the object.
@@ -25,7 +25,7 @@ def named_handoffs(revision: Revision, shape: Shape) -> Iterator[Origin]:
     """To the middleware, rate limiters and channels that the class names."""
     for asked, (name, position) in _NAMED_BY.items():
         for method in behaviour(revision, shape).reach([shape.methods.get(asked)]):
-            context = Context(method.source, method.host, shape.declared)
+            context = context_of(method, shape.declared)
             for use in descendants(
                 method.node, "object_creation_expression", "class_constant_access_expression"
             ):
@@ -52,7 +52,7 @@ def other_handoffs(revision: Revision, shape: Shape, name: str) -> Iterator[Orig
 def _parameter(method: Method | None, position: int, shape: Shape) -> Iterator[Origin]:
     for parameter in method.parameters[position:][:1] if method and not method.source.is_stub else ():
         if method and any(t in ("mixed", "object") or shape.is_a(t) for t in parameter.type or ["mixed"]):
-            yield parameter_of(method, parameter, Context(method.source, method.host))
+            yield parameter_of(method, parameter, context_of(method))
 
 
 def _calls_second_parameter(method: Method) -> bool:
@@ -64,12 +64,12 @@ def _calls_second_parameter(method: Method) -> bool:
 def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> Iterator[Origin]:
     wanted = revision.evaluator.value(name, context) if name else None
     for file in revision.codebase.files_with("RateLimiter"):
-        for call in (word.parent for word in file.source.nodes_named("for") if word.parent):
+        for call in file.source.calls_to("for"):
             given, callback = (
                 argument(call, file.source, 0, "name"),
                 argument(call, file.source, 1, "callback"),
             )
-            if not (given and callback and callback.type in CLOSURES and call.type in CALLS):
+            if not (given and callback and callback.type in CLOSURES):
                 continue
             inside = context_at(file, call)
             own = revision.evaluator.value(given, inside)
@@ -82,7 +82,7 @@ def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> I
 
 def _unserialized_commands(revision: Revision, file: File) -> Iterator[Origin]:
     """`unserialize($payload['data']['command'])`, as in a listener of JobProcessing."""
-    for call in (word.parent for word in file.source.nodes_named("unserialize") if word.parent):
+    for call in file.source.calls_to("unserialize"):
         context = context_at(file, call)
         keys = (
             revision.evaluator.value(parts(each)[-1], context)
@@ -95,5 +95,5 @@ def _unserialized_commands(revision: Revision, file: File) -> Iterator[Origin]:
 def _notifications_of_events(file: File) -> Iterator[Origin]:
     """`$event->notification`, as in a listener of NotificationSent."""
     for fetch in (word.parent for word in file.source.nodes_named("notification") if word.parent):
-        if fetch.type in PROPERTY_FETCHES and file.source.text(field(fetch, "object")) != "$this":
+        if fetch.type in PROPERTY_FETCHES and not file.source.own_property(fetch):
             yield Origin(fetch, context_at(file, fetch))

@@ -74,4 +74,4 @@ def _is_in_binding(node: Node, source: Source) -> bool:
 def has_bound_method(revision: Revision, shape: Shape) -> bool:
     """`bindMethod()` lets a provider pass whatever it likes."""
     files = revision.codebase.files_naming(shape.name, calling("bindmethod"))
-    return any(node.type == "name" for file in files for node in file.source.nodes_named("bindMethod"))
+    return any(any(file.source.calls_to("bindMethod")) for file in files)

@@ -7,22 +7,25 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.lifecycle import in_constructor
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
-from queuesafe.laravel.reachability.call_sites import bound_arguments, passed_to, sites
+from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.given_values import by_builders, passed_to
 from queuesafe.laravel.serialization.stored_state import stored_state
-from queuesafe.php.body.calls import argument
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.calls import argument, parameter_named
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.literals import literal_in
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode, short
+from queuesafe.php.model.source import short
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     NAMES,
     PROPERTY_FETCHES,
     arguments,
+    chain_start,
+    contains,
     descendants,
     field,
     part,
@@ -65,7 +68,7 @@ def _declared(revision: Revision, shape: Shape) -> Iterator[ContentCall]:
     """Such as `public $view = 'mail.welcome'`."""
     for prop in shape.properties:
         if prop.name in _PROPERTIES and prop.default and not prop.source.is_stub:
-            yield from _settings(revision, prop.name, prop.default, Context(prop.source, prop.host))
+            yield from _settings(revision, prop.name, prop.default, context_of(prop))
 
 
 @remembered
@@ -103,7 +106,7 @@ def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> 
         for slot in stored_state(writer, old).slots:
             if slot.prop and is_fetch == f"$this->{slot.name}":
                 parameter = assigned(writer, old, slot.prop).parameter
-                given = _passed(writer, old, parameter.name) if parameter else slot.values
+                given = passed_to(writer, old, parameter) if parameter else slot.values
                 place = slot.prop.node, Context(slot.prop.source, slot.prop.host)
                 found += [
                     ContentCall(setting.prop, name, *place) for name in _strings(set(given) - {slot.omitted})
@@ -112,44 +115,33 @@ def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> 
 
 
 def _from_callers(revision: Revision, shape: Shape, setting: ContentCall) -> list[ContentCall]:
-    """A view's name may be an argument of the constructor."""
-    variable = setting.context.source.text(setting.node) if setting.node.type == "variable_name" else ""
+    """A view's name, or its data, may be an argument of the constructor."""
     constructor = shape.methods.get("__construct")
-    if not (
-        variable and constructor and setting.node in constructor.source.variables(variable, constructor.node)
-    ):
-        return [setting]
-    if setting.prop != "viewData":
-        return [setting._replace(name=name) for name in _strings(_passed(revision, shape, variable[1:]))] or [
-            setting
-        ]
+    is_inside = (
+        constructor
+        and constructor.source == setting.context.source
+        and contains(constructor.node, setting.node)
+    )
+    parameter = parameter_named(setting.node, constructor) if constructor and is_inside else None
+    given = by_builders(revision, shape, parameter) if parameter else ()
     found = [
-        named
-        for reference in (site.reference for site in sites(revision, shape) if site.reference.kind == "new")
-        for parameter, given in bound_arguments(reference.node, reference.file.source, constructor.parameters)
-        if parameter.name == variable[1:]
-        for named in _settings(revision, "viewData", parts(given)[-1], reference.context)
+        each
+        for node, context, _ in given
+        if node
+        for each in _settings(revision, setting.prop, node, context)
     ]
+    if setting.prop != "viewData":
+        found = [setting._replace(name=each.name) for each in found if each.name]
     return found or [setting]
 
 
-def _passed(revision: Revision, shape: Shape, name: str) -> Iterator[Value]:
-    constructor = shape.methods["__construct"]
-    for parameter in (parameter for parameter in constructor.parameters if parameter.name == name):
-        yield from passed_to(revision, shape, parameter)
-        if parameter.default:
-            yield revision.evaluator.value(parameter.default, Context(constructor.source, constructor.host))
-
-
 def _strings(values: Iterable[Value | None]) -> list[str]:
-    return sorted(
-        {decode(value.text) for value in values if value and value.kind == "string" and value.exact}
-    )
+    return sorted({value.string for value in values if value and value.string})
 
 
 def _set_by(revision: Revision, shape: Shape, methods: Iterable[Method]) -> Iterator[ContentCall]:
     for method in (method for method in methods if not method.source.is_stub):
-        source, context = method.source, Context(method.source, method.host, shape.declared)
+        source, context = method.source, context_of(method, shape.declared)
         for node in descendants(
             method.node, *METHOD_CALLS, "assignment_expression", "object_creation_expression"
         ):
@@ -160,11 +152,9 @@ def _set_by(revision: Revision, shape: Shape, methods: Iterable[Method]) -> Iter
                     if given := argument(node, source, position, name):
                         yield from _settings(revision, prop, given, context)
             elif node.type in METHOD_CALLS and source.called(node) not in shape.methods:
-                start = node
-                while start.type in METHOD_CALLS:
-                    start = unwrap(field(start, "object"))
-                if source.raw(start) == b"$this" or _is_content(start, context):
-                    yield from _set_by_call(revision, node, context, _is_content(start, context))
+                on_content = _is_content(start := chain_start(node), context)
+                if on_content or source.is_this(start):
+                    yield from _set_by_call(revision, node, context, on_content)
 
 
 def _is_content(node: Node, context: Context) -> bool:
@@ -211,7 +201,6 @@ def _settings(revision: Revision, prop: str, node: Node, context: Context) -> It
     else:
         entries = revision.evaluator.value(node, context).entries
         for key, _ in entries.items if entries else ():
-            name = decode(key.text) if key.kind == "string" else ""
-            yield ContentCall(prop, name, literal_in(node, key, context.source) or node, context)
+            yield ContentCall(prop, key.string or "", literal_in(node, key, context.source) or node, context)
         if entries is None or entries.is_open:
             yield ContentCall(prop, "", node, context)

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import Destination, is_fetch, receiver_text
 from queuesafe.php.body.following import Follower, Origin, Reached
 from queuesafe.php.body.locals import local
@@ -56,7 +56,7 @@ class ObjectUses:
         fresh = [method for method in self._code.reach(started) if method not in self.calls]
         self.calls |= {method: [] for method in fresh}
         for method in fresh:
-            context = Context(method.source, method.host, self._shape.declared)
+            context = context_of(method, self._shape.declared)
             for name, callee in self._code.calls(method).items():
                 self.calls[callee] += [Origin(name.parent, context)] if name.parent else []
             if handed := self._code.hands_itself_on(method):

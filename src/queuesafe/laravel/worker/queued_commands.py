@@ -15,9 +15,8 @@ from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.mentions import anywhere
 from queuesafe.php.index.signs import calling
-from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, field, parts, unwrap
-from queuesafe.php.model.values import Value
 
 _EVERY_COMMAND_HAS = (
     *("--help", "-h", "--silent", "--quiet", "-q", "--verbose", "-v", "-vv", "-vvv", "--version", "-V"),
@@ -102,13 +101,12 @@ def refusal(revision: Revision, given: Invocation) -> Refusal | None:
 def queued_commands(revision: Revision) -> list[QueuedCommand]:
     searches = ("Artisan", calling("queue")), ("Kernel", calling("queue")), ("QueuedCommand", anywhere)
     files = {file.source.path: file for search in searches for file in revision.codebase.files_with(*search)}
+    calls = (
+        (call, context_at(f, call)) for f in files.values() for call in f.source.calls_to("queue", "dispatch")
+    )
     return [
-        QueuedCommand(found, file.source, call, context.host.name if context.host else "")
-        for file in files.values()
-        for word in ("queue", "dispatch")
-        for call in (node.parent for node in file.source.nodes_named(word) if node.type == "name")
-        if call and call.type in CALLS
-        for context in [context_at(file, call)]
+        QueuedCommand(found, context.source, call, context.host.name if context.host else "")
+        for call, context in calls
         for found in _invocations(revision, call, context)
     ]
 
@@ -137,14 +135,10 @@ def _texts(revision: Revision, node: Node, context: Context) -> list[str]:
     node = (node.type == "variable_name" and only_assignment(node, context.source)) or node
     if node.type == "conditional_expression":
         return [text for branch in parts(node)[-2:] for text in _texts(revision, branch, context)]
-    return ["".join(_text(piece) or _UNKNOWN for piece in revision.evaluator.value(node, context).pieces)]
+    return ["".join(piece.string or _UNKNOWN for piece in revision.evaluator.value(node, context).pieces)]
 
 
 def _keys(revision: Revision, node: Node, context: Context) -> list[str]:
     """An empty one stands for keys that cannot be worked out."""
     entries = revision.evaluator.value(node, context).entries
-    return [_text(key) for key, _ in entries.items] + [""] * entries.is_open if entries else [""]
-
-
-def _text(value: Value) -> str:
-    return decode(value.text) if value.kind == "string" and value.exact else ""
+    return [key.string or "" for key, _ in entries.items] + [""] * entries.is_open if entries else [""]

@@ -21,7 +21,7 @@ from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.body.access import Access, classify
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.flow import NOT_NULL, REPLACED, Flow, Read
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.model.declarations import Class, Method, Property
@@ -194,7 +194,7 @@ def _as_argument(
         for parameter in method.parameters if action else method.parameters[:1]:
             types = parameter.type or {"mixed"}
             if not method.source.is_stub and any(t in _ANY_OBJECT or shape.is_a(t) for t in types):
-                context = Context(method.source, method.host, receiver.declared)
+                context = context_of(method, receiver.declared)
                 yield parameter_of(method, parameter, context, parameter.variadic or "array" in types)
 
 

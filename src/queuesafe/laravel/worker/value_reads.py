@@ -49,7 +49,7 @@ def receivers(revision: Revision, read: Read) -> list[tuple[Method, Parameter]]:
     call, given = call_taking(read.access.node), read.access.node.parent
     if not (call and given and read.method):
         return []
-    found = Follower(revision.declared).receivers(call, given, Context(read.source, read.method.host))
+    found = Follower(revision.declared).receivers(call, given, read.context)
     return [(method, parameter) for method, parameter, _ in found or ()]
 
 

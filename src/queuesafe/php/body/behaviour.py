@@ -12,7 +12,7 @@ from queuesafe.php.index.members import MethodText
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode, fold
+from queuesafe.php.model.source import encode, fold, once
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, enclosing, field, parts
 
 _MEMBERS = (*PROPERTY_FETCHES, *METHOD_CALLS)
@@ -207,10 +207,8 @@ def _names_a_method(this: Node) -> bool:
 
 def text_of(method: Method) -> MethodText:
     """The same for every class that inherits the method."""
-    known = method.source.remembered
-    if method.declaration not in known:
-        known[method.declaration] = MethodText(method.source.content, *method.declaration.byte_range)
-    return cast("MethodText", known[method.declaration])
+    source, declaration = method.source, method.declaration
+    return once(source.remembered, declaration, lambda: MethodText(source.content, *declaration.byte_range))
 
 
 def _bare_this(method: Method) -> Iterator[tuple[Node, Node]]:

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.php.body.calls import bind, is_spread
 from queuesafe.php.body.context import Context, Evaluate
-from queuesafe.php.body.local_values import local_value
+from queuesafe.php.body.locals import local_value
 from queuesafe.php.body.named_values import NamedValues
 from queuesafe.php.model.built_ins import FUNCTIONS_WITH_RESULTS, result_of
 from queuesafe.php.model.codebase import Codebase

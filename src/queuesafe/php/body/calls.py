@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from queuesafe.php.model.declarations import Parameter
+from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import part, parts
 
@@ -46,3 +46,7 @@ def call_taking(node: Node) -> Node | None:
     """The call or `new` of which an expression is a whole argument."""
     given = node.parent
     return given.parent.parent if given and given.type == "argument" and given.parent else None
+
+
+def parameter_named(variable: Node, method: Method) -> Parameter | None:
+    return next((p for p in method.parameters if f"${p.name}" == method.source.text(variable)), None)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.values import Value
 
@@ -30,3 +30,7 @@ class Context(NamedTuple):
 
 # `Evaluator.value`, for the parts that it is made of.
 Evaluate = Callable[[Node, Context], Value]
+
+
+def context_of(member: Method | Property, runtime: Class | None = None) -> Context:
+    return Context(member.source, member.host, runtime)

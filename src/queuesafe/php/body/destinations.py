@@ -22,6 +22,7 @@ from queuesafe.php.model.syntax import (
     operator,
     parts,
     unwrap,
+    without_keys,
 )
 
 _CARRIERS = (
@@ -118,9 +119,7 @@ def is_carried_by(call: Node, source: Source) -> bool:
     """Whether a call only hands on what it is given, so that all its effect has been followed."""
     name = source.called(call) if call.type in CALLS else ""
     if call.type in METHOD_CALLS:
-        is_local = (
-            field(call, "object").type == "variable_name" and source.text(field(call, "object")) != "$this"
-        )
+        is_local = field(call, "object").type == "variable_name" and not source.is_this(field(call, "object"))
         return (name in _WRAPPERS and name != "with") or (name in _ADDERS and is_local)
     return name in (*_WRAPPERS, *_CALLING_BACK)
 
@@ -177,9 +176,7 @@ def _through_call(call: Node, wrapped: bool, source: Source) -> _Onward:
 def _through_assignment(
     assignment: Node, value: Node, wrapped: bool, source: Source
 ) -> tuple[Destination | None, _Onward]:
-    target = whole = field(assignment, "left")
-    while whole.type == "subscript_expression":
-        whole = parts(whole)[0]
+    whole = without_keys(target := field(assignment, "left"))
     onward = [(assignment, wrapped), *_mentions(whole, wrapped or whole != target, source)]
     return None if whole.type == "variable_name" else Destination(assignment, value, wrapped), onward
 
@@ -240,14 +237,10 @@ def _results(function: Node, source: Source) -> Iterator[Node]:
     if function.type in CLOSURES:
         yield function
     else:
-        names = source.names_before(source.text(field(function, "name")), b"(")
-        calls = (name.parent for name in names if name.parent and name.parent.type in CALLS)
-        yield from (call for call in calls if source.word(call.named_child(0)) in ("$this", "self", "static"))
+        yield from filter(source.is_own_call, source.calls_to(source.text(field(function, "name"))))
 
 
 def _property_uses(declaration: Node, source: Source) -> Iterator[Node]:
     name = source.text(next(descendants(declaration, "variable_name"), declaration))[1:]
     fetches = (node.parent for node in source.nodes_named(name, enclosing(declaration, "declaration_list")))
-    return (
-        f for f in fetches if f and f.type in PROPERTY_FETCHES and source.raw(field(f, "object")) == b"$this"
-    )
+    return (fetch for fetch in fetches if fetch and source.own_property(fetch))

@@ -8,7 +8,7 @@ from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.php.body.call_values import CallValues
 from queuesafe.php.body.context import Context
-from queuesafe.php.body.local_values import local_value
+from queuesafe.php.body.locals import local_value
 from queuesafe.php.body.named_values import NamedValues
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.literals import literal, literal_piece
@@ -73,10 +73,7 @@ class Evaluator:
         return unknown(value) if _is_too_large(value) else value
 
     def text(self, node: Node, context: Context) -> str | None:
-        value = self.value(node, context)
-        return (
-            value.text.decode("utf-8", "surrogateescape") if value.kind == "string" and value.exact else None
-        )
+        return self.value(node, context).string
 
     def rounds(self, loop: Node, context: Context) -> list[Context]:
         """The context of each round of a `foreach` over a constant array."""

@@ -39,6 +39,10 @@ class Read(NamedTuple):
     checked: bool = False
     method: Method | None = None
 
+    @property
+    def context(self) -> Context:
+        return Context(self.source, self.method and self.method.host)
+
 
 class Flow:
     """`known` gives values to other properties, so that a branch on `$this->payloadVersion` is followed.

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from queuesafe import limits
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.calls import bind
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import Destination, is_carried_by, uses
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property, read_parameters
@@ -18,10 +18,10 @@ from queuesafe.php.model.syntax import (
     CALLS,
     CLOSURES,
     FUNCTIONS,
-    PROPERTY_FETCHES,
     enclosing,
     field,
     part,
+    without_keys,
 )
 
 
@@ -120,7 +120,7 @@ class Follower:
         receivers = self.receivers(node, given, context)
         onward: list[Origin] = []
         for method, parameter, runtime in receivers or ():
-            inside = Context(method.source, method.host, runtime)
+            inside = context_of(method, runtime)
             entered_by.setdefault(method.node, []).append(call)
             onward.append(parameter_of(method, parameter, inside, wrapped))
             if parameter.node.type == "property_promotion_parameter":
@@ -153,8 +153,7 @@ class Follower:
             if (method := shape.methods.get(name)) is None:
                 return None
             heirs = self._codebase.descendants(shape.declared) if method.is_abstract else [shape.declared]
-            shapes = filter(None, (self._codebase.shape_of(heir) for heir in heirs))
-            methods = ((heir.methods.get(name), heir.declared) for heir in shapes)
+            methods = ((heir.methods.get(name), heir.declared) for heir in self._codebase.shapes_of(heirs))
             found += [(each, runtime) for each, runtime in methods if each and not each.is_abstract]
         return found or None
 
@@ -163,8 +162,8 @@ class Follower:
         shape, codebase = self._shape, self._codebase
         types = [c for c in shape.lineage if codebase.owns(c)] if shape and name != "__construct" else []
         named = set(codebase.paths_with(name)) if types else set()
-        files = (codebase.file(m.path) for c in types for m in codebase.mentions(c.name, named))
-        methods = (c.methods.get(name) for file in files if file for c in file.classes)
+        paths = (mention.path for c in types for mention in codebase.mentions(c.name, named))
+        methods = (c.methods.get(name) for c in codebase.classes_in(paths))
         return [
             (method, method.owner)
             for method in dict.fromkeys(methods)
@@ -174,12 +173,9 @@ class Follower:
 
     def _kept_in(self, target: Node, context: Context, wrapped: bool) -> list[Origin] | None:
         """For an assignment to anything but a local variable."""
-        whole, owner = target, context.runtime or context.host
-        while whole.type == "subscript_expression":
-            whole = whole.named_children[0]
-        is_own = whole.type in PROPERTY_FETCHES and context.source.text(field(whole, "object")) == "$this"
-        shape = self._codebase.shape_of(owner) if owner and is_own else None
-        name = context.source.text(field(whole, "name"))
+        whole, owner = without_keys(target), context.runtime or context.host
+        name = context.source.own_property(whole)
+        shape = self._codebase.shape_of(owner) if owner and name else None
         prop = next((prop for prop in shape.properties if prop.name == name), None) if shape else None
         return self._property_uses(prop, owner, wrapped or whole != target) if prop and owner else None
 
@@ -190,7 +186,7 @@ class Follower:
             return None
         code = Behaviour(shape, self._codebase)
         return [
-            Origin(access.node, Context(method.source, method.host, runtime), wrapped)
+            Origin(access.node, context_of(method, runtime), wrapped)
             for method in code.touching(prop)
             for access in code.accesses_to(method, prop)
             if access.kind != "assign"

@@ -38,24 +38,16 @@ def _used_members(file: File, span: Span) -> Iterator[Span]:
                 yield method.declaration.byte_range
 
 
-def named_classes(file: File, spans: Iterable[Span]) -> dict[str, bool]:
-    """The classes that some text may refer to, and for each whether it only calls static methods of it."""
-    source, found = file.source, dict[str, bool]()
+def named_classes(file: File, spans: Iterable[Span]) -> dict[str, None]:
+    """The classes that some text may refer to."""
+    source, found = file.source, dict[str, None]()
     for start, end in spans:
-        around = [
-            declared.name
-            for declared in file.classes
-            if declared.node.start_byte < end and start < declared.node.end_byte
-        ]
-        for at, spelling, is_static_call in class_uses(source.content, start, end):
-            written = decode(spelling)
-            if written.lower() in ("self", "static"):
-                names = around
-            else:
-                is_keyword = written.lower() in BUILT_IN or written.lower() in KEYWORDS
-                names = [] if is_keyword else [source.scope_at(at).resolve(written)]
-            for name in names:
-                found[name] = found.get(name, True) and is_static_call
+        around = [c.name for c in file.classes if c.node.start_byte < end and start < c.node.end_byte]
+        for at, spelling in class_uses(source.content, start, end):
+            if (word := decode(spelling).lower()) in ("self", "static"):
+                found |= dict.fromkeys(around)
+            elif word not in BUILT_IN and word not in KEYWORDS:
+                found[source.scope_at(at).resolve(decode(spelling))] = None
     return found
 
 

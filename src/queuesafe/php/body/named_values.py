@@ -95,10 +95,7 @@ def global_constants(source: Source) -> dict[str, Node]:
         for statement in source.declarations
         for name, node in read_constants(source, [statement]).items()
     }
-    for word in source.nodes_named("define"):
-        given = (
-            arguments(word.parent) if word.parent and word.parent.type == "function_call_expression" else []
-        )
-        if len(given) > 1 and (name := literal(given[0], source)) and name.kind == "string":
-            found[name.text.decode("utf-8", "surrogateescape")] = given[1]
+    for given in map(arguments, source.calls_to("define")):
+        if len(given) > 1 and (name := literal(given[0], source)) and name.string:
+            found[name.string] = given[1]
     return found

@@ -6,13 +6,16 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from queuesafe.php.body.context import Context
+from queuesafe.php.body.inference import Inference
 from queuesafe.php.index.members import bare_this
+from queuesafe.php.index.mentions import Test, anywhere
 from queuesafe.php.index.words import word_offsets
+from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
-from queuesafe.php.model.source import encode, fold
-from queuesafe.php.model.syntax import contains, parts
+from queuesafe.php.model.source import Source, encode, fold
+from queuesafe.php.model.syntax import contains, field, parts
 
 
 class Reference(NamedTuple):
@@ -33,6 +36,19 @@ def class_at(file: File, node: Node) -> Class | None:
 
 def context_at(file: File, node: Node) -> Context:
     return Context(file.source, class_at(file, node))
+
+
+def calls_in(codebase: Codebase, name: str, test: Test = anywhere) -> Iterator[tuple[Node, File]]:
+    """Each call of a function or a method of this name."""
+    return ((call, file) for file in codebase.files_with(name, test) for call in file.source.calls_to(name))
+
+
+def calls_of(inference: Inference, function: Node, source: Source) -> Iterator[tuple[Node, File]]:
+    """Each call of a function's name, unless it is known to go to a method in another file."""
+    for call, file in calls_in(inference.codebase, source.text(field(function, "name"))):
+        callees = inference.callees(call, context_at(file, call))
+        if not callees or any(each.source.path == source.path or each.is_abstract for each in callees):
+            yield call, file
 
 
 def references(file: File, name: str, spans: Sequence[Span] | None = None) -> Iterator[Reference]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from queuesafe.php.index.words import word_offsets
 
@@ -17,18 +16,11 @@ _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_\\" + bytes(range(128, 256)
 _LONGEST_NAME = 300
 
 
-class ClassUse(NamedTuple):
-    at: int
-    # `self` for `$this`. A name in a string starts with a backslash.
-    written: bytes
-    is_static_call: bool
-
-
-def class_uses(content: bytes, start: int, end: int) -> Iterator[ClassUse]:
+def class_uses(content: bytes, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """Each with its place. `$this` is `self`, and a name in a string starts with a backslash."""
     for use in re.compile(_CLASS_USE).finditer(content, start, end):
         in_string = use["text"] and b"\\" + use["text"].replace(b"\\\\", b"\\").lstrip(b"\\")
-        written = in_string or use["built"] or use["called"] or use["other"] or b"self"
-        yield ClassUse(use.start(), written, bool(use["called"]))
+        yield use.start(), in_string or use["built"] or use["called"] or use["other"] or b"self"
 
 
 def names_ending_in(text: bytes, word: bytes, start: int, end: int) -> Iterator[tuple[int, bytes]]:

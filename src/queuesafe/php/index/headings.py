@@ -1,7 +1,6 @@
 """The words by which a file's text may name its classes and their supertypes. It errs towards too many."""
 
 import re
-from collections.abc import Iterable
 
 from queuesafe.php.index.words import word_offsets
 
@@ -47,13 +46,6 @@ def function_words(text: bytes) -> frozenset[bytes]:
 
 def namespaces(text: bytes) -> list[bytes]:
     return re.findall(rb"(?s)namespace(?:\s++|%s)++([\w\\\x80-\xff]+)" % _COMMENT, text)
-
-
-def may_have_factory(text: bytes, words: Iterable[bytes]) -> bool:
-    """Whether a static method in lower-case text says that it returns its own class, or one of these."""
-    heading = rb"(?s)static\s+(?:\w+\s+)?function\s((?:%s|[^{;])*+)" % _COMMENT
-    returned = (re.sub(_COMMENT, b"", found).rpartition(b")")[2] for found in re.findall(heading, text))
-    return not {b"self", b"static", *words}.isdisjoint(_WORD.findall(b" ".join(returned)))
 
 
 def full_name(text: bytes, word: bytes) -> bytes:

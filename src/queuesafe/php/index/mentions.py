@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 _ALIAS = re.compile(rb"\s+as\s")
 _LONGEST_HEADING = 2000
-_HEADING = rb"(?:\w+ )*class \w+ extends [\w\\]*"
 KEYWORDS = frozenset(
     "return as use public protected private readonly var throw clone yield echo print global new case else "  # noqa: SIM905
     "and or instanceof parent class function fn static final abstract const extends implements".split()
@@ -62,27 +61,5 @@ def within_reach(namespace: list[bytes], word: bytes) -> Callable[[bytes], objec
     return re.compile(rb"%s(?:\\\\?%s|\\\{|\s+as\s|(?<=%s)(?![\w\\]))" % (last, word, whole)).search
 
 
-def as_value(mention: Mention) -> bool:
-    """More than an import, a class's heading, a static call, a constant or a word in a sentence."""
-    text = mention.text
-    for start, end in mention.spans:
-        line = text[text.rfind(b"\n", 0, start) + 1 : start]
-        is_static = text.startswith(b"::", end) and not text.startswith(b"class", end + 2)
-        if not (
-            is_import(text, start, end)
-            or is_static
-            or _is_prose(line, text[end : end + 1])
-            or re.fullmatch(_HEADING, line)
-        ):
-            return True
-    return False
-
-
 def is_import(text: bytes, start: int, end: int) -> bool:
     return text.startswith(b";", end) and text.startswith(b"use ", text.rfind(b"\n", 0, start) + 1)
-
-
-def _is_prose(before: bytes, after: bytes) -> bool:
-    """In code, only a keyword stands right before a class's name, and in a docblock only a tag."""
-    *_, word, gap = b"", *before.rsplit(b" ", 2)
-    return not gap and word.isalpha() and word.decode() not in KEYWORDS and after != b":"

@@ -1,4 +1,4 @@
-"""Where text may have a closure, a call or a member. Each errs towards yes."""
+"""Where text may have a closure, a call, a member or an array's key. Each errs towards yes."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,10 @@ from collections.abc import Iterator
 from queuesafe.php.index.layout import COMMENT
 from queuesafe.php.index.mentions import Mention, Test, alongside
 from queuesafe.php.index.words import word_offsets
+
+# A comment may hide whatever follows a name.
+_SUBSCRIPTED = re.compile(rb"->\s*(\w+)[\s)]*[\[/#]")
+_QUOTED = re.compile(rb"""['"\[]([^'"\[\]\n]{0,60})(?=['"\]])""")
 
 
 def closure_keywords(text: bytes, start: int, stop: int) -> Iterator[tuple[int, int]]:
@@ -49,3 +53,12 @@ def built_words(text: bytes) -> frozenset[bytes]:
 def with_words(*words: str) -> Test:
     """In a file in which some word ends as one of these lower-case ones."""
     return alongside(*(rb"%s\b" % re.escape(word.encode()) for word in words))
+
+
+def subscripted_properties(text: bytes) -> list[bytes]:
+    return _SUBSCRIPTED.findall(text)
+
+
+def possible_keys(text: bytes) -> list[bytes]:
+    """Each short text in quotes, or in brackets as in `"$row[name]"`."""
+    return _QUOTED.findall(text)

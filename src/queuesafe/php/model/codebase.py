@@ -4,14 +4,14 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from functools import cached_property
 
 from queuesafe.git.snapshot import Snapshot
-from queuesafe.php.index.headings import declared_words, may_have_factory, namespaces, supertype_words
+from queuesafe.php.index.headings import declared_words, namespaces, supertype_words
 from queuesafe.php.index.mentions import Mention, Test, anywhere, within_reach
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.composer import Package
 from queuesafe.php.model.declarations import Class, read_classes
-from queuesafe.php.model.library import Answer, File, Library
+from queuesafe.php.model.library import File, Library
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode, encode, fold, short
+from queuesafe.php.model.source import Fact, decode, encode, fold, short
 from queuesafe.php.model.vendor import Vendor
 
 
@@ -35,7 +35,7 @@ class Codebase:
         is_there = path in self.snapshot.blobs and not self.hides(path)
         return self.library.file(path, self.snapshot) if is_there else None
 
-    def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
+    def fact_about(self, path: str, question: Hashable, work_out: Callable[[], Fact]) -> Fact:
         """An answer that follows from one file alone, and so holds in every revision that has the file."""
         return self.library.fact_about((path, self.snapshot.blobs.get(path, "")), question, work_out)
 
@@ -68,6 +68,12 @@ class Codebase:
             self._shapes[declared] = Shape(declared, self.shape)
         return self._shapes[declared]
 
+    def classes_in(self, paths: Iterable[str]) -> Iterator[Class]:
+        return (declared for file in map(self.file, paths) if file for declared in file.classes)
+
+    def shapes_of(self, classes: Iterable[Class]) -> Iterator[Shape]:
+        return filter(None, map(self.shape_of, classes))
+
     def files_with(self, word: str, test: Test = anywhere) -> Iterator[File]:
         """The files that hold a word, and pass a test of their text."""
         return self._passing(self._search(encode(word).lower()), test)
@@ -93,24 +99,6 @@ class Codebase:
 
     def lowered(self, path: str) -> bytes:
         return self.library.search.lowered(path, self.snapshot)
-
-    def may_have_factory(self, word: str) -> bool:
-        """Whether `X::make()` may give an X, going by the text of X and of its supertypes."""
-        key = may_have_factory, self.snapshot, word.lower()
-        if key not in self.library.facts:
-            self.library.facts[key] = False  # Ends a cycle of parents.
-            paths = self.library.search.paths_by_stem.get(word.lower(), [])
-            above = {name for path in paths for name in self.supertype_words(path)}
-            self.library.facts[key] = (
-                any(may_have_factory(self.lowered(path), [encode(word).lower(), *above]) for path in paths)
-                or any(
-                    self.may_have_factory(decode(name))
-                    for name in above
-                    if decode(name) in self.library.search.paths_by_stem
-                )
-                or not paths
-            )
-        return bool(self.library.facts[key])
 
     def declared_words(self, path: str) -> frozenset[bytes]:
         return self.fact_about(path, declared_words, lambda: declared_words(self.lowered(path)))
@@ -151,8 +139,9 @@ class Codebase:
         return paths if self.library.exhaustive else [p for p in paths if word in self.supertype_words(p)]
 
     def heirs_in(self, paths: Iterable[str], parent: Class) -> list[Class]:
-        classes = (declared for file in map(self.file, paths) if file for declared in file.classes)
-        return [declared for declared in classes if parent.key in map(fold, declared.supertypes)]
+        return [
+            declared for declared in self.classes_in(paths) if parent.key in map(fold, declared.supertypes)
+        ]
 
     def _direct_children(self, parent: Class) -> list[Class]:
         if parent not in self._children:
@@ -178,7 +167,7 @@ class Codebase:
         paths = self.library.search.paths_by_stem.get(short(name).lower(), [])
         if len(paths) > 1:
             paths = sorted(paths, key=lambda path: not self.autoloads(name, path))
-        yield from (c for file in filter(None, map(self.file, paths)) for c in file.classes if c.key == key)
+        yield from (c for c in self.classes_in(paths) if c.key == key)
         if stub := self.library.stub(name):
             yield stub
         for vendor in self._vendors:
@@ -186,10 +175,8 @@ class Codebase:
         if not key.startswith("illuminate\\"):
             space, _, word = encode(key).rpartition(b"\\")
             near = (p for p in self.paths_with(short(key)) if not space or space in self.namespaces(p))
-            paths = [path for path in near if word in self.declared_words(path)]
-            yield from (
-                c for file in filter(None, map(self.file, paths)) for c in file.classes if c.key == key
-            )
+            declaring = (path for path in near if word in self.declared_words(path))
+            yield from (c for c in self.classes_in(declaring) if c.key == key)
 
     @cached_property
     def _vendors(self) -> list[Vendor]:

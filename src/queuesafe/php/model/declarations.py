@@ -281,3 +281,10 @@ def _has_error_outside_bodies(node: Node) -> bool:
     if body and body.has_error and not body.children[-1].is_missing:
         return any(child.has_error for child in node.children if child != body)
     return any(_has_error_outside_bodies(child) for child in node.children if child.has_error)
+
+
+def attribute(declaration: Node, source: Source, name: str) -> Node | None:
+    """By the attribute's short name, whatever it is imported as."""
+    groups = part(declaration, "attribute_list")
+    found = (node for node in (descendants(groups, "attribute") if groups else ()) if parts(node))
+    return next((node for node in found if fold(short(source.resolve(parts(node)[0]))) == fold(name)), None)

@@ -1,16 +1,15 @@
 """What the revisions of one change share: the search, the files that are the same in both, and facts."""
 
 from collections.abc import Callable, Hashable
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.index.search import Search, Stock
 from queuesafe.php.model.declarations import Class, read_classes
-from queuesafe.php.model.source import Source
+from queuesafe.php.model.source import Fact, Source, once
 
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 1200
-Answer = TypeVar("Answer")
 Key = tuple[str, str]
 
 
@@ -37,7 +36,7 @@ class Library:
         # Turns off every shortcut, to show that none changes a verdict.
         self.exhaustive = exhaustive
         self.parsed, self._file_facts = shared.parsed, shared.facts
-        self.facts: dict[Hashable, object] = {}
+        self._facts: dict[Hashable, object] = {}
 
     def file(self, path: str, snapshot: Snapshot) -> File:
         key = path, snapshot.blobs[path]
@@ -47,13 +46,8 @@ class Library:
             self.parsed[key] = File(source, read_classes(source))
         return self.parsed[key]
 
-    def fact_about(self, file: Key, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
-        key = question, file
-        if key not in self._file_facts:
-            self._file_facts[key] = work_out()
-        return cast("Answer", self._file_facts[key])
+    def fact_about(self, file: Key, question: Hashable, work_out: Callable[[], Fact]) -> Fact:
+        return once(self._file_facts, (question, file), work_out)
 
-    def fact(self, key: Hashable, work_out: Callable[[], Answer]) -> Answer:
-        if key not in self.facts:
-            self.facts[key] = work_out()
-        return cast("Answer", self.facts[key])
+    def fact(self, key: Hashable, work_out: Callable[[], Fact]) -> Fact:
+        return once(self._facts, key, work_out)

@@ -1,19 +1,20 @@
 """One PHP file: its text, its tree and what its names mean."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.php.index.bodies import body_spans, plain_imports
+from queuesafe.php.index.bodies import body_spans
 from queuesafe.php.index.headings import first_heading
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.parser import Span, parse
-from queuesafe.php.model.syntax import NAMES, enclosing, field, part, parts, tokens
+from queuesafe.php.model.syntax import CALLS, NAMES, PROPERTY_FETCHES, enclosing, field, part, parts, tokens
 
+Fact = TypeVar("Fact")
 CLASS_LIKES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
 _BLOCKS = (
     "compound_statement",
@@ -42,6 +43,12 @@ def short(name: str) -> str:
     return name.rpartition("\\")[2]
 
 
+def once(known: dict[Hashable, object], key: Hashable, work_out: Callable[[], Fact]) -> Fact:
+    if key not in known:
+        known[key] = work_out()
+    return cast("Fact", known[key])
+
+
 class Scope(NamedTuple):
     """A namespace block. Imports are keyed by kind (class, const, function) and folded alias."""
 
@@ -63,7 +70,7 @@ class Scope(NamedTuple):
 
 
 class Source:
-    """With `lazy`, `root` lacks most imports, and a long function's body is parsed when asked for."""
+    """With `lazy`, a long function's body is parsed when asked for."""
 
     def __init__(self, path: str, content: bytes, lazy: bool = False) -> None:
         self.path = path
@@ -72,7 +79,6 @@ class Source:
         # The functions whose bodies were left out, in order, and those that have been parsed since.
         self._hollow: list[Node] = []
         self._starts: list[int] = []
-        self._imports: Span = 0, 0
         self._filled: dict[Node, Node] = {}
         self._code: dict[Node, str] = {}
         # What has been worked out about its methods and variables, which holds in every revision.
@@ -99,9 +105,7 @@ class Source:
         return self._filled[function]
 
     def node_at(self, start: int, end: int) -> Node | None:
-        """The smallest named node around some text. None in an import that was left out."""
-        if self._imports[0] <= start < self._imports[1]:
-            return None
+        """The smallest named node around some text."""
         function = self._hollow_at(start)
         return (self.whole(function) if function else self.root).named_descendant_for_byte_range(start, end)
 
@@ -139,6 +143,25 @@ class Source:
         """The folded name of the function or method that a call names."""
         return short(self.word(call.child_by_field_name("name") or call.child_by_field_name("function")))
 
+    def is_this(self, node: Node) -> bool:
+        return self.raw(node) == b"$this"
+
+    def own_property(self, node: Node) -> str | None:
+        """The name in `$this->name`."""
+        is_own = node.type in PROPERTY_FETCHES and self.is_this(field(node, "object"))
+        return self.text(field(node, "name")) if is_own else None
+
+    def is_own_call(self, call: Node) -> bool:
+        """On `$this`, `self` or `static`."""
+        return self.word(call.named_child(0)) in ("$this", "self", "static")
+
+    def calls_to(self, *names: str, within: Node | None = None) -> Iterator[Node]:
+        """The calls of a function or a method."""
+        for word in (word for name in names for word in self.names_before(name, b"(", within)):
+            call = word.parent.parent if word.parent and word.parent.type in NAMES else word.parent
+            if call and call.type in CALLS and self.called(call) == self.word(word):
+                yield call
+
     def scope(self, node: Node) -> Scope:
         return self.scope_at(node.start_byte)
 
@@ -166,19 +189,19 @@ class Source:
         return word_offsets(self.lowered, encode(word).lower(), start, end)
 
     def offsets_of(self, words: tuple[str, ...], within: Node) -> list[int]:
-        if (within, words) not in self.remembered:
-            self.remembered[within, words] = [at for word in words for at in self.offsets(word, within)]
-        return cast("list[int]", self.remembered[within, words])
+        return once(
+            self.remembered, (within, words), lambda: [at for w in words for at in self.offsets(w, within)]
+        )
 
     def nodes_named(self, word: str, within: Node | None = None) -> Iterator[Node]:
         """The smallest node at each use of a word: a name, or else a string or comment around it."""
         size = len(encode(word))
         return filter(None, (self.node_at(at, at + size) for at in self.offsets(word, within)))
 
-    def names_before(self, word: str, sign: bytes) -> Iterator[Node]:
+    def names_before(self, word: str, sign: bytes, within: Node | None = None) -> Iterator[Node]:
         """Only the uses that a sign may follow, such as a call's bracket. That spares parsing most bodies."""
         size, text = len(encode(word)), self.lowered
-        ends = (at + size for at in self.offsets(word))
+        ends = (at + size for at in self.offsets(word, within))
         likely = (end for end in ends if text[end : end + 200].lstrip().startswith((sign, b"/", b"#")))
         return filter(None, (self.node_at(end - size, end) for end in likely))
 
@@ -194,28 +217,21 @@ class Source:
 
     def _parse_hollow(self, content: bytes) -> Node | None:
         """None unless the tree confirms that all that was left out is the inside of function bodies."""
-        functions, imports = list(body_spans(content)), plain_imports(content)
-        edges = [
-            0,
-            *(imports or ()),
-            *(at for holes in functions for hole in holes for at in hole),
-            len(content),
-        ]
+        bodies = list(body_spans(content))
+        edges = [0, *(at for body in bodies for at in body), len(content)]
         root = parse(content, list(zip(edges[::2], edges[1::2], strict=True))) if len(edges) > 2 else None
         if root is None or root.has_error:
             return None
         hollow = []
-        for holes in functions:
-            start, end = holes[-1]
+        for start, end in bodies:
             body = root.named_descendant_for_byte_range(start - 1, end + 1)
             function = body and body.byte_range == (start - 1, end + 1) and body.parent
             if not function or function.type not in ("method_declaration", "function_definition"):
                 return None
             # A method of an anonymous class cannot be parsed apart from the `new` around it.
-            if holes[0][0] < function.start_byte or enclosing(function, "anonymous_class"):
+            if enclosing(function, "anonymous_class"):
                 return None
             hollow.append(function)
-        self._imports = imports or self._imports
         self._hollow, self._starts = hollow, [function.start_byte for function in hollow]
         return root
 
@@ -251,9 +267,6 @@ class Source:
                 self._read_top_level(node)
 
     def _read_imports(self, statement: Node) -> None:
-        if statement.start_byte == self._imports[1]:
-            left_out = decode(self.content[slice(*self._imports)]).replace(";", "").split()[1::2]
-            self.scopes[-1].imports.update((("class", fold(short(name))), name) for name in left_out)
         group = statement.child_by_field_name("body")
         prefix = part(statement, "namespace_name") if group else None
         kind = self.word(statement.child_by_field_name("type")) or "class"

@@ -100,3 +100,17 @@ def only_result(function: Node) -> Node | None:
 def tests_of(arm: Node) -> list[Node]:
     """What an arm of a `match`, or a `case`, compares with. Empty for `default`."""
     return parts(arm.child_by_field_name("conditional_expressions")) or arm.children_by_field_name("value")
+
+
+def chain_start(node: Node) -> Node:
+    """The `$a` of `$a->b()->c()`."""
+    while node.type in METHOD_CALLS:
+        node = unwrap(field(node, "object"))
+    return node
+
+
+def without_keys(node: Node) -> Node:
+    """The `$a` of `$a['b'][]`."""
+    while node.type == "subscript_expression":
+        node = parts(node)[0]
+    return node

@@ -34,6 +34,12 @@ class Value(NamedTuple):
         return self.data
 
     @property
+    def string(self) -> str | None:
+        """None unless it is one known string."""
+        is_known = self.kind == "string" and isinstance(self.data, bytes)
+        return self.text.decode("utf-8", "surrogateescape") if is_known else None
+
+    @property
     def number(self) -> int | float:
         assert isinstance(self.data, int | float)
         return self.data

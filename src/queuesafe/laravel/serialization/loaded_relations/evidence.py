@@ -105,7 +105,7 @@ def _relations_to(revision: Revision, model: Shape) -> set[str]:
     """Their names, on whichever model."""
     names = set()
     for file in revision.codebase.files_naming(model.name, _DECLARES_RELATIONS):
-        for shape in filter(None, map(revision.codebase.shape_of, file.classes)):
+        for shape in revision.codebase.shapes_of(file.classes):
             for method in (method for method in shape.declared.methods.values() if not method.parameters):
                 found = relation(revision, shape, method.name)
                 if found and found.target == model.name:

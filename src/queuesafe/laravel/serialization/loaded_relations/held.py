@@ -20,10 +20,10 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.model_uses import RETURN_ITSELF, has_word, model_uses
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import bind, call_taking
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.control import may_precede
 from queuesafe.php.body.following import Origin
 from queuesafe.php.body.locals import local, mentions_after, reaching_writes
-from queuesafe.php.body.order import may_precede
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
@@ -117,7 +117,7 @@ class Tracer:
 
     def entering(self, call: Node, method: Method, moment: Moment, skipped: int = 0) -> Moment:
         """The end of a method's run for one call."""
-        context = Context(method.source, method.host)
+        context = context_of(method)
         given = {
             parameter.name: self.held(
                 parts(argument)[-1],
@@ -150,7 +150,7 @@ class Tracer:
     def _in_variable(self, node: Node, moment: Moment, expected: Held | None) -> Held | None:
         source = moment.context.source
         variable = local(node, source)
-        if source.text(node) == "$this":
+        if source.is_this(node):
             found = self._inferred(node, moment)
             return found and self.after(found, variable.mentions, moment)
         last, others = reaching_writes(variable, node)

@@ -16,7 +16,7 @@ from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.loaded_relations.evidence import QUEUEING_WORDS
 from queuesafe.laravel.serialization.loaded_relations.held import Held, Moment, Tracer
 from queuesafe.laravel.serialization.model_uses import has_word
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.following import parameter_of
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Property
@@ -60,7 +60,7 @@ class Finder:
                 sent = self._revision.documented.values(arguments(call)[0], now.context)
                 for holder in (self._revision.codebase.shape(v.class_name) for v in sent if v.class_name):
                     yield from _each("notifiable", [notifiable and notifiable._replace(many=True)], holder)
-            elif source.word(call.named_child(0)) in ("$this", "self", "static"):
+            elif source.is_own_call(call):
                 yield from self._in_helper(call, now)
 
     def kept_by(self, holder: Shape, end: Moment | None = None) -> Iterator[Queued]:
@@ -68,7 +68,7 @@ class Finder:
         constructor = holder.methods.get("__construct")
         if constructor is None:
             return
-        end = end or Moment(Context(constructor.source, constructor.host), None)
+        end = end or Moment(context_of(constructor), None)
         for prop in holder.properties:
             if prop.source.is_stub != constructor.source.is_stub or "array" in (prop.type or ()):
                 continue

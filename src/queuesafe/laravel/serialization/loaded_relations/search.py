@@ -12,7 +12,6 @@ from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs
-from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.loaded_relations.evidence import (
     functions_naming,
     outermost_function,
@@ -20,10 +19,10 @@ from queuesafe.laravel.serialization.loaded_relations.evidence import (
 )
 from queuesafe.laravel.serialization.loaded_relations.held import Held, Moment
 from queuesafe.laravel.serialization.loaded_relations.queued import Finder, Queued
-from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.serialization.stored_trails import is_still_held, trails
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at
-from queuesafe.php.model.attributes import attribute
+from queuesafe.php.model.declarations import attribute
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field
 
@@ -64,7 +63,7 @@ def listings(
                 at = next((at for at, step in enumerate(path) if step.is_on(model, name)), None)
                 if at is not None and (key := (queued.holder, queued.prop, path)) not in seen:
                     seen.add(key)
-                    live = (t for t in _trails(writer, queued) if _is_restored(reader, t))
+                    live = (t for t in _trails(writer, queued) if is_still_held(writer, reader, t))
                     found += filter(breaks, (Listing(trail, path, at, where) for trail in live))
         further -= any(not listing.trail.doubt for listing in found)
         if not further:
@@ -88,14 +87,6 @@ def _queued(revision: Revision, model: Shape, name: str) -> Iterator[tuple[str, 
 def _named(function: Node, context: Context) -> str:
     name = context.source.text(field(function, "name"))
     return f"{context.host.short}::{name}()" if context.host else context.source.path
-
-
-def _is_restored(reader: Revision, trail: Trail) -> bool:
-    """Not if the job, or the property that holds the model, is gone too."""
-    holders = [(load(reader, link.holder.name), link.prop) for link in trail.links]
-    return all(
-        shape and (not prop or any(p.name == prop.name for p in shape.properties)) for shape, prop in holders
-    )
 
 
 @remembered
