@@ -13,10 +13,11 @@ from queuesafe.history.window import Window
 from queuesafe.php.index.search import stem
 from queuesafe.php.index.sifting import AllLines, functions_of
 from queuesafe.php.index.words import Words
-from queuesafe.php.model.source import decode, encode
+from queuesafe.php.model.source import decode, encode, once
 
 # Past so many, git compares whole trees sooner than it picks out the paths.
 _FEW_PATHS = 30
+_FEW_RELEASES = 300
 
 # A set of releases, with one bit for each. The lowest is the base.
 Releases = int
@@ -47,6 +48,7 @@ class PastCode:
         self._listed: set[str] | None = set()
         # For each watch, the releases that have each of its marks.
         self._marks: dict[Watch, set[Releases]] = {}
+        self._paths: dict[Hashable, object] = {}
         self._ways = Ways(window.program.base, self._naming)
 
     def unlike(self, at: int, watch: Watch) -> Releases:
@@ -59,7 +61,7 @@ class PastCode:
     def read(self, watches: Iterable[Watch]) -> None:
         """It is quicker for many watches at once."""
         fresh = {watch for watch in watches if watch not in self._marks}
-        self._marks |= {w: self._ways.marks(w.stored) for w in fresh if w.stored and w.paths is None}
+        self._marks |= {w: self._ways.marks(w.stored) for w in fresh if w.stored and self._lines[0]}
         fresh -= self._marks.keys()
         paths = {watch: self.paths_of(watch) for watch in fresh}
         self._read_functions(path for each in paths.values() for path in each)
@@ -97,8 +99,9 @@ class PastCode:
         }
 
     def paths_of(self, watch: Watch) -> Sequence[str]:
-        if watch.paths is not None:
-            return watch.paths
+        return once(self._paths, watch, lambda: self._search(watch)) if watch.paths is None else watch.paths
+
+    def _search(self, watch: Watch) -> list[str]:
         if watch.file_name:
             self._list_versions(None)
             return [path for path in self._versions if path.rpartition("/")[2] == watch.file_name]
@@ -148,13 +151,11 @@ def past_code(window: Window, is_within: bool) -> PastCode:
     )
 
 
-def in_known_files(window: Window, watch: Watch) -> Watch:
-    """Only in those where the base, or a release of the window, may have the watched code."""
-    if watch.paths is not None or watch.is_decisive:
+def before_the_window(window: Window, watch: Watch) -> Watch:
+    """Only a long delay counts there, so a busy history is read just where the code is known to be."""
+    watch, codebase = watch._replace(stored=b""), window.program.base.codebase
+    if watch.paths is not None or watch.is_decisive or len(window.earlier) <= _FEW_RELEASES:
         return watch
-    codebase = window.program.base.codebase
-    at_base = (
-        path for path in codebase.paths_with(decode(watch.word)) if watch.is_likely(codebase.lowered(path))
-    )
+    at_base = (p for p in codebase.paths_with(decode(watch.word)) if watch.is_likely(codebase.lowered(p)))
     homes = codebase.library.search.paths_by_stem.get(stem(watch.file_name), ())
     return watch._replace(paths=tuple(sorted({*at_base, *homes, *past_code(window, True).paths_of(watch)})))

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from queuesafe.finding import Finding
 from queuesafe.git.history import DAY, NOT_YET, Release
 from queuesafe.history.builders import classes_that_must_be_built, is_built, queues_its_own_state
-from queuesafe.history.past_code import in_known_files, past_code
+from queuesafe.history.past_code import before_the_window, past_code
 from queuesafe.history.watches import Watch, who_queues
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
@@ -34,9 +34,6 @@ Why = Literal[
     "current", "computed", "recent", "delayed", "recurring", "unproven", "expired", "unbuilt", "unreleased"
 ]
 
-
-# In more releases than these before the window, only the files that are known to matter are read.
-_FEW_RELEASES = 300
 
 _Watches = Callable[[], Iterable[Watch]]
 
@@ -171,9 +168,9 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
         watches = {
             each: [*find()] for each, find in replies.items() if find and each.is_open and not asks_all
         }
-        if not is_within and len(releases) > _FEW_RELEASES:
+        if not is_within:
             watches = {
-                each: [in_known_files(window, watch) for watch in own] for each, own in watches.items()
+                each: [before_the_window(window, watch) for watch in own] for each, own in watches.items()
             }
         past.read([watch for own in watches.values() for watch in own])
         for inquiry, own in watches.items():

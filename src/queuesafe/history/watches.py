@@ -48,7 +48,7 @@ class Watch(NamedTuple):
     is_likely: Callable[[bytes], object] = bool
     # Less code mostly queues less. But a class that lacks some code may store something else.
     minds_absence: bool = False
-    # A class, whose ways to a queue are watched through all that may hold it, unless there are paths.
+    # A class, whose ways to a queue are watched through all that may hold it.
     stored: bytes = b""
     # Whether an edit that hurts some release is free only for want of this code.
     is_decisive: bool = False

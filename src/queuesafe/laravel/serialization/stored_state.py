@@ -81,6 +81,12 @@ def slot_for(revision: Revision, shape: Shape, prop: Property) -> Slot | None:
         return _without_default(
             revision, _slot(revision, shape, prop, models_key(prop, shape)), prop, versions
         )
+    if (
+        how == "native"
+        and "virtual" not in prop.flags
+        and not ("__sleep" in shape.methods or tag(shape, "stores"))
+    ):
+        return _slot(revision, shape, prop, native_key(prop))
     stored = stored_state(revision, shape)
     slot = next((slot for slot in stored.slots if slot.prop == prop), None)
     # A property that opaque code may well store.
