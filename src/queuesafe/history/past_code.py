@@ -106,7 +106,8 @@ class PastCode:
             self._list_versions(None)
             return [path for path in self._versions if path.rpartition("/")[2] == watch.file_name]
         paths, words = self._lines
-        found = words.holding(watch.word) if watch.word else range(len(paths))
+        is_code = self._codebase.library.search.wanted
+        found = words.holding(watch.word) if watch.word else (n for n, p in enumerate(paths) if is_code(p))
         return [paths[number] for number in found if watch.is_likely(words.text(number))]
 
     def _list_versions(self, paths: Collection[str] | None) -> None:

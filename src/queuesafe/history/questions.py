@@ -181,6 +181,8 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
         if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and each.is_open]:
             writer = window.program.at(release.commit)
             strike_off(at, {each: each.ask(release, writer) for each in asked if each.is_open})
+            kept = window.change.base, window.change.head, writer.codebase.snapshot
+            writer.codebase.library.forget_all_but(*kept)
 
 
 def _fate(window: Window, release: Release, writer: Revision, found: Break) -> Fate:

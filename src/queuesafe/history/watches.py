@@ -41,7 +41,7 @@ class Watch(NamedTuple):
     # What counts of one function, in lower case.
     marks_of: Callable[[bytes], Iterable[Hashable]]
     # Where to look: in these paths, else in the files of this name, else in each that has the word
-    # and passes the test.
+    # and passes the test. With no word, only in code.
     paths: tuple[str, ...] | None = None
     file_name: str = ""
     word: bytes = b""

@@ -81,7 +81,7 @@ class Search:
         is_own: Callable[[str], bool],
         stock: Stock | None = None,
     ) -> None:
-        self._head, self._wanted = change.head, wanted
+        self._head, self.wanted = change.head, wanted
         # Whether a file of any kind is the project's, and not excluded.
         self.is_own = is_own
         files = [(path, blob) for path, blob in change.base.blobs.items() if wanted(path)]
@@ -102,9 +102,7 @@ class Search:
 
     def include(self, change: Change) -> None:
         """Adds the files that another commit has in place of the base's, as far as they are not here yet."""
-        files = [
-            (p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and self._wanted(p)
-        ]
+        files = [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and self.wanted(p)]
         if fresh := [file for file in files if not self._volume(*file)]:
             self._volumes.append(_Volume(fresh, self._head, self._names))
         self._spread[change.head] = len(self._volumes)

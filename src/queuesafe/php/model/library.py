@@ -1,5 +1,6 @@
 """What the revisions of one change share: the search, the files that are the same in both, and facts."""
 
+import gc
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from queuesafe.php.model.source import Fact, Source, once
 
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 1200
+_SPARE_FILES = 100
 Key = tuple[str, str]
 
 
@@ -45,6 +47,14 @@ class Library:
             source = Source(path, content, lazy=len(content) >= LAZY_FROM_BYTES and not self.exhaustive)
             self.parsed[key] = File(source, read_classes(source))
         return self.parsed[key]
+
+    def forget_all_but(self, *snapshots: Snapshot) -> None:
+        """Lets go of the files that none of these has, once there are many."""
+        others = [key for key in self.parsed if all(each.blobs.get(key[0]) != key[1] for each in snapshots)]
+        if len(others) > _SPARE_FILES:
+            for key in others:
+                del self.parsed[key]
+            gc.collect()
 
     def fact_about(self, file: Key, question: Hashable, work_out: Callable[[], Fact]) -> Fact:
         return once(self._file_facts, (question, file), work_out)
