@@ -93,15 +93,18 @@ def is_open(prop: Property) -> bool:
 class Edit(NamedTuple):
     # The properties that it may no longer restore as it stored them. None stands for the whole class.
     reshaped: frozenset[str | None] = frozenset()
-    # The properties whose declaration differs, and those that an edited method had a guard for.
+    # The properties whose declaration differs, and of those the ones that differ only in their default.
     redeclared: frozenset[str] = frozenset()
+    new_defaults: frozenset[str] = frozenset()
+    lost_cases: frozenset[str] = frozenset()
+
+
+class CodeEdit(NamedTuple):
+    uses: EditedUses = EditedUses()
+    # The properties that an edited method had a guard for.
     guarded: frozenset[str] = frozenset()
     # The methods that an edited one called on `$this` and no longer does.
     no_longer_called: frozenset[str] = frozenset()
-    uses: EditedUses = EditedUses()
-    lost_cases: frozenset[str] = frozenset()
-    # Of the redeclared properties, those that differ only in their default.
-    new_defaults: frozenset[str] = frozenset()
 
 
 @remembered
@@ -111,26 +114,30 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
         return Edit(frozenset([None]))
     if now is was or not is_edited(was, head):
         return Edit()
-    old, new = _edited_methods(was, now), _edited_methods(now, was)
-    before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
     redeclared = frozenset(name for name, *_ in _declarations(was) ^ _declarations(now))
     retyped = {each[:2] for each in _declarations(was)} ^ {each[:2] for each in _declarations(now)}
     # A property with a default suits a payload that lacks it.
     harmless = {name for name, prop in now.properties.items() if prop.default and name not in was.properties}
     is_redefined = (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
-    is_redefined |= any(fold(method.name) in _SERIALIZING for method in (*old, *new))
-    reshaped = frozenset[str | None]([*redeclared - harmless, *[None] * is_redefined])
-    guarded = frozenset(use.name for use in before if use.kind in _GUARDS)
-    uses = EditedUses(before - after, after - before)
+    edited = (*_edited_methods(was, now), *_edited_methods(now, was))
+    is_redefined |= any(fold(method.name) in _SERIALIZING for method in edited)
     return Edit(
-        reshaped,
+        frozenset([*redeclared - harmless, *[None] * is_redefined]),
         redeclared,
-        guarded,
-        _own_calls(old) - _own_calls(new),
-        uses,
-        frozenset(was.cases.keys() - now.cases.keys()),
         redeclared - {name for name, _ in retyped},
+        frozenset(was.cases.keys() - now.cases.keys()),
     )
+
+
+@remembered
+def code_edit_of(base: Revision, head: Revision, was: Class) -> CodeEdit:
+    now = twin_in(head, was)
+    if now is None or now is was or not is_edited(was, head):
+        return CodeEdit()
+    old, new = _edited_methods(was, now), _edited_methods(now, was)
+    before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
+    guarded = frozenset(use.name for use in before if use.kind in _GUARDS)
+    return CodeEdit(EditedUses(before - after, after - before), guarded, _own_calls(old) - _own_calls(new))
 
 
 def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
@@ -155,8 +162,8 @@ def _declarations(declared: Class) -> set[tuple[str, object, object]]:
 
 
 def _own_calls(methods: list[Method]) -> frozenset[str]:
-    calls = ((m.source, call) for m in methods for call in descendants(m.node, *METHOD_CALLS))
-    return frozenset(source.called(call) for source, call in calls if source.is_this(parts(call)[0]))
+    around = ((m.source, this.parent) for m in methods for this in m.source.variables("$this", m.node))
+    return frozenset(source.called(call) for source, call in around if call and call.type in METHOD_CALLS)
 
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:

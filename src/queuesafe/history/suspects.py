@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.history.edited_uses import Edit, EditedUses, edit_of, edited_in_view, is_open
+from queuesafe.history.edited_uses import Edit, EditedUses, code_edit_of, edit_of, edited_in_view, is_open
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
@@ -67,11 +67,12 @@ def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
     base, shapes = program.base, list(edited)
     read_elsewhere = dict(_read_in_views(program))
     for declared in base.codebase.classes_in(program.code_paths):
-        uses, shape = edit_of(base, program.head, declared).uses, load(base, declared.name)
+        shape = load(base, declared.name)
         is_parent = shape and not declared.concrete and is_made_for_a_queue(base, shape)
         shapes += concrete_heirs(base, declared) if is_parent else [shape] if shape else []
-        for other in _classes_given_to(base, declared) if uses.differing else ():
-            read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
+        for other in () if shape and is_never_queued(shape) else _classes_given_to(base, declared):
+            if _has_members(other) and (uses := code_edit_of(base, program.head, declared).uses).differing:
+                read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
     for shape in dict.fromkeys([*shapes, *read_elsewhere]):
         if shape.declared.concrete and not (is_never_queued(shape) and load(program.head, shape.name)):
             edits = [edit_of(base, program.head, c) for c in shape.lineage if not c.source.is_stub]
@@ -127,6 +128,12 @@ def _judged(restoration: Restoration, members: Collection[str | None]) -> list[C
     return [case for case in cases if None in members or not members_of(case).isdisjoint(members)]
 
 
+def _has_members(shape: Shape) -> bool:
+    """Of its own, that a payload may hold. A mailable also stores its views' data."""
+    is_plain = kind(shape) not in ("model", "enum")
+    return kind(shape) == "mailable" or (is_plain and any(not p.source.is_stub for p in shape.properties))
+
+
 def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> frozenset[str | None]:
     base, head, _ = program
     members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
@@ -152,13 +159,14 @@ def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: Edit
         return Suspect(shape)
     own = [prop for prop in shape.properties if not prop.source.is_stub]
     types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
-    uses = reduce(EditedUses.joined, (edit.uses for edit in edits), elsewhere)
+    in_code = [code_edit_of(base, program.head, c) for c in shape.lineage if own and not c.source.is_stub]
+    uses = reduce(EditedUses.joined, (edit.uses for edit in in_code), elsewhere)
     redeclared = {name for edit in edits for name in edit.redeclared} | (types.keys() ^ {p.name for p in own})
     unsupported = uses.lost_guards | redeclared
-    if called := [shape.methods.get(name) for edit in edits for name in edit.no_longer_called if own]:
+    if called := [shape.methods.get(name) for edit in in_code for name in edit.no_longer_called]:
         code = behaviour(base, shape)
         unsupported |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
-    touched = {*unsupported, *uses.differing, *(name for edit in edits for name in edit.guarded)}
+    touched = {*unsupported, *uses.differing, *(name for edit in in_code for name in edit.guarded)}
     # The test of a version may have led round the read of any other property.
     versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
     spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))

@@ -11,7 +11,8 @@ from queuesafe.php.model.source import Fact, Source, once
 
 # A smaller file is parsed whole.
 LAZY_FROM_BYTES = 1200
-_SPARE_FILES = 100
+# So much PHP may stay parsed that no revision in use has. Its trees take some 50 MB.
+_SPARE_BYTES = 600_000
 Key = tuple[str, str]
 
 
@@ -51,7 +52,7 @@ class Library:
     def forget_all_but(self, *snapshots: Snapshot) -> None:
         """Lets go of the files that none of these has, once there are many."""
         others = [key for key in self.parsed if all(each.blobs.get(key[0]) != key[1] for each in snapshots)]
-        if len(others) > _SPARE_FILES:
+        if sum(len(self.parsed[key].source.content) for key in others) > _SPARE_BYTES:
             for key in others:
                 del self.parsed[key]
             gc.collect()

@@ -58,7 +58,8 @@ def arguments(call: Node) -> list[Node]:
 
 def descendants(node: Node, *types: str) -> Iterator[Node]:
     """Nodes of these types in source order, the node itself included. For small subtrees."""
-    waiting = [node]
+    # A node keeps the children that were read, and so would keep the whole walk in memory. A copy does not.
+    waiting = [node.walk().node or node]
     while waiting:
         node = waiting.pop()
         if node.type in types:
