@@ -103,6 +103,13 @@ def test_a_release_of_one_day_counts_for_the_window(past, name, ago):
     assert (f"free from {day(-85)}" in report.messages) == (ago == 5)
 
 
+def test_a_harmless_release_does_not_speak_for_one_with_another_type(past):
+    text, none, array, _ = STEPS["a removed property whose name is used again"]
+    for ago, project in ((400, text), (30, array), (5, none)):
+        past.commit(ago, project)
+    assert past.check(array).summary == ["breaking type-changed"]
+
+
 def test_a_long_delay_is_found_among_many_edits_before_the_window(past):
     past.commit(430, job() + IDLE)
     for ago in range(420, 290, -1):

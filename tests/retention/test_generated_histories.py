@@ -12,7 +12,7 @@ from tests.retention.conftest import Past
 from tests.retention.projects import caller, job
 
 # `SEEDS=100-400` runs others.
-SEEDS = range(*map(int, os.environ.get("SEEDS", "0-30").split("-")))
+SEEDS = range(*map(int, os.environ.get("SEEDS", "0-40").split("-")))
 # A project is one choice for each. A release makes another choice for one or two.
 CHOICES = {
     "format": ("absent", "guarded", "unguarded", "unread"),
@@ -24,6 +24,11 @@ CHOICES = {
     "channel": ("mail", "database", "database alone"),
     "listener": ("queued", "not queued"),
     "note": ("absent", "guarded", "unguarded"),
+    "tags": ("absent", "string", "array"),
+    "price": ("absent", "held", "held in an order", "held in an order without a total"),
+    "currency": ("Euro", "Euro Mark", "Mark"),
+    "closure": ("queued", "called", "unused"),
+    "export": ("export", "exportAll"),
 }
 
 
@@ -77,8 +82,27 @@ def event(choice):
     return files, "event(new Paid(1, 'a'));"
 
 
+def invoice(choice):
+    held = {"absent": "", "held": "private Money $price"}.get(choice["price"], "private Order $order")
+    tags = "" if choice["tags"] == "absent" else f"public {choice['tags']} $tags"
+    parameters = ", ".join(filter(None, (tags, held)))
+    files = job(f"public function __construct({parameters}) {{}}", "", "Invoice")
+    total = "" if choice["price"].endswith("without a total") else "public Money $total"
+    cases = " ".join(f"case {name};" for name in choice["currency"].split())
+    files += f"--- Order\nclass Order {{ function __construct({total}) {{}} }}\n"
+    files += "--- Money\nclass Money { function __construct(public Currency $currency) {} }\n"
+    return files + f"--- Currency\nenum Currency {{ {cases} }}\n", "Invoice::dispatch(...$name);"
+
+
+def closure(choice):
+    work = f"Exporter::{choice['export']}();"
+    code = {"queued": f"dispatch(function () {{ {work} }});", "called": work, "unused": ""}[choice["closure"]]
+    files = f"--- Exporter\nclass Exporter {{ static function {choice['export']}() {{}} }}\n"
+    return files + f"--- Weekly\nclass Weekly {{ function run() {{ {code} }} }}\n", ""
+
+
 def project(choice):
-    parts = [make(choice) for make in (report, mail, notification, event)]
+    parts = [make(choice) for make in (report, mail, notification, event, invoice, closure)]
     return "".join(files for files, _ in parts) + caller(" ".join(call for _, call in parts))
 
 
@@ -92,6 +116,9 @@ def history(draw):
             ("mail", "name"),
             ("channel",),
             ("listener", "note"),
+            ("tags",),
+            ("price", "currency"),
+            ("closure", "export"),
         ]
     )
     choices = [{aspect: draw.choice(options) for aspect, options in CHOICES.items()}]
