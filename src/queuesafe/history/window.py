@@ -87,9 +87,9 @@ class Window:
     @cached_property
     def earlier(self) -> list[Release]:
         """The releases before the writers, in which a job with a long delay may have been queued."""
-        asked = {each.commit for each in self.writers}
-        found = self._releases(self.start - _LOOK_BACK_DAYS, _LOOK_BACK_RELEASES)
-        return [each for each in found if each.commit not in asked]
+        asked, horizon = {each.commit for each in self.writers}, self.start - _LOOK_BACK_DAYS
+        found = [each for each in self._releases(horizon, _LOOK_BACK_RELEASES) if each.commit not in asked]
+        return found[: sum(each.replaced > horizon for each in found) + _LOOK_BACK_RELEASES]
 
     def check_patterns(self) -> None:
         for pattern in self.released:
