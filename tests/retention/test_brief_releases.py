@@ -110,6 +110,16 @@ def test_a_harmless_release_does_not_speak_for_one_with_another_type(past):
     assert past.check(array).summary == ["breaking type-changed"]
 
 
+def test_a_type_that_starts_to_admit_null_hurts_no_older_payload(past):
+    def typed(as_):
+        members = f"public {as_} $id; function __construct({as_} $id) {{ $this->id = $id; }}"
+        return job(members) + caller("Report::dispatch($name);")
+
+    past.commit(400, typed(""))
+    past.commit(5, typed("int"))
+    assert past.check(typed("?int")).summary == []
+
+
 def test_a_long_delay_is_found_among_many_edits_before_the_window(past):
     past.commit(430, job() + IDLE)
     for ago in range(420, 290, -1):

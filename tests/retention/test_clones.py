@@ -75,3 +75,14 @@ def test_one_tag_of_a_shallow_clone_does_not_show_that_a_job_never_shipped(past,
         past.repo.git("tag", tag)
     past.commit(1, OLD + tags)
     assert clone("--depth=2").check(IDLE + tags).summary == ["breaking class-removed"]
+
+
+def test_a_lost_file_of_an_older_release_is_named(past):
+    past.commit(400, OLD)
+    lost = past.repo.git("rev-parse", "HEAD:app/Jobs/Report.php")
+    past.commit(1, GUARDED)
+    (past.repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    past.write(UNGUARDED)
+    run = past.repo.queuesafe("check", "--staged")
+    assert run.returncode == 2
+    assert f"this repository lacks {lost}" in run.stderr

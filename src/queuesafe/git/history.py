@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, NamedTuple
 
-from queuesafe.git.run import ask, failure, git, start
+from queuesafe.git.run import GitFailed, ask, failure, git, start
 
 DAY = 24 * 60 * 60
 # Stands for the day on which a release that is still deployed was replaced.
@@ -130,8 +130,10 @@ def steps(pairs: Iterable[tuple[str, str]], paths: Iterable[str] = ()) -> list[l
 
 def contents(blobs: Sequence[str]) -> Generator[bytes, None, None]:
     with _output("cat-file", "--batch", "--buffer", request=blobs) as output:
-        for _ in blobs:
+        for blob in blobs:
             header = output.readline().split()
+            if header[1:] == [b"missing"]:
+                raise GitFailed(f"this repository lacks {blob}, a file of an older commit; clone it again.")
             size = int(header[2]) + 1 if len(header) == 3 else 0
             if not size or len(content := output.read(size)) < size:
                 raise EOFError

@@ -114,8 +114,11 @@ def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
         return Edit(frozenset([None]))
     if now is was or not is_edited(was, head):
         return Edit()
-    redeclared = frozenset(name for name, *_ in _declarations(was) ^ _declarations(now))
-    retyped = {each[:2] for each in _declarations(was)} ^ {each[:2] for each in _declarations(now)}
+    # A type that only starts to admit null takes all that it took before.
+    nullable = {name for name, prop in now.properties.items() if "null" in (prop.type or ())}
+    before, after = _declarations(was, nullable), _declarations(now, nullable)
+    redeclared = frozenset(name for name, *_ in before ^ after)
+    retyped = {each[:2] for each in before} ^ {each[:2] for each in after}
     # A property with a default suits a payload that lacks it.
     harmless = {name for name, prop in now.properties.items() if prop.default and name not in was.properties}
     is_redefined = (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
@@ -154,11 +157,10 @@ def _edited_methods(declared: Class, other: Class) -> list[Method]:
     return [m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)]
 
 
-def _declarations(declared: Class) -> set[tuple[str, object, object]]:
+def _declarations(declared: Class, nullable: set[str]) -> set[tuple[str, object, object]]:
     source, props = declared.source, declared.properties.values()
-    return {
-        (prop.name, (prop.type, prop.flags), prop.default and source.code(prop.default)) for prop in props
-    }
+    types = {p.name: p.type | {"null"} if p.type and p.name in nullable else p.type for p in props}
+    return {(p.name, (types[p.name], p.flags), p.default and source.code(p.default)) for p in props}
 
 
 def _own_calls(methods: list[Method]) -> frozenset[str]:
