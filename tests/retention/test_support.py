@@ -3,7 +3,7 @@
 import pytest
 
 from tests.retention.conftest import day
-from tests.retention.projects import GUARDED, OLD, UNGUARDED, caller, job, settings
+from tests.retention.projects import GUARDED, OLD, UNGUARDED, WITH_FORMAT, caller, job, settings
 
 NATIVE = """--- Jobs/Report
 class Report implements ShouldQueue
@@ -36,6 +36,7 @@ class AppServiceProvider extends ServiceProvider
     public function register() { class_alias(Summary::class, 'App\\Jobs\\Report'); }
 }
 """
+SUMMARISING = caller("Summary::dispatch(1, 'a');")
 SHIM = "--- Jobs/Report\nclass Report extends Summary {}\n"
 MOVED = job().replace("Jobs/Report", "Jobs/Billing/Report") + caller()
 VERSIONED = """public int $version = 1;
@@ -110,6 +111,12 @@ STEPS = {
         OLD,
         GUARDED.replace("Report", "Summary") + ALIAS,
         UNGUARDED.replace("Report", "Summary") + ALIAS,
+        "property-missing",
+    ),
+    "a guard for a job that was merged into this one": (
+        OLD + job(WITH_FORMAT, "record($this->format ?? 'csv');", "Summary"),
+        job(WITH_FORMAT, "record($this->format ?? 'csv');", "Summary") + SUMMARISING + ALIAS,
+        job(WITH_FORMAT, "record($this->format);", "Summary") + SUMMARISING + ALIAS,
         "property-missing",
     ),
     "a job that is no longer queued": (

@@ -185,11 +185,12 @@ def stored_as(writer: Revision, base: Revision, name: str, shape: Shape) -> list
 def formats_of(
     writer: Revision, base: Revision, name: str, shape: Shape, members: Iterable[str | None]
 ) -> list[Watch]:
-    """Those classes' files. If the writer has none, the files in which an older release may have had one."""
+    """Those classes' files, and those in which an older release may have had one that the writer lacks."""
     stored = stored_as(writer, base, name, shape)
-    if not stored:
-        return [*map(declaration_of, _names(base, name, shape)), *stored_format(own_paths(base, shape), ())]
-    return stored_format({path for old in stored for path in own_paths(writer, old)}, members)
+    had = {old.declared.key for old in stored}
+    lacking = (declaration_of(each) for each in _names(base, name, shape) if fold(each) not in had)
+    paths = {path for old in stored for path in own_paths(writer, old)}
+    return [*lacking, *stored_format(paths or own_paths(base, shape), members if stored else ())]
 
 
 def _names(base: Revision, name: str, shape: Shape) -> list[str]:

@@ -78,9 +78,8 @@ def _aliases_in(revision: Revision, file: File) -> Iterator[Alias]:
     for node, name_node, target_node in _pairs(file.source):
         loop, outer = enclosing(node, "foreach_statement"), context_at(file, node)
         for context in revision.evaluator.rounds(loop, outer) if loop else [outer]:
-            name, target = (revision.evaluator.text(given, context) for given in (name_node, target_node))
-            if name and target and "\\" in name.lstrip("\\"):
-                name = name.lstrip("\\")
+            name = (revision.evaluator.text(name_node, context) or "").lstrip("\\")
+            if "\\" in name and (target := revision.evaluator.text(target_node, context)):
                 works = revision.codebase.autoloads(name, file.source.path) or _runs_at_boot(file, node)
                 yield Alias(name, target.lstrip("\\"), file.source, node, works)
 
