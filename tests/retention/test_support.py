@@ -173,6 +173,12 @@ def test_a_change_is_not_blamed_for_what_the_base_already_breaks(past):
     assert past.check(UNGUARDED.replace("$this->format)", "$this->format->value)")).summary == []
 
 
+def test_a_wrong_value_at_the_base_does_not_excuse_a_failure(past):
+    past.commit(400, OLD.replace("record($this->id", "record($this->id, 'pdf'"))
+    past.commit(5, GUARDED.replace("(1, 'a')", "(1, 'pdf')"))
+    assert past.check(UNGUARDED.replace("(1, 'a')", "(1, 'pdf')")).summary == ["breaking property-missing"]
+
+
 def test_a_mapping_is_needed_for_the_name_before_last(past):
     def mapping(*keys):
         return (

@@ -112,8 +112,15 @@ def newly_broken(to_head: Restoration, to_base: Restoration, members: Collection
     found = _judged(to_head, members)
     if not found or not to_base.new:
         return []
-    already = {member for case in _judged(to_base, members) for member in members_of(case)}
-    return [case for case in found if already.isdisjoint(members_of(case))]
+    already = _judged(to_base, members)
+    return [case for case in found if not any(_is_no_worse(case, other) for other in already)]
+
+
+def _is_no_worse(case: Case, other: Case) -> bool:
+    """A doubt or a wrong value at the base does not excuse a job that now fails."""
+    now, was = case.problem, other.problem
+    is_same_member = not members_of(case).isdisjoint(members_of(other))
+    return is_same_member and now.certain <= was.certain and now.is_silent >= was.is_silent
 
 
 def _judged(restoration: Restoration, members: Collection[str | None]) -> list[Case]:

@@ -51,6 +51,11 @@ class Problem(NamedTuple):
     successor: tuple[str, str | None] | None = None
     arrival: Arrival | None = None
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether the job runs on, with something wrong."""
+        return self.worker.startswith("no error")
+
 
 class Rule(NamedTuple):
     """Judges one class on its way from the revision that wrote it to the one that reads it."""

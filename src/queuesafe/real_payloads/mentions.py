@@ -137,7 +137,7 @@ class Mentions:
             return []
         old = self._as_written(mention, method.name, None, now)
         cases = judge(OfName(self._base, self._head, decode(mention.name), Link("job", old, False), []))
-        return [c for c in cases if c.rule == "signature-changed" and "no error" not in c.problem.worker]
+        return [c for c in cases if c.rule == "signature-changed" and not c.problem.is_silent]
 
     def _needs(self, role: str, method: str, before: Shape | None, now: Shape) -> bool:
         """Whether the worker calls a method, which no code out of sight can be what supplies."""
