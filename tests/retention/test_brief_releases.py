@@ -43,6 +43,16 @@ def with_mode(arms, passed):
     return job(members % passed, f"match ($this->mode) {{ {arms} }};") + caller()
 
 
+def ordering(load):
+    code = f"function start(Order $order) {{ {load} Report::dispatch($order); }}"
+    return job("function __construct(public Order $order) {}", "") + f"--- Flow\nclass Flow {{ {code} }}\n"
+
+
+ORDER = "--- Line\nclass Line extends Model {}\n--- Order\nclass Order extends Model { %s }\n"
+LINES = "function lines() { return $this->hasMany(Line::class); }"
+PRICED = job("public function __construct(public $id) {}") + caller() + CURRENCY
+SHOP = "--- Shop\nclass Shop { private Currency $in; function go() { Report::dispatch($this->in); } }\n"
+POST = "--- Post\nclass Post { function out(Mailable $mail) { Mail::to('a')->queue($mail); } }\n"
 OTHER_MAIL = "--- app/Other/Welcome.php\n<?php\nnamespace App\\Other;\n"
 OTHER_MAIL += "class Welcome extends \\Illuminate\\Mail\\Mailable {}\n"
 QUEUE, SEND = (f"Mail::to('a')->{how}(new Welcome('Ada'));" for how in ("queue", "send"))
@@ -62,6 +72,26 @@ STEPS = {
     "a class under another name": mailed(
         importing("App\\Mail\\Welcome as Hello", QUEUE.replace("Welcome", "Hello")),
         importing("App\\Mail\\Welcome as Hello", SEND.replace("Welcome", "Hello")),
+    ),
+    **{
+        f"a mail that reaches the queue {how}": mailed(POST + caller(code), POST + IDLE)
+        for how, code in {
+            "through a match": "$mail = match (1) { 1 => new Welcome('A') }; Mail::to('a')->queue($mail);",
+            "through a helper": "(new Post)->out(new Welcome('Ada'));",
+            "from a method": "Mail::queue($this->mail()); } function mail() { return new Welcome('Ada');",
+        }.items()
+    },
+    "an object that its holder hands to a job": (
+        PRICED + SHOP,
+        PRICED,
+        PRICED.replace("case Mark;", ""),
+        "enum-case-removed",
+    ),
+    "a relation that is no longer loaded": (
+        ORDER % LINES + ordering("$order->load('lines');"),
+        ORDER % LINES + ordering(""),
+        ORDER % "" + ordering(""),
+        "relation-removed",
     ),
     "a removed property whose name is used again": (
         job(TAGGED % "string") + caller("Report::dispatch(1, 'a');"),

@@ -10,6 +10,7 @@ from queuesafe.history.watches import (
     Watch,
     callers_of,
     declaration_of,
+    loading_of,
     own_paths,
     stored_format,
     ways_to_store,
@@ -40,6 +41,8 @@ class ClassQuestion:
         self._shape = shape = suspect.shape
         # The members for which the base's own format may not do.
         self._at_risk = suspect.reshaped.union(*map(members_of, shown))
+        # A model is in too many payloads to search for, so its relations are found where they are loaded.
+        self._is_about_relations = kind(shape) == "model" and None not in self._at_risk | suspect.members
         owners = {prop.name: prop.owner.name for prop in shape.properties}
         self._subjects = {
             member: {subject_of(case) for case in shown if member in members_of(case)}
@@ -54,7 +57,7 @@ class ClassQuestion:
 
     def _looks_back(self) -> bool:
         base, suspect = self._program.base, self._suspect
-        is_asked = bool(suspect.reshaped or suspect.drops_support)
+        is_asked = (suspect.reshaped or suspect.drops_support) and not self._is_about_relations
         return bool(
             self._shown
             or (is_asked and (is_made_for_a_queue(base, self._shape) or trails(base, self._shape)))
@@ -75,13 +78,15 @@ class ClassQuestion:
     def _broken(self, writer: Revision, old: Shape, members: set[str | None]) -> list[Case]:
         """A member is judged once for each way in which it was written."""
         base, head, _ = self._program
+        to_head, to_base = (_OfRelease(writer, reader, old.name, old) for reader in (head, base))
+        if self._is_about_relations:
+            return newly_broken(to_head, to_base, members)
         harmless = _harmless(base)
         keys = {member: self._written(writer, old, member) for member in members}
         harmless.update(self._written(base, self._shape, member) for member in members - self._at_risk)
         fresh = {member for member, key in keys.items() if key not in harmless}
         if not fresh or not waiting(writer, old):
             return []
-        to_head, to_base = (_OfRelease(writer, reader, old.name, old) for reader in (head, base))
         found = newly_broken(to_head, to_base, fresh)
         if to_head.carrying:
             harmless.update(keys[member] for member in fresh.difference(*map(members_of, found)) if member)
@@ -113,6 +118,9 @@ class ClassQuestion:
 
     def _watches(self, writer: Revision, members: set[str | None]) -> Iterator[Watch]:
         base = self._program.base
+        if self._is_about_relations:
+            yield from map(loading_of, filter(None, members))
+            return
         for old in stored_as(writer, base, self._name, self._shape):
             asked = (prop for prop in old.properties if prop.name in members)
             minds_callers = any(self._is_up_to_callers(writer, old, prop) for prop in asked)

@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
+from queuesafe.change.twins import methods_only_in
 from queuesafe.history.edited_uses import Edit, EditedUses, code_edit_of, edit_of, edited_in_view, is_open
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
@@ -148,8 +149,13 @@ def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> frozenset[s
     reshaped = {member for edit in edits for member in edit.reshaped if kind(shape) not in ("model", "enum")}
     if reshaped and _stores_defaults(shape):
         reshaped -= {name for edit in edits for name in edit.new_defaults}
-    if not load(head, shape.name):
+    if not (new := load(head, shape.name)):
         members.add(None)
+    elif kind(shape) == "model":
+        from queuesafe.laravel.framework.relations import can_load, relation
+
+        edited = (m.name for m in methods_only_in(shape, new) if not can_load(head, new, m.name))
+        members |= {name for name in edited if relation(base, shape, name)}
     elif reshaped and not Restoration(base, head, shape.name, shape).carrying:
         members |= reshaped
     return frozenset(members)

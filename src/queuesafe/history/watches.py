@@ -71,6 +71,20 @@ def word_in_use(word: str) -> Watch:
     return Watch(lambda code: _named(code, statements_with(code, lowered(word))), word=lowered(word))
 
 
+@cache
+def loading_of(relation: str) -> Watch:
+    """Where a relation is named beside a dispatch, in a constructor or in `$with`."""
+    word = lowered(relation)
+
+    def marks_of(code: bytes) -> set[Hashable]:
+        _, body, declarations = parts_of(code)
+        calls = frozenset(statements_near(body, *(b"%s(" % name for name in QUEUE_CALLS)))
+        named = statements_with(body, word) if calls or name_of(code) == b"__construct" else ()
+        return {*((statement, calls) for statement in named), *statements_with(declarations, word)}
+
+    return Watch(marks_of, word=word)
+
+
 def stored_format(paths: Iterable[str], members: Iterable[str | None]) -> list[Watch]:
     """What a class's own files say of some members, and of all that is stored."""
     return [_format_in(path, member) for path in paths for member in {None, *members}]

@@ -16,7 +16,15 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.queued_classes import is_marked, own_links
 from queuesafe.laravel.serialization.stored_trails import links_of
-from queuesafe.php.index.carriers import carriers, filled_by, names_called, writes_property
+from queuesafe.php.index.calls import may_build
+from queuesafe.php.index.carriers import (
+    carriers,
+    filled_by,
+    members_giving,
+    names_called,
+    names_taking,
+    writes_property,
+)
 from queuesafe.php.index.headings import declared_words, full_name, namespaces, supertype_words
 from queuesafe.php.index.search import stem
 from queuesafe.php.index.sifting import (
@@ -36,7 +44,9 @@ _QUEUED = (
     *(b"shouldqueue", b"queueable", b"serializesmodels", b"dispatchable", b"mailable", b"notification"),
     *(b"shouldbroadcast", b"asaction", b"queueableaction", b"job"),
 )
-QUEUE_CALLS = frozenset(map(encode, [*CALL_NAMES, *BUILDERS, "afterresponse", "onconnection", "job"]))
+QUEUE_CALLS = frozenset(
+    map(encode, [*CALL_NAMES, *BUILDERS, "afterresponse", "onconnection", "job", "broadcastonqueue"])
+)
 _LISTENING, _NAMING = (b"listen", b"observe", b"subscribe"), (b"middleware", b"via(", b"channel", b"pipeline")
 _HOST, _QUEUE, _SAME = b"<the class of this file>", b"<the queue>", b"<the same class>"
 
@@ -136,6 +146,7 @@ class Ways:
                         for c in having_word(functions, written)
                     )
                     found += [(each, functions[code]) for own, code in steps for each in own]
+                    found += _queued_members(functions, written) if stop.role == "object" else ()
                 # With another import, the same code is about another class.
                 ends = {step[:2] for step, _ in found}
                 found += [((to, role, each), having) for to, role in ends for each, having in imports]
@@ -237,4 +248,22 @@ def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
         if not called.isdisjoint(QUEUE_CALLS):
             # Only a storing call can queue a class that is not marked as queued.
             found.add((_QUEUE if any(storing_calls(statement)) else _SAME, "object", called & QUEUE_CALLS))
+    if not is_type and may_build(body, word, BUILDERS):
+        # A new object may take a turn that text does not show, as through a `match`, a `return` or a helper.
+        called = names_called(body) - {word, function}
+        found |= {(_QUEUE, "name", each) for each in called & QUEUE_CALLS}
+        found.add((_SAME, "object", frozenset(names_taking(body, word))))
     return found
+
+
+def _queued_members(functions: Functions, word: bytes) -> Iterator[tuple[_Found, int]]:
+    """Where a class hands a queue one of its properties or results that may be such an object."""
+    for name in {name for code in having_word(functions, word) for name in members_giving(code, word)}:
+        for code in having_word(functions, member := b"$this->" + name):
+            handing = (
+                each
+                for each in statements_with(code, member)
+                if has_any_of(each, [b"(" + member, b"," + member])
+            )
+            calls = (call for each in handing for call in names_called(each) & QUEUE_CALLS)
+            yield from (((_QUEUE, "name", (name, call)), functions[code]) for call in calls)

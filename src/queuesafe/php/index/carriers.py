@@ -62,6 +62,21 @@ def names_called(statement: bytes) -> frozenset[bytes]:
     return frozenset(re.findall(rb"(\w++)\s*\(", statement))
 
 
+def names_taking(code: bytes, word: bytes) -> set[bytes]:
+    """The calls that may be handed an object of a class."""
+    return {name for _, before in carriers(code, word, only_typed=False) for name in names_called(before)}
+
+
+def members_giving(function: bytes, word: bytes) -> list[bytes]:
+    """The properties that are declared as a class, and the function itself if it may return a new one."""
+    name = re.escape(word)
+    declared = re.findall(
+        rb"(?:public|protected|private|readonly) [\w\\|?]*%s[\w\\|]* \$(\w+)" % name, function
+    )
+    is_factory = b"return" in function and re.search(rb"new [\w\\]*%s\b" % name, function)
+    return declared + re.findall(rb"^\w+", function) * bool(is_factory)
+
+
 def filled_by(constructor: bytes) -> set[bytes]:
     """The properties that it may fill."""
     return set(re.findall(rb"(?:\$this->|(?:public|protected|private|readonly)\b[^$,]*\$)(\w+)", constructor))
