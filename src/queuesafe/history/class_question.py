@@ -104,9 +104,11 @@ class ClassQuestion:
         slot = slot_for(writer, old, prop) if prop else None
         if not prop or not slot:
             return readers
-        if member in suspect.narrowed | suspect.redeclared or member in self._at_risk:
+        if member in suspect.narrowed or member in self._at_risk:
             given = given_values(writer, old, prop), *(stored_arrays(writer, old, prop) or ())
             return readers, slot._replace(prop=None), prop.type, given
+        if member in suspect.redeclared:
+            return readers, slot._replace(prop=None), prop.type
         return readers, slot.key, slot.omitted, slot.unset, bool(slot.values)
 
     def _readers(self, member: str | None) -> Hashable:
