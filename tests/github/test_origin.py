@@ -71,9 +71,19 @@ def test_releases_are_fetched(hub, past, shipped, status, pattern):
 def test_a_harmless_edit_fetches_no_tag(hub, past):
     past.commit(20, OLD + TAGS)
     hub.origin.git("tag", "v1")
-    checkout = propose(hub, past, GUARDED + TAGS)
+    checkout = propose(hub, past, OLD.replace("record(", "log(1); record(") + TAGS)
     assert checkout.run().status == 0
     assert checkout.workspace.git("tag") == ""
+
+
+def test_a_new_property_is_judged_by_a_release_that_had_its_name(hub, past):
+    as_array = GUARDED.replace("string $format", "array $format").replace("(1, 'a')", "(1, [])")
+    past.commit(20, as_array + TAGS)
+    past.git(20, "tag", "v1")
+    past.commit(10, OLD + TAGS)
+    outcome = propose(hub, past, GUARDED + TAGS).run()
+    assert outcome.status == 1
+    assert "type-changed" in outcome.summary.replace("\\", "")
 
 
 def test_a_pattern_that_the_remote_does_not_know_is_an_error(hub, past):
