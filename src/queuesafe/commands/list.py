@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
             raise CannotCheck(f"this project declares no class `{args.name}`.")
         if name:
             heirs = (heir for shape in shapes for heir in program.head.codebase.descendants(shape.declared))
-            shapes = [*(program.head.codebase.shapes_of(dict.fromkeys(heirs)))]
+            shapes = [*program.head.codebase.shapes_of(dict.fromkeys(heirs))]
         stored = [*entries(program.head, shapes)]
         kept = supports(change, program, (entry.shape for entry in stored)) if last else []
         if args.format == "json":

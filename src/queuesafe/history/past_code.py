@@ -17,6 +17,7 @@ from queuesafe.php.model.source import decode, encode, once
 
 # Past so many, git compares whole trees sooner than it picks out the paths.
 _FEW_PATHS = 30
+# In more releases than these before the window, only the files that are known to matter are read.
 _FEW_RELEASES = 300
 
 # A set of releases, with one bit for each. The lowest is the base.

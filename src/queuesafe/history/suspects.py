@@ -145,11 +145,12 @@ def _has_members(shape: Shape) -> bool:
 def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> frozenset[str | None]:
     base, head, _ = program
     members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
-    members |= {*_methods_gone(shape, load(head, shape.name))} if is_made_for_a_queue(base, shape) else set()
+    new = load(head, shape.name)
+    members |= {*_methods_gone(shape, new)} if is_made_for_a_queue(base, shape) else set()
     reshaped = {member for edit in edits for member in edit.reshaped if kind(shape) not in ("model", "enum")}
     if reshaped and _stores_defaults(shape):
         reshaped -= {name for edit in edits for name in edit.new_defaults}
-    if not (new := load(head, shape.name)):
+    if not new:
         members.add(None)
     elif kind(shape) == "model":
         from queuesafe.laravel.framework.relations import can_load, relation

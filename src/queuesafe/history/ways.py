@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from queuesafe.history.suspects import is_made_for_a_queue, is_never_queued
 from queuesafe.laravel.framework.lifecycle import is_hook, kind
-from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
+from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, QUEUEING_METHODS, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.queued_classes import is_marked, own_links
@@ -22,7 +22,6 @@ from queuesafe.php.index.carriers import (
     filled_by,
     members_giving,
     names_called,
-    names_taking,
     writes_property,
 )
 from queuesafe.php.index.headings import declared_words, full_name, namespaces, supertype_words
@@ -45,7 +44,7 @@ _QUEUED = (
     *(b"shouldbroadcast", b"asaction", b"queueableaction", b"job"),
 )
 QUEUE_CALLS = frozenset(
-    map(encode, [*CALL_NAMES, *BUILDERS, "afterresponse", "onconnection", "job", "broadcastonqueue"])
+    map(encode, [*CALL_NAMES, *QUEUEING_METHODS, *BUILDERS, "afterresponse", "onconnection", "job"])
 )
 _LISTENING, _NAMING = (b"listen", b"observe", b"subscribe"), (b"middleware", b"via(", b"channel", b"pipeline")
 _HOST, _QUEUE, _SAME = b"<the class of this file>", b"<the queue>", b"<the same class>"
@@ -239,7 +238,8 @@ def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
         is_trait = is_type and has_any_of(statement, [b"use" + word, b"," + word])
         if not (is_trait or has_any_of(statement, [word + b"::class"])):
             found.add((_HOST, "object", statement))
-    for statement, before in carriers(body, word, is_type):
+    carrying = [*carriers(body, word, is_type)]
+    for statement, before in carrying:
         called = names_called(statement)
         is_given = function in called and (function == b"__construct" or is_hook(decode(function)))
         if is_given or writes_property(before):
@@ -252,7 +252,8 @@ def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
         # A new object may take a turn that text does not show, as through a `match`, a `return` or a helper.
         called = names_called(body) - {word, function}
         found |= {(_QUEUE, "name", each) for each in called & QUEUE_CALLS}
-        found.add((_SAME, "object", frozenset(names_taking(body, word))))
+        takers = frozenset(name for _, before in carrying for name in names_called(before))
+        found.add((_SAME, "object", takers))
     return found
 
 

@@ -44,7 +44,8 @@ def merge(cases: Iterable[Case]) -> list[Finding]:
 
 def finding_of(rule: str, problem: Problem, affects: Iterable[str], rollback: bool = False) -> Finding:
     """At a line of the head if the problem has one, so that it can take a link and an ignore comment."""
-    at_head, at_base = (problem.read_at, problem.written_at)[:: -1 if rollback else 1]
+    read, written = problem.read_at, problem.written_at
+    at_head, at_base = (written, read) if rollback else (read, written)
     place = at_head or at_base
     assert place
     finding = Finding(

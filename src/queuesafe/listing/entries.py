@@ -52,7 +52,7 @@ def candidates(revision: Revision, name: str | None = None) -> list[Shape]:
         classes = (c for file in map(codebase.file, paths) if file for c in file.classes)
         found = (codebase.find(c.name) for c in classes if not name or f"\\{c.key}".endswith(_ending(name)))
     own = dict.fromkeys(declared for declared in found if declared and codebase.owns(declared))
-    return sorted((codebase.shapes_of(own)), key=lambda shape: shape.name)
+    return sorted(codebase.shapes_of(own), key=lambda shape: shape.name)
 
 
 def entries(revision: Revision, shapes: list[Shape]) -> Iterator[Entry]:

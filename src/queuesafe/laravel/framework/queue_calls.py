@@ -57,6 +57,8 @@ _ON_OBJECT: dict[str, Sink] = {
     "chain": "chain",
     "handle": "now",
 }
+# Those that queue the object on which they are called.
+QUEUEING_METHODS = [name for name, to in _ON_OBJECT.items() if to in PUSHING]
 _FACADES = ("bus", "event")
 
 

@@ -62,11 +62,6 @@ def names_called(statement: bytes) -> frozenset[bytes]:
     return frozenset(re.findall(rb"(\w++)\s*\(", statement))
 
 
-def names_taking(code: bytes, word: bytes) -> set[bytes]:
-    """The calls that may be handed an object of a class."""
-    return {name for _, before in carriers(code, word, only_typed=False) for name in names_called(before)}
-
-
 def members_giving(function: bytes, word: bytes) -> list[bytes]:
     """The properties that are declared as a class, and the function itself if it may return a new one."""
     name = re.escape(word)
