@@ -11,7 +11,6 @@ from queuesafe.change.twins import Twins, twin_in
 from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
-from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
@@ -40,17 +39,6 @@ def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Clas
 
 def _heading(codebase: Codebase, path: str) -> object:
     return codebase.declared_words(path), codebase.namespaces(path)
-
-
-def edited_files(program: Program, writer: Revision) -> dict[str, bool]:
-    """The files whose classes need a look, and whether that is so even where their own text is the same."""
-    users = resting_on_constants(program)
-    paths = [
-        path
-        for path in dict.fromkeys([*program.code_paths, *users])
-        if path in writer.codebase.snapshot.blobs
-    ]
-    return {path: path in users for path in may_be_stored_in(writer, paths, paths)}
 
 
 def resting_on_constants(program: Program) -> dict[str, None]:

@@ -1,47 +1,67 @@
-"""The methods, constants and functions that an edit takes away, or declares differently."""
+"""The methods, constants and functions that an edit takes away, or that may refuse an old call."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.declarations import Parameter, read_parameters
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.source import short
-from queuesafe.php.model.syntax import field
 
 
-def withdrawn(
-    before: Codebase, after: Codebase, paths: Iterable[str], only_gone: bool = False
-) -> dict[str, set[str]]:
-    """The members, by the short name of their class. A function stands under its own name.
+class _Form(NamedTuple):
+    """One way in which other code can use a member. A constructor goes by the name of its class."""
 
-    With `only_gone`, only the public ones that a class which stays no longer has in any form.
-    """
-    found: dict[str, set[str]] = {}
+    owner: str
+    word: str
+    is_public: bool = True
+    # Its attributes and modifiers, and the parameters that a call may fill.
+    heading: bytes = b""
+    parameters: tuple[object, ...] = ()
+
+
+def withdrawn(before: Codebase, after: Codebase, paths: Iterable[str]) -> dict[str, bool]:
+    """Their names, each with whether it was public. Not those of a class that is gone as a whole."""
+    found: dict[str, bool] = {}
     for path in paths:
-        now = _declared(after, path)
-        kept, owners = {each[:2] for each in now}, {each[0] for each in now}
-        for owner, member, _, is_public in _declared(before, path) - now:
-            if not only_gone or (is_public and (owner, member) not in kept and owner in {*owners, member}):
-                found.setdefault(short(owner), set()).add(short(member))
+        was, now = set(_forms(before, path)), set(_forms(after, path))
+        was.update(_inherited(before, after, path))
+        kept = {form.owner for form in now}
+        for form in was - now:
+            found[form.word] = found.get(form.word, False) or (form.is_public and form.owner in {*kept, ""})
     return found
 
 
-def _declared(codebase: Codebase, path: str) -> set[tuple[str, str, object, bool]]:
-    """All in a file that other code can name, each with how it is declared and whether it is public."""
+def _inherited(before: Codebase, after: Codebase, path: str) -> Iterator[_Form]:
+    """The methods that a class loses with a parent or a trait."""
+    now = {declared.key: declared for declared in after.classes_in([path])}
+    for declared in before.classes_in([path]):
+        if declared.key in now and declared.supertypes != now[declared.key].supertypes:
+            old, new = before.shape_of(declared), after.shape_of(now[declared.key])
+            lost = (m for name, m in old.methods.items() if name not in new.methods) if old and new else ()
+            yield from (_Form(declared.name, method.name, method.public) for method in lost)
+
+
+def _forms(codebase: Codebase, path: str) -> Iterator[_Form]:
     file = codebase.file(path)
     if file is None:
-        return set()
-    source = file.source
-    found: set[tuple[str, str, object, bool]] = {
-        (name, name, source.raw(field(node, "parameters")), True)
-        for name, node in functions_in(source).items()
-    }
+        return
+    for name, node in functions_in(file.source).items():
+        yield from _calls(_Form("", short(name)), read_parameters(node, file.source, None))
     for declared in file.classes:
-        found |= {(declared.name, name, None, True) for name in (*declared.constants, *declared.cases)}
-        found |= {(declared.name, name, None, False) for name in declared.supertypes}
-        found |= {
-            (declared.name, m.name, m.head, m.public and m.name[:2] != "__")
-            for m in declared.methods.values()
-        }
+        yield from (_Form(declared.name, name) for name in (*declared.constants, *declared.cases))
         # A class without a constructor takes any arguments, until it gets one.
-        found.add((declared.name, declared.name, "__construct" in declared.methods, False))
-    return found
+        yield from [] if "__construct" in declared.methods else [_Form(declared.name, declared.short)]
+        for name, method in declared.methods.items():
+            is_constructor = name == "__construct"
+            heading = b"" if is_constructor else b"".join(method.head.partition(b"function")[0].split())
+            word = declared.short if is_constructor else re.sub("^scope(?=[A-Z])", "", method.name)
+            yield from _calls(_Form(declared.name, word, method.public, heading), method.parameters)
+
+
+def _calls(form: _Form, parameters: list[Parameter]) -> Iterator[_Form]:
+    """With each number of arguments that it takes."""
+    fewest = max((at for at, parameter in enumerate(parameters, 1) if parameter.required), default=0)
+    for count in range(fewest, len(parameters) + 1):
+        yield form._replace(parameters=tuple((each.name, each.type) for each in parameters[:count]))

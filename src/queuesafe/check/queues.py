@@ -43,7 +43,7 @@ def with_older_senders(window: Window, found: list[Finding]) -> list[Finding]:
     names = {*(finding.member or "" for finding in own), *(name for names in unused for name in names)}
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        if writer is program.base:
+        if writer is program.base and not unused:
             yield from own
             return
         older = change._replace(base=writer.codebase.snapshot)

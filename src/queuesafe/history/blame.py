@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterable
 
 from queuesafe.finding import Finding
-from queuesafe.history.class_question import ClassQuestion, is_alias, subject_of
+from queuesafe.history.class_question import AtBase, ClassQuestion, is_alias, subject_of
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Fate, Subject, answers
-from queuesafe.history.suspects import (
-    MAPPING_RULE,
-    Suspect,
-    is_made_for_a_queue,
-    supposed_cases,
-    suspects,
-)
+from queuesafe.history.searches import watches_for
+from queuesafe.history.suspects import MAPPING_RULE, Suspect, supposed_cases, suspects
 from queuesafe.history.window import Window
+from queuesafe.judging.affected_classes import restoration_of
 from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import is_never_queued
+from queuesafe.laravel.framework.revision import Searches
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.restored_state import restore_hook
 
 _DOUBT = "That holds only if an older release queued such jobs, and this clone lacks the history to tell."
@@ -28,26 +27,29 @@ def old_payload_findings(
     """`restorations` are the base's. `seen` is shown each case behind a finding."""
     program = window.program
     # By the name in the payload, which for an alias is not the class's own.
-    shown = {(each.name, each.old): _cases_shown(each) for each in restorations}
-    edited = (shape for name, shape in shown if not is_alias(name, shape))
+    at_base = {(each.name, each.old): _judged(each) for each in restorations}
+    edited = (shape for name, shape in at_base if not is_alias(name, shape))
     suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(program, edited)}
-    keys = (key for key in {**shown, **suspected} if shown.get(key) or key in suspected)
-    asked = (
-        ClassQuestion(program, key[0], shown.get(key, []), suspected.get(key, Suspect(key[1])))
-        for key in keys
-    )
-    found = answers(window, [each.question for each in asked])
+    for key in (key for key in suspected if key not in at_base):
+        at_base[key] = AtBase(restoration_of(program, *key), [], Searches(), [])
+    asked = {
+        key: ClassQuestion(program, each, suspected.get(key, Suspect(key[1])))
+        for key, each in at_base.items()
+        if each.cases or each.watches or key in suspected
+    }
+    found = answers(window, [each.question for each in asked.values()])
 
     cases: dict[Subject, list[Case]] = {}
-    for case in (case for each in shown.values() for case in each):
+    for case in (case for each in at_base.values() for case in each.cases):
         cases.setdefault(subject_of(case), []).append(case)
     fates = {subject: answer.fate for subject, answer in found.items()}
     for subject, (each, _) in found.items():
         cases.setdefault(subject, [each.report] if isinstance(each.report, Case) else [])
-    for suspect in suspected.values() if window.is_cut else ():
+    for key in asked if window.is_cut else ():
+        suspect, is_open = suspected.get(key, Suspect(key[1])), bool(at_base[key].watches)
         if is_made_for_a_queue(program.base, suspect.shape):
-            supposed = supposed_cases(program, suspect)
-            window.notes += [window.how_to_fetch()] if supposed or suspect.reshaped | suspect.narrowed else []
+            supposed = supposed_cases(program, suspect, is_open and not at_base[key].cases)
+            window.notes += [window.how_to_fetch()] if supposed or suspect.narrowed else []
             for case in supposed:
                 if not fates.get(subject := subject_of(case), Fate("expired")).stands:
                     cases[subject], fates[subject] = [case.in_doubt(_DOUBT)], Fate("unproven")
@@ -60,10 +62,17 @@ def old_payload_findings(
     return [dated(finding, fate, window) for finding, fate in settled if fate.stands]
 
 
-def _cases_shown(restoration: Restoration) -> list[Case]:
-    """A lost key mapping never hides what the base's own payloads meet."""
+def _judged(restoration: Restoration) -> AtBase:
+    base, old = restoration.writer, restoration.old
+    searches = base.record_searches()
     cases = list(judge(restoration, skipped=(MAPPING_RULE,)))
-    if restore_hook(restoration.old):
+    # A lost key mapping never hides what the base's own payloads meet.
+    if restore_hook(old):
         known = set(map(subject_of, cases))
         cases += (case for case in judge(restoration) if subject_of(case) not in known)
-    return cases
+    base.record_searches()
+    if cases:  # The class is reported already, wherever else it may have been stored.
+        searches.stored.discard(old)
+        searches.built.discard(old)
+    is_ruled_out = is_never_queued(old) and restoration.new
+    return AtBase(restoration, cases, searches, [] if is_ruled_out else [*watches_for(base, searches)])

@@ -1,16 +1,18 @@
 """Asks one writer whether the change hurts what it stored for one class."""
 
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from queuesafe.change.programs import Program
+from queuesafe.change.twins import methods_only_in
 from queuesafe.history.questions import Break, Question, Reply, Subject
-from queuesafe.history.suspects import MAPPING_RULE, Suspect, is_made_for_a_queue, members_of, newly_broken
+from queuesafe.history.searches import watches_for
+from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (
     Watch,
     callers_of,
     declaration_of,
-    loading_of,
     own_paths,
     stored_format,
     ways_to_store,
@@ -18,37 +20,44 @@ from queuesafe.history.watches import (
 from queuesafe.judging.findings import Case
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
-from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.revision import Revision, Searches, behaviour, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.outside_writes import outside_writes
-from queuesafe.laravel.reachability.queued_classes import own_links
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.laravel.serialization.given_values import given_to, given_values, stored_arrays
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_state import slot_for
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.model.declarations import Property
+from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.queues.waiting import may_wait
 
 
-class ClassQuestion:
-    """`name` is the one in the payload, and `shown` is what the base's own payloads meet."""
+class AtBase(NamedTuple):
+    """The ordinary check of one class: what the base's own payloads meet, and what that rests on."""
 
-    def __init__(self, program: Program, name: str, shown: Sequence[Case], suspect: Suspect) -> None:
-        self._program, self._name, self._shown, self._suspect = program, name, shown, suspect
-        self._shape = shape = suspect.shape
-        # The members for which the base's own format may not do.
-        self._at_risk = suspect.reshaped.union(*map(members_of, shown))
-        # A model is in too many payloads to search for, so its relations are found where they are loaded.
-        self._is_about_relations = kind(shape) == "model" and None not in self._at_risk | suspect.members
-        owners = {prop.name: prop.owner.name for prop in shape.properties}
+    restoration: Restoration
+    cases: list[Case]
+    searches: Searches
+    watches: list[Watch]
+
+
+class ClassQuestion:
+    def __init__(self, program: Program, at_base: AtBase, suspect: Suspect) -> None:
+        self._program, self._at_base, self._suspect = program, at_base, suspect
+        self._name, self._shape, self._shown = at_base.restoration.name, suspect.shape, at_base.cases
+        # The members for which the base's own format may not do. None is the class as a whole.
+        self._at_risk = set[str | None]().union(*map(members_of, self._shown))
+        owners = {prop.name: prop.owner.name for prop in self._shape.properties}
         self._subjects = {
-            member: {subject_of(case) for case in shown if member in members_of(case)}
-            or {(owners.get(member or "", name), member)}
+            member: {subject_of(case) for case in self._shown if member in members_of(case)}
+            or {(owners.get(member or "", self._name), member)}
             for member in self._at_risk | suspect.members
         }
+        if at_base.watches:
+            self._subjects.setdefault(None, {(self._name, None)})
 
     @property
     def question(self) -> Question:
@@ -56,8 +65,8 @@ class ClassQuestion:
         return Question(self._ask, subjects, shown, self._looks_back, self._name)
 
     def _looks_back(self) -> bool:
-        base, suspect = self._program.base, self._suspect
-        is_asked = (suspect.reshaped or suspect.drops_support) and not self._is_about_relations
+        base, searches = self._program.base, self._at_base.searches
+        is_asked = (self._at_base.watches and not searches.loaded) or self._suspect.drops_support
         return bool(
             self._shown
             or (is_asked and (is_made_for_a_queue(base, self._shape) or trails(base, self._shape)))
@@ -67,19 +76,22 @@ class ClassQuestion:
         return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}
 
     def _ask(self, writer: Revision, settled: Container[Subject]) -> Reply:
+        searches = writer.record_searches()
         if writer is self._program.base:
             written = () if is_alias(self._name, self._shape) else self._shown
             cases = [case for case in written if case.rule != MAPPING_RULE]
         else:
             stored = stored_as(writer, self._program.base, self._name, self._shape)
             cases = [case for old in stored for case in self._broken(writer, old, self._open(settled))]
-        return Reply([*map(self._as_break, cases)], lambda later: self._watches(writer, self._open(later)))
+        writer.record_searches()
+        breaks = [*map(self._as_break, cases)]
+        return Reply(breaks, lambda later: self._watches(writer, self._open(later), searches))
 
     def _broken(self, writer: Revision, old: Shape, members: set[str | None]) -> list[Case]:
         """A member is judged once for each way in which it was written."""
         base, head, _ = self._program
-        to_head, to_base = (_OfRelease(writer, reader, old.name, old) for reader in (head, base))
-        if self._is_about_relations:
+        to_head, to_base = (_OfRelease(writer, reader, old, self._at_base) for reader in (head, base))
+        if None in members:
             return newly_broken(to_head, to_base, members)
         harmless = _harmless(base)
         keys = {member: self._written(writer, old, member) for member in members}
@@ -89,7 +101,7 @@ class ClassQuestion:
             return []
         found = newly_broken(to_head, to_base, fresh)
         if to_head.carrying:
-            harmless.update(keys[member] for member in fresh.difference(*map(members_of, found)) if member)
+            harmless.update(keys[member] for member in fresh.difference(*map(members_of, found)))
         return found
 
     def _written(self, writer: Revision, old: Shape, member: str | None) -> Hashable:
@@ -118,11 +130,14 @@ class ClassQuestion:
             return self._shape, member
         return _code_about(base, self._shape, member), _code_about(head, new, member)
 
-    def _watches(self, writer: Revision, members: set[str | None]) -> Iterator[Watch]:
+    def _watches(self, writer: Revision, members: set[str | None], searches: Searches) -> Iterator[Watch]:
         base = self._program.base
-        if self._is_about_relations:
-            yield from map(loading_of, filter(None, members))
-            return
+        if None in members and None not in self._at_risk:
+            yield from (*self._at_base.watches, *watches_for(writer, searches))
+            methods = _edited_methods(self._at_base.restoration) if writer is not base else ()
+            yield from formats_of(writer, base, self._name, self._shape, methods) if methods else ()
+            if not (members := members - {None}):
+                return
         for old in stored_as(writer, base, self._name, self._shape):
             asked = (prop for prop in old.properties if prop.name in members)
             minds_callers = any(self._is_up_to_callers(writer, old, prop) for prop in asked)
@@ -153,9 +168,29 @@ class ClassQuestion:
 
 
 class _OfRelease(Restoration):
+    """What an older release stored, as far as the change can be to blame for how it is restored."""
+
+    def __init__(self, writer: Revision, reader: Revision, old: Shape, at_base: AtBase) -> None:
+        super().__init__(writer, reader, old.name, old)
+        self._at_base = at_base
+        self.service_reads_new_keys = at_base.restoration.service_reads_new_keys
+
+    @cached_property
+    def old_methods(self) -> dict[str, Method]:
+        edited = _edited_methods(self._at_base.restoration)
+        return {name: method for name, method in self.old.methods.items() if name in edited}
+
     @cached_property
     def trails(self) -> list[Trail]:
-        return waiting(self.writer, self.old)
+        self.writer.searches.stored.add(self.old)
+        return super().trails if self._at_base.searches.built else waiting(self.writer, self.old)
+
+
+def _edited_methods(restoration: Restoration) -> set[str]:
+    """Those that the head has otherwise than the base, by folded name."""
+    old, new = restoration.old, restoration.new
+    differing = (*methods_only_in(old, new), *restoration.edited_methods) if new else ()
+    return {fold(method.name) for method in differing}
 
 
 @remembered

@@ -10,7 +10,7 @@ from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Class, Method, Property
-from queuesafe.php.model.source import Source, decode, encode, fold
+from queuesafe.php.model.source import Source, decode, encode
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
@@ -24,7 +24,6 @@ from queuesafe.php.model.syntax import (
 
 # Stands for the property behind a parameter, which may be given any.
 _ANY = ""
-_SERIALIZING = ("__serialize", "__unserialize", "__sleep", "__wakeup")
 _TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
 _GUARDS = ("guarded", "fill")
 
@@ -90,15 +89,6 @@ def is_open(prop: Property) -> bool:
     return not prop.type or len(prop.type) > 1 or not prop.type.isdisjoint(("array", "mixed", "iterable"))
 
 
-class Edit(NamedTuple):
-    # The properties that it may no longer restore as it stored them. None stands for the whole class.
-    reshaped: frozenset[str | None] = frozenset()
-    # The properties whose declaration differs, and of those the ones that differ only in their default.
-    redeclared: frozenset[str] = frozenset()
-    new_defaults: frozenset[str] = frozenset()
-    lost_cases: frozenset[str] = frozenset()
-
-
 class CodeEdit(NamedTuple):
     uses: EditedUses = EditedUses()
     # The properties that an edited method had a guard for.
@@ -108,28 +98,13 @@ class CodeEdit(NamedTuple):
 
 
 @remembered
-def edit_of(base: Revision, head: Revision, was: Class) -> Edit:
+def redeclared_in(base: Revision, head: Revision, was: Class) -> set[str]:
+    """The properties whose declaration differs, other than by a type that starts to admit null."""
     now = twin_in(head, was)
-    if now is None:
-        return Edit(frozenset([None]))
-    if now is was or not is_edited(was, head):
-        return Edit()
-    # A type that only starts to admit null takes all that it took before.
+    if now is None or now is was:
+        return set()
     nullable = {name for name, prop in now.properties.items() if "null" in (prop.type or ())}
-    before, after = _declarations(was, nullable), _declarations(now, nullable)
-    redeclared = frozenset(name for name, *_ in before ^ after)
-    retyped = {each[:2] for each in before} ^ {each[:2] for each in after}
-    # A property with a default suits a payload that lacks it.
-    harmless = {name for name, prop in now.properties.items() if prop.default and name not in was.properties}
-    is_redefined = (was.kind, was.concrete, was.supertypes) != (now.kind, now.concrete, now.supertypes)
-    edited = (*_edited_methods(was, now), *_edited_methods(now, was))
-    is_redefined |= any(fold(method.name) in _SERIALIZING for method in edited)
-    return Edit(
-        frozenset([*redeclared - harmless, *[None] * is_redefined]),
-        redeclared,
-        redeclared - {name for name, _ in retyped},
-        frozenset(was.cases.keys() - now.cases.keys()),
-    )
+    return {name for name, *_ in _declarations(was, nullable) ^ _declarations(now, nullable)}
 
 
 @remembered

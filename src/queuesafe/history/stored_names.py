@@ -7,9 +7,10 @@ from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Break, Question, Reply, Subject, answers, trails_of
+from queuesafe.history.searches import watches_for
 from queuesafe.history.watches import Watch, word_in_use
 from queuesafe.history.window import Window
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, Searches
 
 
 def for_each_writer(
@@ -20,21 +21,27 @@ def for_each_writer(
     subjects: Iterable[Subject] = (("", None),),
     looks_back: bool = True,
 ) -> list[Finding]:
-    """Judges the base, and each release with other code around a watched word.
+    """Judges the base, and each release with other code around a watched word, or for what `judge` searches.
 
     Given the `subjects` of all that can be found, it stops once each has a finding.
     """
     window, base = Window.of(change, program), program.base
     watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
-    at_base = list(judge(base))
-    if not at_base and not watches:
-        return []
+
+    def judged(writer: Revision) -> tuple[list[Finding], Searches]:
+        searches = writer.record_searches()
+        found = list(judge(writer))
+        writer.record_searches()
+        return found, searches
+
+    at_base, base_searches = judged(base)
     # A queue whose only jobs are never dispatched is free.
     senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
 
     def ask(writer: Revision, _: object = ()) -> Reply:
-        found = at_base if writer is base else judge(writer)
-        return Reply([_break(writer, finding, senders) for finding in found], lambda _: watches)
+        found, searches = (at_base, base_searches) if writer is base else judged(writer)
+        breaks = [_break(writer, finding, senders) for finding in found]
+        return Reply(breaks, lambda _: (*watches, *watches_for(writer, searches)))
 
     shown = ask(base).breaks
     question = Question(ask, {*subjects, *(each.subject for each in shown)}, shown, lambda: looks_back)

@@ -8,17 +8,16 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.change.twins import methods_only_in
-from queuesafe.history.edited_uses import Edit, EditedUses, code_edit_of, edit_of, edited_in_view, is_open
+from queuesafe.history.edited_uses import EditedUses, code_edit_of, edited_in_view, redeclared_in
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import in_constructor, is_hook, kind, on_worker
+from queuesafe.laravel.framework.lifecycle import in_constructor, is_hook, is_never_queued, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_marked
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
@@ -28,28 +27,12 @@ from queuesafe.php.model.values import values_of
 
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
-_MADE_FOR_A_QUEUE = (names.QUEUEABLE, names.SERIALIZES_MODELS, names.DISPATCHABLE)
-_NEVER_QUEUED = (
-    *("Livewire\\", "Filament\\", "Illuminate\\Routing\\", "Illuminate\\Console\\", "Illuminate\\View\\"),
-    *(
-        "Illuminate\\Http\\Resources\\",
-        "Illuminate\\Foundation\\Http\\",
-        "Illuminate\\Support\\ServiceProvider",
-    ),
-    *(
-        "Illuminate\\Database\\Seeder",
-        "Illuminate\\Database\\Migrations\\",
-        "Illuminate\\Database\\Eloquent\\Factories\\",
-    ),
-)
 
 
 class Suspect(NamedTuple):
     """A class of the base, and its members by the names that either side has for them."""
 
     shape: Shape
-    # What would break even as the base writes it, had a release queued that. None is the class as a whole.
-    reshaped: frozenset[str | None] = frozenset()
     # The properties that may break where a payload lacks them, and where it holds another kind of value.
     lacking: frozenset[str] = frozenset()
     narrowed: frozenset[str] = frozenset()
@@ -59,48 +42,34 @@ class Suspect(NamedTuple):
     drops_support: bool = False
 
     @property
-    def members(self) -> frozenset[str | None]:
-        return self.reshaped | self.lacking | self.narrowed | self.redeclared
+    def members(self) -> frozenset[str]:
+        return self.lacking | self.narrowed | self.redeclared
 
 
 def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
-    """Among the `edited` classes that the base may store, the others, and those that edited code reads."""
-    base, shapes = program.base, list(edited)
-    read_elsewhere = dict(_read_in_views(program))
-    for declared in base.codebase.classes_in(program.code_paths):
-        shape = load(base, declared.name)
-        is_parent = shape and not declared.concrete and is_made_for_a_queue(base, shape)
-        shapes += concrete_heirs(base, declared) if is_parent else [shape] if shape else []
-        for other in () if shape and is_never_queued(shape) else _classes_given_to(base, declared):
-            if _has_members(other) and (uses := code_edit_of(base, program.head, declared).uses).differing:
-                read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
-    for shape in dict.fromkeys([*shapes, *read_elsewhere]):
-        if shape.declared.concrete and not (is_never_queued(shape) and load(program.head, shape.name)):
-            edits = [edit_of(base, program.head, c) for c in shape.lineage if not c.source.is_stub]
-            found = _if_older(program, shape, edits, read_elsewhere.get(shape, EditedUses()))
-            if (found := found._replace(reshaped=_if_stored(program, shape, edits))).members:
-                yield found
+    """Among the `edited` classes, and those that edited code reads."""
+    base, read_elsewhere = program.base, dict(_read_in_views(program))
+    for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
+        uses = (
+            EditedUses() if is_never_queued(shape) else code_edit_of(base, program.head, shape.declared).uses
+        )
+        for other in filter(_has_members, _classes_given_to(base, shape.declared) if uses.differing else ()):
+            read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
+    for shape in dict.fromkeys([*edited, *read_elsewhere]):
+        if shape.declared.concrete and not is_never_queued(shape):
+            found = _suspect(program, shape, read_elsewhere.get(shape, EditedUses()))
+            yield from [found] if found.members else ()
 
 
-def supposed_cases(program: Program, suspect: Suspect) -> list[Case]:
+def supposed_cases(program: Program, suspect: Suspect, may_be_stored: bool) -> list[Case]:
     """What would go wrong, for a clone that lacks the history to tell whether it does."""
     (base, head, _), shape = program, suspect.shape
     typed = {prop.name for prop in shape.properties if prop.type} & suspect.narrowed
-    found = _judged(_Supposed(base, head, shape), suspect.reshaped) if suspect.reshaped else []
+    found = _judged(_Supposed(base, head, shape), [None]) if may_be_stored else []
     if suspect.lacking:
         to_head, to_base = (_Supposed(base, reader, shape, suspect.lacking) for reader in (head, base))
         found += newly_broken(to_head, to_base, suspect.lacking)
     return found + (_judged(_WithAnyValue(base, head, shape), typed) if typed else [])
-
-
-def is_made_for_a_queue(revision: Revision, shape: Shape) -> bool:
-    is_message = kind(shape) in ("mailable", "notification", "broadcast")
-    return is_message or is_marked(revision, shape) or any(map(shape.is_a, _MADE_FOR_A_QUEUE))
-
-
-def is_never_queued(shape: Shape) -> bool:
-    """Whether it extends a part of the framework that serves requests or boots the app."""
-    return any((declared.parent or "").startswith(_NEVER_QUEUED) for declared in shape.lineage)
 
 
 def members_of(case: Case) -> set[str | None]:
@@ -142,32 +111,7 @@ def _has_members(shape: Shape) -> bool:
     return kind(shape) == "mailable" or (is_plain and any(not p.source.is_stub for p in shape.properties))
 
 
-def _if_stored(program: Program, shape: Shape, edits: list[Edit]) -> frozenset[str | None]:
-    base, head, _ = program
-    members: set[str | None] = {name for edit in edits for name in edit.lost_cases}
-    new = load(head, shape.name)
-    members |= {*_methods_gone(shape, new)} if is_made_for_a_queue(base, shape) else set()
-    reshaped = {member for edit in edits for member in edit.reshaped if kind(shape) not in ("model", "enum")}
-    if reshaped and _stores_defaults(shape):
-        reshaped -= {name for edit in edits for name in edit.new_defaults}
-    if not new:
-        members.add(None)
-    elif kind(shape) == "model":
-        from queuesafe.laravel.framework.relations import can_load, relation
-
-        edited = (m.name for m in methods_only_in(shape, new) if not can_load(head, new, m.name))
-        members |= {name for name in edited if relation(base, shape, name)}
-    elif reshaped and not Restoration(base, head, shape.name, shape).carrying:
-        members |= reshaped
-    return frozenset(members)
-
-
-def _stores_defaults(shape: Shape) -> bool:
-    """As PHP does when a class leaves it to PHP. Such a payload does not mind a new default."""
-    return not shape.unknown and not {"__serialize", "__sleep", "__unserialize"} & shape.methods.keys()
-
-
-def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: EditedUses) -> Suspect:
+def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     base, new = program.base, load(program.head, shape.name)
     if not new or kind(shape) in ("model", "enum"):
         return Suspect(shape)
@@ -175,7 +119,8 @@ def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: Edit
     types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
     in_code = [code_edit_of(base, program.head, c) for c in shape.lineage if own and not c.source.is_stub]
     uses = reduce(EditedUses.joined, (edit.uses for edit in in_code), elsewhere)
-    redeclared = {name for edit in edits for name in edit.redeclared} | (types.keys() ^ {p.name for p in own})
+    redeclared = types.keys() ^ {prop.name for prop in own}
+    redeclared.update(*(redeclared_in(base, program.head, c) for c in shape.lineage if not c.source.is_stub))
     unsupported = uses.lost_guards | redeclared
     if called := [shape.methods.get(name) for edit in in_code for name in edit.no_longer_called]:
         code = behaviour(base, shape)
@@ -187,18 +132,14 @@ def _if_older(program: Program, shape: Shape, edits: list[Edit], elsewhere: Edit
     lacking = frozenset(prop.name for prop in spared if assigned(base, shape, prop).always)
     is_likely = is_made_for_a_queue(base, shape)
     narrowed = {
-        *(
-            p.name
-            for p in own
-            if (now := types.get(p.name)) and is_open(p) and not (p.type and p.type <= now)
-        ),
+        *(p.name for p in own if (now := types.get(p.name)) and not (p.type and p.type <= now)),
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
         *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
     }
     drops_support = (
         versioned or not unsupported.isdisjoint(lacking | narrowed) or bool(narrowed and uses.lost)
     )
-    return Suspect(shape, frozenset(), lacking, frozenset(narrowed), frozenset(redeclared), drops_support)
+    return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), drops_support)
 
 
 def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:

@@ -5,16 +5,18 @@ from functools import cache
 from typing import NamedTuple
 
 from queuesafe.history.by_name import computed_builds
-from queuesafe.history.suspects import is_made_for_a_queue
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.body.following import Origin
 from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import carriers, leading_to, names_called
 from queuesafe.php.index.mentions import within_reach
 from queuesafe.php.index.sifting import (
+    calls,
     has_any_of,
     having_word,
     imports_of,
@@ -28,12 +30,14 @@ from queuesafe.php.index.sifting import (
     statements_with,
 )
 from queuesafe.php.index.signs import closure_keywords
+from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
 from queuesafe.php.model.syntax import contains, enclosing, field
 
 _HOOKS = (b"__serialize", b"__sleep", b"via")
 _DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
+_QUEUEING = [b"%s(" % name for name in QUEUE_CALLS]
 _CALL_NAMES = [*map(encode, dict.fromkeys([*CALL_NAMES, *BUILDERS]))]
 
 
@@ -53,8 +57,11 @@ class Watch(NamedTuple):
     # Whether an edit that hurts some release is free only for want of this code.
     is_decisive: bool = False
 
+    # Which functions of a file count, given the word.
+    among: Callable[[Functions, bytes], list[bytes]] = having_word
+
     def marks_in(self, functions: Functions) -> list[tuple[Hashable, int]]:
-        naming = having_word(functions, self.word)
+        naming = self.among(functions, self.word)
         found = [(mark, functions[code]) for code in naming for mark in self.marks_of(code)]
         # With another import, the same code is about another class.
         imports = naming if found and self.word else ()
@@ -72,17 +79,25 @@ def word_in_use(word: str) -> Watch:
 
 
 @cache
-def loading_of(relation: str) -> Watch:
-    """Where a relation is named beside a dispatch, in a constructor or in `$with`."""
-    word = lowered(relation)
+def loading_of(word: str) -> Watch:
+    """Where code may load a relation through a word: near a dispatch, in a constructor or in `$with`."""
 
     def marks_of(code: bytes) -> set[Hashable]:
         _, body, declarations = parts_of(code)
-        calls = frozenset(statements_near(body, *(b"%s(" % name for name in QUEUE_CALLS)))
-        named = statements_with(body, word) if calls or name_of(code) == b"__construct" else ()
-        return {*((statement, calls) for statement in named), *statements_with(declarations, word)}
+        calls = frozenset(statements_near(body, *_QUEUEING))
+        named = statements_with(body + declarations, lowered(word)) or [b""] * bool(calls)
+        return {(statement, calls) for statement in named}
 
-    return Watch(marks_of, word=word)
+    return Watch(marks_of, word=lowered(word), among=_near_a_dispatch)
+
+
+def _near_a_dispatch(functions: Functions, word: bytes) -> list[bytes]:
+    """The functions with a word, and those that call them or that they call, if one of the two may queue."""
+    naming = [code for code in having_word(functions, word) if any(word_offsets(code, word))]
+    queueing = [code for code in functions if has_any_of(code, _QUEUEING)] if naming else []
+    pairs = ((a, b) for a in naming for b in queueing if a is b or calls(a, b) or calls(b, a))
+    building = (code for code in naming if name_of(code) == b"__construct" or has_any_of(code, [b"$with"]))
+    return [*{*building, *(code for pair in pairs for code in pair)}]
 
 
 def stored_format(paths: Iterable[str], members: Iterable[str | None]) -> list[Watch]:
@@ -147,7 +162,11 @@ def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     """The code through which an older release may have stored a class that this one does not."""
     paths = own_paths(writer, shape)
     own = *stored_format(paths, ()), *map(options_in, paths)
-    return [_ways_from(shape.name), *own, *helpers_of(writer, shape)]
+    from queuesafe.laravel.framework.configuration import config_path
+
+    # A package may queue the class only if its config file says so.
+    settings = (config_path(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
+    return [_ways_from(shape.name), *own, *helpers_of(writer, shape), Watch(_all_of, (*settings,))]
 
 
 @cache
@@ -218,18 +237,28 @@ def _builds_by_name(code: bytes) -> set[bytes]:
 _BUILDS_BY_NAME = Watch(_builds_by_name, is_likely=lambda text: any(computed_builds(text)))
 
 
-def closures_using(owner: str, members: Collection[str], paths: tuple[str, ...] | None) -> Watch:
-    """The functions that may queue a closure which names one of these members of a class."""
-    words = [*map(lowered, members)]
+def closures_using(words: Collection[str], paths: tuple[str, ...] | None = None) -> Watch:
+    """The statements with one of some words, in the functions that may queue a closure."""
+    wanted = [*map(lowered, words)]
 
-    def marks_of(code: bytes) -> list[bytes]:
-        is_likely = has_any_of(code, words) and any(closure_keywords(code, 0, len(code)))
-        return [code] if is_likely and any(storing_calls(code)) else []
+    def marks_of(code: bytes) -> set[bytes]:
+        first = next((at for at, _ in sorted(closure_keywords(code, 0, len(code)))), len(code))
+        found = statements_with(code[first:], *wanted)
+        return found if found and any(storing_calls(code)) else set()
 
-    def is_likely(text: bytes) -> bool:
-        return has_any_of(text, words) and has_any_of(text, [lowered(owner)])
+    return Watch(
+        marks_of, paths, is_likely=lambda text: has_any_of(text, wanted) and any(storing_calls(text))
+    )
 
-    return Watch(marks_of, paths, is_likely=is_likely)
+
+@cache
+def files_with(word: str) -> Watch:
+    """All the code of the files that have a rare word."""
+    return Watch(_all_of, is_likely=lambda text: has_any_of(text, [lowered(word)]))
+
+
+def _all_of(code: bytes) -> list[bytes]:
+    return [code]
 
 
 def _named(code: bytes, statements: set[bytes]) -> list[tuple[bytes, bytes]]:

@@ -5,16 +5,15 @@ The code of all releases is searched for it at once, as text, which errs towards
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 from typing import Literal, NamedTuple
 
-from queuesafe.history.suspects import is_made_for_a_queue, is_never_queued
-from queuesafe.laravel.framework.lifecycle import is_hook, kind
+from queuesafe.laravel.framework.lifecycle import is_hook, is_never_queued, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, QUEUEING_METHODS, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.narrowing import stored_heirs
-from queuesafe.laravel.reachability.queued_classes import is_marked, own_links
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, is_marked, own_links
 from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import (
@@ -25,6 +24,7 @@ from queuesafe.php.index.carriers import (
     writes_property,
 )
 from queuesafe.php.index.headings import declared_words, full_name, namespaces, supertype_words
+from queuesafe.php.index.members import bare_this
 from queuesafe.php.index.search import stem
 from queuesafe.php.index.sifting import (
     aliases_of,
@@ -46,6 +46,7 @@ _QUEUED = (
 QUEUE_CALLS = frozenset(
     map(encode, [*CALL_NAMES, *QUEUEING_METHODS, *BUILDERS, "afterresponse", "onconnection", "job"])
 )
+_MARK = b"shouldqueue"
 _LISTENING, _NAMING = (b"listen", b"observe", b"subscribe"), (b"middleware", b"via(", b"channel", b"pipeline")
 _HOST, _QUEUE, _SAME = b"<the class of this file>", b"<the queue>", b"<the same class>"
 
@@ -97,7 +98,19 @@ class Ways:
             fresh = set[_Stop]().union(*(self._onward[stop] for stop in fresh)) - stops
         past = (each for stop in stops for each in self._past_only[stop])
         with_a_way = reduce(or_, (having for step, having in past if self._is_last(step, name)), 0)
-        return {having & with_a_way for stop in stops if with_a_way for having in self._steps[stop].values()}
+        steps = (having for stop in stops if with_a_way for having in self._steps[stop].values())
+        return {*(having & with_a_way for having in steps), *self._no_longer_queued}
+
+    @cached_property
+    def _no_longer_queued(self) -> list[int]:
+        """For each class that the base has without ShouldQueue, the releases that have it with."""
+        files, blobs = self._naming({_MARK})[_MARK], self._base.codebase.snapshot.blobs
+        kept = (functions for path, functions in files.items() if path in blobs)
+        marked = (
+            [n for code, n in each.items() if not name_of(code) and _MARK in supertype_words(code)]
+            for each in kept
+        )
+        return [having for each in marked if (having := reduce(or_, each, 0)) and not having & 1]
 
     def _explore(self, stops: set[_Stop]) -> None:
         files = self._naming({stop.word for stop in stops})
@@ -129,23 +142,21 @@ class Ways:
         word = stop.word
         for path, functions in files.items():
             host = _class_of(path, heading := next(iter(functions), b""))
-            found = []
+            found: list[tuple[_Found, int]] = []
             if host == stop.name:
-                found += [
-                    (each, having)
-                    for code, having in functions.items()
-                    for each in _in_own_file(code, stop.role)
-                ]
+                own = functions.items()
+                found += ((each, having) for code, having in own for each in _in_own_file(code, stop.role))
+                handing = having_word(functions, b"$this") if stop.role != "argument" else ()
+                found += ((each, functions[code]) for code in handing for each in _hands_itself_on(code))
             naming = having_word(functions, word) if stop.role != "argument" else []
             if any(_may_mean(code, heading, stop) for code in naming):
                 imports = [(each, functions[code]) for code in naming for each in imports_of(code, word)]
                 for written in {word, *(alias for each, _ in imports for alias in aliases_of(each, word))}:
-                    steps = (
-                        (steps_in(c, written, stop.role == "type"), c)
-                        for c in having_word(functions, written)
-                    )
-                    found += [(each, functions[code]) for own, code in steps for each in own]
-                    found += _queued_members(functions, written) if stop.role == "object" else ()
+                    naming = having_word(functions, written)
+                    holders = {each for code in naming for each in members_giving(code, written)}
+                    for code in {*naming, *(c for each in holders for c in having_word(functions, each))}:
+                        steps = steps_in(code, written, stop.role == "type", frozenset(holders))
+                        found += ((each, functions[code]) for each in steps)
                 # With another import, the same code is about another class.
                 ends = {step[:2] for step, _ in found}
                 found += [((to, role, each), having) for to, role in ends for each, having in imports]
@@ -225,8 +236,16 @@ def _in_own_file(code: bytes, role: str) -> Iterator[_Found]:
         yield _QUEUE, "object", function
 
 
+def _hands_itself_on(code: bytes) -> set[_Found]:
+    return (
+        steps_in(code, b"<no class>", True, frozenset([b"$this"])) if bare_this(code, 0, len(code)) else set()
+    )
+
+
 @lru_cache(maxsize=1 << 14)
-def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
+def steps_in(
+    code: bytes, word: bytes, is_type: bool = False, holders: frozenset[bytes] = frozenset()
+) -> set[_Found]:
     """What one function does with a class: where to, as what, and how."""
     function, (heading, body, declarations) = name_of(code), parts_of(code)
     found: set[_Found] = set()
@@ -234,17 +253,24 @@ def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
         is_event = has_any_of(code, _LISTENING)
         role: _Role = "object" if is_event else "name"
         found |= {(_QUEUE, role, line) for line in named if is_event or has_any_of(code, _NAMING)}
+        # A notification stores its channels, wherever it lists them.
+        found |= (
+            {(_HOST, "object", None)}
+            if function == b"via" or has_any_of(heading, [b"notification"])
+            else set()
+        )
     for statement in statements_with(declarations + b";" + heading * (not is_type), word):
         is_trait = is_type and has_any_of(statement, [b"use" + word, b"," + word])
         if not (is_trait or has_any_of(statement, [word + b"::class"])):
             found.add((_HOST, "object", statement))
-    carrying = [*carriers(body, word, is_type)]
+    carrying = [*carriers(body, word, is_type, holders)]
     for statement, before in carrying:
         called = names_called(statement)
         is_given = function in called and (function == b"__construct" or is_hook(decode(function)))
         if is_given or writes_property(before):
             found.add((_HOST, "object", (function, is_given)))
         found |= {(built, "argument", None) for built in built_words(before) - {word, b"self", b"static"}}
+        found |= {(_QUEUE, "object", statement)} if has_any_of(statement, [b"::observe("]) else set()
         if not called.isdisjoint(QUEUE_CALLS):
             # Only a storing call can queue a class that is not marked as queued.
             found.add((_QUEUE if any(storing_calls(statement)) else _SAME, "object", called & QUEUE_CALLS))
@@ -255,16 +281,3 @@ def steps_in(code: bytes, word: bytes, is_type: bool = False) -> set[_Found]:
         takers = frozenset(name for _, before in carrying for name in names_called(before))
         found.add((_SAME, "object", takers))
     return found
-
-
-def _queued_members(functions: Functions, word: bytes) -> Iterator[tuple[_Found, int]]:
-    """Where a class hands a queue one of its properties or results that may be such an object."""
-    for name in {name for code in having_word(functions, word) for name in members_giving(code, word)}:
-        for code in having_word(functions, member := b"$this->" + name):
-            handing = (
-                each
-                for each in statements_with(code, member)
-                if has_any_of(each, [b"(" + member, b"," + member])
-            )
-            calls = (call for each in handing for call in names_called(each) & QUEUE_CALLS)
-            yield from (((_QUEUE, "name", (name, call)), functions[code]) for call in calls)

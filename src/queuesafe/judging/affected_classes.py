@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from queuesafe.change.edits import (
-    edited_files,
     is_edited,
     is_reshaped,
     may_concern_heirs,
     newcomers,
     reads_new_keys,
+    resting_on_constants,
 )
 from queuesafe.change.programs import Program
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import is_never_queued
 from queuesafe.laravel.reachability.narrowing import may_be_stored, may_be_stored_in
-from queuesafe.laravel.reachability.queued_classes import is_marked
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.php.index.sifting import has_any_of
 from queuesafe.php.model.declarations import Class
@@ -52,7 +53,9 @@ def _users_of_edited_services(program: Program) -> Iterator[Shape]:
         others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
         users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))
         yield from (
-            user for user in codebase.shapes_of(users) if user.declared.concrete and is_marked(base, user)
+            user
+            for user in codebase.shapes_of(users)
+            if user.declared.concrete and is_made_for_a_queue(base, user)
         )
 
 
@@ -86,8 +89,15 @@ class _Walk:
         self._reshaped: set[str] = set()
 
     def run(self) -> Iterator[Restoration]:
-        edited = edited_files(self._program, self._writer)
-        for path, rests_on_constant in edited.items():
+        users = resting_on_constants(self._program)
+        paths = [
+            p
+            for p in {**dict.fromkeys(self._program.code_paths), **users}
+            if p in self._codebase.snapshot.blobs
+        ]
+        stored = may_be_stored_in(self._writer, paths, paths)
+        for path in stored if self._rollback else paths:
+            rests_on_constant = path in users
             for declared in self._codebase.classes_in([path]):
                 if rests_on_constant or is_edited(declared, self._reader):
                     goes_on = rests_on_constant or may_concern_heirs(declared, self._reader)
@@ -108,21 +118,24 @@ class _Walk:
         kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], expensive_paths))
         return [each for each in heirs if each[0] in kept]
 
+    def _may_concern(self, shape: Shape) -> bool:
+        """A class that the base does not store is judged too, since an older release may have stored it."""
+        is_ruled_out = self._rollback or (is_never_queued(shape) and load(self._reader, shape.name))
+        return not is_ruled_out or may_be_stored(self._writer, shape)
+
     def _visit(self, declared: Class, goes_on: bool = True) -> Iterator[Restoration]:
         # A name that two files declare means the one that a worker would load.
         shape = load(self._writer, declared.name)
-        if (
-            declared.key not in self._seen
-            and declared.concrete
-            and shape
-            and may_be_stored(self._writer, shape)
-        ):
+        if declared.key not in self._seen and declared.concrete and shape and self._may_concern(shape):
             self._seen.add(declared.key)
             yield restoration_of(self._program, declared.name, shape, self._rollback)
         if goes_on and declared.key not in self._parents:
             self._parents.add(declared.key)
-            # Every heir of a queued class is queued, so no survey could leave one out.
-            is_queued = shape is not None and is_marked(self._writer, shape)
+            # The survey knows only what the writer stores, and an older release may have stored more.
+            is_queued = shape is not None and (
+                is_made_for_a_queue(self._writer, shape)
+                or (declared.key in self._reshaped and not self._rollback and not is_never_queued(shape))
+            )
             paths = self._codebase.heir_paths(declared)
             self._codebase.library.search.expect(len(paths))
             for path in paths:

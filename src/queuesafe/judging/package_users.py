@@ -66,6 +66,7 @@ def _queued(revision: Revision, is_wanted: Callable[[Shape], bool]) -> list[Link
     codebase = revision.codebase
     shapes = (codebase.shape(sighting.name) for sighting in survey(revision).classes.values())
     wanted = [shape for shape in shapes if shape and codebase.owns(shape.declared) and is_wanted(shape)]
+    revision.searches.stored.update(wanted)
     links = (link for shape in wanted for link in own_links(revision, shape))
     incidental = ("closure", "notifiable")
     return [link for link in links if link.role not in incidental and may_wait(revision, Trail((link,)))]

@@ -1,12 +1,12 @@
 """The columns that a migration renames, and that the worker reads from a model that a payload holds whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.judging.affected_classes import restoration_of
 from queuesafe.judging.rule import Place, Problem
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.migrations import Rename, is_migration, renames
+from queuesafe.laravel.framework.migrations import Rename, is_migration
 from queuesafe.laravel.framework.model_settings import table_of
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Link
@@ -22,9 +22,9 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field
 
 
-def lost_columns(program: Program) -> Iterator[tuple[Problem, list[str]]]:
+def lost_columns(program: Program, renamed: Iterable[Rename]) -> Iterator[tuple[Problem, list[str]]]:
     """Each with the queued classes that it concerns."""
-    for rename in renames(program.base, program.head, program.code_paths):
+    for rename in renamed:
         for old in _models_of(program.base, rename.table):
             new = load(program.head, old.name)
             # An accessor may fall back on the old column.

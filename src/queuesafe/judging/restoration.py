@@ -79,6 +79,11 @@ class Restoration:
         return found
 
     @cached_property
+    def old_methods(self) -> dict[str, Method]:
+        """Those of the writer's class that are to be judged, by folded name."""
+        return self.old.methods
+
+    @cached_property
     def edited_methods(self) -> list[Method]:
         """Those of the reader's class, with its parents and traits, that the writer does not have just so."""
         return methods_only_in(self.new, self.old) if self.new else []
@@ -99,6 +104,7 @@ class Restoration:
     @cached_property
     def calls(self) -> list[Trail]:
         """The trails on which the worker calls a method because the payload says so."""
+        self.writer.searches.called.add(self.old)
         direct = (Trail((link,)) for link in direct_links(self.writer, self.old))
         return [trail for trail in direct if may_wait(self.writer, trail)]
 
@@ -156,7 +162,10 @@ class Restoration:
 
     def travels_in(self, group: str, trait: str) -> bool:
         """Whether payloads have a place in a `batch` or a `chain`, which the trait keeps for them."""
-        return self.old.is_a(trait) and any(group in site.sinks for site in sites(self.writer, self.old))
+        if not self.old.is_a(trait):
+            return False
+        self.writer.searches.built.add(self.old)
+        return any(group in site.sinks for site in sites(self.writer, self.old))
 
     def stores_defaults(self, shape: Shape) -> bool:
         return platform(self.writer, shape.declared.source.path).may_store_defaults
@@ -167,6 +176,10 @@ class Restoration:
         if not self.carrying:
             return []
         if arrival not in self._reads:
+            code, early = behaviour(self.reader, self.restorable), lifecycle(self.reader, self.restorable)
+            if any(code.accesses_to(method, arrival.prop) for method in code.reach(early.at_dispatch)):
+                # Such a read counts only if some code puts the job in a chain, or in another job.
+                self.writer.searches.built.add(self.old)
             # A hook that takes the value from the payload is the restoring itself.
             is_restoring = (
                 self.restored.mechanism == "custom" and arrival.origin.keys and not arrival.by_models

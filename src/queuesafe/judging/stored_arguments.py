@@ -215,6 +215,7 @@ def _default(revision: Revision, method: Method, parameter: Parameter) -> Value 
 
 def _calls(revision: Revision, shape: Shape) -> list[Call]:
     """Empty unless the arguments of every dispatch can be told apart."""
+    revision.searches.built.add(shape)
     calls = [
         call_at(node, context.source, partial(_constant, revision, context), skipped)
         for node, context, skipped in _dispatches(revision, shape)

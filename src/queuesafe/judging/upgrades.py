@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, Severity
-from queuesafe.judging.package_users import concerned_by
 from queuesafe.laravel.framework.configuration import config, config_path
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.upgrades import NEWEST_KNOWN, UPGRADES, Upgrade
@@ -26,20 +25,6 @@ def crossed(program: Program, rollback: bool = False) -> list[Upgrade]:
         if old and new and upgrade.breaks(old, new) and not in_package(reader, manifest_path(reader)):
             found.append(upgrade)
     return found
-
-
-def upgrade_findings(rule: str, program: Program) -> Iterator[Finding]:
-    # Three rows are about the same lock, and one upgrade may cross them all.
-    reported = set()
-    for rollback in (False, True):
-        writer = program.sides(rollback)[0]
-        for upgrade in (each for each in crossed(program, rollback) if each.classes not in reported):
-            is_prefix = upgrade.concern == "default Redis prefix"
-            if is_prefix and not moves_redis_prefix(program):
-                continue
-            if (affects := concerned_by(writer, upgrade)) or is_prefix:
-                reported.add(upgrade.classes)
-                yield upgrade_finding(rule, program, upgrade, affects, rollback)
 
 
 def upgrade_finding(

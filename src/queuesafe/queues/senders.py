@@ -17,7 +17,7 @@ from queuesafe.laravel.framework.configuration import (
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.reachability.queued_classes import has_role
+from queuesafe.laravel.reachability.queued_classes import has_role, is_made_for_a_queue
 from queuesafe.php.index.given_strings import has_dotted_key
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.source import encode, short
@@ -150,7 +150,11 @@ def _in_files(revision: Revision, paths: Iterable[str]) -> Iterator[Sender]:
 
 
 def _of_classes(revision: Revision, classes: Iterable[Class]) -> Iterator[Sender]:
-    return (sender for parent in classes for sender in _of_heirs(revision, parent))
+    for parent in classes:
+        if not _of_heirs(revision, parent):
+            shapes = revision.codebase.shapes_of([parent])
+            revision.searches.stored.update(s for s in shapes if is_made_for_a_queue(revision, s))
+        yield from _of_heirs(revision, parent)
 
 
 @remembered

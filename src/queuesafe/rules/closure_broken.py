@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.change.withdrawn import withdrawn
@@ -21,27 +21,26 @@ def check(checked: Checked) -> Iterator[Finding]:
 
 
 def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
-    """An older release may have queued a closure in any file. It is looked for once a name is gone."""
-    base, head = program.base, program.head
-    edited = withdrawn(base.codebase, head.codebase, program.code_paths)
-
-    def near(writer: Revision) -> list[str]:
-        naming = (path for name in edited for path in writer.codebase.paths_with(name))
-        return _with_closures(writer, {*program.code_paths, *naming})
-
-    gone = withdrawn(base.codebase, head.codebase, program.code_paths, only_gone=True) if edited else {}
-    paths = tuple(near(base)) if edited else ()
-    if not paths and not gone:
+    """An older release may have queued a closure in any file that could use what is withdrawn."""
+    gone = withdrawn(program.base.codebase, program.head.codebase, program.code_paths)
+    if not gone:
         return []
     from queuesafe.history.stored_names import for_each_writer
     from queuesafe.history.watches import closures_using
 
-    watches = [closures_using(owner, members, None) for owner, members in gone.items()]
-    watches += [closures_using("", set[str]().union(*edited.values()), paths)]
+    def near(writer: Revision) -> list[str]:
+        writer.codebase.library.search.expect(len(gone))
+        naming = (path for word in gone for path in writer.codebase.paths_with(word))
+        return _with_closures(writer, {*program.code_paths, *naming})
 
     def judge(writer: Revision) -> list[Finding]:
-        return _findings(writer, program, near(writer), edited)
+        return _findings(writer, program, near(writer), gone)
 
+    paths, public = near(program.base), [word for word, is_public in gone.items() if is_public]
+    watches = [
+        closures_using(gone, (*{*paths, *program.code_paths},)),
+        *[closures_using(public)] * bool(public),
+    ]
     return for_each_writer(checked.change, program, judge, watches, looks_back=bool(paths))
 
 
@@ -58,9 +57,7 @@ def _with_closures(revision: Revision, paths: set[str]) -> list[str]:
     return [path for path in sorted(paths) if path in blobs and has_queued_closure(revision, path)]
 
 
-def _findings(
-    writer: Revision, program: Program, paths: list[str], gone: dict[str, set[str]]
-) -> list[Finding]:
+def _findings(writer: Revision, program: Program, paths: list[str], gone: Container[str]) -> list[Finding]:
     """What the writer's closures use, if it works on one side of the change and fails on the other."""
     from queuesafe.judging.closure_calls import problem_with
     from queuesafe.laravel.worker.closure_code import closure_uses

@@ -40,8 +40,12 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
     from queuesafe.history.stored_names import for_each_writer
 
     names = {name for definition, _ in before - after for name in definition.names}
-    found = for_each_writer(
-        checked.change, program, lambda w: _findings(w, base, head, program), sorted(names)
+    found = (
+        []
+        if before <= after
+        else for_each_writer(
+            checked.change, program, lambda w: _findings(w, base, head, program), ["Artisan", *sorted(names)]
+        )
     )
     broken = {finding.class_name for finding in found}
     yield from found

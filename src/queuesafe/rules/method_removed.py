@@ -18,7 +18,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.new
     if new is None or not new.declared.concrete or any(declared.damaged for declared in new.lineage):
         return
-    for name, method in old.methods.items():
+    for name, method in restoration.old_methods.items():
         kept = new.methods.get(name)
         if (kept and (kept.public or not method.public)) or (not kept and _is_supplied(new, method)):
             continue

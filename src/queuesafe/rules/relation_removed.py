@@ -14,7 +14,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.new
     if not new or kind(old) != "model" or restoration.rollback or any(c.damaged for c in new.lineage):
         return
-    for name, method in old.methods.items():
+    for name, method in restoration.old_methods.items():
         kept = new.methods.get(name)
         if kept and kept.source.raw(kept.declaration) == method.source.raw(method.declaration):
             continue

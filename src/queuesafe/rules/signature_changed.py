@@ -24,7 +24,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     old = restoration.old
     receiver = contract(old)
-    for name, before in old.methods.items():
+    for name, before in restoration.old_methods.items():
         after = (before == receiver and contract(new)) or new.methods.get(name)
         if not after or after.declaration == before.declaration or after.head == before.head:
             continue

@@ -1,16 +1,49 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.laravel.framework.revision import Revision
+
+if TYPE_CHECKING:
+    from queuesafe.laravel.framework.upgrades import Upgrade
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
         if program.changes_dependencies:
-            from queuesafe.judging.upgrades import upgrade_findings
+            from queuesafe.judging.upgrades import crossed
 
-            yield from upgrade_findings(RULE.name, program)
+            # Three rows are about the same lock, and one upgrade may cross them all.
+            found: dict[str, Finding] = {}
+            for rollback in (False, True):
+                for upgrade in (each for each in crossed(program, rollback) if each.classes[0] not in found):
+                    found |= {f.class_name: f for f in _of_row(checked, program, upgrade, rollback)}
+            yield from found.values()
+
+
+def _of_row(checked: Checked, program: Program, upgrade: "Upgrade", rollback: bool) -> list[Finding]:
+    from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.history.watches import closures_using, files_with
+    from queuesafe.judging.package_users import concerned_by
+    from queuesafe.judging.upgrades import moves_redis_prefix, upgrade_finding
+
+    def judge(writer: Revision) -> list[Finding]:
+        affects = concerned_by(writer, upgrade)
+        is_found = affects or upgrade.concern == "default Redis prefix"
+        return [upgrade_finding(RULE.name, program, upgrade, affects, rollback)] if is_found else []
+
+    if upgrade.concern == "default Redis prefix":
+        return judge(program.sides(rollback)[0]) if moves_redis_prefix(program) else []
+    if rollback:
+        return judge(program.head)
+    watches = (
+        [closures_using(["function", "fn"])]
+        if upgrade.concern == "closure"
+        else map(files_with, upgrade.words)
+    )
+    return for_each_writer(checked.change, program, judge, watches, [(upgrade.classes[0], None)])
 
 
 def notes(program: Program) -> list[str]:

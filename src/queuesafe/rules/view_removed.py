@@ -76,6 +76,7 @@ def _problems(writer: Revision, old: Shape, program: Program) -> Iterator[Proble
 
     base, head, user, short = program.base, program.head, old.declared.source.path, old.declared.short
     new = load(head, old.name)
+    writer.searches.built.add(old)
     for setting in {s.name: s for s in stored_views(writer, old, head, new)}.values() if new else ():
         needed = included(head, setting.name, user)
         gone = next((n for n in needed if view_path(base, n, user) and not view_path(head, n, user)), None)

@@ -49,6 +49,19 @@ _ON_WORKER: dict[Kind, tuple[str, ...]] = {
     "notification": ("shouldsend", "aftersending", "failed", "retryuntil"),
     "broadcast": ("broadcaston", "broadcastas", "broadcastwith", "middleware", "failed"),
 }
+_NEVER_QUEUED = (
+    *("Livewire\\", "Filament\\", "Illuminate\\Routing\\", "Illuminate\\Console\\", "Illuminate\\View\\"),
+    *(
+        "Illuminate\\Http\\Resources\\",
+        "Illuminate\\Foundation\\Http\\",
+        "Illuminate\\Support\\ServiceProvider",
+    ),
+    *(
+        "Illuminate\\Database\\Seeder",
+        "Illuminate\\Database\\Migrations\\",
+        "Illuminate\\Database\\Eloquent\\Factories\\",
+    ),
+)
 _COMPUTED = ("class_constant_access_expression", *CALLS, *PROPERTY_FETCHES)
 
 
@@ -84,6 +97,11 @@ def _looks_like_model(shape: Shape) -> bool:
     return bool(inherited) and (
         settings or any("\\Models\\" in f"{name}" for name in (shape.name, *inherited))
     )
+
+
+def is_never_queued(shape: Shape) -> bool:
+    """Whether it extends a part of the framework that serves requests or boots the app."""
+    return any((declared.parent or "").startswith(_NEVER_QUEUED) for declared in shape.lineage)
 
 
 def is_hook(name: str) -> bool:

@@ -17,6 +17,19 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+class Searches:
+    """What a verdict looked for in the whole project. In an older release, each may have another answer."""
+
+    def __init__(self) -> None:
+        # How a class gets into a payload, and which of its methods a payload names.
+        self.stored: set[Shape] = set()
+        self.called: set[Shape] = set()
+        # What each place that builds a class gives it, and whether that is in a batch or a chain.
+        self.built: set[Shape] = set()
+        # The code that loads a relation of a model through one word.
+        self.loaded: set[tuple[Shape, str]] = set()
+
+
 class Revision:
     def __init__(self, codebase: Codebase, settings: Settings) -> None:
         self.codebase = codebase
@@ -26,6 +39,12 @@ class Revision:
         self.documented = Inference(codebase, self.evaluator, helper_result, hints=True)
         self.declared = Inference(codebase, self.evaluator, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
+        self.searches = Searches()
+
+    def record_searches(self) -> Searches:
+        """It fills as rules run, until the next call."""
+        self.searches = Searches()
+        return self.searches
 
 
 def remembered(

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from queuesafe.laravel.framework.versions import LARAVEL
 from queuesafe.php.model.composer import Version, Versions
+from queuesafe.php.model.source import short
 
 # The newest release of Laravel that the table covers.
 NEWEST_KNOWN = (13, 26)
@@ -33,6 +34,11 @@ class Upgrade(NamedTuple):
     is_certain: bool = True
     # The first version that stores the jobs in the newer way, if that came earlier.
     written_since: Version | None = None
+
+    @property
+    def words(self) -> list[str]:
+        """A file has one of them if its code makes the row concern the app."""
+        return ["ShouldBeUnique"] if self.concern.startswith("unique") else [*map(short, self.classes)]
 
     def breaks(self, writer: Versions, reader: Versions) -> bool:
         """Of a range, the newest version counts, as it does for Composer."""

@@ -74,7 +74,7 @@ def _may_queue(revision: Revision, shape: Shape, site: Site, is_listener: bool) 
 def is_pushed(revision: Revision, shape: Shape) -> bool:
     if kind(shape) not in ("job", "mailable") and not _queues_itself(shape):
         return False
-    if is_made_for_queue(shape):
+    if has_queueing_parts(shape):
         found = sites(revision, shape)
     else:
         near = near_storing_calls(revision, shape.name, lambda p: bool(PUSHING & storing_sinks(revision, p)))
@@ -83,7 +83,7 @@ def is_pushed(revision: Revision, shape: Shape) -> bool:
     return any({"queue", "batch"} & site.sinks.keys() or follows_in_chain(site) for site in built)
 
 
-def is_made_for_queue(shape: Shape) -> bool:
+def has_queueing_parts(shape: Shape) -> bool:
     """Whether it takes something from the framework that only a queued or sent class has a use for."""
     return _queues_itself(shape) or any(map(shape.is_a, _FOR_QUEUED_CLASSES))
 

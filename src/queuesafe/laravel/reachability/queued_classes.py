@@ -12,7 +12,7 @@ from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, ta
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import sites, sites_in
 from queuesafe.laravel.reachability.closures import queued_closures, uses_this
-from queuesafe.laravel.reachability.dispatching import is_pushed, may_be_dispatched
+from queuesafe.laravel.reachability.dispatching import has_queueing_parts, is_pushed, may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
@@ -60,6 +60,13 @@ def is_marked(revision: Revision, shape: Shape) -> bool:
     return tag(shape, "queued") is not None or any(
         shape.is_a(name.lstrip("\\")) for name in revision.settings.queued
     )
+
+
+def is_made_for_a_queue(revision: Revision, shape: Shape) -> bool:
+    """Whether it has the parents, interfaces or traits of a queued class, though no code may queue it."""
+    is_message = shape.is_a(names.SHOULD_QUEUE) or kind(shape) == "broadcast"
+    is_action = tag(shape, "action") is not None
+    return is_message or is_action or is_marked(revision, shape) or has_queueing_parts(shape)
 
 
 def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import MODEL_SETTINGS, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, tag
-from queuesafe.laravel.reachability.dispatching import is_made_for_queue
 from queuesafe.laravel.reachability.pipelines import pipeline_steps
-from queuesafe.laravel.reachability.queued_classes import is_marked
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.index.calls import classes_called
 from queuesafe.php.index.headings import full_name, may_declare_enum, may_declare_property, namespaces
 from queuesafe.php.index.search import stem
@@ -92,8 +90,5 @@ def _looks_queued(text: bytes, supertypes: list[bytes]) -> bool:
 
 
 def _is_seed(revision: Revision, shape: Shape) -> bool:
-    if kind(shape) in ("model", "enum") or is_marked(revision, shape) or is_made_for_queue(shape):
-        return True
-    return (
-        tag(shape, "action") is not None or tag(shape, "stores") == ["name"] or shape.is_a(names.SHOULD_QUEUE)
-    )
+    is_stored_by_name = kind(shape) in ("model", "enum") or tag(shape, "stores") == ["name"]
+    return is_stored_by_name or is_made_for_a_queue(revision, shape)

@@ -12,6 +12,7 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import restore, restore_hook
 from queuesafe.laravel.serialization.stored_state import Slot, slot_for, stored_state
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import once
 
 
 @remembered
@@ -19,9 +20,9 @@ def graph(revision: Revision) -> Graph:
     return Graph(revision, partial(_is_stored, revision))
 
 
-@remembered
 def trails(revision: Revision, shape: Shape) -> list[Trail]:
-    return graph(revision).trails(shape)
+    revision.searches.stored.add(shape)
+    return once(revision.remembered, (trails, shape), lambda: graph(revision).trails(shape))
 
 
 def links_of(revision: Revision, shape: Shape) -> tuple[Link, ...]:

@@ -1,39 +1,41 @@
 """The statements of a function that may have an object of some class. Each text is in lower case."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from queuesafe.php.index.words import word_offsets
 
 _REMARKS = (rb"//(?<!://)[^\n]*+", rb"(?s)/\*(?!\*).*?\*/", rb"@(?:return|throws|see)[^\n]*+")
 # What is fetched from an object is another value.
-_VARIABLE = re.compile(rb"\$\w++(?!\??->(?!on|with|set|delay|after|chain|through))")
-_GIVEN = re.compile(
+_VARIABLE = rb"\$(?:this->\w++(?:\(\))?+|\w++)(?!\??->(?!on|with|set|delay|after|chain|through))"
+_GIVEN = (
     rb"(\$\w+)(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put|prepend)\()"
     rb"|(?:\bas\s+(?:\$\w+\s*=>\s*)?|\b(?:fn|function)\s*\()(\$\w+)"
 )
+_MODIFIED = rb"(?:public|protected|private|readonly) [\w\\|?]*\Z"
 _NAME = b"abcdefghijklmnopqrstuvwxyz0123456789_\\"
 _AFTER_A_NAME = re.compile(rb"""(?:\|[\w\\|]+)?\s+(?:\.\.\.)?(\$\w+)|::|['"@]|""")
-_KEPT = re.compile(rb"\$this->\w+(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put)\()")
+_KEPT = rb"\$this->\w+(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put)\()"
 
 
-def carriers(code: bytes, word: bytes, only_typed: bool) -> Iterator[tuple[bytes, bytes]]:
-    """Those that name the class, or a variable that an earlier one fills. The first may be the signature.
+def carriers(
+    code: bytes, word: bytes, only_typed: bool, holders: Collection[bytes] = ()
+) -> Iterator[tuple[bytes, bytes]]:
+    """Those that name the class or one of its `holders`, or a variable that an earlier one fills.
 
-    Each comes with its text up to the last such place.
+    The first may be the signature. Each comes with its text up to the last such place.
     """
-    variables: set[bytes] = set()
-    for statement in re.split(rb"[;{}]", code) if any(_class_uses(code, word, only_typed)) else ():
+    variables = {holder for holder in holders if holder in code}
+    for statement in (
+        re.split(rb"[;{}]", code) if variables or any(_class_uses(code, word, only_typed)) else ()
+    ):
         uses = [*_class_uses(statement, word, only_typed)]
         ends = [use.start() for use in uses]
-        ends += (
-            (each.start() for each in _VARIABLE.finditer(statement) if each[0] in variables)
-            if variables
-            else ()
-        )
+        if variables:
+            ends += (each.start() for each in re.finditer(_VARIABLE, statement) if each[0] in variables)
         if ends:
-            variables.update([use[1] for use in uses if use[1]] or map(b"".join, _GIVEN.findall(statement)))
-            variables.discard(b"$this")
+            filled = [use[1] for use in uses if use[1]] or map(b"".join, re.findall(_GIVEN, statement))
+            variables.update(each for each in filled if each != b"$this")
             yield statement, statement[: max(ends)]
 
 
@@ -55,7 +57,7 @@ def uncommented(code: bytes) -> bytes:
 
 
 def writes_property(statement: bytes) -> bool:
-    return _KEPT.search(statement) is not None
+    return re.search(_KEPT, statement) is not None
 
 
 def names_called(statement: bytes) -> frozenset[bytes]:
@@ -65,11 +67,13 @@ def names_called(statement: bytes) -> frozenset[bytes]:
 def members_giving(function: bytes, word: bytes) -> list[bytes]:
     """The properties that are declared as a class, and the function itself if it may return a new one."""
     name = re.escape(word)
-    declared = re.findall(
-        rb"(?:public|protected|private|readonly) [\w\\|?]*%s[\w\\|]* \$(\w+)" % name, function
-    )
+    typed = re.finditer(rb"%s[\w\\|]* \$(\w+)" % name, function)
+    declared = [
+        each[1] for each in typed if re.search(_MODIFIED, function[max(0, each.start() - 200) : each.start()])
+    ]
     is_factory = b"return" in function and re.search(rb"new [\w\\]*%s\b" % name, function)
-    return declared + re.findall(rb"^\w+", function) * bool(is_factory)
+    results = [b"%s()" % name for name in re.findall(rb"^\w+", function) if is_factory]
+    return [b"$this->" + member for member in (*declared, *results)]
 
 
 def filled_by(constructor: bytes) -> set[bytes]:
@@ -82,7 +86,7 @@ def leading_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
     found: list[bytes] = []
     variables: set[bytes] = set()
     for statement in reversed(re.split(rb"[;{}]", code)):
-        filled = {*map(b"".join, _GIVEN.findall(statement)), *re.findall(rb"\w (\$\w+)", statement)}
+        filled = {*map(b"".join, re.findall(_GIVEN, statement)), *re.findall(rb"\w (\$\w+)", statement)}
         if any(_class_uses(statement, word, only_typed=False)) or not variables.isdisjoint(filled):
             found.append(b"".join(statement.split()))
             variables.update(set(re.findall(rb"\$\w+", statement)) - {b"$this"})

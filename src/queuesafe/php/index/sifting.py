@@ -42,6 +42,12 @@ def name_of(function: bytes) -> bytes:
     return found[1] if found else b""
 
 
+def calls(function: bytes, other: bytes) -> bool:
+    """Whether one method may call another of its class."""
+    name = name_of(other)
+    return bool(name) and has_any_of(function, [b"$this->%s(" % name, b"::%s(" % name])
+
+
 @lru_cache(maxsize=1 << 12)
 def parts_of(function: bytes) -> tuple[bytes, bytes, bytes]:
     """Without comments: a class's heading, the code that runs, and the declarations outside any function."""

@@ -68,6 +68,8 @@ def listings(
         further -= any(not listing.trail.doubt for listing in found)
         if not further:
             break
+    if not found:
+        writer.searches.loaded.update((model, word) for word in ways_to_load(writer, model, name).words)
     return found
 
 
