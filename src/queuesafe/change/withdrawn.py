@@ -21,16 +21,20 @@ class _Form(NamedTuple):
     parameters: tuple[object, ...] = ()
 
 
-def withdrawn(before: Codebase, after: Codebase, paths: Iterable[str]) -> dict[str, bool]:
-    """Their names, each with whether it was public. Not those of a class that is gone as a whole."""
-    found: dict[str, bool] = {}
+def withdrawn(before: Codebase, after: Codebase, paths: Iterable[str]) -> dict[str, list[str]]:
+    """By name. One that only its own class can use comes with the files that declare it."""
+    found: dict[str, list[str]] = {}
+    public = set()
     for path in paths:
-        was, now = set(_forms(before, path)), set(_forms(after, path))
-        was.update(_inherited(before, after, path))
-        kept = {form.owner for form in now}
-        for form in was - now:
-            found[form.word] = found.get(form.word, False) or (form.is_public and form.owner in {*kept, ""})
-    return found
+        now = set(_forms(after, path))
+        kept = {"", *(form.owner for form in now)}
+        for form in {*_forms(before, path), *_inherited(before, after, path)} - now:
+            # A class that is gone is found by its name.
+            if form.is_public or form.owner not in kept:
+                public.add(form.word if form.owner in kept else short(form.owner))
+            else:
+                found.setdefault(form.word, []).append(path)
+    return found | {word: [] for word in public}
 
 
 def _inherited(before: Codebase, after: Codebase, path: str) -> Iterator[_Form]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
 from itertools import groupby
 
 from queuesafe.git.history import Release, steps
@@ -49,7 +48,7 @@ class PastCode:
         self._listed: set[str] | None = set()
         # For each watch, the releases that have each of its marks.
         self._marks: dict[Watch, set[Releases]] = {}
-        self._paths: dict[Hashable, object] = {}
+        self._searched: dict[Hashable, object] = {}
         self._ways = Ways(window.program.base, self._naming)
 
     def unlike(self, at: int, watch: Watch) -> Releases:
@@ -62,7 +61,7 @@ class PastCode:
     def read(self, watches: Iterable[Watch]) -> None:
         """It is quicker for many watches at once."""
         fresh = {watch for watch in watches if watch not in self._marks}
-        self._marks |= {w: self._ways.marks(w.stored) for w in fresh if w.stored and self._lines[0]}
+        self._marks |= {watch: self._ways.marks(watch.stored) for watch in fresh if watch.stored}
         fresh -= self._marks.keys()
         paths = {watch: self.paths_of(watch) for watch in fresh}
         self._read_functions(path for each in paths.values() for path in each)
@@ -83,7 +82,7 @@ class PastCode:
 
     def _naming(self, words: set[bytes]) -> dict[bytes, dict[str, Functions]]:
         """In any release, also the files that all of them share."""
-        codebase, (paths, index) = self._codebase, self._lines
+        codebase, (paths, index) = self._codebase, self._lines(is_code=True)
         codebase.library.search.expect(len(words))
         past = {word: [paths[number] for number in index.holding(word)] for word in words}
         self._read_functions(path for each in past.values() for path in each)
@@ -93,23 +92,23 @@ class PastCode:
         for path in {path for each in shared.values() for path in each} - self._functions.keys():
             self._functions[path] = dict.fromkeys(functions_of(codebase.lowered(path)), self.all)
         return {
-            word: {
-                path: self._functions[path] for path in (*past[word], *shared[word]) if path.endswith(".php")
-            }
-            for word in words
+            word: {path: self._functions[path] for path in (*past[word], *shared[word])} for word in words
         }
 
     def paths_of(self, watch: Watch) -> Sequence[str]:
-        return once(self._paths, watch, lambda: self._search(watch)) if watch.paths is None else watch.paths
+        return (
+            once(self._searched, watch, lambda: self._search(watch)) if watch.paths is None else watch.paths
+        )
 
     def _search(self, watch: Watch) -> list[str]:
         if watch.file_name:
             self._list_versions(None)
             return [path for path in self._versions if path.rpartition("/")[2] == watch.file_name]
-        paths, words = self._lines
-        is_code = self._codebase.library.search.wanted
-        found = words.holding(watch.word) if watch.word else (n for n, p in enumerate(paths) if is_code(p))
-        return [paths[number] for number in found if watch.is_likely(words.text(number))]
+        found = []
+        for paths, index in map(self._lines, (True, False) if watch.minds_other_files else (True,)):
+            numbers = index.holding(watch.word) if watch.word else range(len(paths))
+            found += [paths[number] for number in numbers if watch.is_likely(index.text(number))]
+        return found
 
     def _list_versions(self, paths: Collection[str] | None) -> None:
         if self._listed is None or (paths is not None and self._listed.issuperset(paths)):
@@ -131,11 +130,14 @@ class PastCode:
         with closing(self._window.contents([blob for _, blob in present])) as contents:
             yield from ((path, blob, next(contents)) for path, blob in present)
 
-    @cached_property
-    def _lines(self) -> tuple[list[str], Words]:
-        """Each file that has several versions, as one text with the lines of them all."""
+    def _lines(self, is_code: bool) -> tuple[list[str], Words]:
+        """The files of code, or else the others, that have several versions: each with all their lines."""
+        return once(self._searched, is_code, lambda: self._read_lines(is_code))
+
+    def _read_lines(self, is_code: bool) -> tuple[list[str], Words]:
         self._list_versions(None)
-        library, paths = self._codebase.library, [p for p in self._versions if not self._codebase.hides(p)]
+        library, own = self._codebase.library, (p for p in self._versions if not self._codebase.hides(p))
+        paths = [path for path in own if library.search.wanted(path) == is_code]
         known = {path: library.fact_about((path, ""), AllLines, AllLines) for path in paths}
         files = ((p, blob) for p in paths for blob in self._versions[p] if blob not in known[p].blobs)
         for path, versions in groupby(self._contents(files), key=lambda version: version[0]):

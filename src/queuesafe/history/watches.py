@@ -1,7 +1,7 @@
 """The code that a writer's answer rests on. Releases in which it is the same need not be opened."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from queuesafe.history.by_name import computed_builds
@@ -45,7 +45,7 @@ class Watch(NamedTuple):
     # What counts of one function, in lower case.
     marks_of: Callable[[bytes], Iterable[Hashable]]
     # Where to look: in these paths, else in the files of this name, else in each that has the word
-    # and passes the test. With no word, only in code.
+    # and passes the test.
     paths: tuple[str, ...] | None = None
     file_name: str = ""
     word: bytes = b""
@@ -57,6 +57,8 @@ class Watch(NamedTuple):
     # Whether an edit that hurts some release is free only for want of this code.
     is_decisive: bool = False
 
+    # Whether views and settings are searched too, and not only code.
+    minds_other_files: bool = False
     # Which functions of a file count, given the word.
     among: Callable[[Functions, bytes], list[bytes]] = having_word
 
@@ -75,7 +77,14 @@ def lowered(word: str) -> bytes:
 @cache
 def word_in_use(word: str) -> Watch:
     """Such as the name of a queue or of a view."""
-    return Watch(lambda code: _named(code, statements_with(code, lowered(word))), word=lowered(word))
+
+    def marks_of(code: bytes) -> list[tuple[bytes, bytes]]:
+        return _named(code, statements_with(code, lowered(word)))
+
+    return Watch(marks_of, word=lowered(word), minds_other_files=True)
+
+
+QUEUED_COMMANDS = Watch(lambda code: statements_near(code, b"::queue("), word=b"artisan")
 
 
 @cache
@@ -199,7 +208,7 @@ def _mentions_of(name: str, only_if_delayed: bool) -> Watch:
         )
         return found | delays if found and (delays or not only_if_delayed or any(handed)) else set()
 
-    return naming(name, marks_of)._replace(is_decisive=True)
+    return naming(name, marks_of)._replace(is_decisive=True, minds_other_files=True)
 
 
 @cache
@@ -237,18 +246,21 @@ def _builds_by_name(code: bytes) -> set[bytes]:
 _BUILDS_BY_NAME = Watch(_builds_by_name, is_likely=lambda text: any(computed_builds(text)))
 
 
-def closures_using(words: Collection[str], paths: tuple[str, ...] | None = None) -> Watch:
-    """The statements with one of some words, in the functions that may queue a closure."""
-    wanted = [*map(lowered, words)]
+@cache
+def closures_using(word: str) -> Watch:
+    """The statements with a word, in the functions that may queue a closure."""
 
     def marks_of(code: bytes) -> set[bytes]:
-        first = next((at for at, _ in sorted(closure_keywords(code, 0, len(code)))), len(code))
-        found = statements_with(code[first:], *wanted)
-        return found if found and any(storing_calls(code)) else set()
+        first = min((at for at, _ in closure_keywords(code, 0, len(code))), default=len(code))
+        found = statements_with(code[first:], lowered(word))
+        return found if found and _may_store(code) else set()
 
-    return Watch(
-        marks_of, paths, is_likely=lambda text: has_any_of(text, wanted) and any(storing_calls(text))
-    )
+    return Watch(marks_of, word=lowered(word), is_likely=_may_store)
+
+
+@lru_cache(maxsize=1 << 12)
+def _may_store(text: bytes) -> bool:
+    return any(storing_calls(text))
 
 
 @cache

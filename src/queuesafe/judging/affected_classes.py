@@ -95,8 +95,7 @@ class _Walk:
             for p in {**dict.fromkeys(self._program.code_paths), **users}
             if p in self._codebase.snapshot.blobs
         ]
-        stored = may_be_stored_in(self._writer, paths, paths)
-        for path in stored if self._rollback else paths:
+        for path in may_be_stored_in(self._writer, paths, paths) if self._rollback else paths:
             rests_on_constant = path in users
             for declared in self._codebase.classes_in([path]):
                 if rests_on_constant or is_edited(declared, self._reader):

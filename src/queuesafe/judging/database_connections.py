@@ -80,7 +80,7 @@ def _problem(reader: Revision, name: str, holding: dict[Shape, list[Trail]]) -> 
 
 def _is_supplied(revision: Revision, name: str) -> bool:
     """By the framework, or by code that calls `config(['database.connections.NAME' => ...])`."""
-    if name in _BUILT_IN and platform(revision, config_path(revision, "database")).laravel.lowest >= (11,):
+    if name in _BUILT_IN and not platform(revision, config_path(revision, "database")).may_be_before(11):
         return True
     words = (
         (file.source, word)

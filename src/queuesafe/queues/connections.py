@@ -124,7 +124,7 @@ def _options(revision: Revision, name: str) -> Config | None:
     listed = config(revision, "queue.connections")
     options = lookup(listed, name)
     if options is None and name in _BUILT_IN:
-        is_merged = platform(revision, config_path(revision, "queue")).laravel.limit > (11,)
+        is_merged = platform(revision, config_path(revision, "queue")).may_be_from(11)
         if listed is None or is_merged or name == "null":
             return {"driver": Setting(name), **_BUILT_IN[name]}
     return options

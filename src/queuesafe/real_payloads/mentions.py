@@ -141,8 +141,8 @@ class Mentions:
 
     def _needs(self, role: str, method: str, before: Shape | None, now: Shape) -> bool:
         """Whether the worker calls a method, which no code out of sight can be what supplies."""
-        if role == "collection relation" and platform(self._head, now.declared.source.path).laravel.limit <= (
-            13,
+        if role == "collection relation" and not platform(self._head, now.declared.source.path).may_be_from(
+            13
         ):
             return False
         if role == "closure code":

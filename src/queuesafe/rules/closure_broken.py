@@ -30,18 +30,14 @@ def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
 
     def near(writer: Revision) -> list[str]:
         writer.codebase.library.search.expect(len(gone))
-        naming = (path for word in gone for path in writer.codebase.paths_with(word))
+        naming = (path for word, own in gone.items() if not own for path in writer.codebase.paths_with(word))
         return _with_closures(writer, {*program.code_paths, *naming})
 
     def judge(writer: Revision) -> list[Finding]:
         return _findings(writer, program, near(writer), gone)
 
-    paths, public = near(program.base), [word for word, is_public in gone.items() if is_public]
-    watches = [
-        closures_using(gone, (*{*paths, *program.code_paths},)),
-        *[closures_using(public)] * bool(public),
-    ]
-    return for_each_writer(checked.change, program, judge, watches, looks_back=bool(paths))
+    watches = (closures_using(word)._replace(paths=(*own,) if own else None) for word, own in gone.items())
+    return for_each_writer(checked.change, program, judge, watches, looks_back=bool(near(program.base)))
 
 
 def _of_new_closures(program: Program) -> list[Finding]:

@@ -38,13 +38,17 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
     if before == after:
         return
     from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.history.watches import QUEUED_COMMANDS
 
     names = {name for definition, _ in before - after for name in definition.names}
     found = (
         []
         if before <= after
         else for_each_writer(
-            checked.change, program, lambda w: _findings(w, base, head, program), ["Artisan", *sorted(names)]
+            checked.change,
+            program,
+            lambda w: _findings(w, base, head, program),
+            [QUEUED_COMMANDS, *sorted(names)],
         )
     )
     broken = {finding.class_name for finding in found}

@@ -38,11 +38,7 @@ def _of_row(checked: Checked, program: Program, upgrade: "Upgrade", rollback: bo
         return judge(program.sides(rollback)[0]) if moves_redis_prefix(program) else []
     if rollback:
         return judge(program.head)
-    watches = (
-        [closures_using(["function", "fn"])]
-        if upgrade.concern == "closure"
-        else map(files_with, upgrade.words)
-    )
+    watches = map(closures_using if upgrade.concern == "closure" else files_with, upgrade.words)
     return for_each_writer(checked.change, program, judge, watches, [(upgrade.classes[0], None)])
 
 

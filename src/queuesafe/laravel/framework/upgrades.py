@@ -38,6 +38,8 @@ class Upgrade(NamedTuple):
     @property
     def words(self) -> list[str]:
         """A file has one of them if its code makes the row concern the app."""
+        if self.concern == "closure":
+            return ["function", "fn"]
         return ["ShouldBeUnique"] if self.concern.startswith("unique") else [*map(short, self.classes)]
 
     def breaks(self, writer: Versions, reader: Versions) -> bool:

@@ -1,11 +1,12 @@
 """The app's versions of Laravel, PHP and other packages, and what differs between versions."""
 
 import posixpath
+from functools import cached_property
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.helpers import app_folder
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.model.composer import NEWEST, Package, Versions, section, versions
+from queuesafe.php.model.composer import NEWEST, Package, Version, Versions, section, versions
 
 LARAVEL = "laravel/framework"
 _FRAMEWORK = (
@@ -14,21 +15,48 @@ _FRAMEWORK = (
 )
 
 
-class Platform(NamedTuple):
-    laravel: Versions
-    php: Versions
+class Platform:
+    """The versions of Laravel and PHP that may run the code of some nested packages."""
+
+    def __init__(self, around: tuple[Package, ...]) -> None:
+        self._around = around
+
+    @cached_property
+    def laravel(self) -> Versions:
+        return versions(_named_version(self._around, LARAVEL))
+
+    @cached_property
+    def php(self) -> Versions:
+        constraint = next(filter(None, map(_php_constraint, self._around)), "")
+        # Laravel 10 and older do not run on PHP 8.4.
+        return versions(constraint or ("" if self.may_be_from(11) else "8.3"))
+
+    def may_be_from(self, *version: int) -> bool:
+        return self._laravel_near(version).limit > version
+
+    def may_be_before(self, *version: int) -> bool:
+        return self._laravel_near(version).lowest < version
+
+    def _laravel_near(self, version: Version) -> Versions:
+        """composer.lock is large, so it is read only if composer.json allows both sides of a version."""
+        allowed = self._allowed
+        return self.laravel if allowed == NEWEST or allowed.lowest < version < allowed.limit else allowed
+
+    @cached_property
+    def _allowed(self) -> Versions:
+        return versions(self._around[0].required.get(LARAVEL, "") if len(self._around) == 1 else "")
 
     @property
     def may_omit_defaults(self) -> bool:
-        return self.laravel.limit > (9, 4)
+        return self.may_be_from(9, 4)
 
     @property
     def may_store_defaults(self) -> bool:
-        return self.laravel.lowest < (9, 4)
+        return self.may_be_before(9, 4)
 
     @property
     def skips_unset_view_data(self) -> bool:
-        return self.laravel.lowest >= (10, 43)
+        return not self.may_be_before(10, 43)
 
     @property
     def may_refuse_inherited_readonly(self) -> bool:
@@ -45,12 +73,8 @@ def in_package(revision: Revision, path: str) -> bool:
     return bool(around) and "providers" in section(around[-1].manifest, "extra", "laravel")
 
 
-def named_version(revision: Revision, path: str, name: str) -> str:
-    """A package's locked version, else its constraint. Empty if the code at `path` lacks it."""
-    return _named_version(_around(revision, path), name)
-
-
 def _named_version(around: tuple[Package, ...], name: str) -> str:
+    """A package's locked version, else its constraint. Empty if the code lacks it."""
     names = _FRAMEWORK if name == LARAVEL else (name,)
     locked = [package.locked.get(each) for package in around for each in names]
     required = [package.required.get(each) for package in around for each in names]
@@ -62,11 +86,8 @@ def _around(revision: Revision, path: str) -> tuple[Package, ...]:
 
 
 @remembered
-def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
-    laravel = versions(_named_version(around, LARAVEL))
-    # Laravel 10 and older do not run on PHP 8.4.
-    php = next(filter(None, map(_php_constraint, around)), "8.3" if laravel.limit <= (11,) else "")
-    return Platform(laravel, versions(php) if php else NEWEST)
+def _platform(_: Revision, around: tuple[Package, ...]) -> Platform:
+    return Platform(around)
 
 
 def _php_constraint(package: Package) -> str:
@@ -85,7 +106,7 @@ class Dependency(NamedTuple):
 
 
 def dependency(revision: Revision, name: str) -> Dependency:
-    return Dependency(named_version(revision, manifest_path(revision), name).removeprefix("v"))
+    return Dependency(_named_version(_around(revision, manifest_path(revision)), name).removeprefix("v"))
 
 
 def manifest_path(revision: Revision) -> str:

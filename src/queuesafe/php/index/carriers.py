@@ -14,7 +14,7 @@ _GIVEN = (
 )
 _MODIFIED = rb"(?:public|protected|private|readonly) [\w\\|?]*\Z"
 _NAME = b"abcdefghijklmnopqrstuvwxyz0123456789_\\"
-_AFTER_A_NAME = re.compile(rb"""(?:\|[\w\\|]+)?\s+(?:\.\.\.)?(\$\w+)|::|['"@]|""")
+_AFTER_A_NAME = rb"""(?:\|[\w\\|]+)?\s+(?:\.\.\.)?(\$\w+)|::|['"@]|"""
 _KEPT = rb"\$this->\w+(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put)\()"
 
 
@@ -42,7 +42,7 @@ def carriers(
 def _class_uses(code: bytes, word: bytes, only_typed: bool) -> Iterator[re.Match[bytes]]:
     """After `new`, before `::`, at the end of a name in a string, or as the type of a variable."""
     for at in word_offsets(code, word):
-        use, before = _AFTER_A_NAME.match(code, at + len(word)), code[max(0, at - 200) : at]
+        use, before = re.compile(_AFTER_A_NAME).match(code, at + len(word)), code[max(0, at - 200) : at]
         assert use
         is_named = use[0] == b"::" or before.rstrip(_NAME).rstrip().endswith(b"new")
         if use[1] or (not only_typed and (is_named or (use[0] and before.endswith(b"\\")))):

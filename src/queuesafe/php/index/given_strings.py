@@ -10,7 +10,7 @@ from queuesafe.php.index.words import word_offsets
 _CALLED = re.compile(rb"\s*[(/#]")
 _ASSIGNED = re.compile(rb"\s*(?:=(?![=>])|\?\?=|[/#])")
 _PLAIN_STRING = re.compile(rb"""\s*[(=]\s*(['"])([^'"$\\]*)\1\s*[);]""")
-_DECLARES_PUBLIC = re.compile(rb"(?:public|var)\b[\w\s?|\\]*$|\*/\s*$")
+_DECLARES_PUBLIC = rb"(?:public|var)\b[\w\s?|\\]*$|\*/\s*$"
 _LONGEST_LEAD = 100
 
 
@@ -33,7 +33,9 @@ def given_to_properties(text: bytes, names: Iterable[str]) -> Iterator[Given]:
         word = name.lower().encode()
         starts = [*word_offsets(text, word)]
         for variable in re.finditer(rb"\$%s\b" % word, text):
-            if _DECLARES_PUBLIC.search(text, max(variable.start() - _LONGEST_LEAD, 0), variable.start()):
+            if re.compile(_DECLARES_PUBLIC).search(
+                text, max(variable.start() - _LONGEST_LEAD, 0), variable.start()
+            ):
                 starts.append(variable.start() + 1)
         ends = (at + len(word) for at in starts)
         yield from (_given(text, name, end) for end in ends if _ASSIGNED.match(text, end))

@@ -12,7 +12,7 @@ from queuesafe.php.index.words import word_offsets
 _METHOD = re.compile(rb"function (?=&?\w+ ?\()")
 _COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
 _COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
-_ITSELF = re.compile(rb"\b(?:function|fn|self|static)\b|\$this\s*[,)\]]")
+_ITSELF = rb"\b(?:function|fn|self|static)\b|\$this\s*[,)\]]"
 
 
 class AllLines:
@@ -76,7 +76,7 @@ def statements_setting(code: bytes, member: bytes) -> set[bytes]:
 
 def may_pass_itself(statement: bytes) -> bool:
     """Whether it may have a closure, `$this` or another object of its own class."""
-    return _ITSELF.search(statement) is not None
+    return re.search(_ITSELF, statement) is not None
 
 
 def has_word(text: bytes, word: str) -> bool:

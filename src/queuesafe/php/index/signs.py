@@ -8,8 +8,8 @@ from queuesafe.php.index.mentions import Mention, Test, alongside
 from queuesafe.php.index.words import word_offsets
 
 # A comment may hide whatever follows a name.
-_SUBSCRIPTED = re.compile(rb"->\s*(\w+)[\s)]*[\[/#]")
-_QUOTED = re.compile(rb"""['"\[]([^'"\[\]\n]{0,60})(?=['"\]])""")
+_SUBSCRIPTED = rb"->\s*(\w+)[\s)]*[\[/#]"
+_QUOTED = rb"""['"\[]([^'"\[\]\n]{0,60})(?=['"\]])"""
 
 
 def closure_keywords(text: bytes, start: int, stop: int) -> Iterator[tuple[int, int]]:
@@ -55,10 +55,16 @@ def with_words(*words: str) -> Test:
     return alongside(*(rb"%s\b" % re.escape(word.encode()) for word in words))
 
 
+def may_key_by_class(text: bytes) -> bool:
+    """Whether an array may have a key that is more than a plain word, such as a class's full name."""
+    keys = (before.rstrip()[-60:] for before in text.split(b"=>")[:-1])
+    return any(b"\\" in key.rpartition(b"\n")[2] or not key.endswith((b"'", b'"')) for key in keys)
+
+
 def subscripted_properties(text: bytes) -> list[bytes]:
-    return _SUBSCRIPTED.findall(text)
+    return re.findall(_SUBSCRIPTED, text)
 
 
 def possible_keys(text: bytes) -> list[bytes]:
     """Each short text in quotes, or in brackets as in `"$row[name]"`."""
-    return _QUOTED.findall(text)
+    return re.findall(_QUOTED, text)

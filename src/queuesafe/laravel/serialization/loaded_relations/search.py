@@ -125,7 +125,7 @@ def _wherever_stored(revision: Revision, model: Shape) -> Iterator[tuple[str, It
 
 def _is_loaded_again(reader: Revision, queued: Queued, model: Shape) -> bool:
     """Before Laravel 13, a worker ignores the relations that are listed for a collection."""
-    return not queued.held.many or platform(reader, model.declared.source.path).laravel.limit > (13,)
+    return not queued.held.many or platform(reader, model.declared.source.path).may_be_from(13)
 
 
 def _trails(revision: Revision, queued: Queued) -> list[Trail]:
@@ -138,7 +138,7 @@ def _trails(revision: Revision, queued: Queued) -> list[Trail]:
         is_queued = any(trail.first.role == wanted for trail in trails(revision, holder))
         return [Trail((Link(queued.role, holder),))] if is_queued else []
     # A parent's attribute counts from Laravel 13.4.
-    inherits = platform(revision, holder.declared.source.path).laravel.limit > (13, 4)
+    inherits = platform(revision, holder.declared.source.path).may_be_from(13, 4)
     marked = [(c.node, c.source) for c in holder.lineage[: None if inherits else 1] if c.kind == "class"]
     if any(
         attribute(node, source, "WithoutRelations")
