@@ -9,9 +9,10 @@ from queuesafe.judging.rule import Checked
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.rules import connection_removed, queue_abandoned
 
-_RULES = (connection_removed.RULE, queue_abandoned.RULE)
+_RULES = {connection_removed.RULE: connection_removed.dropped, queue_abandoned.RULE: queue_abandoned.dropped}
 # Where code may name a queue through a constant or a setting.
 _CHOOSING = (
+    "chain",
     "onQueue",
     "allOnQueue",
     "onConnection",
@@ -34,7 +35,7 @@ def with_older_senders(window: Window, found: list[Finding]) -> list[Finding]:
         for f in found
         if f.rule in rules and f.severity != "rollout" and not program.base.codebase.hides(f.path)
     ]
-    lost = queue_abandoned.dropped(program) if queue_abandoned.RULE.name in rules else []
+    lost = [names for rule in rules.values() for names in _RULES[rule](program)]
     unused = [names for names in lost if not any(finding.member in names for finding in own)]
     if not own and not unused:
         return found

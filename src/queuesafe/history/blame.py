@@ -1,12 +1,13 @@
 """The ordinary check of a class, with each writer in the base's place."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from queuesafe.finding import Finding
 from queuesafe.history.class_question import AtBase, ClassQuestion, is_alias, subject_of
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Fate, Subject, answers
-from queuesafe.history.searches import watches_for
+from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, supposed_cases, suspects
 from queuesafe.history.window import Window
 from queuesafe.judging.affected_classes import restoration_of
@@ -14,7 +15,6 @@ from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import is_never_queued
-from queuesafe.laravel.framework.revision import Searches
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.restored_state import restore_hook
 
@@ -31,7 +31,7 @@ def old_payload_findings(
     edited = (shape for name, shape in at_base if not is_alias(name, shape))
     suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(program, edited)}
     for key in (key for key in suspected if key not in at_base):
-        at_base[key] = AtBase(restoration_of(program, *key), [], Searches(), [])
+        at_base[key] = AtBase(restoration_of(program, *key), *with_searches(program.base, list[Case]), [])
     asked = {
         key: ClassQuestion(program, each, suspected.get(key, Suspect(key[1])))
         for key, each in at_base.items()
@@ -64,15 +64,19 @@ def old_payload_findings(
 
 def _judged(restoration: Restoration) -> AtBase:
     base, old = restoration.writer, restoration.old
-    searches = base.record_searches()
+    cases, searches = with_searches(base, partial(_cases, restoration))
+    if is_never_queued(old) and restoration.new:
+        return AtBase(restoration, cases, searches, [])
+    # A class with a finding needs no search for where else it may have been stored.
+    known = {old} if cases else set()
+    left = searches._replace(stored=searches.stored - known, built=searches.built - known)
+    return AtBase(restoration, cases, searches, [*watches_for(base, left)])
+
+
+def _cases(restoration: Restoration) -> list[Case]:
+    """A lost key mapping never hides what the base's own payloads meet."""
     cases = list(judge(restoration, skipped=(MAPPING_RULE,)))
-    # A lost key mapping never hides what the base's own payloads meet.
-    if restore_hook(old):
+    if restore_hook(restoration.old):
         known = set(map(subject_of, cases))
         cases += (case for case in judge(restoration) if subject_of(case) not in known)
-    base.record_searches()
-    if cases:  # The class is reported already, wherever else it may have been stored.
-        searches.stored.discard(old)
-        searches.built.discard(old)
-    is_ruled_out = is_never_queued(old) and restoration.new
-    return AtBase(restoration, cases, searches, [] if is_ruled_out else [*watches_for(base, searches)])
+    return cases

@@ -1,13 +1,13 @@
 """Asks one writer whether the change hurts what it stored for one class."""
 
 from collections.abc import Container, Hashable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import methods_only_in
 from queuesafe.history.questions import Break, Question, Reply, Subject
-from queuesafe.history.searches import watches_for
+from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (
     Watch,
@@ -76,16 +76,16 @@ class ClassQuestion:
         return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}
 
     def _ask(self, writer: Revision, settled: Container[Subject]) -> Reply:
-        searches = writer.record_searches()
-        if writer is self._program.base:
-            written = () if is_alias(self._name, self._shape) else self._shown
-            cases = [case for case in written if case.rule != MAPPING_RULE]
-        else:
-            stored = stored_as(writer, self._program.base, self._name, self._shape)
-            cases = [case for old in stored for case in self._broken(writer, old, self._open(settled))]
-        writer.record_searches()
+        cases, searches = with_searches(writer, partial(self._cases, writer, self._open(settled)))
         breaks = [*map(self._as_break, cases)]
         return Reply(breaks, lambda later: self._watches(writer, self._open(later), searches))
+
+    def _cases(self, writer: Revision, members: set[str | None]) -> Iterator[Case]:
+        if writer is not self._program.base:
+            for old in stored_as(writer, self._program.base, self._name, self._shape):
+                yield from self._broken(writer, old, members)
+        elif not is_alias(self._name, self._shape):
+            yield from (case for case in self._shown if case.rule != MAPPING_RULE)
 
     def _broken(self, writer: Revision, old: Shape, members: set[str | None]) -> list[Case]:
         """A member is judged once for each way in which it was written."""

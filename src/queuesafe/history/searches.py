@@ -1,6 +1,7 @@
 """Rules compare first, and search only then. So what they searched for is what an older release is asked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from queuesafe.history.watches import (
     Watch,
@@ -15,17 +16,28 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, Searches
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
+from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.waiting import may_wait
 
 _QUEUED_ITSELF = ("job", "mailable", "notification", "broadcast")
 
+Found = TypeVar("Found")
+
+
+def with_searches(writer: Revision, judge: Callable[[], Iterable[Found]]) -> tuple[list[Found], Searches]:
+    """What some rules find, and what they searched the writer for."""
+    for earlier in writer.searches:
+        earlier.clear()
+    found = list(judge())
+    stored, called, built, loaded = writer.searches
+    return found, Searches({*stored}, {*called}, {*built}, {*loaded})
+
 
 def watches_for(writer: Revision, searches: Searches) -> Iterator[Watch]:
     """The code with which another release may give these searches another answer."""
     for shape in searches.stored | searches.called | searches.built:
-        if writer.codebase.owns(shape.declared):
-            yield from _about(writer, shape, searches)
+        yield from _about(writer, shape, searches)
     for model, word in searches.loaded:
         yield from (loading_of(word), word_in_use(word)._replace(paths=(*own_paths(writer, model),)))
 
@@ -33,12 +45,16 @@ def watches_for(writer: Revision, searches: Searches) -> Iterator[Watch]:
 def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch]:
     if shape in searches.built:
         yield from (callers_of(shape.name), *ways_to_store(writer, shape))
+        yield from stored_format(own_paths(writer, shape), ["__construct"])
         return
     roles = {link.role for link in own_links(writer, shape) if _is_sure(writer, link)}
     # For a class that is queued itself, another way into the queue changes nothing.
     is_queued = not roles.isdisjoint(_QUEUED_ITSELF)
     if shape in searches.stored and not is_queued:
         yield from ways_to_store(writer, shape)
+        # Its holders may have kept it in another form, such as a model's identifier.
+        for link in (link for link in links_of(writer, shape) if link.prop):
+            yield from stored_format(own_paths(writer, link.holder), ())
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
         # A payload calls a method of no other class, unless its own files once made it such a one.
         is_callable = is_made_for_a_queue(writer, shape) or kind(shape) == "job" or "send" in shape.methods

@@ -1,16 +1,17 @@
 """Asks the writers about a name that payloads hold, such as a view's, a command's or a queue's."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Break, Question, Reply, Subject, answers, trails_of
-from queuesafe.history.searches import watches_for
+from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.watches import Watch, word_in_use
 from queuesafe.history.window import Window
-from queuesafe.laravel.framework.revision import Revision, Searches
+from queuesafe.laravel.framework.revision import Revision
 
 
 def for_each_writer(
@@ -27,19 +28,12 @@ def for_each_writer(
     """
     window, base = Window.of(change, program), program.base
     watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
-
-    def judged(writer: Revision) -> tuple[list[Finding], Searches]:
-        searches = writer.record_searches()
-        found = list(judge(writer))
-        writer.record_searches()
-        return found, searches
-
-    at_base, base_searches = judged(base)
+    at_base = with_searches(base, partial(judge, base))
     # A queue whose only jobs are never dispatched is free.
-    senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
+    senders = tuple(name for finding in at_base[0] if finding.is_about_workers for name in finding.affects)
 
     def ask(writer: Revision, _: object = ()) -> Reply:
-        found, searches = (at_base, base_searches) if writer is base else judged(writer)
+        found, searches = at_base if writer is base else with_searches(writer, partial(judge, writer))
         breaks = [_break(writer, finding, senders) for finding in found]
         return Reply(breaks, lambda _: (*watches, *watches_for(writer, searches)))
 

@@ -31,7 +31,7 @@ class Deployed(Revision):
 
     def __init__(self, revision: Revision, variables: dict[str, Setting]) -> None:
         super().__init__(revision.codebase, revision.settings)
-        self.variables = variables
+        self.variables, self.searches = variables, revision.searches
         self.evaluator = Evaluator(self.codebase, self._helper_value)
 
     def _helper_value(self, evaluator: Evaluator, call: Node, context: Context) -> Value | None:

@@ -1,34 +1,43 @@
 from collections.abc import Iterator
 
+from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.laravel.framework.revision import Revision
 
 
 def check(checked: Checked) -> Iterator[Finding]:
-    for base, head, paths in checked.programs:
-        if any(path.endswith("config/queue.php") for path in paths):
-            yield from _removed(base, head)
+    for program in checked.programs:
+        for [name] in dropped(program):
+            yield from _of_chains(program.base, name)
 
 
-def _removed(base: Revision, head: Revision) -> Iterator[Finding]:
-    from queuesafe.judging.queue_findings import queue_finding
-    from queuesafe.laravel.framework.configuration import Spot, app_root, config_path
+def dropped(program: Program) -> list[list[str]]:
+    """The name of each connection that is gone, whether or not the base uses it."""
+    base, head, paths = program
+    if not any(path.endswith("config/queue.php") for path in paths):
+        return []
+    from queuesafe.laravel.framework.configuration import app_root
     from queuesafe.queues.connections import configured, connections
+
+    names = (old.name or "" for old in connections(base) if None not in (app_root(base), app_root(head)))
+    return [[name] for name in names if not configured(head, name)]
+
+
+def _of_chains(writer: Revision, name: str) -> Iterator[Finding]:
+    from queuesafe.judging.queue_findings import queue_finding
+    from queuesafe.laravel.framework.configuration import Spot, config_path
+    from queuesafe.queues.connections import configured
     from queuesafe.queues.senders import chained_on
 
-    if app_root(base) is None or app_root(head) is None:
-        return
-    for old in connections(base):
-        name = old.name or ""
-        if not configured(head, name) and (senders := chained_on(base, name)):
-            at = old.store["driver"].at or Spot(config_path(base, "queue"), 1)
-            fate = f"may be waiting in a chain that names the `{name}` connection, which is now gone."
-            yield queue_finding(RULE.name, senders, "connection", name, base, at, fate)._replace(
-                worker=f"InvalidArgumentException: The [{name}] queue connection has not been configured.",
-                remedy=f"keep `{name}` in config/queue.php beside the new name until those chains have run",
-                at_base=True,
-            )
+    if (old := configured(writer, name)) and (senders := chained_on(writer, name)):
+        at = old.store["driver"].at or Spot(config_path(writer, "queue"), 1)
+        fate = f"may be waiting in a chain that names the `{name}` connection, which is now gone."
+        yield queue_finding(RULE.name, senders, "connection", name, writer, at, fate)._replace(
+            worker=f"InvalidArgumentException: The [{name}] queue connection has not been configured.",
+            remedy=f"keep `{name}` in config/queue.php beside the new name until those chains have run",
+            at_base=True,
+        )
 
 
 RULE = ChangeRule(

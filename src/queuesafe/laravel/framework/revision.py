@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.return_types import helper_result
@@ -17,17 +17,16 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-class Searches:
-    """What a verdict looked for in the whole project. In an older release, each may have another answer."""
+class Searches(NamedTuple):
+    """What the rules looked for in the whole project. In an older release, each may have another answer."""
 
-    def __init__(self) -> None:
-        # How a class gets into a payload, and which of its methods a payload names.
-        self.stored: set[Shape] = set()
-        self.called: set[Shape] = set()
-        # What each place that builds a class gives it, and whether that is in a batch or a chain.
-        self.built: set[Shape] = set()
-        # The code that loads a relation of a model through one word.
-        self.loaded: set[tuple[Shape, str]] = set()
+    # How a class gets into a payload, and which of its methods a payload names.
+    stored: set[Shape]
+    called: set[Shape]
+    # What each place that builds a class gives it, and whether that is in a batch or a chain.
+    built: set[Shape]
+    # The code that loads a relation of a model through one word.
+    loaded: set[tuple[Shape, str]]
 
 
 class Revision:
@@ -39,12 +38,7 @@ class Revision:
         self.documented = Inference(codebase, self.evaluator, helper_result, hints=True)
         self.declared = Inference(codebase, self.evaluator, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
-        self.searches = Searches()
-
-    def record_searches(self) -> Searches:
-        """It fills as rules run, until the next call."""
-        self.searches = Searches()
-        return self.searches
+        self.searches = Searches(set(), set(), set(), set())
 
 
 def remembered(

@@ -7,7 +7,7 @@ from queuesafe.php.index.words import word_offsets
 _COMMENT = rb"/\*.*?\*/|(?://|#)[^\n]*+"
 _NAMES = rb"((?:[\w\\,\s\x80-\xff]++|%s)++)" % _COMMENT
 _USED = re.compile(rb"(?s)use(?=[\s\\/#])%s[;{]" % _NAMES)
-_HEADING = re.compile(rb"(?i)[\n?](?:php)?[ \t]*+(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*+\{")
+_HEADING = re.compile(rb"(?i)[\n?;](?:php)?[ \t]*+(?:\w+ +)*(?:class|trait|interface|enum)\s[^{;]*+\{")
 _WORD = re.compile(rb"([\w\x80-\xff]++)(?!\\)")
 
 
