@@ -19,7 +19,7 @@ from queuesafe.history.watches import (
 )
 from queuesafe.judging.findings import Case
 from queuesafe.judging.restoration import Restoration
-from queuesafe.laravel.framework.lifecycle import kind, lifecycle
+from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
 from queuesafe.laravel.framework.revision import Revision, Searches, behaviour, remembered
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.outside_writes import outside_writes
@@ -183,7 +183,9 @@ class _OfRelease(Restoration):
     @cached_property
     def trails(self) -> list[Trail]:
         self.writer.searches.stored.add(self.old)
-        return super().trails if self._at_base.searches.built else waiting(self.writer, self.old)
+        edited = _edited_methods(self._at_base.restoration)
+        minds_holders = self._at_base.searches.built or not edited.isdisjoint(ASKED_AT_DISPATCH)
+        return super().trails if minds_holders else waiting(self.writer, self.old)
 
 
 def _edited_methods(restoration: Restoration) -> set[str]:

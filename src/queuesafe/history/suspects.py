@@ -114,7 +114,8 @@ def _has_members(shape: Shape) -> bool:
 def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     base, new = program.base, load(program.head, shape.name)
     if not new or kind(shape) in ("model", "enum"):
-        return Suspect(shape)
+        loses_lookup = new and "newqueryforrestoration" in shape.methods.keys() - new.methods.keys()
+        return Suspect(shape, redeclared=frozenset(("primaryKey", "keyType") if loses_lookup else ()))
     own = [prop for prop in shape.properties if not prop.source.is_stub]
     types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
     in_code = [code_edit_of(base, program.head, c) for c in shape.lineage if own and not c.source.is_stub]
