@@ -9,7 +9,7 @@ from queuesafe import limits
 from queuesafe.fixtures.made import Made, made, serialize
 from queuesafe.php.model.values import NULL, Value
 from queuesafe.real_payloads.parts import TellingValues
-from queuesafe.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
+from queuesafe.real_payloads.serialized import BackReference, EnumCase, Object, Unreadable, unserialize
 from queuesafe.real_payloads.splitting import Splitter
 from tests.support.app import classes
 
@@ -115,5 +115,5 @@ def test_enums_references_and_cycles_as_php_writes_them(repo, laravel):
     case = EnumCase(b"App\\Status", b"Paid")
     assert [found[key] for key in (0, 1, 2, 4, b'a"b')] == [5, 5, case, case, 1e100]
     assert type(found[3]) is Object
-    assert type(found[5]) is Reference
+    assert type(found[5]) is BackReference
     assert found[5].target is found[3].members[b"self"].target is found[3]

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from queuesafe import limits
-from queuesafe.change.scope import Scope
+from queuesafe.change.scope import OwnFiles
 from queuesafe.errors import CannotCheck
 from queuesafe.git.run import current_folder
 from queuesafe.git.snapshot import Change
@@ -23,7 +23,7 @@ def opened(
     change: Change, settings: Settings, folder: str | None = None, shared: "Shared | None" = None
 ) -> "Iterator[list[Program]]":
     """Both sides of each program that a change touches, or else of the one in a folder, touched or not."""
-    scope = Scope(change, settings)
+    scope = OwnFiles(change, settings)
     paths = [path for path in change.paths if scope.may_matter(path)]
     if not paths and folder is None:
         yield []

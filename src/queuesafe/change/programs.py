@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from queuesafe.change.scope import Scope
+from queuesafe.change.scope import OwnFiles
 from queuesafe.git.objects import Objects
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.laravel.framework.revision import Revision
@@ -42,7 +42,7 @@ class Program(NamedTuple):
         packages = codebase.packages
         codebase.library.search.include(change)
         if _edits_composer_files(change.paths):
-            packages = _packages(change.head, Scope(change, settings), [])
+            packages = _packages(change.head, OwnFiles(change, settings), [])
         return Revision(Codebase(change.head, codebase.library, packages, codebase.hidden), settings)
 
 
@@ -55,7 +55,10 @@ def programs(
     shared: Shared | None,
 ) -> Iterator[Program]:
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
-    library, scope = Library(search, stub, settings.exhaustive, shared or Shared()), Scope(change, settings)
+    library, scope = (
+        Library(search, stub, settings.exhaustive, shared or Shared()),
+        OwnFiles(change, settings),
+    )
     after = _packages(change.head, scope, paths if folder is None else [folder])
     same = not _edits_composer_files(change.paths)
     before = after if same else _packages(change.base, scope, [])
@@ -79,7 +82,7 @@ def _edits_composer_files(paths: Iterable[str]) -> bool:
     return any(path.endswith(("composer.json", "composer.lock")) for path in paths)
 
 
-def _packages(snapshot: Snapshot, scope: Scope, checked: list[str]) -> list[Package]:
+def _packages(snapshot: Snapshot, scope: OwnFiles, checked: list[str]) -> list[Package]:
     """Deepest first. Only those around a checked path must be readable, so that a repair can pass."""
     roots = [posixpath.dirname(path) for path in snapshot.blobs if scope.is_manifest(path)]
     packages = [
@@ -97,7 +100,7 @@ def _is_stray(package: Package, outer: Package) -> bool:
 
 
 def _without_new_splits(
-    after: list[Package], before: list[Package], base: Snapshot, scope: Scope
+    after: list[Package], before: list[Package], base: Snapshot, scope: OwnFiles
 ) -> list[Package]:
     """One program at the base stays one: a composer.json that would split it counts as it was."""
     earlier = {package.root: package for package in before}

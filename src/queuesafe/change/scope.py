@@ -16,7 +16,7 @@ _FOR_EDITORS = ("_ide_helper", ".phpstorm")
 _TEST_FOLDERS = ("test", "tests", "Tests")
 
 
-class Scope:
+class OwnFiles:
     def __init__(self, change: Change, settings: Settings) -> None:
         self._change = change
         self._base, self._head = _Folders(change.base), _Folders(change.head)

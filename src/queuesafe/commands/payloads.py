@@ -13,7 +13,7 @@ from queuesafe.git.snapshot import INDEX, WORK_TREE
 from queuesafe.payloads.base import release_to_judge
 from queuesafe.payloads.inputs import Inputs
 from queuesafe.payloads.json_report import as_json
-from queuesafe.payloads.judging import Release
+from queuesafe.payloads.judging import ReleaseJudge
 from queuesafe.payloads.reading import read, read_until_safe
 from queuesafe.payloads.tally import Tally
 from queuesafe.payloads.text_report import as_text
@@ -97,7 +97,7 @@ def _ask(args: argparse.Namespace) -> Tally:
         head = args.head if args.head is not None else INDEX if args.staged else WORK_TREE
         change, deployed = release_to_judge(args.base, head, app.commit if app else None, notes)
         with opened_app(change, settings_in_force(change)[0]) as program:
-            release = Release(change, program, deployed, app, notes)
+            release = ReleaseJudge(change, program, deployed, app, notes)
             tally = read(inputs, release, args.accept_loss)
             if args.wait is None:
                 return tally

@@ -12,7 +12,7 @@ from queuesafe.php.model.library import Shared
 from queuesafe.settings import Settings
 
 
-class Trouble(NamedTuple):
+class FindingInClass(NamedTuple):
     """One finding, in one of the stored classes that it reaches."""
 
     identity: Identity
@@ -38,7 +38,7 @@ class Draft:
         self,
         original: Change,
         settings: Settings,
-        patches: Sequence[tuple[Trouble, Patch]] = (),
+        patches: Sequence[tuple[FindingInClass, Patch]] = (),
         shared: Shared | None = None,
     ) -> None:
         original = original if patches else original._replace(head=_Overlay(original.head, {}))
@@ -51,12 +51,12 @@ class Draft:
         self.findings = proposals.marked(found, self.change)
         # For all that still breaks old payloads: the next patch, or why there is none.
         self.proposals = {
-            Trouble(identity, stored_class): proposal
+            FindingInClass(identity, stored_class): proposal
             for identity, each in proposals.by_finding.items()
             for stored_class, proposal in each.items()
         }
 
-    def patched(self, patches: Sequence[tuple[Trouble, Patch]]) -> "Draft":
+    def patched(self, patches: Sequence[tuple[FindingInClass, Patch]]) -> "Draft":
         stale = {(path, ON_DISK) for _, patch in patches for path in patch.files}
         parsed = {key: file for key, file in self._shared.parsed.items() if key not in stale}
         return Draft(self.original, self.settings, [*self.patches, *patches], Shared(parsed))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from queuesafe.fix.draft import Draft, Trouble
+from queuesafe.fix.draft import Draft, FindingInClass
 from queuesafe.fix.mendable import Identity
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.php.model.source import Source
@@ -30,16 +30,16 @@ def _mend(draft: Draft, wanted: Collection[Identity], guard: Guard) -> Draft:
     known = {finding.identity for finding in draft.findings}
     aliased = {name for rule, name, _ in wanted if rule == "class-removed"}
 
-    def is_due(trouble: Trouble) -> bool:
+    def is_due(trouble: FindingInClass) -> bool:
         patch = draft.proposals[trouble]
         is_proved = isinstance(patch, Patch) and not patch.question
         is_uncovered = trouble.identity not in known
         return trouble.identity in wanted or (is_uncovered and (is_proved or trouble.stored_class in aliased))
 
     # One finding may take two different edits, but never the same one twice.
-    tried: set[tuple[Trouble, str]] = set()
+    tried: set[tuple[FindingInClass, str]] = set()
     while troubles := [*filter(is_due, draft.proposals)]:
-        patches: list[tuple[Trouble, Patch]] = []
+        patches: list[tuple[FindingInClass, Patch]] = []
         for trouble in troubles:
             patch = draft.proposals[trouble]
             if isinstance(patch, str):

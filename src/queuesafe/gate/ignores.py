@@ -25,7 +25,7 @@ _COMMENT_LINE = r"\s*(?://|;|#(?!\[)|\*(?!/\s*\S))"
 _DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
 
 
-class Comment(NamedTuple):
+class IgnoreComment(NamedTuple):
     path: str
     line: int
     # The line below it, past the rest of the comment.
@@ -74,7 +74,7 @@ class Ignores:
             notes.append(f"git has no content for {files}, so an ignore comment there would not count.")
         return tuple(notes)
 
-    def _flaw(self, comment: Comment, is_added: bool) -> str | None:
+    def _flaw(self, comment: IgnoreComment, is_added: bool) -> str | None:
         from queuesafe.judging.registry import rule_names
 
         if any(self._covers(comment, each) and not self.reason_for(each) for each in self._findings):
@@ -89,7 +89,7 @@ class Ignores:
             return "matches no finding that closes the gate; check its rule, and its line or class."
         return None
 
-    def _covers(self, comment: Comment, finding: Finding) -> bool:
+    def _covers(self, comment: IgnoreComment, finding: Finding) -> bool:
         if comment.rule != finding.rule:
             return False
         if comment.class_name:
@@ -101,13 +101,13 @@ class Ignores:
         return not finding.at_base and (finding.path, finding.line) == (comment.path, line)
 
 
-def _tally(comments: Sequence[Comment]) -> Counter[tuple[str, ...]]:
+def _tally(comments: Sequence[IgnoreComment]) -> Counter[tuple[str, ...]]:
     return Counter(key for comment in comments for key in (comment.words, comment.words_in_place))
 
 
-def _comments(snapshot: Snapshot, paths: Sequence[str]) -> tuple[list[Comment], list[str]]:
+def _comments(snapshot: Snapshot, paths: Sequence[str]) -> tuple[list[IgnoreComment], list[str]]:
     """With the paths that git has no content for. A large asset that a clone left out is no obstacle."""
-    comments: list[Comment] = []
+    comments: list[IgnoreComment] = []
     unread = []
     for path in paths:
         try:
@@ -117,7 +117,7 @@ def _comments(snapshot: Snapshot, paths: Sequence[str]) -> tuple[list[Comment], 
     return comments, unread
 
 
-def _read(content: bytes, path: str) -> Iterator[Comment]:
+def _read(content: bytes, path: str) -> Iterator[IgnoreComment]:
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         content = decode(content).encode()
     is_binary = b"\0" in content[:8000]
@@ -132,4 +132,4 @@ def _read(content: bytes, path: str) -> Iterator[Comment]:
             declared = re.search(_DECLARED_NAME, f"{line[: match.start()]} {lines[next_line - 1]}")
             beside = declared[0] if declared and not class_name else ""
             reason = re.split(r"\*/|-->", rest)[0].strip()
-            yield Comment(path, number, next_line, rule.lower(), class_name.lower(), reason, beside)
+            yield IgnoreComment(path, number, next_line, rule.lower(), class_name.lower(), reason, beside)

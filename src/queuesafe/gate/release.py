@@ -25,7 +25,7 @@ class NewQueue(NamedTuple):
     starts_itself: bool
 
 
-class Release(NamedTuple):
+class Deploy(NamedTuple):
     base: str
     head: str
     # The findings that close the gate, whether or not they were documented.
@@ -43,7 +43,7 @@ class Release(NamedTuple):
         return [judgement.finding for judgement in self.judgements if judgement.ignored is None]
 
 
-def release_of(change: Change, settings: Settings) -> Release:
+def release_of(change: Change, settings: Settings) -> Deploy:
     """The base of the change is what is deployed."""
     base, head = change.base.revision, change.head.revision
     if not any(ref.commit == base for pattern in settings.released for ref in matching(pattern)):
@@ -53,7 +53,7 @@ def release_of(change: Change, settings: Settings) -> Release:
     gating = [each for each in judge(examined.findings, change, settings).judgements if each.gating]
     known = circumstances([judgement.finding for judgement in gating], change, settings)
     new_queues = _new_queues(change, settings)
-    return Release(
+    return Deploy(
         base, head, gating, known, new_queues, examined.way_back, added_plans(change), examined.notes
     )
 

@@ -14,7 +14,7 @@ _NO_BLOBS = "--filter=blob:none"
 _DEEPER = ("--deepen=1024", "--deepen=8192", "--unshallow")
 
 
-class Origin:
+class OriginRemote:
     def has(self, pattern: str) -> bool:
         return bool(self._matching(pattern))
 

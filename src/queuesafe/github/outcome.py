@@ -11,7 +11,7 @@ from queuesafe.github import runner
 from queuesafe.github.comparison import choose_pair
 from queuesafe.github.credentials import prepare_git
 from queuesafe.github.event import Event, repository_url
-from queuesafe.github.origin import Origin
+from queuesafe.github.origin import OriginRemote
 from queuesafe.report import markdown
 from queuesafe.report.headline import headline
 from queuesafe.review import review_under
@@ -36,7 +36,7 @@ def check(event: Event) -> Outcome:
     runner.log(f"Comparing {pair.base[:12]} with {pair.head[:12]}: {printable(pair.reason)}.")
     change = compare(pair.base, pair.head)
     settings, notes = settings_in_force(compare(pair.settings_from or pair.base, pair.head))
-    verdict = review_under(settings, change, Origin())
+    verdict = review_under(settings, change, OriginRemote())
     verdict = verdict._replace(notes=notes + verdict.notes)
     blocking = [judgement.finding for judgement in verdict.judgements if judgement.blocks]
     diffs, known = preview(change, settings, blocking), circumstances(blocking, change, settings)

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
-from queuesafe.change.scope import Scope
+from queuesafe.change.scope import OwnFiles
 from queuesafe.git.snapshot import Change
 from queuesafe.history.builders import QUEUEING
 from queuesafe.history.window import Window
@@ -134,7 +134,7 @@ def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterato
 
 def may_name_classes(change: Change) -> Callable[[str], bool]:
     """Code, views, settings and seed data; not tests, documents, translations or what tools generate."""
-    scope = Scope(change, Settings())
+    scope = OwnFiles(change, Settings())
 
     @cache
     def endings(folder: str) -> tuple[str, ...]:

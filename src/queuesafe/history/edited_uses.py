@@ -28,7 +28,7 @@ _TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
 _GUARDS = ("guarded", "fill")
 
 
-class Use(NamedTuple):
+class PropertyUse(NamedTuple):
     """One way of using a property, such as `$this->options['as'] ?? ...` or `(array) $this->ids`."""
 
     name: str
@@ -40,8 +40,8 @@ class Use(NamedTuple):
 
 
 class EditedUses(NamedTuple):
-    lost: frozenset[Use] = frozenset()
-    new: frozenset[Use] = frozenset()
+    lost: frozenset[PropertyUse] = frozenset()
+    new: frozenset[PropertyUse] = frozenset()
 
     def joined(self, other: "EditedUses") -> "EditedUses":
         return EditedUses(self.lost | other.lost, self.new | other.new)
@@ -143,7 +143,7 @@ def _own_calls(methods: list[Method]) -> frozenset[str]:
     return frozenset(source.called(call) for source, call in around if call and call.type in METHOD_CALLS)
 
 
-def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:
+def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[PropertyUse]:
     """A variable stands for the property that it was assigned from."""
     parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
     copies = dict.fromkeys(map(source.raw, parameters), _ANY)
@@ -159,11 +159,15 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Use]:
             value, keys = outer, [*keys, "".join(map(source.code, parts(outer)[1:])).strip("'\"")]
         if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == node:
             copies[source.raw(field(outer, "left"))] = name
-        yield Use(name, tuple(keys), classify(node, source).kind, _taker(outer, source) if outer else "")
+        yield PropertyUse(
+            name, tuple(keys), classify(node, source).kind, _taker(outer, source) if outer else ""
+        )
         if outer and outer.parent and outer.parent.type == "match_expression":
             arms = parts(field(outer.parent, "body"))
             yield from (
-                Use(name, (), "arm", source.code(test)) for arm in arms for test in tests_of(arm) or [arm]
+                PropertyUse(name, (), "arm", source.code(test))
+                for arm in arms
+                for test in tests_of(arm) or [arm]
             )
 
 

@@ -78,14 +78,14 @@ class Fate(NamedTuple):
         return self.why not in ("expired", "unbuilt", "unreleased")
 
 
-class Answer(NamedTuple):
+class DatedBreak(NamedTuple):
     found: Break
     fate: Fate
 
 
-def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Answer]:
+def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, DatedBreak]:
     """For each subject, the newest break that stands, or else the newest that does not."""
-    found: dict[Subject, Answer] = {}
+    found: dict[Subject, DatedBreak] = {}
     inquiries = [_Inquiry(window, question, found) for question in questions]
     with window.reading():
         at_base = {inquiry: inquiry.ask_base() for inquiry in inquiries}
@@ -99,19 +99,19 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Answ
             _ask_each_kind(window, asked, is_within=False)
     shown = {each.subject: each for question in questions for each in question.shown}
     for subject, each in shown.items():
-        found.setdefault(subject, Answer(each, Fate("unreleased" if window.released else "expired")))
+        found.setdefault(subject, DatedBreak(each, Fate("unreleased" if window.released else "expired")))
     for subject, (each, fate) in found.items():
         # To have found nothing proves nothing, unless every writer was there to be asked.
         rests_on_absence = fate.why == "unbuilt" or (subject in shown and not fate.stands)
         if rests_on_absence and (window.is_cut or not (fate.why == "unreleased" or window.is_whole)):
-            found[subject] = Answer(each, Fate("unproven"))
+            found[subject] = DatedBreak(each, Fate("unproven"))
     return found
 
 
 class _Inquiry:
     """One question on its way back through the writers. What they show goes into `found`."""
 
-    def __init__(self, window: Window, question: Question, found: dict[Subject, Answer]) -> None:
+    def __init__(self, window: Window, question: Question, found: dict[Subject, DatedBreak]) -> None:
         self._window, self.question, self._found = window, question, found
 
     @property
@@ -138,18 +138,18 @@ class _Inquiry:
             held = [*trails_of(writer, question.name)] if question.name else []
             if held and not _outlasts(writer, held, window.days):
                 return lambda: who_queues(writer, {trail.root for trail in held}, is_built=True)
-        reply, freed = question.ask(writer, self._settled), list[Answer]()
+        reply, freed = question.ask(writer, self._settled), list[DatedBreak]()
         for each in reply.breaks:
             known = self._found.get(each.subject)
             if not (known and known.fate.stands):
-                answer = Answer(each, fate := _fate(window, release, writer, each))
+                answer = DatedBreak(each, fate := _fate(window, release, writer, each))
                 freed += [] if fate.stands else [answer]
                 if fate.stands or not known or fate.replaced > known.fate.replaced:
                     self._found[each.subject] = answer
         return lambda: chain(reply.watches(self._settled), *(_what_frees(writer, each) for each in freed))
 
 
-def _what_frees(writer: Revision, answer: Answer) -> Iterator[Watch]:
+def _what_frees(writer: Revision, answer: DatedBreak) -> Iterator[Watch]:
     held = answer.found.trails
     needed = (each.shape for each in classes_that_must_be_built(writer, held) or ())
     return who_queues(writer, {*needed, *(trail.root for trail in held)}, answer.fate.why != "unbuilt")

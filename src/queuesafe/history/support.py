@@ -28,7 +28,7 @@ from queuesafe.php.model.types import spell
 from queuesafe.php.model.values import NULL
 from queuesafe.settings import FOREVER
 
-Kind = Literal["alias", "shim", "key mapping", "guard", "default", "union member"]
+SupportKind = Literal["alias", "shim", "key mapping", "guard", "default", "union member"]
 # Whether an older version of a class, with these properties, needs a piece.
 Serves = Callable[[Sequence[Property]], bool]
 _REASONS: dict[Why, str] = {
@@ -41,7 +41,7 @@ _REASONS: dict[Why, str] = {
 
 
 class Support(NamedTuple):
-    kind: Kind
+    kind: SupportKind
     class_name: str
     # The property, if it serves one.
     member: str | None
@@ -117,7 +117,7 @@ def _pieces(head: Revision, shape: Shape) -> Iterator[_Piece]:
         prop, slot = arrival.prop, arrival.slot
         if prop.source.is_stub or not slot or not assigned(head, shape, prop).always:
             continue
-        found: list[tuple[Kind, str, Serves]] = []
+        found: list[tuple[SupportKind, str, Serves]] = []
         for name in (key_name(key) for key in arrival.origin.keys if key not in keys):
             found.append(("key mapping", f"the key {name}", _has(name)))
         if prop.default and not slot.optional:
@@ -183,7 +183,7 @@ def _lacks(name: str) -> Serves:
     return lambda old: not _has(name)(old)
 
 
-def _support(kind: Kind, shape: Shape, member: str | None, accepts: str, at: Place) -> Support:
+def _support(kind: SupportKind, shape: Shape, member: str | None, accepts: str, at: Place) -> Support:
     return Support(kind, shape.name, member, accepts, at.source.path, at.node.start_point.row + 1)
 
 

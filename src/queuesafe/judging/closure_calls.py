@@ -13,7 +13,7 @@ from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, still_inherits, tag
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.laravel.worker.closure_code import Use
+from queuesafe.laravel.worker.closure_code import ClosureUse
 from queuesafe.php.model.declarations import Method, Parameter, attribute, read_parameters
 from queuesafe.php.model.functions import function_named
 from queuesafe.php.model.shape import Shape
@@ -30,7 +30,7 @@ class _Target(NamedTuple):
     method: Method | None = None
 
 
-def problem_with(use: Use, writer: Revision, reader: Revision) -> Problem | None:
+def problem_with(use: ClosureUse, writer: Revision, reader: Revision) -> Problem | None:
     old = _target(writer, use, use.shape)
     shape = load(reader, use.shape.name) if use.shape else None
     # The loss of a class that can be built is a finding of its own.
@@ -54,7 +54,7 @@ def problem_with(use: Use, writer: Revision, reader: Revision) -> Problem | None
     return None
 
 
-def _about(use: Use, old: _Target, new: _Target | None) -> Problem:
+def _about(use: ClosureUse, old: _Target, new: _Target | None) -> Problem:
     owner = old.method.owner.name if old.method else use.shape.name if use.shape else ""
     name = old.method.name if old.method else use.name
     spelt = f"{short(owner)}::{name}".lstrip(":") + ("" if use.how == "constant" else "()")
@@ -71,7 +71,7 @@ def _about(use: Use, old: _Target, new: _Target | None) -> Problem:
     )
 
 
-def _target(revision: Revision, use: Use, shape: Shape | None) -> _Target | None:
+def _target(revision: Revision, use: ClosureUse, shape: Shape | None) -> _Target | None:
     if use.how == "function":
         return _function(revision, use)
     if shape is None:
@@ -95,7 +95,7 @@ def _target(revision: Revision, use: Use, shape: Shape | None) -> _Target | None
     return _Target(place_of(method), parameters, method)
 
 
-def _function(revision: Revision, use: Use) -> _Target | None:
+def _function(revision: Revision, use: ClosureUse) -> _Target | None:
     found = function_named(revision.codebase, use.name, use.context.source.scope(use.node))
     if found is None:
         return None
@@ -107,7 +107,7 @@ def _is_marked_as_scope(method: Method) -> bool:
     return attribute(method.declaration, method.source, "Scope") is not None
 
 
-def _is_supplied(shape: Shape, use: Use, old: _Target) -> bool:
+def _is_supplied(shape: Shape, use: ClosureUse, old: _Target) -> bool:
     """By a magic method, or by a parent in vendor/ whose method the old one overrode."""
     if use.how == "relation":
         return f"get{fold(use.name)}attribute" in shape.methods
@@ -119,7 +119,9 @@ def _is_supplied(shape: Shape, use: Use, old: _Target) -> bool:
     )
 
 
-def _objections(use: Use, old: _Target, new: _Target, writer: Revision, reader: Revision) -> Iterator[str]:
+def _objections(
+    use: ClosureUse, old: _Target, new: _Target, writer: Revision, reader: Revision
+) -> Iterator[str]:
     if use.how in ("constant", "relation"):
         return
     if old.method and new.method and not _is_marked_as_scope(new.method):
@@ -150,7 +152,7 @@ def _objections(use: Use, old: _Target, new: _Target, writer: Revision, reader: 
         yield mismatch.reason
 
 
-def _is_visible(reader: Revision, use: Use, method: Method) -> bool:
+def _is_visible(reader: Revision, use: ClosureUse, method: Method) -> bool:
     """A closure keeps the scope of its class."""
     host = use.context.host and load(reader, use.context.host.name)
     if (
@@ -163,7 +165,7 @@ def _is_visible(reader: Revision, use: Use, method: Method) -> bool:
     return bool(host and is_protected and host.is_a(method.host.name))
 
 
-def _argument(revision: Revision, use: Use, node: Node) -> Value:
+def _argument(revision: Revision, use: ClosureUse, node: Node) -> Value:
     return _only(revision, revision.declared.values(node, use.context))
 
 

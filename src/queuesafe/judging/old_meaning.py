@@ -29,7 +29,7 @@ _OPERATIONS = (
 )
 
 
-class Use(NamedTuple):
+class Replacement(NamedTuple):
     """One read, in an expression that took the place of another."""
 
     read: Read
@@ -43,7 +43,7 @@ class Use(NamedTuple):
 class OldMeaning(NamedTuple):
     # The value with which the worker does what it did. None where the old code computed it.
     value: Value | None
-    uses: list[Use]
+    uses: list[Replacement]
 
     @property
     def expression(self) -> Expression | None:
@@ -84,7 +84,7 @@ def meaning_at(
     return OldMeaning(None, uses) if any(use.before for use in uses) else None
 
 
-def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
+def does_as_before(reader: Revision, use: Replacement, value: Value) -> bool:
     """Whether the expression comes to what the old one did, when the property holds this value."""
     read, source = use.read, use.read.source
     known = {source.code(read.access.node): value}
@@ -94,7 +94,7 @@ def does_as_before(reader: Revision, use: Use, value: Value) -> bool:
     return result == use.result or (result.kind == "float" and result.data == use.result.data)
 
 
-def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
+def _use(restoration: Restoration, read: Read, method: Method) -> Replacement | None:
     writer, reader, new = restoration.writer, restoration.reader, restoration.new
     if new and method.owner not in new.lineage:  # A listener, or a class that holds this one.
         rewrite = _rewrite(
@@ -108,7 +108,7 @@ def _use(restoration: Restoration, read: Read, method: Method) -> Use | None:
         if old := rewrite.counterpart(now) or _left_out_argument(restoration, now, rewrite.before):
             return _replacement(restoration, read, now, old)
         if (taken := rewrite.branch_taken(now)) is not None:
-            return Use(read, now.node, None, Value("bool", taken))
+            return Replacement(read, now.node, None, Value("bool", taken))
         if not node.parent or node.parent.type not in _OPERATIONS:
             break
         node = node.parent
@@ -121,14 +121,16 @@ def _rewrite(writer: Revision, reader: Revision, old: Shape | None, new: Shape |
     return Rewrite(before, after)
 
 
-def _replacement(restoration: Restoration, read: Read, now: Expression, old: Expression) -> Use | None:
+def _replacement(
+    restoration: Restoration, read: Read, now: Expression, old: Expression
+) -> Replacement | None:
     if added := _added_operand(now, old, read):
-        return Use(read, added, None, Value("bool", operator(now.node) in ("&&", "and")))
+        return Replacement(read, added, None, Value("bool", operator(now.node) in ("&&", "and")))
     if old.node.type == "variable_name" and old.code not in _variables(now):
         old = old._replace(node=only_assignment(old.node, old.method.source) or old.node)
     if now.node != read.access.node and (text := _inserted_text(restoration, read, now, old)) is not None:
-        return Use(read, read.access.node, old, Value("string", text))
-    use = Use(read, now.node, old, _value(restoration.writer, old))
+        return Replacement(read, read.access.node, old, Value("string", text))
+    use = Replacement(read, now.node, old, _value(restoration.writer, old))
     # An expression that has only grown, as a message does by a word, replaces nothing.
     others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
     is_whole = now.node.type != "encapsed_string" and not others and not _has_part(now, old)
@@ -220,7 +222,7 @@ def _calls_by_name(revision: Revision, method: Method, kind: str) -> dict[str, l
     return calls
 
 
-def _compared_with(reader: Revision, use: Use) -> Iterator[Value]:
+def _compared_with(reader: Revision, use: Replacement) -> Iterator[Value]:
     """The `'pdf'` of `$this->format === 'pdf'`."""
     node, method = use.read.access.node, use.read.method
     if method and node.parent and node.parent.type == "binary_expression" and contains(use.now, node.parent):

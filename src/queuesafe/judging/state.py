@@ -22,16 +22,16 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import spell_string
 from queuesafe.php.model.values import MIXED, NULL, Value, Values
 
-Cause = Literal["name", "visibility", "owner", "mechanism", "declaration"]
+KeyChange = Literal["name", "visibility", "owner", "mechanism", "declaration"]
 
 
-class Loss(NamedTuple):
+class LostValue(NamedTuple):
     """A stored value that no longer reaches its property, and a read that misses it."""
 
     arrival: Arrival
     slot: Slot
     read: Read
-    cause: Cause
+    cause: KeyChange
 
 
 class Gap(NamedTuple):
@@ -145,15 +145,15 @@ def _always_runs(restoration: Restoration, read: Read) -> bool:
     return read.method is not None and read.method in first and always_runs(read.access.node, read.source)
 
 
-def losses(restoration: Restoration) -> Iterator[Loss]:
+def losses(restoration: Restoration) -> Iterator[LostValue]:
     for arrival in restoration.arrivals:
         if slot := arrival.earlier:
             values = {converted(value, arrival.prop.type) for value in slot.values if value.kind != "inner"}
             if values - {arrival.fallback} and (reads := restoration.reads(arrival)):
-                yield Loss(arrival, slot, reads[0], _cause(restoration, arrival, slot))
+                yield LostValue(arrival, slot, reads[0], _cause(restoration, arrival, slot))
 
 
-def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
+def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> KeyChange:
     prop = arrival.prop
     if "dynamic" in prop.flags and slot.name == prop.name:
         return "declaration"
@@ -165,7 +165,7 @@ def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> Cause:
     return "owner" if key_visibility(slot.key) == prop.visibility else "visibility"
 
 
-def about_loss(restoration: Restoration, loss: Loss, message: str, undo: str, rollout: str) -> Problem:
+def about_loss(restoration: Restoration, loss: LostValue, message: str, undo: str, rollout: str) -> Problem:
     arrival, slot, read, _ = loss
     was, now = spell_string(slot.key), spell_string(native_key(arrival.prop))
     mapping = f", or map the key {was} to {now} in `__unserialize`"

@@ -13,7 +13,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 
-class Release(NamedTuple):
+class RecipeStep(NamedTuple):
     step: str
     code: str = ""
     needs_plan: bool = False
@@ -23,10 +23,10 @@ class Lesson(NamedTuple):
     before: str
     after: str
     worker: str
-    releases: list[Release]
+    releases: list[RecipeStep]
 
 
 def lesson_for(rule: str) -> Lesson:
     data = tomllib.loads(files(__name__).joinpath(f"{rule}.toml").read_text(encoding="utf-8"))
-    releases = [Release(**release) for release in data.pop("release")]
+    releases = [RecipeStep(**release) for release in data.pop("release")]
     return Lesson(**data, releases=releases)

@@ -10,7 +10,7 @@ from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.settings_file import settings_at
 
 
-class Deployed(NamedTuple):
+class DeployedCommit(NamedTuple):
     commit: str
     # --base, the server or `released`.
     named_by: str
@@ -18,16 +18,16 @@ class Deployed(NamedTuple):
 
 def release_to_judge(
     base: str | None, head: str, on_server: str | None, notes: list[str]
-) -> tuple[Change, Deployed | None]:
+) -> tuple[Change, DeployedCommit | None]:
     """From the deployed commit itself and not from a merge base, since a hotfix has queued jobs too."""
     revision = head if head in (INDEX, WORK_TREE) else commit(head)
     served = find_commit(on_server) if on_server else None
     if base is not None:
-        deployed = Deployed(commit(base), "--base")
+        deployed = DeployedCommit(commit(base), "--base")
         if on_server and served != deployed.commit:
             notes.append(f"The server says that it runs {on_server[:7]}, which is not what --base names.")
     elif served:
-        deployed = Deployed(served, "the server")
+        deployed = DeployedCommit(served, "the server")
     elif on_server:
         problem = f"the server runs commit {on_server[:7]}, which this clone lacks"
         raise lacking_history(problem, "fetch it, or name the deployed revision with --base")
@@ -39,7 +39,7 @@ def release_to_judge(
     return change, deployed
 
 
-def _from_releases(head: str) -> tuple[Change, Deployed | None] | None:
+def _from_releases(head: str) -> tuple[Change, DeployedCommit | None] | None:
     """A release is tagged before it is deployed, so one with the code at hand is not taken for deployed."""
     patterns, is_checkout = settings_at(head).released, head in (INDEX, WORK_TREE)
     tip = find_commit("HEAD") if is_checkout else head
@@ -51,7 +51,7 @@ def _from_releases(head: str) -> tuple[Change, Deployed | None] | None:
         newest = tip
     is_earlier = is_edited if newest == tip else merge_base(newest, tip) != tip
     # With several patterns, such as production and staging, it is not known which of them was asked.
-    return compare(newest, head), Deployed(newest, "`released`") if is_earlier and len(
+    return compare(newest, head), DeployedCommit(newest, "`released`") if is_earlier and len(
         patterns
     ) == 1 else None
 

@@ -12,7 +12,7 @@ from queuesafe.payloads.exports import SERIALIZED
 from queuesafe.payloads.json_stream import DAMAGED
 from queuesafe.payloads.record import Record
 from queuesafe.php.model.source import decode, encode
-from queuesafe.real_payloads.parts import Mention, Part
+from queuesafe.real_payloads.parts import NamedClass, Part
 from queuesafe.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
 from queuesafe.real_payloads.splitting import Splitter
 from queuesafe.real_payloads.stored_names import string_job
@@ -117,7 +117,7 @@ def _envelope(
         try:
             found = unserialize(decrypt(command))
         except Unreadable:
-            parts.update([Mention(name, "job")] if name else ())
+            parts.update([NamedClass(name, "job")] if name else ())
             raise
     else:
         found = unserialize(encode(command))

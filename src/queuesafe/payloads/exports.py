@@ -12,7 +12,7 @@ from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.escapes import QUOTED, unescaped
 from queuesafe.payloads.json_stream import DAMAGED, TOO_LARGE, json_values
-from queuesafe.payloads.record import Record, Source, row_record
+from queuesafe.payloads.record import Record, Table, row_record
 from queuesafe.real_payloads.serialized import Unreadable
 
 SERIALIZED = re.compile(r'[OCE]:\d+:\\?"|a:\d+:\{')
@@ -36,7 +36,7 @@ _SQL_DUMP = re.compile(
 _NO_ROWS = re.compile(r"\[\s*\]|\(0 rows\)|\(empty [a-z ]+\)|Empty set")
 # PHP's fputcsv does not double a quotation mark that follows a backslash.
 _UNDOUBLED = re.compile(r'\\"[^",;\t|\r\n]')
-_JOBS, _FAILED_JOBS = (Source("", "database", "", table) for table in ("jobs", "failed_jobs"))
+_JOBS, _FAILED_JOBS = (Table("", "database", "", table) for table in ("jobs", "failed_jobs"))
 _decode = json.JSONDecoder().raw_decode
 
 

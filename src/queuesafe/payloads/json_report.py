@@ -6,7 +6,7 @@ from typing import Any
 
 from queuesafe.finding import Finding
 from queuesafe.payloads.next_steps import moment, next_steps
-from queuesafe.payloads.record import STATES, Place
+from queuesafe.payloads.record import STATES, QueuePlace
 from queuesafe.payloads.tally import VERDICTS, Group, Groups, Tally, by_queue, largest_first
 
 
@@ -37,7 +37,7 @@ def as_json(tally: Tally) -> str:
     return json.dumps(report, indent=2) + "\n"
 
 
-def _queues(places: Counter[Place], store: str | None = None) -> list[dict[str, Any]]:
+def _queues(places: Counter[QueuePlace], store: str | None = None) -> list[dict[str, Any]]:
     """The callbacks of batches are on no queue."""
     return [
         {"queue": queue or None} | {state: held[state] for state in STATES}

@@ -6,14 +6,14 @@ from functools import cache, lru_cache, partial
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
-from queuesafe.payloads.base import Deployed
+from queuesafe.payloads.base import DeployedCommit
 from queuesafe.payloads.decryption import app_keys
 from queuesafe.payloads.envelope import Payload, open_record
 from queuesafe.payloads.live.deployed_app import App
 from queuesafe.payloads.record import Record
 from queuesafe.payloads.unread_queues import unread_queue
 from queuesafe.payloads.wider_change import WiderChange
-from queuesafe.real_payloads.judge import Judge, Outcome
+from queuesafe.real_payloads.judge import Judge, PayloadVerdict
 from queuesafe.real_payloads.states import is_unchanged
 
 
@@ -24,7 +24,7 @@ class _Worker:
         self._judge, self._keys = Judge(program), app_keys(os.environ)
         self._unread = cache(partial(unread_queue, program, app.queues if app else []))
 
-    def take(self, record: Record) -> tuple[Payload, Outcome]:
+    def take(self, record: Record) -> tuple[Payload, PayloadVerdict]:
         payload = open_record(record, self._judge.splitter, self._keys)
         outcome, place = self._judge.outcome(payload.parts), record.place
         if place and place.is_queued and (finding := self._unread(place.source.driver, place.queue)):
@@ -32,11 +32,16 @@ class _Worker:
         return payload, outcome
 
 
-class Release:
+class ReleaseJudge:
     """The step from the base to the head. `deployed` is None where the base is only a guess."""
 
     def __init__(
-        self, change: Change, program: Program, deployed: Deployed | None, app: App | None, notes: list[str]
+        self,
+        change: Change,
+        program: Program,
+        deployed: DeployedCommit | None,
+        app: App | None,
+        notes: list[str],
     ) -> None:
         self.program, self.deployed, self.app, self.notes = program, deployed, app, notes
         self._new_worker = _Worker(program, app)
@@ -44,7 +49,7 @@ class Release:
         self._old_worker = _Worker(Program(program.base, program.base, []), app) if deployed else None
         self._shared = lru_cache(4096)(self._shared_findings)
 
-    def take(self, record: Record) -> tuple[Payload, Outcome]:
+    def take(self, record: Record) -> tuple[Payload, PayloadVerdict]:
         payload, outcome = self._new_worker.take(record)
         if wider := self._wider.findings(payload, record.place):
             known = {finding.identity[1:] for finding in outcome.findings}

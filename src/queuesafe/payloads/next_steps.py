@@ -8,20 +8,20 @@ from queuesafe.payloads.record import HORIZON
 from queuesafe.payloads.tally import Group, Tally
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     # wait, retry or forget.
     action: str
     text: str
     command: str = ""
 
 
-def next_steps(group: Group[Any], may_run_now: bool, at_most: int | None = None) -> list[Step]:
+def next_steps(group: Group[Any], may_run_now: bool, at_most: int | None = None) -> list[NextStep]:
     """`may_run_now` is false if the deployed code fails on them too. A command names `at_most` jobs."""
     steps = []
     if may_run_now and group.count_in("waiting", "delayed", "reserved", "batch"):
         until = f" until {moment(max(group.due.values()))}" if group.due else ""
         what = "run them" if group.count_in("waiting", "delayed", "reserved") else "finish the batches"
-        steps.append(Step("wait", f"wait{until} for the deployed workers to {what}"))
+        steps.append(NextStep("wait", f"wait{until} for the deployed workers to {what}"))
     ids, failed = [*group.failed][:at_most], group.count_in("failed")
     if not ids:
         return steps
@@ -30,7 +30,7 @@ def next_steps(group: Group[Any], may_run_now: bool, at_most: int | None = None)
     )
     if may_run_now:
         steps.append(
-            Step("retry", f"retry {which} before you deploy", f"php artisan queue:retry {' '.join(ids)}")
+            NextStep("retry", f"retry {which} before you deploy", f"php artisan queue:retry {' '.join(ids)}")
         )
     # Horizon keeps a copy that `queue:forget` leaves. Its own command removes both.
     in_horizon = [id_ for id_ in ids if group.failed[id_] == HORIZON]
@@ -38,7 +38,7 @@ def next_steps(group: Group[Any], may_run_now: bool, at_most: int | None = None)
         "queue:forget", [i for i in ids if i not in in_horizon]
     )
     text = f"or give {'them' if failed > 1 else 'it'} up" if may_run_now else f"give up {which}"
-    return [*steps, Step("forget", text, "; ".join(commands))]
+    return [*steps, NextStep("forget", text, "; ".join(commands))]
 
 
 def _for_each(command: str, ids: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.accepted_losses import AcceptedLosses
 from queuesafe.payloads.inputs import Inputs
-from queuesafe.payloads.judging import Release
+from queuesafe.payloads.judging import ReleaseJudge
 from queuesafe.payloads.live.in_use import may_hold_jobs
 from queuesafe.payloads.next_steps import why_waiting_cannot_help
 from queuesafe.payloads.tally import Job, Tally
@@ -20,7 +20,7 @@ _PROGRESS_EVERY = 2000
 _LONGEST_PAUSE = 10
 
 
-def read(inputs: Inputs, release: Release, accepted: list[str]) -> Tally:
+def read(inputs: Inputs, release: ReleaseJudge, accepted: list[str]) -> Tally:
     app, losses = release.app, AcceptedLosses(accepted)
     tally = Tally(app and app.environment, release.deployed, [*release.notes])
     with _progress() as show:
@@ -55,7 +55,11 @@ def read(inputs: Inputs, release: Release, accepted: list[str]) -> Tally:
 
 
 def read_until_safe(
-    tally: Tally, open_inputs: Callable[[], Inputs], release: Release, accepted: list[str], deadline: float
+    tally: Tally,
+    open_inputs: Callable[[], Inputs],
+    release: ReleaseJudge,
+    accepted: list[str],
+    deadline: float,
 ) -> Tally:
     """Returns the last reading. `tally` is the first."""
     pause = 0.5

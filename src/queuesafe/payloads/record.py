@@ -12,7 +12,7 @@ STATES = ("waiting", "delayed", "reserved", "failed", "batch")
 HORIZON = "horizon"
 
 
-class Source(NamedTuple):
+class Table(NamedTuple):
     """A table, or the part of a Redis that stands for one."""
 
     # Empty for an export.
@@ -25,8 +25,8 @@ class Source(NamedTuple):
     holds: str
 
 
-class Place(NamedTuple):
-    source: Source
+class QueuePlace(NamedTuple):
+    source: Table
     queue: str
     # One of STATES.
     state: str
@@ -44,7 +44,7 @@ class Record(NamedTuple):
     unit: str
     number: int
     id: str | None = None
-    place: Place | None = None
+    place: QueuePlace | None = None
     # When it was queued, and when a delayed job is due, in seconds. 0 where that is not known.
     queued_at: float = 0
     due_at: float = 0
@@ -55,7 +55,7 @@ class Record(NamedTuple):
 
 
 def row_record(
-    source: Source, row: Mapping[str, Any], unit: str = "job", number: int = 0, decrypted: bytes | None = None
+    source: Table, row: Mapping[str, Any], unit: str = "job", number: int = 0, decrypted: bytes | None = None
 ) -> Record:
     """From a row with the columns of Laravel's tables. A failed job gets the id that `queue:retry` takes."""
     content, id_, due_at = row["payload"], row.get("id"), 0.0
@@ -70,7 +70,7 @@ def row_record(
         state, due_at = "delayed", available_at
     else:
         state = "waiting"
-    place = Place(source, _text(row.get("queue")), state)
+    place = QueuePlace(source, _text(row.get("queue")), state)
     reading = place, row.get("attempts"), row.get("reading")
     queued_at = _seconds(row.get("created_at"))
     return Record(content, unit, number, _text(id_), place, queued_at, due_at, reading, decrypted)

@@ -6,12 +6,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from queuesafe.finding import Finding
 from queuesafe.payloads.accepted_losses import AcceptedLosses
-from queuesafe.payloads.base import Deployed
+from queuesafe.payloads.base import DeployedCommit
 from queuesafe.payloads.decryption import ENCRYPTED, WRONG_KEY
 from queuesafe.payloads.envelope import Payload
 from queuesafe.payloads.live.deployed_app import Unread
-from queuesafe.payloads.record import Place, Record
-from queuesafe.real_payloads.judge import Outcome
+from queuesafe.payloads.record import QueuePlace, Record
+from queuesafe.real_payloads.judge import PayloadVerdict
 from queuesafe.real_payloads.old_formats import Reliance
 
 IDS_KEPT = 1000
@@ -27,7 +27,7 @@ VERDICTS = {
     "current": "restored",
 }
 
-Cause = TypeVar("Cause")
+Reason = TypeVar("Reason")
 
 
 class Job(NamedTuple):
@@ -37,14 +37,14 @@ class Job(NamedTuple):
     id: str
 
 
-class Group(Generic[Cause]):
-    def __init__(self, cause: Cause) -> None:
+class Group(Generic[Reason]):
+    def __init__(self, cause: Reason) -> None:
         self.cause = cause
         self.count = 0
         self.ids: list[str] = []
         # The queued classes that carry it.
         self.jobs: set[str] = set()
-        self.places: Counter[Place] = Counter()
+        self.places: Counter[QueuePlace] = Counter()
         # By queue, when the last delayed job is due.
         self.due: dict[str, float] = {}
         # The table of each failed job, by the id that Laravel's commands take.
@@ -68,11 +68,11 @@ class Group(Generic[Cause]):
         return sum(count for place, count in self.places.items() if place.state in states)
 
 
-Groups = dict[Hashable, Group[Cause]]
+Groups = dict[Hashable, Group[Reason]]
 
 
 class Tally:
-    def __init__(self, environment: str | None, deployed: Deployed | None, notes: list[str]) -> None:
+    def __init__(self, environment: str | None, deployed: DeployedCommit | None, notes: list[str]) -> None:
         self.environment, self.deployed, self.notes = environment, deployed, notes
         # Each payload counts once, under the first of VERDICTS that is true of it.
         self.counts: Counter[str] = Counter()
@@ -85,7 +85,7 @@ class Tally:
         self.dropping: Counter[str] = Counter()
         # The live stores that were read, what each holds, and the connections in use that were not read.
         self.stores: list[str] = []
-        self.places: Counter[Place] = Counter()
+        self.places: Counter[QueuePlace] = Counter()
         self.unread: list[Unread] = []
 
     @property
@@ -93,7 +93,7 @@ class Tally:
         return 1 if self.findings else 2 if self.obstacles or self.unread else 0
 
     def add(
-        self, job: Job, outcome: Outcome, already_broken: frozenset[Finding], losses: AcceptedLosses
+        self, job: Job, outcome: PayloadVerdict, already_broken: frozenset[Finding], losses: AcceptedLosses
     ) -> None:
         findings, reliances, unseen, dropping = outcome
         obstacle, state = job.payload.obstacle, "current"
@@ -130,11 +130,11 @@ def _count_findings(groups: Groups[Finding], findings: Iterable[Finding], job: J
         _count(groups, key, finding, job)
 
 
-def _count(groups: Groups[Cause], key: Hashable, cause: Cause, job: Job) -> None:
+def _count(groups: Groups[Reason], key: Hashable, cause: Reason, job: Job) -> None:
     (groups.get(key) or groups.setdefault(key, Group(cause))).add(job)
 
 
-def by_queue(places: Counter[Place], store: str | None = None) -> dict[str, Counter[str]]:
+def by_queue(places: Counter[QueuePlace], store: str | None = None) -> dict[str, Counter[str]]:
     """How many payloads each queue has in each state, in one store or in all."""
     counts: dict[str, Counter[str]] = {}
     for place, count in sorted(places.items(), key=lambda item: item[0].queue):
@@ -143,5 +143,5 @@ def by_queue(places: Counter[Place], store: str | None = None) -> dict[str, Coun
     return counts
 
 
-def largest_first(groups: Groups[Cause]) -> list[Group[Cause]]:
+def largest_first(groups: Groups[Reason]) -> list[Group[Reason]]:
     return sorted(groups.values(), key=lambda group: (-group.count, repr(group.cause), sorted(group.jobs)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from queuesafe.finding import Finding
 from queuesafe.payloads.decryption import ENCRYPTED
-from queuesafe.payloads.next_steps import Step, moment, next_steps
+from queuesafe.payloads.next_steps import NextStep, moment, next_steps
 from queuesafe.payloads.record import STATES
 from queuesafe.payloads.tally import VERDICTS, Group, Tally, by_queue, largest_first
 from queuesafe.php.model.source import short
@@ -102,7 +102,7 @@ def _finding(group: Group[Finding]) -> Iterator[str]:
     yield from _steps(next_steps(group, True, _IDS_IN_A_COMMAND))
 
 
-def _excused(group: Group[Finding], excuse: str, steps: list[Step]) -> Iterator[str]:
+def _excused(group: Group[Finding], excuse: str, steps: list[NextStep]) -> Iterator[str]:
     yield from _cause(group, paint(excuse, "blue"))
     yield from _steps(steps)
 
@@ -114,7 +114,7 @@ def _cause(group: Group[Finding], verdict: str) -> Iterator[str]:
     yield from _members(group)
 
 
-def _steps(steps: list[Step]) -> Iterator[str]:
+def _steps(steps: list[NextStep]) -> Iterator[str]:
     """A command has a line to itself, to be copied."""
     lines = ([f"{step.text}:", f"  {step.command}"] if step.command else [step.text] for step in steps)
     return _labelled("next:", (line for each in lines for line in each))

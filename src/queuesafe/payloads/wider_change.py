@@ -11,7 +11,7 @@ from queuesafe.judging.package_users import concerned_by
 from queuesafe.judging.upgrades import crossed, moves_redis_prefix, upgrade_finding
 from queuesafe.laravel.framework.upgrades import Upgrade
 from queuesafe.payloads.envelope import Payload
-from queuesafe.payloads.record import Place
+from queuesafe.payloads.record import QueuePlace
 from queuesafe.php.model.source import decode
 from queuesafe.queues.workers import relies_on_default_redis_prefix
 from queuesafe.real_payloads.parts import mentions_in
@@ -27,12 +27,12 @@ class WiderChange:
         self._change, self._program, self._sets_redis_prefix = change, program, sets_redis_prefix
         self._of_parts = lru_cache(4096)(self._findings)
 
-    def findings(self, payload: Payload, place: Place | None) -> frozenset[Finding]:
+    def findings(self, payload: Payload, place: QueuePlace | None) -> frozenset[Finding]:
         if not (self._checked or self._upgrades):
             return frozenset()
         return self._of_parts(Payload(None, payload.name, payload.parts), place)
 
-    def _findings(self, payload: Payload, place: Place | None) -> frozenset[Finding]:
+    def _findings(self, payload: Payload, place: QueuePlace | None) -> frozenset[Finding]:
         mentions = [*mentions_in(payload.parts)]
         held = {decode(mention.name) for mention in mentions}
         hosts = {decode(mention.name) for mention in mentions if mention.role == "closure"}
@@ -46,7 +46,7 @@ class WiderChange:
         ]
         return frozenset([*found, *self._of_upgrades(held, place)])
 
-    def _of_upgrades(self, held: set[str], place: Place | None) -> Iterator[Finding]:
+    def _of_upgrades(self, held: set[str], place: QueuePlace | None) -> Iterator[Finding]:
         for upgrade, classes in self._upgrades.items():
             if upgrade.concern == "default Redis prefix":
                 is_hit = bool(place and place.is_queued and place.source.driver == "redis")

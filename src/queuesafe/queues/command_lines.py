@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from queuesafe.change.worker_files import words
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
-from queuesafe.queues.work_command import Command, as_argument, read_arguments
+from queuesafe.queues.work_command import WorkCommand, as_argument, read_arguments
 
 _COMMAND = re.compile(r"(?<![\w:./-])(?:queue:(?:work|listen)|horizon)(?![\w:./=-])")
 _AFTER_ARTISAN = re.compile(
@@ -42,7 +42,7 @@ _END = re.compile(r"""\s\d?>|[;&|<>`)]|(?<![\w-])\}|\\n|,\s*["']?\w+["']?:\s""")
 _MOST_LINES = 40
 
 
-def commands(path: str, text: str) -> Iterator[Command]:
+def commands(path: str, text: str) -> Iterator[WorkCommand]:
     lines = uncommented(text)
     for number, line in enumerate(lines):
         for found in _COMMAND.finditer(line):

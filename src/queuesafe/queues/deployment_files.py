@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.model.source import decode
 from queuesafe.queues.command_lines import commands, is_repeated, uncommented
-from queuesafe.queues.work_command import Command
+from queuesafe.queues.work_command import WorkCommand
 
 _FOR_LAPTOPS = re.compile(r"""LARAVEL_SAIL|laravel/sail|APP_ENV["']?\s*[:=]\s*["']?(?:local|dev|testing)""")
 _SQS = Setting("sqs")
@@ -18,8 +18,8 @@ Lines = list[tuple[int, str]]
 
 
 @remembered
-def declared_commands(revision: Revision) -> list[Command]:
-    found: list[Command] = []
+def declared_commands(revision: Revision) -> list[WorkCommand]:
+    found: list[WorkCommand] = []
     for path, text in deployment_texts(revision).items():
         if path.endswith("vapor.yml"):
             found += vapor_queues(path, text)
@@ -74,7 +74,7 @@ def replaced_in_production(paths: set[str]) -> set[str]:
     return {path for path, name in names.items() if name in for_development}
 
 
-def vapor_queues(path: str, text: str) -> Iterator[Command]:
+def vapor_queues(path: str, text: str) -> Iterator[WorkCommand]:
     """Those that Vapor creates and reads in production. The first is the default queue."""
     lines = [(number, line) for number, line in enumerate(uncommented(text), 1) if line]
     production = _block(_block(lines, "environments")[1:], "production")
@@ -83,16 +83,16 @@ def vapor_queues(path: str, text: str) -> Iterator[Command]:
     queues = _block(production[1:], "queues")
     start = Spot(path, production[0][0])
     if any(re.search(r"(?:^|\s)\*\w", line) for _, line in queues or production):
-        yield Command(start, "vapor", _SQS, UNKNOWN)
+        yield WorkCommand(start, "vapor", _SQS, UNKNOWN)
     elif not queues:
         project = "".join(line.partition(":")[2].strip(" \"'") for _, line in _block(lines, "name"))
-        yield Command(start, "vapor", _SQS, Setting(f"{project}-production", at=start))
+        yield WorkCommand(start, "vapor", _SQS, Setting(f"{project}-production", at=start))
     for number, line in queues:
         listed = re.sub(r"^\s*(?:queues:|-)|:.*", "", line)
         for name in re.findall(r"[\w.-]+", listed):
             at = Spot(path, number)
             if name != "false":
-                yield Command(at, "vapor", _SQS, Setting(name, at=at))
+                yield WorkCommand(at, "vapor", _SQS, Setting(name, at=at))
 
 
 def _block(lines: Lines, key: str) -> Lines:

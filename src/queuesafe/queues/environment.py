@@ -26,7 +26,7 @@ _ASSIGNMENT = re.compile(
 )
 
 
-class Deployed(Revision):
+class DeployedRevision(Revision):
     """The same code, in which `env()` gives what the deployment files set."""
 
     def __init__(self, revision: Revision, variables: dict[str, Setting]) -> None:
@@ -44,11 +44,11 @@ class Deployed(Revision):
 
 
 @remembered
-def as_deployed(revision: Revision, other_side: Revision | None = None) -> Deployed:
+def as_deployed(revision: Revision, other_side: Revision | None = None) -> DeployedRevision:
     """A variable that only the other side of a change sets is taken to have had that value on the server."""
-    if isinstance(revision, Deployed):
+    if isinstance(revision, DeployedRevision):
         return revision
-    return Deployed(revision, _variables(other_side or revision) | _variables(revision))
+    return DeployedRevision(revision, _variables(other_side or revision) | _variables(revision))
 
 
 @remembered

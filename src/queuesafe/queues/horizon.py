@@ -16,15 +16,15 @@ from queuesafe.laravel.framework.configuration import (
     scalar,
 )
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.queues.environment import Deployed
-from queuesafe.queues.work_command import Command
+from queuesafe.queues.environment import DeployedRevision
+from queuesafe.queues.work_command import WorkCommand
 
 # The package's own settings, which fill in for a key that the app's file leaves out.
 _DEFAULTS: Config = {"supervisor-1": {"connection": Setting("redis"), "queue": {0: Setting("default")}}}
 _ENVIRONMENTS: Config = {"production": {"supervisor-1": {}}}
 
 
-def supervisors(revision: Deployed, given: Setting) -> Iterator[Command]:
+def supervisors(revision: DeployedRevision, given: Setting) -> Iterator[WorkCommand]:
     """One command for each entry of a supervisor's list of queues. They stand at the end of that list.
 
     `given` is the `--environment` that Horizon is started with.
@@ -42,7 +42,7 @@ def supervisors(revision: Deployed, given: Setting) -> Iterator[Command]:
                 *map(scalar, queues.values() if isinstance(queues, dict) and queues else [queues or None])
             ]
             at = listed[-1].at or connection.at or top
-            yield from (Command(at, "horizon", connection, queue) for queue in listed)
+            yield from (WorkCommand(at, "horizon", connection, queue) for queue in listed)
 
 
 def _plans(revision: Revision, name: str | None) -> list[Config]:

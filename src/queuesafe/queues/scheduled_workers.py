@@ -24,17 +24,17 @@ from queuesafe.php.model.syntax import (
     unwrap,
 )
 from queuesafe.queues.queue_edits import WORKER_COMMANDS
-from queuesafe.queues.work_command import ENDS_BY_ITSELF, Command, as_argument, read_arguments
+from queuesafe.queues.work_command import ENDS_BY_ITSELF, WorkCommand, as_argument, read_arguments
 
 _RUNNERS = ("command", "exec", "call", "callsilent", "callsilently")
 
 
 @remembered
-def scheduled_workers(revision: Revision) -> list[Command]:
+def scheduled_workers(revision: Revision) -> list[WorkCommand]:
     return [*_commands(revision)]
 
 
-def _commands(revision: Revision) -> Iterator[Command]:
+def _commands(revision: Revision) -> Iterator[WorkCommand]:
     for word in WORKER_COMMANDS:
         for file, call in _runs(revision, word):
             if command := _command(revision, file, call, word):
@@ -42,7 +42,7 @@ def _commands(revision: Revision) -> Iterator[Command]:
                 yield command._replace(is_optional=not always_runs(call, file.source), runs_once=runs_once)
     for file, call in _runs(revision, "horizon"):
         if revision.evaluator.text(arguments(call)[0], context_at(file, call)) == "horizon":
-            yield Command(spot(call, context_at(file, call)), "horizon")
+            yield WorkCommand(spot(call, context_at(file, call)), "horizon")
 
 
 def is_scheduled(revision: Revision, name: str) -> bool:
@@ -66,7 +66,7 @@ def _is_in_schedule(file: File, call: Node) -> bool:
     return any("schedule" in receiver_text(node, file.source) for node in around)
 
 
-def _command(revision: Revision, file: File, call: Node, word: str) -> Command | None:
+def _command(revision: Revision, file: File, call: Node, word: str) -> WorkCommand | None:
     context = context_at(file, call)
     line, *parameters = (evaluate(revision, node, context) for node in arguments(call))
     at = spot(call, context)
@@ -74,7 +74,9 @@ def _command(revision: Revision, file: File, call: Node, word: str) -> Command |
         written = [
             w for piece in descendants(call, "string_content") for w in file.source.text(piece).split()
         ]
-        return Command(at, "command", UNKNOWN, UNKNOWN, runs_once=any(w in ENDS_BY_ITSELF for w in written))
+        return WorkCommand(
+            at, "command", UNKNOWN, UNKNOWN, runs_once=any(w in ENDS_BY_ITSELF for w in written)
+        )
     before, found, rest = as_argument(scalar(line)).partition(word)
     is_laravels = ":" in word or before == "Illuminate\\Queue\\Console\\"
     if not (found and is_laravels) or rest[:1].strip():

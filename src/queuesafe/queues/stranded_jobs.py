@@ -29,7 +29,7 @@ class Sides(NamedTuple):
     after: list[Worker] | None
 
 
-class Loss(NamedTuple):
+class LostQueue(NamedTuple):
     connection: Connection
     # The workers of the base that read there, one for each queue. Empty where none is declared.
     workers: list[Worker]
@@ -62,26 +62,26 @@ def _sides(was: Revision, now: Revision) -> Sides:
     return Sides(base, head, declared_workers(base) or [], after)
 
 
-def losses(program: Program) -> list[Loss]:
+def losses(program: Program) -> list[LostQueue]:
     """By comparing settings alone. Whether any job goes there is asked afterwards."""
     if app_root(program.base) is None or app_root(program.head) is None:
         return []
     base, head, before, after = sides(program)
     lost = [] if after is None else [w for w in _distinct(before) if w.queue.text and _is_unread(w, after)]
-    found: dict[object, Loss] = {}
+    found: dict[object, LostQueue] = {}
     for worker in lost if lost and not _unread_worker_file(program) else ():
         is_whole = reads_nothing_in(worker.connection, after or [])
         key = worker.connection.address if is_whole else worker.place
-        found.setdefault(key, Loss(worker.connection, [], is_whole)).workers.append(worker)
+        found.setdefault(key, LostQueue(worker.connection, [], is_whole)).workers.append(worker)
     # Wherever the workers are, none can read a store that no connection leads to.
     remaining = connections(head)
     for gone in (old for old in connections(base) if all(map(old.difference, remaining))):
         if not any(loss.connection.shares_store(gone) for loss in found.values()):
-            found[gone.address] = Loss(gone, [], True)
+            found[gone.address] = LostQueue(gone, [], True)
     return [*found.values()]
 
 
-def abandoned(program: Program) -> Iterator[tuple[Loss, list[Sender]]]:
+def abandoned(program: Program) -> Iterator[tuple[LostQueue, list[Sender]]]:
     """Each loss with the base's jobs that may be waiting there."""
     for loss in losses(program):
         base, _, before, _ = sides(program)
@@ -111,7 +111,7 @@ def why_not_judged(program: Program) -> str | None:
     )
 
 
-def doubts(program: Program, loss: Loss) -> list[str]:
+def doubts(program: Program, loss: LostQueue) -> list[str]:
     """The variables that only one side rests on. Production may set them so that nothing moves."""
     base, head, before, after = sides(program)
     if loss.is_whole_store:
@@ -126,7 +126,7 @@ def doubts(program: Program, loss: Loss) -> list[str]:
     return sorted(dropped | {name for queue in new for name in queue.variables - known})
 
 
-def _has_left_the_repository(program: Program, loss: Loss) -> bool:
+def _has_left_the_repository(program: Program, loss: LostQueue) -> bool:
     """A file that is deleted, with none like it left and its queue still in use, has moved to a platform."""
     _, head, before, after = sides(program)
     places = {worker.place for worker in loss.workers}

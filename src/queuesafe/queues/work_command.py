@@ -18,12 +18,12 @@ _HOLE, _MARK = "\0", "\1"
 _QUOTED_QUEUES, _SPACE = re.compile(r"""--queue[= ](["'])[^"'\s][^"']*\1"""), "\2"
 
 
-Kind = Literal["command", "horizon", "vapor"]
+WorkerKind = Literal["command", "horizon", "vapor"]
 
 
-class Command(NamedTuple):
+class WorkCommand(NamedTuple):
     at: Spot
-    kind: Kind = "command"
+    kind: WorkerKind = "command"
     # Each is UNSET where the command leaves it to config/queue.php.
     connection: Setting = UNSET
     queues: Setting = UNSET
@@ -35,7 +35,7 @@ class Command(NamedTuple):
     environment: Setting = UNSET
 
 
-def read_arguments(text: str, at: Spot) -> Command | None:
+def read_arguments(text: str, at: Spot) -> WorkCommand | None:
     """What follows `queue:work`. None if it names an environment that is not production."""
     text = _QUOTED_QUEUES.sub(lambda found: found[0].replace(", ", f",{_SPACE}"), text)
     given = re.sub(r"""\\?["']""", "", _SEPARATOR.sub(" ", text)).split()
@@ -54,7 +54,7 @@ def read_arguments(text: str, at: Spot) -> Command | None:
         return None
     # A variable that stands alone may hold options as well.
     queues = options.get("--queue", _HOLE if any(_HOLE in word for word in positional) else "")
-    return Command(
+    return WorkCommand(
         at,
         connection=_setting(positional[0] if positional else "", at),
         queues=_setting(queues, at),

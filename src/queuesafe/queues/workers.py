@@ -24,7 +24,7 @@ from queuesafe.queues.queue_edits import installs_horizon
 from queuesafe.queues.queue_routes import forwarded
 from queuesafe.queues.scheduled_workers import is_scheduled, scheduled_workers
 from queuesafe.queues.targets import Target
-from queuesafe.queues.work_command import Command, Kind
+from queuesafe.queues.work_command import WorkCommand, WorkerKind
 
 
 class Worker(NamedTuple):
@@ -33,7 +33,7 @@ class Worker(NamedTuple):
     connection: Connection
     queue: Setting
     at: Spot
-    kind: Kind
+    kind: WorkerKind
     is_optional: bool = False
 
     @property
@@ -72,7 +72,7 @@ def declared_workers(revision: Revision) -> list[Worker] | None:
     return [worker for command in runs for worker in _workers(revision, command)]
 
 
-def starts_horizon(revision: Revision) -> list[Command]:
+def starts_horizon(revision: Revision) -> list[WorkCommand]:
     return [c for c in (*declared_commands(revision), *scheduled_workers(revision)) if c.kind == "horizon"]
 
 
@@ -113,7 +113,7 @@ def in_production(target: Target, workers: list[Worker]) -> list[Target]:
     return found
 
 
-def _is_started_again(revision: Revision, command: Command) -> bool:
+def _is_started_again(revision: Revision, command: WorkCommand) -> bool:
     """Whether cron or the scheduler runs the script or the Artisan command that holds a `--once` worker."""
     path = command.at.path
     names = [posixpath.basename(path)]
@@ -122,7 +122,7 @@ def _is_started_again(revision: Revision, command: Command) -> bool:
     return any(runs_repeatedly(revision, name) or is_scheduled(revision, name) for name in names)
 
 
-def _workers(revision: Revision, command: Command) -> Iterator[Worker]:
+def _workers(revision: Revision, command: WorkCommand) -> Iterator[Worker]:
     reads = connection(revision, command.connection)
     if reads is None:
         return

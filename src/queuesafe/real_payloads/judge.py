@@ -15,13 +15,13 @@ from queuesafe.real_payloads.mentions import EVERYDAY, Mentions
 from queuesafe.real_payloads.old_formats import Reliance, is_shim
 from queuesafe.real_payloads.parts import (
     Action,
-    Command,
+    AliasedModel,
     Handed,
     Mail,
-    Mention,
-    MorphAlias,
+    NamedClass,
     Part,
-    State,
+    StoredCommand,
+    StoredObject,
 )
 from queuesafe.real_payloads.splitting import Splitter
 from queuesafe.real_payloads.states import States
@@ -31,7 +31,7 @@ from queuesafe.real_payloads.telling_values import model_of, telling_values_of
 _REMEMBERED = 4096
 
 
-class Outcome(NamedTuple):
+class PayloadVerdict(NamedTuple):
     findings: frozenset[Finding] = frozenset()
     reliances: frozenset[Reliance] = frozenset()
     # The classes of dependencies, which are neither judged nor called missing.
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
 
 
 class _Result(NamedTuple):
-    outcome: Outcome
+    outcome: PayloadVerdict
     # The findings that fail the job even if the worker throws the object away.
     fatal: frozenset[Finding] = frozenset()
 
@@ -63,18 +63,18 @@ class Judge:
         self._of_mention = lru_cache(_REMEMBERED)(self._mention)
         self._of_keys = lru_cache(_REMEMBERED)(self._keys)
 
-    def _outcome(self, parts: frozenset[Part]) -> Outcome:
+    def _outcome(self, parts: frozenset[Part]) -> PayloadVerdict:
         return self._all(parts, ()).outcome
 
     def _all(self, parts: frozenset[Part], holders: tuple[str, ...]) -> _Result:
         return _joined([self._one(part, holders) for part in parts])
 
     def _one(self, part: Part, holders: tuple[str, ...]) -> _Result:
-        if isinstance(part, Mention):
+        if isinstance(part, NamedClass):
             return self._of_mention(part)
         if isinstance(part, Handed):
             return self._all(part.parts, (decode(part.receiver), *holders))
-        if not isinstance(part, State):
+        if not isinstance(part, StoredObject):
             return self._of_named(part)
         own, dropped = self._of_keys(part._replace(inside=()), holders)
         results = [own]
@@ -82,16 +82,18 @@ class Judge:
             # The next job of a chain is restored on its own, and is not held by this one.
             around = () if key == b"chained" else tuple(dict.fromkeys((decode(part.name), *holders)))
             inner = self._all(parts, around)
-            results.append(_Result(Outcome(inner.fatal), inner.fatal) if key_text(key) in dropped else inner)
+            results.append(
+                _Result(PayloadVerdict(inner.fatal), inner.fatal) if key_text(key) in dropped else inner
+            )
         return _joined(results)
 
-    def _mention(self, mention: Mention) -> _Result:
+    def _mention(self, mention: NamedClass) -> _Result:
         name = decode(mention.name)
         if not self._mentions.is_own(name):
             if cases := self._mentions.judge_dependency(mention):
                 return _result(cases, [])
             is_known = "\\" not in name or name.startswith(EVERYDAY) or mention.role == "closure code"
-            return _Result(Outcome(unseen=frozenset(() if is_known else [name])))
+            return _Result(PayloadVerdict(unseen=frozenset(() if is_known else [name])))
         shape, kinds = load(self._head, name), []
         if shape and shape.declared.key != fold(name):
             kinds.append("alias")
@@ -99,24 +101,24 @@ class Judge:
             kinds.append("class")
         return _result(self._mentions.judge(mention), [Reliance(kind, name) for kind in kinds])
 
-    def _named(self, part: Action | Mail | Command | MorphAlias) -> _Result:
+    def _named(self, part: Action | Mail | StoredCommand | AliasedModel) -> _Result:
         from queuesafe.real_payloads import arguments, named
 
         if isinstance(part, Action):
             found = arguments.of_action(self._program, part)
         elif isinstance(part, Mail):
             found = named.of_mail(self._program, part)
-        elif isinstance(part, MorphAlias):
+        elif isinstance(part, AliasedModel):
             found = named.of_morph_alias(self._program, decode(part.alias))
         else:
             is_missing = "\\" in part.invocation.name and self._mentions.is_missing(part.invocation.name)
             found = named.of_command(self._program, self._earlier, part.invocation, is_missing)
         off = self._head.settings.disable
         return _Result(
-            Outcome(frozenset(_plain(rule, problem) for rule, problem in found if rule not in off))
+            PayloadVerdict(frozenset(_plain(rule, problem) for rule, problem in found if rule not in off))
         )
 
-    def _keys(self, state: State, holders: tuple[str, ...]) -> tuple[_Result, set[str]]:
+    def _keys(self, state: StoredObject, holders: tuple[str, ...]) -> tuple[_Result, set[str]]:
         cases, reliances, dropped = self._states.judge(state, holders)
         outcome, fatal = _result(cases, reliances)
         dropping = frozenset([decode(state.name)] if dropped and not cases else ())
@@ -125,7 +127,7 @@ class Judge:
 
 def _result(cases: list[Case], reliances: list[Reliance]) -> _Result:
     found = [(_finding(case), case.problem.fatal) for case in cases]
-    outcome = Outcome(frozenset(finding for finding, _ in found), frozenset(reliances))
+    outcome = PayloadVerdict(frozenset(finding for finding, _ in found), frozenset(reliances))
     return _Result(outcome, frozenset(finding for finding, fatal in found if fatal))
 
 
@@ -155,7 +157,7 @@ def _plain(rule: str, problem: Problem) -> Finding:
 
 def _joined(results: list[_Result]) -> _Result:
     outcomes = [result.outcome for result in results]
-    outcome = Outcome(
+    outcome = PayloadVerdict(
         frozenset(finding for each in outcomes for finding in each.findings),
         frozenset(reliance for each in outcomes for reliance in each.reliances),
         frozenset(name for each in outcomes for name in each.unseen),

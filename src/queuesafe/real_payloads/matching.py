@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.values import NULL, type_of
-from queuesafe.real_payloads.parts import State
+from queuesafe.real_payloads.parts import StoredObject
 
 # Keys that some versions of the framework add, and that its stubs leave out.
 _FRAMEWORK = ("debounceOwner", "uniqueLockOwner", "group", "fakeBatch", "assertionableRenderStrings")
@@ -58,7 +58,7 @@ def key_text(key: bytes | int) -> str:
     return decode(key) if isinstance(key, bytes) else str(key)
 
 
-def match(revision: Revision, shape: Shape, state: State, given: list[Slot]) -> Match:
+def match(revision: Revision, shape: Shape, state: StoredObject, given: list[Slot]) -> Match:
     """Where a class out of sight may bring SerializesModels, the payload often shows whether it does."""
     found = _match(revision, shape, state, given, False)
     if found.exact or not undecided_by(shape):
@@ -67,7 +67,9 @@ def match(revision: Revision, shape: Shape, state: State, given: list[Slot]) -> 
     return other if other.exact or state.identifiers else found
 
 
-def _match(revision: Revision, shape: Shape, state: State, given: list[Slot], uses_models: bool) -> Match:
+def _match(
+    revision: Revision, shape: Shape, state: StoredObject, given: list[Slot], uses_models: bool
+) -> Match:
     stored = stored_state(revision, shape, uses_models)
     by_key = {slot.key: slot for slot in stored.slots if slot.key}
     if not by_key.keys() >= {slot.key for slot in given}:

@@ -20,7 +20,7 @@ from queuesafe.php.model.providers import Providers
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode
 from queuesafe.real_payloads.earlier import Earlier
-from queuesafe.real_payloads.parts import Mention
+from queuesafe.real_payloads.parts import NamedClass
 from queuesafe.real_payloads.restorations import OfName
 from queuesafe.wording import listed
 
@@ -60,7 +60,7 @@ class Mentions:
             return not load(self._head, name)
         return not name.startswith(EVERYDAY) and self._provided(name) == "no"
 
-    def judge_dependency(self, mention: Mention) -> list[Case]:
+    def judge_dependency(self, mention: NamedClass) -> list[Case]:
         name, providers = decode(mention.name), self._providers
         is_off = "class-removed" in self._head.settings.disable
         if is_off or mention.role == "closure code" or name.startswith(EVERYDAY):
@@ -88,16 +88,16 @@ class Mentions:
         doubt = "There is no composer.lock to show the packages that those require."
         return [case.in_doubt(doubt)] if is_likely_gone and not restoration.new else []
 
-    def judge(self, mention: Mention) -> list[Case]:
+    def judge(self, mention: NamedClass) -> list[Case]:
         first, _, rest = mention.member.partition(b".")
         cases = self._judge(mention._replace(member=first))
         model = load(self._head, decode(mention.name)) if rest and not cases else None
         following = model and related(self._head, model, decode(first))
         if following and self._head.codebase.owns(following.declared):
-            return self.judge(Mention(encode(following.name), mention.role, rest))
+            return self.judge(NamedClass(encode(following.name), mention.role, rest))
         return cases
 
-    def _judge(self, mention: Mention) -> list[Case]:
+    def _judge(self, mention: NamedClass) -> list[Case]:
         name, role, member = decode(mention.name), mention.role, decode(mention.member)
         before, now = own_class(self._base, name), load(self._head, name)
         if role == "closure code" and member and now and member.lower() not in now.methods:
@@ -130,7 +130,7 @@ class Mentions:
         shapes = (own_class(revision, name) for revision in self._earlier.of_class(name))
         return next((shape for shape in shapes if shape and methods & shape.methods.keys()), None)
 
-    def _of_injected(self, mention: Mention, now: Shape) -> list[Case]:
+    def _of_injected(self, mention: NamedClass, now: Shape) -> list[Case]:
         """Whoever wrote a job, the container must fill all of its `handle()`, if only with empty models."""
         method = handler(now)
         if not method or not any(parameter.required for parameter in method.parameters):
@@ -153,7 +153,7 @@ class Mentions:
             return method in _CORE_CHANNELS and not now.unknown
         return not foreign(now)
 
-    def _as_written(self, mention: Mention, member: str, before: Shape | None, now: Shape | None) -> Shape:
+    def _as_written(self, mention: NamedClass, member: str, before: Shape | None, now: Shape | None) -> Shape:
         """The base's class where it knows more than the payload does, as of a handler or a rename."""
         is_enum = mention.role == "enum"
         if before and before.declared.concrete and (before.declared.kind == "enum") == is_enum:
@@ -169,7 +169,7 @@ class Mentions:
         return [c for file in files if file for c in file.classes if not self._base.codebase.find(c.name)]
 
 
-def _sketch(mention: Mention, member: str) -> str:
+def _sketch(mention: NamedClass, member: str) -> str:
     """The least that the writer must have declared. It is parsed and never run."""
     namespace, _, short = decode(mention.name).rpartition("\\")
     if mention.role == "enum":

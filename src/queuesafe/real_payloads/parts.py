@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from queuesafe.laravel.worker.queued_commands import Invocation
 
 
-class Mention(NamedTuple):
+class NamedClass(NamedTuple):
     """A class that the worker loads by name, and a method, relation or enum case that it needs of it."""
 
     name: bytes
@@ -19,7 +19,7 @@ class Mention(NamedTuple):
     arguments: tuple[bytes, ...] = ()
 
 
-class State(NamedTuple):
+class StoredObject(NamedTuple):
     """An object of one of the project's classes."""
 
     name: bytes
@@ -57,28 +57,28 @@ class Mail(NamedTuple):
     keys: frozenset[bytes] | None
 
 
-class Command(NamedTuple):
+class StoredCommand(NamedTuple):
     """What `Artisan::queue()` was given, without the values."""
 
     invocation: "Invocation"
 
 
-class MorphAlias(NamedTuple):
+class AliasedModel(NamedTuple):
     """A model that is stored under a name with no namespace."""
 
     alias: bytes
 
 
-Part = Mention | State | Handed | Action | Mail | Command | MorphAlias
+Part = NamedClass | StoredObject | Handed | Action | Mail | StoredCommand | AliasedModel
 
 
-def mentions_in(parts: Iterable[Part]) -> Iterator[Mention]:
+def mentions_in(parts: Iterable[Part]) -> Iterator[NamedClass]:
     for part in parts:
-        if isinstance(part, Mention):
+        if isinstance(part, NamedClass):
             yield part
         elif isinstance(part, Handed):
             yield from mentions_in(part.parts)
-        elif isinstance(part, State):
+        elif isinstance(part, StoredObject):
             yield from mentions_in(inner for _, inside in part.inside for inner in inside)
 
 

@@ -37,7 +37,7 @@ class EnumCase(NamedTuple):
     case: bytes
 
 
-class Reference(NamedTuple):
+class BackReference(NamedTuple):
     """An array or object that came earlier. Since it is never followed, cycles do no harm."""
 
     target: Any
@@ -140,11 +140,11 @@ def _other(data: bytes, at: int, kind: int, text: bytes, seen: list[Any]) -> tup
 
 def _earlier(seen: list[Any], number: int) -> Any:
     if seen and seen[0] is _UNNUMBERED:
-        return Reference(None)
+        return BackReference(None)
     if not 0 < number <= len(seen):
         raise _damaged()
     target = seen[number - 1]
-    return Reference(target) if type(target) in (dict, Object) else target
+    return BackReference(target) if type(target) in (dict, Object) else target
 
 
 def _damaged() -> Unreadable:

@@ -6,10 +6,18 @@ from typing import Any
 
 from queuesafe.laravel.framework import names
 from queuesafe.php.model.source import decode, encode
-from queuesafe.php.model.values import MIXED, NULL, Kind, Value
+from queuesafe.php.model.values import MIXED, NULL, Value, ValueKind
 from queuesafe.real_payloads import stored_names
-from queuesafe.real_payloads.parts import Action, Handed, Mention, MorphAlias, Part, State, TellingValues
-from queuesafe.real_payloads.serialized import EnumCase, Object, Reference, Unreadable, unserialize
+from queuesafe.real_payloads.parts import (
+    Action,
+    AliasedModel,
+    Handed,
+    NamedClass,
+    Part,
+    StoredObject,
+    TellingValues,
+)
+from queuesafe.real_payloads.serialized import BackReference, EnumCase, Object, Unreadable, unserialize
 from queuesafe.real_payloads.stored_names import (
     IDENTIFIER,
     class_in,
@@ -27,7 +35,7 @@ _ACTIONS = (b"Lorisleiva\\Actions\\Decorators\\", b"Spatie\\QueueableAction\\Act
 _COMMAND = b"Illuminate\\Foundation\\Console\\QueuedCommand"
 _ARGUMENTS_KEPT, _KEYS_DEEP = 20, 3
 
-_KINDS: dict[type, Kind] = {bytes: "string", int: "int", float: "float", bool: "bool"}
+_KINDS: dict[type, ValueKind] = {bytes: "string", int: "int", float: "float", bool: "bool"}
 _VAGUE = {type_: Value(kind) for type_, kind in _KINDS.items()} | {type(None): NULL}
 _ARRAY, _EMPTY = Value("array"), Value("array", ())
 
@@ -56,9 +64,9 @@ class Splitter:
             self._object(value, role, parts, depth + 1)
             return self._seen_as(value)
         if kind is EnumCase:
-            parts.add(Mention(value.enum, "enum", value.case))
+            parts.add(NamedClass(value.enum, "enum", value.case))
             return Value("case", (decode(value.enum), decode(value.case)))
-        if kind is Reference:
+        if kind is BackReference:
             target = value.target
             return (
                 self._seen_as(target) if type(target) is Object else _ARRAY if target is not None else MIXED
@@ -70,7 +78,7 @@ class Splitter:
         if name == IDENTIFIER:
             self._identifier(members, parts)
             return
-        parts.add(Mention(name, "object" if name.startswith(_ACTIONS) else role))
+        parts.add(NamedClass(name, "object" if name.startswith(_ACTIONS) else role))
         if body is not None:
             with suppress(Unreadable):  # The body is in the class's own format, which need not be PHP's.
                 self.add(unserialize(body, depth), "object", parts, depth)
@@ -98,7 +106,7 @@ class Splitter:
                 is_jobs = name == _CHAINED_BATCH and key == b"jobs"
                 self._member(key, value, "job" if is_jobs else inner_role, parts, depth)
 
-    def _state(self, found: Object, telling: TellingValues, depth: int) -> State:
+    def _state(self, found: Object, telling: TellingValues, depth: int) -> StoredObject:
         values, identifiers, inside = [], [], []
         known, numbered, settled, indexed, words, _ = telling
         for key, value in found.members.items():
@@ -120,7 +128,7 @@ class Splitter:
                     identifiers.append(key)
         missed = self._edits_since(found.name, self.queued_at) if self.queued_at else 0
         is_custom = found.body is not None
-        return State(found.name, tuple(values), tuple(identifiers), tuple(inside), is_custom, missed)
+        return StoredObject(found.name, tuple(values), tuple(identifiers), tuple(inside), is_custom, missed)
 
     def _member(self, key: Any, value: Any, role: str, parts: set[Part], depth: int) -> Value:
         """The bus keeps the rest of a chain, and some middleware, as strings."""
@@ -131,7 +139,7 @@ class Splitter:
         elif key == b"middleware":
             role = "middleware"
             named = (class_in(item.partition(b":")[0]) for item in items(value) if type(item) is bytes)
-            parts.update(Mention(name, "service") for name in named if name)
+            parts.update(NamedClass(name, "service") for name in named if name)
         return self.add(value, role, parts, depth)
 
     def _listener(self, listener: bytes, members: dict[Any, Any], parts: set[Part], depth: int) -> None:
@@ -144,7 +152,7 @@ class Splitter:
         classes = tuple(
             argument.name if type(argument) is Object else b"" for argument in given[:_ARGUMENTS_KEPT]
         )
-        parts.add(Mention(listener, "listener", member_in(members.get(b"method")), classes))
+        parts.add(NamedClass(listener, "listener", member_in(members.get(b"method")), classes))
         parts.add(Handed(listener, frozenset(handed)))
 
     def _action(self, members: dict[Any, Any], parts: set[Part], depth: int) -> None:
@@ -154,19 +162,19 @@ class Splitter:
             for key, value in (given.items() if type(given) is dict else ())
         ]
         if name := class_in(members.get(b"\0*\0actionClass")):
-            parts.update([Mention(name, "action"), Action(name, tuple(arguments[:_ARGUMENTS_KEPT]))])
+            parts.update([NamedClass(name, "action"), Action(name, tuple(arguments[:_ARGUMENTS_KEPT]))])
 
     def _closure(self, members: dict[Any, Any], parts: set[Part]) -> None:
         used = members.get(b"use")
         objects = ((name, value) for name, value in (used.items() if type(used) is dict else ()))
-        targets = ((name, value.target if type(value) is Reference else value) for name, value in objects)
+        targets = ((name, value.target if type(value) is BackReference else value) for name, value in objects)
         classes = {name: self._seen_as(value).class_name for name, value in targets if type(value) is Object}
         parts.update(stored_names.in_closure(members, {n: encode(c) for n, c in classes.items() if c}))
 
     def _identifier(self, members: dict[Any, Any], parts: set[Part]) -> None:
         name = members.get(b"class")
         if type(name) is bytes and b"\\" not in name and is_plain_name(name):
-            parts.add(MorphAlias(name))
+            parts.add(AliasedModel(name))
         parts.update(stored_names.in_identifier(self._model(name), members))
 
     def _model(self, name: Any) -> bytes:

@@ -25,7 +25,7 @@ from queuesafe.real_payloads.earlier import Earlier
 from queuesafe.real_payloads.matching import Match, hidden_parents, key_text, match
 from queuesafe.real_payloads.mentions import Mentions
 from queuesafe.real_payloads.old_formats import Reliance, old_values, reliances
-from queuesafe.real_payloads.parts import State
+from queuesafe.real_payloads.parts import StoredObject
 from queuesafe.real_payloads.restorations import OfState
 from queuesafe.real_payloads.telling_values import stateful
 
@@ -55,7 +55,7 @@ class States:
         self._base, self._head, self._earlier = program.base, program.head, earlier
         self._spelt: dict[bytes, set[str]] = {}
 
-    def judge(self, state: State, holders: Sequence[str]) -> Judged:
+    def judge(self, state: StoredObject, holders: Sequence[str]) -> Judged:
         """The values decide, but the words come from a run without them, so that none can be printed."""
         name = decode(state.name)
         around = [shape for holder in holders if holder != name and (shape := load(self._head, holder))]
@@ -73,7 +73,7 @@ class States:
         dropped = {slot.key for slot in restoration.dropped if slot in now.strange}
         return Judged(cases, list(reliances(now, restoration)), dropped)
 
-    def _cases(self, state: State, given: list[Slot], around: list[Shape]) -> tuple[list[Case], Match]:
+    def _cases(self, state: StoredObject, given: list[Slot], around: list[Shape]) -> tuple[list[Case], Match]:
         name = decode(state.name)
 
         def restored(found: Match, reader: Revision = self._head) -> list[Case]:
@@ -112,7 +112,7 @@ class States:
             return _merged(certain, [c.in_doubt(_NULL_OR_OLDER) for c in restored(now.without_nulls())]), now
         return certain, now
 
-    def _slots(self, state: State, vague: bool) -> list[Slot]:
+    def _slots(self, state: StoredObject, vague: bool) -> list[Slot]:
         slots = []
         for stored_key, value in state.values:
             key, name = key_text(stored_key), value.class_name

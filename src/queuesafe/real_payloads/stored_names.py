@@ -7,7 +7,7 @@ from typing import Any
 
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, descendants, field, parts
-from queuesafe.real_payloads.parts import Command, Mail, Mention
+from queuesafe.real_payloads.parts import Mail, NamedClass, StoredCommand
 from queuesafe.real_payloads.serialized import CLASS_NAME, Object
 
 IDENTIFIER = b"Illuminate\\Contracts\\Database\\ModelIdentifier"
@@ -30,42 +30,44 @@ def member_in(value: Any) -> bytes:
     return value if type(value) is bytes and b"\\" not in value and CLASS_NAME.match(value) else b""
 
 
-def string_job(job: bytes) -> Mention | None:
+def string_job(job: bytes) -> NamedClass | None:
     """`Class@method`, as `Queue::push()` takes it."""
     name, _, method = job.partition(b"@")
-    return Mention(found, "string job", member_in(method or b"fire")) if (found := class_in(name)) else None
+    return (
+        NamedClass(found, "string job", member_in(method or b"fire")) if (found := class_in(name)) else None
+    )
 
 
-def in_identifier(model: bytes, members: dict[Any, Any]) -> Iterator[Mention]:
+def in_identifier(model: bytes, members: dict[Any, Any]) -> Iterator[NamedClass]:
     ids = members.get(b"id")
     if ids == {}:
         if collection := class_in(members.get(b"collectionClass")):
-            yield Mention(collection, "object")
+            yield NamedClass(collection, "object")
     elif model:
-        yield Mention(model, "object")
+        yield NamedClass(model, "object")
         role = "collection relation" if type(ids) is dict else "relation"
         for path in items(members.get(b"relations")):
             if type(path) is bytes and all(map(member_in, path.split(b"."))):
-                yield Mention(model, role, path)
+                yield NamedClass(model, role, path)
 
 
-def in_notification(members: dict[Any, Any]) -> Iterator[Mention]:
+def in_notification(members: dict[Any, Any]) -> Iterator[NamedClass]:
     notification = members.get(b"notification")
     for channel in items(members.get(b"channels")):
         if name := class_in(channel):
-            yield Mention(name, "service")
+            yield NamedClass(name, "service")
         elif (name := member_in(channel)) and type(notification) is Object:
-            yield Mention(notification.name, "notification", b"to" + name.capitalize())
+            yield NamedClass(notification.name, "notification", b"to" + name.capitalize())
 
 
-def in_closure(members: dict[Any, Any], captured: Mapping[bytes, bytes]) -> Iterator[Mention]:
+def in_closure(members: dict[Any, Any], captured: Mapping[bytes, bytes]) -> Iterator[NamedClass]:
     """`captured` has the class of each variable that holds an object."""
     if scope := class_in(members.get(b"scope")):
-        yield Mention(scope, "closure")
+        yield NamedClass(scope, "closure")
     code, classes = members.get(b"function"), {**captured, b"this": scope}
     for owner, method in _closure_uses(code) if type(code) is bytes else ():
         if name := class_in(classes.get(owner[1:]) if owner.startswith(b"$") else owner):
-            yield Mention(name, "closure code", method)
+            yield NamedClass(name, "closure code", method)
 
 
 @lru_cache(256)
@@ -82,14 +84,14 @@ def _closure_uses(code: bytes) -> list[tuple[bytes, bytes]]:
     return found
 
 
-def in_command(members: dict[Any, Any]) -> Iterator[Command]:
+def in_command(members: dict[Any, Any]) -> Iterator[StoredCommand]:
     from queuesafe.laravel.worker.queued_commands import invocation
 
     line, parameters = [*items(members.get(b"\0*\0data")), None, None][:2]
     keys = list(parameters) if type(parameters) is dict else []
     named = tuple(decode(key) for key in keys if type(key) is bytes and is_plain_name(key))
     if type(line) is bytes and is_plain_name(b"".join(line.split()[:1])):
-        yield Command(invocation(decode(line), named)._replace(open=len(named) < len(keys)))
+        yield StoredCommand(invocation(decode(line), named)._replace(open=len(named) < len(keys)))
 
 
 def in_mailable(found: Object, holders: Mapping[bytes, str]) -> Mail:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.gate.causes import causes
-from queuesafe.gate.release import Release
+from queuesafe.gate.release import Deploy
 from queuesafe.report.json import finding_entry, plan_entry
 from queuesafe.report.markup import whole_prose
 from queuesafe.report.steps import jobs_to_pause, queues_to_drain, release_steps, spoken_queue
@@ -21,7 +21,7 @@ class _Part(NamedTuple):
     is_numbered: bool = False
 
 
-def as_text(release: Release) -> str:
+def as_text(release: Deploy) -> str:
     def paragraph(part: _Part) -> Iterator[str]:
         yield paint(printable(part.heading), "bold")
         for number, line in enumerate(part.lines, 1):
@@ -30,7 +30,7 @@ def as_text(release: Release) -> str:
     return "\n\n".join("\n".join(paragraph(part)) for part in _parts(release)) + "\n"
 
 
-def as_markdown(release: Release) -> str:
+def as_markdown(release: Deploy) -> str:
     def section(part: _Part) -> str:
         if not part.lines:
             return whole_prose(part.heading)
@@ -41,7 +41,7 @@ def as_markdown(release: Release) -> str:
     return "\n\n".join(map(section, _parts(release))) + "\n"
 
 
-def as_json(release: Release) -> str:
+def as_json(release: Deploy) -> str:
     """Keys may be added, but none is removed or renamed."""
     report = {
         "base": release.base,
@@ -58,10 +58,10 @@ def as_json(release: Release) -> str:
     return json.dumps(report, indent=2) + "\n"
 
 
-FORMATS: dict[str, Callable[[Release], str]] = {"text": as_text, "markdown": as_markdown, "json": as_json}
+FORMATS: dict[str, Callable[[Deploy], str]] = {"text": as_text, "markdown": as_markdown, "json": as_json}
 
 
-def _parts(release: Release) -> list[_Part]:
+def _parts(release: Deploy) -> list[_Part]:
     span = f"`{release.head[:7]}` over `{release.base[:7]}`"
     steps = _steps(release)
     nothing = f"Deploying {span} needs only the usual restart of the workers."
@@ -78,12 +78,12 @@ def _parts(release: Release) -> list[_Part]:
     return [first, *(part for part in parts if part.lines)]
 
 
-def _steps(release: Release) -> list[str]:
+def _steps(release: Deploy) -> list[str]:
     has_news = release.judgements or release.new_queues or release.rollback or release.plans
     return [*release_steps(release)] if has_news else []
 
 
-def _reasons(release: Release) -> Iterator[str]:
+def _reasons(release: Deploy) -> Iterator[str]:
     by_paperwork: dict[str, list[Finding]] = {}
     for judgement in release.judgements:
         if judgement.ignored is not None:
@@ -97,7 +97,7 @@ def _reasons(release: Release) -> Iterator[str]:
         yield from (f"{cause.summary} {paperwork}" for cause in causes(findings))
 
 
-def _rollback(release: Release) -> list[str]:
+def _rollback(release: Deploy) -> list[str]:
     unread = (
         f"The old code declares no worker for {spoken_queue(new.connection, new.queue)}."
         for new in release.new_queues

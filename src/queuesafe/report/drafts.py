@@ -7,7 +7,7 @@ from queuesafe.finding import Finding
 from queuesafe.gate.causes import Cause, causes, move
 from queuesafe.gate.circumstances import Circumstances
 from queuesafe.report.markup import clip, code, prose
-from queuesafe.report.steps import Kind, kind_of, steps
+from queuesafe.report.steps import ChangeKind, kind_of, steps
 from queuesafe.wording import listed
 
 _HINTS = {
@@ -16,7 +16,7 @@ _HINTS = {
     "Rollback": "What happens to the jobs queued after the deploy, if the old code comes back?",
     "Retire when": "What shows that no old job is waiting, delayed or failed?",
 }
-_ROLLBACK_HINTS: dict[Kind, str] = {
+_ROLLBACK_HINTS: dict[ChangeKind, str] = {
     "deletion": "The old code would dispatch these jobs again. Is that safe?",
     "retirement": "If an old job turns up after all, how does the support for it come back?",
     "revert": "Will the reverted change come back, and must it then read the jobs queued meanwhile?",

@@ -6,17 +6,19 @@ from typing import Literal
 from queuesafe.finding import Finding
 from queuesafe.gate.causes import causes, move
 from queuesafe.gate.circumstances import Circumstances, Stay
-from queuesafe.gate.release import Release
+from queuesafe.gate.release import Deploy
 from queuesafe.wording import counted, listed
 
-Kind = Literal["revert", "retirement", "deletion", "queue move", "new queue", "rename", "reshape", "rollout"]
-ByKind = dict[Kind, list[Finding]]
+ChangeKind = Literal[
+    "revert", "retirement", "deletion", "queue move", "new queue", "rename", "reshape", "rollout"
+]
+ByKind = dict[ChangeKind, list[Finding]]
 
 _RETIRING_RULES = ("key-mapping-removed", "fixture-changed", "fixture-broken")
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
-def kind_of(finding: Finding, known: Circumstances) -> Kind:
+def kind_of(finding: Finding, known: Circumstances) -> ChangeKind:
     if finding.severity == "rollout":
         return "rollout"
     if finding.is_about_workers:
@@ -44,7 +46,7 @@ def steps(findings: Sequence[Finding], known: Circumstances) -> Iterator[str]:
     yield from _deploy(by_kind, known, _jobs(paused), ask)
 
 
-def release_steps(release: Release) -> Iterator[str]:
+def release_steps(release: Deploy) -> Iterator[str]:
     """For the deployer, who can leave nothing to an earlier release."""
     by_kind = _by_kind(release.findings, release.known)
     for new in (new for new in release.new_queues if not new.starts_itself):
@@ -59,14 +61,14 @@ def release_steps(release: Release) -> Iterator[str]:
     yield from _deploy(by_kind, release.known, paused, ask)
 
 
-def jobs_to_pause(release: Release) -> list[str]:
+def jobs_to_pause(release: Deploy) -> list[str]:
     """Those that the deployed code still queues in the form, or on the queue, that the release gives up."""
     waiting = _waiting(_by_kind(release.findings, release.known))
     current = (finding for finding in waiting if kind_of(finding, release.known) != "retirement")
     return [*dict.fromkeys(name for finding in current for name in finding.affects or (finding.class_name,))]
 
 
-def queues_to_drain(release: Release) -> list[Stay]:
+def queues_to_drain(release: Deploy) -> list[Stay]:
     waiting = _waiting(_by_kind(release.findings, release.known))
     return [*dict.fromkeys(stay for finding in waiting for stay in _stays(finding, release.known))]
 
@@ -105,7 +107,7 @@ def _deploy(by_kind: ByKind, known: Circumstances, paused: str, ask: str) -> Ite
         yield f"Check that jobs leave {_queues(by_kind['new queue'])}: nothing fails if they stay."
 
 
-def _preparation(kind: Kind, findings: Sequence[Finding], known: Circumstances) -> str:
+def _preparation(kind: ChangeKind, findings: Sequence[Finding], known: Circumstances) -> str:
     if kind == "deletion":
         classes = {finding.class_name for finding in findings if finding.member is None}
         is_whole = all(finding.member is None and classes.issuperset(finding.affects) for finding in findings)
@@ -168,7 +170,7 @@ def _stays(finding: Finding, known: Circumstances) -> list[Stay]:
     return [Stay(finding.member, None, stay.delay) for stay in own or [Stay()]]
 
 
-def _failed_jobs(kinds: Iterable[Kind]) -> str:
+def _failed_jobs(kinds: Iterable[ChangeKind]) -> str:
     why = (
         "a retry goes back to its old queue"
         if [*kinds] == ["queue move"]

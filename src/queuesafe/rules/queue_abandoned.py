@@ -9,7 +9,7 @@ from queuesafe.queues.queue_edits import queue_edits
 if TYPE_CHECKING:
     from queuesafe.laravel.framework.configuration import Spot
     from queuesafe.queues.file_senders import Sender
-    from queuesafe.queues.stranded_jobs import Loss
+    from queuesafe.queues.stranded_jobs import LostQueue
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -46,7 +46,7 @@ def _may_lose_a_worker(program: Program) -> bool:
     return bool(edits and edits.is_project_wide)
 
 
-def _finding(program: Program, loss: "Loss", senders: "list[Sender]") -> Finding:
+def _finding(program: Program, loss: "LostQueue", senders: "list[Sender]") -> Finding:
     from queuesafe.judging.queue_findings import in_doubt, queue_finding
     from queuesafe.queues.connections import configured
     from queuesafe.queues.queue_routes import forwarded
@@ -83,7 +83,7 @@ def _finding(program: Program, loss: "Loss", senders: "list[Sender]") -> Finding
     )
 
 
-def _ends_horizons_list(program: Program, loss: "Loss", at: "Spot") -> bool:
+def _ends_horizons_list(program: Program, loss: "LostQueue", at: "Spot") -> bool:
     """Whether adding the queue to the list that ends there has a supervisor read it."""
     from queuesafe.queues.stranded_jobs import sides
 
@@ -93,7 +93,7 @@ def _ends_horizons_list(program: Program, loss: "Loss", at: "Spot") -> bool:
     )
 
 
-def _place(program: Program, loss: "Loss", setting: "Spot | None") -> "tuple[Spot, bool]":
+def _place(program: Program, loss: "LostQueue", setting: "Spot | None") -> "tuple[Spot, bool]":
     """A line of the head if the file that lost the worker is still there, so that it can take a comment."""
     from queuesafe.laravel.framework.configuration import Spot, config_path
     from queuesafe.queues.connections import configured, default_connection

@@ -16,7 +16,7 @@ from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field
 
-Kind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
+ClassKind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
 
 MODEL_SETTINGS = ("fillable", "guarded", "casts", "table")
 MODEL_EVENTS = (
@@ -43,7 +43,7 @@ ASKED_AT_DISPATCH = (
     ),
 )
 # `queue:retry` restores a failed job to ask for its `retryUntil()` again.
-_ON_WORKER: dict[Kind, tuple[str, ...]] = {
+_ON_WORKER: dict[ClassKind, tuple[str, ...]] = {
     "job": ("handle", "__invoke", "middleware", "failed", "debounceid", "debouncevia", "retryuntil"),
     "mailable": ("build", "envelope", "content", "attachments", "headers", "failed", "retryuntil"),
     "notification": ("shouldsend", "aftersending", "failed", "retryuntil"),
@@ -76,7 +76,7 @@ class Lifecycle(NamedTuple):
     at_dispatch: Sequence[Method] = ()
 
 
-def kind(shape: Shape) -> Kind:
+def kind(shape: Shape) -> ClassKind:
     if shape.declared.kind == "enum":
         return "enum"
     if shape.is_a(names.MODEL) or (foreign(shape) and _looks_like_model(shape)):

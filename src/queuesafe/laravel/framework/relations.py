@@ -68,7 +68,7 @@ class Relation(NamedTuple):
     loads: tuple[Path, ...] = ()
 
 
-class Step(NamedTuple):
+class RelationStep(NamedTuple):
     """One part of a dotted name, with the model that has it."""
 
     model: Shape
@@ -161,15 +161,16 @@ def always_loaded(revision: Revision, model: Shape) -> list[Path]:
 
 def listed_paths(
     revision: Revision, model: Shape, loaded: Collection[Path], depth: int = DEEPEST
-) -> Iterator[tuple[Step, ...]]:
+) -> Iterator[tuple[RelationStep, ...]]:
     """The dotted names that a payload lists: those loaded, and what the related models load by themselves."""
     for name in sorted({path[0] for path in loaded}) if depth else ():
         if found := relation(revision, model, name):
-            yield (Step(model, name),)
+            yield (RelationStep(model, name),)
             if following := related(revision, model, name):
                 inner = [*found.loads, *always_loaded(revision, following), *below(loaded, name)]
                 yield from (
-                    (Step(model, name), *p) for p in listed_paths(revision, following, inner, depth - 1)
+                    (RelationStep(model, name), *p)
+                    for p in listed_paths(revision, following, inner, depth - 1)
                 )
 
 

@@ -27,13 +27,13 @@ _SETTERS = {"onqueue": "queue", "onconnection": "connection", "delay": "delay", 
 _SWITCHES = {"aftercommit": True, "beforecommit": False}
 
 # A value that the code computes is None. A default that cannot be worked out is of the kind `unknown`.
-State = dict[str, Value | None]
+Constructed = dict[str, Value | None]
 # By `$variable` and `$this->property`.
 _Held = dict[str, Value]
 _THIS = "$this->"
 
 
-def constructed(revision: Revision, shape: Shape, given: Mapping[str, Value | None]) -> State:
+def constructed(revision: Revision, shape: Shape, given: Mapping[str, Value | None]) -> Constructed:
     """By property. `given` has the arguments by parameter, and the others take their defaults."""
     constructor = shape.methods.get("__construct")
     passed = {name: value or MIXED for name, value in given.items()}
@@ -42,7 +42,7 @@ def constructed(revision: Revision, shape: Shape, given: Mapping[str, Value | No
 
 
 @remembered
-def usual_state(revision: Revision, shape: Shape) -> State:
+def usual_state(revision: Revision, shape: Shape) -> Constructed:
     """What the constructor gives each property when the caller says nothing."""
     return constructed(revision, shape, {})
 

@@ -26,7 +26,7 @@ from queuesafe.php.model.syntax import (
 from queuesafe.php.model.values import Value
 
 
-class Origin(NamedTuple):
+class KeyLookup(NamedTuple):
     """Where a restored value comes from: the first of these keys that the payload has."""
 
     keys: tuple[str, ...]
@@ -52,20 +52,20 @@ class Steps:
         self.by_any_key = False
         self._is_restored = False
         self.written: dict[str, Node | None] = {}
-        self.rewritten: dict[str, Origin] = {}
-        self.assigned: dict[str, Origin] = {}
+        self.rewritten: dict[str, KeyLookup] = {}
+        self.assigned: dict[str, KeyLookup] = {}
         self._constants, self._source, self._variable = revision.evaluator, method.source, variable
         self._context = Context(method.source, method.host, shape.declared, {})
         calls = behaviour(revision, shape).calls(method)
         self._delegations = {name.parent for name, callee in calls.items() if is_serializes_models(callee)}
         self._statements(method.body, conditional=False)
 
-    def origin(self, key: str) -> Origin:
-        return self.rewritten.get(key) or Origin((key,))
+    def origin(self, key: str) -> KeyLookup:
+        return self.rewritten.get(key) or KeyLookup((key,))
 
-    def origin_of(self, name: str) -> Origin:
+    def origin_of(self, name: str) -> KeyLookup:
         """For a property that the method fills by itself."""
-        return self.assigned.get(name) or (self.origin(name) if self.by_name else Origin(()))
+        return self.assigned.get(name) or (self.origin(name) if self.by_name else KeyLookup(()))
 
     def _statements(self, node: Node | None, conditional: bool) -> None:
         if node is None:
@@ -200,10 +200,10 @@ class Steps:
         keyed = any(item.type not in PROPERTY_FETCHES for item in items)
         keys = map(self._literal_key, items[::2]) if keyed else map(str, range(len(items)))
         pairs = list(zip(keys, map(self._own_property, items[1::2] if keyed else items), strict=False))
-        self.assigned |= {name: Origin((key,), required=True) for key, name in pairs if key and name}
+        self.assigned |= {name: KeyLookup((key,), required=True) for key, name in pairs if key and name}
         return all(key and name for key, name in pairs)
 
-    def _origin_of(self, value: Node, conditional: bool) -> Origin | None:
+    def _origin_of(self, value: Node, conditional: bool) -> KeyLookup | None:
         """None if the expression uses the array other than by a literal key."""
         lookups = [use.parent or use for use in self._source.variables(self._variable, value)]
         keys = [self._key(lookup) for lookup in lookups if lookup.type != "argument"]
@@ -221,7 +221,7 @@ class Steps:
         fallback = None if self._mentions_array(last) else self._constants.value(last, self._context)
         converted = any(lookup not in alternatives for lookup in lookups)
         origins = [self.origin(key or "") for key in keys]
-        return Origin(
+        return KeyLookup(
             tuple(dict.fromkeys(key for origin in origins for key in origin.keys)),
             required and not any(origin.fallback for origin in origins),
             next((origin.fallback for origin in origins if origin.fallback), fallback),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.lifecycle import on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import default_of, made_up, properties
-from queuesafe.laravel.serialization.custom_methods import Origin, steps
+from queuesafe.laravel.serialization.custom_methods import KeyLookup, steps
 from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.body.context import Context
@@ -25,7 +25,7 @@ class Arrival(NamedTuple):
     slot: Slot | None
     # What it holds if no key does; None means that it is not set.
     fallback: Value | None
-    origin: Origin
+    origin: KeyLookup
     # Whether SerializesModels puts the value there, which also fetches models again.
     by_models: bool = False
     # The slot that was this property's, though its key no longer finds it.
@@ -53,13 +53,13 @@ def restore(reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_mode
         by_models = how == "models" or bool(plan and plan.delegates and prop.name not in plan.assigned)
         if by_models:
             key = models_key(prop, shape)
-            origin = plan.origin(key) if plan else Origin((key,))
+            origin = plan.origin(key) if plan else KeyLookup((key,))
         elif plan and plan.by_any_key and prop.name not in plan.assigned:
             origin = plan.origin(native_key(prop))
             others = (key for key in by_key if key_name(key) == prop.name and key not in origin.keys)
             origin = origin._replace(keys=(*origin.keys, *others))
         else:
-            origin = plan.origin_of(prop.name) if plan else Origin(native.get(prop, ()))
+            origin = plan.origin_of(prop.name) if plan else KeyLookup(native.get(prop, ()))
         slot = next((by_key[key] for key in origin.keys if key in by_key), None)
         arrivals.append(Arrival(prop, slot, origin.fallback or default_of(reader, prop), origin, by_models))
     taken = {key for arrival in arrivals for key in arrival.origin.keys}
@@ -80,7 +80,7 @@ def undeclared(reader: Revision, shape: Shape, dropped: list[Slot]) -> list[Arri
         uses = ((method, access) for method in code.methods for access in code.accesses(method, slot.name))
         for method, access in [(method, access) for method, access in uses if access.kind != "assign"][:1]:
             prop = made_up(slot.name, access.node, method, shape)
-            arrivals.append(Arrival(prop, None, None, Origin(()), earlier=slot))
+            arrivals.append(Arrival(prop, None, None, KeyLookup(()), earlier=slot))
     return arrivals
 
 

@@ -29,7 +29,7 @@ from queuesafe.php.model.syntax import (
 _CONSTANT, _NEW = "class_constant_access_expression", "object_creation_expression"
 
 
-class Use(NamedTuple):
+class ClosureUse(NamedTuple):
     """One member of one of the project's classes, or a function."""
 
     how: Literal["constant", "constructor", "function", "method", "relation", "static"]
@@ -44,7 +44,7 @@ class Use(NamedTuple):
 
 
 @remembered
-def closure_uses(revision: Revision, path: str) -> list[Use]:
+def closure_uses(revision: Revision, path: str) -> list[ClosureUse]:
     """Of all the closures that a file queues."""
     file = revision.codebase.file(path)
     bodies = (field(closure, "body") for closure in queued_closures(revision, path))
@@ -52,11 +52,11 @@ def closure_uses(revision: Revision, path: str) -> list[Use]:
     return [use for node in nodes if file for use in _uses(revision, node, context_at(file, node))]
 
 
-def _uses(revision: Revision, node: Node, context: Context) -> Iterator[Use]:
+def _uses(revision: Revision, node: Node, context: Context) -> Iterator[ClosureUse]:
     source, (first, *rest) = context.source, parts(node)
     if node.type == "function_call_expression":
         if first.type in NAMES:
-            yield Use("function", None, source.text(first), node, context)
+            yield ClosureUse("function", None, source.text(first), node, context)
         return
     member = rest[-1] if node.type == _CONSTANT else field(node, "name")
     if member.type != "name" and node.type != _NEW:
@@ -67,16 +67,16 @@ def _uses(revision: Revision, node: Node, context: Context) -> Iterator[Use]:
     ):
         own = shape.methods.get(fold(name))
         if node.type == _CONSTANT:
-            yield Use("constant", shape, name, node, context)
+            yield ClosureUse("constant", shape, name, node, context)
         elif node.type in PROPERTY_FETCHES:
             if kind(shape) == "model" and relation(revision, shape, name):
-                yield Use("relation", shape, name, node, context)
+                yield ClosureUse("relation", shape, name, node, context)
         elif node.type in METHOD_CALLS:
-            yield Use("method", shape, name, node, context)
+            yield ClosureUse("method", shape, name, node, context)
         elif node.type == _NEW or (fold(name) in BUILDERS and (not own or own.source.is_stub)):
-            yield Use("constructor", shape, "__construct", node, context)
+            yield ClosureUse("constructor", shape, "__construct", node, context)
         else:
-            yield Use("static", shape, name, node, context)
+            yield ClosureUse("static", shape, name, node, context)
 
 
 def _classes(revision: Revision, node: Node, context: Context, is_object: bool) -> list[Shape]:

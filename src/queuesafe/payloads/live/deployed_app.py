@@ -18,7 +18,7 @@ from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.json_stream import TOO_LARGE
 from queuesafe.payloads.live.failures import CAUSES
-from queuesafe.payloads.record import Record, Source, row_record
+from queuesafe.payloads.record import Record, Table, row_record
 
 SILENCE_SECONDS = 60
 _MARK = b"queuesafe:"
@@ -63,7 +63,7 @@ class DeployedApp:
     def records(self) -> Iterator[Record]:
         for number, (kind, content) in enumerate(self._messages):
             if kind == "source":
-                source = Source(*content)
+                source = Table(*content)
                 self.stores[source.store] = None
             elif kind == "job":
                 content["payload"] = a2b_base64(content["payload"])

@@ -14,7 +14,7 @@ from queuesafe.errors import CannotCheck
 from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address
 from queuesafe.payloads.live.failures import OVERTAKEN, cannot_read
 from queuesafe.payloads.live.redis_paging import Overtaken, Pager
-from queuesafe.payloads.record import HORIZON, Record, Source, row_record
+from queuesafe.payloads.record import HORIZON, Record, Table, row_record
 from queuesafe.php.model.source import decode, encode
 from queuesafe.wording import listed
 
@@ -51,7 +51,7 @@ class RedisStore:
                     yield from self._horizon(client, prefix)
 
     def _queue(self, pager: Pager, key: bytes, name: str) -> Iterator[Record]:
-        source = Source(self._address.label, "redis", "", "jobs")
+        source = Table(self._address.label, "redis", "", "jobs")
         try:
             for number, row in enumerate(pager.jobs(key), 1):
                 yield row_record(source, row | {"queue": name}, f"{name} job", number)
@@ -59,7 +59,7 @@ class RedisStore:
             raise cannot_read(self._address, f"{OVERTAKEN}; run it again when `{name}` is shorter") from None
 
     def _horizon(self, client: Any, prefix: bytes) -> Iterator[Record]:
-        source = Source(self._address.label, "redis", HORIZON, "failed_jobs")
+        source = Table(self._address.label, "redis", HORIZON, "failed_jobs")
         ids = (id_ for id_, _ in client.zscan_iter(prefix + _FAILED, count=_SCAN_COUNT))
         while page := list(islice(ids, _FAILED_PAGE)):
             request = client.pipeline(transaction=False)

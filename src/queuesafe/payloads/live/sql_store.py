@@ -16,7 +16,7 @@ from queuesafe.errors import CannotCheck
 from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address
 from queuesafe.payloads.live.failures import FORBIDDEN, cause_of
 from queuesafe.payloads.live.page_size import DATABASE_PAGE, fitting
-from queuesafe.payloads.record import Record, Source, row_record
+from queuesafe.payloads.record import Record, Table, row_record
 from queuesafe.php.model.source import decode, encode
 
 _KINDS = ("jobs", "failed_jobs", "job_batches")
@@ -27,7 +27,7 @@ class SqlStore:
     def __init__(self, address: Address, notes: list[str]) -> None:
         self._address, self._notes, self._label = address, notes, address.label
         # Each with its columns.
-        self._tables: dict[Source, set[str]] = {}
+        self._tables: dict[Table, set[str]] = {}
 
     def waiting(self) -> Iterator[Record]:
         with _engine(self._address).connect() as connection:
@@ -50,7 +50,7 @@ class SqlStore:
         for name in (name for name in names if re.search("(?i)job|queue|batch", name)):
             columns = {column["name"] for column in inspector.get_columns(name)}
             if kind := _kind(name, columns):
-                self._tables[Source(self._label, "database", name, kind)] = columns
+                self._tables[Table(self._label, "database", name, kind)] = columns
         missing = [kind for kind in _KINDS if not any(source.holds == kind for source in self._tables)]
         for name in missing:
             if _is_forbidden(connection, name):
@@ -84,7 +84,7 @@ def _is_forbidden(connection: Any, name: str) -> bool:
     return False
 
 
-def _rows(connection: Any, source: Source, columns: set[str]) -> Iterator[Any]:
+def _rows(connection: Any, source: Table, columns: set[str]) -> Iterator[Any]:
     is_batches, id_ = source.holds == "job_batches", sql.column("id", sql.types.NullType)
     payload = sql.column("options" if is_batches else "payload", sql.Text)
     wanted = [payload.label("payload"), *(sql.column(name) for name in _WANTED if name in columns)]

@@ -26,11 +26,11 @@ from queuesafe.php.model.syntax import (
 # test     for truth or for null, or through `?->`: works on null, but not when unset
 # use      as an object or in a `foreach`: fails on null too
 # read     any other
-Kind = Literal["assign", "fill", "append", "update", "guarded", "test", "use", "read"]
+AccessKind = Literal["assign", "fill", "append", "update", "guarded", "test", "use", "read"]
 WRITES = ("assign", "fill", "append", "update")
 
 # By operator, and by whether the property itself is the target and not an element of it.
-_ASSIGNMENTS: dict[tuple[str, bool], Kind] = {
+_ASSIGNMENTS: dict[tuple[str, bool], AccessKind] = {
     ("", True): "assign",
     ("??=", True): "fill",
     ("", False): "append",
@@ -50,7 +50,7 @@ _CONDITIONALS = ("if_statement", "else_if_clause", "while_statement", "condition
 
 
 class Access(NamedTuple):
-    kind: Kind
+    kind: AccessKind
     node: Node
     # What is assigned, or what stands in for a missing value.
     other: Node | None = None

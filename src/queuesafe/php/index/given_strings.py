@@ -14,20 +14,20 @@ _DECLARES_PUBLIC = rb"(?:public|var)\b[\w\s?|\\]*$|\*/\s*$"
 _LONGEST_LEAD = 100
 
 
-class Given(NamedTuple):
+class GivenString(NamedTuple):
     name: str
     # Where the value is, if it is nothing but a plain string.
     string: slice | None
 
 
-def given_to_calls(text: bytes, names: Iterable[str]) -> Iterator[Given]:
+def given_to_calls(text: bytes, names: Iterable[str]) -> Iterator[GivenString]:
     """A method's declaration counts too."""
     for name in (name for name in names if name.encode() in text):
         ends = (at + len(name) for at in word_offsets(text, name.encode()))
         yield from (_given(text, name, end) for end in ends if _CALLED.match(text, end))
 
 
-def given_to_properties(text: bytes, names: Iterable[str]) -> Iterator[Given]:
+def given_to_properties(text: bytes, names: Iterable[str]) -> Iterator[GivenString]:
     """By `->name = ...`, or as the default of a public property."""
     for name in (name for name in names if name.lower().encode() in text):
         word = name.lower().encode()
@@ -52,6 +52,6 @@ def has_dotted_key(text: bytes, first: bytes, word: bytes) -> bool:
     return re.search(rb"%s\.[\w.]*%s" % (re.escape(first), word), text) is not None
 
 
-def _given(text: bytes, name: str, end: int) -> Given:
+def _given(text: bytes, name: str, end: int) -> GivenString:
     plain = _PLAIN_STRING.match(text, end)
-    return Given(name, slice(*plain.span(2)) if plain else None)
+    return GivenString(name, slice(*plain.span(2)) if plain else None)

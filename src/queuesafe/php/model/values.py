@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from queuesafe.php.model.types import Type
 
 Plain = Literal["bool", "int", "float", "string", "array"]
-Kind = Literal[Plain, "null", "case", "instance", "object", "inner", "made", "unknown", "mixed"]
+ValueKind = Literal[Plain, "null", "case", "instance", "object", "inner", "made", "unknown", "mixed"]
 
 
 class Value(NamedTuple):
@@ -25,7 +25,7 @@ class Value(NamedTuple):
     mixed                    nothing: it may be anything
     """
 
-    kind: Kind
+    kind: ValueKind
     data: object = ...
 
     @property

@@ -27,7 +27,7 @@ _MAY_QUEUE = calling(*QUEUEING_WORDS)
 _DECLARES_RELATIONS = calling(*RELATION_MAKERS)
 
 
-class Ways(NamedTuple):
+class Loaders(NamedTuple):
     # The relations, attributes and methods through which code can load a relation.
     words: list[str]
     # The models that always load it.
@@ -35,7 +35,7 @@ class Ways(NamedTuple):
 
 
 @remembered
-def ways_to_load(revision: Revision, model: Shape, name: str) -> Ways:
+def ways_to_load(revision: Revision, model: Shape, name: str) -> Loaders:
     words, eager = [name], []
     for word in words:
         for shape in dict.fromkeys([model, *_models_quoting(revision, word)]):
@@ -49,10 +49,10 @@ def ways_to_load(revision: Revision, model: Shape, name: str) -> Ways:
             words += [method for method, own in found.items() if own and any(word in p for p in own.loads)]
     readers = [method.name for method in model.methods.values() if has_word(method, [name])]
     attributes = (snake(reader.removeprefix("get").removesuffix("Attribute")) for reader in readers)
-    return Ways(list(dict.fromkeys([*words, *readers, *attributes])), eager)
+    return Loaders(list(dict.fromkeys([*words, *readers, *attributes])), eager)
 
 
-def functions_naming(revision: Revision, model: Shape, ways: Ways) -> Iterator[tuple[File, Node]]:
+def functions_naming(revision: Revision, model: Shape, ways: Loaders) -> Iterator[tuple[File, Node]]:
     """Those that have one of the words, and the methods of the same file that call one of those."""
     has_model = _may_have(revision, [model, *ways.eager])
     for word in ways.words:

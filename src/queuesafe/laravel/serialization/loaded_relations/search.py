@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.relations import Step, always_loaded, listed_paths
+from queuesafe.laravel.framework.relations import RelationStep, always_loaded, listed_paths
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.call_sites import sites
@@ -34,7 +34,7 @@ class Listing(NamedTuple):
     """A payload that lists a relation."""
 
     trail: Trail
-    path: tuple[Step, ...]
+    path: tuple[RelationStep, ...]
     # Where in the path the relation is.
     at: int
     where: str
