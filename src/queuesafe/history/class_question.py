@@ -62,11 +62,18 @@ class ClassQuestion:
     @property
     def question(self) -> Question:
         subjects, shown = set[Subject]().union(*self._subjects.values()), [*map(self._as_break, self._shown)]
-        return Question(self._ask, subjects, shown, self._looks_back, self._name)
+        # A note says since when support can go, or a class that is no longer stored.
+        is_unstored = self._shape in self._at_base.searches.stored and not self._at_base.restoration.trails
+        needs_dates = bool(shown) or self._suspect.drops_support or is_unstored
+        return Question(self._ask, subjects, shown, self._looks_back, self._name, needs_dates)
 
     def _looks_back(self) -> bool:
         base, searches = self._program.base, self._at_base.searches
-        is_asked = (self._at_base.watches and not searches.loaded) or self._suspect.drops_support
+        is_asked = (
+            (self._at_base.watches and not searches.loaded)
+            or self._suspect.drops_support
+            or self._suspect.narrowed
+        )
         return bool(
             self._shown
             or (is_asked and (is_made_for_a_queue(base, self._shape) or trails(base, self._shape)))
@@ -147,7 +154,7 @@ class ClassQuestion:
             # What nothing stores needs no look at its many callers.
             if not (are_harmless and (not minds_callers or waiting(base, self._shape))):
                 yield from ways_to_store(writer, old)
-                if not waiting(writer, old):
+                if not (waiting(base, self._shape) or waiting(writer, old)):
                     return
             yield from [callers_of(old.name)] if minds_callers else ()
         # A class that restores itself may take a member from a key of any name.
@@ -179,6 +186,14 @@ class _OfRelease(Restoration):
     def old_methods(self) -> dict[str, Method]:
         edited = _edited_methods(self._at_base.restoration)
         return {name: method for name, method in self.old.methods.items() if name in edited}
+
+    @cached_property
+    def edited_methods(self) -> list[Method]:
+        edited, is_head = (
+            _edited_methods(self._at_base.restoration),
+            self.reader is self._at_base.restoration.reader,
+        )
+        return [method for method in super().edited_methods if not is_head or fold(method.name) in edited]
 
     @cached_property
     def trails(self) -> list[Trail]:

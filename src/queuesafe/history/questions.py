@@ -66,6 +66,8 @@ class Question(NamedTuple):
     looks_back: Callable[[], bool] = lambda: True
     # The stored class, if it is about one.
     name: str = ""
+    # Whether it matters since when a break has expired.
+    needs_dates: bool = True
 
 
 class Fate(NamedTuple):
@@ -92,7 +94,7 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Date
         if any(inquiry.is_open for inquiry in inquiries) and window.writers:
             _ask_each_kind(window, at_base, is_within=True)
             asked = {
-                each: watches
+                each: each.for_a_delay(window.program.base) or watches
                 for each, watches in at_base.items()
                 if each.is_open and each.question.looks_back()
             }
@@ -130,14 +132,22 @@ class _Inquiry:
         reply = self.question.ask(base, ())
         return None if reply.breaks else lambda: reply.watches(self._settled)
 
+    def for_a_delay(self, writer: Revision) -> _Watches | None:
+        """Before the window, a payload that no delay keeps waiting tells only since when it has expired."""
+        question = self.question
+        fates = [self._found[s].fate if s in self._found else None for s in question.subjects]
+        if not question.name or (question.needs_dates and not all(fate and fate.replaced for fate in fates)):
+            return None
+        held = [*trails_of(writer, question.name)]
+        if not held or _outlasts(writer, held, self._window.days):
+            return None
+        watches = [*who_queues(writer, {trail.root for trail in held}, is_built=True)]
+        return lambda: (watch._replace(is_decisive=any(fates) and watch.is_decisive) for watch in watches)
+
     def ask(self, release: Release, writer: Revision) -> _Watches:
         window, question = self._window, self.question
-        fates = (self._found[s].fate if s in self._found else None for s in question.subjects)
-        if release.replaced <= window.start and all(fate and fate.replaced for fate in fates):
-            # The day is known on which each break expired, so only a delay can still matter.
-            held = [*trails_of(writer, question.name)] if question.name else []
-            if held and not _outlasts(writer, held, window.days):
-                return lambda: who_queues(writer, {trail.root for trail in held}, is_built=True)
+        if release.replaced <= window.start and (watches := self.for_a_delay(writer)):
+            return watches
         reply, freed = question.ask(writer, self._settled), list[DatedBreak]()
         for each in reply.breaks:
             known = self._found.get(each.subject)

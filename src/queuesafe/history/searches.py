@@ -9,6 +9,7 @@ from queuesafe.history.watches import (
     loading_of,
     own_paths,
     stored_format,
+    supertypes_in,
     ways_to_store,
     word_in_use,
 )
@@ -58,8 +59,11 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
         # A payload calls a method of no other class, unless its own files once made it such a one.
         is_callable = is_made_for_a_queue(writer, shape) or kind(shape) == "job" or "send" in shape.methods
-        own = stored_format(own_paths(writer, shape), ())
-        yield from ways_to_store(writer, shape) if is_callable and not is_queued else own
+        own = map(supertypes_in, own_paths(writer, shape))
+        if is_queued:  # A notification's own files name its channels.
+            yield from stored_format(own_paths(writer, shape), ())
+        else:
+            yield from ways_to_store(writer, shape) if is_callable else own
 
 
 def _is_sure(writer: Revision, link: Link) -> bool:

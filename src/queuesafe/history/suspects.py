@@ -137,9 +137,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
         *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
     }
-    drops_support = (
-        versioned or not unsupported.isdisjoint(lacking | narrowed) or bool(narrowed and uses.lost)
-    )
+    drops_support = versioned or not unsupported.isdisjoint(lacking | narrowed)
     return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), drops_support)
 
 

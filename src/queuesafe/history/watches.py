@@ -14,6 +14,7 @@ from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.body.following import Origin
 from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import carriers, leading_to, names_called
+from queuesafe.php.index.headings import supertype_words
 from queuesafe.php.index.mentions import within_reach
 from queuesafe.php.index.sifting import (
     calls,
@@ -29,7 +30,7 @@ from queuesafe.php.index.sifting import (
     statements_up_to,
     statements_with,
 )
-from queuesafe.php.index.signs import closure_keywords
+from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
@@ -115,6 +116,11 @@ def stored_format(paths: Iterable[str], members: Iterable[str | None]) -> list[W
 
 
 @cache
+def supertypes_in(path: str) -> Watch:
+    return Watch(lambda code: () if name_of(code) else supertype_words(code), (path,))
+
+
+@cache
 def declaration_of(name: str) -> Watch:
     """In whichever folder the app was."""
     return Watch(lambda code: parts_of(code)[:1], file_name=f"{short(name)}.php")
@@ -169,7 +175,7 @@ def naming(name: str, marks_of: Callable[[bytes], Iterable[Hashable]]) -> Watch:
 
 def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     """The code through which an older release may have stored a class that this one does not."""
-    paths = own_paths(writer, shape)
+    paths = own_paths(writer, shape) if is_made_for_a_queue(writer, shape) else []
     own = *stored_format(paths, ()), *map(options_in, paths)
     from queuesafe.laravel.framework.configuration import config_path
 
@@ -251,9 +257,7 @@ def closures_using(word: str) -> Watch:
     """The statements with a word, in the functions that may queue a closure."""
 
     def marks_of(code: bytes) -> set[bytes]:
-        first = min((at for at, _ in closure_keywords(code, 0, len(code))), default=len(code))
-        found = statements_with(code[first:], lowered(word))
-        return found if found and _may_store(code) else set()
+        return statements_with(code[_first_queued_closure(code) :], lowered(word))
 
     return Watch(marks_of, word=lowered(word), is_likely=_may_store)
 
@@ -261,6 +265,15 @@ def closures_using(word: str) -> Watch:
 @lru_cache(maxsize=1 << 12)
 def _may_store(text: bytes) -> bool:
     return any(storing_calls(text))
+
+
+@lru_cache(maxsize=1 << 12)
+def _first_queued_closure(code: bytes) -> int:
+    """Not one that another call takes at once, as in `->map(fn ...)`. Past the end if there is none."""
+    closures = [at for at, _ in closure_keywords(code, 0, len(code))]
+    storing = {at for at, _ in storing_calls(code)} if closures else set()
+    queued = (at for at in closures if storing and call_starting_with(code, at) in (None, *storing))
+    return min(queued, default=len(code))
 
 
 @cache

@@ -4,7 +4,7 @@ Such a way has a last step that the base lacks: into the queue, or into a class 
 The code of all releases is searched for it at once, as text, which errs towards too many.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache, reduce
 from operator import or_
 from typing import Literal, NamedTuple
@@ -12,8 +12,9 @@ from typing import Literal, NamedTuple
 from queuesafe.laravel.framework.lifecycle import is_hook, is_never_queued, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, QUEUEING_METHODS, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.stubs import stub_words
 from queuesafe.laravel.reachability.narrowing import stored_heirs
-from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, is_marked, own_links
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import (
@@ -30,24 +31,23 @@ from queuesafe.php.index.sifting import (
     aliases_of,
     has_any_of,
     having_word,
-    imports_of,
     lines_with,
     name_of,
     parts_of,
+    statements_near,
     statements_with,
 )
 from queuesafe.php.index.signs import built_words, closure_keywords
 from queuesafe.php.model.source import decode, encode, fold, short
 
-_QUEUED = (
-    *(b"shouldqueue", b"queueable", b"serializesmodels", b"dispatchable", b"mailable", b"notification"),
-    *(b"shouldbroadcast", b"asaction", b"queueableaction", b"job"),
-)
 QUEUE_CALLS = frozenset(
     map(encode, [*CALL_NAMES, *QUEUEING_METHODS, *BUILDERS, "afterresponse", "onconnection", "job"])
 )
 _MARK = b"shouldqueue"
-_LISTENING, _NAMING = (b"listen", b"observe", b"subscribe"), (b"middleware", b"via(", b"channel", b"pipeline")
+_LISTENING, _NAMING = (
+    (b"listen", b"observe", b"subscribe"),
+    (b"middleware", b"through", b"via", b"channel", b"pipeline"),
+)
 _HOST, _QUEUE, _SAME = b"<the class of this file>", b"<the queue>", b"<the same class>"
 
 # The functions of one file in all its versions, each with the releases that have it.
@@ -84,22 +84,49 @@ class Ways:
         self, base: Revision, naming: Callable[[set[bytes]], dict[bytes, dict[str, Functions]]]
     ) -> None:
         self._base, self._naming = base, naming
-        # From each stop: its steps with their releases, the stops beyond, and the steps that the base lacks.
+        # From each stop: its steps with their releases, and the releases that have any step to each end.
         self._steps: dict[_Stop, dict[_Step, int]] = {}
-        self._onward: dict[_Stop, set[_Stop]] = {}
-        self._past_only: dict[_Stop, list[tuple[_Step, int]]] = {}
+        self._ends: dict[_Stop, dict[_Stop, int]] = {}
 
     def marks(self, name: bytes) -> set[int]:
-        """For each step from a class onwards, the releases that have it and a last step too."""
-        fresh, stops = {_Stop(name)}, set[_Stop]()
-        while fresh:
-            self._explore(fresh - self._steps.keys())
-            stops |= fresh
-            fresh = set[_Stop]().union(*(self._onward[stop] for stop in fresh)) - stops
-        past = (each for stop in stops for each in self._past_only[stop])
-        with_a_way = reduce(or_, (having for step, having in past if self._is_last(step, name)), 0)
-        steps = (having for stop in stops if with_a_way for having in self._steps[stop].values())
-        return {*(having & with_a_way for having in steps), *self._no_longer_queued}
+        """For each step, the releases in which it lies on a way from a class to a last step."""
+        reached = self._reached_from(_Stop(name))
+        past_only = (each for stop in reached for each in self._steps[stop].items() if not each[1] & 1)
+        lasts = [
+            (s.start, way)
+            for s, has in past_only
+            if (way := has & reached[s.start]) and self._is_last(s, name)
+        ]
+        leading = self._leading_to(lasts, reached)
+        steps = ((step, has & reached[stop]) for stop in leading for step, has in self._steps[stop].items())
+        on_the_way = (has & leading.get(step.end, 0) for step, has in steps)
+        return {*on_the_way, *(way for _, way in lasts), *self._no_longer_queued}
+
+    def _reached_from(self, origin: _Stop) -> dict[_Stop, int]:
+        """Each stop, with the releases in which steps lead there."""
+        reached, grown = {origin: -1}, {origin}
+        while grown:
+            self._explore(grown - self._steps.keys())
+            starts, grown = grown, set()
+            for start in starts:
+                for end, having in self._ends[start].items():
+                    if gained := reached[start] & having & ~reached.get(end, 0):
+                        reached[end] = reached.get(end, 0) | gained
+                        grown.add(end)
+        return reached
+
+    def _leading_to(self, lasts: list[tuple[_Stop, int]], stops: Iterable[_Stop]) -> dict[_Stop, int]:
+        """Each stop, with the releases in which steps lead from there to a last one."""
+        before: dict[_Stop, list[tuple[_Stop, int]]] = {}
+        for start in stops if lasts else ():
+            for end, having in self._ends[start].items():
+                before.setdefault(end, []).append((start, having))
+        leading, waiting = dict[_Stop, int](), lasts[:]
+        for stop, having in waiting:
+            if gained := having & ~leading.get(stop, 0):
+                leading[stop] = leading.get(stop, 0) | gained
+                waiting += ((start, gained & step) for start, step in before.get(stop, ()))
+        return leading
 
     @cached_property
     def _no_longer_queued(self) -> list[int]:
@@ -115,13 +142,11 @@ class Ways:
     def _explore(self, stops: set[_Stop]) -> None:
         files = self._naming({stop.word for stop in stops})
         for stop in stops:
-            steps = self._steps[stop] = {}
+            steps, ends = self._steps.setdefault(stop, {}), self._ends.setdefault(stop, {})
             for step, having in self._from(stop, files[stop.word]):
                 steps[step] = steps.get(step, 0) | having
-            self._onward[stop] = {
-                end for end in {step.end for step in steps} if not _is_queued(self._base, end)
-            }
-            self._past_only[stop] = [(step, having) for step, having in steps.items() if not having & 1]
+                if not _is_queued(self._base, step.end):
+                    ends[step.end] = ends.get(step.end, 0) | having
 
     def _is_last(self, step: _Step, origin: bytes) -> bool:
         base, (start, end, _) = self._base, step
@@ -139,27 +164,10 @@ class Ways:
         return arrives and (start.name == origin or start.role == "type" or not _is_stored(base, start.name))
 
     def _from(self, stop: _Stop, files: dict[str, Functions]) -> Iterator[tuple[_Step, int]]:
-        word = stop.word
         for path, functions in files.items():
             host = _class_of(path, heading := next(iter(functions), b""))
-            found: list[tuple[_Found, int]] = []
-            if host == stop.name:
-                own = functions.items()
-                found += ((each, having) for code, having in own for each in _in_own_file(code, stop.role))
-                handing = having_word(functions, b"$this") if stop.role != "argument" else ()
-                found += ((each, functions[code]) for code in handing for each in _hands_itself_on(code))
-            naming = having_word(functions, word) if stop.role != "argument" else []
-            if any(_may_mean(code, heading, stop) for code in naming):
-                imports = [(each, functions[code]) for code in naming for each in imports_of(code, word)]
-                for written in {word, *(alias for each, _ in imports for alias in aliases_of(each, word))}:
-                    naming = having_word(functions, written)
-                    holders = {each for code in naming for each in members_giving(code, written)}
-                    for code in {*naming, *(c for each in holders for c in having_word(functions, each))}:
-                        steps = steps_in(code, written, stop.role == "type", frozenset(holders))
-                        found += ((each, functions[code]) for each in steps)
-                # With another import, the same code is about another class.
-                ends = {step[:2] for step, _ in found}
-                found += [((to, role, each), having) for to, role in ends for each, having in imports]
+            found = _in_own_file(functions, stop.role) if host == stop.name else []
+            found += _where_named(functions, stop) if stop.role != "argument" else ()
             for (to, role, mark), having in found:
                 given = {_HOST: host, _SAME: stop.name, _QUEUE: _QUEUE}.get(to)
                 for name in _meant(self._base, heading, to) if given is None else [given]:
@@ -167,18 +175,27 @@ class Ways:
                         yield _Step(stop, _Stop(name, role), (path, mark)), having
 
 
+def _where_named(functions: Functions, stop: _Stop) -> Iterator[tuple[_Found, int]]:
+    """By each word that stands for the class, in the releases whose imports give it that meaning."""
+    meaning = {stop.word: 0}
+    for heading in (code for code in functions if not name_of(code)):
+        is_meant = _full_name(heading, stop.word) in (stop.name, b"")
+        for word in (stop.word, *aliases_of(heading, stop.word)) if is_meant else ():
+            meaning[word] = meaning.get(word, 0) | functions[heading]
+    for word, meant in meaning.items():
+        naming = having_word(functions, word if meant else b"\\" + word)
+        holders = frozenset(each for code in naming for each in members_giving(code, word))
+        for code in {*naming, *(code for each in holders for code in having_word(functions, each))}:
+            is_written_out = name_of(code) and has_any_of(code, [b"\\" + word])
+            if having := functions[code] & (-1 if is_written_out else meant):
+                yield from ((each, having) for each in steps_in(code, word, stop.role == "type", holders))
+
+
 @lru_cache(maxsize=1 << 12)
 def _class_of(path: str, heading: bytes) -> bytes:
     """Empty unless the file declares the class that it is called after."""
     word = encode(stem(path))
     return b"\\".join([*namespaces(heading)[:1], word]) if word in declared_words(heading) else b""
-
-
-def _may_mean(code: bytes, heading: bytes, stop: _Stop) -> bool:
-    """By an import, by its namespace, or by a name that is written out in a function."""
-    if name_of(code):
-        return has_any_of(code, [b"\\" + stop.word]) or _full_name(heading, stop.word) in (stop.name, b"")
-    return _full_name(code, stop.word) in (stop.name, b"")
 
 
 _full_name = lru_cache(maxsize=1 << 12)(full_name)
@@ -195,9 +212,9 @@ def _meant(base: Revision, heading: bytes, word: bytes) -> list[bytes]:
 
 @remembered
 def _is_queued(base: Revision, stop: _Stop) -> bool:
+    """Then nothing beyond it is what keeps a class out of the queue."""
     shape = base.codebase.shape(decode(stop.name)) if stop.role == "object" and stop.name != _QUEUE else None
-    is_queued = shape and is_marked(base, shape) and any(link.state for link in own_links(base, shape))
-    return stop.name == _QUEUE or bool(is_queued)
+    return stop.name == _QUEUE or bool(shape and is_made_for_a_queue(base, shape) and links_of(base, shape))
 
 
 @remembered
@@ -222,24 +239,24 @@ def _may_hold(base: Revision, name: bytes, is_type: bool) -> bool:
     )
 
 
-def _in_own_file(code: bytes, role: str) -> Iterator[_Found]:
+def _in_own_file(functions: Functions, role: _Role) -> list[tuple[_Found, int]]:
+    return [(each, having) for code, having in functions.items() for each in _own_steps(code, role)]
+
+
+def _own_steps(code: bytes, role: _Role) -> Iterator[_Found]:
     function = name_of(code)
+    if role != "argument" and bare_this(code, 0, len(code)):
+        yield from steps_in(code, b"<no class>", True, frozenset([b"$this"]))
     if role == "argument":
         kept = filled_by(code) if function == b"__construct" else [None] * (not function)
         yield from ((_SAME, "object", each) for each in kept)
     elif not function:
         for word in supertype_words(code):
             yield word, "type", word
-            if word.endswith(_QUEUED):
+            if word in stub_words() or word.endswith(b"job"):
                 yield _QUEUE, "object", word
     elif any(closure_keywords(code, 0, len(code))) and any(storing_calls(parts_of(code)[1])):
         yield _QUEUE, "object", function
-
-
-def _hands_itself_on(code: bytes) -> set[_Found]:
-    return (
-        steps_in(code, b"<no class>", True, frozenset([b"$this"])) if bare_this(code, 0, len(code)) else set()
-    )
 
 
 @lru_cache(maxsize=1 << 14)
@@ -249,16 +266,14 @@ def steps_in(
     """What one function does with a class: where to, as what, and how."""
     function, (heading, body, declarations) = name_of(code), parts_of(code)
     found: set[_Found] = set()
-    if not is_type and (named := lines_with(body + declarations, word + b"::class")):
-        is_event = has_any_of(code, _LISTENING)
-        role: _Role = "object" if is_event else "name"
-        found |= {(_QUEUE, role, line) for line in named if is_event or has_any_of(code, _NAMING)}
+    for statement in () if is_type else statements_near(body + declarations, word + b"::class"):
+        if has_any_of(function + statement, _LISTENING):
+            found.add((_QUEUE, "object", frozenset(lines_with(code, word + b"::class"))))
+        elif has_any_of(function + statement, _NAMING) and not has_any_of(statement, [b"route::"]):
+            found.add((_QUEUE, "name", statement))
         # A notification stores its channels, wherever it lists them.
-        found |= (
-            {(_HOST, "object", None)}
-            if function == b"via" or has_any_of(heading, [b"notification"])
-            else set()
-        )
+        if function == b"via" or has_any_of(heading, [b"notification"]):
+            found.add((_HOST, "object", None))
     for statement in statements_with(declarations + b";" + heading * (not is_type), word):
         is_trait = is_type and has_any_of(statement, [b"use" + word, b"," + word])
         if not (is_trait or has_any_of(statement, [word + b"::class"])):

@@ -12,6 +12,7 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, descendants
 from queuesafe.php.model.values import Value
 
@@ -47,7 +48,8 @@ def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
             if source.code(key) in read
         )
 
-    return bool(read) and places(restoration.edited_methods) != places(methods_only_in(restoration.old, new))
+    earlier = [m for m in methods_only_in(restoration.old, new) if fold(m.name) in restoration.old_methods]
+    return bool(read) and places(restoration.edited_methods) != places(earlier)
 
 
 def _in(restoration: Restoration, outside: bool) -> Iterator[Problem]:

@@ -21,6 +21,12 @@ def closure_keywords(text: bytes, start: int, stop: int) -> Iterator[tuple[int, 
                 yield at, end
 
 
+def call_starting_with(text: bytes, at: int) -> int | None:
+    """Where the name stands of the call whose first argument starts at a place, if one does."""
+    found = re.compile(rb"\w+\s*\(\s*\Z").search(text, max(0, at - 100), at)
+    return found.start() if found else None
+
+
 def calling(*names: str) -> Test:
     """In a file where a bracket, or a comment before one, follows one of these lower-case names."""
     return alongside(*(rb"%s\s*[(/#]" % re.escape(name.encode()) for name in names))

@@ -30,6 +30,7 @@ from functools import cache
 
 from tree_sitter import Node
 
+from queuesafe.php.index.headings import declared_words
 from queuesafe.php.model.declarations import Class, Method, Property, docblock, read_classes
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, fold
@@ -45,6 +46,12 @@ def stub(name: str) -> Class | None:
         if f"{stem}.php" in _FILES and (declared := _classes(f"{stem}.php").get(fold(name))):
             return declared
     return None
+
+
+@cache
+def stub_words() -> frozenset[bytes]:
+    """The short names of them all, in lower case."""
+    return declared_words(b"".join(_read(name) for name in _FILES if name.endswith(".php")).lower())
 
 
 def tag(shape: Shape, name: str) -> list[str] | None:
@@ -107,9 +114,12 @@ def _version(text: str) -> tuple[int, ...]:
 
 @cache
 def _classes(file_name: str) -> dict[str, Class]:
+    return {declared.key: declared for declared in read_classes(Source(f"<{file_name}>", _read(file_name)))}
+
+
+def _read(file_name: str) -> bytes:
     with open(os.path.join(_FOLDER, file_name), "rb") as file:
-        source = Source(f"<{file_name}>", file.read())
-    return {declared.key: declared for declared in read_classes(source)}
+        return file.read()
 
 
 @cache
