@@ -50,8 +50,9 @@ def stub(name: str) -> Class | None:
 
 @cache
 def stub_words() -> frozenset[bytes]:
-    """The short names of them all, in lower case."""
-    return declared_words(b"".join(_read(name) for name in _FILES if name.endswith(".php")).lower())
+    """The short names of the framework's and the packages' classes, in lower case."""
+    files = (name for name in _FILES if name.endswith(".php") and name != "php.php")
+    return declared_words(b"".join(map(_read, files)).lower())
 
 
 def tag(shape: Shape, name: str) -> list[str] | None:
