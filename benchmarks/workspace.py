@@ -1,8 +1,10 @@
 """A scratch checkout of the repository under test, and seeded edits to it."""
 
+import os
 import random
 import re
 import subprocess
+import time
 
 _CONSTRUCTOR = re.compile(rb"(function __construct\s*\()\s*(\))?")
 _CLASS_BODY = re.compile(rb"(?m)^(?:final |abstract )?class \w+[^{]*\{")
@@ -19,13 +21,25 @@ class Workspace:
         subprocess.run(["git", "checkout-index", "-aqu"], cwd=path, capture_output=True)
         if absent := self.git("ls-files", "--deleted").splitlines():
             self.git("update-index", "--skip-worktree", *absent)
+        self._keep_the_window_full()
         names = self.git("ls-files", "app/*.php", "src/*.php", "*/src/*.php").splitlines()
         self.sources = {name: (path / name).read_bytes() for name in names if name not in absent}
 
-    def git(self, *args):
+    def git(self, *args, **env):
         return subprocess.run(
-            ["git", *args], cwd=self.path, check=True, capture_output=True, text=True
+            ["git", *args], cwd=self.path, env=os.environ | env, check=True, capture_output=True, text=True
         ).stdout.strip()
+
+    def _keep_the_window_full(self):
+        """An old clone has no commit in the last 90 days, which would spare the hook all of history."""
+        last = int(self.git("log", "-1", "--format=%ct"))
+        idle_days = int(time.time() - last) // (24 * 3600)
+        if idle_days > 0 and not (self.path / "queuesafe.toml").exists():
+            (self.path / "queuesafe.toml").write_text(f"retention = {90 + idle_days}\n")
+            self.git("add", "queuesafe.toml")
+            author = "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"
+            commit = "commit-tree", "-pHEAD", "-mWiden the window", self.git("write-tree", "--missing-ok")
+            self.git("update-ref", "HEAD", self.git(*author, *commit, GIT_COMMITTER_DATE=f"@{last} +0000"))
 
     def stage(self, name, content):
         self.restore()
