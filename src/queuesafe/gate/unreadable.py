@@ -4,14 +4,10 @@ from collections.abc import Iterator
 
 from queuesafe.gate.markdown import decode
 from queuesafe.gate.places import is_changelog, is_markdown
+from queuesafe.git.checkout_form import stand_in
 from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
 from queuesafe.wording import listed
-
-_STAND_INS = {
-    b"\0GITCRYPT": "encrypted by git-crypt",
-    b"version https://git-lfs.": "stored as a Git LFS pointer",
-}
 
 
 def unreadable(change: Change, settings: Settings) -> Iterator[str]:
@@ -24,7 +20,4 @@ def unreadable(change: Change, settings: Settings) -> Iterator[str]:
 
 
 def _reason(content: bytes) -> str | None:
-    for start, reason in _STAND_INS.items():
-        if content.startswith(start):
-            return reason
-    return "not plain text" if "\0" in decode(content[:8000]) else None
+    return stand_in(content) or ("not plain text" if "\0" in decode(content[:8000]) else None)

@@ -9,7 +9,10 @@ from queuesafe.git.run import failure, start, work_tree_root
 from queuesafe.git.snapshot import Snapshot
 
 _ATTRIBUTES = ("filter", "working-tree-encoding")
-_STAND_INS = (b"\0GITCRYPT\0", b"version https://git-lfs.")
+_STAND_INS = {
+    b"\0GITCRYPT\0": "encrypted by git-crypt",
+    b"version https://git-lfs.": "stored as a Git LFS pointer",
+}
 
 
 def converted_paths(paths: Sequence[str], snapshot: Snapshot) -> dict[str, str]:
@@ -40,9 +43,14 @@ def checked_out(blob: str, path: str, attribute: str) -> bytes:
     return content
 
 
+def stand_in(content: bytes) -> str | None:
+    """What became of a file, if git holds something else in its place."""
+    return next((how for start, how in _STAND_INS.items() if content.startswith(start)), None)
+
+
 def refuse_stand_in(path: str, content: bytes) -> bytes:
     """For where the attributes are unknown, as in a bare repository."""
-    if content.startswith(_STAND_INS):
+    if stand_in(content):
         raise _locked(path, "git-crypt or Git LFS")
     return content
 

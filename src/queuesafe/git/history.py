@@ -50,10 +50,6 @@ def is_shallow() -> bool:
     return git("rev-parse", "--is-shallow-repository").strip() == "true"
 
 
-def is_partial() -> bool:
-    return bool(ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true"))
-
-
 def is_cut_at(commit: str) -> bool:
     """Whether a commit has a parent that this shallow clone lacks."""
     header = git("cat-file", "commit", commit).partition("\n\n")[0]

@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from queuesafe.git.history import earlier_tips, is_cut_at, is_shallow
-from queuesafe.git.objects import fetch_promised
-from queuesafe.git.run import ask, git
+from queuesafe.git.objects import fetch_promised, promisor
+from queuesafe.git.run import git
 from queuesafe.github.history import fetch, over_the_network
 
 _NO_BLOBS = "--filter=blob:none"
@@ -41,7 +41,7 @@ class OriginRemote:
             fetch(step, _NO_BLOBS, "origin", tip)
 
     def fetch_blobs(self, blobs: Sequence[str]) -> None:
-        if ask("config", "remote.origin.promisor") == "true" and (missing := set(blobs) - _present()):
+        if promisor() and (missing := set(blobs) - _present()):
             fetch_promised(sorted(missing))
 
     def _matching(self, pattern: str) -> dict[str, str]:

@@ -11,6 +11,7 @@ from queuesafe.change.programs import Program
 from queuesafe.errors import CannotCheck
 from queuesafe.git import history
 from queuesafe.git.history import DAY, OLD_IN_A_ROW, Release
+from queuesafe.git.objects import promisor
 from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases
 from queuesafe.git.revisions import lacking_history
 from queuesafe.git.run import GitFailed
@@ -114,7 +115,7 @@ class Window:
             yield
         except CannotCheck as error:
             is_unfetched = self.remote and not isinstance(error, GitFailed)
-            if not (is_unfetched or history.is_partial()):
+            if not (is_unfetched or promisor()):
                 raise
             self.is_cut = True
         finally:
@@ -127,7 +128,7 @@ class Window:
         if history.is_shallow():
             command = "git fetch --unshallow --tags"
         else:
-            command = "git fetch --refetch --no-filter" if history.is_partial() else "git fetch --tags"
+            command = "git fetch --refetch --no-filter" if promisor() else "git fetch --tags"
         return f"This clone lacks part of the history, so nothing expires; run `{command}`."
 
     def _releases(self, back_to: int, beyond: int) -> list[Release]:
