@@ -1,12 +1,13 @@
 """Packages that come or go while jobs may be waiting, and the app's queued classes that rely on them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stubs import every_stub
 from queuesafe.laravel.framework.upgrades import QUEUEING_PACKAGES, QueueingPackage, Upgrade
 from queuesafe.laravel.framework.versions import dependency, requirement
 from queuesafe.laravel.reachability.call_sites import built_with, may_hold
@@ -40,12 +41,13 @@ def concerned_by(revision: Revision, upgrade: Upgrade) -> list[str]:
         case "stored object":
             return [holder for name in upgrade.classes for holder in _holders(revision, name)]
         case "default Redis prefix":
-            links = [link for link in _queued(revision, lambda _: True) if link.role in _OWN_JOBS]
+            links = [link for link in _queued(revision, _surveyed(revision)) if link.role in _OWN_JOBS]
         case "job that skips missing models":
-            skipping = _queued(revision, lambda shape: _skips_missing_models(revision, shape))
+            having = _with_word(revision, "deleteWhenMissingModels")
+            skipping = _queued(revision, (s for s in having if _skips_missing_models(revision, s)))
             links = [link for link in skipping if link.role == "job"]
         case "unique job" | "unique job with a display name":
-            unique = _queued(revision, lambda shape: shape.is_a(names.SHOULD_BE_UNIQUE))
+            unique = _queued(revision, _heirs_of_stubs(revision, lambda s: s.is_a(names.SHOULD_BE_UNIQUE)))
             links = [link for link in unique if link.role in _MAY_BE_UNIQUE]
             if upgrade.concern != "unique job":
                 # The job around an action or an event always has one.
@@ -56,16 +58,33 @@ def concerned_by(revision: Revision, upgrade: Upgrade) -> list[str]:
 def queued_through(revision: Revision, package: QueueingPackage) -> dict[str, bool]:
     """Each with whether it is certain. What a package queues by itself, its settings may run at once."""
     prefix = fold(package.namespace) + "\\"
-    links = _queued(revision, lambda shape: any(key.startswith(prefix) for key in shape.keys))
+    links = _queued(
+        revision, (s for s in _surveyed(revision) if any(key.startswith(prefix) for key in s.keys))
+    )
     callers = (caller for method in package.calls for caller in _callers(revision, method))
     return dict.fromkeys(callers, False) | {link.holder.name: not link.doubt for link in links}
 
 
-def _queued(revision: Revision, is_wanted: Callable[[Shape], bool]) -> list[Link]:
-    """How each of the wanted classes is itself in a payload that may wait."""
+def _surveyed(revision: Revision) -> Iterator[Shape]:
+    return filter(None, (revision.codebase.shape(each.name) for each in survey(revision).classes.values()))
+
+
+def _heirs_of_stubs(revision: Revision, is_wanted: Callable[[Shape], bool]) -> Iterator[Shape]:
     codebase = revision.codebase
-    shapes = (codebase.shape(sighting.name) for sighting in survey(revision).classes.values())
-    wanted = [shape for shape in shapes if shape and codebase.owns(shape.declared) and is_wanted(shape)]
+    known = codebase.shapes_of(filter(None, (codebase.find(stub.name) for stub in every_stub())))
+    return (heir for shape in filter(is_wanted, known) for heir in concrete_heirs(revision, shape.declared))
+
+
+def _with_word(revision: Revision, word: str) -> Iterator[Shape]:
+    """The classes whose own files, or those of their parents and traits, have a name or a `$name`."""
+    codebase = revision.codebase
+    classes = codebase.classes_in({*codebase.paths_with(word), *codebase.paths_with(f"${word}")})
+    return (heir for declared in classes for heir in concrete_heirs(revision, declared))
+
+
+def _queued(revision: Revision, shapes: Iterable[Shape]) -> list[Link]:
+    """How each of the project's classes among these is itself in a payload that may wait."""
+    wanted = [shape for shape in dict.fromkeys(shapes) if revision.codebase.owns(shape.declared)]
     revision.searches.stored.update(wanted)
     links = (link for shape in wanted for link in own_links(revision, shape))
     incidental = ("closure", "notifiable")

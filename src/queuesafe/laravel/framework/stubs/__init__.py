@@ -48,6 +48,10 @@ def stub(name: str) -> Class | None:
     return None
 
 
+def every_stub() -> list[Class]:
+    return [declared for name in _FILES if name.endswith(".php") for declared in _classes(name).values()]
+
+
 @cache
 def stub_words() -> frozenset[bytes]:
     """The short names of the framework's and the packages' classes, in lower case."""
