@@ -62,6 +62,9 @@ def test_a_job_that_nothing_builds_is_free_to_delete(past, other):
         + "--- Later\nclass Later { static function run($j) { dispatch($j); } }\n",
         caller("dispatch(Factory::job($name));")
         + "--- Factory\nclass Factory { static function job($name) { return app($name); } }\n",
+        caller("dispatch(Factory::job($name));")
+        + "--- Factory\nclass Factory { static function job($name) { return Maker::one($name); } }\n"
+        + "--- Maker\nclass Maker { static function one($name) { return new $name; } }\n",
         "--- Http/Injected\nclass Injected { function store(Report $job) { dispatch($job); } }\n",
         "--- app/Other.php\n<?php\nuse App\\Jobs\\Report as Task;\nTask::dispatch(1);\n",
         "--- config/tasks.yml\nnightly: App\\Jobs\\Report\n",

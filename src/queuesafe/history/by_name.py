@@ -122,14 +122,17 @@ def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
 
 
 def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterator[str]:
-    """What becomes of the object, also where a factory returns it to another file."""
-    yield from site_at(
-        revision, shape, Reference("call" if build.type == _STATIC_CALL else "new", build, file)
-    ).sinks
-    is_returned = any(to.node.type == "return_statement" for to in destinations(build, file.source))
-    factory = enclosing(build, "method_declaration", "function_definition")
-    for call in calls_of(revision.declared, factory, file.source) if factory and is_returned else ():
-        yield from site_at(revision, shape, Reference("new", *call), depth=1).sinks
+    """What becomes of the object, also where factories return it to other files."""
+    results = [Reference("call" if build.type == _STATIC_CALL else "new", build, file)]
+    factories = set[Node]()
+    for result in results:
+        yield from site_at(revision, shape, result).sinks
+        node, source = result.node, result.file.source
+        is_returned = any(to.node.type == "return_statement" for to in destinations(node, source))
+        factory = enclosing(node, "method_declaration", "function_definition")
+        if factory and is_returned and factory not in factories:
+            factories.add(factory)
+            results += (Reference("new", *call) for call in calls_of(revision.declared, factory, source))
 
 
 def may_name_classes(change: Change) -> Callable[[str], bool]:
