@@ -54,6 +54,35 @@ class Thank extends Base { public function handle(Paid $event) { record($event->
 """ + caller("event(new Paid(1));")
 SYNC = OLD.replace("dispatch(", "dispatchSync(")
 HELPER = "--- Later\nclass Later { static function run($job, $at) { dispatch($job)->delay($at); } }\n"
+PUSHED = "--- Export\nclass Export { function start($job, $data) {} %s }\n"
+PUSHED += caller(r"Queue::push('App\Export@%s', []);")
+RUN = "function run($job, $data) {}"
+KEYED = """--- Events/Paid
+class Paid { public function __construct(public array $data) {} }
+--- Listeners/Thank
+class Thank implements ShouldQueue { public function handle(Paid $event) { record($event->data['%s']); } }
+""" + caller("event(new Paid(['id' => 1%s]));")
+WHOLE_USER = """--- User
+class User extends Model { %s }
+--- Jobs/Greet
+class Greet implements ShouldQueue
+{
+    use Dispatchable;
+    public function __construct(public User $user) {}
+    public function handle() { %s }
+}
+""" + caller("Greet::dispatch(User::first());")
+MIGRATION = """--- database/migrations/2027_01_01_000000_rename.php
+<?php return new class extends Illuminate\\Database\\Migrations\\Migration {
+    public function up() { Schema::table('users', fn ($t) => $t->renameColumn('name', 'full_name')); }
+};
+"""
+FULL_NAME = "record($this->user->full_name);"
+FALLBACKS = {
+    "??": ("", "record($this->user->full_name ?? $this->user->name);"),
+    "refresh()": ("", "$this->user->refresh(); " + FULL_NAME),
+    "accessor": ("function getFullNameAttribute($value) { return $value ?? $this->name; }", FULL_NAME),
+}
 
 # What wrote the payloads, the first step, the second, and the rule.
 STEPS = {
@@ -103,6 +132,27 @@ STEPS = {
         LISTENER % ("", "handle"),
         "method-removed",
     ),
+    "a method that was pushed by name": (
+        PUSHED % (RUN, "run"),
+        PUSHED % (RUN, "start"),
+        PUSHED % ("", "start"),
+        "method-removed",
+    ),
+    "a key that a listener starts to read": (
+        KEYED % ("id", ""),
+        KEYED % ("id", ", 'locale' => 'en'"),
+        KEYED % ("locale", ", 'locale' => 'en'"),
+        "array-key-missing",
+    ),
+    **{
+        f"the {name} for a renamed column": (
+            WHOLE_USER % ("", "record($this->user->name);"),
+            WHOLE_USER % fallback + MIGRATION,
+            WHOLE_USER % ("", FULL_NAME) + MIGRATION,
+            "column-renamed",
+        )
+        for name, fallback in FALLBACKS.items()
+    },
     "a guard in an included view": (
         WELCOME + QUEUED,
         WITH_PLAN.replace("Bye", "{{ $plan ?? 'free' }}"),

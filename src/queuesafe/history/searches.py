@@ -58,7 +58,7 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
             yield from stored_format(own_paths(writer, link.holder), ())
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
         # A payload calls a method of no other class, unless its own files once made it such a one.
-        is_callable = is_made_for_a_queue(writer, shape) or kind(shape) == "job" or "send" in shape.methods
+        is_callable = is_made_for_a_queue(writer, shape) or kind(shape) == "job" or _looks_called(shape)
         own = map(supertypes_in, own_paths(writer, shape))
         if is_queued:  # A notification's own files name its channels.
             yield from stored_format(own_paths(writer, shape), ())
@@ -68,3 +68,9 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
 
 def _is_sure(writer: Revision, link: Link) -> bool:
     return not link.doubt and may_wait(writer, Trail((link,)))
+
+
+def _looks_called(shape: Shape) -> bool:
+    """As a channel does, or a class whose methods are pushed as `Class@method`."""
+    signatures = ([each.name for each in method.parameters] for method in shape.methods.values())
+    return "send" in shape.methods or ["job", "data"] in signatures

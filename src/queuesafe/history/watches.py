@@ -121,6 +121,11 @@ def supertypes_in(path: str) -> Watch:
 
 
 @cache
+def presence_of(path: str) -> Watch:
+    return Watch(lambda _: [True], (path,), minds_absence=True)
+
+
+@cache
 def declaration_of(name: str) -> Watch:
     """In whichever folder the app was."""
     return Watch(lambda code: parts_of(code)[:1], file_name=f"{short(name)}.php")

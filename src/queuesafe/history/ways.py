@@ -274,6 +274,10 @@ def steps_in(
         # A notification stores its channels, wherever it lists them.
         if function == b"via" or has_any_of(heading, [b"notification"]):
             found.add((_HOST, "object", None))
+    for statement in statements_near(body, b"@"):
+        # As in `Queue::push('App\Export@run')`.
+        if has_any_of(statement, [word]) and not names_called(statement).isdisjoint(QUEUE_CALLS):
+            found.add((_QUEUE, "object", statement))
     for statement in statements_with(declarations + b";" + heading * (not is_type), word):
         is_trait = is_type and has_any_of(statement, [b"use" + word, b"," + word])
         if not (is_trait or has_any_of(statement, [word + b"::class"])):

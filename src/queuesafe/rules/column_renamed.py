@@ -1,29 +1,58 @@
 from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
+from queuesafe.change.twins import twin_in
 from queuesafe.finding import Finding
+from queuesafe.history.edited_uses import code_edit_of
 from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.revision import Revision
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
-        if any("migrations/" in path.lower() for path in program.paths):
-            yield from _of_migrations(checked, program)
+        earlier = program.base.codebase.paths_with("renameColumn") if _drops_a_fallback(program) else []
+        if earlier or any("migrations/" in path.lower() for path in program.paths):
+            yield from _of_migrations(checked, program, earlier)
 
 
-def _of_migrations(checked: Checked, program: Program) -> list[Finding]:
+def _drops_a_fallback(program: Program) -> bool:
+    """A `??`, a `refresh()` or an accessor may have been there for a column that was renamed before."""
+    base, head, _ = program
+    for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
+        was = shape.declared
+        if not is_never_queued(shape) and (now := twin_in(head, was)):
+            before, after = (len([*side.source.calls_to("refresh")]) for side in (was, now))
+            loses_method = kind(shape) == "model" and was.methods.keys() - now.methods.keys()
+            if loses_method or after < before or code_edit_of(base, head, was).uses.lost_guards:
+                return True
+    return False
+
+
+def _of_migrations(checked: Checked, program: Program, earlier: list[str]) -> list[Finding]:
     from queuesafe.history.stored_names import for_each_writer
+    from queuesafe.history.watches import presence_of
     from queuesafe.judging.renamed_columns import lost_columns
-    from queuesafe.laravel.framework.migrations import renames
+    from queuesafe.laravel.framework.migrations import Rename, renames
 
-    renamed = [*renames(program.base, program.head, program.code_paths)]
+    base, head, _ = program
+    renamed = [*renames(base, head, program.code_paths)]
+
+    def lost(writer: Revision, reader: Revision, columns: list[Rename]) -> list[Finding]:
+        found = lost_columns(program._replace(base=writer, head=reader), columns)
+        return [finding_of(RULE.name, *each) for each in found]
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        return (finding_of(RULE.name, *each) for each in lost_columns(program._replace(base=writer), renamed))
+        since = [rename for rename in renames(writer, base, earlier) if rename.is_stated]
+        found = lost(writer, head, renamed + since)
+        at_base = {(each.class_name, each.member) for each in lost(writer, base, since if found else [])}
+        return (each for each in found if (each.class_name, each.member) not in at_base)
 
-    return for_each_writer(checked.change, program, judge, ()) if renamed else []
+    if not (renamed or earlier):
+        return []
+    watched = map(presence_of, earlier)
+    return for_each_writer(checked.change, program, judge, watched, looks_back=bool(renamed))
 
 
 RULE = ChangeRule(
