@@ -22,7 +22,7 @@ from queuesafe.php.index.sifting import computed_classes, spells_out
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode, fold
-from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, parts
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, arguments, enclosing, parts
 from queuesafe.php.model.values import Value, Values
 from queuesafe.settings import Settings
 
@@ -130,7 +130,9 @@ def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterato
         node, source = result.node, result.file.source
         is_returned = any(to.node.type == "return_statement" for to in destinations(node, source))
         factory = enclosing(node, "method_declaration", "function_definition")
-        if factory and is_returned and factory not in factories:
+        # Past the first factory, `return $factory->make()->run()` would lead through most of a project.
+        is_used_up = bool(factories and node.parent and node.parent.type in METHOD_CALLS)
+        if factory and is_returned and not is_used_up and factory not in factories:
             factories.add(factory)
             results += (Reference("new", *call) for call in calls_of(revision.declared, factory, source))
 
