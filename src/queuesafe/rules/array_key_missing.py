@@ -8,22 +8,18 @@ from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.revision import behaviour
-from queuesafe.laravel.reachability.property_values import properties
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, descendants
-from queuesafe.php.model.values import Value, values_of
+from queuesafe.php.model.values import Value
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
     if not new or kind(new) == "model":
-        return
-    own = (prop for prop in properties(restoration.reader, new) if not prop.source.is_stub)
-    if not new.is_a(SHOULD_QUEUE) and not any(_may_be_array(v) for p in own for v in values_of(p.type)):
         return
     if not (restoration.service_reads_new_keys or _has_edited_key(restoration, new)):
         return

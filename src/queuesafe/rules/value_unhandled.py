@@ -69,7 +69,7 @@ def _unmatched(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slo
 
 def _matched(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]:
     code, found = behaviour(revision, shape), Counter[Value]()
-    for method in (m for m in code.touching(prop) if any(m.source.offsets("match", m.declaration))):
+    for method in code.touching(prop):
         for access in code.accesses_to(method, prop):
             match = access.node.parent and access.node.parent.parent
             arms = parts(field(match, "body")) if match and match.type == "match_expression" else []
