@@ -280,3 +280,14 @@ def test_a_dispatch_by_name_counts_for_the_window_after_it_went(past):
     past.commit(400, job() + caller("dispatch(new $name);"))
     past.commit(5, job() + IDLE)
     assert f"free from {day(-85)}" in past.check(IDLE).messages
+
+
+def test_a_method_that_moved_to_a_trait_is_one_finding(past):
+    trait = "--- Mails\ntrait Mails { %s }\n"
+    in_trait = "use \\App\\Mails;"
+    past.commit(400, PAID % ("mail", TO_MAIL) + trait % "")
+    past.commit(20, PAID % ("mail", in_trait) + trait % TO_MAIL)
+    past.commit(5, PAID % ("database", in_trait) + trait % TO_MAIL)
+    report = past.check(PAID % ("database", in_trait) + trait % "")
+    assert report.summary == ["breaking method-removed"]
+    assert f"free from {day(-85)}" in report.messages

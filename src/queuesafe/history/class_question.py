@@ -171,7 +171,11 @@ class ClassQuestion:
         same = (
             each for each in self._shown if case not in self._shown and members_of(each) & members_of(case)
         )
-        return Break(subject_of(next(same, case)), case.trails, case)
+        name, member = subject_of(shown := next(same, case))
+        # An older release may have had the method in another of the class's parents or traits.
+        is_older_method = shown not in self._shown and case.problem.member_kind == "method"
+        method = self._shape.methods.get(fold(member or "")) if is_older_method else None
+        return Break((method.owner.name if method else name, member), case.trails, case)
 
 
 class _OfRelease(Restoration):
