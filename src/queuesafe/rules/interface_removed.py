@@ -9,6 +9,7 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.model.declarations import Parameter, Property
 from queuesafe.php.model.source import fold, short
+from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import Value
 
 
@@ -16,7 +17,13 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     old, new, reader = restoration.old, restoration.new, restoration.reader
     if not new or old.keys <= new.keys or any(declared.damaged for declared in new.lineage):
         return
-    lost = {c.key for c in old.lineage if c.kind != "trait" and not new.is_a(c.name)}
+
+    def refuses(type_: Type) -> bool:
+        """Not for sure, if the class now has a parent that is out of sight."""
+        return fit(Value("instance", new.name), type_, reader, True) == "refused"
+
+    gone = (c for c in old.lineage if c.kind != "trait" and not new.is_a(c.name))
+    lost = {c.key for c in gone if refuses(frozenset([c.name]))}
     found: dict[tuple[str, str], list[Trail]] = {}
     for trail in restoration.carrying if lost else ():
         for receiver, taker in _takers(restoration, trail.first):
@@ -24,11 +31,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 name for each in sorted(taker.type or ()) for name in each.split("&") if fold(name) in lost
             )
             name = next(wanted, None)
-            if (
-                name
-                and taker.type
-                and fit(Value("instance", new.name), taker.type, reader, True) == "refused"
-            ):
+            if name and taker.type and refuses(taker.type):
                 found.setdefault((name, receiver), []).append(trail)
     for (name, receiver), trails in found.items():
         own, supertype = old.declared.short, short(name)
