@@ -75,11 +75,13 @@ def _heirs_of_stubs(revision: Revision, is_wanted: Callable[[Shape], bool]) -> I
     return (heir for shape in filter(is_wanted, known) for heir in concrete_heirs(revision, shape.declared))
 
 
-def _with_word(revision: Revision, word: str) -> Iterator[Shape]:
+def _with_word(revision: Revision, word: str) -> list[Shape]:
     """The classes whose own files, or those of their parents and traits, have a name or a `$name`."""
     codebase = revision.codebase
     classes = codebase.classes_in({*codebase.paths_with(word), *codebase.paths_with(f"${word}")})
-    return (heir for declared in classes for heir in concrete_heirs(revision, declared))
+    heirs = [heir for declared in classes for heir in concrete_heirs(revision, declared)]
+    revision.searches.built.update(codebase.shapes_of(classes), heirs)
+    return heirs
 
 
 def _queued(revision: Revision, shapes: Iterable[Shape]) -> list[Link]:
