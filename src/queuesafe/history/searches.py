@@ -72,5 +72,5 @@ def _is_sure(writer: Revision, link: Link) -> bool:
 
 def _looks_called(shape: Shape) -> bool:
     """As a channel does, or a class whose methods are pushed as `Class@method`."""
-    signatures = ([each.name for each in method.parameters] for method in shape.methods.values())
-    return "send" in shape.methods or ["job", "data"] in signatures
+    firsts = (parameter.name for method in shape.methods.values() for parameter in method.parameters[:1])
+    return "send" in shape.methods or "job" in firsts
