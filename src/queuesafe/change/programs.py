@@ -55,10 +55,8 @@ def programs(
     shared: Shared | None,
 ) -> Iterator[Program]:
     """Packages that claim the same namespace, as two apps do `App\\`, cannot be parts of one program."""
-    library, scope = (
-        Library(search, stub, settings.exhaustive, shared or Shared()),
-        OwnFiles(change, settings),
-    )
+    library = Library(search, stub, settings.exhaustive, shared or Shared())
+    scope = OwnFiles(change, settings)
     after = _packages(change.head, scope, paths if folder is None else [folder])
     same = not _edits_composer_files(change.paths)
     before = after if same else _packages(change.base, scope, [])

@@ -51,9 +51,8 @@ def _from_releases(head: str) -> tuple[Change, DeployedCommit | None] | None:
         newest = tip
     is_earlier = is_edited if newest == tip else merge_base(newest, tip) != tip
     # With several patterns, such as production and staging, it is not known which of them was asked.
-    return compare(newest, head), DeployedCommit(newest, "`released`") if is_earlier and len(
-        patterns
-    ) == 1 else None
+    is_known = is_earlier and len(patterns) == 1
+    return compare(newest, head), DeployedCommit(newest, "`released`") if is_known else None
 
 
 def _edits_php(change: Change) -> bool:

@@ -141,9 +141,8 @@ class Mentions:
 
     def _needs(self, role: str, method: str, before: Shape | None, now: Shape) -> bool:
         """Whether the worker calls a method, which no code out of sight can be what supplies."""
-        if role == "collection relation" and not platform(self._head, now.declared.source.path).may_be_from(
-            13
-        ):
+        versions = platform(self._head, now.declared.source.path)
+        if role == "collection relation" and not versions.may_be_from(13):
             return False
         if role == "closure code":
             return before is not None and method in before.methods and method not in now.methods

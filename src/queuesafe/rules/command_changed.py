@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from queuesafe.change.programs import Program
@@ -41,16 +42,9 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
     from queuesafe.history.watches import QUEUED_COMMANDS
 
     names = {name for definition, _ in before - after for name in definition.names}
-    found = (
-        []
-        if before <= after
-        else for_each_writer(
-            checked.change,
-            program,
-            lambda w: _findings(w, base, head, program),
-            [QUEUED_COMMANDS, *sorted(names)],
-        )
-    )
+    judge = partial(_findings, accepting=base, reader=head, program=program)
+    watched = QUEUED_COMMANDS, *sorted(names)
+    found = [] if before <= after else for_each_writer(checked.change, program, judge, watched)
     broken = {finding.class_name for finding in found}
     yield from found
     yield from (

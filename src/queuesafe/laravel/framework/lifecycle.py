@@ -50,17 +50,17 @@ _ON_WORKER: dict[ClassKind, tuple[str, ...]] = {
     "broadcast": ("broadcaston", "broadcastas", "broadcastwith", "middleware", "failed"),
 }
 _NEVER_QUEUED = (
-    *("Livewire\\", "Filament\\", "Illuminate\\Routing\\", "Illuminate\\Console\\", "Illuminate\\View\\"),
-    *(
-        "Illuminate\\Http\\Resources\\",
-        "Illuminate\\Foundation\\Http\\",
-        "Illuminate\\Support\\ServiceProvider",
-    ),
-    *(
-        "Illuminate\\Database\\Seeder",
-        "Illuminate\\Database\\Migrations\\",
-        "Illuminate\\Database\\Eloquent\\Factories\\",
-    ),
+    "Livewire\\",
+    "Filament\\",
+    "Illuminate\\Routing\\",
+    "Illuminate\\Console\\",
+    "Illuminate\\View\\",
+    "Illuminate\\Http\\Resources\\",
+    "Illuminate\\Foundation\\Http\\",
+    "Illuminate\\Support\\ServiceProvider",
+    "Illuminate\\Database\\Seeder",
+    "Illuminate\\Database\\Migrations\\",
+    "Illuminate\\Database\\Eloquent\\Factories\\",
 )
 _COMPUTED = ("class_constant_access_expression", *CALLS, *PROPERTY_FETCHES)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from queuesafe.laravel.framework.helpers import app_folder
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.model.composer import NEWEST, Package, Version, Versions, section, versions
+from queuesafe.php.model.composer import NEWEST, Package, Versions, section, versions
 
 LARAVEL = "laravel/framework"
 _FRAMEWORK = (
@@ -32,19 +32,10 @@ class Platform:
         return versions(constraint or ("" if self.may_be_from(11) else "8.3"))
 
     def may_be_from(self, *version: int) -> bool:
-        return self._laravel_near(version).limit > version
+        return self.laravel.limit > version
 
     def may_be_before(self, *version: int) -> bool:
-        return self._laravel_near(version).lowest < version
-
-    def _laravel_near(self, version: Version) -> Versions:
-        """composer.lock is large, so it is read only if composer.json allows both sides of a version."""
-        allowed = self._allowed
-        return self.laravel if allowed == NEWEST or allowed.lowest < version < allowed.limit else allowed
-
-    @cached_property
-    def _allowed(self) -> Versions:
-        return versions(self._around[0].required.get(LARAVEL, "") if len(self._around) == 1 else "")
+        return self.laravel.lowest < version
 
     @property
     def may_omit_defaults(self) -> bool:

@@ -11,7 +11,6 @@ from queuesafe.php.body.calls import argument
 from queuesafe.php.body.destinations import destinations, receiver_text
 from queuesafe.php.body.references import class_at, context_at, references
 from queuesafe.php.index.mentions import alongside
-from queuesafe.php.index.signs import may_key_by_class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, fold
@@ -50,17 +49,15 @@ def load(revision: Revision, name: str, strict: bool = False) -> Shape | None:
 
 @remembered
 def aliases(revision: Revision) -> dict[str, Alias]:
-    codebase = revision.codebase
-    settings = (posixpath.join(package.root, "config/app.php") for package in codebase.packages)
-    listing = (
-        path for path in settings if revision.settings.exhaustive or may_key_by_class(codebase.lowered(path))
+    files = [*revision.codebase.files_with("class_alias"), *revision.codebase.files_with("AliasLoader")]
+    files += filter(
+        None,
+        (
+            revision.codebase.file(posixpath.join(p.root, "config/app.php"))
+            for p in revision.codebase.packages
+        ),
     )
-    files = (
-        *codebase.files_with("class_alias"),
-        *codebase.files_with("AliasLoader"),
-        *map(codebase.file, listing),
-    )
-    found = [alias for file in files if file for alias in _aliases_in(revision, file)]
+    found = [alias for file in files for alias in _aliases_in(revision, file)]
     return {fold(alias.name): alias for alias in sorted(found, key=lambda alias: alias.works)}
 
 

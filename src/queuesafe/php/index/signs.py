@@ -61,12 +61,6 @@ def with_words(*words: str) -> Test:
     return alongside(*(rb"%s\b" % re.escape(word.encode()) for word in words))
 
 
-def may_key_by_class(text: bytes) -> bool:
-    """Whether an array may have a key that is more than a plain word, such as a class's full name."""
-    keys = (before.rstrip()[-60:] for before in text.split(b"=>")[:-1])
-    return any(b"\\" in key.rpartition(b"\n")[2] or not key.endswith((b"'", b'"')) for key in keys)
-
-
 def subscripted_properties(text: bytes) -> list[bytes]:
     return re.findall(_SUBSCRIPTED, text)
 
