@@ -43,8 +43,9 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
 
     names = {name for definition, _ in before - after for name in definition.names}
     judge = partial(_findings, accepting=base, reader=head, program=program)
-    watched = QUEUED_COMMANDS, *sorted(names)
-    found = [] if before <= after else for_each_writer(checked.change, program, judge, watched)
+    found = []
+    if not before <= after:
+        found = for_each_writer(checked.change, program, judge, [QUEUED_COMMANDS, *sorted(names)])
     broken = {finding.class_name for finding in found}
     yield from found
     yield from (
