@@ -15,6 +15,7 @@ from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import is_never_queued
+from queuesafe.laravel.framework.revision import Searches
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.restored_state import restore_hook
 
@@ -31,7 +32,7 @@ def old_payload_findings(
     edited = (shape for name, shape in at_base if not is_alias(name, shape))
     suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(program, edited)}
     for key in (key for key in suspected if key not in at_base):
-        at_base[key] = AtBase(restoration_of(program, *key), *with_searches(program.base, list[Case]), [])
+        at_base[key] = AtBase(restoration_of(program, *key), [], Searches.none(), [])
     asked = {
         key: ClassQuestion(program, each, suspected.get(key, Suspect(key[1])))
         for key, each in at_base.items()

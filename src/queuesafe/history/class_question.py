@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.change.twins import methods_only_in
 from queuesafe.history.questions import Break, Question, Reply, Subject
 from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
@@ -141,7 +140,7 @@ class ClassQuestion:
         base = self._program.base
         if None in members and None not in self._at_risk:
             yield from (*self._at_base.watches, *watches_for(writer, searches))
-            methods = _edited_methods(self._at_base.restoration) if writer is not base else ()
+            methods = self._at_base.restoration.differing_methods if writer is not base else ()
             yield from formats_of(writer, base, self._name, self._shape, methods) if methods else ()
             if not (members := members - {None}):
                 return
@@ -188,30 +187,21 @@ class _OfRelease(Restoration):
 
     @cached_property
     def old_methods(self) -> dict[str, Method]:
-        edited = _edited_methods(self._at_base.restoration)
+        edited = self._at_base.restoration.differing_methods
         return {name: method for name, method in self.old.methods.items() if name in edited}
 
     @cached_property
     def edited_methods(self) -> list[Method]:
-        edited, is_head = (
-            _edited_methods(self._at_base.restoration),
-            self.reader is self._at_base.restoration.reader,
-        )
+        edited = self._at_base.restoration.differing_methods
+        is_head = self.reader is self._at_base.restoration.reader
         return [method for method in super().edited_methods if not is_head or fold(method.name) in edited]
 
     @cached_property
     def trails(self) -> list[Trail]:
         self.writer.searches.stored.add(self.old)
-        edited = _edited_methods(self._at_base.restoration)
+        edited = self._at_base.restoration.differing_methods
         minds_holders = self._at_base.searches.built or not edited.isdisjoint(ASKED_AT_DISPATCH)
         return super().trails if minds_holders else waiting(self.writer, self.old)
-
-
-def _edited_methods(restoration: Restoration) -> set[str]:
-    """Those that the head has otherwise than the base, by folded name."""
-    old, new = restoration.old, restoration.new
-    differing = (*methods_only_in(old, new), *restoration.edited_methods) if new else ()
-    return {fold(method.name) for method in differing}
 
 
 @remembered

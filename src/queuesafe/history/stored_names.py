@@ -28,12 +28,14 @@ def for_each_writer(
     """
     window, base = Window.of(change, program), program.base
     watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
-    at_base = with_searches(base, partial(judge, base))
+    at_base, searched = with_searches(base, partial(judge, base))
     # A queue whose only jobs are never dispatched is free.
-    senders = tuple(name for finding in at_base[0] if finding.is_about_workers for name in finding.affects)
+    senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
 
     def ask(writer: Revision, _: object = ()) -> Reply:
-        found, searches = at_base if writer is base else with_searches(writer, partial(judge, writer))
+        found, searches = (
+            (at_base, searched) if writer is base else with_searches(writer, partial(judge, writer))
+        )
         breaks = [_break(writer, finding, senders) for finding in found]
         return Reply(breaks, lambda _: (*watches, *watches_for(writer, searches)))
 

@@ -180,10 +180,10 @@ def naming(name: str, marks_of: Callable[[bytes], Iterable[Hashable]]) -> Watch:
 
 def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     """The code through which an older release may have stored a class that this one does not."""
-    paths = own_paths(writer, shape) if is_made_for_a_queue(writer, shape) else []
-    own = *stored_format(paths, ()), *map(options_in, paths)
     from queuesafe.laravel.framework.configuration import config_path
 
+    paths = own_paths(writer, shape) if is_made_for_a_queue(writer, shape) else []
+    own = *stored_format(paths, ()), *map(options_in, paths)
     # A package may queue the class only if its config file says so.
     settings = (config_path(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
     return [_ways_from(shape.name), *own, *helpers_of(writer, shape), Watch(_all_of, (*settings,))]

@@ -27,6 +27,7 @@ from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_read
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
 from queuesafe.php.model.values import MIXED, Value, Values
 from queuesafe.queues.waiting import may_wait
 
@@ -82,6 +83,12 @@ class Restoration:
     def old_methods(self) -> dict[str, Method]:
         """Those of the writer's class that are to be judged, by folded name."""
         return self.old.methods
+
+    @cached_property
+    def differing_methods(self) -> set[str]:
+        """Those that are new, gone or edited, by folded name."""
+        differing = (*methods_only_in(self.old, self.new), *self.edited_methods) if self.new else ()
+        return {fold(method.name) for method in differing}
 
     @cached_property
     def edited_methods(self) -> list[Method]:

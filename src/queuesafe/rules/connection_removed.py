@@ -20,7 +20,9 @@ def dropped(program: Program) -> list[list[str]]:
     from queuesafe.laravel.framework.configuration import app_root
     from queuesafe.queues.connections import configured, connections
 
-    names = (old.name or "" for old in connections(base) if None not in (app_root(base), app_root(head)))
+    if app_root(base) is None or app_root(head) is None:
+        return []
+    names = (old.name or "" for old in connections(base))
     return [[name] for name in names if not configured(head, name)]
 
 

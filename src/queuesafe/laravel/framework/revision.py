@@ -28,6 +28,10 @@ class Searches(NamedTuple):
     # The code that loads a relation of a model through one word.
     loaded: set[tuple[Shape, str]]
 
+    @staticmethod
+    def none() -> "Searches":
+        return Searches(set(), set(), set(), set())
+
 
 class Revision:
     def __init__(self, codebase: Codebase, settings: Settings) -> None:
@@ -38,7 +42,7 @@ class Revision:
         self.documented = Inference(codebase, self.evaluator, helper_result, hints=True)
         self.declared = Inference(codebase, self.evaluator, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
-        self.searches = Searches(set(), set(), set(), set())
+        self.searches = Searches.none()
 
 
 def remembered(

@@ -1,7 +1,6 @@
 """The app's versions of Laravel, PHP and other packages, and what differs between versions."""
 
 import posixpath
-from functools import cached_property
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.helpers import app_folder
@@ -15,21 +14,9 @@ _FRAMEWORK = (
 )
 
 
-class Platform:
-    """The versions of Laravel and PHP that may run the code of some nested packages."""
-
-    def __init__(self, around: tuple[Package, ...]) -> None:
-        self._around = around
-
-    @cached_property
-    def laravel(self) -> Versions:
-        return versions(_named_version(self._around, LARAVEL))
-
-    @cached_property
-    def php(self) -> Versions:
-        constraint = next(filter(None, map(_php_constraint, self._around)), "")
-        # Laravel 10 and older do not run on PHP 8.4.
-        return versions(constraint or ("" if self.may_be_from(11) else "8.3"))
+class Platform(NamedTuple):
+    laravel: Versions
+    php: Versions
 
     def may_be_from(self, *version: int) -> bool:
         return self.laravel.limit > version
@@ -77,8 +64,11 @@ def _around(revision: Revision, path: str) -> tuple[Package, ...]:
 
 
 @remembered
-def _platform(_: Revision, around: tuple[Package, ...]) -> Platform:
-    return Platform(around)
+def _platform(revision: Revision, around: tuple[Package, ...]) -> Platform:
+    laravel = versions(_named_version(around, LARAVEL))
+    # Laravel 10 and older do not run on PHP 8.4.
+    php = next(filter(None, map(_php_constraint, around)), "8.3" if laravel.limit <= (11,) else "")
+    return Platform(laravel, versions(php))
 
 
 def _php_constraint(package: Package) -> str:
