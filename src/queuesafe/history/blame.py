@@ -30,7 +30,7 @@ def old_payload_findings(
     # By the name in the payload, which for an alias is not the class's own.
     at_base = {(each.name, each.old): _judged(each) for each in restorations}
     edited = (shape for name, shape in at_base if not is_alias(name, shape))
-    suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(program, edited)}
+    suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(window, edited)}
     for key in (key for key in suspected if key not in at_base):
         at_base[key] = AtBase(restoration_of(program, *key), [], Searches.none(), [])
     asked = {

@@ -1,6 +1,6 @@
 """What an edit does to a class's members, and to the ways in which its code uses properties."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -29,9 +29,12 @@ _GUARDS = ("guarded", "fill")
 
 
 class PropertyUse(NamedTuple):
-    """One way of using a property, such as `$this->options['as'] ?? ...` or `(array) $this->ids`."""
+    """One way of using a member, such as `$this->options['as'] ?? ...` or `(array) $this->ids`."""
 
+    # A method's ends in `()`.
     name: str
+    # The code of the object that has it.
+    receiver: str
     keys: tuple[str, ...]
     # As php/body/access.py classifies it, or `arm` for each value that a `match` on it has an arm for.
     kind: str
@@ -46,6 +49,15 @@ class EditedUses(NamedTuple):
     def joined(self, other: "EditedUses") -> "EditedUses":
         return EditedUses(self.lost | other.lost, self.new | other.new)
 
+    def on(self, receivers: Container[str]) -> "EditedUses":
+        """Those of some objects' members, and those of parameters."""
+        return EditedUses(
+            *(
+                frozenset(use for use in side if use.receiver in receivers or use.name == _ANY)
+                for side in self
+            )
+        )
+
     @property
     def differing(self) -> set[str]:
         return {use.name for use in self.lost | self.new} - {_ANY}
@@ -57,7 +69,9 @@ class EditedUses(NamedTuple):
     @property
     def unguarded(self) -> set[str]:
         """The names that lose a guard, or gain a use without one."""
-        return self.lost_guards | {use.name for use in self.new if use.kind not in _GUARDS}
+        return self.lost_guards | {use.name for use in self.new if use.kind not in (*_GUARDS, "call")} - {
+            _ANY
+        }
 
     def loses_a_test_of(self, name: str) -> bool:
         return any(use.name == name and (use.kind in (*_GUARDS, "test") or use.taker) for use in self.lost)
@@ -93,8 +107,6 @@ class CodeEdit(NamedTuple):
     uses: EditedUses = EditedUses()
     # The properties that an edited method had a guard for.
     guarded: frozenset[str] = frozenset()
-    # The methods that an edited one called on `$this` and no longer does.
-    no_longer_called: frozenset[str] = frozenset()
 
 
 @remembered
@@ -112,10 +124,10 @@ def code_edit_of(base: Revision, head: Revision, was: Class) -> CodeEdit:
     now = twin_in(head, was)
     if now is None or now is was or not is_edited(was, head):
         return CodeEdit()
-    old, new = _edited_methods(was, now), _edited_methods(now, was)
+    old, new = edited_methods(was, now), edited_methods(now, was)
     before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
-    guarded = frozenset(use.name for use in before if use.kind in _GUARDS)
-    return CodeEdit(EditedUses(before - after, after - before), guarded, _own_calls(old) - _own_calls(new))
+    guarded = frozenset(use.name for use in before if use.kind in _GUARDS and use.receiver == "$this")
+    return CodeEdit(EditedUses(before - after, after - before), guarded)
 
 
 def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
@@ -127,7 +139,7 @@ def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
     return EditedUses(found[0] - found[1], found[1] - found[0]) if len(found) == 2 else EditedUses()
 
 
-def _edited_methods(declared: Class, other: Class) -> list[Method]:
+def edited_methods(declared: Class, other: Class) -> list[Method]:
     texts = {name: m.source.raw(m.declaration) for name, m in other.methods.items()}
     return [m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)]
 
@@ -138,37 +150,34 @@ def _declarations(declared: Class, nullable: set[str]) -> set[tuple[str, object,
     return {(p.name, (types[p.name], p.flags), p.default and source.code(p.default)) for p in props}
 
 
-def _own_calls(methods: list[Method]) -> frozenset[str]:
-    around = ((m.source, this.parent) for m in methods for this in m.source.variables("$this", m.node))
-    return frozenset(source.called(call) for source, call in around if call and call.type in METHOD_CALLS)
+def member_name(member: Node, source: Source) -> str:
+    return f"{source.called(member)}()" if member.type in METHOD_CALLS else source.text(field(member, "name"))
 
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[PropertyUse]:
     """A variable stands for the property that it was assigned from."""
     parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
-    copies = dict.fromkeys(map(source.raw, parameters), _ANY)
-    for node in descendants(code, "variable_name", *PROPERTY_FETCHES):
+    copies = dict.fromkeys(map(source.raw, parameters), (_ANY, ""))
+    for node in descendants(code, "variable_name", *PROPERTY_FETCHES, *METHOD_CALLS):
         if node.type != "variable_name":
-            name = source.text(field(node, "name"))
+            name, receiver = member_name(node, source), source.text(field(node, "object"))
         elif not is_view and source.raw(node) not in copies:
             continue
         else:
-            name = source.text(node)[1:] if is_view else copies[source.raw(node)]
+            name, receiver = (source.text(node)[1:], "") if is_view else copies[source.raw(node)]
+        if node.type in METHOD_CALLS:
+            yield PropertyUse(name, receiver, (), "call", "")
+            continue
         value, keys = node, list[str]()
         while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
             value, keys = outer, [*keys, "".join(map(source.code, parts(outer)[1:])).strip("'\"")]
         if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == node:
-            copies[source.raw(field(outer, "left"))] = name
-        yield PropertyUse(
-            name, tuple(keys), classify(node, source).kind, _taker(outer, source) if outer else ""
-        )
+            copies[source.raw(field(outer, "left"))] = name, receiver
+        taker = _taker(outer, source) if outer else ""
+        yield PropertyUse(name, receiver, tuple(keys), classify(node, source).kind, taker)
         if outer and outer.parent and outer.parent.type == "match_expression":
-            arms = parts(field(outer.parent, "body"))
-            yield from (
-                PropertyUse(name, (), "arm", source.code(test))
-                for arm in arms
-                for test in tests_of(arm) or [arm]
-            )
+            tests = (test for arm in parts(field(outer.parent, "body")) for test in tests_of(arm) or [arm])
+            yield from (PropertyUse(name, receiver, (), "arm", source.code(test)) for test in tests)
 
 
 def _taker(parent: Node, source: Source) -> str:

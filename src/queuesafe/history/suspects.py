@@ -8,20 +8,22 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.history.edited_uses import EditedUses, code_edit_of, edited_in_view, redeclared_in
+from queuesafe.history.edited_uses import EditedUses, PropertyUse, code_edit_of, redeclared_in
+from queuesafe.history.readers import used_from_outside
+from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
-from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import in_constructor, is_hook, is_never_queued, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import assigned
-from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.values import values_of
 
@@ -46,15 +48,9 @@ class Suspect(NamedTuple):
         return self.lacking | self.narrowed | self.redeclared
 
 
-def suspects(program: Program, edited: Iterable[Shape]) -> Iterator[Suspect]:
+def suspects(window: Window, edited: Iterable[Shape]) -> Iterator[Suspect]:
     """Among the `edited` classes, and those that edited code reads."""
-    base, read_elsewhere = program.base, dict(_read_in_views(program))
-    for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
-        uses = (
-            EditedUses() if is_never_queued(shape) else code_edit_of(base, program.head, shape.declared).uses
-        )
-        for other in filter(_has_members, _classes_given_to(base, shape.declared) if uses.differing else ()):
-            read_elsewhere[other] = read_elsewhere.get(other, EditedUses()).joined(uses)
+    program, read_elsewhere = window.program, used_from_outside(window)
     for shape in dict.fromkeys([*edited, *read_elsewhere]):
         if shape.declared.concrete and not is_never_queued(shape):
             found = _suspect(program, shape, read_elsewhere.get(shape, EditedUses()))
@@ -105,12 +101,6 @@ def _judged(restoration: Restoration, members: Collection[str | None]) -> list[C
     return [case for case in cases if None in members or not members_of(case).isdisjoint(members)]
 
 
-def _has_members(shape: Shape) -> bool:
-    """Of its own, that a payload may hold. A mailable also stores its views' data."""
-    is_plain = kind(shape) not in ("model", "enum")
-    return kind(shape) == "mailable" or (is_plain and any(not p.source.is_stub for p in shape.properties))
-
-
 def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     base, new = program.base, load(program.head, shape.name)
     if not new or kind(shape) in ("model", "enum"):
@@ -119,14 +109,16 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     own = [prop for prop in shape.properties if not prop.source.is_stub]
     types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
     in_code = [code_edit_of(base, program.head, c) for c in shape.lineage if own and not c.source.is_stub]
-    uses = reduce(EditedUses.joined, (edit.uses for edit in in_code), elsewhere)
+    uses = reduce(EditedUses.joined, (edit.uses.on(["$this"]) for edit in in_code), elsewhere)
     redeclared = types.keys() ^ {prop.name for prop in own}
     redeclared.update(*(redeclared_in(base, program.head, c) for c in shape.lineage if not c.source.is_stub))
     unsupported = uses.lost_guards | redeclared
-    if called := [shape.methods.get(name) for edit in in_code for name in edit.no_longer_called]:
-        code = behaviour(base, shape)
-        unsupported |= {prop.name for prop in own if code.writes(code.reach(called), prop)}
+    spared_by_calls = _called(base, shape, uses.lost) if own else []
+    if spared_by_calls:
+        unsupported |= {prop.name for prop in own if behaviour(base, shape).writes(spared_by_calls, prop)}
+    run_anew = _called(base, shape, uses.new) if own else []
     touched = {*unsupported, *uses.differing, *(name for edit in in_code for name in edit.guarded)}
+    touched.update(*map(Behaviour.fetched, run_anew))
     # The test of a version may have led round the read of any other property.
     versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
     spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))
@@ -147,11 +139,20 @@ def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:
     return bool(state and state.always and all(value.exact for value in state.values))
 
 
+def _called(base: Revision, shape: Shape, uses: Iterable[PropertyUse]) -> list[Method]:
+    """The class's methods that these uses may run."""
+    methods = [shape.methods.get(use.name.removesuffix("()")) for use in uses if use.kind == "call"]
+    return behaviour(base, shape).reach(methods) if any(methods) else []
+
+
 def _may_do_without(base: Revision, shape: Shape, prop: Property) -> bool:
     """Not if it has no default, and the worker reads it and never guards or fills it."""
     code, later = behaviour(base, shape), on_worker(base, shape) - {*in_constructor(base, shape)}
     kinds = {access.kind for m in code.touching(prop) if m in later for access in code.accesses_to(m, prop)}
-    return bool(prop.default) or not prop.type or not kinds or not kinds <= {"read", "use", "test"}
+    if prop.default or not prop.type or not kinds or not kinds <= {"read", "use", "test"}:
+        return True
+    # Any method of a plain object may run, but none has to.
+    return kind(shape) == "object"
 
 
 class _Supposed(Restoration):
@@ -201,31 +202,3 @@ def _may_be_named(method: Method) -> bool:
     return not method.source.is_stub and (
         takes_object or is_hook(method.name.lower()) or method.name == "__invoke"
     )
-
-
-def _classes_given_to(revision: Revision, declared: Class) -> Iterator[Shape]:
-    """A guard in a listener serves its event's payloads, and one in a job those of the objects in it."""
-    parameters = (p for method in declared.methods.values() for p in method.parameters)
-    types = [*(p.type for p in parameters), *(prop.type for prop in declared.properties.values())]
-    for name in sorted({name for type_ in types for name in type_ or () if "\\" in name}):
-        shape = load(revision, name)
-        if shape and revision.codebase.owns(shape.declared) and shape.declared.kind == "class":
-            yield shape
-
-
-def _read_in_views(program: Program) -> Iterator[tuple[Shape, EditedUses]]:
-    """A mailable's public properties and stored data are its views' variables."""
-    base = program.base
-    views = (path for path in program.paths if path.endswith(".blade.php"))
-    edits = {path: uses for path in views if (uses := edited_in_view(base, program.head, path)).differing}
-    parent = base.codebase.find(names.MAILABLE) if edits else None
-    for shape in concrete_heirs(base, parent) if parent else ():
-        from queuesafe.laravel.worker.mail_content import rendered, set_by_constructor, set_on_worker
-        from queuesafe.laravel.worker.views import included, view_path
-
-        user, uses = shape.declared.source.path, EditedUses()
-        for view in rendered(set_by_constructor(base, shape), set_on_worker(base, shape)):
-            for name in included(base, view.name, user):
-                uses = uses.joined(edits.get(view_path(base, name, user) or "", EditedUses()))
-        if uses.differing:
-            yield shape, uses

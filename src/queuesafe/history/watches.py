@@ -112,7 +112,7 @@ def _near_a_dispatch(functions: Functions, word: bytes) -> list[bytes]:
 
 def stored_format(paths: Iterable[str], members: Iterable[str | None]) -> list[Watch]:
     """What a class's own files say of some members, and of all that is stored."""
-    return [_format_in(path, member) for path in paths for member in {None, *members}]
+    return [format_in(path, member) for path in paths for member in {None, *members}]
 
 
 @cache
@@ -136,7 +136,7 @@ def own_paths(revision: Revision, shape: Shape) -> list[str]:
 
 
 @cache
-def _format_in(path: str, member: str | None) -> Watch:
+def format_in(path: str, member: str | None) -> Watch:
     word = lowered(member or "")
 
     def marks_of(code: bytes) -> Iterable[Hashable]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from queuesafe.php.index.carriers import uncommented
 from queuesafe.php.index.headings import first_heading
-from queuesafe.php.index.members import may_be_written
+from queuesafe.php.index.members import may_be_written, own_members
 from queuesafe.php.index.words import word_offsets
 
 _METHOD = re.compile(rb"function (?=&?\w+ ?\()")
@@ -150,3 +150,21 @@ def statements_up_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
 
 def lines_with(text: bytes, piece: bytes) -> set[bytes]:
     return {b"".join(line.split()) for line in text.splitlines() if piece in line} if piece in text else set()
+
+
+def declares_property(text: bytes, name: bytes) -> bool:
+    return (
+        re.search(rb"(?:public|protected|private|var|readonly)\b[^;(){}$]*\$%s\b" % re.escape(name), text)
+        is not None
+    )
+
+
+def properties_used_by(text: bytes, method: bytes) -> set[bytes]:
+    """Of `$this`, by a file's methods of one name and by those that they call in that file."""
+    functions, reached, found = functions_of(text), [method], set()
+    for name in reached:
+        for code in (code for code in functions if code.startswith(name) and name_of(code) == name):
+            members = own_members(code, 0, len(code))
+            found |= {member for member, is_call in members if not is_call}
+            reached += {member for member, is_call in members if is_call} - {*reached}
+    return found

@@ -50,7 +50,7 @@ class Words:
     def holding(self, word: bytes) -> Sequence[int]:
         if word not in self._holding:
             is_indexed = len(self._holding) + self.expected >= SCANS_BEFORE_INDEX
-            is_one_word = word and _WORD_BYTES.issuperset(word)
+            is_one_word = word and _WORD_BYTES.issuperset(word.removeprefix(b"$"))
             self._holding[word] = self._look_up(word) if is_indexed and is_one_word else self._scan(word)
         return self._holding[word]
 

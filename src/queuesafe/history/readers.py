@@ -1,0 +1,189 @@
+"""The classes whose objects some edited code uses from outside: in another class, or in a view."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.change.programs import Program
+from queuesafe.change.twins import twin_in
+from queuesafe.history.edited_uses import (
+    EditedUses,
+    PropertyUse,
+    code_edit_of,
+    edited_in_view,
+    edited_methods,
+    member_name,
+)
+from queuesafe.history.past_code import past_code
+from queuesafe.history.watches import Watch, format_in, lowered
+from queuesafe.history.window import Window
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.narrowing import stored_heirs
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.locals import local
+from queuesafe.php.index.sifting import declares_property, properties_used_by
+from queuesafe.php.model.codebase import Codebase
+from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.syntax import (
+    CLOSURES,
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    arguments,
+    descendants,
+    enclosing,
+    field,
+    parts,
+    unwrap,
+)
+from queuesafe.php.model.values import Values
+
+# Stands for a class that the code does not tell.
+_ANY = ""
+_FRESH = ("object_creation_expression", "scoped_call_expression")
+
+
+def used_from_outside(window: Window) -> dict[Shape, EditedUses]:
+    """The base's classes. A guard in a listener serves its event's payloads."""
+    found: dict[Shape, EditedUses] = {}
+    for shape, uses in (*_in_views(window.program), *_in_classes(window)):
+        found[shape] = found.get(shape, EditedUses()).joined(uses)
+    return found
+
+
+class _Use(NamedTuple):
+    """A member that edited code starts or ceases to use, with all that the edit does to the object."""
+
+    class_name: str
+    member: str
+    edit: EditedUses
+
+
+def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
+    base, head, _ = program = window.program
+    found: list[_Use] = []
+    for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
+        was, now = shape.declared, twin_in(head, shape.declared)
+        if now and not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
+            found += (*_uses(base, was, now, edit, edit.lost), *_uses(head, now, was, edit, edit.new))
+    by_name = _lately_edited(window, {use.member for use in found if use.class_name == _ANY})
+    for name, member, edit in dict.fromkeys(found):
+        classes = filter(None, [base.codebase.find(name)]) if name else by_name.get(member, ())
+        heirs = (heir for declared in classes for heir in stored_heirs(base, declared))
+        yield from ((heir, edit) for heir in heirs if _has(heir, member))
+
+
+def _uses(
+    revision: Revision, declared: Class, other: Class, edit: EditedUses, uses: frozenset[PropertyUse]
+) -> Iterator[_Use]:
+    wanted = {(use.receiver, use.name) for use in uses if use.receiver != "$this"}
+    for method in edited_methods(declared, other):
+        source, context, known = method.source, context_of(method), dict[Node, set[str]]()
+        for node in descendants(method.node, *PROPERTY_FETCHES, *METHOD_CALLS):
+            receiver, member = field(node, "object"), member_name(node, source)
+            if (code := source.text(receiver), member) in wanted:
+                classes = sorted(_from_payload(revision, receiver, context, known))
+                yield from (_Use(name, member, edit.on([code])) for name in classes)
+
+
+def _from_payload(revision: Revision, node: Node, context: Context, known: dict[Node, set[str]]) -> set[str]:
+    """The classes that an expression may have, if a stored object may get there."""
+    if node not in known:
+        known[node] = set()  # Ends `$a = $a->next`.
+        origins = _origins(unwrap(node), context.source)
+        if origins is None or any(_from_payload(revision, each, context, known) for each in origins):
+            known[node] = {*_classes(revision, revision.documented.values(node, context))}
+    return known[node]
+
+
+def _origins(node: Node, source: Source) -> list[Node] | None:
+    """What an expression takes its value from. None for `$this` and a method's parameter."""
+    if node.type in (*PROPERTY_FETCHES, *METHOD_CALLS, "subscript_expression"):
+        return parts(node)[:1]
+    if node.type == "function_call_expression":
+        return arguments(node)
+    if node.type != "variable_name":
+        return [] if node.type in (*_FRESH, *CLOSURES) else parts(node)
+    variable = local(node, source)
+    if source.is_this(node) or (variable.parameter and variable.function.type not in CLOSURES):
+        return None
+    loops = (enclosing(write.node, "foreach_statement") for write in variable.writes if not write.other)
+    # As in `$this->items->each(fn ($item) => ...)`.
+    call = call_taking(variable.function) if variable.parameter else None
+    return [
+        *(write.other for write in variable.writes if write.other),
+        *(parts(loop)[0] for loop in loops if loop),
+        *([call] if call else ()),
+    ]
+
+
+def _classes(revision: Revision, values: Values) -> Iterator[str]:
+    for value in values:
+        shape = load(revision, value.class_name) if value.class_name else None
+        if shape is None:
+            is_open = value.kind in ("mixed", "array") or value.class_name == "object"
+            yield from [_ANY] if is_open and not value.exact else ()
+        elif not revision.codebase.owns(shape.declared):
+            yield from [_ANY] if shape.is_a(names.COLLECTION) or is_made_for_a_queue(revision, shape) else ()
+        elif kind(shape) not in ("model", "enum") and not is_never_queued(shape):
+            yield shape.name
+
+
+def _lately_edited(window: Window, members: set[str]) -> dict[str, list[Class]]:
+    """Many classes have a member of some name. These may have stored it otherwise within the window."""
+    codebase = window.program.base.codebase
+    codebase.library.search.expect(len(members))
+    watches = {member: [*_formats_behind(codebase, member)] for member in members}
+    alike: set[Watch] = set()
+    with window.reading():
+        if (wanted := {watch for each in watches.values() for watch in each}) and window.writers:
+            past = past_code(window, is_within=True)
+            past.read(wanted)
+            alike = {watch for watch in wanted if not past.unlike(0, watch)}
+    return {
+        member: [
+            *codebase.classes_in(p for w in each if window.is_cut or w not in alike for p in w.paths or ())
+        ]
+        for member, each in watches.items()
+    }
+
+
+def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
+    """Those of each property of that name, or of each that a method of that name uses."""
+    word = lowered(member.removesuffix("()"))
+    declaring = codebase.paths_with(decode(word)) if member.endswith("()") else None
+    used = (each for path in declaring or () for each in properties_used_by(codebase.lowered(path), word))
+    for name in [word] if declaring is None else sorted({*used}):
+        for path in codebase.paths_with(f"${decode(name)}"):
+            if declares_property(codebase.lowered(path), name):
+                yield format_in(path, decode(name))
+
+
+def _has(shape: Shape, member: str) -> bool:
+    is_method = member.endswith("()")
+    return member[:-2] in shape.methods if is_method else any(p.name == member for p in shape.properties)
+
+
+def _in_views(program: Program) -> Iterator[tuple[Shape, EditedUses]]:
+    """A mailable's public properties and stored data are its views' variables."""
+    base = program.base
+    views = (path for path in program.paths if path.endswith(".blade.php"))
+    edits = {path: uses for path in views if (uses := edited_in_view(base, program.head, path)).differing}
+    parent = base.codebase.find(names.MAILABLE) if edits else None
+    for shape in concrete_heirs(base, parent) if parent else ():
+        from queuesafe.laravel.worker.mail_content import rendered, set_by_constructor, set_on_worker
+        from queuesafe.laravel.worker.views import included, view_path
+
+        user, uses = shape.declared.source.path, EditedUses()
+        for view in rendered(set_by_constructor(base, shape), set_on_worker(base, shape)):
+            for name in included(base, view.name, user):
+                uses = uses.joined(edits.get(view_path(base, name, user) or "", EditedUses()))
+        if uses.differing:
+            yield shape, uses

@@ -1,0 +1,102 @@
+"""A property is stored first, and only a later release starts to read it."""
+
+import pytest
+
+from tests.retention.conftest import day
+from tests.retention.projects import caller, job
+
+LOCALE = ", public string $locale"
+PAID = """--- Events/Paid
+class Paid extends Happening { function __construct(public int $id{new}) {} }
+--- Events/Happening
+abstract class Happening { function language() { return $this->locale; } }
+--- Providers/Events
+class Events extends ServiceProvider { function boot() { Event::listen(Paid::class, Thank::class); } }
+--- Listeners/Thank
+class Thank implements ShouldQueue { function handle(%s $event) { record($event->id); {read} } }
+""" + caller("event(new Paid(1, 'en'));")
+ADDRESS = """--- Address
+class Address
+{
+    function __construct(public string $city{new}) {}
+    function language() { return $this->locale; }
+}
+--- Buyer
+class Buyer { function __construct(public Address $address) {} }
+"""
+TENANCY = "--- Jobs/Tenancy\nclass Tenancy { function handle($job, $next) { {read} $next($job); } }\n"
+PIPED = """--- Providers/Jobs
+class Jobs extends ServiceProvider { function boot() { Bus::pipeThrough([Tenancy::class]); } }
+"""
+PRINTER = "--- Printer\nclass Printer { function print(%s $report) { record($report->id); {read} } }\n"
+BUILT = "function __construct(public int $id{new}) {}"
+REPORT = caller("Report::dispatch(1, 'en');")
+
+
+def holding(parameter, given):
+    return (
+        ADDRESS
+        + job(f"function __construct({parameter}) {{}}", "{read}")
+        + caller(f"Report::dispatch({given});")
+    )
+
+
+# The project, and the read that is added last.
+READERS = {
+    "a middleware": (
+        job(BUILT + " function middleware() { return [new Tenancy]; }") + TENANCY + REPORT,
+        "record($job->locale);",
+    ),
+    "a middleware for every job": (
+        job(BUILT) + TENANCY + PIPED + REPORT,
+        "record($job->locale);",
+    ),
+    **{
+        f"a service that takes {type_ or 'anything'}": (
+            job(BUILT, "(new Printer)->print($this);") + PRINTER % type_ + REPORT,
+            "record($report->locale);",
+        )
+        for type_ in ("", "object", "ShouldQueue", "Report")
+    },
+    **{
+        f"a listener for {type_ or 'anything'}, by {read}": (PAID % type_, f"record($event->{read});")
+        for type_ in ("", "Happening", "Paid")
+        for read in ("locale", "language()")
+    },
+    "the job's own method, which was not called": (
+        job(BUILT + " private function language() { return $this->locale; }", "{read}") + REPORT,
+        "record($this->language());",
+    ),
+    "a held object's getter": (
+        holding("private Address $address", "new Address('Oslo', 'en')"),
+        "record($this->address->language());",
+    ),
+    "an object in a held object": (
+        holding("private Buyer $buyer", "new Buyer(new Address('Oslo', 'en'))"),
+        "record($this->buyer->address->locale);",
+    ),
+    "an object in an array": (
+        holding("private array $addresses", "[new Address('Oslo', 'en')]"),
+        "foreach ($this->addresses as $address) { record($address->locale); }",
+    ),
+    "an object in a collection": (
+        holding("private \\Illuminate\\Support\\Collection $all", "collect([new Address('Oslo', 'en')])"),
+        "$this->all->each(fn ($address) => record($address->language()));",
+    ),
+    "an object in an untyped property": (
+        holding("private $address", "new Address('Oslo', 'en')"),
+        "record($this->address->locale);",
+    ),
+}
+
+
+@pytest.mark.parametrize("ago", [5, 200])
+@pytest.mark.parametrize("name", READERS)
+def test_a_new_read_waits_for_the_payloads_that_lack_the_property(past, name, ago):
+    project, read = READERS[name]
+    stored = project.replace("{new}", LOCALE)
+    past.commit(400, project.replace("{new}", "").replace("{read}", "").replace(", 'en'", ""))
+    past.commit(ago, stored.replace("{read}", ""))
+    report = past.check(stored.replace("{read}", read))
+    assert report.summary == (["breaking property-missing"] if ago == 5 else [])
+    assert (f"free from {day(-85)}" in report.messages) == (ago == 5)
