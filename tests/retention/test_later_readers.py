@@ -83,6 +83,18 @@ READERS = {
         holding("private \\Illuminate\\Support\\Collection $all", "collect([new Address('Oslo', 'en')])"),
         "$this->all->each(fn ($address) => record($address->language()));",
     ),
+    "a service that is now handed the job": (
+        job(BUILT, "{read}") + (PRINTER % "").replace("{read}", "record($report->locale);") + REPORT,
+        "(new Printer)->print($this);",
+    ),
+    "a service that is now handed the event": (
+        PAID % "Paid" + (PRINTER % "").replace("{read}", "record($report->locale);"),
+        "(new Printer)->print($event);",
+    ),
+    "a package that is now handed what the job holds": (
+        holding("private $address", "new Address('Oslo', 'en')"),
+        "Geocoder::find($this->address);",
+    ),
     "an object in an untyped property": (
         holding("private $address", "new Address('Oslo', 'en')"),
         "record($this->address->locale);",

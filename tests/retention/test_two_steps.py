@@ -56,7 +56,7 @@ SYNC = OLD.replace("dispatch(", "dispatchSync(")
 HELPER = "--- Later\nclass Later { static function run($job, $at) { dispatch($job)->delay($at); } }\n"
 PUSHED = "--- Export\nclass Export { function start($job, $data) {} %s }\n"
 PUSHED += caller(r"Queue::push('App\Export@%s', []);")
-RUN = "function run($job, $data) {}"
+RUN = "function run($queued, $data) {}"
 KEYED = """--- Events/Paid
 class Paid { public function __construct(public array $data) {} }
 --- Listeners/Thank
@@ -76,6 +76,50 @@ MIGRATION = """--- database/migrations/2027_01_01_000000_rename.php
 <?php return new class extends Illuminate\\Database\\Migrations\\Migration {
     public function up() { Schema::table('users', fn ($t) => $t->renameColumn('name', 'full_name')); }
 };
+"""
+WITH_DATA = """--- Mail/Welcome
+class Welcome extends Mailable implements ShouldQueue
+{
+    public function __construct(array $data) { $this->view('hello', $data); }
+}
+--- resources/views/hello.blade.php
+Hello %s
+""" + caller("Mail::to($name)->send(new Welcome(['name' => 1%s]));")
+GIVEN_ARRAY = job("function __construct(public array $data) {}", "%s") + caller("Report::dispatch(%s);")
+GIVEN_ARRAY += "--- Billing\nclass Billing { function run(array $data) { record($data['plan']); } }\n"
+AS_FORMAT = job("function __construct(public string $as) {}", "%s") + caller("Report::dispatch(%s);")
+PRUNE = """--- Prune
+class Prune { use \\Spatie\\QueueableAction\\QueueableAction; function execute(int $id%s) {} }
+--- Nightly
+class Nightly { function run(Prune $prune) { $prune->onQueue()->execute(1%s); } }
+"""
+FROM_HELPER = job("function __construct(public %s $as) {}") + caller(
+    "$as = Formats::usual(); Report::dispatch($as);"
+)
+FROM_HELPER += "--- Formats\nclass Formats { static function usual(): %s { return %s; } }\n"
+FROM_CONSTANT = job("function __construct(public array $data) {}", "%s") + caller(
+    "Report::dispatch(Plans::FREE);"
+)
+FROM_CONSTANT += "--- Plans\nclass Plans { const FREE = ['id' => 1, %s]; }\n"
+GATEWAYS = """--- Old
+class Old { function %s() {} }
+--- Next
+class Next { function pay() {} }
+--- Checkout
+class Checkout { function run() { MAKE dispatch(static fn () => $gateway->pay()); } }
+"""
+CLOSURES = {
+    "a local": GATEWAYS.replace("MAKE", "$gateway = new %s;"),
+    "a factory": GATEWAYS.replace("MAKE", "$gateway = Gateways::usual();")
+    + "--- Gateways\nclass Gateways { static function usual(): %s {} }\n",
+}
+SKIPPING = job("function __construct(public User $user) {}").replace("Queueable", "Queueable%s") + caller()
+SKIPPING += """--- User
+class User extends Model {}
+--- Skips
+trait Skips { public $deleteWhenMissingModels = true; }
+--- composer.json
+{"require": {"laravel/framework": "^%s.0"}, "autoload": {"psr-4": {"App\\\\": "app/"}}}
 """
 FULL_NAME = "record($this->user->full_name);"
 FALLBACKS = {
@@ -153,6 +197,70 @@ STEPS = {
         )
         for name, fallback in FALLBACKS.items()
     },
+    "a renamed column that the worker starts to read": (
+        WHOLE_USER % ("", ""),
+        WHOLE_USER % ("", "") + MIGRATION,
+        WHOLE_USER % ("", FULL_NAME) + MIGRATION,
+        "column-renamed",
+    ),
+    "a key that a view starts to read": (
+        WITH_DATA % ("", ""),
+        WITH_DATA % ("", ", 'plan' => 2"),
+        WITH_DATA % ("{{ $plan }}", ", 'plan' => 2"),
+        "view-data-missing",
+    ),
+    "an array that a service is now given": (
+        GIVEN_ARRAY % ("", "[]"),
+        GIVEN_ARRAY % ("", "['plan' => 2]"),
+        GIVEN_ARRAY % ("(new Billing)->run($this->data);", "['plan' => 2]"),
+        "array-key-missing",
+    ),
+    "a match on a value that is no longer queued": (
+        AS_FORMAT % ("", "'xls'"),
+        AS_FORMAT % ("", "'csv'"),
+        AS_FORMAT % ("record(match ($this->as) { 'csv' => 1 });", "'csv'"),
+        "value-unhandled",
+    ),
+    "a surplus argument": (
+        PRUNE % ("", ", true"),
+        PRUNE % ("", ""),
+        PRUNE % (", bool $force = false", ""),
+        "signature-changed",
+    ),
+    "a value that a helper gave": (
+        FROM_HELPER % ("", "array", "[]"),
+        FROM_HELPER % ("", "string", "'csv'"),
+        FROM_HELPER % ("string", "string", "'csv'"),
+        "type-changed",
+    ),
+    "a constant that had other keys": (
+        FROM_CONSTANT % ("", ""),
+        FROM_CONSTANT % ("", "'plan' => 2"),
+        FROM_CONSTANT % ("record($this->data['plan']);", "'plan' => 2"),
+        "array-key-missing",
+    ),
+    **{
+        f"a closure that {how} gave another class": (
+            *(
+                project % (method, gateway)
+                for method, gateway in (("pay", "Old"), ("pay", "Next"), ("buy", "Next"))
+            ),
+            "closure-broken",
+        )
+        for how, project in CLOSURES.items()
+    },
+    "a mail that a helper no longer sends": (
+        WELCOME + POST % "queue",
+        WELCOME + POST.replace("Mail::to('a')->%s($mail);", ""),
+        WELCOME.replace("$name", "$fullName") + POST.replace("Mail::to('a')->%s($mail);", ""),
+        "property-renamed",
+    ),
+    "an upgrade, after a job lost the trait that it concerns": (
+        SKIPPING % (", Skips", 12),
+        SKIPPING % ("", 12),
+        SKIPPING % ("", 13),
+        "upgrade-breaks",
+    ),
     "a guard in an included view": (
         WELCOME + QUEUED,
         WITH_PLAN.replace("Bye", "{{ $plan ?? 'free' }}"),

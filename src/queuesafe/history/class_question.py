@@ -10,8 +10,10 @@ from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (
     Watch,
+    all_code_in,
     callers_of,
     declaration_of,
+    declarations_behind,
     own_paths,
     stored_format,
     ways_to_store,
@@ -97,6 +99,9 @@ class ClassQuestion:
         """A member is judged once for each way in which it was written."""
         base, head, _ = self._program
         to_head, to_base = (_OfRelease(writer, reader, old, self._at_base) for reader in (head, base))
+        to_head.may_read_new_keys = to_base.may_read_new_keys = (
+            self._at_base.restoration.may_read_new_keys or not members.isdisjoint(self._suspect.narrowed)
+        )
         if None in members:
             return newly_broken(to_head, to_base, members)
         harmless = _harmless(base)
@@ -145,8 +150,10 @@ class ClassQuestion:
             if not (members := members - {None}):
                 return
         for old in stored_as(writer, base, self._name, self._shape):
-            asked = (prop for prop in old.properties if prop.name in members)
-            minds_callers = any(self._is_up_to_callers(writer, old, prop) for prop in asked)
+            asked = [prop for prop in old.properties if prop.name in members]
+            # What is no property is in a view's data.
+            in_view_data = (members & self._suspect.narrowed).difference(prop.name for prop in old.properties)
+            minds_callers = in_view_data or any(self._is_up_to_callers(writer, old, prop) for prop in asked)
             are_harmless = members.isdisjoint(self._at_risk) and (
                 writer is base or all(self._written(writer, old, m) in _harmless(base) for m in members)
             )
@@ -155,7 +162,9 @@ class ClassQuestion:
                 yield from ways_to_store(writer, old)
                 if not (waiting(base, self._shape) or waiting(writer, old)):
                     return
-            yield from [callers_of(old.name)] if minds_callers else ()
+            yield from _what_fills(writer, old, asked) if minds_callers else ()
+            if not members.isdisjoint(self._suspect.narrowed):
+                yield from map(all_code_in, own_paths(writer, old))
         # A class that restores itself may take a member from a key of any name.
         names = [*members, "__construct"] if restore_hook(self._shape) else members
         yield from formats_of(writer, base, self._name, self._shape, names)
@@ -177,13 +186,18 @@ class ClassQuestion:
         return Break((method.owner.name if method else name, member), case.trails, case)
 
 
+def _what_fills(writer: Revision, old: Shape, props: list[Property]) -> Iterator[Watch]:
+    yield callers_of(old.name)
+    for node, context, _ in (given for prop in props for given in given_to(writer, old, prop)):
+        yield from declarations_behind(writer, node, context) if node else ()
+
+
 class _OfRelease(Restoration):
     """What an older release stored, as far as the change can be to blame for how it is restored."""
 
     def __init__(self, writer: Revision, reader: Revision, old: Shape, at_base: AtBase) -> None:
         super().__init__(writer, reader, old.name, old)
         self._at_base = at_base
-        self.service_reads_new_keys = at_base.restoration.service_reads_new_keys
 
     @cached_property
     def old_methods(self) -> dict[str, Method]:

@@ -24,6 +24,9 @@ from queuesafe.php.model.syntax import (
 
 # Stands for the property behind a parameter, which may be given any.
 _ANY = ""
+# Stands for all members of an object that is handed to other code.
+WHOLE = "*"
+USES = (*PROPERTY_FETCHES, *METHOD_CALLS, "argument")
 _TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
 _GUARDS = ("guarded", "fill")
 
@@ -36,7 +39,7 @@ class PropertyUse(NamedTuple):
     # The code of the object that has it.
     receiver: str
     keys: tuple[str, ...]
-    # As php/body/access.py classifies it, or `arm` for each value that a `match` on it has an arm for.
+    # As php/body/access.py classifies it; `call`; or `match`, with an `arm` for each value that has one.
     kind: str
     # The cast, the operator or the call that gets the value.
     taker: str
@@ -80,6 +83,8 @@ class EditedUses(NamedTuple):
         """A guard is gone; or the type leaves the value open, and a check is gone or more is demanded."""
         lost = [use for use in self.lost if use.name == prop.name]
         new = [use for use in self.new if use.name == prop.name]
+        if any(use.kind == "match" for use in new):
+            return True
         if not is_open(prop):
             return any(use.kind in (*_GUARDS, "arm") for use in lost)
         if any(use.kind in (*_GUARDS, "test", "arm") for use in lost) or any(
@@ -150,23 +155,29 @@ def _declarations(declared: Class, nullable: set[str]) -> set[tuple[str, object,
     return {(p.name, (types[p.name], p.flags), p.default and source.code(p.default)) for p in props}
 
 
-def member_name(member: Node, source: Source) -> str:
-    return f"{source.called(member)}()" if member.type in METHOD_CALLS else source.text(field(member, "name"))
+def object_and_member(use: Node, source: Source) -> tuple[Node, str]:
+    """Of a fetch, a call or an argument."""
+    if use.type == "argument":
+        return parts(use)[-1], WHOLE
+    name = f"{source.called(use)}()" if use.type in METHOD_CALLS else source.text(field(use, "name"))
+    return field(use, "object"), name
 
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[PropertyUse]:
     """A variable stands for the property that it was assigned from."""
     parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
     copies = dict.fromkeys(map(source.raw, parameters), (_ANY, ""))
-    for node in descendants(code, "variable_name", *PROPERTY_FETCHES, *METHOD_CALLS):
+    for node in descendants(code, "variable_name", *USES):
         if node.type != "variable_name":
-            name, receiver = member_name(node, source), source.text(field(node, "object"))
+            holder, name = object_and_member(node, source)
+            receiver = source.text(holder)
         elif not is_view and source.raw(node) not in copies:
             continue
         else:
             name, receiver = (source.text(node)[1:], "") if is_view else copies[source.raw(node)]
-        if node.type in METHOD_CALLS:
-            yield PropertyUse(name, receiver, (), "call", "")
+        if node.type not in ("variable_name", *PROPERTY_FETCHES):
+            if name != WHOLE or holder.type in ("variable_name", *PROPERTY_FETCHES):
+                yield PropertyUse(name, receiver, (), "call", _taker(node, source))
             continue
         value, keys = node, list[str]()
         while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
@@ -177,6 +188,7 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Propert
         yield PropertyUse(name, receiver, tuple(keys), classify(node, source).kind, taker)
         if outer and outer.parent and outer.parent.type == "match_expression":
             tests = (test for arm in parts(field(outer.parent, "body")) for test in tests_of(arm) or [arm])
+            yield PropertyUse(name, receiver, (), "match", "")
             yield from (PropertyUse(name, receiver, (), "arm", source.code(test)) for test in tests)
 
 

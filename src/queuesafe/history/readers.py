@@ -8,12 +8,14 @@ from tree_sitter import Node
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import twin_in
 from queuesafe.history.edited_uses import (
+    USES,
+    WHOLE,
     EditedUses,
     PropertyUse,
     code_edit_of,
     edited_in_view,
     edited_methods,
-    member_name,
+    object_and_member,
 )
 from queuesafe.history.past_code import past_code
 from queuesafe.history.watches import Watch, format_in, lowered
@@ -21,7 +23,9 @@ from queuesafe.history.window import Window
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.held_objects import has_open_type
 from queuesafe.laravel.reachability.narrowing import stored_heirs
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.calls import call_taking
@@ -39,11 +43,10 @@ from queuesafe.php.model.syntax import (
     arguments,
     descendants,
     enclosing,
-    field,
     parts,
     unwrap,
 )
-from queuesafe.php.model.values import Values
+from queuesafe.php.model.values import MIXED, Values
 
 # Stands for a class that the code does not tell.
 _ANY = ""
@@ -73,7 +76,7 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
         was, now = shape.declared, twin_in(head, shape.declared)
         if now and not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
             found += (*_uses(base, was, now, edit, edit.lost), *_uses(head, now, was, edit, edit.new))
-    by_name = _lately_edited(window, {use.member for use in found if use.class_name == _ANY})
+    by_name = _lately_edited(window, {use.member for use in found if use.class_name == _ANY} - {WHOLE})
     for name, member, edit in dict.fromkeys(found):
         classes = filter(None, [base.codebase.find(name)]) if name else by_name.get(member, ())
         heirs = (heir for declared in classes for heir in stored_heirs(base, declared))
@@ -86,8 +89,7 @@ def _uses(
     wanted = {(use.receiver, use.name) for use in uses if use.receiver != "$this"}
     for method in edited_methods(declared, other):
         source, context, known = method.source, context_of(method), dict[Node, set[str]]()
-        for node in descendants(method.node, *PROPERTY_FETCHES, *METHOD_CALLS):
-            receiver, member = field(node, "object"), member_name(node, source)
+        for receiver, member in (object_and_member(use, source) for use in descendants(method.node, *USES)):
             if (code := source.text(receiver), member) in wanted:
                 classes = sorted(_from_payload(revision, receiver, context, known))
                 yield from (_Use(name, member, edit.on([code])) for name in classes)
@@ -99,8 +101,21 @@ def _from_payload(revision: Revision, node: Node, context: Context, known: dict[
         known[node] = set()  # Ends `$a = $a->next`.
         origins = _origins(unwrap(node), context.source)
         if origins is None or any(_from_payload(revision, each, context, known) for each in origins):
-            known[node] = {*_classes(revision, revision.documented.values(node, context))}
+            known[node] = {*_classes(revision, _values(revision, node, context))}
     return known[node]
+
+
+def _values(revision: Revision, node: Node, context: Context) -> Values:
+    """An untyped property holds what its class, or the code that queues it, puts there."""
+    name, host = context.source.own_property(node), context.host and revision.codebase.shape_of(context.host)
+    prop = next((prop for prop in host.properties if prop.name == name), None) if host and name else None
+    if not (host and prop and has_open_type(revision, prop)):
+        return revision.documented.values(node, context)
+    from queuesafe.laravel.serialization.given_values import given_values
+
+    written = assigned(revision, host, prop).values or frozenset([MIXED])
+    is_up_to_callers = _ANY in _classes(revision, written) and is_made_for_a_queue(revision, host)
+    return written | given_values(revision, host, prop) if is_up_to_callers else written
 
 
 def _origins(node: Node, source: Source) -> list[Node] | None:
@@ -168,7 +183,11 @@ def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
 
 def _has(shape: Shape, member: str) -> bool:
     is_method = member.endswith("()")
-    return member[:-2] in shape.methods if is_method else any(p.name == member for p in shape.properties)
+    return (
+        member[:-2] in shape.methods
+        if is_method
+        else any(member in (p.name, WHOLE) for p in shape.properties)
+    )
 
 
 def _in_views(program: Program) -> Iterator[tuple[Shape, EditedUses]]:

@@ -8,6 +8,7 @@ from queuesafe.history.watches import (
     callers_of,
     loading_of,
     own_paths,
+    pushing_by_name,
     stored_format,
     supertypes_in,
     ways_to_store,
@@ -57,20 +58,13 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
         for link in (link for link in links_of(writer, shape) if link.prop):
             yield from stored_format(own_paths(writer, link.holder), ())
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
-        # A payload calls a method of no other class, unless its own files once made it such a one.
-        is_callable = is_made_for_a_queue(writer, shape) or kind(shape) == "job" or _looks_called(shape)
-        own = map(supertypes_in, own_paths(writer, shape))
         if is_queued:  # A notification's own files name its channels.
             yield from stored_format(own_paths(writer, shape), ())
-        else:
-            yield from ways_to_store(writer, shape) if is_callable else own
+        elif is_made_for_a_queue(writer, shape) or kind(shape) == "job" or "send" in shape.methods:
+            yield from ways_to_store(writer, shape)
+        else:  # Only its name in a string, or parents that it had, make a payload call any other class.
+            yield from (pushing_by_name(shape.name), *map(supertypes_in, own_paths(writer, shape)))
 
 
 def _is_sure(writer: Revision, link: Link) -> bool:
     return not link.doubt and may_wait(writer, Trail((link,)))
-
-
-def _looks_called(shape: Shape) -> bool:
-    """As a channel does, or a class whose methods are pushed as `Class@method`."""
-    firsts = (parameter.name for method in shape.methods.values() for parameter in method.parameters[:1])
-    return "send" in shape.methods or "job" in firsts

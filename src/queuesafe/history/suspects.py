@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.history.edited_uses import EditedUses, PropertyUse, code_edit_of, redeclared_in
+from queuesafe.history.edited_uses import WHOLE, EditedUses, PropertyUse, code_edit_of, redeclared_in
 from queuesafe.history.readers import used_from_outside
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
@@ -119,6 +119,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     run_anew = _called(base, shape, uses.new) if own else []
     touched = {*unsupported, *uses.differing, *(name for edit in in_code for name in edit.guarded)}
     touched.update(*map(Behaviour.fetched, run_anew))
+    touched.update(prop.name for prop in own if any(use.name == WHOLE for use in uses.new))
     # The test of a version may have led round the read of any other property.
     versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
     spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.history.by_name import computed_builds
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
@@ -11,8 +13,9 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.following import Origin
-from queuesafe.php.index.calls import may_build
+from queuesafe.php.body.locals import local
 from queuesafe.php.index.carriers import carriers, leading_to, names_called
 from queuesafe.php.index.headings import supertype_words
 from queuesafe.php.index.mentions import within_reach
@@ -34,11 +37,22 @@ from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
-from queuesafe.php.model.syntax import contains, enclosing, field
+from queuesafe.php.model.syntax import (
+    CALLS,
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    contains,
+    descendants,
+    enclosing,
+    field,
+    parts,
+)
 
 _HOOKS = (b"__serialize", b"__sleep", b"via")
 _DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
 _QUEUEING = [b"%s(" % name for name in QUEUE_CALLS]
+_CONSTANT = "class_constant_access_expression"
+_MEMBER_USES = (*METHOD_CALLS, "scoped_call_expression", *PROPERTY_FETCHES, _CONSTANT)
 _CALL_NAMES = [*map(encode, dict.fromkeys([*CALL_NAMES, *BUILDERS]))]
 
 
@@ -162,14 +176,43 @@ def callers_of(name: str) -> Watch:
     word = lowered(short(name))
 
     def marks_of(code: bytes) -> Iterator[Hashable]:
-        if may_build(code, word, BUILDERS):
-            body = parts_of(code)[1]
-            yield (
-                leading_to(body, word),
-                *(statement for statement, _ in carriers(body, word, only_typed=False)),
-            )
+        body = parts_of(code)[1]
+        if carrying := [statement for statement, _ in carriers(body, word, only_typed=False)]:
+            yield leading_to(body, word), *carrying
 
     return naming(name, marks_of)
+
+
+def declarations_behind(writer: Revision, node: Node, context: Context) -> Iterator[Watch]:
+    """The methods, properties and constants from which an expression takes its value or its type."""
+    source, nodes = context.source, [node]
+    for use in (use for each in nodes for use in descendants(each, "variable_name", *_MEMBER_USES)):
+        if use.type == "variable_name":
+            nodes += (w.other for w in local(use, source).writes if w.other and w.other not in nodes)
+            continue
+        if use.type == _CONSTANT:
+            name, owners = (
+                source.word(parts(use)[-1]),
+                [writer.codebase.shape(context.class_named(parts(use)[0]))],
+            )
+        else:
+            name, owners = source.word(field(use, "name")), writer.declared.receivers(use, context)
+        for path in (path for owner in owners if owner for path in own_paths(writer, owner)):
+            yield _function_in(path, name) if use.type in CALLS else format_in(path, name)
+
+
+@cache
+def all_code_in(path: str) -> Watch:
+    return Watch(_all_of, (path,))
+
+
+@cache
+def pushing_by_name(name: str) -> Watch:
+    """As in `Queue::push('App\\Export@run')`."""
+    word = lowered(short(name))
+    return naming(
+        name, lambda code: statements_near(parts_of(code)[1], b"@") & statements_with(parts_of(code)[1], word)
+    )
 
 
 def naming(name: str, marks_of: Callable[[bytes], Iterable[Hashable]]) -> Watch:
@@ -237,7 +280,10 @@ def helpers_of(writer: Revision, shape: Shape) -> Iterator[Watch]:
     """The other functions to which an object that is made for a queue is handed."""
     built = uses(writer, shape) if is_made_for_a_queue(writer, shape) else ()
     for start in (Origin(each.node, each.context) for each in built if each.kind == "new"):
-        for destination, (source, *_), _, depth in handed_to(writer, start, shape):
+        for destination, context, _, depth in handed_to(writer, start, shape):
+            source, callees = context.source, writer.declared.callees(destination.node, context)
+            own = (callee for callee in callees if destination.argument and not callee.source.is_stub)
+            yield from (_function_in(callee.source.path, callee.name) for callee in own)
             function = enclosing(destination.node, "method_declaration", "function_definition")
             if function and (depth or not contains(function, start.node)):
                 yield _function_in(source.path, source.word(field(function, "name")))
@@ -259,12 +305,16 @@ _BUILDS_BY_NAME = Watch(_builds_by_name, is_likely=lambda text: any(computed_bui
 
 @cache
 def closures_using(word: str) -> Watch:
-    """The statements with a word, in the functions that may queue a closure."""
+    """The functions that may queue a closure with a word in it, and their classes' properties."""
 
-    def marks_of(code: bytes) -> set[bytes]:
-        return statements_with(code[_first_queued_closure(code) :], lowered(word))
+    def among(functions: Functions, word: bytes) -> list[bytes]:
+        using = (
+            c for c in having_word(functions, word) if any(word_offsets(c, word, _first_queued_closure(c)))
+        )
+        found = [*using]
+        return found + [code for code in functions if found and name_of(code) in (b"", b"__construct")]
 
-    return Watch(marks_of, word=lowered(word), is_likely=_may_store)
+    return Watch(lambda code: parts_of(code)[1:], word=lowered(word), is_likely=_may_store, among=among)
 
 
 @lru_cache(maxsize=1 << 12)

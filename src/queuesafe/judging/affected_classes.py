@@ -31,12 +31,12 @@ def restorations(program: Program, rollback: bool = False) -> Iterator[Restorati
         return
     users = dict.fromkeys(_users_of_edited_services(program))
     for restoration in _Walk(program, rollback).run():
-        restoration.service_reads_new_keys = restoration.old in users
+        restoration.may_read_new_keys = restoration.old in users
         users.pop(restoration.old, None)
         yield restoration
     for shape in users:
         restoration = restoration_of(program, shape.name, shape)
-        restoration.service_reads_new_keys = True
+        restoration.may_read_new_keys = True
         yield restoration
     yield from _of_aliases(program)
 

@@ -43,7 +43,7 @@ def missing_keys(
     )
     if not found or _demands(found) <= _demands(_earlier_key_reads(restoration, slot, outside)):
         return
-    if outside or restoration.service_reads_new_keys:
+    if outside or restoration.may_read_new_keys:
         writer.searches.built.add(restoration.old)
     # A real payload shows its keys.
     real = [value for value in slot.values if value.kind == "array" and value.exact and value.items]

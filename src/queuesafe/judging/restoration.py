@@ -55,8 +55,8 @@ class Restoration:
         # Whether the writer is the newer revision.
         self.rollback = rollback
         self.newcomers = newcomers
-        # Whether a class that it names, and may hand an array to, reads keys that it did not.
-        self.service_reads_new_keys = False
+        # Whether new keys of an array may be read outside its edited methods, as by a service that gets one.
+        self.may_read_new_keys = False
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
 

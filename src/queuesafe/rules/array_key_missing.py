@@ -21,7 +21,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
     if not new or kind(new) == "model":
         return
-    if not (restoration.service_reads_new_keys or _has_edited_key(restoration, new)):
+    if not (restoration.may_read_new_keys or _has_edited_key(restoration, new)):
         return
     yield from _in(restoration, outside=False)
     # A listener reads the arrays of its event, which need not be edited itself.

@@ -8,6 +8,7 @@ from queuesafe.judging.rule import ChangeRule, Checked, Problem
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.php.model.source import fold, short
+from queuesafe.php.model.syntax import field, parts
 
 
 def check(checked: Checked) -> Iterator[Finding]:
@@ -26,7 +27,8 @@ def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
     if not gone:
         return []
     from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.history.watches import closures_using
+    from queuesafe.history.watches import Watch, closures_using, declarations_behind, supertypes_in
+    from queuesafe.laravel.worker.closure_code import members_in_closures
 
     def near(writer: Revision) -> list[str]:
         writer.codebase.library.search.expect(len(gone))
@@ -36,8 +38,18 @@ def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
     def judge(writer: Revision) -> list[Finding]:
         return _findings(writer, program, near(writer), gone)
 
-    watches = (closures_using(word)._replace(paths=(*own,) if own else None) for word, own in gone.items())
-    return for_each_writer(checked.change, program, judge, watches, looks_back=bool(near(program.base)))
+    def watched() -> Iterator[Watch]:
+        yield from (
+            closures_using(word)._replace(paths=(*own,) if own else None) for word, own in gone.items()
+        )
+        # What the same closure is given may have been of another class.
+        for path in near(program.base):
+            for node, context in members_in_closures(program.base, path):
+                if context.source.text(field(node, "name")) in gone:
+                    yield from declarations_behind(program.base, parts(node)[0], context)
+                    yield from map(supertypes_in, program.code_paths)
+
+    return for_each_writer(checked.change, program, judge, watched(), looks_back=bool(near(program.base)))
 
 
 def _of_new_closures(program: Program) -> list[Finding]:

@@ -8,41 +8,38 @@ from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.model.source import fold
+from queuesafe.php.index.sifting import has_word
 
 # Stands for every column.
-_ANY = "*"
+_ANY = ""
 
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
-        unserved = set(_fallbacks_dropped(program))
-        earlier = program.base.codebase.paths_with("renameColumn") if unserved else []
+        edited, codebase = set(_columns_used_otherwise(program)), program.base.codebase
+        earlier = [
+            path
+            for path in (codebase.paths_with("renameColumn") if edited else ())
+            if any(has_word(codebase.lowered(path), column) for column in edited)
+        ]
         if earlier or any("migrations/" in path.lower() for path in program.paths):
-            yield from _of_migrations(checked, program, earlier, unserved)
+            yield from _of_migrations(checked, program, earlier)
 
 
-def _fallbacks_dropped(program: Program) -> Iterator[str]:
-    """The columns that lose a `??`, an accessor or a `refresh()`, which may have served an earlier rename."""
+def _columns_used_otherwise(program: Program) -> Iterator[str]:
+    """An earlier migration may have renamed them. A lost accessor or `refresh()` may have served any."""
     base, head, _ = program
     for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
-        was = shape.declared
-        if not is_never_queued(shape) and (now := twin_in(head, was)):
-            yield from map(_plain, code_edit_of(base, head, was).uses.lost_guards)
-            gone = was.methods.keys() - now.methods.keys() if kind(shape) == "model" else ()
-            yield from (name.removeprefix("get").removesuffix("attribute") for name in gone)
-            before, after = (len([*side.source.calls_to("refresh")]) for side in (was, now))
-            yield from [_ANY] if after < before else ()
+        if not is_never_queued(shape) and (now := twin_in(head, shape.declared)):
+            uses = code_edit_of(base, head, shape.declared).uses
+            yield from uses.unguarded
+            may_lose_accessor = kind(shape) == "model" and shape.declared.methods.keys() - now.methods.keys()
+            yield from (
+                [_ANY] if may_lose_accessor or any(use.name == "refresh()" for use in uses.lost) else ()
+            )
 
 
-def _plain(column: str) -> str:
-    """As an accessor's name has it."""
-    return fold(column).replace("_", "")
-
-
-def _of_migrations(
-    checked: Checked, program: Program, earlier: list[str], unserved: set[str]
-) -> list[Finding]:
+def _of_migrations(checked: Checked, program: Program, earlier: list[str]) -> list[Finding]:
     from queuesafe.history.stored_names import for_each_writer
     from queuesafe.history.watches import presence_of
     from queuesafe.judging.renamed_columns import lost_columns
@@ -56,9 +53,7 @@ def _of_migrations(
         return [finding_of(RULE.name, *each) for each in found]
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        since = [
-            r for r in renames(writer, base, earlier) if r.is_stated and {_ANY, _plain(r.new)} & unserved
-        ]
+        since = [each for each in renames(writer, base, earlier) if each.is_stated]
         found = lost(writer, head, renamed + since)
         at_base = {(each.class_name, each.member) for each in lost(writer, base, since if found else [])}
         return (each for each in found if (each.class_name, each.member) not in at_base)

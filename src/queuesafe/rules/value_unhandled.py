@@ -56,14 +56,19 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
 
 
 def _unmatched(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
-    """The values for which a `match` on the property had an arm, and has none now."""
+    """The values whose arm a `match` on the property lost, or that calls ceased to give when it came."""
     if not slot.prop or not _is_edited(restoration, arrival):
         return []
     if restoration.is_real:
         return [value for value in slot.values if value.exact]
-    lost = _matched(restoration.writer, restoration.old, slot.prop) - _matched(
-        restoration.reader, new, arrival.prop
-    )
+    was = _matched(restoration.writer, restoration.old, slot.prop)
+    now = _matched(restoration.reader, new, arrival.prop)
+    lost = {*(was - now)}
+    if now and not was:
+        from queuesafe.laravel.serialization.given_values import given_values
+
+        still_given = given_values(restoration.reader, new, arrival.prop)
+        lost = {*given_values(restoration.writer, restoration.old, slot.prop) - still_given}
     return sorted((value for value in lost if value.exact), key=repr)
 
 

@@ -46,10 +46,15 @@ class ClosureUse(NamedTuple):
 @remembered
 def closure_uses(revision: Revision, path: str) -> list[ClosureUse]:
     """Of all the closures that a file queues."""
+    return [use for member in members_in_closures(revision, path) for use in _uses(revision, *member)]
+
+
+def members_in_closures(revision: Revision, path: str) -> Iterator[tuple[Node, Context]]:
+    """Each call, fetch, constant and `new`."""
     file = revision.codebase.file(path)
     bodies = (field(closure, "body") for closure in queued_closures(revision, path))
     nodes = (n for body in bodies for n in descendants(body, *CALLS, *PROPERTY_FETCHES, _CONSTANT, _NEW))
-    return [use for node in nodes if file for use in _uses(revision, node, context_at(file, node))]
+    return ((node, context_at(file, node)) for node in nodes if file)
 
 
 def _uses(revision: Revision, node: Node, context: Context) -> Iterator[ClosureUse]:
