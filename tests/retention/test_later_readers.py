@@ -112,3 +112,14 @@ def test_a_new_read_waits_for_the_payloads_that_lack_the_property(past, name, ag
     report = past.check(stored.replace("{read}", read))
     assert report.summary == (["breaking property-missing"] if ago == 5 else [])
     assert (f"free from {day(-85)}" in report.messages) == (ago == 5)
+
+
+@pytest.mark.parametrize(
+    ("delay", "expected"), [("60", []), ("now()->addYear()", ["breaking property-missing"])]
+)
+def test_a_long_delay_keeps_older_payloads_waiting_for_a_new_read(past, delay, expected):
+    project = job(BUILT, "{read}") + caller(f"Report::dispatch(1, 'en')->delay({delay});")
+    stored = project.replace("{new}", LOCALE)
+    past.commit(400, project.replace("{new}", "").replace("{read}", ""))
+    past.commit(200, stored.replace("{read}", ""))
+    assert past.check(stored.replace("{read}", "record($this->locale);")).summary == expected

@@ -259,3 +259,10 @@ def test_a_commit_with_a_wrong_clock_does_not_end_the_window(past):
     past.commit(10, GUARDED)
     past.commit(9000)
     assert f"free from {day(-80)}" in past.check(UNGUARDED).messages
+
+
+def test_an_object_that_is_used_up_where_it_is_built_has_no_delay(past):
+    preview = "--- Preview\nclass Preview { function show() { (new Report(1, 'a'))->handle(); } }\n"
+    past.commit(400, OLD + preview)
+    past.commit(200, GUARDED + preview)
+    assert past.check(UNGUARDED + preview).summary == []

@@ -34,7 +34,7 @@ def old_payload_findings(
     for key in (key for key in suspected if key not in at_base):
         at_base[key] = AtBase(restoration_of(program, *key), [], Searches.none(), [])
     asked = {
-        key: ClassQuestion(program, each, suspected.get(key, Suspect(key[1])))
+        key: ClassQuestion(window, each, suspected.get(key, Suspect(key[1])))
         for key, each in at_base.items()
         if each.cases or each.watches or key in suspected
     }

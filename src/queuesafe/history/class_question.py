@@ -4,8 +4,7 @@ from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from queuesafe.change.programs import Program
-from queuesafe.history.questions import Break, Question, Reply, Subject
+from queuesafe.history.questions import Break, Question, Reply, Subject, outlasts
 from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (
@@ -18,6 +17,7 @@ from queuesafe.history.watches import (
     stored_format,
     ways_to_store,
 )
+from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
@@ -46,8 +46,8 @@ class AtBase(NamedTuple):
 
 
 class ClassQuestion:
-    def __init__(self, program: Program, at_base: AtBase, suspect: Suspect) -> None:
-        self._program, self._at_base, self._suspect = program, at_base, suspect
+    def __init__(self, window: Window, at_base: AtBase, suspect: Suspect) -> None:
+        self._window, self._program, self._at_base, self._suspect = window, window.program, at_base, suspect
         self._name, self._shape, self._shown = at_base.restoration.name, suspect.shape, at_base.cases
         # The members for which the base's own format may not do. None is the class as a whole.
         self._at_risk = set[str | None]().union(*map(members_of, self._shown))
@@ -69,16 +69,15 @@ class ClassQuestion:
         return Question(self._ask, subjects, shown, self._looks_back, self._name, needs_dates)
 
     def _looks_back(self) -> bool:
-        base, searches = self._program.base, self._at_base.searches
-        is_asked = (
-            (self._at_base.watches and not searches.loaded)
-            or self._suspect.drops_support
-            or self._suspect.narrowed
-        )
-        return bool(
-            self._shown
-            or (is_asked and (is_made_for_a_queue(base, self._shape) or trails(base, self._shape)))
-        )
+        base, shape, at_base = self._program.base, self._shape, self._at_base
+        if self._shown:
+            return True
+        if (at_base.watches and not at_base.searches.loaded) or self._suspect.drops_support:
+            return is_made_for_a_queue(base, shape) or bool(trails(base, shape))
+        # Code that starts to read something meets older jobs only if they wait for longer than the window.
+        is_read_anew = self._suspect.lacking or self._suspect.narrowed
+        own = own_links(base, shape) if is_read_anew and is_made_for_a_queue(base, shape) else ()
+        return bool(own and outlasts(base, [Trail((link,)) for link in own], self._window.days))
 
     def _open(self, settled: Container[Subject]) -> set[str | None]:
         return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}

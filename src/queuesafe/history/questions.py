@@ -14,9 +14,10 @@ from queuesafe.history.watches import Watch, who_queues
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
 
 # A class and its member, or a queue's name.
@@ -93,12 +94,9 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Date
         at_base = {inquiry: inquiry.ask_base() for inquiry in inquiries}
         if any(inquiry.is_open for inquiry in inquiries) and window.writers:
             _ask_each_kind(window, at_base, is_within=True)
-            asked = {
-                each: each.for_a_delay(window.program.base) or watches
-                for each, watches in at_base.items()
-                if each.is_open and each.question.looks_back()
-            }
-            _ask_each_kind(window, asked, is_within=False)
+            _look_back(
+                window, {e: own for e, own in at_base.items() if e.is_open and e.question.looks_back()}
+            )
     shown = {each.subject: each for question in questions for each in question.shown}
     for subject, each in shown.items():
         found.setdefault(subject, DatedBreak(each, Fate("unreleased" if window.released else "expired")))
@@ -132,22 +130,27 @@ class _Inquiry:
         reply = self.question.ask(base, ())
         return None if reply.breaks else lambda: reply.watches(self._settled)
 
-    def for_a_delay(self, writer: Revision) -> _Watches | None:
-        """Before the window, a payload that no delay keeps waiting tells only since when it has expired."""
-        question = self.question
-        fates = [self._found[s].fate if s in self._found else None for s in question.subjects]
-        if not question.name or (question.needs_dates and not all(fate and fate.replaced for fate in fates)):
-            return None
-        held = [*trails_of(writer, question.name)]
-        if not held or _outlasts(writer, held, self._window.days):
-            return None
-        watches = [*who_queues(writer, {trail.root for trail in held}, is_built=True)]
-        return lambda: (watch._replace(is_decisive=any(fates) and watch.is_decisive) for watch in watches)
+    @property
+    def _answers(self) -> list[DatedBreak]:
+        return [self._found[subject] for subject in self.question.subjects if subject in self._found]
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self._answers)
+
+    @property
+    def lacks_a_date(self) -> bool:
+        dated = [answer for answer in self._answers if answer.fate.replaced or answer.fate.stands]
+        return self.question.needs_dates and len(dated) < len(self.question.subjects)
+
+    def roots(self) -> dict[str, Shape]:
+        """The queued classes whose payloads it is known to be about."""
+        held = trails_of(self._window.program.base, self.question.name) if self.question.name else ()
+        found = (trail for answer in self._answers for trail in answer.found.trails)
+        return {trail.root.name: trail.root for trail in (*found, *held)} if self.question.name else {}
 
     def ask(self, release: Release, writer: Revision) -> _Watches:
         window, question = self._window, self.question
-        if release.replaced <= window.start and (watches := self.for_a_delay(writer)):
-            return watches
         reply, freed = question.ask(writer, self._settled), list[DatedBreak]()
         for each in reply.breaks:
             known = self._found.get(each.subject)
@@ -159,15 +162,51 @@ class _Inquiry:
         return lambda: chain(reply.watches(self._settled), *(_what_frees(writer, each) for each in freed))
 
 
+def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
+    """Before the window, a payload tells since when it has expired. It counts only with a long delay."""
+    undated = {each: watches for each, watches in at_base.items() if each.lacks_a_date}
+    _ask_each_kind(window, undated, is_within=False, is_open=lambda each: each.lacks_a_date)
+    roots = {each: each.roots() for each in at_base if each.is_open and not each.lacks_a_date}
+    lasting: dict[Subject, DatedBreak] = {}
+    # Where an edit is free only for want of a delay, every file that named the class is read.
+    decisive = {name for each, own in roots.items() if each.has_answers for name in own}
+    distinct = {name: root for own in roots.values() for name, root in own.items()}
+    delays = [
+        _Inquiry(window, _long_delay(window, r, r.name in decisive), lasting) for r in distinct.values()
+    ]
+    _ask_each_kind(window, {each: each.ask_base() for each in delays}, is_within=False)
+    waiting = (each for each, own in roots.items() if not own or any((name, None) in lasting for name in own))
+    _ask_each_kind(window, {each: at_base[each] for each in waiting}, is_within=False)
+
+
+def _long_delay(window: Window, root: Shape, is_decisive: bool) -> Question:
+    def ask(writer: Revision, _: object) -> Reply:
+        own = load(writer, root.name)
+        held = [Trail((Link("job", own),))] if own and writer.codebase.owns(own.declared) else []
+        lasts = window.days == FOREVER or outlasts(writer, held, window.days)
+        watches = who_queues(writer, [own or root], is_built=True)
+        return Reply(
+            [Break((root.name, None), held, needs_builder=False)] if lasts else [],
+            lambda _: (watch._replace(is_decisive=is_decisive and watch.is_decisive) for watch in watches),
+        )
+
+    return Question(ask, [(root.name, None)])
+
+
 def _what_frees(writer: Revision, answer: DatedBreak) -> Iterator[Watch]:
     held = answer.found.trails
     needed = (each.shape for each in classes_that_must_be_built(writer, held) or ())
     return who_queues(writer, {*needed, *(trail.root for trail in held)}, answer.fate.why != "unbuilt")
 
 
-def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], is_within: bool) -> None:
+def _ask_each_kind(
+    window: Window,
+    at_base: Mapping[_Inquiry, _Watches | None],
+    is_within: bool,
+    is_open: Callable[[_Inquiry], bool] = lambda each: each.is_open,
+) -> None:
     """Newest first, each release that has watched code which all that were asked lack."""
-    if not any(inquiry.is_open for inquiry in at_base):
+    if not any(map(is_open, at_base)):
         return
     releases, past = window.writers if is_within else window.earlier, past_code(window, is_within)
     asks_all = window.program.base.settings.exhaustive
@@ -176,7 +215,7 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
 
     def strike_off(at: int, replies: Mapping[_Inquiry, _Watches | None]) -> None:
         watches = {
-            each: [*find()] for each, find in replies.items() if find and each.is_open and not asks_all
+            each: [*find()] for each, find in replies.items() if find and is_open(each) and not asks_all
         }
         if not is_within:
             watches = {
@@ -188,16 +227,16 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
 
     strike_off(0, at_base)
     for at, release in enumerate(releases, 1):
-        if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and each.is_open]:
+        if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and is_open(each)]:
             writer = window.program.at(release.commit)
-            strike_off(at, {each: each.ask(release, writer) for each in asked if each.is_open})
+            strike_off(at, {each: each.ask(release, writer) for each in asked if is_open(each)})
             kept = window.change.base, window.change.head, writer.codebase.snapshot
             writer.codebase.library.forget_all_but(*kept)
 
 
 def _fate(window: Window, release: Release, writer: Revision, found: Break) -> Fate:
     expires = window.days != FOREVER
-    lasting = expires and release.replaced != NOT_YET and _outlasts(writer, found.trails, window.days)
+    lasting = expires and release.replaced != NOT_YET and outlasts(writer, found.trails, window.days)
     why: Why = (
         "current"
         if release.replaced == NOT_YET
@@ -218,7 +257,7 @@ def _fate(window: Window, release: Release, writer: Revision, found: Break) -> F
     return Fate(lasting or why, 0 if release.replaced == NOT_YET else release.replaced)
 
 
-def _outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:
+def outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:
     """Why a payload may be waiting for longer than the window, if it may."""
     from queuesafe.queues.targets import own_targets
 

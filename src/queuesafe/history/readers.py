@@ -92,7 +92,9 @@ def _uses(
         for receiver, member in (object_and_member(use, source) for use in descendants(method.node, *USES)):
             if (code := source.text(receiver), member) in wanted:
                 classes = sorted(_from_payload(revision, receiver, context, known))
-                yield from (_Use(name, member, edit.on([code])) for name in classes)
+                # Of an object that may be of any class, only the member is known.
+                mere = EditedUses(new=frozenset([PropertyUse(member, code, (), "call", "")]))
+                yield from (_Use(name, member, mere if name == _ANY else edit.on([code])) for name in classes)
 
 
 def _from_payload(revision: Revision, node: Node, context: Context, known: dict[Node, set[str]]) -> set[str]:

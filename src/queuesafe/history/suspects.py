@@ -142,7 +142,7 @@ def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:
 
 def _called(base: Revision, shape: Shape, uses: Iterable[PropertyUse]) -> list[Method]:
     """The class's methods that these uses may run."""
-    methods = [shape.methods.get(use.name.removesuffix("()")) for use in uses if use.kind == "call"]
+    methods = [shape.methods.get(use.name.removesuffix("()")) for use in uses if use.name.endswith("()")]
     return behaviour(base, shape).reach(methods) if any(methods) else []
 
 

@@ -16,6 +16,7 @@ from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.following import Origin
 from queuesafe.php.body.locals import local
+from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import carriers, leading_to, names_called
 from queuesafe.php.index.headings import supertype_words
 from queuesafe.php.index.mentions import within_reach
@@ -177,8 +178,8 @@ def callers_of(name: str) -> Watch:
 
     def marks_of(code: bytes) -> Iterator[Hashable]:
         body = parts_of(code)[1]
-        if carrying := [statement for statement, _ in carriers(body, word, only_typed=False)]:
-            yield leading_to(body, word), *carrying
+        if may_build(body, word, BUILDERS) or any(carriers(body, word, only_typed=True)):
+            yield leading_to(body, word), *(each for each, _ in carriers(body, word, only_typed=False))
 
     return naming(name, marks_of)
 

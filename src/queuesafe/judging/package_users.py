@@ -78,7 +78,7 @@ def _heirs_of_stubs(revision: Revision, is_wanted: Callable[[Shape], bool]) -> I
 def _with_word(revision: Revision, word: str) -> list[Shape]:
     """The classes whose own files, or those of their parents and traits, have a name or a `$name`."""
     codebase = revision.codebase
-    classes = codebase.classes_in({*codebase.paths_with(word), *codebase.paths_with(f"${word}")})
+    classes = [*codebase.classes_in({*codebase.paths_with(word), *codebase.paths_with(f"${word}")})]
     heirs = [heir for declared in classes for heir in concrete_heirs(revision, declared)]
     revision.searches.built.update(codebase.shapes_of(classes), heirs)
     return heirs

@@ -60,7 +60,7 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
             # Code that was not followed may delay it.
             is_followed = options.is_taken or bool(site.sinks)
             found += [
-                to if is_followed else to._replace(delay=None, is_assumed=True)
+                to if is_followed else to._replace(delay=None if site.escapes else to.delay, is_assumed=True)
                 for to in sent(revision, shape, options)
             ]
     kinds = {site.reference.kind for site in sites(revision, shape)}

@@ -7,6 +7,7 @@ from queuesafe.history.edited_uses import code_edit_of
 from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
+from queuesafe.laravel.framework.model_settings import attribute_of
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.index.sifting import has_word
 
@@ -16,30 +17,28 @@ _ANY = ""
 
 def check(checked: Checked) -> Iterator[Finding]:
     for program in checked.programs:
-        edited, codebase = set(_columns_used_otherwise(program)), program.base.codebase
-        earlier = [
-            path
-            for path in (codebase.paths_with("renameColumn") if edited else ())
-            if any(has_word(codebase.lowered(path), column) for column in edited)
-        ]
+        columns, codebase = set(_columns_used_otherwise(program)), program.base.codebase
+        renaming = codebase.paths_with("renameColumn") if columns else []
+        earlier = [p for p in renaming if any(has_word(codebase.lowered(p), column) for column in columns)]
         if earlier or any("migrations/" in path.lower() for path in program.paths):
-            yield from _of_migrations(checked, program, earlier)
+            yield from _of_migrations(checked, program, earlier, columns)
 
 
 def _columns_used_otherwise(program: Program) -> Iterator[str]:
-    """An earlier migration may have renamed them. A lost accessor or `refresh()` may have served any."""
+    """Those that are read anew, or lose a `??`, an accessor or a `refresh()`. They may have been renamed."""
     base, head, _ = program
     for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
-        if not is_never_queued(shape) and (now := twin_in(head, shape.declared)):
-            uses = code_edit_of(base, head, shape.declared).uses
+        if not is_never_queued(shape) and (now := twin_in(head, was := shape.declared)):
+            uses = code_edit_of(base, head, was).uses
             yield from uses.unguarded
-            may_lose_accessor = kind(shape) == "model" and shape.declared.methods.keys() - now.methods.keys()
-            yield from (
-                [_ANY] if may_lose_accessor or any(use.name == "refresh()" for use in uses.lost) else ()
+            yield from (_ANY for use in uses.lost if use.name == "refresh()")
+            gone = (
+                m for name, m in was.methods.items() if name not in now.methods and kind(shape) == "model"
             )
+            yield from (attribute_of(method.name) for method in gone)
 
 
-def _of_migrations(checked: Checked, program: Program, earlier: list[str]) -> list[Finding]:
+def _of_migrations(checked: Checked, program: Program, earlier: list[str], edited: set[str]) -> list[Finding]:
     from queuesafe.history.stored_names import for_each_writer
     from queuesafe.history.watches import presence_of
     from queuesafe.judging.renamed_columns import lost_columns
@@ -53,7 +52,7 @@ def _of_migrations(checked: Checked, program: Program, earlier: list[str]) -> li
         return [finding_of(RULE.name, *each) for each in found]
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        since = [each for each in renames(writer, base, earlier) if each.is_stated]
+        since = [r for r in renames(writer, base, earlier) if r.is_stated and {_ANY, r.new} & edited]
         found = lost(writer, head, renamed + since)
         at_base = {(each.class_name, each.member) for each in lost(writer, base, since if found else [])}
         return (each for each in found if (each.class_name, each.member) not in at_base)

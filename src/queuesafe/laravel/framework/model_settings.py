@@ -91,3 +91,8 @@ def default_table(class_name: str) -> str:
 
 def snake(name: str) -> str:
     return re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+
+
+def attribute_of(accessor: str) -> str:
+    """`full_name`, for `getFullNameAttribute` and for `fullName`."""
+    return snake(accessor.removeprefix("get").removesuffix("Attribute"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.model_settings import snake
+from queuesafe.laravel.framework.model_settings import attribute_of
 from queuesafe.laravel.framework.relations import RELATION_MAKERS, always_loaded, listed_paths, relation
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.model_uses import has_word
@@ -48,7 +48,7 @@ def ways_to_load(revision: Revision, model: Shape, name: str) -> Loaders:
             found = {method: relation(revision, shape, method) for method in naming}
             words += [method for method, own in found.items() if own and any(word in p for p in own.loads)]
     readers = [method.name for method in model.methods.values() if has_word(method, [name])]
-    attributes = (snake(reader.removeprefix("get").removesuffix("Attribute")) for reader in readers)
+    attributes = map(attribute_of, readers)
     return Loaders(list(dict.fromkeys([*words, *readers, *attributes])), eager)
 
 
