@@ -51,11 +51,22 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     if felt and is_narrowed and not restoration.is_real and is_filled_as_before(restoration, slot):
         felt = [m for m in felt if _is_given(restoration, slot, m.value)]
     if felt and arrival.by_models:
+        felt = [m for m in felt if not _is_converted_alike(restoration, new, arrival, m)]
         from queuesafe.laravel.serialization.model_collections import is_collected_as
 
         sides = restoration.writer, restoration.reader
         felt = [m for m in felt if not is_collected_as(*sides, restoration.old, slot, m.value, expected)]
     return max(felt, key=lambda misfit: _WORST_LAST.index(misfit.how), default=None)
+
+
+def _is_converted_alike(restoration: Restoration, new: Shape, arrival: Arrival, misfit: Misfit) -> bool:
+    """New code gives the property such an object too, and gets the same text."""
+    from queuesafe.laravel.serialization.given_values import given_values
+
+    name = misfit.value.class_name if misfit.how == "converted" else None
+    return bool(name) and any(
+        v.class_name == name for v in given_values(restoration.reader, new, arrival.prop)
+    )
 
 
 def _is_within(now: Type, was: Type | None) -> bool:

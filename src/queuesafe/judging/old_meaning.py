@@ -133,7 +133,7 @@ def _replacement(
     use = Replacement(read, now.node, old, _value(restoration.writer, old))
     # An expression that has only grown, as a message does by a word, replaces nothing.
     others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
-    is_whole = now.node.type != "encapsed_string" and not others and not _has_part(now, old)
+    is_whole = now.node.type != "encapsed_string" and not others and not now.has_part(old)
     candidates = (NULL, Value("bool", False), Value("bool", True))
     is_kept = any(does_as_before(restoration.reader, use, value) for value in candidates)
     return use if is_whole or is_kept else None
@@ -164,12 +164,6 @@ def _variables(expression: Expression) -> Iterator[str]:
 def _value(revision: Revision, expression: Expression) -> Value:
     method, node = expression
     return revision.evaluator.value(node, context_of(method))
-
-
-def _has_part(whole: Expression, part: Expression) -> bool:
-    return any(
-        whole.method.source.code(node) == part.code for node in descendants(whole.node, part.node.type)
-    )
 
 
 def _inserted_text(restoration: Restoration, read: Read, now: Expression, old: Expression) -> bytes | None:

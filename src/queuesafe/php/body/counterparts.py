@@ -24,6 +24,9 @@ class Expression(NamedTuple):
     def code(self) -> str:
         return self.method.source.code(self.node)
 
+    def has_part(self, other: "Expression") -> bool:
+        return any(self.method.source.code(n) == other.code for n in descendants(self.node, other.node.type))
+
 
 class _Place(NamedTuple):
     # Such as the name of a call, and the position of an argument in it.
@@ -45,6 +48,10 @@ class Rewrite:
         place = next((p for p in _places(holder, new.method.source) if unwrap(p.node) == new.node), None)
         taken = self._taken_from(holder.type).get(place[:2], []) if place else []
         taken = [found for found in taken if found.method.name == new.method.name] or taken
+        # One that has only grown, as `$a` into `$b && $a`, stood in the place of what it is now part of.
+        alike = self._places_in(1, holder.type) if taken else []
+        rivals = [Expression(method, p.node) for method, p in alike if place and p[:2] == place[:2]]
+        taken = [old for old in taken if new.has_part(old) or not any(r.has_part(old) for r in rivals)]
         if len({found.code for found in taken}) > 1:
             taken = [found for found in taken if _surroundings(found) == _surroundings(new)]
         return taken[0] if len({found.code for found in taken}) == 1 else None
@@ -85,13 +92,13 @@ class Rewrite:
         )
         return now - was, was - now
 
+    def _places_in(self, side: int, kind: str) -> list[tuple[Method, _Place]]:
+        return [(m, place) for m, node in self._edited_nodes[side][kind] for place in _places(node, m.source)]
+
     def _taken_from(self, kind: str) -> dict[tuple[str, str], list[Expression]]:
         """By place, the expressions that no longer stand in a holder of that kind and name."""
         if kind not in self._taken:
-            was, now = (
-                [(m, place) for m, node in side[kind] for place in _places(node, m.source)]
-                for side in self._edited_nodes
-            )
+            was, now = self._places_in(0, kind), self._places_in(1, kind)
             gone = Counter((p.holder, _text(p.node, m.source)) for m, p in was)
             gone -= Counter((p.holder, _text(p.node, m.source)) for m, p in now)
             taken = self._taken[kind] = {}
