@@ -121,6 +121,9 @@ trait Skips { public $deleteWhenMissingModels = true; }
 --- composer.json
 {"require": {"laravel/framework": "^%s.0"}, "autoload": {"psr-4": {"App\\\\": "app/"}}}
 """
+FILLED = job("function __construct(public array $data) {} private function fill() { %s }", "%s")
+FILLED += caller("Report::dispatch(['id' => 1, %s]);")
+FILL = "$this->data['plan'] = 2;"
 FULL_NAME = "record($this->user->full_name);"
 FALLBACKS = {
     "??": ("", "record($this->user->full_name ?? $this->user->name);"),
@@ -261,6 +264,18 @@ STEPS = {
         SKIPPING % ("", 13),
         "upgrade-breaks",
     ),
+    **{
+        f"a key that the worker filled in {how}": (
+            FILLED % ("", "", ""),
+            FILLED % (FILL, "$this->fill(); record($this->data['plan']);", "'plan' => 1"),
+            FILLED % (*left, "'plan' => 1"),
+            "array-key-missing",
+        )
+        for how, left in {
+            "a statement that is gone": ("", "$this->fill(); record($this->data['plan']);"),
+            "a helper that is not called": (FILL, "record($this->data['plan']);"),
+        }.items()
+    },
     "a guard in an included view": (
         WELCOME + QUEUED,
         WITH_PLAN.replace("Bye", "{{ $plan ?? 'free' }}"),

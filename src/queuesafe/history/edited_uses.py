@@ -85,13 +85,13 @@ class EditedUses(NamedTuple):
         new = [use for use in self.new if use.name == prop.name]
         if any(use.kind == "match" for use in new):
             return True
-        if not is_open(prop):
+        if not has_loose_type(prop):
             return any(use.kind in (*_GUARDS, "arm") for use in lost)
-        if any(use.kind in (*_GUARDS, "test", "arm") for use in lost) or any(
+        if any(use.kind in (*_GUARDS, "test", "arm", "append") for use in lost) or any(
             use.kind == "use" for use in new
         ):
             return True
-        if prop.type and not is_open(prop._replace(type=prop.type - {"null"})):
+        if prop.type and not has_loose_type(prop._replace(type=prop.type - {"null"})):
             return False
         elsewhere = (use for use in self.lost if through_variables and use.name == _ANY)
         return (
@@ -103,7 +103,7 @@ class EditedUses(NamedTuple):
         )
 
 
-def is_open(prop: Property) -> bool:
+def has_loose_type(prop: Property) -> bool:
     """Whether its type leaves open what kind of value it holds, or which keys."""
     return not prop.type or len(prop.type) > 1 or not prop.type.isdisjoint(("array", "mixed", "iterable"))
 

@@ -8,7 +8,14 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
-from queuesafe.history.edited_uses import WHOLE, EditedUses, PropertyUse, code_edit_of, redeclared_in
+from queuesafe.history.edited_uses import (
+    WHOLE,
+    EditedUses,
+    PropertyUse,
+    code_edit_of,
+    has_loose_type,
+    redeclared_in,
+)
 from queuesafe.history.readers import used_from_outside
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
@@ -112,10 +119,9 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     uses = reduce(EditedUses.joined, (edit.uses.on(["$this"]) for edit in in_code), elsewhere)
     redeclared = types.keys() ^ {prop.name for prop in own}
     redeclared.update(*(redeclared_in(base, program.head, c) for c in shape.lineage if not c.source.is_stub))
-    unsupported = uses.lost_guards | redeclared
-    spared_by_calls = _called(base, shape, uses.lost) if own else []
-    if spared_by_calls:
-        unsupported |= {prop.name for prop in own if behaviour(base, shape).writes(spared_by_calls, prop)}
+    uncalled = _called(base, shape, uses.lost) if own else []
+    unwritten = {prop.name for prop in own if uncalled and behaviour(base, shape).writes(uncalled, prop)}
+    unsupported = uses.lost_guards | redeclared | unwritten
     run_anew = _called(base, shape, uses.new) if own else []
     touched = {*unsupported, *uses.differing, *(name for edit in in_code for name in edit.guarded)}
     touched.update(*map(Behaviour.fetched, run_anew))
@@ -128,6 +134,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     narrowed = {
         *(p.name for p in own if (now := types.get(p.name)) and not (p.type and p.type <= now)),
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
+        *(p.name for p in own if p.name in unwritten and has_loose_type(p)),
         *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
     }
     drops_support = versioned or not unsupported.isdisjoint(lacking | narrowed)

@@ -9,11 +9,16 @@ from queuesafe.laravel.framework.configuration import (
     Setting,
     config,
     config_path,
+    evaluate,
     lookup,
     scalar,
 )
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.versions import platform
+from queuesafe.php.body.context import Context
+from queuesafe.php.model.source import Source, encode
+from queuesafe.php.model.syntax import parts
+from queuesafe.queues.environment import as_deployed
 
 _STORE_NOTHING = ("sync", "deferred", "background", "null")
 # Any of these may be the default database under another name.
@@ -40,6 +45,12 @@ _BUILT_IN: dict[str, dict[str | int, Config]] = {
     "failover": {"connections": {0: Setting("database")}},
     **{name: {} for name in _STORE_NOTHING},
 }
+
+# And this stands in for the `redis` of config/database.php.
+_BUILT_IN_REDIS = """<?php return [
+    'options' => ['prefix' => env('REDIS_PREFIX', Str::slug(env('APP_NAME', 'laravel'), '%s').'%s')],
+    'default' => ['database' => env('REDIS_DB', '0')],
+];"""
 
 
 class Connection(NamedTuple):
@@ -148,6 +159,7 @@ def _store(revision: Revision, options: Config) -> dict[str, Setting]:
 
 def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
     redis = config(revision, "database.redis")
+    redis = _built_in_redis(revision) if redis is None else redis
     server = lookup(redis, name.text or "default") if name.text is not None else UNKNOWN
     prefixes = (
         lookup(server, "prefix"),
@@ -158,4 +170,17 @@ def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
     prefix = next((scalar(found) for found in prefixes if found is not None), unset)
     number = UNKNOWN if server is None else scalar(lookup(server, "database"), Setting("0"))
     number = number._replace(text="0") if number.text == "" else number
-    return {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}
+    store = {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}
+    return {key: value if value.at and value.at.path else value.bare for key, value in store.items()}
+
+
+def _built_in_redis(revision: Revision) -> Config | None:
+    """None across an upgrade that changes it, which is the matter of `upgrade-breaks`."""
+    sides = revision, as_deployed(revision).other_side
+    versions = [platform(side, config_path(side, "database")) for side in sides]
+    is_from_13 = not any(version.may_be_before(13) for version in versions)
+    if versions[0].may_be_before(11) or (not is_from_13 and any(v.may_be_from(13) for v in versions)):
+        return None
+    separator, ending = ("-", "-database-") if is_from_13 else ("_", "_database_")
+    source = Source("", encode(_BUILT_IN_REDIS % (separator, ending)))
+    return evaluate(revision, parts(parts(source.root)[-1])[0], Context(source))

@@ -29,9 +29,9 @@ _ASSIGNMENT = re.compile(
 class DeployedRevision(Revision):
     """The same code, in which `env()` gives what the deployment files set."""
 
-    def __init__(self, revision: Revision, variables: dict[str, Setting]) -> None:
+    def __init__(self, revision: Revision, variables: dict[str, Setting], other_side: Revision) -> None:
         super().__init__(revision.codebase, revision.settings)
-        self.variables, self.searches = variables, revision.searches
+        self.variables, self.other_side, self.searches = variables, other_side, revision.searches
         self.evaluator = Evaluator(self.codebase, self._helper_value)
 
     def _helper_value(self, evaluator: Evaluator, call: Node, context: Context) -> Value | None:
@@ -48,7 +48,8 @@ def as_deployed(revision: Revision, other_side: Revision | None = None) -> Deplo
     """A variable that only the other side of a change sets is taken to have had that value on the server."""
     if isinstance(revision, DeployedRevision):
         return revision
-    return DeployedRevision(revision, _variables(other_side or revision) | _variables(revision))
+    other_side = other_side or revision
+    return DeployedRevision(revision, _variables(other_side) | _variables(revision), other_side)
 
 
 @remembered
