@@ -124,6 +124,9 @@ trait Skips { public $deleteWhenMissingModels = true; }
 FILLED = job("function __construct(public array $data) {} private function fill() { %s }", "%s")
 FILLED += caller("Report::dispatch(['id' => 1, %s]);")
 FILL = "$this->data['plan'] = 2;"
+ANY_MODEL = job("function __construct(public Model $id) {}")
+POST_MODEL = "--- Post\nclass Post extends Model {}\n"
+BY_COLUMN = job("function __construct(public %s $id) {}") + caller("Report::dispatch($name->%s);")
 FULL_NAME = "record($this->user->full_name);"
 FALLBACKS = {
     "??": ("", "record($this->user->full_name ?? $this->user->name);"),
@@ -276,6 +279,18 @@ STEPS = {
             "a helper that is not called": (FILL, "record($this->data['plan']);"),
         }.items()
     },
+    "a model that only a dispatch named": (
+        ANY_MODEL + POST_MODEL + caller("Report::dispatch(Post::where('id', 1)->first());"),
+        ANY_MODEL + POST_MODEL + IDLE,
+        ANY_MODEL + IDLE,
+        "class-removed",
+    ),
+    "a union whose calls gave another column": (
+        BY_COLUMN % ("int|string", "slug"),
+        BY_COLUMN % ("int|string", "id"),
+        BY_COLUMN % ("int", "id"),
+        "type-changed",
+    ),
     "a guard in an included view": (
         WELCOME + QUEUED,
         WITH_PLAN.replace("Bye", "{{ $plan ?? 'free' }}"),

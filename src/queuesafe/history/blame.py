@@ -32,7 +32,11 @@ def old_payload_findings(
     edited = (shape for name, shape in at_base if not is_alias(name, shape))
     suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(window, edited)}
     for key in (key for key in suspected if key not in at_base):
-        at_base[key] = AtBase(restoration_of(program, *key), [], Searches.none(), [])
+        # The class is as it was, but the change may give it other values along with their new reader.
+        restoration = restoration_of(program, *key)
+        at_base[key] = AtBase(
+            restoration, _cases(restoration) if suspected[key].narrowed else [], Searches.none(), []
+        )
     asked = {
         key: ClassQuestion(window, each, suspected.get(key, Suspect(key[1])))
         for key, each in at_base.items()

@@ -33,6 +33,7 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
+from queuesafe.php.model.values import MIXED
 from queuesafe.queues.waiting import may_wait
 
 
@@ -127,8 +128,11 @@ class ClassQuestion:
         if not prop or not slot:
             return readers
         if member in suspect.narrowed or member in self._at_risk:
-            given = given_values(writer, old, prop), *(stored_arrays(writer, old, prop) or ())
-            return readers, slot._replace(prop=None), prop.type, given
+            values, arrays = given_values(writer, old, prop), stored_arrays(writer, old, prop) or ()
+            # Of an expression whose type is not known, only the same code vouches for the same kind.
+            given = given_to(writer, old, prop) if MIXED in values else ()
+            code = frozenset(context.source.code(node) for node, context, _ in given if node)
+            return readers, slot._replace(prop=None), prop.type, values, code, *arrays
         if member in suspect.redeclared:
             return readers, slot._replace(prop=None), prop.type
         return readers, slot.key, slot.omitted, slot.unset, bool(slot.values)

@@ -87,6 +87,7 @@ class Ways:
         # From each stop: its steps with their releases, and the releases that have any step to each end.
         self._steps: dict[_Stop, dict[_Step, int]] = {}
         self._ends: dict[_Stop, dict[_Stop, int]] = {}
+        self._meant: dict[tuple[str, bytes], dict[bytes, int]] = {}
 
     def marks(self, name: bytes) -> set[int]:
         """For each step, the releases in which it lies on a way from a class to a last step."""
@@ -165,14 +166,26 @@ class Ways:
 
     def _from(self, stop: _Stop, files: dict[str, Functions]) -> Iterator[tuple[_Step, int]]:
         for path, functions in files.items():
-            host = _class_of(path, heading := next(iter(functions), b""))
+            host = _class_of(path, next(iter(functions), b""))
             found = _in_own_file(functions, stop.role) if host == stop.name else []
             found += _where_named(functions, stop) if stop.role != "argument" else ()
             for (to, role, mark), having in found:
                 given = {_HOST: host, _SAME: stop.name, _QUEUE: _QUEUE}.get(to)
-                for name in _meant(self._base, heading, to) if given is None else [given]:
-                    if name == _QUEUE or (name and _may_hold(self._base, name, role == "type")):
-                        yield _Step(stop, _Stop(name, role), (path, mark)), having
+                for name, meant in (
+                    self._meanings(path, functions, to) if given is None else {given: -1}
+                ).items():
+                    is_end = name == _QUEUE or (name and _may_hold(self._base, name, role == "type"))
+                    if is_end and having & meant:
+                        yield _Step(stop, _Stop(name, role), (path, mark)), having & meant
+
+    def _meanings(self, path: str, functions: Functions, word: bytes) -> dict[bytes, int]:
+        """The classes that a word stands for in a file, each with the releases whose imports say so."""
+        if (path, word) not in self._meant:
+            found = self._meant[path, word] = {}
+            for heading in (code for code in functions if not name_of(code)):
+                for name in _meant(self._base, heading, word):
+                    found[name] = found.get(name, 0) | functions[heading]
+        return self._meant[path, word]
 
 
 def _where_named(functions: Functions, stop: _Stop) -> Iterator[tuple[_Found, int]]:
