@@ -48,8 +48,12 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
     felt = [m for m in felt if m.value != NULL or not null_never_worked(restoration, slot)]
     is_narrowed = slot.prop and arrival.prop.type and _is_within(arrival.prop.type, slot.prop.type)
-    if felt and is_narrowed and not restoration.is_real and is_filled_as_before(restoration, slot):
-        felt = [m for m in felt if _is_given(restoration, slot, m.value)]
+    if is_narrowed and not restoration.is_real:
+        felt = [
+            m
+            for m in felt
+            if not is_filled_as_before(restoration, slot, m.value) or _is_given(restoration, slot, m.value)
+        ]
     if felt and arrival.by_models:
         felt = [m for m in felt if not _is_converted_alike(restoration, new, arrival, m)]
         from queuesafe.laravel.serialization.model_collections import is_collected_as

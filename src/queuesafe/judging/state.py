@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.wording import outcome, where_read
 from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.names import MODEL
-from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import Assigned, assigned
 from queuesafe.laravel.serialization.given_values import passed_to
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
@@ -16,10 +18,12 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot, stored_state
 from queuesafe.laravel.serialization.type_fit import converted, fit
 from queuesafe.laravel.worker.reads import fails_when_unset
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.syntax import operator, parts, unwrap
 from queuesafe.php.model.values import MIXED, NULL, Value, Values
 
 KeyChange = Literal["name", "visibility", "owner", "mechanism", "declaration"]
@@ -103,8 +107,8 @@ def _given_members(restoration: Restoration, slot: Slot) -> Values | None:
     return given | {value for value in slot.values if value.exact}
 
 
-def is_filled_as_before(restoration: Restoration, slot: Slot) -> bool:
-    """Whether each expression of unknown type still goes to the property, whose type vouches for it."""
+def is_filled_as_before(restoration: Restoration, slot: Slot, doubted: Value = MIXED) -> bool:
+    """Whether each expression that may give a `doubted` value still goes to the property, and so fits."""
     from queuesafe.laravel.serialization.given_values import given_to, is_set_unseen
 
     writer, new = restoration.writer, restoration.restorable
@@ -116,9 +120,16 @@ def is_filled_as_before(restoration: Restoration, slot: Slot) -> bool:
         return False
     now = {c.source.code(node) for node, c, _ in given_to(restoration.reader, new, arrival.prop) if node}
     return all(
-        node and (context.source.code(node) in now or MIXED not in writer.documented.values(node, context))
+        node and (context.source.code(node) in now or not _may_hide(writer, node, context, doubted))
         for node, context, _ in given_to(writer, restoration.old, slot.prop)
     )
+
+
+def _may_hide(revision: Revision, node: Node, context: Context, value: Value) -> bool:
+    """Whether an expression's type is unknown. Only the last operand of `??` can make it null."""
+    while value == NULL and operator(node := unwrap(node)) == "??":
+        node = parts(node)[-1]
+    return MIXED in revision.documented.values(node, context)
 
 
 def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:

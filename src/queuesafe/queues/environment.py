@@ -49,7 +49,12 @@ def as_deployed(revision: Revision, other_side: Revision | None = None) -> Deplo
     if isinstance(revision, DeployedRevision):
         return revision
     other_side = other_side or revision
-    return DeployedRevision(revision, _variables(other_side) | _variables(revision), other_side)
+    variables = _variables(other_side) | _variables(revision)
+    # The Redis prefix starts with it, and no app keeps `Laravel`. An edit to the example renames no server.
+    examples = (example_variables(side).get("APP_NAME", UNKNOWN).text for side in (revision, other_side))
+    if name := max(filter(None, examples), key=lambda name: (name != "Laravel", name), default=None):
+        variables.setdefault("APP_NAME", Setting(name, frozenset(["APP_NAME"])))
+    return DeployedRevision(revision, variables, other_side)
 
 
 @remembered
@@ -58,11 +63,8 @@ def _variables(revision: Revision) -> dict[str, Setting]:
     # Compose files often set these for a laptop. The workers' own connections say more about production.
     found.pop("QUEUE_CONNECTION", None)
     found.pop("QUEUE_DRIVER", None)
-    # The Redis prefix starts with it, and no app keeps its fallback of `laravel`.
-    if found.get("APP_NAME", UNKNOWN) == UNKNOWN:
-        found.pop("APP_NAME", None)
-        if name := example_variables(revision).get("APP_NAME", UNKNOWN).text:
-            found["APP_NAME"] = Setting(name, frozenset(["APP_NAME"]))
+    if found.get("APP_NAME") == UNKNOWN:
+        del found["APP_NAME"]
     # Otherwise the app has a name of its own for production, such as `live`.
     environments = config(revision, "horizon.environments")
     if isinstance(environments, dict) and any(fnmatchcase("production", str(key)) for key in environments):

@@ -13,6 +13,7 @@ from queuesafe.php.model.syntax import CALLS, descendants, field, operator, part
 
 _BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
 _INVOCATIONS = (*CALLS, "object_creation_expression")
+_COMPARISONS = ("==", "===", "!=", "!==")
 _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
 
@@ -47,7 +48,9 @@ class Rewrite:
         holder = _holder(new.node)
         place = next((p for p in _places(holder, new.method.source) if unwrap(p.node) == new.node), None)
         taken = self._taken_from(holder.type).get(place[:2], []) if place else []
-        taken = [found for found in taken if found.method.name == new.method.name] or taken
+        # Code may have moved to another method, but a comparison is too common to tell that it has.
+        own = [found for found in taken if found.method.name == new.method.name]
+        taken = own if own or operator(holder) in _COMPARISONS else taken
         # One that has only grown, as `$a` into `$b && $a`, stood in the place of what it is now part of.
         alike = self._places_in(1, holder.type) if taken else []
         rivals = [Expression(method, p.node) for method, p in alike if place and p[:2] == place[:2]]
