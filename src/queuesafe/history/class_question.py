@@ -64,10 +64,12 @@ class ClassQuestion:
     @property
     def question(self) -> Question:
         subjects, shown = set[Subject]().union(*self._subjects.values()), [*map(self._as_break, self._shown)]
-        # A note says since when support can go, or a class that is no longer stored.
+        # A note says that support can go, or a class that is no longer stored.
         is_unstored = self._shape in self._at_base.searches.stored and not self._at_base.restoration.trails
-        needs_dates = bool(shown) or self._suspect.drops_support or is_unstored
-        return Question(self._ask, subjects, shown, self._looks_back, self._name, needs_dates)
+        question = Question(self._ask, subjects, shown, self._looks_back, self._name)
+        if is_unstored:
+            return question
+        return question._replace(dated_by="known files" if self._suspect.drops_support else "nothing")
 
     def _looks_back(self) -> bool:
         base, shape, at_base = self._program.base, self._shape, self._at_base

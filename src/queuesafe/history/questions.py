@@ -67,8 +67,8 @@ class Question(NamedTuple):
     looks_back: Callable[[], bool] = lambda: True
     # The stored class, if it is about one.
     name: str = ""
-    # Whether it matters since when a break has expired.
-    needs_dates: bool = True
+    # Where to look for a break that has expired: everywhere, or in the files that are known to matter.
+    dated_by: Literal["search", "known files", "nothing"] = "search"
 
 
 class Fate(NamedTuple):
@@ -141,7 +141,7 @@ class _Inquiry:
     @property
     def lacks_a_date(self) -> bool:
         dated = [answer for answer in self._answers if answer.fate.replaced or answer.fate.stands]
-        return self.question.needs_dates and len(dated) < len(self.question.subjects)
+        return self.question.dated_by != "nothing" and len(dated) < len(self.question.subjects)
 
     def roots(self) -> dict[str, Shape]:
         """The queued classes whose payloads it is known to be about."""
@@ -165,8 +165,9 @@ class _Inquiry:
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
     """Before the window, a payload tells since when it has expired. It counts only with a long delay."""
     undated = {each: watches for each, watches in at_base.items() if each.lacks_a_date}
-    _ask_each_kind(window, undated, is_within=False, is_open=lambda each: each.lacks_a_date)
-    roots = {each: each.roots() for each in at_base if each.is_open and not each.lacks_a_date}
+    _ask_each_kind(window, undated, is_within=False, is_for_a_date=True)
+    is_searched = {each for each in undated if each.lacks_a_date and each.question.dated_by == "search"}
+    roots = {each: each.roots() for each in at_base if each.is_open and each not in is_searched}
     lasting: dict[Subject, DatedBreak] = {}
     # Where an edit is free only for want of a delay, every file that named the class is read.
     decisive = {name for each, own in roots.items() if each.has_answers for name in own}
@@ -200,12 +201,18 @@ def _what_frees(writer: Revision, answer: DatedBreak) -> Iterator[Watch]:
 
 
 def _ask_each_kind(
-    window: Window,
-    at_base: Mapping[_Inquiry, _Watches | None],
-    is_within: bool,
-    is_open: Callable[[_Inquiry], bool] = lambda each: each.is_open,
+    window: Window, at_base: Mapping[_Inquiry, _Watches | None], is_within: bool, is_for_a_date: bool = False
 ) -> None:
     """Newest first, each release that has watched code which all that were asked lack."""
+
+    def is_open(inquiry: _Inquiry) -> bool:
+        return inquiry.lacks_a_date if is_for_a_date else inquiry.is_open
+
+    def narrowed(inquiry: _Inquiry, watches: Iterable[Watch]) -> list[Watch]:
+        if is_for_a_date and inquiry.question.dated_by == "known files":
+            watches = (watch for watch in watches if watch.paths is not None or watch.file_name)
+        return [watch if is_within else before_the_window(window, watch) for watch in watches]
+
     if not any(map(is_open, at_base)):
         return
     releases, past = window.writers if is_within else window.earlier, past_code(window, is_within)
@@ -215,12 +222,8 @@ def _ask_each_kind(
 
     def strike_off(at: int, replies: Mapping[_Inquiry, _Watches | None]) -> None:
         watches = {
-            each: [*find()] for each, find in replies.items() if find and is_open(each) and not asks_all
+            e: narrowed(e, find()) for e, find in replies.items() if find and is_open(e) and not asks_all
         }
-        if not is_within:
-            watches = {
-                each: [before_the_window(window, watch) for watch in own] for each, own in watches.items()
-            }
         past.read([watch for own in watches.values() for watch in own])
         for inquiry, own in watches.items():
             waiting[inquiry] &= reduce(or_, (past.unlike(at, watch) for watch in own), 0)

@@ -9,6 +9,7 @@ from queuesafe.judging.state import (
     null_never_worked,
     stored_values,
 )
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import assigned
@@ -64,13 +65,13 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
 
 
 def _is_converted_alike(restoration: Restoration, new: Shape, arrival: Arrival, misfit: Misfit) -> bool:
-    """New code gives the property such an object too, and gets the same text."""
+    """New code gives the property such an object too, and gets the same text. A model's is its JSON."""
     from queuesafe.laravel.serialization.given_values import given_values
 
-    name = misfit.value.class_name if misfit.how == "converted" else None
-    return bool(name) and any(
-        v.class_name == name for v in given_values(restoration.reader, new, arrival.prop)
-    )
+    reader, name = restoration.reader, misfit.value.class_name
+    shape = load(reader, name) if name and misfit.how == "converted" else None
+    is_text = shape is not None and kind(shape) != "model"
+    return is_text and any(value.class_name == name for value in given_values(reader, new, arrival.prop))
 
 
 def _is_within(now: Type, was: Type | None) -> bool:
