@@ -9,13 +9,13 @@ from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (
     Watch,
-    all_code_in,
     callers_of,
     declaration_of,
     declarations_behind,
     own_paths,
     stored_format,
     ways_to_store,
+    word_in_use,
 )
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
@@ -168,8 +168,7 @@ class ClassQuestion:
                 if not (waiting(base, self._shape) or waiting(writer, old)):
                     return
             yield from _what_fills(writer, old, asked) if minds_callers else ()
-            if not members.isdisjoint(self._suspect.narrowed):
-                yield from map(all_code_in, own_paths(writer, old))
+            yield from _calls_of_setters(writer, old, [p for p in asked if p.name in self._suspect.narrowed])
         # A class that restores itself may take a member from a key of any name.
         names = [*members, "__construct"] if restore_hook(self._shape) else members
         yield from formats_of(writer, base, self._name, self._shape, names)
@@ -195,6 +194,15 @@ def _what_fills(writer: Revision, old: Shape, props: list[Property]) -> Iterator
     yield callers_of(old.name)
     for node, context, _ in (given for prop in props for given in given_to(writer, old, prop)):
         yield from declarations_behind(writer, node, context) if node else ()
+
+
+def _calls_of_setters(writer: Revision, old: Shape, props: list[Property]) -> Iterator[Watch]:
+    """In its own files."""
+    code = behaviour(writer, old)
+    setters = {m.name for p in props for m, _ in code.writes(code.touching(p), p) if m.parameters}
+    return (
+        word_in_use(name)._replace(paths=(*own_paths(writer, old),)) for name in setters - {"__construct"}
+    )
 
 
 class _OfRelease(Restoration):

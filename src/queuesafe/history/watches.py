@@ -203,11 +203,6 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
 
 
 @cache
-def all_code_in(path: str) -> Watch:
-    return Watch(_all_of, (path,))
-
-
-@cache
 def pushing_by_name(name: str) -> Watch:
     """As in `Queue::push('App\\Export@run')`."""
     word = lowered(short(name))
