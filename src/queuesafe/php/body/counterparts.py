@@ -53,7 +53,11 @@ class Rewrite:
         taken = own if own or operator(holder) in _COMPARISONS else taken
         # One that has only grown, as `$a` into `$b && $a`, stood in the place of what it is now part of.
         alike = self._places_in(1, holder.type) if taken else []
-        rivals = [Expression(method, p.node) for method, p in alike if place and p[:2] == place[:2]]
+        rivals = [
+            Expression(method, p.node)
+            for method, p in alike
+            if method == new.method and place and p[:2] == place[:2]
+        ]
         taken = [old for old in taken if new.has_part(old) or not any(r.has_part(old) for r in rivals)]
         if len({found.code for found in taken}) > 1:
             taken = [found for found in taken if _surroundings(found) == _surroundings(new)]
