@@ -83,6 +83,12 @@ READERS = {
         holding("private \\Illuminate\\Support\\Collection $all", "collect([new Address('Oslo', 'en')])"),
         "$this->all->each(fn ($address) => record($address->language()));",
     ),
+    "a trait that the job now uses": (
+        job(BUILT + " {read}")
+        + "--- Logs\ntrait Logs { function failed() { record($this->locale); } }\n"
+        + REPORT,
+        "use Logs;",
+    ),
     "a service that is now handed the job": (
         job(BUILT, "{read}") + (PRINTER % "").replace("{read}", "record($report->locale);") + REPORT,
         "(new Printer)->print($this);",
@@ -123,3 +129,11 @@ def test_a_long_delay_keeps_older_payloads_waiting_for_a_new_read(past, delay, e
     past.commit(400, project.replace("{new}", "").replace("{read}", ""))
     past.commit(200, stored.replace("{read}", ""))
     assert past.check(stored.replace("{read}", "record($this->locale);")).summary == expected
+
+
+def test_a_new_middleware_reads_the_payloads_of_the_job_that_names_it(past):
+    past.commit(400, job() + REPORT)
+    past.commit(5, job(BUILT.replace("{new}", LOCALE)) + REPORT)
+    naming = job(BUILT.replace("{new}", LOCALE) + " function middleware() { return [new Tenancy]; }")
+    report = past.check(naming + TENANCY.replace("{read}", "record($job->locale);") + REPORT)
+    assert report.summary == ["breaking property-missing"]

@@ -5,8 +5,9 @@ from functools import partial
 
 from queuesafe.finding import Finding
 from queuesafe.history.class_question import AtBase, ClassQuestion, is_alias, subject_of
+from queuesafe.history.fates import Fate
 from queuesafe.history.notes import dated, notes
-from queuesafe.history.questions import Fate, Subject, answers
+from queuesafe.history.questions import Subject, answers
 from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, supposed_cases, suspects
 from queuesafe.history.window import Window

@@ -4,7 +4,8 @@ from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from queuesafe.history.questions import Break, Question, Reply, Subject, outlasts
+from queuesafe.history.fates import outlasts
+from queuesafe.history.questions import Break, Question, Reply, Subject
 from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from queuesafe.finding import Finding
-from queuesafe.history.questions import Fate
+from queuesafe.history.fates import Fate
 from queuesafe.history.window import Window, date
 from queuesafe.settings import FOREVER
 from queuesafe.wording import counted, listed

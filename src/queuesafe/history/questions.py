@@ -7,8 +7,9 @@ from operator import or_
 from typing import Literal, NamedTuple
 
 from queuesafe.finding import Finding
-from queuesafe.git.history import DAY, NOT_YET, Release
-from queuesafe.history.builders import classes_that_must_be_built, is_built, queues_its_own_state
+from queuesafe.git.history import NOT_YET, Release
+from queuesafe.history.builders import classes_that_must_be_built
+from queuesafe.history.fates import Fate, fate_of, outlasts
 from queuesafe.history.past_code import before_the_window, past_code
 from queuesafe.history.watches import Watch, who_queues
 from queuesafe.history.window import Window
@@ -22,20 +23,6 @@ from queuesafe.settings import FOREVER
 
 # A class and its member, or a queue's name.
 Subject = tuple[str, str | None]
-# current     what is deployed writes it
-# computed    the same, if code that queues classes by a computed name builds this one
-# recent      a release of the window wrote it
-# delayed     some release wrote it, with a delay that is unknown or longer than the window
-# recurring   some release wrote it, and the job queues its own state again
-# unproven    history does not tell
-# expired     only releases before the window wrote it
-# unbuilt     no release of the window built the class
-# unreleased  no release has it
-Why = Literal[
-    "current", "computed", "recent", "delayed", "recurring", "unproven", "expired", "unbuilt", "unreleased"
-]
-
-
 _Watches = Callable[[], Iterable[Watch]]
 
 
@@ -71,16 +58,6 @@ class Question(NamedTuple):
     dated_by: Literal["search", "known files", "nothing"] = "search"
 
 
-class Fate(NamedTuple):
-    why: Why
-    # The day on which the last release that wrote it was replaced.
-    replaced: int = 0
-
-    @property
-    def stands(self) -> bool:
-        return self.why not in ("expired", "unbuilt", "unreleased")
-
-
 class DatedBreak(NamedTuple):
     found: Break
     fate: Fate
@@ -94,9 +71,8 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Date
         at_base = {inquiry: inquiry.ask_base() for inquiry in inquiries}
         if any(inquiry.is_open for inquiry in inquiries) and window.writers:
             _ask_each_kind(window, at_base, is_within=True)
-            _look_back(
-                window, {e: own for e, own in at_base.items() if e.is_open and e.question.looks_back()}
-            )
+            older = (each for each in inquiries if each.is_open and each.question.looks_back())
+            _look_back(window, {each: at_base[each] for each in older})
     shown = {each.subject: each for question in questions for each in question.shown}
     for subject, each in shown.items():
         found.setdefault(subject, DatedBreak(each, Fate("unreleased" if window.released else "expired")))
@@ -131,23 +107,21 @@ class _Inquiry:
         return None if reply.breaks else lambda: reply.watches(self._settled)
 
     @property
-    def _answers(self) -> list[DatedBreak]:
+    def answered(self) -> list[DatedBreak]:
         return [self._found[subject] for subject in self.question.subjects if subject in self._found]
 
     @property
-    def has_answers(self) -> bool:
-        return bool(self._answers)
-
-    @property
     def lacks_a_date(self) -> bool:
-        dated = [answer for answer in self._answers if answer.fate.replaced or answer.fate.stands]
+        dated = [answer for answer in self.answered if answer.fate.replaced or answer.fate.stands]
         return self.question.dated_by != "nothing" and len(dated) < len(self.question.subjects)
 
     def roots(self) -> dict[str, Shape]:
-        """The queued classes whose payloads it is known to be about."""
-        held = trails_of(self._window.program.base, self.question.name) if self.question.name else ()
-        found = (trail for answer in self._answers for trail in answer.found.trails)
-        return {trail.root.name: trail.root for trail in (*found, *held)} if self.question.name else {}
+        """The queued classes whose payloads it is known to be about. Empty unless it is about a class."""
+        if not self.question.name:
+            return {}
+        found = (trail for answer in self.answered for trail in answer.found.trails)
+        held = trails_of(self._window.program.base, self.question.name)
+        return {trail.root.name: trail.root for trail in (*found, *held)}
 
     def ask(self, release: Release, writer: Revision) -> _Watches:
         window, question = self._window, self.question
@@ -155,7 +129,9 @@ class _Inquiry:
         for each in reply.breaks:
             known = self._found.get(each.subject)
             if not (known and known.fate.stands):
-                answer = DatedBreak(each, fate := _fate(window, release, writer, each))
+                answer = DatedBreak(
+                    each, fate := fate_of(window, release, writer, each.trails, each.needs_builder)
+                )
                 freed += [] if fate.stands else [answer]
                 if fate.stands or not known or fate.replaced > known.fate.replaced:
                     self._found[each.subject] = answer
@@ -166,18 +142,23 @@ def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> N
     """Before the window, a payload tells since when it has expired. It counts only with a long delay."""
     undated = {each: watches for each, watches in at_base.items() if each.lacks_a_date}
     _ask_each_kind(window, undated, is_within=False, is_for_a_date=True)
-    is_searched = {each for each in undated if each.lacks_a_date and each.question.dated_by == "search"}
-    roots = {each: each.roots() for each in at_base if each.is_open and each not in is_searched}
-    lasting: dict[Subject, DatedBreak] = {}
-    # Where an edit is free only for want of a delay, every file that named the class is read.
-    decisive = {name for each, own in roots.items() if each.has_answers for name in own}
-    distinct = {name: root for own in roots.values() for name, root in own.items()}
-    delays = [
-        _Inquiry(window, _long_delay(window, r, r.name in decisive), lasting) for r in distinct.values()
-    ]
-    _ask_each_kind(window, {each: each.ask_base() for each in delays}, is_within=False)
-    waiting = (each for each, own in roots.items() if not own or any((name, None) in lasting for name in own))
+    exhausted = {each for each in undated if each.lacks_a_date and each.question.dated_by == "search"}
+    roots = {each: each.roots() for each in at_base if each.is_open and each not in exhausted}
+    delayed = _ever_delayed(window, roots)
+    waiting = (each for each, own in roots.items() if not own or not delayed.isdisjoint(own))
     _ask_each_kind(window, {each: at_base[each] for each in waiting}, is_within=False)
+
+
+def _ever_delayed(window: Window, roots: Mapping[_Inquiry, dict[str, Shape]]) -> set[str]:
+    """Those whose payloads outlast the window at the base or before it. Each is asked about once."""
+    found: dict[Subject, DatedBreak] = {}
+    # Where an edit is free only for want of a delay, every file that named the class is read.
+    decisive = {name for each, own in roots.items() if each.answered for name in own}
+    distinct = {name: root for own in roots.values() for name, root in own.items()}
+    questions = (_long_delay(window, root, name in decisive) for name, root in distinct.items())
+    inquiries = (_Inquiry(window, question, found) for question in questions)
+    _ask_each_kind(window, {each: each.ask_base() for each in inquiries}, is_within=False)
+    return {name for name, _ in found}
 
 
 def _long_delay(window: Window, root: Shape, is_decisive: bool) -> Question:
@@ -235,40 +216,6 @@ def _ask_each_kind(
             strike_off(at, {each: each.ask(release, writer) for each in asked if is_open(each)})
             kept = window.change.base, window.change.head, writer.codebase.snapshot
             writer.codebase.library.forget_all_but(*kept)
-
-
-def _fate(window: Window, release: Release, writer: Revision, found: Break) -> Fate:
-    expires = window.days != FOREVER
-    lasting = expires and release.replaced != NOT_YET and outlasts(writer, found.trails, window.days)
-    why: Why = (
-        "current"
-        if release.replaced == NOT_YET
-        else "recent"
-        if release.replaced > window.start
-        else "expired"
-    )
-    needed = classes_that_must_be_built(writer, found.trails) if found.needs_builder and expires else None
-    if needed and not any(is_built(writer, each) for each in needed):
-        from queuesafe.history.by_name import is_named_outside_code, may_be_queued_by_name
-
-        if why == "expired" and not lasting:
-            return Fate("unbuilt")
-        if not any(is_named_outside_code(window, writer, each.shape.name) for each in needed):
-            if not any(may_be_queued_by_name(writer, *each) for each in needed):
-                return Fate("unbuilt")
-            why = "computed" if why == "current" else why
-    return Fate(lasting or why, 0 if release.replaced == NOT_YET else release.replaced)
-
-
-def outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:
-    """Why a payload may be waiting for longer than the window, if it may."""
-    from queuesafe.queues.targets import own_targets
-
-    roots = dict.fromkeys(trail.root for trail in held)
-    if any(queues_its_own_state(writer, root) for root in roots):
-        return "recurring"
-    delays = (to.delay for root in roots for to in own_targets(writer, root))
-    return "delayed" if any(delay is None or delay > days * DAY for delay in delays) else None
 
 
 def trails_of(revision: Revision, name: str) -> Iterator[Trail]:

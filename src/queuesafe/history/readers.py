@@ -184,12 +184,9 @@ def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
 
 
 def _has(shape: Shape, member: str) -> bool:
-    is_method = member.endswith("()")
-    return (
-        member[:-2] in shape.methods
-        if is_method
-        else any(member in (p.name, WHOLE) for p in shape.properties)
-    )
+    if member.endswith("()"):
+        return member.removesuffix("()") in shape.methods
+    return any(member in (prop.name, WHOLE) for prop in shape.properties)
 
 
 def _in_views(program: Program) -> Iterator[tuple[Shape, EditedUses]]:

@@ -9,7 +9,8 @@ from queuesafe.change.programs import Program
 from queuesafe.git.snapshot import Change
 from queuesafe.history.builders import Needed, is_built
 from queuesafe.history.class_question import formats_of, stored_as, waiting
-from queuesafe.history.questions import Break, Fate, Question, Reply, Why, answers
+from queuesafe.history.fates import Fate, Why
+from queuesafe.history.questions import Break, Question, Reply, answers
 from queuesafe.history.watches import ways_to_store
 from queuesafe.history.window import Window, date
 from queuesafe.judging.rule import Place, place_of

@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
+from queuesafe.change.twins import methods_only_in
 from queuesafe.history.edited_uses import (
     WHOLE,
     EditedUses,
@@ -32,10 +33,13 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import fold
 from queuesafe.php.model.values import values_of
 
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
+
+_NAMING_READERS = ("middleware", "build", "content")
 
 
 class Suspect(NamedTuple):
@@ -125,7 +129,8 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     run_anew = _called(base, shape, uses.new) if own else []
     touched = {*unsupported, *uses.differing, *(name for edit in in_code for name in edit.guarded)}
     touched.update(*map(Behaviour.fetched, run_anew))
-    touched.update(prop.name for prop in own if any(use.name == WHOLE for use in uses.new))
+    if any(use.name == WHOLE for use in uses.new) or _meets_other_code(shape, new):
+        touched.update(prop.name for prop in own)
     # The test of a version may have led round the read of any other property.
     versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
     spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))
@@ -139,6 +144,12 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     }
     drops_support = versioned or not unsupported.isdisjoint(lacking | narrowed)
     return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), drops_support)
+
+
+def _meets_other_code(old: Shape, new: Shape) -> bool:
+    """Whether it gets a parent or a trait, or may name another middleware or view."""
+    edited = {fold(method.name) for method in methods_only_in(new, old)}
+    return not new.keys <= old.keys or not edited.isdisjoint(_NAMING_READERS)
 
 
 def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:

@@ -1,0 +1,70 @@
+"""Whether the payloads that one release wrote may still be waiting, and why."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from queuesafe.git.history import DAY, NOT_YET, Release
+from queuesafe.history.builders import classes_that_must_be_built, is_built, queues_its_own_state
+from queuesafe.history.window import Window
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.links import Trail
+from queuesafe.settings import FOREVER
+
+# current     what is deployed writes it
+# computed    the same, if code that queues classes by a computed name builds this one
+# recent      a release of the window wrote it
+# delayed     some release wrote it, with a delay that is unknown or longer than the window
+# recurring   some release wrote it, and the job queues its own state again
+# unproven    history does not tell
+# expired     only releases before the window wrote it
+# unbuilt     no release of the window built the class
+# unreleased  no release has it
+Why = Literal[
+    "current", "computed", "recent", "delayed", "recurring", "unproven", "expired", "unbuilt", "unreleased"
+]
+
+
+class Fate(NamedTuple):
+    why: Why
+    # The day on which the last release that wrote it was replaced.
+    replaced: int = 0
+
+    @property
+    def stands(self) -> bool:
+        return self.why not in ("expired", "unbuilt", "unreleased")
+
+
+def fate_of(
+    window: Window, release: Release, writer: Revision, held: Sequence[Trail], needs_builder: bool
+) -> Fate:
+    expires = window.days != FOREVER
+    lasting = expires and release.replaced != NOT_YET and outlasts(writer, held, window.days)
+    why: Why = (
+        "current"
+        if release.replaced == NOT_YET
+        else "recent"
+        if release.replaced > window.start
+        else "expired"
+    )
+    needed = classes_that_must_be_built(writer, held) if needs_builder and expires else None
+    if needed and not any(is_built(writer, each) for each in needed):
+        from queuesafe.history.by_name import is_named_outside_code, may_be_queued_by_name
+
+        if why == "expired" and not lasting:
+            return Fate("unbuilt")
+        if not any(is_named_outside_code(window, writer, each.shape.name) for each in needed):
+            if not any(may_be_queued_by_name(writer, *each) for each in needed):
+                return Fate("unbuilt")
+            why = "computed" if why == "current" else why
+    return Fate(lasting or why, 0 if release.replaced == NOT_YET else release.replaced)
+
+
+def outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:
+    """Why a payload may be waiting for longer than the window, if it may."""
+    from queuesafe.queues.targets import own_targets
+
+    roots = dict.fromkeys(trail.root for trail in held)
+    if any(queues_its_own_state(writer, root) for root in roots):
+        return "recurring"
+    delays = (to.delay for root in roots for to in own_targets(writer, root))
+    return "delayed" if any(delay is None or delay > days * DAY for delay in delays) else None
