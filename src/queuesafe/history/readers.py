@@ -30,7 +30,7 @@ from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_mad
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.body.locals import local
+from queuesafe.php.body.locals import filled_from, local
 from queuesafe.php.index.sifting import declares_property, properties_used_by
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class
@@ -42,7 +42,6 @@ from queuesafe.php.model.syntax import (
     PROPERTY_FETCHES,
     arguments,
     descendants,
-    enclosing,
     parts,
     unwrap,
 )
@@ -131,14 +130,9 @@ def _origins(node: Node, source: Source) -> list[Node] | None:
     variable = local(node, source)
     if source.is_this(node) or (variable.parameter and variable.function.type not in CLOSURES):
         return None
-    loops = (enclosing(write.node, "foreach_statement") for write in variable.writes if not write.other)
     # As in `$this->items->each(fn ($item) => ...)`.
     call = call_taking(variable.function) if variable.parameter else None
-    return [
-        *(write.other for write in variable.writes if write.other),
-        *(parts(loop)[0] for loop in loops if loop),
-        *([call] if call else ()),
-    ]
+    return [*filled_from(variable), *([call] if call else ())]
 
 
 def _classes(revision: Revision, values: Values) -> Iterator[str]:

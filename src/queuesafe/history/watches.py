@@ -15,7 +15,7 @@ from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.following import Origin
-from queuesafe.php.body.locals import local
+from queuesafe.php.body.locals import drawn_from
 from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import carriers, leading_to, names_called
 from queuesafe.php.index.headings import supertype_words
@@ -186,11 +186,8 @@ def callers_of(name: str) -> Watch:
 
 def declarations_behind(writer: Revision, node: Node, context: Context) -> Iterator[Watch]:
     """The methods, properties and constants from which an expression takes its value or its type."""
-    source, nodes = context.source, [node]
-    for use in (use for each in nodes for use in descendants(each, "variable_name", *_MEMBER_USES)):
-        if use.type == "variable_name":
-            nodes += (w.other for w in local(use, source).writes if w.other and w.other not in nodes)
-            continue
+    source = context.source
+    for use in (use for each in drawn_from(node, source) for use in descendants(each, *_MEMBER_USES)):
         if use.type == _CONSTANT:
             name, owners = (
                 source.word(parts(use)[-1]),

@@ -7,7 +7,7 @@ from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
-from queuesafe.php.body.locals import local
+from queuesafe.php.body.locals import drawn_from, local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import descendants
@@ -24,7 +24,7 @@ def is_for_new_jobs_only(restoration: Restoration, read: Read, value: Value) -> 
     def is_new(test: Node, subject: Node, method: Method) -> bool:
         source = method.source
         outcome = reader.evaluator.value(subject, Context(source, method.host, known=known))
-        if outcome.exact or not _rests_on_payload(subject, source, set()):
+        if outcome.exact or not _rests_on_payload(subject, source):
             return False
         was = restoration.writer.codebase.find(method.owner.name)
         methods = [
@@ -44,13 +44,7 @@ def is_for_new_jobs_only(restoration: Restoration, read: Read, value: Value) -> 
     return is_behind_one(read.access.node, read.method, (read.method,))
 
 
-def _rests_on_payload(node: Node, source: Source, seen: set[Node]) -> bool:
+def _rests_on_payload(node: Node, source: Source) -> bool:
     """Whether it uses `$this` or a parameter, perhaps by way of locals."""
-    for variable in (each for each in descendants(node, "variable_name") if each not in seen):
-        seen.add(variable)
-        found = local(variable, source)
-        if source.is_this(variable) or found.parameter:
-            return True
-        if any(write.other is None or _rests_on_payload(write.other, source, seen) for write in found.writes):
-            return True
-    return False
+    variables = (each for part in drawn_from(node, source) for each in descendants(part, "variable_name"))
+    return any(source.is_this(each) or local(each, source).parameter for each in variables)

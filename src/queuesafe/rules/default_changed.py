@@ -47,8 +47,10 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Value, read: Read) -> Problem:
     prop, now, before = arrival.prop, arrival.fallback, code(was, old)
-    change = f"is now {code(now, prop)}" if now else "is gone"
-    misreading = f"takes that for {code(now, prop)}" if now else "has no default for it"
+    after = code(now, prop) if now else ""
+    # Two long values may be cut short before they differ.
+    change = "is gone" if not now else "has changed" if after == before else f"is now {after}"
+    misreading = f"takes that for {after}" if now else "has no default for it"
     text = spelt(was, old)
     keep = f"keep {declaration(prop, text, was)}" if text else "keep the default"
     return about(
@@ -56,7 +58,7 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
         arrival,
         f"{already_queued(restoration, old.owner)} leave out ${old.name} when it is {before}, its default, "
         f"and the default {change}.",
-        outcome(prop, now) + (f" instead of {before}" if now else ""),
+        outcome(prop, now) + (f" instead of {before}" if now and after != before else ""),
         f"{keep} and set any new value in the constructor",
         f"New payloads leave out {old.owner.short}::${old.name} when it is {before}, "
         f"and an old worker {misreading}.",

@@ -20,6 +20,7 @@ from queuesafe.php.model.syntax import (
     ancestors,
     arguments,
     contains,
+    descendants,
     enclosing,
     field,
     operator,
@@ -109,6 +110,23 @@ def only_assignment(variable: Node, source: Source) -> Node | None:
     writes = [last, *others] if last else others
     is_only = len(writes) == 1 and writes[0].kind == "assign" and (last or not found.parameter)
     return writes[0].other if is_only else None
+
+
+def filled_from(variable: Local) -> list[Node]:
+    """The expressions that are written to it, and those that a `foreach` takes it from."""
+    loops = (enclosing(write.node, "foreach_statement") for write in variable.writes if not write.other)
+    return [
+        *(write.other for write in variable.writes if write.other),
+        *(parts(loop)[0] for loop in loops if loop),
+    ]
+
+
+def drawn_from(node: Node, source: Source) -> list[Node]:
+    """An expression, and each that may get into it by way of locals."""
+    found = [node]
+    for variable in (variable for each in found for variable in descendants(each, "variable_name")):
+        found += [each for each in filled_from(local(variable, source)) if each not in found]
+    return found
 
 
 def is_passed_value(variable: Node, source: Source) -> bool:
