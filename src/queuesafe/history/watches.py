@@ -255,7 +255,7 @@ def _mentions_of(name: str, only_if_delayed: bool) -> Watch:
         )
         return found | delays if found and (delays or not only_if_delayed or any(handed)) else set()
 
-    return naming(name, marks_of)._replace(is_decisive=True, minds_other_files=True)
+    return naming(name, marks_of)._replace(is_decisive=True, minds_other_files=not only_if_delayed)
 
 
 @cache

@@ -54,9 +54,9 @@ def every_stub() -> list[Class]:
 
 @cache
 def stub_words() -> frozenset[bytes]:
-    """The short names of the framework's and the packages' classes, in lower case."""
+    """The short names of the framework's and the packages' classes, in lower case, but for PHP's own."""
     files = (name for name in _FILES if name.endswith(".php") and name != "php.php")
-    return declared_words(b"".join(map(_read, files)).lower())
+    return declared_words(b"".join(map(_read, files)).lower()) - declared_words(_read("php.php").lower())
 
 
 def tag(shape: Shape, name: str) -> list[str] | None:
