@@ -25,9 +25,8 @@ class Address
 class Buyer { function __construct(public Address $address) {} }
 """
 TENANCY = "--- Jobs/Tenancy\nclass Tenancy { function handle($job, $next) { {read} $next($job); } }\n"
-PIPED = """--- Providers/Jobs
-class Jobs extends ServiceProvider { function boot() { Bus::pipeThrough([Tenancy::class]); } }
-"""
+PROVIDER = "--- Providers/Jobs\nclass Jobs extends ServiceProvider { function boot() { %s } }\n"
+PIPED = PROVIDER % "Bus::pipeThrough([Tenancy::class]);"
 PRINTER = "--- Printer\nclass Printer { function print(%s $report) { record($report->id); {read} } }\n"
 BUILT = "function __construct(public int $id{new}) {}"
 REPORT = caller("Report::dispatch(1, 'en');")
@@ -83,6 +82,19 @@ READERS = {
         holding("private \\Illuminate\\Support\\Collection $all", "collect([new Address('Oslo', 'en')])"),
         "$this->all->each(fn ($address) => record($address->language()));",
     ),
+    "a rate limiter": (
+        job(
+            BUILT
+            + " function middleware() { return [new \\Illuminate\\Queue\\Middleware\\RateLimited('a')]; }"
+        )
+        + PROVIDER % "\\RateLimiter::for('a', function ($job) { {read} });"
+        + REPORT,
+        "record($job->locale);",
+    ),
+    "a callback before each job": (
+        job(BUILT) + PROVIDER % "Queue::before(function ($event) { {read} });" + REPORT,
+        "record(unserialize($event->job->payload()['data']['command'])->locale);",
+    ),
     "a trait that the job now uses": (
         job(BUILT + " {read}")
         + "--- Logs\ntrait Logs { function failed() { record($this->locale); } }\n"
@@ -131,9 +143,14 @@ def test_a_long_delay_keeps_older_payloads_waiting_for_a_new_read(past, delay, e
     assert past.check(stored.replace("{read}", "record($this->locale);")).summary == expected
 
 
-def test_a_new_middleware_reads_the_payloads_of_the_job_that_names_it(past):
+@pytest.mark.parametrize(
+    ("naming", "provider"), [("function middleware() { return [new Tenancy]; }", ""), ("", PIPED)]
+)
+def test_a_new_middleware_reads_older_payloads(past, naming, provider):
+    stored = BUILT.replace("{new}", LOCALE)
     past.commit(400, job() + REPORT)
-    past.commit(5, job(BUILT.replace("{new}", LOCALE)) + REPORT)
-    naming = job(BUILT.replace("{new}", LOCALE) + " function middleware() { return [new Tenancy]; }")
-    report = past.check(naming + TENANCY.replace("{read}", "record($job->locale);") + REPORT)
-    assert report.summary == ["breaking property-missing"]
+    past.commit(5, job(stored) + REPORT)
+    middleware = TENANCY.replace("{read}", "record($job->locale);")
+    assert past.check(job(stored + naming) + middleware + provider + REPORT).summary == [
+        "breaking property-missing"
+    ]

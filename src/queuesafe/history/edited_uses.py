@@ -1,6 +1,6 @@
 """What an edit does to a class's members, and to the ways in which its code uses properties."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -142,6 +142,11 @@ def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
     sources = [Source(path, encode("<?php " + as_php(decode(text), lambda *_: ""))) for text in texts if text]
     found = [frozenset(_uses(source.root, source, is_view=True)) for source in sources]
     return EditedUses(found[0] - found[1], found[1] - found[0]) if len(found) == 2 else EditedUses()
+
+
+def uses_in(classes: Iterable[Class]) -> frozenset[PropertyUse]:
+    methods = (method for declared in classes for method in declared.methods.values())
+    return frozenset(use for method in methods for use in _uses(method.node, method.source))
 
 
 def edited_methods(declared: Class, other: Class) -> list[Method]:

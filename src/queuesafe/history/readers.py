@@ -16,6 +16,7 @@ from queuesafe.history.edited_uses import (
     edited_in_view,
     edited_methods,
     object_and_member,
+    uses_in,
 )
 from queuesafe.history.past_code import past_code
 from queuesafe.history.watches import Watch, format_in, lowered
@@ -28,6 +29,7 @@ from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.locals import filled_from, local
@@ -70,7 +72,7 @@ class _Use(NamedTuple):
 
 def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
     base, head, _ = program = window.program
-    found: list[_Use] = []
+    found = [*_of_any_job(program)]
     for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
         was, now = shape.declared, twin_in(head, shape.declared)
         if now and not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
@@ -91,9 +93,25 @@ def _uses(
         for receiver, member in (object_and_member(use, source) for use in descendants(method.node, *USES)):
             if (code := source.text(receiver), member) in wanted:
                 classes = sorted(_from_payload(revision, receiver, context, known))
-                # Of an object that may be of any class, only the member is known.
-                mere = EditedUses(new=frozenset([PropertyUse(member, code, (), "call", "")]))
-                yield from (_Use(name, member, mere if name == _ANY else edit.on([code])) for name in classes)
+                yield from (
+                    _Use(name, member, edit.on([code])) if name else _by_name(member) for name in classes
+                )
+
+
+def _of_any_job(program: Program) -> Iterator[_Use]:
+    """In a middleware that is new, or in a provider's closure."""
+    base, head = program.base.codebase, program.head.codebase
+    for file in filter(None, map(head.file, program.code_paths)):
+        if may_get_any_job(program.head, file):
+            edited = uses_in(file.classes) ^ uses_in(base.classes_in([file.source.path]))
+            yield from map(
+                _by_name, sorted({use.name for use in edited if use.name and use.receiver != "$this"})
+            )
+
+
+def _by_name(member: str) -> _Use:
+    """Of an object that may be of any class, only the member is known."""
+    return _Use(_ANY, member, EditedUses(new=frozenset([PropertyUse(member, "", (), "call", "")])))
 
 
 def _from_payload(revision: Revision, node: Node, context: Context, known: dict[Node, set[str]]) -> set[str]:

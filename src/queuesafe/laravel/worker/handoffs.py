@@ -42,11 +42,22 @@ def other_handoffs(revision: Revision, shape: Shape, name: str) -> Iterator[Orig
     """To code that is registered elsewhere, for any job or notification, in the files that have a word."""
     is_job = kind(shape) == "job"
     for file in revision.codebase.files_with(name):
-        for declared in (c for c in file.classes if "\\Http\\" not in c.name):
-            method = declared.methods.get("handle" if is_job else "send")
-            if method and len(method.parameters) > 1 and (not is_job or _calls_second_parameter(method)):
-                yield from _parameter(method, 0 if is_job else 1, shape)
+        for method in _middleware_or_channels(file, is_job):
+            yield from _parameter(method, 0 if is_job else 1, shape)
         yield from _unserialized_commands(revision, file) if is_job else _notifications_of_events(file)
+
+
+def may_get_any_job(revision: Revision, file: File) -> bool:
+    """Whether a file has such code, or a rate limiter."""
+    found = (_middleware_or_channels(file, True), _unserialized_commands(revision, file), _limiters_in(file))
+    return any(True for each in found for _ in each)
+
+
+def _middleware_or_channels(file: File, is_job: bool) -> Iterator[Method]:
+    for declared in (c for c in file.classes if "\\Http\\" not in c.name):
+        method = declared.methods.get("handle" if is_job else "send")
+        if method and len(method.parameters) > 1 and (not is_job or _calls_second_parameter(method)):
+            yield method
 
 
 def _parameter(method: Method | None, position: int, shape: Shape) -> Iterator[Origin]:
@@ -63,21 +74,23 @@ def _calls_second_parameter(method: Method) -> bool:
 
 def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> Iterator[Origin]:
     wanted = revision.evaluator.value(name, context) if name else None
-    for file in revision.codebase.files_with("RateLimiter"):
-        for call in file.source.calls_to("for"):
-            given, callback = (
-                argument(call, file.source, 0, "name"),
-                argument(call, file.source, 1, "callback"),
-            )
-            if not (given and callback and callback.type in CLOSURES):
-                continue
+    for given, job in (
+        each for file in revision.codebase.files_with("RateLimiter") for each in _limiters_in(file)
+    ):
+        own = revision.evaluator.value(given, job.context)
+        if not (wanted and wanted.exact and own.exact) or own == wanted:
+            yield job
+
+
+def _limiters_in(file: File) -> Iterator[tuple[Node, Origin]]:
+    """The name of each that is not for routes, and its parameter."""
+    for call in file.source.calls_to("for"):
+        given, callback = argument(call, file.source, 0, "name"), argument(call, file.source, 1, "callback")
+        if given and callback and callback.type in CLOSURES and "limiter" in receiver_text(call, file.source):
             inside = context_at(file, call)
-            own = revision.evaluator.value(given, inside)
-            may_be_it = not (wanted and wanted.exact and own.exact) or own == wanted
             for first in read_parameters(callback, file.source, inside.host)[:1]:
-                is_for_routes = any(type_.endswith("\\Request") for type_ in first.type or ())
-                if may_be_it and not is_for_routes and "limiter" in receiver_text(call, file.source):
-                    yield Origin(field(first.node, "name"), inside)
+                if not any(type_.endswith("\\Request") for type_ in first.type or ()):
+                    yield given, Origin(field(first.node, "name"), inside)
 
 
 def _unserialized_commands(revision: Revision, file: File) -> Iterator[Origin]:
