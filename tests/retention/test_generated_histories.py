@@ -23,7 +23,8 @@ CHOICES = {
     "name": ("name", "fullName"),
     "channel": ("mail", "database", "database alone"),
     "listener": ("queued", "not queued"),
-    "note": ("absent", "guarded", "unguarded"),
+    "note": ("absent", "unread", "guarded", "unguarded", "behind a getter", "in a service"),
+    "event": ("Paid", "object"),
     "tags": ("absent", "string", "array"),
     "price": ("absent", "held", "held in an order", "held in an order without a total"),
     "currency": ("Euro", "Euro Mark", "Mark"),
@@ -74,11 +75,20 @@ def notification(choice):
 
 def event(choice):
     note = "" if choice["note"] == "absent" else ", public string $note"
-    read = {"guarded": ", $event->note ?? ''", "unguarded": ", $event->note"}.get(choice["note"], "")
+    getter = note and "function note() { return $this->note; }"
+    read = {
+        "guarded": "$event->note ?? ''",
+        "unguarded": "$event->note",
+        "behind a getter": "$event->note()",
+        "in a service": "(new Notes)->of($event)",
+    }.get(choice["note"], "")
     queued = " implements ShouldQueue" * (choice["listener"] == "queued")
-    files = f"--- Events/Paid\nclass Paid {{ function __construct(public int $id{note}) {{}} }}\n"
-    handler = f"function handle(Paid $event) {{ record($event->id{read}); }}"
+    files = f"--- Events/Paid\nclass Paid {{ function __construct(public int $id{note}) {{}} {getter} }}\n"
+    handler = f"function handle({choice['event']} $event) {{ record($event->id, {read}); }}"
     files += f"--- Listeners/Thank\nclass Thank{queued} {{ {handler} }}\n"
+    files += "--- Notes\nclass Notes { function of($event) { return $event->note; } }\n"
+    listen = "function boot() { Event::listen(Paid::class, Thank::class); }"
+    files += f"--- Providers/Events\nclass Events extends ServiceProvider {{ {listen} }}\n"
     return files, "event(new Paid(1, 'a'));"
 
 
@@ -116,6 +126,7 @@ def history(draw):
             ("mail", "name"),
             ("channel",),
             ("listener", "note"),
+            ("note", "event"),
             ("tags",),
             ("price", "currency"),
             ("closure", "export"),

@@ -105,10 +105,13 @@ READERS = {
         job(BUILT, "{read}") + (PRINTER % "").replace("{read}", "record($report->locale);") + REPORT,
         "(new Printer)->print($this);",
     ),
-    "a service that is now handed the event": (
-        PAID % "Paid" + (PRINTER % "").replace("{read}", "record($report->locale);"),
-        "(new Printer)->print($event);",
-    ),
+    **{
+        f"a service that a listener for {type_ or 'anything'} now hands the event": (
+            PAID % type_ + (PRINTER % "").replace("{read}", "record($report->locale);"),
+            "(new Printer)->print($event);",
+        )
+        for type_ in ("", "Paid")
+    },
     "a package that is now handed what the job holds": (
         holding("private $address", "new Address('Oslo', 'en')"),
         "Geocoder::find($this->address);",

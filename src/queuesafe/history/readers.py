@@ -24,7 +24,7 @@ from queuesafe.history.window import Window
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.reachability.held_objects import has_open_type
+from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
@@ -44,10 +44,11 @@ from queuesafe.php.model.syntax import (
     PROPERTY_FETCHES,
     arguments,
     descendants,
+    field,
     parts,
     unwrap,
 )
-from queuesafe.php.model.values import MIXED, Values
+from queuesafe.php.model.values import Values, values_of
 
 # Stands for a class that the code does not tell.
 _ANY = ""
@@ -125,16 +126,21 @@ def _from_payload(revision: Revision, node: Node, context: Context, known: dict[
 
 
 def _values(revision: Revision, node: Node, context: Context) -> Values:
-    """An untyped property holds what its class, or the code that queues it, puts there."""
-    name, host = context.source.own_property(node), context.host and revision.codebase.shape_of(context.host)
-    prop = next((prop for prop in host.properties if prop.name == name), None) if host and name else None
-    if not (host and prop and has_open_type(revision, prop)):
-        return revision.documented.values(node, context)
-    from queuesafe.laravel.serialization.given_values import given_values
+    """Also where no type says it: a listener's events, and what is put in a property."""
+    values, source = revision.documented.values(node, context), context.source
+    host = context.host and revision.codebase.shape_of(context.host)
+    if not host or _ANY not in _classes(revision, values):
+        return values
+    if node.type == "variable_name" and (variable := local(node, source)).parameter:
+        events = handled(revision, host).get(source.word(field(variable.function, "name")))
+        return values_of(frozenset(events)) if events else values
+    prop = next((prop for prop in host.properties if prop.name == source.own_property(node)), None)
+    written = (prop and assigned(revision, host, prop).values) or values
+    if prop and _ANY in _classes(revision, written) and is_made_for_a_queue(revision, host):
+        from queuesafe.laravel.serialization.given_values import given_values
 
-    written = assigned(revision, host, prop).values or frozenset([MIXED])
-    is_up_to_callers = _ANY in _classes(revision, written) and is_made_for_a_queue(revision, host)
-    return written | given_values(revision, host, prop) if is_up_to_callers else written
+        return written | given_values(revision, host, prop)
+    return written
 
 
 def _origins(node: Node, source: Source) -> list[Node] | None:
