@@ -148,7 +148,8 @@ def test_support_is_free_with_a_note_from_that_day(past, name):
     past.commit(90, both)
     report = past.check(new)
     assert report.summary == []
-    assert "is free" in report.notes
+    # Which keys an array had is up to its callers, and they are not searched before the window for a note.
+    assert ("is free" in report.notes) != ("array" in name)
 
 
 @pytest.mark.parametrize("argument", ["[1]", "$name"])

@@ -70,7 +70,9 @@ class ClassQuestion:
         question = Question(self._ask, subjects, shown, self._looks_back, self._name)
         if is_unstored:
             return question
-        return question._replace(dated_by="known files" if self._suspect.drops_support else "nothing")
+        return question._replace(
+            dated_by="known files" if shown or self._suspect.drops_support else "nothing"
+        )
 
     def _looks_back(self) -> bool:
         base, shape, at_base = self._program.base, self._shape, self._at_base

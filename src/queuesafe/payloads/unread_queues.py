@@ -3,6 +3,7 @@
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.queues.connections import connections
+from queuesafe.queues.stranded_jobs import sides
 from queuesafe.queues.workers import Worker, declared_workers
 from queuesafe.wording import listed
 
@@ -45,7 +46,7 @@ def unread_queue(program: Program, configured: list[str], driver: str, queue: st
 
 def _moved_store(program: Program, driver: str, queue: str) -> Finding | None:
     """Where the release points a connection at another table, database or prefix."""
-    before, after = ([c for c in connections(side) if c.driver == driver] for side in program[:2])
+    before, after = ([c for c in connections(side) if c.driver == driver] for side in sides(program)[:2])
     lost = [old for old in before if after and all(old.difference(new) for new in after)]
     if not lost or "queue-abandoned" in program.head.settings.disable:
         return None
