@@ -262,8 +262,25 @@ def test_a_commit_with_a_wrong_clock_does_not_end_the_window(past):
     assert f"free from {day(-80)}" in past.check(UNGUARDED).messages
 
 
-def test_an_object_that_is_used_up_where_it_is_built_has_no_delay(past):
-    preview = "--- Preview\nclass Preview { function show() { (new Report(1, 'a'))->handle(); } }\n"
-    past.commit(400, OLD + preview)
-    past.commit(200, GUARDED + preview)
-    assert past.check(UNGUARDED + preview).summary == []
+@pytest.mark.parametrize(
+    ("code", "lasts"),
+    [
+        ("(new Report(1, 'a'))->handle();", False),
+        ("Cache::lock(Report::key());", False),
+        ("Report::dispatch(1, 'a')->delay($soon ? 0 : 30);", False),
+        ("Scheduler::add(Report::make());", True),
+    ],
+)
+def test_only_an_object_that_may_be_queued_has_an_unknown_delay(past, code, lasts):
+    factory = "static function make() { return new self(1, 'a'); }" * lasts
+
+    def project(files):
+        members = f"use Queueable; static function key() {{ return 'a'; }} {factory}"
+        return (
+            files.replace("use Queueable;", members)
+            + f"--- Other\nclass Other {{ function run($soon) {{ {code} }} }}\n"
+        )
+
+    past.commit(400, project(OLD))
+    past.commit(200, project(GUARDED))
+    assert ("does not expire" in past.check(project(UNGUARDED)).messages) == lasts

@@ -36,6 +36,8 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
         return longest(
             [seconds(revision, parts(item)[-1], context, depth) for item in parts(node) if parts(item)]
         )
+    if node.type == "conditional_expression":
+        return longest([seconds(revision, side, context, depth) for side in parts(node)[-2:]])
     if node.type == "variable_name" and depth < limits.HELPER_DEPTH:
         return longest(
             [each and seconds(revision, *each, depth + 1) for each in _given(revision, node, context)]

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNSET, Setting
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.php.body.references import Reference
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.class_options import class_options, method_options
 from queuesafe.queues.connections import Connection, connection
@@ -59,8 +61,9 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
                 continue
             # Code that was not followed may delay it.
             is_followed = options.is_taken or bool(site.sinks)
+            is_lost = site.escapes and _may_give_object(shape, reference)
             found += [
-                to if is_followed else to._replace(delay=None if site.escapes else to.delay, is_assumed=True)
+                to if is_followed else to._replace(delay=None if is_lost else to.delay, is_assumed=True)
                 for to in sent(revision, shape, options)
             ]
     kinds = {site.reference.kind for site in sites(revision, shape)}
@@ -69,6 +72,12 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
         is_assumed = bool(kinds) and not has_role(revision, shape, "listener")
         found = [to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None)]
     return [target for n, target in enumerate(found) if target not in found[:n]]
+
+
+def _may_give_object(shape: Shape, reference: Reference) -> bool:
+    """A static method of the class itself, such as `lockKey()`, has a site of its own if it builds one."""
+    name = reference.file.source.called(reference.node) if reference.kind == "call" else ""
+    return name not in shape.declared.methods and not (name == "run" and tag(shape, "action") is not None)
 
 
 def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Target]:
