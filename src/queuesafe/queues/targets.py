@@ -11,7 +11,8 @@ from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.body.references import Reference
+from queuesafe.php.body.references import Reference, references
+from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.class_options import class_options, method_options
 from queuesafe.queues.connections import Connection, connection
@@ -75,9 +76,15 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
 
 
 def _may_give_object(shape: Shape, reference: Reference) -> bool:
-    """A static method of the class itself, such as `lockKey()`, has a site of its own if it builds one."""
+    """Not an action's `run()`, nor a static method that builds no such object, as `lockKey()`."""
     name = reference.file.source.called(reference.node) if reference.kind == "call" else ""
-    return name not in shape.declared.methods and not (name == "run" and tag(shape, "action") is not None)
+    method = shape.methods.get(name)
+    if method is None or method.source.is_stub:
+        return name != "run" or tag(shape, "action") is None
+    inside = references(
+        File(method.source, [method.owner]), method.owner.name, [method.declaration.byte_range]
+    )
+    return any(each.kind in ("new", "name") for each in inside)
 
 
 def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Target]:
