@@ -1,4 +1,4 @@
-"""What an edit does to a class's members, and to the ways in which its code uses properties."""
+"""What an edit does to a class's members, and to the ways in which its code uses those of any object."""
 
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
@@ -31,7 +31,7 @@ _TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
 _GUARDS = ("guarded", "fill")
 
 
-class PropertyUse(NamedTuple):
+class MemberUse(NamedTuple):
     """One way of using a member, such as `$this->options['as'] ?? ...` or `(array) $this->ids`."""
 
     # A method's ends in `()`.
@@ -46,20 +46,16 @@ class PropertyUse(NamedTuple):
 
 
 class EditedUses(NamedTuple):
-    lost: frozenset[PropertyUse] = frozenset()
-    new: frozenset[PropertyUse] = frozenset()
+    lost: frozenset[MemberUse] = frozenset()
+    new: frozenset[MemberUse] = frozenset()
 
     def joined(self, other: "EditedUses") -> "EditedUses":
         return EditedUses(self.lost | other.lost, self.new | other.new)
 
     def on(self, receivers: Container[str]) -> "EditedUses":
         """Those of some objects' members, and those of parameters."""
-        return EditedUses(
-            *(
-                frozenset(use for use in side if use.receiver in receivers or use.name == _ANY)
-                for side in self
-            )
-        )
+        kept = {use for use in self.lost | self.new if use.receiver in receivers or use.name == _ANY}
+        return EditedUses(self.lost & kept, self.new & kept)
 
     @property
     def differing(self) -> set[str]:
@@ -72,9 +68,8 @@ class EditedUses(NamedTuple):
     @property
     def unguarded(self) -> set[str]:
         """The names that lose a guard, or gain a use without one."""
-        return self.lost_guards | {use.name for use in self.new if use.kind not in (*_GUARDS, "call")} - {
-            _ANY
-        }
+        read_anew = {use.name for use in self.new if use.kind not in (*_GUARDS, "call")}
+        return (self.lost_guards | read_anew) - {_ANY}
 
     def loses_a_test_of(self, name: str) -> bool:
         return any(use.name == name and (use.kind in (*_GUARDS, "test") or use.taker) for use in self.lost)
@@ -144,7 +139,7 @@ def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
     return EditedUses(found[0] - found[1], found[1] - found[0]) if len(found) == 2 else EditedUses()
 
 
-def uses_in(classes: Iterable[Class]) -> frozenset[PropertyUse]:
+def uses_in(classes: Iterable[Class]) -> frozenset[MemberUse]:
     methods = (method for declared in classes for method in declared.methods.values())
     return frozenset(use for method in methods for use in _uses(method.node, method.source))
 
@@ -168,7 +163,7 @@ def object_and_member(use: Node, source: Source) -> tuple[Node, str]:
     return field(use, "object"), name
 
 
-def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[PropertyUse]:
+def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[MemberUse]:
     """A variable stands for the property that it was assigned from."""
     parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
     copies = dict.fromkeys(map(source.raw, parameters), (_ANY, ""))
@@ -182,7 +177,7 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Propert
             name, receiver = (source.text(node)[1:], "") if is_view else copies[source.raw(node)]
         if node.type not in ("variable_name", *PROPERTY_FETCHES):
             if name != WHOLE or holder.type in ("variable_name", *PROPERTY_FETCHES):
-                yield PropertyUse(name, receiver, (), "call", _taker(node, source))
+                yield MemberUse(name, receiver, (), "call", _taker(node, source))
             continue
         value, keys = node, list[str]()
         while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
@@ -190,11 +185,11 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[Propert
         if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == node:
             copies[source.raw(field(outer, "left"))] = name, receiver
         taker = _taker(outer, source) if outer else ""
-        yield PropertyUse(name, receiver, tuple(keys), classify(node, source).kind, taker)
+        yield MemberUse(name, receiver, tuple(keys), classify(node, source).kind, taker)
         if outer and outer.parent and outer.parent.type == "match_expression":
             tests = (test for arm in parts(field(outer.parent, "body")) for test in tests_of(arm) or [arm])
-            yield PropertyUse(name, receiver, (), "match", "")
-            yield from (PropertyUse(name, receiver, (), "arm", source.code(test)) for test in tests)
+            yield MemberUse(name, receiver, (), "match", "")
+            yield from (MemberUse(name, receiver, (), "arm", source.code(test)) for test in tests)
 
 
 def _taker(parent: Node, source: Source) -> str:

@@ -11,7 +11,7 @@ from queuesafe.history.edited_uses import (
     USES,
     WHOLE,
     EditedUses,
-    PropertyUse,
+    MemberUse,
     code_edit_of,
     edited_in_view,
     edited_methods,
@@ -86,7 +86,7 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
 
 
 def _uses(
-    revision: Revision, declared: Class, other: Class, edit: EditedUses, uses: frozenset[PropertyUse]
+    revision: Revision, declared: Class, other: Class, edit: EditedUses, uses: frozenset[MemberUse]
 ) -> Iterator[_Use]:
     wanted = {(use.receiver, use.name) for use in uses if use.receiver != "$this"}
     for method in edited_methods(declared, other):
@@ -112,7 +112,7 @@ def _of_any_job(program: Program) -> Iterator[_Use]:
 
 def _by_name(member: str) -> _Use:
     """Of an object that may be of any class, only the member is known."""
-    return _Use(_ANY, member, EditedUses(new=frozenset([PropertyUse(member, "", (), "call", "")])))
+    return _Use(_ANY, member, EditedUses(new=frozenset([MemberUse(member, "", (), "call", "")])))
 
 
 def _from_payload(revision: Revision, node: Node, context: Context, known: dict[Node, set[str]]) -> set[str]:
@@ -182,10 +182,9 @@ def _lately_edited(window: Window, members: set[str]) -> dict[str, list[Class]]:
             past = past_code(window, is_within=True)
             past.read(wanted)
             alike = {watch for watch in wanted if not past.unlike(0, watch)}
+    alike = set() if window.is_cut or codebase.library.exhaustive else alike
     return {
-        member: [
-            *codebase.classes_in(p for w in each if window.is_cut or w not in alike for p in w.paths or ())
-        ]
+        member: [*codebase.classes_in(path for w in each if w not in alike for path in w.paths or ())]
         for member, each in watches.items()
     }
 

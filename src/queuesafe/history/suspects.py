@@ -12,7 +12,7 @@ from queuesafe.change.twins import methods_only_in
 from queuesafe.history.edited_uses import (
     WHOLE,
     EditedUses,
-    PropertyUse,
+    MemberUse,
     code_edit_of,
     has_loose_type,
     redeclared_in,
@@ -39,6 +39,7 @@ from queuesafe.php.model.values import values_of
 # It reports what the base accepts, and not what any writer stores.
 MAPPING_RULE = "key-mapping-removed"
 
+# These name other code that reads the object.
 _NAMING_READERS = ("middleware", "build", "content")
 
 
@@ -158,7 +159,7 @@ def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:
     return bool(state and state.always and all(value.exact for value in state.values))
 
 
-def _called(base: Revision, shape: Shape, uses: Iterable[PropertyUse]) -> list[Method]:
+def _called(base: Revision, shape: Shape, uses: Iterable[MemberUse]) -> list[Method]:
     """The class's methods that these uses may run."""
     methods = [shape.methods.get(use.name.removesuffix("()")) for use in uses if use.name.endswith("()")]
     return behaviour(base, shape).reach(methods) if any(methods) else []

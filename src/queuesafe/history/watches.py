@@ -189,10 +189,8 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
     source = context.source
     for use in (use for each in drawn_from(node, source) for use in descendants(each, *_MEMBER_USES)):
         if use.type == _CONSTANT:
-            name, owners = (
-                source.word(parts(use)[-1]),
-                [writer.codebase.shape(context.class_named(parts(use)[0]))],
-            )
+            scope, constant = parts(use)[0], parts(use)[-1]
+            name, owners = source.word(constant), [writer.codebase.shape(context.class_named(scope))]
         else:
             name, owners = source.word(field(use, "name")), writer.declared.receivers(use, context)
         for path in (path for owner in owners if owner for path in own_paths(writer, owner)):
@@ -301,10 +299,8 @@ def closures_using(word: str) -> Watch:
     """The functions that may queue a closure with a word in it, and their classes' properties."""
 
     def among(functions: Functions, word: bytes) -> list[bytes]:
-        using = (
-            c for c in having_word(functions, word) if any(word_offsets(c, word, _first_queued_closure(c)))
-        )
-        found = [*using]
+        naming = having_word(functions, word)
+        found = [code for code in naming if any(word_offsets(code, word, _first_queued_closure(code)))]
         return found + [code for code in functions if found and name_of(code) in (b"", b"__construct")]
 
     return Watch(lambda code: parts_of(code)[1:], word=lowered(word), is_likely=_may_store, among=among)

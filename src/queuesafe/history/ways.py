@@ -171,9 +171,8 @@ class Ways:
             found += _where_named(functions, stop) if stop.role != "argument" else ()
             for (to, role, mark), having in found:
                 given = {_HOST: host, _SAME: stop.name, _QUEUE: _QUEUE}.get(to)
-                for name, meant in (
-                    self._meanings(path, functions, to) if given is None else {given: -1}
-                ).items():
+                meanings = self._meanings(path, functions, to) if given is None else {given: -1}
+                for name, meant in meanings.items():
                     is_end = name == _QUEUE or (name and _may_hold(self._base, name, role == "type"))
                     if is_end and having & meant:
                         yield _Step(stop, _Stop(name, role), (path, mark)), having & meant

@@ -1,5 +1,6 @@
 """The stored values that a property's type no longer takes."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from queuesafe.judging.restoration import Restoration
@@ -56,22 +57,27 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
             if not is_filled_as_before(restoration, slot, m.value) or _is_given(restoration, slot, m.value)
         ]
     if felt and arrival.by_models:
-        felt = [m for m in felt if not _is_converted_alike(restoration, new, arrival, m)]
         from queuesafe.laravel.serialization.model_collections import is_collected_as
 
+        felt = [m for m in felt if not _is_converted_alike(restoration, new, arrival, m)]
         sides = restoration.writer, restoration.reader
         felt = [m for m in felt if not is_collected_as(*sides, restoration.old, slot, m.value, expected)]
     return max(felt, key=lambda misfit: _WORST_LAST.index(misfit.how), default=None)
 
 
 def _is_converted_alike(restoration: Restoration, new: Shape, arrival: Arrival, misfit: Misfit) -> bool:
-    """New code gives the property such an object too, and gets the same text. A model's is its JSON."""
-    from queuesafe.laravel.serialization.given_values import given_values
+    """The same calls still give such an object, and get the same text for it. A model's is its JSON."""
+    from queuesafe.laravel.serialization.given_values import given_to
 
-    reader, name = restoration.reader, misfit.value.class_name
-    shape = load(reader, name) if name and misfit.how == "converted" else None
-    is_text = shape is not None and kind(shape) != "model"
-    return is_text and any(value.class_name == name for value in given_values(reader, new, arrival.prop))
+    name, old = misfit.value.class_name, arrival.slot and arrival.slot.prop
+    shape = load(restoration.reader, name) if name and misfit.how == "converted" else None
+    if not shape or not old or kind(shape) == "model" or restoration.is_real:
+        return False
+    was, now = (
+        Counter((caller, node and context.source.code(node)) for node, context, caller in given_to(*side))
+        for side in ((restoration.writer, restoration.old, old), (restoration.reader, new, arrival.prop))
+    )
+    return was <= now and all(code for _, code in was)
 
 
 def _is_within(now: Type, was: Type | None) -> bool:
@@ -159,6 +165,8 @@ def _fit(restoration: Restoration, value: Value, expected: Type, coerces: bool) 
     how = fit(value, expected, reader, coerces)
     if how == "fits" or not value.class_name:
         return how
+    if coerces and "string" in expected and fit(value, frozenset(["Stringable"]), reader, False) == "fits":
+        return "converted"
     declared = codebase.find(value.class_name)
     if declared is None:
         # A type whose import was forgotten names no class, so no payload holds one.

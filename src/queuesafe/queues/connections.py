@@ -171,6 +171,7 @@ def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
     number = UNKNOWN if server is None else scalar(lookup(server, "database"), Setting("0"))
     number = number._replace(text="0") if number.text == "" else number
     store = {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}
+    # The framework's own file has no line to show.
     return {key: value if value.at and value.at.path else value.bare for key, value in store.items()}
 
 

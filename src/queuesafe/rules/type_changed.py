@@ -50,7 +50,7 @@ RULE = Rule(
     "A property's type no longer admits the stored values",
     """Restoring assigns the stored value to the property, and PHP checks its type. PHP's own serialization is
 strict. SerializesModels converts scalars and Stringables. That is harmless only where a number stays the same
-number or becomes its own digits, or where new jobs are given the same kind of object.
+number or becomes its own digits, or where the same calls still give the same object.
 
 An untyped property has the type that its constructor, its docblock or its callers give it. So an untyped id
 that becomes a model is a finding, and a new type that only declares what was always stored is not.

@@ -10,24 +10,17 @@ from queuesafe.php.model.types import BUILT_IN, Type
 from queuesafe.php.model.values import Value
 
 Fit = Literal["fits", "unknown", "converted", "refused"]
-_STRINGABLE = frozenset(["Stringable"])
 _SCALARS = ("int", "float", "string", "bool")
 
 
 def fit(value: Value, type_: Type, reader: Revision, coerces: bool) -> Fit:
-    """SerializesModels and calls convert a scalar or a Stringable. `unserialize()` is always strict."""
+    """SerializesModels and calls convert scalars, as without strict types. `unserialize()` does not."""
     if "mixed" in type_ or value.kind == "inner":
         return "fits"
     if value.kind in ("mixed", "unknown"):
         return "unknown"
     if value.class_name:
-        how = _fit_object(value.class_name, type_, reader)
-        may_be_text = how != "fits" and coerces and "string" in type_
-        return (
-            "converted"
-            if may_be_text and _fit_object(value.class_name, _STRINGABLE, reader) == "fits"
-            else how
-        )
+        return _fit_object(value.class_name, type_, reader)
     names: set[str] = {value.kind, "iterable"} if value.kind == "array" else {value.kind}
     if value.kind == "bool" and value.exact:
         names.add(str(value.data).lower())

@@ -74,9 +74,8 @@ def _calls_second_parameter(method: Method) -> bool:
 
 def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> Iterator[Origin]:
     wanted = revision.evaluator.value(name, context) if name else None
-    for given, job in (
-        each for file in revision.codebase.files_with("RateLimiter") for each in _limiters_in(file)
-    ):
+    files = revision.codebase.files_with("RateLimiter")
+    for given, job in (limiter for file in files for limiter in _limiters_in(file)):
         own = revision.evaluator.value(given, job.context)
         if not (wanted and wanted.exact and own.exact) or own == wanted:
             yield job
