@@ -11,7 +11,7 @@ from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.queued_classes import has_role
-from queuesafe.php.body.references import Reference, references
+from queuesafe.php.body.references import Reference, references, references_in
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, CLOSURES, arguments, contains, enclosing, field
@@ -85,9 +85,8 @@ def _registers_a_listener(reference: Reference) -> bool:
 def _builds_itself(revision: Revision, shape: Shape) -> Iterator[bool]:
     """A job that dispatches its own next run is in the queue long after anything else named it."""
     for method in (method for method in on_worker(revision, shape) if not method.source.is_stub):
-        file, span = File(method.source, [method.owner]), method.declaration.byte_range
         for what, node, _ in (
-            r for name in {shape.name, method.owner.name} for r in references(file, name, [span])
+            r for name in {shape.name, method.owner.name} for r in references_in(method, name)
         ):
             yield what in ("new", "name") or (what == "call" and method.source.called(node) in BUILDERS)
 

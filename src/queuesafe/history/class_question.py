@@ -83,7 +83,7 @@ class ClassQuestion:
         # Code that starts to read something meets older jobs only if they wait for longer than the window.
         is_read_anew = self._suspect.lacking or self._suspect.narrowed
         own = own_links(base, shape) if is_read_anew and is_made_for_a_queue(base, shape) else ()
-        return bool(own and outlasts(base, [Trail((link,)) for link in own], self._window.days))
+        return bool(own and outlasts(base, {link.holder for link in own}, self._window.days))
 
     def _open(self, settled: Container[Subject]) -> set[str | None]:
         return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}

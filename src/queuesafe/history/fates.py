@@ -1,6 +1,6 @@
 """Whether the payloads that one release wrote may still be waiting, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from queuesafe.git.history import DAY, NOT_YET, Release
@@ -8,6 +8,7 @@ from queuesafe.history.builders import classes_that_must_be_built, is_built, que
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
+from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
 
 # current     what is deployed writes it
@@ -38,7 +39,8 @@ def fate_of(
     window: Window, release: Release, writer: Revision, held: Sequence[Trail], needs_builder: bool
 ) -> Fate:
     expires = window.days != FOREVER
-    lasting = expires and release.replaced != NOT_YET and outlasts(writer, held, window.days)
+    roots = dict.fromkeys(trail.root for trail in held)
+    lasting = expires and release.replaced != NOT_YET and outlasts(writer, roots, window.days)
     why: Why = (
         "current"
         if release.replaced == NOT_YET
@@ -59,11 +61,10 @@ def fate_of(
     return Fate(lasting or why, 0 if release.replaced == NOT_YET else release.replaced)
 
 
-def outlasts(writer: Revision, held: Sequence[Trail], days: int) -> Why | None:
+def outlasts(writer: Revision, roots: Collection[Shape], days: int) -> Why | None:
     """Why a payload may be waiting for longer than the window, if it may."""
     from queuesafe.queues.targets import own_targets
 
-    roots = dict.fromkeys(trail.root for trail in held)
     if any(queues_its_own_state(writer, root) for root in roots):
         return "recurring"
     delays = (to.delay for root in roots for to in own_targets(writer, root))

@@ -165,7 +165,7 @@ def _long_delay(window: Window, root: Shape, is_decisive: bool) -> Question:
     def ask(writer: Revision, _: object) -> Reply:
         own = load(writer, root.name)
         held = [Trail((Link("job", own),))] if own and writer.codebase.owns(own.declared) else []
-        lasts = window.days == FOREVER or outlasts(writer, held, window.days)
+        lasts = window.days == FOREVER or outlasts(writer, [trail.root for trail in held], window.days)
         watches = who_queues(writer, [own or root], is_built=True)
         return Reply(
             [Break((root.name, None), held, needs_builder=False)] if lasts else [],

@@ -192,9 +192,11 @@ def _lately_edited(window: Window, members: set[str]) -> dict[str, list[Class]]:
 def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
     """Those of each property of that name, or of each that a method of that name uses."""
     word = lowered(member.removesuffix("()"))
-    declaring = codebase.paths_with(decode(word)) if member.endswith("()") else None
-    used = (each for path in declaring or () for each in properties_used_by(codebase.lowered(path), word))
-    for name in [word] if declaring is None else sorted({*used}):
+    properties = {word}
+    if member.endswith("()"):
+        texts = map(codebase.lowered, codebase.paths_with(decode(word)))
+        properties = {name for text in texts for name in properties_used_by(text, word)}
+    for name in sorted(properties):
         for path in codebase.paths_with(f"${decode(name)}"):
             if declares_property(codebase.lowered(path), name):
                 yield format_in(path, decode(name))

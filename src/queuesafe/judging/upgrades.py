@@ -10,10 +10,8 @@ from queuesafe.laravel.framework.upgrades import NEWEST_KNOWN, UPGRADES, Upgrade
 from queuesafe.laravel.framework.versions import LARAVEL, dependency, in_package, manifest_path, requirement
 from queuesafe.php.model.composer import Version
 from queuesafe.php.model.syntax import descendants
-from queuesafe.queues.connections import default_connection
+from queuesafe.queues.connections import REDIS_PREFIX_ENDINGS, default_connection
 from queuesafe.queues.workers import relies_on_default_redis_prefix
-
-_PREFIX_ENDINGS = ("_database_", "-database-")
 
 
 def crossed(program: Program, rollback: bool = False) -> list[Upgrade]:
@@ -52,7 +50,7 @@ def moves_redis_prefix(program: Program) -> bool:
     relies = relies_on_default_redis_prefix(old), relies_on_default_redis_prefix(new)
     before, after = (
         default if is_default else _own_prefix_ending(side)
-        for side, is_default, default in zip((old, new), relies, _PREFIX_ENDINGS, strict=True)
+        for side, is_default, default in zip((old, new), relies, REDIS_PREFIX_ENDINGS, strict=True)
     )
     return any(relies) and None not in (before, after) and before != after
 
@@ -63,7 +61,7 @@ def _own_prefix_ending(revision: Revision) -> str | None:
     if file is None:
         return None
     strings = map(file.source.text, descendants(file.source.root, "string_content"))
-    return next((end for text in strings for end in _PREFIX_ENDINGS if text.endswith(end)), None)
+    return next((end for text in strings for end in REDIS_PREFIX_ENDINGS if text.endswith(end)), None)
 
 
 def version_notes(program: Program) -> Iterator[str]:

@@ -46,7 +46,9 @@ _BUILT_IN: dict[str, dict[str | int, Config]] = {
     **{name: {} for name in _STORE_NOTHING},
 }
 
-# And this stands in for the `redis` of config/database.php.
+# How the framework's own prefix ends, before Laravel 13 and from it.
+REDIS_PREFIX_ENDINGS = ("_database_", "-database-")
+# This stands in for the `redis` of config/database.php.
 _BUILT_IN_REDIS = """<?php return [
     'options' => ['prefix' => env('REDIS_PREFIX', Str::slug(env('APP_NAME', 'laravel'), '%s').'%s')],
     'default' => ['database' => env('REDIS_DB', '0')],
@@ -182,6 +184,6 @@ def _built_in_redis(revision: Revision) -> Config | None:
     is_from_13 = not any(version.may_be_before(13) for version in versions)
     if versions[0].may_be_before(11) or (not is_from_13 and any(v.may_be_from(13) for v in versions)):
         return None
-    separator, ending = ("-", "-database-") if is_from_13 else ("_", "_database_")
-    source = Source("", encode(_BUILT_IN_REDIS % (separator, ending)))
+    ending = REDIS_PREFIX_ENDINGS[is_from_13]
+    source = Source("", encode(_BUILT_IN_REDIS % (ending[0], ending)))
     return evaluate(revision, parts(parts(source.root)[-1])[0], Context(source))

@@ -11,8 +11,7 @@ from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.queued_classes import has_role
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.body.references import Reference, references
-from queuesafe.php.model.library import File
+from queuesafe.php.body.references import Reference, references_in
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.class_options import class_options, method_options
 from queuesafe.queues.connections import Connection, connection
@@ -81,10 +80,7 @@ def _may_give_object(shape: Shape, reference: Reference) -> bool:
     method = shape.methods.get(name)
     if method is None or method.source.is_stub:
         return name != "run" or tag(shape, "action") is None
-    inside = references(
-        File(method.source, [method.owner]), method.owner.name, [method.declaration.byte_range]
-    )
-    return any(each.kind in ("new", "name") for each in inside)
+    return any(each.kind in ("new", "name") for each in references_in(method, method.owner.name))
 
 
 def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Target]:

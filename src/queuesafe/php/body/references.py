@@ -11,7 +11,7 @@ from queuesafe.php.index.members import bare_this
 from queuesafe.php.index.mentions import Test, anywhere
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.codebase import Codebase
-from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.source import Source, encode, fold
@@ -91,3 +91,8 @@ def _reference(node: Node, file: File, key: str) -> Reference | None:
         case _:
             return None
     return Reference(kind, parent, file) if fold(context_at(file, node).class_named(node)) == key else None
+
+
+def references_in(method: Method, name: str) -> Iterator[Reference]:
+    """Those to a class in one method."""
+    return references(File(method.source, [method.owner]), name, [method.declaration.byte_range])
