@@ -284,3 +284,22 @@ def test_only_an_object_that_may_be_queued_has_an_unknown_delay(past, code, last
     past.commit(400, project(OLD))
     past.commit(200, project(GUARDED))
     assert ("does not expire" in past.check(project(UNGUARDED)).messages) == lasts
+
+
+def test_a_factory_that_a_trait_reaches_in_two_calls_may_give_the_job(past):
+    others = """--- Makes
+trait Makes
+{
+    static function usual() { return static::make(); }
+    static function make() { return new static(1, 'a'); }
+}
+--- Other
+class Other { function run() { Scheduler::add(Report::usual()); } }
+"""
+    old, guarded, unguarded = (
+        files.replace("use Queueable;", "use Queueable, Makes;") + others
+        for files in (OLD, GUARDED, UNGUARDED)
+    )
+    past.commit(400, old)
+    past.commit(200, guarded)
+    assert "does not expire" in past.check(unguarded).messages

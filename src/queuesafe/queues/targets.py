@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNSET, Setting
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.queued_classes import has_role
@@ -61,7 +61,7 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
                 continue
             # Code that was not followed may delay it.
             is_followed = options.is_taken or bool(site.sinks)
-            is_lost = site.escapes and _may_give_object(shape, reference)
+            is_lost = site.escapes and _may_give_object(revision, shape, reference)
             found += [
                 to if is_followed else to._replace(delay=None if is_lost else to.delay, is_assumed=True)
                 for to in sent(revision, shape, options)
@@ -74,13 +74,14 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
     return [target for n, target in enumerate(found) if target not in found[:n]]
 
 
-def _may_give_object(shape: Shape, reference: Reference) -> bool:
+def _may_give_object(revision: Revision, shape: Shape, reference: Reference) -> bool:
     """Not an action's `run()`, nor a static method that builds no such object, as `lockKey()`."""
     name = reference.file.source.called(reference.node) if reference.kind == "call" else ""
     method = shape.methods.get(name)
     if method is None or method.source.is_stub:
         return name != "run" or tag(shape, "action") is None
-    return any(each.kind in ("new", "name") for each in references_in(method, method.owner.name))
+    reached = behaviour(revision, shape).reach([method])
+    return any(each.kind in ("new", "name") for m in reached for each in references_in(m, m.owner.name))
 
 
 def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Target]:
