@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, partial
+from typing import Literal
 
 from tree_sitter import Node
 
@@ -15,14 +16,12 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
-from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.prefixes import tested_prefix
-from queuesafe.php.body.references import Reference, calls_of, context_at
+from queuesafe.php.body.references import Reference, context_at
 from queuesafe.php.index.sifting import computed_classes, spells_out
-from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode, fold
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, NAMES, arguments, enclosing, parts
+from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, parts
 from queuesafe.php.model.values import Value, Values
 from queuesafe.settings import Settings
 
@@ -84,7 +83,8 @@ def _queued_by_name(revision: Revision, shape: Shape, path: str) -> list[tuple[V
     file = revision.codebase.file(path) if any(computed_builds(revision.codebase.lowered(path))) else None
     found = []
     for build, name in builds_by_name(file.source) if file else ():
-        if file and (sinks := set(_sinks(revision, shape, file, build))):
+        how: Literal["call", "new"] = "call" if build.type == _STATIC_CALL else "new"
+        if file and (sinks := set[str](site_at(revision, shape, Reference(how, build, file)).sinks)):
             values = revision.declared.values(name, context := context_at(file, name))
             is_known = values and all(value.exact for value in values)
             values = values if is_known else frozenset([revision.evaluator.value(name, context)])
@@ -119,22 +119,6 @@ def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
             )
             if is_build and name.type not in _WRITTEN_OUT:
                 yield build, name
-
-
-def _sinks(revision: Revision, shape: Shape, file: File, build: Node) -> Iterator[str]:
-    """What becomes of the object, also where factories return it to other files."""
-    results = [Reference("call" if build.type == _STATIC_CALL else "new", build, file)]
-    factories = set[Node]()
-    for result in results:
-        yield from site_at(revision, shape, result).sinks
-        node, source = result.node, result.file.source
-        is_returned = any(to.node.type == "return_statement" for to in destinations(node, source))
-        factory = enclosing(node, "method_declaration", "function_definition")
-        # Past the first factory, `return $factory->make()->run()` would lead through most of a project.
-        is_used_up = bool(factories and node.parent and node.parent.type in METHOD_CALLS)
-        if factory and is_returned and not is_used_up and factory not in factories:
-            factories.add(factory)
-            results += (Reference("new", *call) for call in calls_of(revision.declared, factory, source))
 
 
 def may_name_classes(change: Change) -> Callable[[str], bool]:

@@ -76,7 +76,11 @@ def handed_to(
     """Where an object goes through the project's helpers, up to the calls that queue it or run it at once."""
     is_fluent = partial(returns_itself, shape) if shape else bool
     follower = Follower(
-        revision.declared, shape, is_fluent, lambda to, context: bool(sink(to, context.source))
+        revision.declared,
+        shape,
+        is_fluent,
+        lambda to, context: bool(sink(to, context.source)),
+        leaves_factories=True,
     )
     return follower.follow([start], deepest=depth)
 

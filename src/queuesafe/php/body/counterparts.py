@@ -14,6 +14,7 @@ from queuesafe.php.model.syntax import CALLS, descendants, field, operator, part
 _BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
 _INVOCATIONS = (*CALLS, "object_creation_expression")
 _COMPARISONS = ("==", "===", "!=", "!==")
+_NAMELESS = ("return_statement", "match_expression", "switch_statement")
 _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
 
@@ -48,9 +49,8 @@ class Rewrite:
         holder = _holder(new.node)
         place = next((p for p in _places(holder, new.method.source) if unwrap(p.node) == new.node), None)
         taken = self._taken_from(holder.type).get(place[:2], []) if place else []
-        # Code may have moved to another method, but a comparison is too common to tell that it has.
         own = [found for found in taken if found.method.name == new.method.name]
-        taken = own if own or operator(holder) in _COMPARISONS else taken
+        taken = own or [found for found in taken if self._may_have_moved(holder, found.method, new.method)]
         # One that has only grown, as `$a` into `$b && $a`, stood in the place of what it is now part of.
         alike = self._places_in(1, holder.type) if taken else []
         rivals = [
@@ -62,6 +62,14 @@ class Rewrite:
         if len({found.code for found in taken}) > 1:
             taken = [found for found in taken if _surroundings(found) == _surroundings(new)]
         return taken[0] if len({found.code for found in taken}) == 1 else None
+
+    def _may_have_moved(self, holder: Node, was: Method, now: Method) -> bool:
+        """A comparison is too common to tell. So is a `return`, unless its whole method is renamed."""
+        if holder.type in _NAMELESS:
+            return all(m.name != was.name for m in self.after) and all(
+                m.name != now.name for m in self.before
+            )
+        return operator(holder) not in _COMPARISONS
 
     def branch_taken(self, condition: Expression) -> bool | None:
         """For a condition that is new, the outcome with which the method does what it did without it."""
@@ -177,9 +185,11 @@ def _places(holder: Node, source: Source) -> Iterator[_Place]:
     elif kind in _BRANCHES:
         body = holder.child_by_field_name("body") or holder
         yield _Place(next(_statements(body, source), _text(body, source)), "", field(holder, "condition"))
+        for side, result in enumerate(children[1:] if kind == "conditional_expression" else ()):
+            yield _Place("?" + _text(children[0], source), str(side), result)
     elif kind == "foreach_statement":
         yield _Place(_text(children[1], source), "", children[0])
-    elif kind in ("return_statement", "match_expression", "switch_statement"):
+    elif kind in _NAMELESS:
         yield _Place("", "", children[0])
     elif len(children) == 2:
         # An operator, an assignment, `'key' => value`, `$a[b]` or `$a->b`: each side places the other.

@@ -11,6 +11,7 @@ from queuesafe.php.body.calls import bind
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import Destination, is_carried_by, uses
 from queuesafe.php.body.inference import Inference
+from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property, read_parameters
 from queuesafe.php.model.functions import function_named
 from queuesafe.php.model.shape import Shape
@@ -48,6 +49,7 @@ class Follower:
 
     `is_fluent` says which of the object's methods return it, and `is_known` which calls need no following.
     `builders` are static methods of packages that hand their arguments, but for so many, to the constructor.
+    With `leaves_factories`, what the function that has the value returns is followed to that one's callers.
     """
 
     def __init__(
@@ -57,9 +59,11 @@ class Follower:
         is_fluent: Callable[[str], bool] = lambda name: False,
         is_known: Callable[[Destination, Context], bool] = lambda destination, context: False,
         builders: Mapping[str, int] | None = None,
+        leaves_factories: bool = False,
     ) -> None:
         self._inference, self._codebase, self._shape = inference, inference.codebase, shape
         self._is_fluent, self._is_known, self._builders = is_fluent, is_known, builders or {}
+        self._leaves_factories = leaves_factories
 
     def follow(
         self,
@@ -107,7 +111,7 @@ class Follower:
             calls = [call._replace(wrapped=wrapped) for call in entered_by.get(function, ())]
             # `uses` has followed a closure's result, and a method's to the calls in its own file.
             is_whole = function.type in CLOSURES or function in entered_by or _is_hidden(function, context)
-            return calls if is_whole else None
+            return calls if is_whole else self._callers(function, context, wrapped)
         if node.type.endswith("assignment_expression"):
             return self._kept_in(field(node, "left"), context, wrapped)
         if given is None or given.type != "argument":
@@ -129,6 +133,11 @@ class Follower:
                     return None
                 onward += kept
         return onward if receivers else None
+
+    def _callers(self, function: Node, context: Context, wrapped: bool) -> list[Origin] | None:
+        is_sought = self._leaves_factories and function.type in FUNCTIONS
+        calls = calls_of(self._inference, function, context.source) if is_sought else ()
+        return [Origin(call, context_at(file, call), wrapped) for call, file in calls] or None
 
     def _into_function(
         self, call: Origin, given: Node, wrapped: bool, entered_by: dict[Node, list[Origin]]

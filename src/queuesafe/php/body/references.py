@@ -9,6 +9,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.index.members import bare_this
 from queuesafe.php.index.mentions import Test, anywhere
+from queuesafe.php.index.signs import as_member
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method
@@ -45,7 +46,8 @@ def calls_in(codebase: Codebase, name: str, test: Test = anywhere) -> Iterator[t
 
 def calls_of(inference: Inference, function: Node, source: Source) -> Iterator[tuple[Node, File]]:
     """Each call of a function's name, unless it is known to go to a method in another file."""
-    for call, file in calls_in(inference.codebase, source.text(field(function, "name"))):
+    test = as_member if function.type == "method_declaration" else anywhere
+    for call, file in calls_in(inference.codebase, source.text(field(function, "name")), test):
         callees = inference.callees(call, context_at(file, call))
         if not callees or any(each.source.path == source.path or each.is_abstract for each in callees):
             yield call, file
