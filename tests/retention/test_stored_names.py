@@ -66,3 +66,21 @@ def test_only_a_release_has_queued_a_name(past, released, summary):
     past.commit(5, command("tidy") + tags)
 
     assert past.check(command("clean") + tags).summary == summary
+
+
+@pytest.mark.parametrize(
+    ("delay", "summary"),
+    [
+        ("now()->addYear()", ["breaking view-removed"]),
+        ("$name", ["breaking view-removed"]),
+        ("min($name, 60)", []),
+    ],
+)
+def test_an_old_name_outlasts_the_window_only_behind_a_long_delay(past, delay, summary):
+    old, both, new = STEPS["view-removed"]
+    past.commit(400, old)
+    past.commit(300, old.replace("send(", f"later({delay}, "))
+    past.commit(250, old)
+    past.commit(200, both)
+
+    assert past.check(new).summary == summary

@@ -148,8 +148,7 @@ def test_support_is_free_with_a_note_from_that_day(past, name):
     past.commit(90, both)
     report = past.check(new)
     assert report.summary == []
-    # Which keys an array had is up to its callers, and they are not searched before the window for a note.
-    assert ("is free" in report.notes) != ("array" in name)
+    assert "is free" in report.notes
 
 
 @pytest.mark.parametrize("argument", ["[1]", "$name"])
@@ -284,6 +283,45 @@ def test_only_an_object_that_may_be_queued_has_an_unknown_delay(past, code, last
     past.commit(400, project(OLD))
     past.commit(200, project(GUARDED))
     assert ("does not expire" in past.check(project(UNGUARDED)).messages) == lasts
+
+
+FACTORY = "--- Jobs/Factory\nclass Factory { function make() { return new Report(1, 'a'); } }\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "lasts"),
+    [
+        ("dispatch($factory->make());", False),
+        ("dispatch($factory->make())->delay(now()->addYear());", True),
+        ("Scheduler::add($factory->make());", True),
+    ],
+)
+def test_a_job_is_followed_out_of_its_factory(past, code, lasts):
+    others = FACTORY + f"--- Other\nclass Other {{ function run(Factory $factory) {{ {code} }} }}\n"
+    past.commit(400, OLD + others)
+    past.commit(200, GUARDED + others)
+    assert ("does not expire" in past.check(UNGUARDED + others).messages) == lasts
+
+
+@pytest.mark.parametrize(
+    ("code", "lasts"),
+    [
+        ("\\Route::get('/preview', fn () => new Welcome);", False),
+        ("return new Welcome;", False),
+        ("Scheduler::add(new Welcome);", True),
+    ],
+)
+def test_a_mail_that_is_rendered_as_a_preview_has_no_delay(past, code, lasts):
+    def project(members, read):
+        body = f"{members} function build() {{ record({read}); }}"
+        mail = f"--- Mail/Welcome\nclass Welcome extends Mailable implements ShouldQueue {{ {body} }}\n"
+        other = f"--- Other\nclass Other {{ function show() {{ {code} }} }}\n"
+        return mail + other + caller("Mail::to($name)->send(new Welcome);")
+
+    stored = "private string $tone; function __construct() { $this->tone = 'en'; }"
+    past.commit(400, project("", "1"))
+    past.commit(200, project(stored, "$this->tone ?? 'en'"))
+    assert ("does not expire" in past.check(project(stored, "$this->tone")).messages) == lasts
 
 
 def test_a_factory_that_a_trait_reaches_in_two_calls_may_give_the_job(past):

@@ -54,5 +54,7 @@ def with_older_senders(window: Window, found: list[Finding]) -> list[Finding]:
         yield from (f for f in checked.reported if f.severity != "rollout" and f.member in names)
 
     subjects = [("queue", names[0]) for names in unused]
-    settled = for_each_writer(change, program, judge, [*sorted(names - {""}), *_CHOOSING], subjects)
+    settled = for_each_writer(
+        change, program, judge, [*sorted(names - {""}), *_CHOOSING], subjects, is_dated=True
+    )
     return [finding for finding in found if finding not in own] + settled

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from queuesafe.finding import Finding
-from queuesafe.history.class_question import AtBase, ClassQuestion, is_alias, subject_of
+from queuesafe.history.class_question import AtBase, ClassQuestion, subject_of
 from queuesafe.history.fates import Fate
+from queuesafe.history.former_names import is_alias
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Subject, answers
 from queuesafe.history.searches import watches_for, with_searches

@@ -1,20 +1,19 @@
 """Asks one writer whether the change hurts what it stored for one class."""
 
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from queuesafe.history.fates import outlasts
+from queuesafe.history.former_names import formats_of, is_alias, stored_as
 from queuesafe.history.questions import Break, Question, Reply, Subject
 from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
 from queuesafe.history.watches import (
     Watch,
     callers_of,
-    declaration_of,
     declarations_behind,
     own_paths,
-    stored_format,
     ways_to_store,
     word_in_use,
 )
@@ -26,7 +25,7 @@ from queuesafe.laravel.framework.revision import Revision, Searches, behaviour, 
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
-from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.given_values import given_to, given_values, stored_arrays
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_state import slot_for
@@ -65,20 +64,25 @@ class ClassQuestion:
     @property
     def question(self) -> Question:
         subjects, shown = set[Subject]().union(*self._subjects.values()), [*map(self._as_break, self._shown)]
-        # A note says that support can go, or a class that is no longer stored.
-        is_unstored = self._shape in self._at_base.searches.stored and not self._at_base.restoration.trails
-        question = Question(self._ask, subjects, shown, self._looks_back, self._name)
-        if is_unstored:
-            return question
-        return question._replace(
-            dated_by="known files" if shown or self._suspect.drops_support else "nothing"
+        # A note says that support can go, or a job that is no longer queued.
+        was_sought = self._shape in self._at_base.searches.stored
+        is_retired = (
+            was_sought
+            and is_made_for_a_queue(self._program.base, self._shape)
+            and not self._at_base.restoration.trails
         )
+        dated = (
+            subjects
+            if is_retired
+            else {s for each in self._suspect.unsupported for s in self._subjects[each]}
+        )
+        return Question(self._ask, subjects, shown, self._looks_back, self._name, dated)
 
     def _looks_back(self) -> bool:
         base, shape, at_base = self._program.base, self._shape, self._at_base
         if self._shown:
             return True
-        if (at_base.watches and not at_base.searches.loaded) or self._suspect.drops_support:
+        if (at_base.watches and not at_base.searches.loaded) or self._suspect.unsupported:
             return is_made_for_a_queue(base, shape) or bool(trails(base, shape))
         # Code that starts to read something meets older jobs only if they wait for longer than the window.
         is_read_anew = self._suspect.lacking or self._suspect.narrowed
@@ -258,37 +262,6 @@ def _code_about(revision: Revision, shape: Shape, name: str | None) -> Hashable:
         m.declaration for p in props for m in code.touching(p) if m in running and code.accesses_to(m, p)
     )
     return name, *(prop.node for prop in props), *using
-
-
-def stored_as(writer: Revision, base: Revision, name: str, shape: Shape) -> list[Shape]:
-    """The classes that a writer has under the names that lead to a class of the base."""
-    found = (
-        old for each in _names(base, name, shape) if (old := load(writer, each)) and not is_alias(each, old)
-    )
-    return [old for old in found if old.declared.concrete and writer.codebase.owns(old.declared)]
-
-
-def formats_of(
-    writer: Revision, base: Revision, name: str, shape: Shape, members: Iterable[str | None]
-) -> list[Watch]:
-    """Those classes' files, and those in which an older release may have had one that the writer lacks."""
-    stored = stored_as(writer, base, name, shape)
-    had = {old.declared.key for old in stored}
-    lacking = (declaration_of(each) for each in _names(base, name, shape) if fold(each) not in had)
-    paths = {path for old in stored for path in own_paths(writer, old)}
-    return [*lacking, *stored_format(paths or own_paths(base, shape), members if stored else ())]
-
-
-def _names(base: Revision, name: str, shape: Shape) -> list[str]:
-    """The name, and each that the class had before."""
-    if is_alias(name, shape):
-        return [name]
-    return [name, *(a.name for a in aliases(base).values() if a.works and fold(a.target) == fold(name))]
-
-
-def is_alias(name: str, shape: Shape) -> bool:
-    """An object that is built through an alias is stored under the name of its class."""
-    return fold(name) != shape.declared.key
 
 
 def subject_of(case: Case) -> Subject:

@@ -6,8 +6,11 @@ from typing import Literal, NamedTuple
 from queuesafe.git.history import DAY, NOT_YET, Release
 from queuesafe.history.builders import classes_that_must_be_built, is_built, queues_its_own_state
 from queuesafe.history.window import Window
+from queuesafe.laravel.framework.queue_calls import CALL_NAMES
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs
+from queuesafe.php.index.signs import handing_on_itself
 from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
 
@@ -68,4 +71,18 @@ def outlasts(writer: Revision, roots: Collection[Shape], days: int) -> Why | Non
     if any(queues_its_own_state(writer, root) for root in roots):
         return "recurring"
     delays = (to.delay for root in roots for to in own_targets(writer, root))
-    return "delayed" if any(delay is None or delay > days * DAY for delay in delays) else None
+    return "delayed" if any(_is_long(delay, days) for delay in delays) else None
+
+
+def may_any_outlast(writer: Revision, days: int) -> bool:
+    """Whether any code gives a delay that is unknown or longer than the window, or queues its own state."""
+    from queuesafe.queues.targets import longest_delay
+
+    codebase = writer.codebase
+    hosts = (c for file in codebase.files_with("php", handing_on_itself(CALL_NAMES)) for c in file.classes)
+    heirs = (heir for declared in hosts for heir in concrete_heirs(writer, declared))
+    return _is_long(longest_delay(writer), days) or any(queues_its_own_state(writer, heir) for heir in heirs)
+
+
+def _is_long(delay: int | None, days: int) -> bool:
+    return delay is None or delay > days * DAY

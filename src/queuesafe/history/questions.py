@@ -4,14 +4,15 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from functools import reduce
 from itertools import chain
 from operator import or_
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.git.history import NOT_YET, Release
 from queuesafe.history.builders import classes_that_must_be_built
-from queuesafe.history.fates import Fate, fate_of, outlasts
+from queuesafe.history.fates import Fate, fate_of, may_any_outlast, outlasts
+from queuesafe.history.former_names import declarations_lacking, stored_as
 from queuesafe.history.past_code import before_the_window, past_code
-from queuesafe.history.watches import Watch, who_queues
+from queuesafe.history.watches import Watch, delays_given, who_queues
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.laravel.framework.revision import Revision
@@ -54,8 +55,8 @@ class Question(NamedTuple):
     looks_back: Callable[[], bool] = lambda: True
     # The stored class, if it is about one.
     name: str = ""
-    # Where to look for a break that has expired: everywhere, or in the files that are known to matter.
-    dated_by: Literal["search", "known files", "nothing"] = "search"
+    # The subjects for which to find out since when their payloads have expired.
+    dated: Collection[Subject] = ()
 
 
 class DatedBreak(NamedTuple):
@@ -111,9 +112,12 @@ class _Inquiry:
         return [self._found[subject] for subject in self.question.subjects if subject in self._found]
 
     @property
-    def lacks_a_date(self) -> bool:
-        dated = [answer for answer in self.answered if answer.fate.replaced or answer.fate.stands]
-        return self.question.dated_by != "nothing" and len(dated) < len(self.question.subjects)
+    def undated(self) -> set[Subject]:
+        dated = (s for s, answer in self._found.items() if answer.fate.replaced or answer.fate.stands)
+        return {*self.question.dated}.difference(dated)
+
+    def for_a_date(self) -> "_Inquiry":
+        return _ForADate(self._window, self.question, self._found)
 
     def roots(self) -> dict[str, Shape]:
         """The queued classes whose payloads it is known to be about. Empty unless it is about a class."""
@@ -138,15 +142,48 @@ class _Inquiry:
         return lambda: chain(reply.watches(self._settled), *(_what_frees(writer, each) for each in freed))
 
 
+class _ForADate(_Inquiry):
+    """Any break settles it, whether or not it stands."""
+
+    @property
+    def _settled(self) -> set[Subject]:
+        return {*self.question.subjects} - self.undated
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.undated)
+
+
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
-    """Before the window, a payload tells since when it has expired. It counts only with a long delay."""
-    undated = {each: watches for each, watches in at_base.items() if each.lacks_a_date}
-    _ask_each_kind(window, undated, is_within=False, is_for_a_date=True)
-    exhausted = {each for each in undated if each.lacks_a_date and each.question.dated_by == "search"}
-    roots = {each: each.roots() for each in at_base if each.is_open and each not in exhausted}
+    """A payload from before the window counts only with a long delay. Else it tells when it expired."""
+    _ask_each_kind(window, {each.for_a_date(): watches for each, watches in at_base.items()}, is_within=False)
+    roots = {each: each.roots() for each in at_base if each.is_open}
     delayed = _ever_delayed(window, roots)
-    waiting = (each for each, own in roots.items() if not own or not delayed.isdisjoint(own))
+    waiting = (
+        each
+        for each, own in roots.items()
+        if not delayed.isdisjoint(own) or (not own and _is_any_delayed(window))
+    )
     _ask_each_kind(window, {each: at_base[each] for each in waiting}, is_within=False)
+
+
+def _is_any_delayed(window: Window) -> bool:
+    """For a question that does not know which queued classes it is about."""
+
+    def ask(writer: Revision, _: object) -> Reply:
+        return Reply(
+            [Break(("", None), [], needs_builder=False)] * may_any_outlast(writer, window.days),
+            lambda _: delays_given(),
+        )
+
+    def find() -> bool:
+        inquiry = _ForADate(window, Question(ask, [("", None)], dated=[("", None)]), {})
+        _ask_each_kind(window, {inquiry: inquiry.ask_base()}, is_within=False)
+        return not inquiry.is_open
+
+    return window.days == FOREVER or window.program.base.codebase.library.fact(
+        (_is_any_delayed, window), find
+    )
 
 
 def _ever_delayed(window: Window, roots: Mapping[_Inquiry, dict[str, Shape]]) -> set[str]:
@@ -162,11 +199,16 @@ def _ever_delayed(window: Window, roots: Mapping[_Inquiry, dict[str, Shape]]) ->
 
 
 def _long_delay(window: Window, root: Shape, is_decisive: bool) -> Question:
+    base = window.program.base
+
     def ask(writer: Revision, _: object) -> Reply:
-        own = load(writer, root.name)
-        held = [Trail((Link("job", own),))] if own and writer.codebase.owns(own.declared) else []
-        lasts = window.days == FOREVER or outlasts(writer, [trail.root for trail in held], window.days)
-        watches = who_queues(writer, [own or root], is_built=True)
+        own = stored_as(writer, base, root.name, root)
+        held = [Trail((Link("job", each),)) for each in own]
+        lasts = window.days == FOREVER or outlasts(writer, own, window.days)
+        watches = [
+            *who_queues(writer, own or [root], is_built=True),
+            *declarations_lacking(writer, base, root.name, root),
+        ]
         return Reply(
             [Break((root.name, None), held, needs_builder=False)] if lasts else [],
             lambda _: (watch._replace(is_decisive=is_decisive and watch.is_decisive) for watch in watches),
@@ -181,20 +223,9 @@ def _what_frees(writer: Revision, answer: DatedBreak) -> Iterator[Watch]:
     return who_queues(writer, {*needed, *(trail.root for trail in held)}, answer.fate.why != "unbuilt")
 
 
-def _ask_each_kind(
-    window: Window, at_base: Mapping[_Inquiry, _Watches | None], is_within: bool, is_for_a_date: bool = False
-) -> None:
+def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], is_within: bool) -> None:
     """Newest first, each release that has watched code which all that were asked lack."""
-
-    def is_open(inquiry: _Inquiry) -> bool:
-        return inquiry.lacks_a_date if is_for_a_date else inquiry.is_open
-
-    def narrowed(inquiry: _Inquiry, watches: Iterable[Watch]) -> list[Watch]:
-        if is_for_a_date and inquiry.question.dated_by == "known files":
-            watches = (watch for watch in watches if watch.paths is not None or watch.file_name)
-        return [watch if is_within else before_the_window(window, watch) for watch in watches]
-
-    if not any(map(is_open, at_base)):
+    if not any(inquiry.is_open for inquiry in at_base):
         return
     releases, past = window.writers if is_within else window.earlier, past_code(window, is_within)
     asks_all = window.program.base.settings.exhaustive
@@ -203,7 +234,9 @@ def _ask_each_kind(
 
     def strike_off(at: int, replies: Mapping[_Inquiry, _Watches | None]) -> None:
         watches = {
-            e: narrowed(e, find()) for e, find in replies.items() if find and is_open(e) and not asks_all
+            inquiry: [watch if is_within else before_the_window(window, watch) for watch in find()]
+            for inquiry, find in replies.items()
+            if find and inquiry.is_open and not asks_all
         }
         past.read([watch for own in watches.values() for watch in own])
         for inquiry, own in watches.items():
@@ -211,9 +244,9 @@ def _ask_each_kind(
 
     strike_off(0, at_base)
     for at, release in enumerate(releases, 1):
-        if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and is_open(each)]:
+        if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and each.is_open]:
             writer = window.program.at(release.commit)
-            strike_off(at, {each: each.ask(release, writer) for each in asked if is_open(each)})
+            strike_off(at, {each: each.ask(release, writer) for each in asked if each.is_open})
             kept = window.change.base, window.change.head, writer.codebase.snapshot
             writer.codebase.library.forget_all_but(*kept)
 

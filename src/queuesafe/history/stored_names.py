@@ -1,6 +1,6 @@
 """Asks the writers about a name that payloads hold, such as a view's, a command's or a queue's."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from queuesafe.change.programs import Program
@@ -19,8 +19,9 @@ def for_each_writer(
     program: Program,
     judge: Callable[[Revision], Iterable[Finding]],
     watched: Iterable[str | Watch],
-    subjects: Iterable[Subject] = (("", None),),
+    subjects: Collection[Subject] = (("", None),),
     looks_back: bool = True,
+    is_dated: bool = False,
 ) -> list[Finding]:
     """Judges the base, and each release with other code around a watched word, or for what `judge` searches.
 
@@ -40,7 +41,13 @@ def for_each_writer(
         return Reply(breaks, lambda _: (*watches, *watches_for(writer, searches)))
 
     shown = ask(base).breaks
-    question = Question(ask, {*subjects, *(each.subject for each in shown)}, shown, lambda: looks_back)
+    question = Question(
+        ask,
+        {*subjects, *(each.subject for each in shown)},
+        shown,
+        lambda: looks_back,
+        dated=[*subjects] * is_dated,
+    )
     found = [(a.found.report, a.fate) for a in answers(window, [question]).values()]
     settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]
     window.notes += notes(settled, window)

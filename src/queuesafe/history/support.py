@@ -8,8 +8,9 @@ from tree_sitter import Node
 from queuesafe.change.programs import Program
 from queuesafe.git.snapshot import Change
 from queuesafe.history.builders import Needed, is_built
-from queuesafe.history.class_question import formats_of, stored_as, waiting
+from queuesafe.history.class_question import waiting
 from queuesafe.history.fates import Fate, Why
+from queuesafe.history.former_names import formats_of, stored_as
 from queuesafe.history.questions import Break, Question, Reply, answers
 from queuesafe.history.watches import ways_to_store
 from queuesafe.history.window import Window, date
@@ -95,7 +96,7 @@ def _question(program: Program, piece: _Piece, label: str) -> Question:
             [Break(subject, held, None, is_name) for held in needing.values() if held], lambda _: watches
         )
 
-    return Question(ask, [subject], [Break(subject, [])] if is_name else [], name=piece.name)
+    return Question(ask, [subject], [Break(subject, [])] if is_name else [], name=piece.name, dated=[subject])
 
 
 def _old_names(head: Revision, shapes: list[Shape]) -> Iterator[_Piece]:

@@ -52,8 +52,8 @@ class Suspect(NamedTuple):
     narrowed: frozenset[str] = frozenset()
     # Those that are new, gone or declared otherwise. An older payload may have them where the base's do not.
     redeclared: frozenset[str] = frozenset()
-    # Whether the edit takes away something that may have been there for older payloads.
-    drops_support: bool = False
+    # Those from which the edit takes something that may have been there for older payloads.
+    unsupported: frozenset[str] = frozenset()
 
     @property
     def members(self) -> frozenset[str]:
@@ -143,8 +143,8 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
         *(p.name for p in own if p.name in unwritten and has_loose_type(p)),
         *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
     }
-    drops_support = versioned or not unsupported.isdisjoint(lacking | narrowed)
-    return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), drops_support)
+    dropped = (lacking | narrowed) & (lacking | unsupported if versioned else unsupported)
+    return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped)
 
 
 def _meets_other_code(old: Shape, new: Shape) -> bool:

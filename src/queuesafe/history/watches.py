@@ -10,6 +10,7 @@ from queuesafe.history.by_name import computed_builds
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.routing import delay_words
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
@@ -98,6 +99,16 @@ def word_in_use(word: str) -> Watch:
         return _named(code, statements_with(code, lowered(word)))
 
     return Watch(marks_of, word=lowered(word), minds_other_files=True)
+
+
+@cache
+def _delay_by(word: bytes) -> Watch:
+    name = word.removeprefix(b"$")
+    return Watch(lambda code: statements_near(code, name + b"(", b">" + name, b"$" + name), word=word)
+
+
+def delays_given() -> list[Watch]:
+    return [_delay_by(lowered(word)) for word in delay_words()]
 
 
 QUEUED_COMMANDS = Watch(lambda code: statements_near(code, b"::queue("), word=b"artisan")

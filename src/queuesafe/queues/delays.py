@@ -48,6 +48,8 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
     amounts = [seconds(revision, given, context, depth) for given in arguments(node)] if name else []
     if name in ("rand", "mt_rand", "random_int") and amounts:
         return amounts[-1]
+    if name == "min" and node.type == "function_call_expression":
+        return min((amount for amount in amounts if amount is not None), default=None)
     labels = [source.word(given.child_by_field_name("name")) for given in parts(part(node, "arguments"))]
     units = [
         _UNITS.get(unit.removesuffix("s"))

@@ -4,20 +4,29 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNSET, Setting
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.routing import delay_words
 from queuesafe.laravel.framework.stubs import tag
-from queuesafe.laravel.reachability.call_sites import sites
-from queuesafe.laravel.reachability.queued_classes import has_role
+from queuesafe.laravel.reachability.call_sites import handed_to, sites
+from queuesafe.laravel.reachability.queued_classes import has_role, is_made_for_a_queue
 from queuesafe.laravel.serialization.stored_trails import trails
-from queuesafe.php.body.references import Reference, references_in
+from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.following import Origin
+from queuesafe.php.body.references import Reference, context_at, references_in
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import CALLS, enclosing
 from queuesafe.queues.class_options import class_options, method_options
 from queuesafe.queues.connections import Connection, connection
-from queuesafe.queues.options import Options
+from queuesafe.queues.delays import longest
+from queuesafe.queues.options import Options, asked, option_set
 from queuesafe.queues.queue_routes import forwarded, route
-from queuesafe.queues.site_options import SiteOptions, site_options
+from queuesafe.queues.site_options import SiteOptions, passed, site_options
 
 
 class Target(NamedTuple):
@@ -61,7 +70,7 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
                 continue
             # Code that was not followed may delay it.
             is_followed = options.is_taken or bool(site.sinks)
-            is_lost = site.escapes and _may_give_object(revision, shape, reference)
+            is_lost = not is_followed and site.escapes and _is_lost(revision, shape, reference)
             found += [
                 to if is_followed else to._replace(delay=None if is_lost else to.delay, is_assumed=True)
                 for to in sent(revision, shape, options)
@@ -72,6 +81,37 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
         is_assumed = bool(kinds) and not has_role(revision, shape, "listener")
         found = [to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None)]
     return [target for n, target in enumerate(found) if target not in found[:n]]
+
+
+def longest_delay(revision: Revision) -> int | None:
+    """That any code gives to any job."""
+    codebase, found = revision.codebase, list[Options]()
+    paths = dict.fromkeys(path for word in delay_words() for path in codebase.paths_with(word))
+    for file in filter(None, map(codebase.file, paths)):
+        for shape in (
+            shape for shape in codebase.shapes_of(file.classes) if is_made_for_a_queue(revision, shape)
+        ):
+            found += class_options(revision, shape), method_options(revision, shape)
+        names = (name for word in delay_words() for name in file.source.nodes_named(word))
+        for node in filter(None, (enclosing(name, "assignment_expression", *CALLS) for name in names)):
+            context, setting = context_at(file, node), option_set(node, file.source)
+            found.append(asked(revision, *setting, context) if setting else passed(revision, node, context))
+    return longest([options.delay for options in found])
+
+
+def _is_lost(revision: Revision, shape: Shape, reference: Reference) -> bool:
+    """Whether the object gets to code that cannot be read, other than as a mail that Laravel renders."""
+    ends = (
+        each for each in handed_to(revision, Origin(reference.node, reference.context), shape) if each.escapes
+    )
+    return _may_give_object(revision, shape, reference) and any(
+        kind(shape) != "mailable" or not _is_response(to.node, context.source) for to, context, *_ in ends
+    )
+
+
+def _is_response(end: Node, source: Source) -> bool:
+    """The result of a method that only Laravel calls, or of a route's closure."""
+    return end.type == "return_statement" or receiver_text(end, source).startswith("route ")
 
 
 def _may_give_object(revision: Revision, shape: Shape, reference: Reference) -> bool:

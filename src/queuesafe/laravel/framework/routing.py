@@ -78,3 +78,9 @@ def passed_options(call: Node, source: Source) -> dict[Option, Node]:
     names = parameters(call, source)
     given = ((o, argument(call, source, names.index(o), o)) for o in _OPTIONS if o in names)
     return {option: node for option, node in given if node}
+
+
+def delay_words() -> list[str]:
+    """A file that gives a job a delay has one of these."""
+    named = (name for name, option in (SETTERS | METHODS).items() if option == "delay")
+    return ["$delay", *named, *(name for name, (_, given) in PARAMETERS.items() if "delay" in given)]

@@ -1,10 +1,12 @@
 """Where text may have a closure, a call, a member or an array's key. Each errs towards yes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from queuesafe.php.index.layout import COMMENT
+from queuesafe.php.index.members import bare_this
 from queuesafe.php.index.mentions import Mention, Test, alongside
+from queuesafe.php.index.sifting import has_any_of, statement_at
 from queuesafe.php.index.words import word_offsets
 
 # A comment may hide whatever follows a name.
@@ -68,3 +70,11 @@ def subscripted_properties(text: bytes) -> list[bytes]:
 def possible_keys(text: bytes) -> list[bytes]:
     """Each short text in quotes, or in brackets as in `"$row[name]"`."""
     return re.findall(_QUOTED, text)
+
+
+def handing_on_itself(calls: Iterable[str]) -> Test:
+    """In a file with a statement that has a bare `$this`, and `clone` or one of these calls."""
+    names = [b"clone", *(name.encode() for name in calls)]
+    return lambda m: any(
+        has_any_of(statement_at(m.text, at), names) for at in bare_this(m.text, 0, len(m.text))
+    )
