@@ -65,11 +65,8 @@ class ClassQuestion:
     def question(self) -> Question:
         subjects, shown = set[Subject]().union(*self._subjects.values()), [*map(self._as_break, self._shown)]
         # A note says that support can go, or a job that is no longer queued.
-        was_sought = self._shape in self._at_base.searches.stored
-        is_retired = (
-            was_sought
-            and is_made_for_a_queue(self._program.base, self._shape)
-            and not self._at_base.restoration.trails
+        is_retired = not self._at_base.restoration.new and is_made_for_a_queue(
+            self._program.base, self._shape
         )
         dated = (
             subjects

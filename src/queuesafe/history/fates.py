@@ -9,7 +9,7 @@ from queuesafe.history.window import Window
 from queuesafe.laravel.framework.queue_calls import CALL_NAMES
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
-from queuesafe.laravel.reachability.queued_classes import concrete_heirs
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
 from queuesafe.php.index.signs import handing_on_itself
 from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
@@ -74,14 +74,21 @@ def outlasts(writer: Revision, roots: Collection[Shape], days: int) -> Why | Non
     return "delayed" if any(_is_long(delay, days) for delay in delays) else None
 
 
-def may_any_outlast(writer: Revision, days: int) -> bool:
-    """Whether any code gives a delay that is unknown or longer than the window, or queues its own state."""
+def gives_a_long_delay(writer: Revision, days: int) -> bool:
+    """Whether any code gives any job one that is unknown or longer than the window."""
     from queuesafe.queues.targets import longest_delay
 
-    codebase = writer.codebase
+    return _is_long(longest_delay(writer), days)
+
+
+def has_a_recurring_job(revision: Revision) -> bool:
+    codebase = revision.codebase
     hosts = (c for file in codebase.files_with("php", handing_on_itself(CALL_NAMES)) for c in file.classes)
-    heirs = (heir for declared in hosts for heir in concrete_heirs(writer, declared))
-    return _is_long(longest_delay(writer), days) or any(queues_its_own_state(writer, heir) for heir in heirs)
+    likely = (
+        s for s in codebase.shapes_of(hosts) if is_made_for_a_queue(revision, s) or not s.declared.concrete
+    )
+    heirs = (heir for shape in likely for heir in concrete_heirs(revision, shape.declared))
+    return any(is_made_for_a_queue(revision, heir) and queues_its_own_state(revision, heir) for heir in heirs)
 
 
 def _is_long(delay: int | None, days: int) -> bool:

@@ -16,8 +16,6 @@ from queuesafe.php.model.source import decode, encode, once
 
 # Past so many, git compares whole trees sooner than it picks out the paths.
 _FEW_PATHS = 30
-# In more releases than these before the window, only the files that are known to matter are read.
-_FEW_RELEASES = 300
 
 # A set of releases, with one bit for each. The lowest is the base.
 Releases = int
@@ -158,7 +156,7 @@ def past_code(window: Window, is_within: bool) -> PastCode:
 def before_the_window(window: Window, watch: Watch) -> Watch:
     """Only a long delay counts there, so a busy history is read just where the code is known to be."""
     watch, codebase = watch._replace(stored=b""), window.program.base.codebase
-    if watch.paths is not None or watch.is_decisive or len(window.earlier) <= _FEW_RELEASES:
+    if watch.paths is not None or watch.is_decisive or not window.was_busy:
         return watch
     at_base = (p for p in codebase.paths_with(decode(watch.word)) if watch.is_likely(codebase.lowered(p)))
     homes = codebase.library.search.paths_by_stem.get(stem(watch.file_name), ())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from queuesafe.finding import Finding
 from queuesafe.git.history import NOT_YET, Release
 from queuesafe.history.builders import classes_that_must_be_built
-from queuesafe.history.fates import Fate, fate_of, may_any_outlast, outlasts
+from queuesafe.history.fates import Fate, fate_of, gives_a_long_delay, has_a_recurring_job, outlasts
 from queuesafe.history.former_names import declarations_lacking, stored_as
 from queuesafe.history.past_code import before_the_window, past_code
 from queuesafe.history.watches import Watch, delays_given, who_queues
@@ -168,21 +168,23 @@ def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> N
 
 
 def _is_any_delayed(window: Window) -> bool:
-    """For a question that does not know which queued classes it is about."""
+    """For a question that does not know which queued classes it is about. A busy past is not searched."""
 
     def ask(writer: Revision, _: object) -> Reply:
         return Reply(
-            [Break(("", None), [], needs_builder=False)] * may_any_outlast(writer, window.days),
+            [Break(("", None), [], needs_builder=False)] * gives_a_long_delay(writer, window.days),
             lambda _: delays_given(),
         )
 
     def find() -> bool:
         inquiry = _ForADate(window, Question(ask, [("", None)], dated=[("", None)]), {})
         _ask_each_kind(window, {inquiry: inquiry.ask_base()}, is_within=False)
-        return not inquiry.is_open
+        return not inquiry.is_open or has_a_recurring_job(window.program.base)
 
-    return window.days == FOREVER or window.program.base.codebase.library.fact(
-        (_is_any_delayed, window), find
+    return (
+        window.days == FOREVER
+        or window.was_busy
+        or window.program.base.codebase.library.fact((_is_any_delayed, window), find)
     )
 
 

@@ -34,6 +34,7 @@ from queuesafe.php.index.sifting import (
     statements_setting,
     statements_up_to,
     statements_with,
+    without_short_delays,
 )
 from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
@@ -104,7 +105,10 @@ def word_in_use(word: str) -> Watch:
 @cache
 def _delay_by(word: bytes) -> Watch:
     name = word.removeprefix(b"$")
-    return Watch(lambda code: statements_near(code, name + b"(", b">" + name, b"$" + name), word=word)
+    return Watch(
+        lambda code: statements_near(without_short_delays(code), name + b"(", b">" + name, b"$" + name),
+        word=word,
+    )
 
 
 def delays_given() -> list[Watch]:
@@ -255,7 +259,7 @@ def _mentions_of(name: str, only_if_delayed: bool) -> Watch:
 
     def marks_of(code: bytes) -> set[bytes]:
         found = statements_with(code, word)
-        delays = statements_near(code, *_DELAYS) if found else set()
+        delays = statements_near(without_short_delays(code), *_DELAYS) if found else set()
         # A helper may delay what it is handed.
         handed = (
             before

@@ -21,6 +21,8 @@ from queuesafe.settings import DEFAULT_RETENTION, FILE, FOREVER
 
 # How far before the window to look for a job with a long delay.
 _LOOK_BACK_DAYS, _LOOK_BACK_RELEASES = 365, 100
+# In more releases than these before the window, only the files that are known to matter are read.
+_FEW_RELEASES = 300
 # Where nothing expires, so many releases are read one by one, and the older ones as if before the window.
 _READ_OF_ALL_TIME = 5000
 
@@ -91,6 +93,10 @@ class Window:
         asked, horizon = {each.commit for each in self.writers}, self.start - _LOOK_BACK_DAYS
         found = [each for each in self._releases(horizon, _LOOK_BACK_RELEASES) if each.commit not in asked]
         return found[: sum(each.replaced > horizon for each in found) + _LOOK_BACK_RELEASES]
+
+    @property
+    def was_busy(self) -> bool:
+        return len(self.earlier) > _FEW_RELEASES
 
     def check_patterns(self) -> None:
         for pattern in self.released:

@@ -25,6 +25,8 @@ from queuesafe.php.model.syntax import (
     without_keys,
 )
 
+_FEW_FILES = 10
+
 
 class Origin(NamedTuple):
     """An expression that comes to the value, or a parameter's name."""
@@ -135,9 +137,16 @@ class Follower:
         return onward if receivers else None
 
     def _callers(self, function: Node, context: Context, wrapped: bool) -> list[Origin] | None:
-        is_sought = self._leaves_factories and function.type in FUNCTIONS
-        calls = calls_of(self._inference, function, context.source) if is_sought else ()
-        return [Origin(call, context_at(file, call), wrapped) for call, file in calls] or None
+        """With a name as common as `make`, only the calls that are known to go to this factory."""
+        if not self._leaves_factories or function.type not in FUNCTIONS:
+            return None
+        codebase, source, among = self._codebase, context.source, None
+        is_common = len(codebase.paths_with(source.text(field(function, "name")))) > _FEW_FILES
+        if is_common and context.host:
+            among = {source.path, *(mention.path for mention in codebase.mentions(context.host.name))}
+        calls = calls_of(self._inference, function, source, among)
+        found = (Origin(call, context_at(file, call), wrapped) for call, file in calls)
+        return [each for each in found if not among or self._inference.callees(*each[:2])] or None
 
     def _into_function(
         self, call: Origin, given: Node, wrapped: bool, entered_by: dict[Node, list[Origin]]

@@ -1,6 +1,6 @@
 """Where a file refers to a class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -39,15 +39,21 @@ def context_at(file: File, node: Node) -> Context:
     return Context(file.source, class_at(file, node))
 
 
-def calls_in(codebase: Codebase, name: str, test: Test = anywhere) -> Iterator[tuple[Node, File]]:
+def calls_in(
+    codebase: Codebase, name: str, test: Test = anywhere, among: Container[str] | None = None
+) -> Iterator[tuple[Node, File]]:
     """Each call of a function or a method of this name."""
-    return ((call, file) for file in codebase.files_with(name, test) for call in file.source.calls_to(name))
+    return (
+        (call, file) for file in codebase.files_with(name, test, among) for call in file.source.calls_to(name)
+    )
 
 
-def calls_of(inference: Inference, function: Node, source: Source) -> Iterator[tuple[Node, File]]:
+def calls_of(
+    inference: Inference, function: Node, source: Source, among: Container[str] | None = None
+) -> Iterator[tuple[Node, File]]:
     """Each call of a function's name, unless it is known to go to a method in another file."""
     test = as_member if function.type == "method_declaration" else anywhere
-    for call, file in calls_in(inference.codebase, source.text(field(function, "name")), test):
+    for call, file in calls_in(inference.codebase, source.text(field(function, "name")), test, among):
         callees = inference.callees(call, context_at(file, call))
         if not callees or any(each.source.path == source.path or each.is_abstract for each in callees):
             yield call, file

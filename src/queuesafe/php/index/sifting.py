@@ -12,6 +12,7 @@ from queuesafe.php.index.words import word_offsets
 _METHOD = re.compile(rb"function (?=&?\w+ ?\()")
 _COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
 _COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
+_SHORT_DELAY = rb"->delay\((?:now\(\)->add(?:second|minute)s?\(|rand\(\d+, ?)*\d{0,3}\)+(?=;|->on)"
 _ITSELF = rb"\b(?:function|fn|self|static)\b|\$this\s*[,)\]]"
 
 
@@ -168,3 +169,8 @@ def properties_used_by(text: bytes, method: bytes) -> set[bytes]:
             found |= {member for member, is_call in members if not is_call}
             reached += {member for member, is_call in members if is_call} - {*reached}
     return found
+
+
+def without_short_delays(code: bytes) -> bytes:
+    """Those that are plainly under a day, such as `->delay(now()->addMinutes(5))`."""
+    return re.sub(_SHORT_DELAY, b"", code)

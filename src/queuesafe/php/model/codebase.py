@@ -74,9 +74,11 @@ class Codebase:
     def shapes_of(self, classes: Iterable[Class]) -> Iterator[Shape]:
         return filter(None, map(self.shape_of, classes))
 
-    def files_with(self, word: str, test: Test = anywhere) -> Iterator[File]:
+    def files_with(
+        self, word: str, test: Test = anywhere, among: Container[str] | None = None
+    ) -> Iterator[File]:
         """The files that hold a word, and pass a test of their text."""
-        return self._passing(self._search(encode(word).lower()), test)
+        return self._passing(self._search(encode(word).lower(), among), test)
 
     def files_naming(self, name: str, test: Test = anywhere) -> Iterator[File]:
         """The files that may refer to a class, and pass a test of their text."""
