@@ -82,6 +82,13 @@ READERS = {
         holding("private \\Illuminate\\Support\\Collection $all", "collect([new Address('Oslo', 'en')])"),
         "$this->all->each(fn ($address) => record($address->language()));",
     ),
+    "an object in a package's collection": (
+        holding(
+            "/** @var Address[] */ private \\Ramsey\\Collection\\Collection $all",
+            "new \\Ramsey\\Collection\\Collection([new Address('Oslo', 'en')])",
+        ),
+        "foreach ($this->all as $address) { record($address->locale); }",
+    ),
     "a rate limiter": (
         job(
             BUILT

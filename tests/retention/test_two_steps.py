@@ -97,6 +97,15 @@ FROM_HELPER = job("function __construct(public %s $as) {}") + caller(
     "$as = Formats::usual(); Report::dispatch($as);"
 )
 FROM_HELPER += "--- Formats\nclass Formats { static function usual(): %s { return %s; } }\n"
+FROM_TWO_HELPERS = job("function __construct(public array $data) {}", "%s") + caller(
+    "Report::dispatch(Formats::usual());"
+)
+FROM_TWO_HELPERS += """--- Formats
+class Formats { static function usual() { return Defaults::all(); } }
+--- Defaults
+class Defaults { static function all() { return %s; } }
+"""
+GREETER = "--- Greeter\nclass Greeter { function greet(User $user) { record($user->%s); } }\n"
 FROM_CONSTANT = job("function __construct(public array $data) {}", "%s") + caller(
     "Report::dispatch(Plans::FREE);"
 )
@@ -232,6 +241,18 @@ STEPS = {
         PRUNE % ("", ""),
         PRUNE % (", bool $force = false", ""),
         "signature-changed",
+    ),
+    "a renamed column in a service that the worker starts to call": (
+        WHOLE_USER % ("", "") + GREETER % "name",
+        WHOLE_USER % ("", "") + GREETER % "full_name" + MIGRATION,
+        WHOLE_USER % ("", "(new Greeter)->greet($this->user);") + GREETER % "full_name" + MIGRATION,
+        "column-renamed",
+    ),
+    "a value that a helper's helper gave": (
+        FROM_TWO_HELPERS % ("", "['id' => 1]"),
+        FROM_TWO_HELPERS % ("", "['id' => 1, 'as' => 2]"),
+        FROM_TWO_HELPERS % ("record($this->data['as']);", "['id' => 1, 'as' => 2]"),
+        "array-key-missing",
     ),
     "a value that a helper gave": (
         FROM_HELPER % ("", "array", "[]"),

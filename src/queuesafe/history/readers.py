@@ -52,6 +52,7 @@ from queuesafe.php.model.values import Values, values_of
 
 # Stands for a class that the code does not tell.
 _ANY = ""
+_HOLDING_NOTHING = ("Illuminate\\", "Carbon\\")
 _FRESH = ("object_creation_expression", "scoped_call_expression")
 
 
@@ -163,7 +164,11 @@ def _classes(revision: Revision, values: Values) -> Iterator[str]:
     for value in values:
         shape = load(revision, value.class_name) if value.class_name else None
         if shape is None:
-            is_open = value.kind in ("mixed", "array") or value.class_name == "object"
+            # A package's class may be a collection of any objects.
+            is_foreign = "\\" in (value.class_name or "") and not (value.class_name or "").startswith(
+                _HOLDING_NOTHING
+            )
+            is_open = value.kind in ("mixed", "array") or value.class_name == "object" or is_foreign
             yield from [_ANY] if is_open and not value.exact else ()
         elif not revision.codebase.owns(shape.declared):
             yield from [_ANY] if shape.is_a(names.COLLECTION) or is_made_for_a_queue(revision, shape) else ()

@@ -14,7 +14,7 @@ from queuesafe.laravel.framework.routing import delay_words
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.following import Origin
 from queuesafe.php.body.locals import drawn_from
 from queuesafe.php.index.calls import may_build
@@ -38,6 +38,7 @@ from queuesafe.php.index.sifting import (
 )
 from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
+from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
 from queuesafe.php.model.syntax import (
@@ -49,6 +50,7 @@ from queuesafe.php.model.syntax import (
     enclosing,
     field,
     parts,
+    returned,
 )
 
 _HOOKS = (b"__serialize", b"__sleep", b"via")
@@ -201,15 +203,21 @@ def callers_of(name: str) -> Watch:
 
 def declarations_behind(writer: Revision, node: Node, context: Context) -> Iterator[Watch]:
     """The methods, properties and constants from which an expression takes its value or its type."""
-    source = context.source
-    for use in (use for each in drawn_from(node, source) for use in descendants(each, *_MEMBER_USES)):
-        if use.type == _CONSTANT:
-            scope, constant = parts(use)[0], parts(use)[-1]
-            name, owners = source.word(constant), [writer.codebase.shape(context.class_named(scope))]
-        else:
-            name, owners = source.word(field(use, "name")), writer.declared.receivers(use, context)
-        for path in (path for owner in owners if owner for path in own_paths(writer, owner)):
-            yield _function_in(path, name) if use.type in CALLS else format_in(path, name)
+    waiting, seen = [(node, context)], set[Method]()
+    for node, context in waiting:
+        source = context.source
+        for use in (use for each in drawn_from(node, source) for use in descendants(each, *_MEMBER_USES)):
+            if use.type == _CONSTANT:
+                scope, constant = parts(use)[0], parts(use)[-1]
+                name, owners = source.word(constant), [writer.codebase.shape(context.class_named(scope))]
+            else:
+                name, owners = source.word(field(use, "name")), writer.declared.receivers(use, context)
+            for path in (path for owner in owners if owner for path in own_paths(writer, owner)):
+                yield _function_in(path, name) if use.type in CALLS else format_in(path, name)
+            for helper in writer.declared.callees(use, context) if use.type in CALLS else ():
+                if helper not in seen and writer.codebase.owns(helper.owner):
+                    seen.add(helper)
+                    waiting += ((result, context_of(helper)) for result in returned(helper.node))
 
 
 @cache

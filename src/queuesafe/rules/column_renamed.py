@@ -9,6 +9,7 @@ from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.model_settings import attribute_of
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.index.sifting import has_word
 
 # Stands for every column.
@@ -32,6 +33,9 @@ def _columns_used_otherwise(program: Program) -> Iterator[str]:
             uses = code_edit_of(base, head, was).uses
             yield from uses.unguarded
             yield from (_ANY for use in uses.lost if use.name == "refresh()")
+            # The code that a worker starts to call may read any.
+            if any(use.kind == "call" for use in uses.new) and is_made_for_a_queue(base, shape):
+                yield _ANY
             gone = (
                 m for name, m in was.methods.items() if name not in now.methods and kind(shape) == "model"
             )
