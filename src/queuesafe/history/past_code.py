@@ -12,7 +12,7 @@ from queuesafe.history.window import Window
 from queuesafe.php.index.search import stem
 from queuesafe.php.index.sifting import AllLines, functions_of
 from queuesafe.php.index.words import Words
-from queuesafe.php.model.source import decode, encode, once
+from queuesafe.php.model.source import decode, once
 
 # Past so many, git compares whole trees sooner than it picks out the paths.
 _FEW_PATHS = 30
@@ -140,8 +140,7 @@ class PastCode:
         files = ((p, blob) for p in paths for blob in self._versions[p] if blob not in known[p].blobs)
         for path, versions in groupby(self._contents(files), key=lambda version: version[0]):
             known[path].add((blob, content) for _, blob, content in versions)
-        stems = {encode(stem(path)) for path in paths}
-        return paths, Words(len(paths), lambda number: known[paths[number]].text, lambda: stems)
+        return paths, Words(len(paths), lambda number: known[paths[number]].text)
 
 
 def past_code(window: Window, is_within: bool) -> PastCode:

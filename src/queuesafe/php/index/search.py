@@ -1,8 +1,7 @@
 """Finds the files that mention a word, in each revision that a check looks at, without parsing them."""
 
-import os
 from collections.abc import Callable, Container, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 
 from queuesafe import limits
 from queuesafe.git.checkout_form import checked_out, converted_paths, refuse_stand_in
@@ -24,13 +23,11 @@ def stem(path: str) -> str:
 class _Volume:
     """Files that are unpacked together."""
 
-    def __init__(self, files: Files, head: Snapshot, names: Callable[[], set[bytes]]) -> None:
+    def __init__(self, files: Files, head: Snapshot) -> None:
         self.files, self._head = files, head
         self.unpacked = Unpacked([*dict.fromkeys(blob for _, blob in files if blob != ON_DISK)])
         self.words = Words(
-            len(files),
-            lambda number: self.content(*files[number])[: limits.FILE_BYTES].lower(),
-            names,
+            len(files), lambda number: self.content(*files[number])[: limits.FILE_BYTES].lower()
         )
 
     @cached_property
@@ -59,13 +56,13 @@ class Stock:
     def __init__(self) -> None:
         self._kept: _Volume | None = None
 
-    def volumes(self, files: Files, head: Snapshot, names: Callable[[], set[bytes]]) -> list[_Volume]:
+    def volumes(self, files: Files, head: Snapshot) -> list[_Volume]:
         """The one that is kept, and one with the files that it lacks."""
         lacking = [file for file in files if not self._kept or file not in self._kept.numbers]
         if not self._kept or len(lacking) > len(files) * _MOST_LACKING:
             self.close()
-            self._kept, lacking = _Volume(files, head, names), []
-        return [self._kept, _Volume(lacking, head, names)]
+            self._kept, lacking = _Volume(files, head), []
+        return [self._kept, _Volume(lacking, head)]
 
     def close(self) -> None:
         if self._kept:
@@ -89,12 +86,7 @@ class Search:
         self._paths = dict.fromkeys(path for path, _ in files)
         self.paths = self._paths.keys()
         self._files, self._stock = files, stock
-        self._names = cache(lambda: {*map(os.fsencode, self.paths_by_stem)})
-        self._volumes = (
-            stock.volumes(files, change.head, self._names)
-            if stock
-            else [_Volume(files, change.head, self._names)]
-        )
+        self._volumes = stock.volumes(files, change.head) if stock else [_Volume(files, change.head)]
         # Those that hold the change's own two sides.
         self._own = self._volumes[:]
         # For a commit that was included, how many of the volumes hold its files.
@@ -104,7 +96,7 @@ class Search:
         """Adds the files that another commit has in place of the base's, as far as they are not here yet."""
         files = [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and self.wanted(p)]
         if fresh := [file for file in files if not self._volume(*file)]:
-            self._volumes.append(_Volume(fresh, self._head, self._names))
+            self._volumes.append(_Volume(fresh, self._head))
         self._spread[change.head] = len(self._volumes)
         for path in (path for path, _ in files if path not in self.paths):
             self.paths_by_stem.setdefault(stem(path), []).append(path)

@@ -1,10 +1,8 @@
 """Which of many texts have a word: by a scan for the first few words, and then by an index."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789_" + bytes(range(128, 256)))
 _KEPT_BYTES = _WORD_BYTES.union(b"$ABCDEFGHIJKLMNOPQRSTUVWXYZ")
@@ -30,19 +28,11 @@ def words_in(text: bytes) -> list[bytes]:
     return text.translate(_WORDS_ONLY).replace(b"$", b" $").split()
 
 
-class _Index(NamedTuple):
-    names: set[bytes]
-    by_name: dict[bytes, list[int]]
-    # Each text's other words, once each, and where each text's end.
-    words: bytearray
-    ends: list[int]
-
-
 class Words:
-    """`load` gives a text in lower case by its number. `names` are the words that are most asked for."""
+    """`load` gives a text in lower case by its number."""
 
-    def __init__(self, count: int, load: Callable[[int], bytes], names: Callable[[], set[bytes]]) -> None:
-        self._count, self._load, self._names = count, load, names
+    def __init__(self, count: int, load: Callable[[int], bytes]) -> None:
+        self._count, self._load = count, load
         self._holding: dict[bytes, Sequence[int]] = {}
         # The searches that are known to be coming, so that no scan is wasted before the index is built.
         self.expected = 0
@@ -51,7 +41,9 @@ class Words:
         if word not in self._holding:
             is_indexed = len(self._holding) + self.expected >= SCANS_BEFORE_INDEX
             is_one_word = word and _WORD_BYTES.issuperset(word.removeprefix(b"$"))
-            self._holding[word] = self._look_up(word) if is_indexed and is_one_word else self._scan(word)
+            self._holding[word] = (
+                self._index.get(word, ()) if is_indexed and is_one_word else self._scan(word)
+            )
         return self._holding[word]
 
     def text(self, number: int) -> bytes:
@@ -61,28 +53,12 @@ class Words:
         texts = enumerate(self._texts())
         return [n for n, text in texts if word in text and next(word_offsets(text, word), None) is not None]
 
-    def _look_up(self, word: bytes) -> Sequence[int]:
-        names, by_name, words, ends = self.index
-        if word in names:
-            return by_name.get(word, ())
-        found, needle = [], b" %s " % word
-        at = words.find(needle)
-        while at >= 0:
-            found.append(bisect_right(ends, at))
-            at = words.find(needle, ends[found[-1]])
-        return found
-
     @cached_property
-    def index(self) -> _Index:
-        names = self._names()
-        index = _Index(names, defaultdict(list), bytearray(), [])
+    def _index(self) -> dict[bytes, list[int]]:
+        index = defaultdict[bytes, list[int]](list)
         for number, text in enumerate(self._texts()):
-            words = set(words_in(text))
-            for word in (named := words & names):
-                index.by_name[word].append(number)
-            words -= named
-            index.words.extend(b" %s " % b" ".join(words))
-            index.ends.append(len(index.words))
+            for word in set(words_in(text)):
+                index[word].append(number)
         return index
 
     def _texts(self) -> Iterable[bytes]:
