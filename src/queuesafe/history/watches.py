@@ -291,7 +291,7 @@ def options_in(path: str) -> Watch:
 
 
 def helpers_of(writer: Revision, shape: Shape) -> Iterator[Watch]:
-    """The other functions to which an object that is made for a queue is handed."""
+    """The other functions to which an object that is made for a queue is handed or returned."""
     built = uses(writer, shape) if is_made_for_a_queue(writer, shape) else ()
     for start in (Origin(each.node, each.context) for each in built if each.kind == "new"):
         for destination, context, _, depth in handed_to(writer, start, shape):
@@ -301,6 +301,18 @@ def helpers_of(writer: Revision, shape: Shape) -> Iterator[Watch]:
             function = enclosing(destination.node, "method_declaration", "function_definition")
             if function and (depth or not contains(function, start.node)):
                 yield _function_in(source.path, source.word(field(function, "name")))
+            if function and context.host and destination.node.type == "return_statement":
+                yield _callers_of_factory(context.host.name, source.word(field(function, "name")))
+
+
+@cache
+def _callers_of_factory(name: str, method: str) -> Watch:
+    call = lowered(method) + b"("
+
+    def marks_of(code: bytes) -> list[bytes]:
+        return [code] if has_any_of(code, [b">" + call, b"::" + call]) and has_any_of(code, _QUEUEING) else []
+
+    return naming(name, marks_of)._replace(among=lambda functions, _: [*functions])
 
 
 @cache

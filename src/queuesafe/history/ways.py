@@ -36,6 +36,7 @@ from queuesafe.php.index.sifting import (
     parts_of,
     statements_near,
     statements_with,
+    without_values,
 )
 from queuesafe.php.index.signs import built_words, closure_keywords
 from queuesafe.php.model.source import decode, encode, fold, short
@@ -154,6 +155,8 @@ class Ways:
         shape = base.codebase.shape(decode(end.name)) if end.name != _QUEUE else None
         if end.name == _QUEUE:
             arrives = end.role != "name" or start.name == origin
+        elif end == start and end.role == "type":
+            arrives = True  # Any of its heirs may have been dispatched.
         elif end == start or end.role == "type":
             # It was dispatched in another way, or had another parent.
             arrives = bool(shape and is_made_for_a_queue(base, shape)) or (
@@ -290,7 +293,7 @@ def steps_in(
         # As in `Queue::push('App\Export@run')`.
         if has_any_of(statement, [word]) and not names_called(statement).isdisjoint(QUEUE_CALLS):
             found.add((_QUEUE, "object", statement))
-    for statement in statements_with(declarations + b";" + heading * (not is_type), word):
+    for statement in statements_with(without_values(declarations) + b";" + heading * (not is_type), word):
         is_trait = is_type and has_any_of(statement, [b"use" + word, b"," + word])
         if not (is_trait or has_any_of(statement, [word + b"::class"])):
             found.add((_HOST, "object", statement))
@@ -304,7 +307,9 @@ def steps_in(
         found |= {(_QUEUE, "object", statement)} if has_any_of(statement, [b"::observe("]) else set()
         if not called.isdisjoint(QUEUE_CALLS):
             # Only a storing call can queue a class that is not marked as queued.
-            found.add((_QUEUE if any(storing_calls(statement)) else _SAME, "object", called & QUEUE_CALLS))
+            role: _Role = "type" if is_type else "object"
+            to: tuple[bytes, _Role] = (_QUEUE, "object") if any(storing_calls(statement)) else (_SAME, role)
+            found.add((*to, called & QUEUE_CALLS))
     if not is_type and may_build(body, word, BUILDERS):
         # A new object may take a turn that text does not show, as through a `match`, a `return` or a helper.
         called = names_called(body) - {word, function}

@@ -70,6 +70,10 @@ class Connection(NamedTuple):
         return self.store["driver"].text
 
     @property
+    def stores_jobs(self) -> bool:
+        return self.driver not in _STORE_NOTHING
+
+    @property
     def address(self) -> tuple[str | None, ...]:
         return tuple(setting.text for setting in self.store.values())
 
@@ -102,7 +106,7 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
         default = default_connection(revision)
         name = default._replace(variables=default.variables | name.variables)
     found = configured(revision, name.text) if name.text else None
-    if found and found.driver not in _STORE_NOTHING:
+    if found and found.stores_jobs:
         driver = found.store["driver"]
         chosen = driver._replace(variables=driver.variables | name.variables)
         return found._replace(store=found.store | {"driver": chosen})

@@ -75,7 +75,7 @@ def losses(program: Program) -> list[LostQueue]:
         found.setdefault(key, LostQueue(worker.connection, [], is_whole)).workers.append(worker)
     # Wherever the workers are, none can read a store that no connection leads to.
     remaining = connections(head)
-    for gone in (old for old in connections(base) if all(map(old.difference, remaining))):
+    for gone in (old for old in connections(base) if old.stores_jobs and all(map(old.difference, remaining))):
         if not any(loss.connection.shares_store(gone) for loss in found.values()):
             found[gone.address] = LostQueue(gone, [], True)
     return [*found.values()]

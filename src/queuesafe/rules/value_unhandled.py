@@ -8,6 +8,7 @@ from queuesafe.judging.state import about
 from queuesafe.judging.wording import already_queued, code
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
@@ -69,7 +70,13 @@ def _unmatched(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slo
 
         still_given = given_values(restoration.reader, new, arrival.prop)
         lost = {*given_values(restoration.writer, restoration.old, slot.prop) - still_given}
-    return sorted((value for value in lost if value.exact), key=repr)
+    return sorted((value for value in lost if value.exact and not _is_gone(restoration, value)), key=repr)
+
+
+def _is_gone(restoration: Restoration, value: Value) -> bool:
+    """An enum's case that is gone is a finding of its own, and never gets to the `match`."""
+    enum = load(restoration.reader, value.class_name or "") if value.kind == "case" else None
+    return value.kind == "case" and not (enum and value.case[1] in enum.declared.cases)
 
 
 def _matched(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]:

@@ -58,6 +58,7 @@ _NEVER_QUEUED = (
     "Illuminate\\Http\\Resources\\",
     "Illuminate\\Foundation\\Http\\",
     "Illuminate\\Support\\ServiceProvider",
+    "Illuminate\\Foundation\\Support\\Providers\\",
     "Illuminate\\Database\\Seeder",
     "Illuminate\\Database\\Migrations\\",
     "Illuminate\\Database\\Eloquent\\Factories\\",

@@ -5,7 +5,11 @@ from collections.abc import Collection, Iterator
 
 from queuesafe.php.index.words import word_offsets
 
-_REMARKS = (rb"//(?<!://)[^\n]*+", rb"(?s)/\*(?!\*).*?\*/", rb"@(?:return|throws|see)[^\n]*+")
+_REMARKS = (rb"//(?<!://)[^\n]*+", rb"(?s)/\*(?!\*).*?\*/")
+_DOCBLOCK, _TYPED_TAG = (
+    rb"(?s)/\*\*.*?\*/",
+    rb"@(?:\w+-)?(?:var|param|property)\b(?:[^$@/]|/(?<!\*/))*+(?:\$\w+)?",
+)
 # What is fetched from an object is another value.
 _VARIABLE = rb"\$(?:this->\w++(?:\(\))?+|\w++)(?!\??->(?!on|with|set|delay|after|chain|through))"
 _GIVEN = (
@@ -50,7 +54,8 @@ def _class_uses(code: bytes, word: bytes, only_typed: bool) -> Iterator[re.Match
 
 
 def uncommented(code: bytes) -> bytes:
-    """A docblock stays, as far as it may say what is stored."""
+    """Of a docblock the types stay, since they may say what is stored."""
+    code = re.sub(_DOCBLOCK, lambda doc: b"/** %s */" % b" ".join(re.findall(_TYPED_TAG, doc[0])), code)
     for remark in _REMARKS:
         code = re.sub(remark, b"", code)
     return code

@@ -56,6 +56,8 @@ def full_name(text: bytes, word: bytes) -> bytes:
     ]
     if len(qualified) == 1 and (imported := re.fullmatch(rb"use \\?([\w\\]+);", qualified[0])):
         return imported[1]
+    if not qualified and (renamed := re.findall(rb"\nuse \\?([\w\\]+) as %s;" % re.escape(word), text)):
+        return b"" if renamed[1:] else renamed[0]
     is_plain = not qualified and b"\\{" not in text and b"as %s" % word not in text
     if is_plain and b"namespace" not in text:
         return word

@@ -53,7 +53,7 @@ def calls(function: bytes, other: bytes) -> bool:
 def parts_of(function: bytes) -> tuple[bytes, bytes, bytes]:
     """Without comments: a class's heading, the code that runs, and the declarations outside any function."""
     if name_of(function := uncommented(function)):
-        code, _, rest = function.rpartition(b"}")
+        code, _, rest = function.rpartition(b"}") if b"{" in function else function.partition(b";")
         return b"", code, rest
     heading = first_heading(function)
     own = heading[heading.rfind(b";") + 1 :].rpartition(b"*/")[2]
@@ -174,3 +174,8 @@ def properties_used_by(text: bytes, method: bytes) -> set[bytes]:
 def without_short_delays(code: bytes) -> bytes:
     """Those that are plainly under a day, such as `->delay(now()->addMinutes(5))`."""
     return re.sub(_SHORT_DELAY, b"", code)
+
+
+def without_values(declarations: bytes) -> bytes:
+    """No constant or string holds an object. An enum's case may."""
+    return re.sub(rb"""const\s[^=;]*+=|'[^'\n]*+'|"[^"\n]*+\"""", b"", declarations)
