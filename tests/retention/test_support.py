@@ -274,7 +274,7 @@ def test_only_an_object_that_may_be_queued_has_an_unknown_delay(past, code, last
     factory = "static function make() { return new self(1, 'a'); }" * lasts
 
     def project(files):
-        members = f"use Queueable; static function key() {{ return 'a'; }} {factory}"
+        members = f"use Queueable; static function key() {{ return class_basename(self::class); }} {factory}"
         return (
             files.replace("use Queueable;", members)
             + f"--- Other\nclass Other {{ function run($soon) {{ {code} }} }}\n"

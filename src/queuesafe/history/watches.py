@@ -214,7 +214,11 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
                 name, owners = source.word(field(use, "name")), writer.declared.receivers(use, context)
             for path in (path for owner in owners if owner for path in own_paths(writer, owner)):
                 yield _function_in(path, name) if use.type in CALLS else format_in(path, name)
-            for helper in writer.declared.callees(use, context) if use.type in CALLS else ():
+            is_worked_out = use.type in CALLS and writer.evaluator.value(use, context).kind not in (
+                "mixed",
+                "unknown",
+            )
+            for helper in writer.declared.callees(use, context) if is_worked_out else ():
                 if helper not in seen and writer.codebase.owns(helper.owner):
                     seen.add(helper)
                     waiting += ((result, context_of(helper)) for result in returned(helper.node))

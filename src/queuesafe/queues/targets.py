@@ -15,6 +15,8 @@ from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, sites
 from queuesafe.laravel.reachability.queued_classes import has_role, is_made_for_a_queue
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.object_uses import HARMLESS_FUNCTIONS
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.following import Origin
 from queuesafe.php.body.references import Reference, context_at, references_in
@@ -121,7 +123,14 @@ def _may_give_object(revision: Revision, shape: Shape, reference: Reference) -> 
     if method is None or method.source.is_stub:
         return name != "run" or tag(shape, "action") is None
     reached = behaviour(revision, shape).reach([method])
-    return any(each.kind in ("new", "name") for m in reached for each in references_in(m, m.owner.name))
+    own = (each for m in reached for each in references_in(m, m.owner.name))
+    return any(each.kind == "new" or (each.kind == "name" and not _is_only_looked_at(each)) for each in own)
+
+
+def _is_only_looked_at(name: Reference) -> bool:
+    """As in `method_exists(self::class, $step)`."""
+    call = call_taking(name.node)
+    return bool(call and name.file.source.called(call) in HARMLESS_FUNCTIONS)
 
 
 def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> Iterator[Target]:

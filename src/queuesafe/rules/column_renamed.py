@@ -6,11 +6,14 @@ from queuesafe.finding import Finding
 from queuesafe.history.edited_uses import code_edit_of
 from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.model_settings import attribute_of
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.held_objects import held
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.index.sifting import has_word
+from queuesafe.php.model.shape import Shape
 
 # Stands for every column.
 _ANY = ""
@@ -34,12 +37,27 @@ def _columns_used_otherwise(program: Program) -> Iterator[str]:
             yield from uses.unguarded
             yield from (_ANY for use in uses.lost if use.name == "refresh()")
             # The code that a worker starts to call may read any.
-            if any(use.kind == "call" for use in uses.new) and is_made_for_a_queue(base, shape):
+            if any(use.kind == "call" for use in uses.new) and _may_hold_a_whole_model(base, shape):
                 yield _ANY
             gone = (
                 m for name, m in was.methods.items() if name not in now.methods and kind(shape) == "model"
             )
             yield from (attribute_of(method.name) for method in gone)
+
+
+def _may_hold_a_whole_model(base: Revision, shape: Shape) -> bool:
+    """SerializesModels stores a model's id, but not inside an array or another object."""
+    if not is_made_for_a_queue(base, shape) or not shape.is_a(names.SERIALIZES_MODELS):
+        return is_made_for_a_queue(base, shape)
+    values = (
+        value for prop in shape.properties if not prop.source.is_stub for value in held(base, shape, prop)
+    )
+    own = ((value, found) for value in values if (found := base.codebase.shape(value.class_name or "")))
+    return any(
+        value.kind == "inner" or kind(found) == "object"
+        for value, found in own
+        if base.codebase.owns(found.declared)
+    )
 
 
 def _of_migrations(checked: Checked, program: Program, earlier: list[str], edited: set[str]) -> list[Finding]:

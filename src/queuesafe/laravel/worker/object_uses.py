@@ -19,7 +19,7 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field
 
 # These look at no property of what they are given, or pass over one that is not set.
-_HARMLESS_FUNCTIONS = (
+HARMLESS_FUNCTIONS = (
     *("isset", "empty", "count", "get_class", "class_basename", "method_exists", "property_exists"),
     *("spl_object_id", "spl_object_hash", "class_uses_recursive", "gettype", "filled", "blank"),
     *("throw_if", "throw_unless", "abort_if", "abort_unless"),
@@ -131,7 +131,7 @@ def _is_harmless(destination: Destination, context: Context) -> bool:
     if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
         return True  # It comes back to the same code.
     is_function = call.type == "function_call_expression"
-    return (is_function and (name in _HARMLESS_FUNCTIONS or name.startswith("is_"))) or is_logging(
+    return (is_function and (name in HARMLESS_FUNCTIONS or name.startswith("is_"))) or is_logging(
         call, context
     )
 

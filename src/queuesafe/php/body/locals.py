@@ -123,9 +123,12 @@ def filled_from(variable: Local) -> list[Node]:
 
 def drawn_from(node: Node, source: Source) -> list[Node]:
     """An expression, and each that may get into it by way of locals."""
-    found = [node]
-    for variable in (variable for each in found for variable in descendants(each, "variable_name")):
-        found += [each for each in filled_from(local(variable, source)) if each not in found]
+    found, seen = [node], set[tuple[Node, str]]()
+    for mention in (mention for each in found for mention in descendants(each, "variable_name")):
+        variable = local(mention, source)
+        if (key := (variable.function, source.text(mention))) not in seen:
+            seen.add(key)
+            found += (each for each in filled_from(variable) if each != node)
     return found
 
 
