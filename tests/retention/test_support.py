@@ -267,6 +267,9 @@ def test_a_commit_with_a_wrong_clock_does_not_end_the_window(past):
         ("(new Report(1, 'a'))->handle();", False),
         ("Cache::lock(Report::key());", False),
         ("Report::dispatch(1, 'a')->delay($soon ? 0 : 30);", False),
+        ("Report::dispatch(1, 'a')->delay(match ($soon) { true => 5, false => now()->addHour() });", False),
+        ("$wait = 5; if ($soon) { $wait = 1; } Report::dispatch(1, 'a')->delay($wait);", False),
+        ("$at = now(); $at->addYear(); Report::dispatch(1, 'a')->delay($at);", True),
         ("Scheduler::add(Report::make());", True),
     ],
 )

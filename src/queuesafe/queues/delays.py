@@ -1,5 +1,7 @@
 """The longest that a delay can be, in seconds."""
 
+from collections.abc import Iterable
+
 from tree_sitter import Node
 
 from queuesafe import limits
@@ -7,10 +9,12 @@ from queuesafe.laravel.framework.configuration import evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.context import Context
-from queuesafe.php.body.locals import is_passed_value, only_assignment
+from queuesafe.php.body.locals import is_passed_value, local
 from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import read_parameters
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, enclosing, field, part, parts, unwrap
+from queuesafe.queues.alternatives import alternatives
 
 _DAY = 86400
 _UNITS = {
@@ -25,23 +29,21 @@ _UNITS = {
 _STARTS = {"now": 0, "today": 0, "tomorrow": _DAY}
 
 
-def longest(delays: list[int | None]) -> int | None:
-    return None if None in delays else max(filter(None, delays), default=0)
+def longest(delays: Iterable[int | None]) -> int | None:
+    """None at the first that is unknown."""
+    found = 0
+    for delay in delays:
+        if delay is None:
+            return None
+        found = max(found, delay)
+    return found
 
 
 def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) -> int | None:
     """None if it cannot be worked out."""
     node, source = unwrap(node), context.source
-    if node.type == "array_creation_expression":
-        return longest(
-            [seconds(revision, parts(item)[-1], context, depth) for item in parts(node) if parts(item)]
-        )
-    if node.type == "conditional_expression":
-        return longest([seconds(revision, side, context, depth) for side in parts(node)[-2:]])
-    if node.type == "variable_name" and depth < limits.HELPER_DEPTH:
-        return longest(
-            [each and seconds(revision, *each, depth + 1) for each in _given(revision, node, context)]
-        )
+    if node.type == "variable_name" and _is_moved_on(node, source):
+        return None
     name = source.called(node) if node.type in CALLS else ""
     if name in _STARTS:
         return _STARTS[name]
@@ -63,21 +65,34 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
     value = scalar(evaluate(revision, node, context))
     if value.text == "" and not value.variables:
         return 0
-    return int(value.text) if value.text and value.text.isdecimal() else None
+    if value.text and value.text.isdecimal():
+        return int(value.text)
+    choices = _given_by_callers(revision, node, context) or alternatives(revision, node, context)
+    if not choices or depth >= limits.HELPER_DEPTH:
+        return None
+    return longest(choice and seconds(revision, choice, inside, depth + 1) for choice, inside in choices)
 
 
-def _given(revision: Revision, variable: Node, context: Context) -> list[tuple[Node, Context] | None]:
-    """What a local holds, or what each call gives a helper's parameter. None for one that is not known."""
+def _is_moved_on(date: Node, source: Source) -> bool:
+    """As by `$at->addYear();`, which changes the date in place."""
+    calls = (
+        each.parent
+        for each in local(date, source).mentions
+        if each.parent and each.parent.type in METHOD_CALLS
+    )
+    return any(call.parent and call.parent.type == "expression_statement" for call in calls)
+
+
+def _given_by_callers(
+    revision: Revision, variable: Node, context: Context
+) -> list[tuple[Node | None, Context]]:
+    """What each call gives a helper's parameter."""
     source, method = context.source, enclosing(variable, "method_declaration")
-    if assigned := only_assignment(variable, source):
-        return [(assigned, context)]
-    parameters = read_parameters(method, source, None) if method and is_passed_value(variable, source) else []
-    wanted = next((each for each in parameters if f"${each.name}" == source.text(variable)), None)
-    if not method or not wanted:
-        return [None]
-    found: list[tuple[Node, Context] | None] = []
-    for call, file in calls_of(revision.declared, method, source):
-        given = [parts(node)[-1] for each, node in bind(call, file.source, parameters) if each == wanted]
-        default = (wanted.default, context) if wanted.default else None
-        found.append((given[0], context_at(file, call)) if given else default)
-    return found or [None]
+    if not (method and variable.type == "variable_name" and is_passed_value(variable, source)):
+        return []
+    parameters, found = read_parameters(method, source, None), list[tuple[Node | None, Context]]()
+    for wanted in (each for each in parameters if f"${each.name}" == source.text(variable)):
+        for call, file in calls_of(revision.declared, method, source):
+            given = dict(bind(call, file.source, parameters)).get(wanted)
+            found.append((parts(given)[-1], context_at(file, call)) if given else (wanted.default, context))
+    return found
