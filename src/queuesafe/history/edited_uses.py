@@ -9,6 +9,7 @@ from queuesafe.change.edits import is_edited
 from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
+from queuesafe.php.body.comparisons import EQUALITY, compared_with
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.source import Source, decode, encode
 from queuesafe.php.model.syntax import (
@@ -27,7 +28,7 @@ _ANY = ""
 # Stands for all members of an object that is handed to other code.
 WHOLE = "*"
 USES = (*PROPERTY_FETCHES, *METHOD_CALLS, "argument")
-_TAKES_ANYTHING = ("", "===", "!==", "==", "!=")
+_TAKES_ANYTHING = ("", *EQUALITY)
 _GUARDS = ("guarded", "fill")
 
 
@@ -39,7 +40,7 @@ class MemberUse(NamedTuple):
     # The code of the object that has it.
     receiver: str
     keys: tuple[str, ...]
-    # As php/body/access.py classifies it; `call`; or `match`, with an `arm` for each value that has one.
+    # As php/body/access.py classifies it; `call`; `match`; or an `arm` for each comparison.
     kind: str
     # The cast, the operator or the call that gets the value.
     taker: str
@@ -186,10 +187,11 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[MemberU
             copies[source.raw(field(outer, "left"))] = name, receiver
         taker = _taker(outer, source) if outer else ""
         yield MemberUse(name, receiver, tuple(keys), classify(node, source).kind, taker)
+        tests = compared_with(value, source)
+        yield from (MemberUse(name, receiver, (), "arm", source.code(test)) for test in tests)
         if outer and outer.parent and outer.parent.type == "match_expression":
-            tests = (test for arm in parts(field(outer.parent, "body")) for test in tests_of(arm) or [arm])
-            yield MemberUse(name, receiver, (), "match", "")
-            yield from (MemberUse(name, receiver, (), "arm", source.code(test)) for test in tests)
+            arms = parts(field(outer.parent, "body"))
+            yield MemberUse(name, receiver, (), "match", "" if all(map(tests_of, arms)) else "default")
 
 
 def _taker(parent: Node, source: Source) -> str:

@@ -11,22 +11,24 @@ from queuesafe.judging.state import (
     stored_values,
 )
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
+from queuesafe.laravel.worker.failures import failure
+from queuesafe.laravel.worker.value_reads import reached_by
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, tokens
+from queuesafe.php.model.syntax import tokens
 from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
 _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
-_WAYS = dict.fromkeys((*PROPERTY_FETCHES, *METHOD_CALLS), "object") | {"subscript_expression": "array"}
+_KINDS = (Value("int"), Value("array"))
 
 
 class Misfit(NamedTuple):
@@ -106,12 +108,11 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
 
 
 def _is_used_another_way(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> bool:
-    """Whether the worker has begun or ceased to treat an untyped property as an object or an array."""
+    """Whether the worker now throws on other kinds of value in an untyped property."""
 
-    def ways(revision: Revision, shape: Shape, prop: Property) -> set[str]:
-        code = behaviour(revision, shape)
-        uses = (a.node.parent for m in code.touching(prop) for a in code.accesses_to(m, prop))
-        return {_WAYS[around.type] for around in uses if around and around.type in _WAYS}
+    def ways(revision: Revision, shape: Shape, prop: Property) -> list[bool]:
+        reached = ((value, reached_by(revision, shape, prop, value)) for value in _KINDS)
+        return [any(failure(revision, read, value) for read in reads) for value, reads in reached]
 
     is_edited = any(arrival.prop.name in Behaviour.fetched(method) for method in restoration.edited_methods)
     if not slot.prop or not is_edited:

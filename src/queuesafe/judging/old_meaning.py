@@ -12,6 +12,7 @@ from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
 from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.counterparts import Expression, Rewrite
 from queuesafe.php.body.flow import Read
@@ -75,7 +76,11 @@ def meaning_at(
     candidates = [
         *(use.result for use in uses if use.before),
         *(*likely, Value("bool", False), Value("bool", True), NULL),
-        *(value for use in uses for value in _compared_with(restoration.reader, use)),
+        *(
+            value
+            for read, *_ in uses
+            for value in values_told_apart(restoration.reader.evaluator, read.access.node, read.context)
+        ),
     ]
     for value in (converted(value, type_) for value in candidates if value and value.exact):
         is_admitted = not type_ or fit(value, type_, restoration.reader, coerces=False) == "fits"
@@ -214,10 +219,3 @@ def _calls_by_name(revision: Revision, method: Method, kind: str) -> dict[str, l
     for call in descendants(method.node, kind):
         calls.setdefault(method.source.called(call), []).append(call)
     return calls
-
-
-def _compared_with(reader: Revision, use: Replacement) -> Iterator[Value]:
-    """The `'pdf'` of `$this->format === 'pdf'`."""
-    node, method = use.read.access.node, use.read.method
-    if method and node.parent and node.parent.type == "binary_expression" and contains(use.now, node.parent):
-        yield from (_value(reader, Expression(method, side)) for side in parts(node.parent) if side != node)

@@ -1,6 +1,6 @@
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
@@ -9,14 +9,16 @@ from queuesafe.judging.wording import already_queued, code
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import context_of
+from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import field, parts, tests_of
 from queuesafe.php.model.types import spell
 from queuesafe.php.model.values import NULL, Value, type_of
 
@@ -25,13 +27,11 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.restorable
     for arrival in restoration.arrivals:
         if new and (slot := arrival.slot) and not arrival.origin.converted:
-            values = [
-                *_outdated(restoration, new, arrival, slot),
-                *_unmatched(restoration, new, arrival, slot),
-            ]
-            yield from islice(
-                filter(None, (_failing(restoration, arrival, slot, value) for value in values)), 1
-            )
+            untested = _untested(restoration, new, arrival, slot)
+            values = [*_outdated(restoration, new, arrival, slot), *untested]
+            failing = (_failing(restoration, arrival, slot, value) for value in values)
+            passed_over = (_passed_over(restoration, new, arrival, slot, value) for value in untested)
+            yield from islice(filter(None, chain(failing, passed_over)), 1)
 
 
 def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
@@ -45,8 +45,6 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     current = type_of(state.values) if state.always else type_
     # A union that stays may lose the conversion of a member that the calls no longer pass.
     if not is_widened and state.always and len(current - {"null"}) > 1 and _is_edited(restoration, arrival):
-        from queuesafe.laravel.serialization.given_values import given_values
-
         current = type_of(given_values(reader, new, arrival.prop))
     return [
         value
@@ -56,21 +54,25 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     ]
 
 
-def _unmatched(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
-    """The values whose arm a `match` on the property lost, or that calls ceased to give when it came."""
-    if not slot.prop or not _is_edited(restoration, arrival):
+def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
+    """The values that the worker ceased to test for, or that calls ceased to give as it began to test."""
+    if not slot.prop or not (
+        _is_edited(restoration, arrival) or _constants(restoration.old) != _constants(new)
+    ):
         return []
     if restoration.is_real:
         return [value for value in slot.values if value.exact]
-    was = _matched(restoration.writer, restoration.old, slot.prop)
-    now = _matched(restoration.reader, new, arrival.prop)
+    was = _tested(restoration.writer, restoration.old, slot.prop)
+    now = _tested(restoration.reader, new, arrival.prop)
     lost = {*(was - now)}
-    if now and not was:
-        from queuesafe.laravel.serialization.given_values import given_values
-
+    if now - was:
         still_given = given_values(restoration.reader, new, arrival.prop)
-        lost = {*given_values(restoration.writer, restoration.old, slot.prop) - still_given}
+        lost |= given_values(restoration.writer, restoration.old, slot.prop) - still_given
     return sorted((value for value in lost if value.exact and not _is_gone(restoration, value)), key=repr)
+
+
+def _constants(shape: Shape) -> list[bytes]:
+    return [c.source.raw(node) for c in shape.lineage for node in c.constants.values()]
 
 
 def _is_gone(restoration: Restoration, value: Value) -> bool:
@@ -79,15 +81,10 @@ def _is_gone(restoration: Restoration, value: Value) -> bool:
     return value.kind == "case" and not (enum and value.case[1] in enum.declared.cases)
 
 
-def _matched(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]:
-    code, found = behaviour(revision, shape), Counter[Value]()
-    for method in code.touching(prop):
-        for access in code.accesses_to(method, prop):
-            match = access.node.parent and access.node.parent.parent
-            arms = parts(field(match, "body")) if match and match.type == "match_expression" else []
-            context = context_of(method)
-            found.update(revision.evaluator.value(test, context) for arm in arms for test in tests_of(arm))
-    return found
+def _tested(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]:
+    code = behaviour(revision, shape)
+    reads = ((a.node, context_of(m)) for m in code.touching(prop) for a in code.accesses_to(m, prop))
+    return Counter(value for read in reads for value in values_told_apart(revision.evaluator, *read))
 
 
 def _is_edited(restoration: Restoration, arrival: Arrival) -> bool:
@@ -102,24 +99,49 @@ def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Valu
     trouble = fails_on(restoration, arrival, value)
     if not trouble or never_worked(restoration, slot, value) or not _may_be_stored(restoration, slot, value):
         return None
+    return _describe(restoration, arrival, value, trouble.read, trouble.worker)
+
+
+def _passed_over(
+    restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, value: Value
+) -> Problem | None:
+    """The old worker tested for a value that only old jobs hold, and the new one does not."""
+    from queuesafe.laravel.worker.value_reads import reached_by
+
+    def tests_for_it(revision: Revision, reads: list[Read]) -> bool:
+        return any(value in values_told_apart(revision.evaluator, r.access.node, r.context) for r in reads)
+
+    writer, reader = restoration.writer, restoration.reader
+    if not slot.prop or restoration.is_real or value.kind not in ("string", "int", "case"):
+        return None
+    is_still_given = any(each.covers(value) for each in given_values(reader, new, arrival.prop))
+    if is_still_given or value not in given_values(writer, restoration.old, slot.prop):
+        return None
+    before = reached_by(writer, restoration.old, slot.prop, value, restoration.earlier_reads(slot.prop))
+    reads = reached_by(reader, new, arrival.prop, value, restoration.reads(arrival))
+    if not reads or not tests_for_it(writer, before) or tests_for_it(reader, reads):
+        return None
+    worker = "no error, but it no longer tests for that value, as the old worker did"
+    return _describe(restoration, arrival, value, reads[0], worker)._replace(certain=False)
+
+
+def _describe(restoration: Restoration, arrival: Arrival, value: Value, read: Read, worker: str) -> Problem:
     prop, held = arrival.prop, code(value) if value.exact else f"`{spell(type_of([value]))}`"
     return about(
         restoration,
         arrival,
         f"{already_queued(restoration)} may hold {held} in ${prop.name}. Its type admits that, "
         "but the worker does not handle it.",
-        trouble.worker,
-        f"check for {held} before {trouble.read.where} uses ${prop.name}, and handle it as before",
+        worker,
+        f"check for {held} before {read.where} uses ${prop.name}, and handle it as before",
         f"New payloads may hold {held} in {restoration.old.declared.short}::${prop.name}, "
         "which an old worker does not handle.",
-        trouble.read,
+        read,
     )
 
 
 def _may_be_stored(restoration: Restoration, slot: Slot, value: Value) -> bool:
     """Not where the calls show that they give only other values."""
-    from queuesafe.laravel.serialization.given_values import given_values
-
     if restoration.is_real or not slot.prop or value == slot.omitted or not restoration.assigned(slot).always:
         return True
     given = given_values(restoration.writer, restoration.old, slot.prop)
@@ -136,6 +158,8 @@ Reading `->value` from one fails, as does passing it to a parameter that takes o
 
 A read is safe behind `instanceof`, `is_string()` and their like, or once the value has been converted.
 
-A `match` that loses the arm for a value which waiting jobs may hold is a finding too.""",
+A `match` that loses the arm for a value which waiting jobs may hold is a finding too. If calls
+pass 'all' where they passed 'full', and an `if` or a `switch` no longer tests for 'full', it is
+`unverified`.""",
     check,
 )

@@ -36,6 +36,7 @@ _RETURNS = {
     **dict.fromkeys(
         ("trim", "strtolower", "strtoupper", "sprintf", "implode", "md5", "strval", "uniqid"), "string"
     ),
+    **dict.fromkeys(("json_encode", "serialize", "base64_encode", "encrypt"), "string"),
     **dict.fromkeys(("count", "time", "strlen", "intval", "random_int"), "int"),
     **dict.fromkeys(("explode", "array_keys", "array_values", "array_merge", "array_filter"), "array"),
 }

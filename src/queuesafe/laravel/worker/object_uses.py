@@ -26,7 +26,7 @@ HARMLESS_FUNCTIONS = (
 )
 _LOGGING = ("log", "logger", "loggerinterface", "$this->logger", "info", "logs", "report")
 # PHP calls these itself.
-_IMPLICIT = ("__destruct", "__tostring")
+_IMPLICIT = ("__destruct", "__tostring", "__clone")
 
 
 class ObjectUses:
