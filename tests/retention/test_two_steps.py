@@ -450,3 +450,53 @@ def test_a_method_that_moved_to_a_trait_is_one_finding(past):
     report = past.check(PAID % ("database", in_trait) + trait % "")
     assert report.summary == ["breaking method-removed"]
     assert f"free from {day(-85)}" in report.messages
+
+
+OPTIONS = "--- Options\nclass Options { public function __construct(public int $id%s) {} }\n"
+
+
+@pytest.mark.parametrize(
+    ("type_", "old", "new", "read"),
+    [
+        ("Options", "new Options(1)", "new Options(1, 2)", "$this->options->page"),
+        ("array", "['id' => 1]", "['id' => 1, 'page' => 2]", "$this->options['page']"),
+    ],
+)
+def test_what_a_job_hands_to_its_next_run_does_not_expire(past, type_, old, new, read):
+    def project(given, work):
+        held = OPTIONS % (", public int $page" * (given == new))
+        members = f"public function __construct(public {type_} $options) {{}}"
+        polling = job(members, f"record({work}); self::dispatch($this->options)->delay(60);")
+        return held + polling + caller(f"Report::dispatch({given});")
+
+    past.commit(400, project(old, "1"))
+    past.commit(200, project(new, f"{read} ?? 1"))
+    assert "queues itself again with the same state" in past.check(project(new, read)).messages
+
+
+def test_a_read_that_is_only_supposed_at_the_base_does_not_excuse_a_real_one(past):
+    past.commit(400, job(work="audit($this);") + caller())
+    guarded = GUARDED.replace("record(", "audit($this); record(")
+    past.commit(5, guarded)
+    assert past.check(guarded.replace(" ?? 'csv'", "")).summary == ["breaking property-missing"]
+
+
+def test_a_listeners_middleware_is_needed_after_it_is_no_longer_returned(past):
+    listener = LISTENER % ("public function middleware() { return [%s]; }", "handle")
+    slow = "--- Slow\nclass Slow { public function handle($job, $next) { $next($job); } }\n"
+    past.commit(400, listener % "new Slow" + slow)
+    past.commit(5, listener % "" + slow)
+    assert past.check(listener % "").summary == ["breaking class-removed"]
+
+
+def test_a_case_of_a_switch_is_needed_after_its_last_dispatch(past):
+    def project(given, cases):
+        work = f"switch ($this->mode) {{ {cases} case 'part': export(); }}"
+        return job("public function __construct(public string $mode) {}", work) + caller(
+            f"Report::dispatch({given});"
+        )
+
+    full = "case 'full': exportAll(); break;"
+    past.commit(400, project("'full'", full))
+    past.commit(5, project("'part'", full))
+    assert past.check(project("'part'", "")).summary == ["unverified value-unhandled"]

@@ -135,6 +135,11 @@ OTHERS = {
     "computed": (job(site='Report::dispatch()->onQueue("tenant-$x");'), "redis None 0"),
     "a date": (job(site="Report::dispatch()->delay(now()->addDays(2)->addHour());"), "redis default 176400"),
     "random": (job(site="Report::dispatch()->delay(now()->plus(minutes: rand(1, 5)));"), "redis default 300"),
+    "a time of day": (
+        job(site="Report::dispatch()->delay(now()->addDay()->setTime(9, 0));"),
+        "redis default 172800",
+    ),
+    "a product": (job(site="Report::dispatch()->delay(max(1, 5 * rand(1, 9) + 2));"), "redis default 47"),
     "unknown delay": (job(site="Report::dispatch()->delay($x->due_at);"), "redis default None"),
     "Mail::later": (other(MAILABLE, "", "Mail::to($x)->later(10 * 60, new Report);"), "redis default 600"),
     "delayed in a helper": (

@@ -15,8 +15,8 @@ from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
-from queuesafe.php.model.source import once
-from queuesafe.php.model.syntax import descendants, field, parts
+from queuesafe.php.model.source import Source, once, short
+from queuesafe.php.model.syntax import CALLS, arguments, descendants, field, parts
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
@@ -99,10 +99,22 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
 
 
 def keys_read(method: Method) -> set[str]:
-    """The code of each key in `$a['key']` or `['key' => $a] =`."""
-    holders = descendants(method.node, "subscript_expression", "list_literal")
-    found = (method.source.code(key) for each in holders for key in parts(each) if key.type in KEY_TYPES)
+    """The code of each key in `$a['key']`, `['key' => $a] =` or `data_get($a, 'key')`."""
+    source, holders = method.source, descendants(method.node, "subscript_expression", "list_literal", *CALLS)
+    keys = (
+        key
+        for each in holders
+        for key in (keys_asked_for(each, source) if each.type in CALLS else parts(each))
+    )
+    found = (source.code(key) for key in keys if key.type in KEY_TYPES)
     return once(method.source.remembered, (keys_read, method.declaration), lambda: set(found))
+
+
+def keys_asked_for(call: Node, source: Source) -> list[Node]:
+    """The key of `data_get()` or `Arr::get()`."""
+    scope = short(source.word(call.child_by_field_name("scope")))
+    is_getter = (scope, source.called(call)) in (("", "data_get"), ("arr", "get"))
+    return arguments(call)[1:2] if is_getter else []
 
 
 def reads_new_keys(declared: Class, other: Revision) -> bool:

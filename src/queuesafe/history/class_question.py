@@ -22,7 +22,7 @@ from queuesafe.judging.findings import Case
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import ASKED_AT_DISPATCH, kind, lifecycle
 from queuesafe.laravel.framework.revision import Revision, Searches, behaviour, remembered
-from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
 from queuesafe.laravel.serialization.autoloading import load
@@ -191,7 +191,16 @@ class ClassQuestion:
         # An older release may have had the method in another of the class's parents or traits.
         is_older_method = shown not in self._shown and case.problem.member_kind == "method"
         method = self._shape.methods.get(fold(member or "")) if is_older_method else None
-        return Break((method.owner.name if method else name, member), case.trails, case)
+        return Break((method.owner.name if method else name, member), _trails_to(case), case)
+
+
+def _trails_to(case: Case) -> list[Trail]:
+    """An array's key is inside a property, as a nested object is."""
+    arrival = case.problem.arrival
+    if case.problem.member_kind != "key" or not (arrival and arrival.slot):
+        return case.trails
+    inside = Link("property", case.restoration.old, prop=arrival.slot.prop)
+    return [Trail((inside, *trail.links)) for trail in case.trails]
 
 
 def _what_fills(writer: Revision, old: Shape, props: list[Property]) -> Iterator[Watch]:

@@ -10,6 +10,7 @@ from queuesafe.laravel.framework.queue_calls import CALL_NAMES
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
+from queuesafe.laravel.serialization.given_values import is_handed_on
 from queuesafe.php.index.signs import handing_on_itself
 from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
@@ -43,7 +44,8 @@ def fate_of(
 ) -> Fate:
     expires = window.days != FOREVER
     roots = dict.fromkeys(trail.root for trail in held)
-    lasting = expires and release.replaced != NOT_YET and outlasts(writer, roots, window.days)
+    is_past = expires and release.replaced != NOT_YET
+    lasting = is_past and (_handed_on(writer, held) or outlasts(writer, roots, window.days))
     why: Why = (
         "current"
         if release.replaced == NOT_YET
@@ -62,6 +64,13 @@ def fate_of(
                 return Fate("unbuilt")
             why = "computed" if why == "current" else why
     return Fate(lasting or why, 0 if release.replaced == NOT_YET else release.replaced)
+
+
+def _handed_on(writer: Revision, held: Sequence[Trail]) -> Why | None:
+    """Whether a queued class gives what holds the old value to its own next run."""
+    lasts = {link for trail in held for link in trail.links if link.holder == trail.root}
+    is_kept = any(link.prop and is_handed_on(writer, link.holder, link.prop) for link in lasts)
+    return "recurring" if is_kept else None
 
 
 def outlasts(writer: Revision, roots: Collection[Shape], days: int) -> Why | None:

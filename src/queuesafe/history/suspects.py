@@ -95,10 +95,11 @@ def newly_broken(to_head: Restoration, to_base: Restoration, members: Collection
 
 
 def _is_no_worse(case: Case, other: Case) -> bool:
-    """A doubt or a wrong value at the base does not excuse a job that now fails."""
+    """A doubt, a supposed read or a wrong value at the base does not excuse a job that now fails."""
     now, was = case.problem, other.problem
     is_same_member = not members_of(case).isdisjoint(members_of(other))
-    return is_same_member and now.certain <= was.certain and now.is_silent >= was.is_silent
+    is_no_surer = now.certain <= was.certain and now.is_read_unseen >= was.is_read_unseen
+    return is_same_member and is_no_surer and now.is_silent >= was.is_silent
 
 
 def _judged(restoration: Restoration, members: Collection[str | None]) -> list[Case]:

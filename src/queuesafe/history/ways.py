@@ -13,6 +13,7 @@ from queuesafe.laravel.framework.lifecycle import is_hook, is_never_queued, kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, QUEUEING_METHODS, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import stub_words
+from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS
 from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.stored_trails import links_of
@@ -304,7 +305,8 @@ def steps_in(
         if is_given or writes_property(before):
             found.add((_HOST, "object", (function, is_given)))
         found |= {(built, "argument", None) for built in built_words(before) - {word, b"self", b"static"}}
-        found |= {(_QUEUE, "object", statement)} if has_any_of(statement, [b"::observe("]) else set()
+        if decode(function) in ASKED_MEMBERS or has_any_of(statement, [b"::observe("]):
+            found.add((_QUEUE, "object", statement))
         if not called.isdisjoint(QUEUE_CALLS):
             # Only a storing call can queue a class that is not marked as queued.
             role: _Role = "type" if is_type else "object"

@@ -1,10 +1,11 @@
 """A key that the worker reads from a stored array, and that old payloads lack."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.change.edits import keys_asked_for
 from queuesafe.judging.new_branches import is_for_new_jobs_only
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem
@@ -14,6 +15,7 @@ from queuesafe.laravel.serialization.given_values import stored_arrays
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.worker.value_reads import reached_by
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.operators import array_key
@@ -24,13 +26,16 @@ from queuesafe.php.model.syntax import field, parts
 from queuesafe.php.model.values import Value
 
 _ANY_ARRAY = Value("array")
+# From the property down, as `['customer']['email']`.
+Keys = tuple[Value, ...]
 
 
 class _KeyRead(NamedTuple):
     read: Read
-    # From the property down, as `['customer']['email']`.
-    keys: tuple[Value, ...]
+    keys: Keys
     node: Node
+    # Whether it gives null or a fallback where the key is not there.
+    is_guarded: bool = False
 
 
 def missing_keys(
@@ -41,7 +46,9 @@ def missing_keys(
     found = _key_reads(
         reader, reached_by(reader, new, prop, _ANY_ARRAY, restoration.reads(arrival) if outside else None)
     )
-    if not found or _demands(found) <= _demands(_earlier_key_reads(restoration, slot, outside)):
+    found_before = _earlier_key_reads(restoration, slot, outside) if found else []
+    unread = {each.keys[:1] for each in found_before} - {each.keys[:1] for each in found}
+    if not unread and _demands(found) <= _demands(found_before):
         return
     if outside or restoration.may_read_new_keys:
         writer.searches.built.add(restoration.old)
@@ -60,16 +67,25 @@ def missing_keys(
             if slot.prop
             else []
         )
-        needed = {_lacking(array, each.keys) for each in _key_reads(writer, earlier)}
+        needed = {_lacking(array, each.keys) for each in _key_reads(writer, earlier) if not each.is_guarded}
         for each in _key_reads(reader, reached_by(reader, new, prop, array, restoration.reads(arrival))):
             keys = _lacking(array, each.keys)
             if not keys or keys in needed or not all(_lacking(other, keys) for other in arrays or ()):
                 continue
             now = stored_arrays(reader, new, prop)
             is_supplied = now is None or not all(_lacking(other, keys) for other in now)
-            if is_supplied and not is_for_new_jobs_only(restoration, each.read, array):
-                problem = _describe(restoration, arrival, each, keys)
+            was = _former_key(array, keys, now or (), unread)
+            is_needed = is_supplied and (was or not each.is_guarded)
+            if is_needed and not is_for_new_jobs_only(restoration, each.read, array):
+                problem = _describe(restoration, arrival, each, keys, was)
                 yield problem._replace(arrival=None) if arrays is real else problem
+
+
+def _former_key(array: Value, keys: Keys, now: Iterable[Value], unread: set[Keys]) -> Value | None:
+    """The key that the worker no longer reads, and whose place and value this one has in a new array."""
+    pairs = (pair for new in now for pair in zip(array.items, new.items, strict=False))
+    renamed = (was for (was, held), (key, given) in pairs if (key,) == keys and held == given)
+    return next((was for was in renamed if (was,) in unread), None)
 
 
 def _earlier_key_reads(restoration: Restoration, slot: Slot, outside: bool) -> list[_KeyRead]:
@@ -85,13 +101,14 @@ def _demands(reads: list[_KeyRead]) -> set[object]:
     """Each key with the tests that its read is behind. Where none is new, no dispatch needs a look."""
     return {
         (keys, frozenset(read.source.code(test) for test, _ in deciding_tests(node, read.source)))
-        for read, keys, node in reads
+        for read, keys, node, is_guarded in reads
+        if not is_guarded
     }
 
 
 def _key_reads(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
     found = []
-    for read in (read for read in reads if read.access.kind in ("use", "read") and read.method):
+    for read in (read for read in reads if read.access.kind in ("use", "read", "guarded") and read.method):
         node, keys, context = read.access.node, [], read.context
         while node.parent and node.parent.type == "subscript_expression" and parts(node.parent)[0] == node:
             key = revision.evaluator.value(parts(node.parent)[-1], context)
@@ -99,11 +116,13 @@ def _key_reads(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
                 break
             node = node.parent
             keys.append(array_key(key))
-        if keys and not (node.parent and node.parent.type == "error_suppression_expression"):
-            found.append(_KeyRead(read, tuple(keys), node))
-        for written in _destructured(node):
+        is_silenced = (node.parent or node).type == "error_suppression_expression"
+        if keys:
+            found.append(_KeyRead(read, tuple(keys), node, is_silenced or read.access.kind == "guarded"))
+        asked = keys_asked_for(call_taking(node) or node, read.source)
+        for written in asked or _destructured(node):
             if (key := revision.evaluator.value(written, context)).kind == "string":
-                found.append(_KeyRead(read, (*keys, array_key(key)), written))
+                found.append(_KeyRead(read, (*keys, array_key(key)), written, is_guarded=bool(asked)))
     return found
 
 
@@ -117,7 +136,7 @@ def _destructured(node: Node) -> list[Node]:
     return [key for arrow in arrows if (key := arrow.prev_named_sibling)]
 
 
-def _lacking(array: Value, keys: tuple[Value, ...]) -> tuple[Value, ...]:
+def _lacking(array: Value, keys: Keys) -> Keys:
     """The keys up to the first that is surely not there."""
     for at, key in enumerate(keys):
         if array.kind != "array" or not array.exact:
@@ -129,16 +148,19 @@ def _lacking(array: Value, keys: tuple[Value, ...]) -> tuple[Value, ...]:
 
 
 def _describe(
-    restoration: Restoration, arrival: Arrival, found: _KeyRead, keys: tuple[Value, ...]
+    restoration: Restoration, arrival: Arrival, found: _KeyRead, keys: Keys, was: Value | None
 ) -> Problem:
     prop, names = arrival.prop, [decode(key.text) if key.kind == "string" else str(key.data) for key in keys]
     element = f"${prop.name}" + "".join(f"[{spell_value(key)}]" for key in keys)
+    fallback = f"the key {spell_value(was)}" if was else "what the old code did"
     return Problem(
         restoration.name,
         ".".join([prop.name, *names]),
         f"{already_queued(restoration)} have no `{element}`, and the worker reads it.",
-        f'Undefined array key "{names[-1]}"',
-        "read it with `??`, and fall back on what the old code did",
+        f"no error, but it passes over the stored {spell_value(was)}"
+        if was and found.is_guarded
+        else f'Undefined array key "{names[-1]}"',
+        f"read it with `??`, and fall back on {fallback}",
         f"New {restoration.old.declared.short} payloads have no `{element}`, which an old worker reads.",
         None,
         Place(found.read.source, found.node),

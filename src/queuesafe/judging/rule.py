@@ -50,6 +50,8 @@ class Problem(NamedTuple):
     # The class and member that the reader has in its place.
     successor: tuple[str, str | None] | None = None
     arrival: Arrival | None = None
+    # Whether the read is only supposed, in code that cannot be followed.
+    is_read_unseen: bool = False
 
     @property
     def is_silent(self) -> bool:

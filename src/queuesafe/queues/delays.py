@@ -13,7 +13,17 @@ from queuesafe.php.body.locals import is_passed_value, local
 from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import read_parameters
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, enclosing, field, part, parts, unwrap
+from queuesafe.php.model.syntax import (
+    CALLS,
+    METHOD_CALLS,
+    arguments,
+    enclosing,
+    field,
+    operator,
+    part,
+    parts,
+    unwrap,
+)
 from queuesafe.queues.alternatives import alternatives
 
 _DAY = 86400
@@ -27,6 +37,8 @@ _UNITS = {
     "year": 366 * _DAY,
 }
 _STARTS = {"now": 0, "today": 0, "tomorrow": _DAY}
+# These move a date by less than a day.
+_WITHIN_A_DAY = ("copy", "startofday", "endofday", "startofhour", "startofminute", "settime", "sethour")
 
 
 def longest(delays: Iterable[int | None]) -> int | None:
@@ -47,9 +59,19 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
     name = source.called(node) if node.type in CALLS else ""
     if name in _STARTS:
         return _STARTS[name]
+    if name in _WITHIN_A_DAY and node.type in METHOD_CALLS:
+        start = seconds(revision, field(node, "object"), context, depth)
+        return None if start is None else start + _DAY
+    if operator(node) in ("+", "*") and node.type == "binary_expression":
+        left, right = (seconds(revision, side, context, depth) for side in parts(node))
+        return (
+            None if left is None or right is None else left + right if operator(node) == "+" else left * right
+        )
     amounts = [seconds(revision, given, context, depth) for given in arguments(node)] if name else []
     if name in ("rand", "mt_rand", "random_int") and amounts:
         return amounts[-1]
+    if name == "max" and node.type == "function_call_expression":
+        return longest(amounts)
     if name == "min" and node.type == "function_call_expression":
         return min((amount for amount in amounts if amount is not None), default=None)
     labels = [source.word(given.child_by_field_name("name")) for given in parts(part(node, "arguments"))]

@@ -70,7 +70,7 @@ def _is_used(restoration: Restoration, new: Shape, prop: Property) -> bool:
         a
         for method in code.touching(prop)
         for a in code.accesses_to(method, prop)
-        if a.kind in ("read", "use")
+        if a.kind in ("read", "use", "guarded")
     )
     return any(a.node.parent and a.node.parent.type not in (*METHOD_CALLS, *PROPERTY_FETCHES) for a in uses)
 
@@ -87,6 +87,7 @@ another without a guard, old jobs throw `Undefined array key`. The array is foll
 services that the worker passes it to.
 
 There is no finding where an array comes from outside, such as a request or a model, or where the read is
-behind `??`, `isset()`, `array_key_exists()` or a condition that old jobs may not meet.""",
+behind `??`, `isset()`, `array_key_exists()` or a condition that old jobs may not meet. A guard does not
+help where a key is renamed: `$this->data['user_id'] ?? null` loses the value that old jobs hold as 'id'.""",
     check,
 )

@@ -83,6 +83,11 @@ def _passed_by_name(revision: Revision, shape: Shape, reference: Reference, user
     for destination in destinations(reference.node, source):
         if "handle" in shape.methods and _is_job_middleware(revision, destination, reference, user):
             yield Link("middleware", user, state=False)
+        elif sink(destination, source) == "callback" and destination.argument:
+            # As in `->finally([Exports::class, 'finish'])`.
+            pair = revision.evaluator.value(parts(destination.argument)[-1], reference.context).entries
+            methods = (item.string for _, item in (pair.items[1:] if pair else ()))
+            yield Link("callback", user, False, tuple(filter(None, methods)))
         elif (
             sink(destination, source) == "queue"
             and _is_on_queue(destination.node, source)

@@ -39,7 +39,23 @@ class Given(NamedTuple):
     caller: tuple[str, ...] = ()
 
 
-def given_to(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given]:
+def given_to(revision: Revision, shape: Shape, prop: Property) -> list[Given]:
+    """A job that hands the property on to its next run adds no value of its own."""
+    found = [*_all_given(revision, shape, prop)]
+    return [given for given in found if not _is_itself(given, shape, prop)] or found
+
+
+def is_handed_on(revision: Revision, shape: Shape, prop: Property) -> bool:
+    """As by `self::dispatch($this->options)`, so that an old value outlives the job that it came with."""
+    return any(_is_itself(given, shape, prop) for given in _all_given(revision, shape, prop))
+
+
+def _is_itself(given: Given, shape: Shape, prop: Property) -> bool:
+    node, context, _ = given
+    return bool(node and context.host in shape.lineage and context.source.own_property(node) == prop.name)
+
+
+def _all_given(revision: Revision, shape: Shape, prop: Property) -> Iterator[Given]:
     code, state = behaviour(revision, shape), assigned(revision, shape, prop)
     building = in_constructor(revision, shape)
     writes = code.writes(lifecycle(revision, shape).before, prop)
