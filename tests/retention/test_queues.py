@@ -54,3 +54,9 @@ def test_a_queue_that_never_shipped_is_free_to_rename(past, shipped, expected):
     past.repo.git("tag", "v1")
     past.commit(10, sends_to("'emails'") + workers("default,emails") + tags)
     assert past.check(sends_to("'mail'") + workers("default,mail") + tags).summary == expected
+
+
+def test_the_default_queue_is_served_after_its_last_job_got_a_queue_of_its_own(past):
+    past.commit(400, job() + NAMES + caller() + workers("default,mail"))
+    past.commit(10, sends_to("'mail'") + workers("default,mail"))
+    assert past.check(sends_to("'mail'") + workers("mail")).summary == ABANDONED

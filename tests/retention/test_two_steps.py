@@ -3,7 +3,7 @@
 import pytest
 
 from tests.retention.conftest import day
-from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, caller, job
+from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, WITH_FORMAT, caller, job
 
 WELCOME = """--- Mail/Welcome
 class Welcome extends Mailable
@@ -500,3 +500,58 @@ def test_a_case_of_a_switch_is_needed_after_its_last_dispatch(past):
     past.commit(400, project("'full'", full))
     past.commit(5, project("'part'", full))
     assert past.check(project("'part'", "")).summary == ["unverified value-unhandled"]
+
+
+SERVICE = "--- Exporter\nclass Exporter { function run(array $data) { record(%s); } }\n"
+WITH_ARRAY = job("public function __construct(public array $data) {}", "(new Exporter)->run($this->data);")
+FUNCTION = "--- app/helpers.php\n<?php function export($job) { record(%s); }\n"
+BATCHED = job("use Batchable;", "") + "--- Exports\nclass Exports { %s }\n"
+DONE = "static function done($batch) {}"
+SUBSCRIBER = """--- Events/Paid
+class Paid {}
+--- Listeners/Thank
+class Thank implements ShouldQueue
+{
+    public function subscribe($events) { return [Paid::class => '%s']; }
+    public function paid($event) {}
+    %s
+}
+""" + caller("event(new Paid);")
+NULLABLE = job("public function __construct(public ?Carbon $at) {}", "record(($this->at ?? now())->year);")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "base", "removed", "rule"),
+    [
+        (
+            WITH_ARRAY + SERVICE % "1" + caller("Report::dispatch(['id' => 1]);"),
+            WITH_ARRAY + SERVICE % "$data['page'] ?? 1" + caller("Report::dispatch(['page' => 2]);"),
+            " ?? 1",
+            "array-key-missing",
+        ),
+        (
+            job(work="export($this);") + FUNCTION % "1" + caller(),
+            job(WITH_FORMAT, "export($this);") + FUNCTION % "$job->format ?? 'csv'" + caller(),
+            " ?? 'csv'",
+            "property-missing",
+        ),
+        (
+            BATCHED % DONE + caller("Bus::batch([new Report])->finally([Exports::class, 'done']);"),
+            BATCHED % DONE + caller("Bus::batch([new Report]);"),
+            DONE,
+            "method-removed",
+        ),
+        (SUBSCRIBER % ("onPaid", ON_PAID), SUBSCRIBER % ("paid", ON_PAID), ON_PAID, "method-removed"),
+        (
+            NULLABLE + caller("Report::dispatch(null);"),
+            NULLABLE + caller("Report::dispatch(now());"),
+            " ?? now()",
+            "value-unhandled",
+        ),
+    ],
+    ids=["a service's guard", "a function's guard", "a batch's callback", "a subscriber", "null"],
+)
+def test_support_outside_the_jobs_properties_is_needed_too(past, earlier, base, removed, rule):
+    past.commit(400, earlier)
+    past.commit(5, base)
+    assert past.check(base.replace(removed, "")).summary == [f"breaking {rule}"]

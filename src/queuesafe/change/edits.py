@@ -11,6 +11,7 @@ from queuesafe.change.twins import Twins, twin_in
 from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
+from queuesafe.php.body.access import WRITES, classify
 from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
@@ -118,16 +119,25 @@ def keys_asked_for(call: Node, source: Source) -> list[Node]:
 
 
 def reads_new_keys(declared: Class, other: Revision) -> bool:
-    """Whether a method that may be given an array reads other keys than it does in the other revision."""
+    """Whether a method that may be given an array reads other keys in the other revision, or unguards one."""
     twins = _twins(declared, other)
-    for name, was in declared.methods.items() if twins else ():
-        now = twins and twins.now.methods.get(name)
-        takes_array = now and any(
-            not p.type or not p.type.isdisjoint(("array", "mixed")) for p in now.parameters
-        )
-        if twins and now and takes_array and not twins.is_kept(was, now) and keys_read(now) - keys_read(was):
-            return True
-    return False
+    pairs = ((was, twins.now.methods.get(name)) for name, was in declared.methods.items()) if twins else ()
+    return any(
+        keys_read(now) - keys_read(was) or _demanded(now) - _demanded(was)
+        for was, now in pairs
+        if twins and now and _takes_an_array(now) and not twins.is_kept(was, now)
+    )
+
+
+def _takes_an_array(method: Method) -> bool:
+    return any(not p.type or not p.type.isdisjoint(("array", "mixed")) for p in method.parameters)
+
+
+def _demanded(method: Method) -> set[str]:
+    """The keys that it reads with no guard."""
+    source, elements = method.source, descendants(method.node, "subscript_expression")
+    keys = ((each, parts(each)[-1]) for each in elements if parts(each)[-1].type in KEY_TYPES)
+    return {source.code(key) for each, key in keys if classify(each, source).kind not in ("guarded", *WRITES)}
 
 
 def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.history.watches import word_in_use
 from queuesafe.history.window import Window
 from queuesafe.judging.rule import Checked
 from queuesafe.laravel.framework.revision import Revision
@@ -54,7 +55,10 @@ def with_older_senders(window: Window, found: list[Finding]) -> list[Finding]:
         yield from (f for f in checked.reported if f.severity != "rollout" and f.member in names)
 
     subjects = [("queue", names[0]) for names in unused]
-    settled = for_each_writer(
-        change, program, judge, [*sorted(names - {""}), *_CHOOSING], subjects, is_dated=True
-    )
+    watches = [*map(word_in_use, (*sorted(names - {""}), *_CHOOSING))]
+    if queue_abandoned.drops_a_default(program):
+        # A job went there for want of an `onQueue()`.
+        watches = [watch._replace(minds_absence=True) for watch in watches]
+        watches += map(word_in_use, ("ShouldQueue", "dispatch"))
+    settled = for_each_writer(change, program, judge, watches, subjects, is_dated=True)
     return [finding for finding in found if finding not in own] + settled

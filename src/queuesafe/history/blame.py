@@ -36,9 +36,8 @@ def old_payload_findings(
     for key in (key for key in suspected if key not in at_base):
         # The class is as it was, but the change may give it other values along with their new reader.
         restoration = restoration_of(program, *key)
-        at_base[key] = AtBase(
-            restoration, _cases(restoration) if suspected[key].narrowed else [], Searches.none(), []
-        )
+        is_judged = bool(suspected[key].narrowed)
+        at_base[key] = _judged(restoration) if is_judged else AtBase(restoration, [], Searches.none(), [])
     asked = {
         key: ClassQuestion(window, each, suspected.get(key, Suspect(key[1])))
         for key, each in at_base.items()

@@ -10,7 +10,10 @@ from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.comparisons import EQUALITY, compared_with
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.functions import functions_in
+from queuesafe.php.model.library import File
 from queuesafe.php.model.source import Source, decode, encode
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
@@ -30,6 +33,8 @@ WHOLE = "*"
 USES = (*PROPERTY_FETCHES, *METHOD_CALLS, "argument")
 _TAKES_ANYTHING = ("", *EQUALITY)
 _GUARDS = ("guarded", "fill")
+# A method or a function.
+Body = tuple[Node, Context]
 
 
 class MemberUse(NamedTuple):
@@ -125,10 +130,31 @@ def code_edit_of(base: Revision, head: Revision, was: Class) -> CodeEdit:
     now = twin_in(head, was)
     if now is None or now is was or not is_edited(was, head):
         return CodeEdit()
-    old, new = edited_methods(was, now), edited_methods(now, was)
-    before, after = (frozenset(use for m in side for use in _uses(m.node, m.source)) for side in (old, new))
+    before, after = _uses_in_all(edited_methods(was, now)), _uses_in_all(edited_methods(now, was))
     guarded = frozenset(use.name for use in before if use.kind in _GUARDS and use.receiver == "$this")
     return CodeEdit(EditedUses(before - after, after - before), guarded)
+
+
+def edited_in_functions(was: Iterable[Body], now: Iterable[Body]) -> EditedUses:
+    before, after = _uses_in_all(was), _uses_in_all(now)
+    return EditedUses(before - after, after - before)
+
+
+def _uses_in_all(bodies: Iterable[Body]) -> frozenset[MemberUse]:
+    return frozenset(use for node, context in bodies for use in _uses(node, context.source))
+
+
+def _bodies(methods: Iterable[Method]) -> list[Body]:
+    return [(method.node, context_of(method)) for method in methods]
+
+
+def edited_functions(file: File | None, other: File | None) -> list[Body]:
+    """Those outside classes, such as an app's helpers, that the other version of a file has otherwise."""
+    if not file or not other:
+        return []
+    source, texts = file.source, {*map(other.source.raw, functions_in(other.source).values())}
+    edited = (node for node in functions_in(source).values() if source.raw(node) not in texts)
+    return [(source.whole(node), Context(source)) for node in edited]
 
 
 def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
@@ -141,13 +167,14 @@ def edited_in_view(base: Revision, head: Revision, path: str) -> EditedUses:
 
 
 def uses_in(classes: Iterable[Class]) -> frozenset[MemberUse]:
-    methods = (method for declared in classes for method in declared.methods.values())
-    return frozenset(use for method in methods for use in _uses(method.node, method.source))
+    return _uses_in_all(_bodies(method for declared in classes for method in declared.methods.values()))
 
 
-def edited_methods(declared: Class, other: Class) -> list[Method]:
+def edited_methods(declared: Class, other: Class) -> list[Body]:
     texts = {name: m.source.raw(m.declaration) for name, m in other.methods.items()}
-    return [m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)]
+    return _bodies(
+        m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)
+    )
 
 
 def _declarations(declared: Class, nullable: set[str]) -> set[tuple[str, object, object]]:

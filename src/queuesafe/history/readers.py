@@ -10,9 +10,12 @@ from queuesafe.change.twins import twin_in
 from queuesafe.history.edited_uses import (
     USES,
     WHOLE,
+    Body,
     EditedUses,
     MemberUse,
     code_edit_of,
+    edited_functions,
+    edited_in_functions,
     edited_in_view,
     edited_methods,
     object_and_member,
@@ -31,7 +34,7 @@ from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_mad
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
-from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import filled_from, local
 from queuesafe.php.index.sifting import declares_property, properties_used_by
 from queuesafe.php.model.codebase import Codebase
@@ -78,7 +81,12 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
     for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
         was, now = shape.declared, twin_in(head, shape.declared)
         if now and not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
-            found += (*_uses(base, was, now, edit, edit.lost), *_uses(head, now, was, edit, edit.new))
+            found += _uses(base, edited_methods(was, now), edit, edit.lost)
+            found += _uses(head, edited_methods(now, was), edit, edit.new)
+    for before, after in ((base.codebase.file(p), head.codebase.file(p)) for p in program.code_paths):
+        old, new = edited_functions(before, after), edited_functions(after, before)
+        edit = edited_in_functions(old, new)
+        found += (*_uses(base, old, edit, edit.lost), *_uses(head, new, edit, edit.new))
     by_name = _lately_edited(window, {use.member for use in found if use.class_name == _ANY} - {WHOLE})
     for name, member, edit in dict.fromkeys(found):
         classes = filter(None, [base.codebase.find(name)]) if name else by_name.get(member, ())
@@ -87,12 +95,12 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
 
 
 def _uses(
-    revision: Revision, declared: Class, other: Class, edit: EditedUses, uses: frozenset[MemberUse]
+    revision: Revision, bodies: list[Body], edit: EditedUses, uses: frozenset[MemberUse]
 ) -> Iterator[_Use]:
     wanted = {(use.receiver, use.name) for use in uses if use.receiver != "$this"}
-    for method in edited_methods(declared, other):
-        source, context, known = method.source, context_of(method), dict[Node, set[str]]()
-        for receiver, member in (object_and_member(use, source) for use in descendants(method.node, *USES)):
+    for function, context in bodies:
+        source, known = context.source, dict[Node, set[str]]()
+        for receiver, member in (object_and_member(use, source) for use in descendants(function, *USES)):
             if (code := source.text(receiver), member) in wanted:
                 classes = sorted(_from_payload(revision, receiver, context, known))
                 yield from (
@@ -218,14 +226,16 @@ def _in_views(program: Program) -> Iterator[tuple[Shape, EditedUses]]:
     base = program.base
     views = (path for path in program.paths if path.endswith(".blade.php"))
     edits = {path: uses for path in views if (uses := edited_in_view(base, program.head, path)).differing}
-    parent = base.codebase.find(names.MAILABLE) if edits else None
-    for shape in concrete_heirs(base, parent) if parent else ():
-        from queuesafe.laravel.worker.mail_content import rendered, set_by_constructor, set_on_worker
+    # A notification works out its view's variables on the worker, but their keys may be stored.
+    reads_keys = any(use.keys for edit in edits.values() for use in edit.new)
+    parents = map(base.codebase.find, [names.MAILABLE] * bool(edits) + [names.NOTIFICATION] * reads_keys)
+    for shape in (heir for parent in parents if parent for heir in concrete_heirs(base, parent)):
+        from queuesafe.laravel.worker.view_data import views_of
         from queuesafe.laravel.worker.views import included, view_path
 
         user, uses = shape.declared.source.path, EditedUses()
-        for view in rendered(set_by_constructor(base, shape), set_on_worker(base, shape)):
-            for name in included(base, view.name, user):
+        for view in filter(None, views_of(base, shape)):
+            for name in included(base, view, user):
                 uses = uses.joined(edits.get(view_path(base, name, user) or "", EditedUses()))
         if uses.differing:
             yield shape, uses

@@ -22,7 +22,14 @@ from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.restoration import Restoration
-from queuesafe.laravel.framework.lifecycle import in_constructor, is_hook, is_never_queued, kind, on_worker
+from queuesafe.laravel.framework.lifecycle import (
+    MAILS,
+    in_constructor,
+    is_hook,
+    is_never_queued,
+    kind,
+    on_worker,
+)
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import assigned
@@ -142,7 +149,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
         *(p.name for p in own if (now := types.get(p.name)) and not (p.type and p.type <= now)),
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
         *(p.name for p in own if p.name in unwritten and has_loose_type(p)),
-        *(elsewhere.unguarded if kind(shape) == "mailable" else ()),
+        *(elsewhere.unguarded if kind(shape) in MAILS else ()),
     }
     dropped = (lacking | narrowed) & (lacking | unsupported if versioned else unsupported)
     return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped)

@@ -53,7 +53,7 @@ from queuesafe.php.model.syntax import (
     returned,
 )
 
-_HOOKS = (b"__serialize", b"__sleep", b"via")
+_HOOKS = (b"__serialize", b"__sleep", b"via", b"subscribe")
 _DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
 _QUEUEING = [b"%s(" % name for name in QUEUE_CALLS]
 _CONSTANT = "class_constant_access_expression"
@@ -226,11 +226,14 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
 
 @cache
 def pushing_by_name(name: str) -> Watch:
-    """As in `Queue::push('App\\Export@run')`."""
+    """As in `Queue::push('App\\Export@run')` or `->finally([Export::class, 'run'])`."""
     word = lowered(short(name))
-    return naming(
-        name, lambda code: statements_near(parts_of(code)[1], b"@") & statements_with(parts_of(code)[1], word)
-    )
+
+    def marks_of(code: bytes) -> set[bytes]:
+        named = statements_with(parts_of(code)[1], word)
+        return {each for each in named if has_any_of(each, [b"@"]) or any(storing_calls(each))}
+
+    return naming(name, marks_of)
 
 
 def naming(name: str, marks_of: Callable[[bytes], Iterable[Hashable]]) -> Watch:

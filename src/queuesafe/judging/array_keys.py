@@ -10,14 +10,18 @@ from queuesafe.judging.new_branches import is_for_new_jobs_only
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem
 from queuesafe.judging.wording import already_queued, where_read
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.lifecycle import on_worker
+from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.serialization.given_values import stored_arrays
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.worker.value_reads import reached_by
+from queuesafe.laravel.worker.view_data import reads_behind
+from queuesafe.laravel.worker.views import at_declaration, is_view_data, view_reads
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.operators import array_key
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
@@ -36,6 +40,7 @@ class _KeyRead(NamedTuple):
     node: Node
     # Whether it gives null or a fallback where the key is not there.
     is_guarded: bool = False
+    is_in_view: bool = False
 
 
 def missing_keys(
@@ -43,10 +48,9 @@ def missing_keys(
 ) -> Iterator[Problem]:
     """`outside` says that the edit is in a listener's code, and not in the class's own."""
     reader, writer, prop = restoration.reader, restoration.writer, arrival.prop
-    found = _key_reads(
-        reader, reached_by(reader, new, prop, _ANY_ARRAY, restoration.reads(arrival) if outside else None)
-    )
-    found_before = _earlier_key_reads(restoration, slot, outside) if found else []
+    found = _key_reads(reader, new, prop, _ANY_ARRAY, restoration.reads(arrival) if outside else None)
+    earlier_reads = restoration.earlier_reads(slot.prop) if found and outside else None
+    found_before = _key_reads(writer, restoration.old, slot.prop, _ANY_ARRAY, earlier_reads) if found else []
     unread = {each.keys[:1] for each in found_before} - {each.keys[:1] for each in found}
     if not unread and _demands(found) <= _demands(found_before):
         return
@@ -62,13 +66,9 @@ def missing_keys(
     for array in arrays or ():
         if not any(_lacking(array, each.keys) for each in found):
             continue
-        earlier = (
-            reached_by(writer, restoration.old, slot.prop, array, restoration.earlier_reads(slot.prop))
-            if slot.prop
-            else []
-        )
-        needed = {_lacking(array, each.keys) for each in _key_reads(writer, earlier) if not each.is_guarded}
-        for each in _key_reads(reader, reached_by(reader, new, prop, array, restoration.reads(arrival))):
+        before = _key_reads(writer, restoration.old, slot.prop, array, restoration.earlier_reads(slot.prop))
+        needed = {_lacking(array, each.keys) for each in before if not each.is_guarded}
+        for each in _key_reads(reader, new, prop, array, restoration.reads(arrival)):
             keys = _lacking(array, each.keys)
             if not keys or keys in needed or not all(_lacking(other, keys) for other in arrays or ()):
                 continue
@@ -88,25 +88,30 @@ def _former_key(array: Value, keys: Keys, now: Iterable[Value], unread: set[Keys
     return next((was for was in renamed if (was,) in unread), None)
 
 
-def _earlier_key_reads(restoration: Restoration, slot: Slot, outside: bool) -> list[_KeyRead]:
-    writer, reads = restoration.writer, restoration.earlier_reads(slot.prop) if outside else None
-    return (
-        _key_reads(writer, reached_by(writer, restoration.old, slot.prop, _ANY_ARRAY, reads))
-        if slot.prop
-        else []
-    )
-
-
 def _demands(reads: list[_KeyRead]) -> set[object]:
     """Each key with the tests that its read is behind. Where none is new, no dispatch needs a look."""
     return {
         (keys, frozenset(read.source.code(test) for test, _ in deciding_tests(node, read.source)))
-        for read, keys, node, is_guarded in reads
+        for read, keys, node, is_guarded, _ in reads
         if not is_guarded
     }
 
 
-def _key_reads(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
+def _key_reads(
+    revision: Revision, shape: Shape, prop: Property | None, array: Value, reads: Sequence[Read] | None
+) -> list[_KeyRead]:
+    """At the `reads`, by default the class's own, and in a mail's views."""
+    if prop is None:
+        return []
+    own = reached_by(revision, shape, prop, array, reads)
+    in_views = [each for read in own for each in reads_behind(revision, shape, read, array) or ()]
+    if is_view_data(shape, prop) and not behaviour(revision, shape).writes(on_worker(revision, shape), prop):
+        in_views += view_reads(revision, shape, prop, holds=array) or ()
+    by_views = _keys_at(revision, [read for read in in_views if not read.checked])
+    return [*_keys_at(revision, own), *(each._replace(is_in_view=True) for each in by_views)]
+
+
+def _keys_at(revision: Revision, reads: Sequence[Read]) -> list[_KeyRead]:
     found = []
     for read in (read for read in reads if read.access.kind in ("use", "read", "guarded") and read.method):
         node, keys, context = read.access.node, [], read.context
@@ -153,6 +158,7 @@ def _describe(
     prop, names = arrival.prop, [decode(key.text) if key.kind == "string" else str(key.data) for key in keys]
     element = f"${prop.name}" + "".join(f"[{spell_value(key)}]" for key in keys)
     fallback = f"the key {spell_value(was)}" if was else "what the old code did"
+    read = at_declaration(found.read, prop) if found.is_in_view else found.read
     return Problem(
         restoration.name,
         ".".join([prop.name, *names]),
@@ -163,9 +169,9 @@ def _describe(
         f"read it with `??`, and fall back on {fallback}",
         f"New {restoration.old.declared.short} payloads have no `{element}`, which an old worker reads.",
         None,
-        Place(found.read.source, found.node),
+        Place(read.source, prop.node if found.is_in_view else found.node),
         "key",
-        where_read(found.read),
+        where_read(read),
         arrival=arrival,
         trails=restoration.carrying,
     )

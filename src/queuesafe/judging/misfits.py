@@ -11,17 +11,14 @@ from queuesafe.judging.state import (
     stored_values,
 )
 from queuesafe.laravel.framework.lifecycle import kind
-from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
-from queuesafe.laravel.worker.failures import failure
-from queuesafe.laravel.worker.value_reads import reached_by
+from queuesafe.laravel.worker.failures import throws_on
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import tokens
 from queuesafe.php.model.types import Type
@@ -109,15 +106,11 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
 
 def _is_used_another_way(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> bool:
     """Whether the worker now throws on other kinds of value in an untyped property."""
-
-    def ways(revision: Revision, shape: Shape, prop: Property) -> list[bool]:
-        reached = ((value, reached_by(revision, shape, prop, value)) for value in _KINDS)
-        return [any(failure(revision, read, value) for read in reads) for value, reads in reached]
-
     is_edited = any(arrival.prop.name in Behaviour.fetched(method) for method in restoration.edited_methods)
     if not slot.prop or not is_edited:
         return False
-    return ways(restoration.writer, restoration.old, slot.prop) != ways(restoration.reader, new, arrival.prop)
+    was, now = (restoration.writer, restoration.old, slot.prop), (restoration.reader, new, arrival.prop)
+    return any(throws_on(*was, value) != throws_on(*now, value) for value in _KINDS)
 
 
 def _passed_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:

@@ -5,10 +5,11 @@ from queuesafe.change.edits import KEY_TYPES, keys_read
 from queuesafe.change.twins import methods_only_in
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
-from queuesafe.laravel.framework.lifecycle import handler, kind
+from queuesafe.laravel.framework.lifecycle import MAILS, handler, kind
 from queuesafe.laravel.framework.names import SHOULD_QUEUE
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.worker.views import is_view_data
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -21,7 +22,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.new
     if not new or kind(new) == "model":
         return
-    if not (restoration.may_read_new_keys or _has_edited_key(restoration, new)):
+    if not (restoration.may_read_new_keys or kind(new) in MAILS or _has_edited_key(restoration, new)):
         return
     yield from _in(restoration, outside=False)
     # A listener reads the arrays of its event, which need not be edited itself.
@@ -72,7 +73,10 @@ def _is_used(restoration: Restoration, new: Shape, prop: Property) -> bool:
         for a in code.accesses_to(method, prop)
         if a.kind in ("read", "use", "guarded")
     )
-    return any(a.node.parent and a.node.parent.type not in (*METHOD_CALLS, *PROPERTY_FETCHES) for a in uses)
+    takers = (access.node.parent for access in uses)
+    return is_view_data(new, prop) or any(
+        each and each.type not in (*METHOD_CALLS, *PROPERTY_FETCHES) for each in takers
+    )
 
 
 def _may_be_array(value: Value) -> bool:
@@ -84,7 +88,7 @@ RULE = Rule(
     "The worker reads an array key that old payloads lack",
     """An array is stored as it was built. If every old dispatch spells out its keys, and the worker now reads
 another without a guard, old jobs throw `Undefined array key`. The array is followed into the helpers and
-services that the worker passes it to.
+services that the worker passes it to, and into a mail's views.
 
 There is no finding where an array comes from outside, such as a request or a model, or where the read is
 behind `??`, `isset()`, `array_key_exists()` or a condition that old jobs may not meet. A guard does not

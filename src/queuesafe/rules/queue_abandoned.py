@@ -41,6 +41,13 @@ def dropped(program: Program) -> list[list[str]]:
     return [loss.names for loss in losses(program)]
 
 
+def drops_a_default(program: Program) -> bool:
+    """Whether one of those takes the jobs that name no queue."""
+    from queuesafe.queues.stranded_jobs import losses
+
+    return any(loss.is_whole_store or loss.connection.queue.text in loss.names for loss in losses(program))
+
+
 def _may_lose_a_worker(program: Program) -> bool:
     edits = queue_edits(program)
     return bool(edits and edits.is_project_wide)

@@ -13,6 +13,7 @@ from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.laravel.worker.failures import throws_on
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import context_of
@@ -43,8 +44,9 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     state = assigned(reader, new, arrival.prop)
     is_widened = bool(was and type_ - was - {"null"})
     current = type_of(state.values) if state.always else type_
-    # A union that stays may lose the conversion of a member that the calls no longer pass.
-    if not is_widened and state.always and len(current - {"null"}) > 1 and _is_edited(restoration, arrival):
+    # A union that stays may lose the guard or the conversion for a member that the calls no longer pass.
+    may_narrow = not is_widened and state.always and len(current) > 1 and _is_edited(restoration, arrival)
+    if may_narrow and any(throws_on(reader, new, arrival.prop, value) for value in held):
         current = type_of(given_values(reader, new, arrival.prop))
     return [
         value

@@ -18,6 +18,8 @@ from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, fie
 
 ClassKind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
 
+# The kinds that render views.
+MAILS = ("mailable", "notification")
 MODEL_SETTINGS = ("fillable", "guarded", "casts", "table")
 MODEL_EVENTS = (
     *("retrieved", "creating", "created", "updating", "updated", "saving", "saved", "replicating"),

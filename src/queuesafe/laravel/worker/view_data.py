@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.lifecycle import MAILS, kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.mail_content import (
     ContentCall,
@@ -15,10 +15,12 @@ from queuesafe.laravel.worker.mail_content import (
     stored,
 )
 from queuesafe.laravel.worker.views import variable_reads
-from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import METHOD_CALLS, arguments, descendants, enclosing, parts
+from queuesafe.php.model.values import Value
 
 _WORK_WHEN_UNDEFINED = ("guarded", "fill", "append")
 _TAKE_VIEWS = ("view", "markdown", "text")
@@ -63,29 +65,40 @@ def undefined_variables(
 
 def as_views_see_it(revision: Revision, shape: Shape, read: Read) -> Read:
     """`'spam' => $this->spam` is a mere test where the views have only `@if ($spam)`."""
-    item, source = read.access.node.parent, read.source
-    if kind(shape) not in ("mailable", "notification") or not read.method or read.access.kind != "read":
-        return read
-    if not item or item.type != "array_element_initializer" or not _is_view_data(item, read):
-        return read
-    key = revision.evaluator.text(parts(item)[0], Context(source, read.method.host))
-    views, path = set(_views(revision, shape)), shape.declared.source.path
-    found = [variable_reads(revision, view, path, key) if key and view else None for view in views]
-    seen = [each.access for reads in found for each in reads or ()]
-    if None in found or not seen or not all(access.truth_only and not access.other for access in seen):
+    seen = [each.access for each in reads_behind(revision, shape, read) or ()]
+    if not seen or not all(access.truth_only and not access.other for access in seen):
         return read
     return read._replace(access=read.access._replace(kind="test", truth_only=True))
 
 
-def _is_view_data(item: Node, read: Read) -> bool:
-    given = item.parent and item.parent.parent
-    call = enclosing(item, *METHOD_CALLS, "object_creation_expression")
+def reads_behind(
+    revision: Revision, shape: Shape, read: Read, holds: Value | None = None
+) -> list[Read] | None:
+    """Those in the views, where a read gives them a variable. None if it does not, or a view is not found."""
+    is_mail = kind(shape) in MAILS and read.method and read.access.kind == "read"
+    written = _variable_given(read) if is_mail else None
+    if not (key := written and revision.evaluator.text(written, read.context)):
+        return None
+    views, path = dict.fromkeys(views_of(revision, shape)), shape.declared.source.path
+    found = [variable_reads(revision, view, path, key, holds=holds) if view else None for view in views]
+    return None if None in found else [each for reads in found for each in reads or ()]
+
+
+def _variable_given(read: Read) -> Node | None:
+    """The `'spam'` of `with('spam', $this->spam)`, or of `'spam' => $this->spam` among a view's data."""
+    node, source = read.access.node, read.source
+    item, call = node.parent or node, enclosing(node, *METHOD_CALLS, "object_creation_expression")
+    if call and call == call_taking(node) and source.called(call) == "with":
+        return arguments(call)[0]
+    given = item.parent.parent if item.type == "array_element_initializer" and item.parent else None
     if not given or given.type != "argument" or not call:
-        return False
-    return read.source.called(call) in (*_TAKE_VIEWS, "with") or read.source.word(given).startswith("with:")
+        return None
+    is_data = source.called(call) in (*_TAKE_VIEWS, "with") or source.word(given).startswith("with:")
+    return parts(item)[0] if is_data else None
 
 
-def _views(revision: Revision, shape: Shape) -> Iterator[str | None]:
+def views_of(revision: Revision, shape: Shape) -> Iterator[str | None]:
+    """Of a mailable or a notification. None stands for one whose name cannot be worked out."""
     if kind(shape) == "mailable":
         settings = (*set_by_constructor(revision, shape), *set_on_worker(revision, shape))
         yield from (setting.name for setting in settings if setting.prop not in ("viewData", "html"))

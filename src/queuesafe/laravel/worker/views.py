@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
+from queuesafe.laravel.framework.names import MAILABLE
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.behaviour import Behaviour
@@ -40,27 +41,44 @@ def view_path(revision: Revision, name: str, user: str) -> str | None:
     )
 
 
+def is_view_data(shape: Shape, prop: Property) -> bool:
+    """A mailable's views get its public properties."""
+    return shape.is_a(MAILABLE) and prop.visibility == "public"
+
+
 def view_reads(
-    revision: Revision, shape: Shape, prop: Property, known: Mapping[str, Value] | None = None
+    revision: Revision,
+    shape: Shape,
+    prop: Property,
+    known: Mapping[str, Value] | None = None,
+    holds: Value | None = None,
 ) -> list[Read] | None:
-    """None if a view is not in this repository."""
+    """None if a view is not in this repository. Each is in the PHP that its view compiles to."""
     from queuesafe.laravel.worker.mail_content import rendered, set_by_constructor, set_on_worker
 
     views = rendered(set_by_constructor(revision, shape), set_on_worker(revision, shape))
     absent = [key.removeprefix("$this->") for key, value in (known or {}).items() if value == NULL]
     found: list[Read] = []
     for name in dict.fromkeys(view.name for view in views):
-        reads = variable_reads(revision, name, shape.declared.source.path, prop.name, absent)
+        reads = variable_reads(revision, name, shape.declared.source.path, prop.name, absent, holds)
         if reads is None:
             return None
-        found += [
-            Read(Access(read.access.kind, prop.node), prop.source, read.where, read.checked) for read in reads
-        ]
+        found += reads
     return found if views else None
 
 
+def at_declaration(read: Read, prop: Property) -> Read:
+    """A view's read, at a place that a report can show."""
+    return Read(Access(read.access.kind, prop.node), prop.source, read.where, read.checked)
+
+
 def variable_reads(
-    revision: Revision, view: str, user: str, variable: str, absent: Collection[str] = ()
+    revision: Revision,
+    view: str,
+    user: str,
+    variable: str,
+    absent: Collection[str] = (),
+    holds: Value | None = None,
 ) -> list[Read] | None:
     """Of a view and those that it includes, if it is given none of the `absent` variables either."""
     bodies = _as_methods(revision, view, user)
@@ -81,7 +99,7 @@ def variable_reads(
         return [Read(Access("read", source.root), source, f"the view {mentioning[0]}")]
     code = Behaviour(Shape(read_classes(source)[0], lambda _: None), revision.codebase)
     accesses = {method: code.accesses(method, variable) for method in code.methods}
-    flow = Flow(revision.evaluator, accesses, code.calls, {f"$this->{name}": NULL for name in others})
+    flow = Flow(revision.evaluator, accesses, code.calls, {f"$this->{name}": NULL for name in others}, holds)
     flow.run(code.shape.methods["view0"])
     places = {f"view{at}()": f"the view {name}" for at, (name, _) in enumerate(bodies)}
     return [read._replace(where=places[read.where]) for read in flow.reads.values()]

@@ -23,7 +23,9 @@ def compared_with(node: Node, source: Source) -> list[Node]:
     if call and source.called(call) == "in_array" and arguments(call)[0] == node:
         return arguments(call)[1:2]
     is_key = around.type == "subscript_expression" and parts(around)[0] != node
-    return [side for side in parts(around) if side != node] if is_key or operator(around) in EQUALITY else []
+    # A comparison with null is a guard, which `classify` knows.
+    others = [side for side in parts(around) if side != node and side.type != "null"]
+    return others if is_key or operator(around) in EQUALITY else []
 
 
 def values_told_apart(evaluator: Evaluator, node: Node, context: Context) -> Iterator[Value]:
