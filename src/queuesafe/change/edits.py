@@ -12,6 +12,7 @@ from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.php.body.access import WRITES, classify
+from queuesafe.php.body.comparisons import compared_with
 from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
@@ -118,19 +119,24 @@ def keys_asked_for(call: Node, source: Source) -> list[Node]:
     return arguments(call)[1:2] if is_getter else []
 
 
-def reads_new_keys(declared: Class, other: Revision) -> bool:
-    """Whether a method that may be given an array reads other keys in the other revision, or unguards one."""
+def asks_more_of_arguments(declared: Class, other: Revision) -> bool:
+    """Whether in the other revision a method may fail on an argument that it took, or pass over a value."""
     twins = _twins(declared, other)
     pairs = ((was, twins.now.methods.get(name)) for name, was in declared.methods.items()) if twins else ()
     return any(
-        keys_read(now) - keys_read(was) or _demanded(now) - _demanded(was)
+        _asks_more(was, now)
         for was, now in pairs
-        if twins and now and _takes_an_array(now) and not twins.is_kept(was, now)
+        if twins and now and now.parameters and now.name != "__construct" and not twins.is_kept(was, now)
     )
 
 
-def _takes_an_array(method: Method) -> bool:
-    return any(not p.type or not p.type.isdisjoint(("array", "mixed")) for p in method.parameters)
+def _asks_more(was: Method, now: Method) -> bool:
+    pairs = zip(was.parameters, now.parameters, strict=False)
+    if any(new.type and old.type and not old.type <= new.type for old, new in pairs):
+        return True
+    takes_array = any(not p.type or not p.type.isdisjoint(("array", "mixed")) for p in now.parameters)
+    reads_more = takes_array and (keys_read(now) - keys_read(was) or _demanded(now) - _demanded(was))
+    return bool(reads_more or _compared(was) - _compared(now))
 
 
 def _demanded(method: Method) -> set[str]:
@@ -138,6 +144,13 @@ def _demanded(method: Method) -> set[str]:
     source, elements = method.source, descendants(method.node, "subscript_expression")
     keys = ((each, parts(each)[-1]) for each in elements if parts(each)[-1].type in KEY_TYPES)
     return {source.code(key) for each, key in keys if classify(each, source).kind not in ("guarded", *WRITES)}
+
+
+def _compared(method: Method) -> set[str]:
+    """What it compares its parameters with."""
+    source = method.source
+    mentions = (each for p in method.parameters for each in source.variables(f"${p.name}", method.node))
+    return {source.code(other) for mention in mentions for other in compared_with(mention, source)}
 
 
 def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:

@@ -20,6 +20,7 @@ from queuesafe.laravel.framework.lifecycle import is_never_queued
 from queuesafe.laravel.framework.revision import Searches
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.restored_state import restore_hook
+from queuesafe.php.model.shape import Shape
 
 _DOUBT = "That holds only if an older release queued such jobs, and this clone lacks the history to tell."
 
@@ -30,13 +31,15 @@ def old_payload_findings(
     """`restorations` are the base's. `seen` is shown each case behind a finding."""
     program = window.program
     # By the name in the payload, which for an alias is not the class's own.
-    at_base = {(each.name, each.old): _judged(each) for each in restorations}
-    edited = (shape for name, shape in at_base if not is_alias(name, shape))
-    suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(window, edited)}
-    for key in (key for key in suspected if key not in at_base):
-        # The class is as it was, but the change may give it other values along with their new reader.
-        restoration = restoration_of(program, *key)
-        is_judged = bool(suspected[key].narrowed)
+    edited = {(each.name, each.old): each for each in restorations}
+    shapes = (shape for name, shape in edited if not is_alias(name, shape))
+    suspected = {(suspect.shape.name, suspect.shape): suspect for suspect in suspects(window, shapes)}
+    at_base: dict[tuple[str, Shape], AtBase] = {}
+    for key in edited | suspected:
+        restoration = edited.get(key) or restoration_of(program, *key)
+        restoration.read_elsewhere |= suspected[key].read_elsewhere if key in suspected else set()
+        # A class that is as it was may be given other values along with their new reader.
+        is_judged = key in edited or suspected[key].narrowed
         at_base[key] = _judged(restoration) if is_judged else AtBase(restoration, [], Searches.none(), [])
     asked = {
         key: ClassQuestion(window, each, suspected.get(key, Suspect(key[1])))

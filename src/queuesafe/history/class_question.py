@@ -105,9 +105,8 @@ class ClassQuestion:
         """A member is judged once for each way in which it was written."""
         base, head, _ = self._program
         to_head, to_base = (_OfRelease(writer, reader, old, self._at_base) for reader in (head, base))
-        to_head.may_read_new_keys = to_base.may_read_new_keys = (
-            self._at_base.restoration.may_read_new_keys or not members.isdisjoint(self._suspect.narrowed)
-        )
+        narrowed = self._suspect.narrowed & members
+        to_head.read_elsewhere = to_base.read_elsewhere = self._at_base.restoration.read_elsewhere | narrowed
         if None in members:
             return newly_broken(to_head, to_base, members)
         harmless = _harmless(base)
@@ -134,7 +133,7 @@ class ClassQuestion:
         if not prop or not slot:
             return readers
         if member in suspect.narrowed or member in self._at_risk:
-            values, arrays = given_values(writer, old, prop), stored_arrays(writer, old, prop) or ()
+            values, arrays = given_values(writer, old, prop), stored_arrays(writer, old, prop)
             # Of an expression whose type is not known, only the same code vouches for the same kind.
             given = given_to(writer, old, prop) if MIXED in values else ()
             code = frozenset(context.source.code(node) for node, context, _ in given if node)

@@ -61,6 +61,8 @@ class Suspect(NamedTuple):
     redeclared: frozenset[str] = frozenset()
     # Those from which the edit takes something that may have been there for older payloads.
     unsupported: frozenset[str] = frozenset()
+    # Those of the narrowed ones for which that is up to code outside the class.
+    read_elsewhere: frozenset[str] = frozenset()
 
     @property
     def members(self) -> frozenset[str]:
@@ -145,14 +147,18 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))
     lacking = frozenset(prop.name for prop in spared if assigned(base, shape, prop).always)
     is_likely = is_made_for_a_queue(base, shape)
+    outside = {p.name for p in own if elsewhere.may_refuse_older_values(p, through_variables=False)}
+    if kind(shape) in MAILS and any(use.keys for use in elsewhere.new):
+        outside.update(p.name for p in own if has_loose_type(p))  # A view may have it under any name.
     narrowed = {
         *(p.name for p in own if (now := types.get(p.name)) and not (p.type and p.type <= now)),
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
         *(p.name for p in own if p.name in unwritten and has_loose_type(p)),
         *(elsewhere.unguarded if kind(shape) in MAILS else ()),
+        *outside,
     }
     dropped = (lacking | narrowed) & (lacking | unsupported if versioned else unsupported)
-    return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped)
+    return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped, frozenset(outside))
 
 
 def _meets_other_code(old: Shape, new: Shape) -> bool:

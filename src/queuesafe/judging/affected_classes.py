@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from queuesafe.change.edits import (
+    asks_more_of_arguments,
     is_edited,
     is_reshaped,
     may_concern_heirs,
     newcomers,
-    reads_new_keys,
     resting_on_constants,
 )
 from queuesafe.change.programs import Program
@@ -30,13 +30,11 @@ def restorations(program: Program, rollback: bool = False) -> Iterator[Restorati
         yield from _Walk(program, rollback).run()
         return
     users = dict.fromkeys(_users_of_edited_services(program))
-    for restoration in _Walk(program, rollback).run():
-        restoration.may_read_new_keys = restoration.old in users
-        users.pop(restoration.old, None)
-        yield restoration
-    for shape in users:
-        restoration = restoration_of(program, shape.name, shape)
-        restoration.may_read_new_keys = True
+    edited = [*_Walk(program, rollback).run()]
+    others = users.keys() - {each.old for each in edited}
+    for restoration in (*edited, *(restoration_of(program, s.name, s) for s in users if s in others)):
+        if restoration.old in users:
+            restoration.read_elsewhere = frozenset(prop.name for prop in restoration.old.properties)
         yield restoration
     yield from _of_aliases(program)
 
@@ -47,9 +45,11 @@ def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = F
 
 
 def _users_of_edited_services(program: Program) -> Iterator[Shape]:
-    """The queued classes that name a class which reads new keys, since they may hand it a stored array."""
+    """The queued classes that name such a class, since they may hand it a stored value."""
     base, codebase = program.base, program.base.codebase
-    for declared in (c for c in codebase.classes_in(program.code_paths) if reads_new_keys(c, program.head)):
+    for declared in (
+        c for c in codebase.classes_in(program.code_paths) if asks_more_of_arguments(c, program.head)
+    ):
         others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
         users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))
         yield from (

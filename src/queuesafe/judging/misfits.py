@@ -17,8 +17,6 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
-from queuesafe.laravel.worker.failures import throws_on
-from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import tokens
 from queuesafe.php.model.types import Type
@@ -36,7 +34,7 @@ class Misfit(NamedTuple):
 
 def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> Misfit | None:
     expected = _expected_type(restoration, new, arrival)
-    if expected is None and _is_used_another_way(restoration, new, arrival, slot):
+    if expected is None and _is_used_another_way(restoration, arrival, slot):
         expected = _passed_type(restoration, new, arrival)
     if expected is None or _is_unchanged(restoration, slot, arrival, expected):
         return None
@@ -48,8 +46,7 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     misfits = (Misfit(v, _fit(restoration, v, expected, coerces), expected) for v in sorted(values, key=repr))
     felt = [m for m in misfits if m.how != "fits" and _is_felt(restoration, new, arrival, slot, m)]
     felt = [m for m in felt if m.value != NULL or not null_never_worked(restoration, slot)]
-    is_narrowed = slot.prop and arrival.prop.type and _is_within(arrival.prop.type, slot.prop.type)
-    if is_narrowed and not restoration.is_real:
+    if slot.prop and _is_within(expected, slot.prop.type) and not restoration.is_real:
         felt = [
             m
             for m in felt
@@ -104,13 +101,12 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
     return type_of(values) if state.values and "mixed" not in type_of(values) else None
 
 
-def _is_used_another_way(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> bool:
+def _is_used_another_way(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
     """Whether the worker now throws on other kinds of value in an untyped property."""
-    is_edited = any(arrival.prop.name in Behaviour.fetched(method) for method in restoration.edited_methods)
-    if not slot.prop or not is_edited:
+    if not slot.prop or not restoration.is_read_otherwise(arrival):
         return False
-    was, now = (restoration.writer, restoration.old, slot.prop), (restoration.reader, new, arrival.prop)
-    return any(throws_on(*was, value) != throws_on(*now, value) for value in _KINDS)
+    was, now = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
+    return any(was.throws_on(value) != now.throws_on(value) for value in _KINDS)
 
 
 def _passed_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:

@@ -31,7 +31,7 @@ class Trouble(NamedTuple):
 
 def fails_on(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:
     """Where a read throws."""
-    for read in reached(restoration, arrival, value):
+    for read in restoration.use(arrival).reached(value):
         error = failure(restoration.reader, read, value)
         if error and not is_for_new_jobs_only(restoration, read, value):
             return Trouble(read, error)
@@ -40,11 +40,8 @@ def fails_on(restoration: Restoration, arrival: Arrival, value: Value) -> Troubl
 
 def never_worked(restoration: Restoration, slot: Slot, value: Value) -> bool:
     """Whether the old worker threw on it too."""
-    writer, old = restoration.writer, restoration.old
-    if not slot.prop or writer is restoration.reader:
-        return False
-    earlier = reached_by(writer, old, slot.prop, value, restoration.earlier_reads(slot.prop))
-    return any(failure(writer, read, value) for read in earlier)
+    is_older = restoration.writer is not restoration.reader
+    return bool(slot.prop and is_older and restoration.earlier_use(slot.prop).throws_on(value))
 
 
 def unwelcome(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:

@@ -23,7 +23,9 @@ from queuesafe.laravel.serialization.restored_state import (
 )
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_reads
+from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -55,8 +57,8 @@ class Restoration:
         # Whether the writer is the newer revision.
         self.rollback = rollback
         self.newcomers = newcomers
-        # Whether new keys of an array may be read outside its edited methods, as by a service that gets one.
-        self.may_read_new_keys = False
+        # The properties that edited code outside the class may read, such as a listener, a service or a view.
+        self.read_elsewhere = frozenset[str]()
         self._reads: dict[Arrival, list[Read]] = {}
         self._state_differs, self._unknown_uses_models = state_differs, unknown_uses_models
 
@@ -200,6 +202,25 @@ class Restoration:
     def earlier_reads(self, prop: Property | None) -> list[Read]:
         """Where the writer's own worker read a property."""
         return plain_reads(self.writer, self.old, prop, self.way) if prop and self.carrying else []
+
+    def is_read_otherwise(self, arrival: Arrival) -> bool:
+        """Whether the edit is to worker code that may read a property."""
+        name, methods = arrival.prop.name, (m for m in self.edited_methods if m.name != "__construct")
+        return name in self.read_elsewhere or any(name in Behaviour.fetched(method) for method in methods)
+
+    def use(self, arrival: Arrival, is_whole: bool = True) -> PropertyUse:
+        """By the reader. Unless it `is_whole`, other classes are looked at only if the edit is in one."""
+        assert self.restorable
+        reads = self.reads(arrival) if is_whole or self._is_read_by_others(arrival.prop) else None
+        return PropertyUse(self.reader, self.restorable, arrival.prop, reads)
+
+    def earlier_use(self, prop: Property, is_whole: bool = True) -> PropertyUse:
+        """The same by the writer's own worker."""
+        reads = self.earlier_reads(prop) if is_whole or self._is_read_by_others(prop) else None
+        return PropertyUse(self.writer, self.old, prop, reads)
+
+    def _is_read_by_others(self, prop: Property) -> bool:
+        return prop.visibility == "public" and (self.is_real or prop.name in self.read_elsewhere)
 
     @cached_property
     def way(self) -> Way:

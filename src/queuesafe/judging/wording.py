@@ -57,7 +57,7 @@ def _admits(type_: Type, value: Value) -> bool:
 
 
 def where_read(read: Read) -> str:
-    if read.method is None:
+    if read.method is None or read.is_in_view:
         return f"read by {read.where}" if read.where else "code that cannot be followed may read it"
     return f"read in {read.where}, line {read.access.node.start_point.row + 1}"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.laravel.framework.alternatives import alternatives
 from queuesafe.laravel.framework.configuration import evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.calls import bind
@@ -24,7 +25,6 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.queues.alternatives import alternatives
 
 _DAY = 86400
 _UNITS = {

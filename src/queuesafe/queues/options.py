@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.laravel.framework.alternatives import alternatives
 from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS, Option
@@ -21,7 +22,6 @@ from queuesafe.php.model.syntax import (
     field,
     unwrap,
 )
-from queuesafe.queues.alternatives import alternatives
 from queuesafe.queues.delays import longest, seconds
 
 

@@ -5,10 +5,8 @@ from queuesafe.change.edits import KEY_TYPES, keys_read
 from queuesafe.change.twins import methods_only_in
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
-from queuesafe.laravel.framework.lifecycle import MAILS, handler, kind
-from queuesafe.laravel.framework.names import SHOULD_QUEUE
+from queuesafe.laravel.framework.lifecycle import MAILS, kind
 from queuesafe.laravel.framework.revision import behaviour
-from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.worker.views import is_view_data
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Method, Property
@@ -19,22 +17,21 @@ from queuesafe.php.model.values import Value
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
-    new = restoration.new
-    if not new or kind(new) == "model":
+    new = restoration.restorable
+    if not new:
         return
-    if not (restoration.may_read_new_keys or kind(new) in MAILS or _has_edited_key(restoration, new)):
-        return
-    yield from _in(restoration, outside=False)
-    # A listener reads the arrays of its event, which need not be edited itself.
-    main = handler(new)
-    events = [name for parameter in (main.parameters if main else [])[:1] for name in parameter.type or ()]
-    if events and new.is_a(SHOULD_QUEUE):
-        writer, reader, rollback = restoration.writer, restoration.reader, restoration.rollback
-        for event in filter(None, (load(writer, name) for name in events)):
-            if any(trail.first.role == "listener" for trail in restoration.calls):
-                yield from _in(
-                    Restoration(writer, reader, event.name, event, rollback=rollback), outside=True
-                )
+    is_edited = restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration, new)
+    for arrival in restoration.arrivals if is_edited or restoration.read_elsewhere else ():
+        slot, is_read_elsewhere = arrival.slot, arrival.prop.name in restoration.read_elsewhere
+        is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
+        if (
+            slot
+            and is_array
+            and (is_read_elsewhere or (is_edited and _is_used(restoration, new, arrival.prop)))
+        ):
+            from queuesafe.judging.array_keys import missing_keys
+
+            yield from missing_keys(restoration, new, arrival, slot)
 
 
 def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
@@ -53,17 +50,6 @@ def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
     return bool(read) and places(restoration.edited_methods) != places(earlier)
 
 
-def _in(restoration: Restoration, outside: bool) -> Iterator[Problem]:
-    new = restoration.restorable
-    for arrival in restoration.arrivals:
-        slot = arrival.slot
-        is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
-        if new and slot and is_array and (outside or _is_used(restoration, new, arrival.prop)):
-            from queuesafe.judging.array_keys import missing_keys
-
-            yield from missing_keys(restoration, new, arrival, slot, outside)
-
-
 def _is_used(restoration: Restoration, new: Shape, prop: Property) -> bool:
     """For more than its methods and properties, which an array has not."""
     code = behaviour(restoration.reader, new)
@@ -74,7 +60,8 @@ def _is_used(restoration: Restoration, new: Shape, prop: Property) -> bool:
         if a.kind in ("read", "use", "guarded")
     )
     takers = (access.node.parent for access in uses)
-    return is_view_data(new, prop) or any(
+    is_read_by_others = is_view_data(new, prop) or (restoration.is_real and prop.visibility == "public")
+    return is_read_by_others or any(
         each and each.type not in (*METHOD_CALLS, *PROPERTY_FETCHES) for each in takers
     )
 

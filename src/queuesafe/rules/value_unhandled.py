@@ -13,15 +13,13 @@ from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.laravel.worker.failures import throws_on
-from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import context_of
 from queuesafe.php.body.flow import Read
-from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import NULL, Value, type_of
+from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -45,8 +43,10 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     is_widened = bool(was and type_ - was - {"null"})
     current = type_of(state.values) if state.always else type_
     # A union that stays may lose the guard or the conversion for a member that the calls no longer pass.
-    may_narrow = not is_widened and state.always and len(current) > 1 and _is_edited(restoration, arrival)
-    if may_narrow and any(throws_on(reader, new, arrival.prop, value) for value in held):
+    may_narrow = (
+        not is_widened and state.always and len(current) > 1 and restoration.is_read_otherwise(arrival)
+    )
+    if may_narrow and any(map(restoration.use(arrival, is_whole=False).throws_on, held)):
         current = type_of(given_values(reader, new, arrival.prop))
     return [
         value
@@ -59,13 +59,15 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
 def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The values that the worker ceased to test for, or that calls ceased to give as it began to test."""
     if not slot.prop or not (
-        _is_edited(restoration, arrival) or _constants(restoration.old) != _constants(new)
+        restoration.is_read_otherwise(arrival) or _constants(restoration.old) != _constants(new)
     ):
         return []
     if restoration.is_real:
         return [value for value in slot.values if value.exact]
-    was = _tested(restoration.writer, restoration.old, slot.prop)
-    now = _tested(restoration.reader, new, arrival.prop)
+    was, now = (
+        _tested(restoration.earlier_use(slot.prop, is_whole=False)),
+        _tested(restoration.use(arrival, is_whole=False)),
+    )
     lost = {*(was - now)}
     if now - was:
         still_given = given_values(restoration.reader, new, arrival.prop)
@@ -83,16 +85,14 @@ def _is_gone(restoration: Restoration, value: Value) -> bool:
     return value.kind == "case" and not (enum and value.case[1] in enum.declared.cases)
 
 
-def _tested(revision: Revision, shape: Shape, prop: Property) -> Counter[Value]:
-    code = behaviour(revision, shape)
-    reads = ((a.node, context_of(m)) for m in code.touching(prop) for a in code.accesses_to(m, prop))
-    return Counter(value for read in reads for value in values_told_apart(revision.evaluator, *read))
-
-
-def _is_edited(restoration: Restoration, arrival: Arrival) -> bool:
-    """Whether the worker's own code for the property is."""
-    methods = (method for method in restoration.edited_methods if method.name != "__construct")
-    return any(arrival.prop.name in Behaviour.fetched(method) for method in methods)
+def _tested(use: PropertyUse) -> Counter[Value]:
+    """By each of the class's own methods, and by the first test in other code that gets the value."""
+    code = behaviour(use.revision, use.shape)
+    reads = {a.node: context_of(m) for m in code.touching(use.prop) for a in code.accesses_to(m, use.prop)}
+    reads |= {read.access.node: read.context for read in use.reached(MIXED)}
+    return Counter(
+        value for read in reads.items() for value in values_told_apart(use.revision.evaluator, *read)
+    )
 
 
 def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> Problem | None:
@@ -108,7 +108,6 @@ def _passed_over(
     restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, value: Value
 ) -> Problem | None:
     """The old worker tested for a value that only old jobs hold, and the new one does not."""
-    from queuesafe.laravel.worker.value_reads import reached_by
 
     def tests_for_it(revision: Revision, reads: list[Read]) -> bool:
         return any(value in values_told_apart(revision.evaluator, r.access.node, r.context) for r in reads)
@@ -119,8 +118,7 @@ def _passed_over(
     is_still_given = any(each.covers(value) for each in given_values(reader, new, arrival.prop))
     if is_still_given or value not in given_values(writer, restoration.old, slot.prop):
         return None
-    before = reached_by(writer, restoration.old, slot.prop, value, restoration.earlier_reads(slot.prop))
-    reads = reached_by(reader, new, arrival.prop, value, restoration.reads(arrival))
+    before, reads = restoration.earlier_use(slot.prop).reached(value), restoration.use(arrival).reached(value)
     if not reads or not tests_for_it(writer, before) or tests_for_it(reader, reads):
         return None
     worker = "no error, but it no longer tests for that value, as the old worker did"

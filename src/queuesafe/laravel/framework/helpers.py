@@ -22,6 +22,8 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
     source, given = context.source, arguments(call)
     if source.called(call) == "find" and len(given) == 1 and evaluator.value(given[0], context) in _NO_ID:
         return NULL
+    if given and source.called(call) == "only" and call.child_by_field_name("object"):
+        return _with_only([evaluator.value(node, context) for node in given])
     if not given or call.child_by_field_name("object"):
         return None
     scope = short(source.word(call.child_by_field_name("scope")))
@@ -45,6 +47,13 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
         found = configured(evaluator, text) or next(iter(rest), None)
         return found and overridable(found, frozenset())
     return overridable(rest[0] if rest else NULL, frozenset([text]))
+
+
+def _with_only(given: list[Value]) -> Value | None:
+    """What a request's or a model's `only()` gives."""
+    keys = [item for _, item in given[0].items] if given[0].kind == "array" and given[0].exact else given
+    is_spelt_out = all(key.string and "." not in key.string for key in keys)
+    return array_of((key, MIXED) for key in keys) if is_spelt_out else None
 
 
 def configured(evaluator: Evaluator, key: str) -> Value | None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe import limits
+from queuesafe.laravel.framework.alternatives import alternatives
 from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -166,16 +168,22 @@ def callers(revision: Revision, shape: Shape) -> set[tuple[str, ...]]:
     return {_caller(r.node, r.context) for r in uses(revision, shape) if built_by(r.node, r.file)}
 
 
-def stored_arrays(revision: Revision, shape: Shape, prop: Property) -> list[Value] | None:
-    """One for each place that gives the property an array. None if any comes from outside."""
-    found = [
-        node and _with_all_keys(revision.evaluator.value(node, context))
-        for node, context, _ in given_to(revision, shape, prop)
-    ]
+def stored_arrays(revision: Revision, shape: Shape, prop: Property) -> list[Value]:
+    """One for each place that gives the property an array. MIXED stands for those that come from outside."""
+    given = given_to(revision, shape, prop)
+    found = [array for node, context, _ in given for array in _arrays(revision, node, context)]
     if not assigned(revision, shape, prop).always and (default := default_of(revision, prop)):
-        found += [default] if found else [None]
-    arrays = [value for value in found if value and value.kind == "array" and value.exact]
-    return list(dict.fromkeys(arrays)) if arrays and len(arrays) + found.count(NULL) == len(found) else None
+        found += [default if found else MIXED]
+    arrays = (value if value.kind == "array" else MIXED for value in found if value != NULL)
+    return list(dict.fromkeys(arrays)) or [MIXED]
+
+
+def _arrays(revision: Revision, node: Node | None, context: Context, depth: int = 0) -> Iterator[Value]:
+    value = _with_all_keys(revision.evaluator.value(node, context)) if node else MIXED
+    is_open = node and value == MIXED and node.type in CALLS and depth < limits.HELPER_DEPTH
+    results = alternatives(revision, node, context) if node and is_open else []
+    yield from (array for result in results for array in _arrays(revision, *result, depth + 1))
+    yield from () if results else [value]
 
 
 def _with_all_keys(value: Value) -> Value:

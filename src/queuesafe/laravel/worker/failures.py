@@ -4,11 +4,9 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.laravel.worker.value_reads import reached_by, receivers
+from queuesafe.laravel.worker.value_reads import receivers
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.flow import Read
-from queuesafe.php.model.declarations import Property
-from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import short
 from queuesafe.php.model.spelling import show
 from queuesafe.php.model.syntax import (
@@ -33,11 +31,6 @@ _ARRAY_FIRST = (
 _TAKE_ARRAY = dict.fromkeys(_ARRAY_FIRST, 0) | dict.fromkeys(
     ("array_key_exists", "array_map", "implode", "in_array"), 1
 )
-
-
-def throws_on(revision: Revision, shape: Shape, prop: Property, value: Value) -> bool:
-    """Going by the class's own code, which takes no search for what holds it."""
-    return any(failure(revision, read, value) for read in reached_by(revision, shape, prop, value))
 
 
 def failure(revision: Revision, read: Read, value: Value) -> str | None:

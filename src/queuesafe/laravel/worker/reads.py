@@ -18,7 +18,7 @@ from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.laravel.worker.handoffs import named_handoffs, other_handoffs
 from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
-from queuesafe.laravel.worker.views import at_declaration, view_reads
+from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.body.access import Access, classify
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.context import Context, context_of
@@ -246,7 +246,7 @@ def _by_framework(
     if kind(shape) != "mailable":
         return []
     found = view_reads(revision, shape, prop, known)
-    in_views = [at_declaration(read, prop) for read in found or ()]
+    in_views = [Read(Access(r.access.kind, prop.node), prop.source, r.where, r.checked) for r in found or ()]
     if found is None or (prop.type and not platform(revision, prop.source.path).skips_unset_view_data):
         return [_unseen(prop, "the view, which gets every public property"), *in_views]
     return in_views

@@ -44,6 +44,14 @@ def reached_in(revision: Revision, method: Method, mentions: list[Node], value: 
     return [read for read in flow.reads.values() if not read.checked]
 
 
+def reached_after(revision: Revision, method: Method, variable: Node, value: Value) -> list[Read]:
+    """The same for a variable, from the place where it is given the value."""
+    later = [
+        node for node in local(variable, method.source).mentions if node.start_byte > variable.start_byte
+    ]
+    return reached_in(revision, method, later, value)
+
+
 def receivers(revision: Revision, read: Read) -> list[tuple[Method, Parameter]]:
     """The parameters, of the project's methods, to which a read is passed."""
     call, given = call_taking(read.access.node), read.access.node.parent
@@ -76,10 +84,5 @@ def _with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Re
         for method, variable in copies if depth < limits.HELPER_DEPTH else ():
             if variable not in seen:
                 seen.add(variable)
-                mentions = [
-                    node
-                    for node in local(variable, method.source).mentions
-                    if node.start_byte > variable.start_byte
-                ]
-                waiting += ((found, depth + 1) for found in reached_in(revision, method, mentions, value))
+                waiting += ((found, depth + 1) for found in reached_after(revision, method, variable, value))
     return [read for read, _ in waiting]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.lifecycle import MAILS, kind
+from queuesafe.laravel.framework.lifecycle import MAILS, kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.mail_content import (
     ContentCall,
@@ -14,10 +14,11 @@ from queuesafe.laravel.worker.mail_content import (
     set_on_worker,
     stored,
 )
-from queuesafe.laravel.worker.views import variable_reads
+from queuesafe.laravel.worker.views import is_view_data, variable_reads, view_reads
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import context_of
 from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import METHOD_CALLS, arguments, descendants, enclosing, parts
 from queuesafe.php.model.values import Value
@@ -65,13 +66,23 @@ def undefined_variables(
 
 def as_views_see_it(revision: Revision, shape: Shape, read: Read) -> Read:
     """`'spam' => $this->spam` is a mere test where the views have only `@if ($spam)`."""
-    seen = [each.access for each in reads_behind(revision, shape, read) or ()]
+    seen = [each.access for each in _reads_behind(revision, shape, read) or ()]
     if not seen or not all(access.truth_only and not access.other for access in seen):
         return read
     return read._replace(access=read.access._replace(kind="test", truth_only=True))
 
 
-def reads_behind(
+def reached_in_views(
+    revision: Revision, shape: Shape, prop: Property, value: Value, own: Iterable[Read]
+) -> list[Read]:
+    """Where views get a property's value: from one of its `own` reads, or because it is public."""
+    found = [each for read in own for each in _reads_behind(revision, shape, read, value) or ()]
+    if is_view_data(shape, prop) and not behaviour(revision, shape).writes(on_worker(revision, shape), prop):
+        found += view_reads(revision, shape, prop, holds=value) or ()
+    return [read._replace(is_in_view=True) for read in found if not read.checked]
+
+
+def _reads_behind(
     revision: Revision, shape: Shape, read: Read, holds: Value | None = None
 ) -> list[Read] | None:
     """Those in the views, where a read gives them a variable. None if it does not, or a view is not found."""

@@ -67,11 +67,6 @@ def view_reads(
     return found if views else None
 
 
-def at_declaration(read: Read, prop: Property) -> Read:
-    """A view's read, at a place that a report can show."""
-    return Read(Access(read.access.kind, prop.node), prop.source, read.where, read.checked)
-
-
 def variable_reads(
     revision: Revision,
     view: str,

@@ -38,6 +38,8 @@ class Read(NamedTuple):
     # True where a check or a `??=` has made sure that the property is not null.
     checked: bool = False
     method: Method | None = None
+    # Then its node is in the PHP that a view compiles to, which no report can show.
+    is_in_view: bool = False
 
     @property
     def context(self) -> Context:

@@ -1,4 +1,4 @@
-"""The expressions from which a queue's name or a delay may take its value."""
+"""The expressions from which a queue's name, a delay or a stored array may take its value."""
 
 from tree_sitter import Node
 
