@@ -19,6 +19,7 @@ from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
 from queuesafe.php.model.source import Source, once, short
 from queuesafe.php.model.syntax import CALLS, arguments, descendants, field, parts
+from queuesafe.php.model.types import admits_array
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
@@ -119,22 +120,22 @@ def keys_asked_for(call: Node, source: Source) -> list[Node]:
     return arguments(call)[1:2] if is_getter else []
 
 
-def asks_more_of_arguments(declared: Class, other: Revision) -> bool:
-    """Whether in the other revision a method may fail on an argument that it took, or pass over a value."""
+def methods_asking_more(declared: Class, other: Revision) -> list[Method]:
+    """Those that in the other revision may fail on an argument that they took, or pass over its value."""
     twins = _twins(declared, other)
     pairs = ((was, twins.now.methods.get(name)) for name, was in declared.methods.items()) if twins else ()
-    return any(
-        _asks_more(was, now)
+    return [
+        was
         for was, now in pairs
-        if twins and now and now.parameters and now.name != "__construct" and not twins.is_kept(was, now)
-    )
+        if twins and now and now.parameters and not twins.is_kept(was, now) and _asks_more(was, now)
+    ]
 
 
 def _asks_more(was: Method, now: Method) -> bool:
     pairs = zip(was.parameters, now.parameters, strict=False)
     if any(new.type and old.type and not old.type <= new.type for old, new in pairs):
         return True
-    takes_array = any(not p.type or not p.type.isdisjoint(("array", "mixed")) for p in now.parameters)
+    takes_array = any(admits_array(parameter.type) for parameter in now.parameters)
     reads_more = takes_array and (keys_read(now) - keys_read(was) or _demanded(now) - _demanded(was))
     return bool(reads_more or _compared(was) - _compared(now))
 

@@ -25,6 +25,7 @@ from queuesafe.php.model.syntax import (
     tests_of,
     unwrap,
 )
+from queuesafe.php.model.types import admits_array
 
 # Stands for the property behind a parameter, which may be given any.
 _ANY = ""
@@ -106,7 +107,7 @@ class EditedUses(NamedTuple):
 
 def has_loose_type(prop: Property) -> bool:
     """Whether its type leaves open what kind of value it holds, or which keys."""
-    return not prop.type or len(prop.type) > 1 or not prop.type.isdisjoint(("array", "mixed", "iterable"))
+    return admits_array(prop.type) or len(prop.type or ()) > 1
 
 
 class CodeEdit(NamedTuple):

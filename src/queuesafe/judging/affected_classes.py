@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from queuesafe.change.edits import (
-    asks_more_of_arguments,
     is_edited,
     is_reshaped,
     may_concern_heirs,
+    methods_asking_more,
     newcomers,
     resting_on_constants,
 )
@@ -22,6 +22,8 @@ from queuesafe.php.index.sifting import has_any_of
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
+from queuesafe.php.model.syntax import arguments
+from queuesafe.php.model.types import admits_array
 
 
 def restorations(program: Program, rollback: bool = False) -> Iterator[Restoration]:
@@ -29,12 +31,13 @@ def restorations(program: Program, rollback: bool = False) -> Iterator[Restorati
     if rollback:
         yield from _Walk(program, rollback).run()
         return
-    users = dict.fromkeys(_users_of_edited_services(program))
-    edited = [*_Walk(program, rollback).run()]
-    others = users.keys() - {each.old for each in edited}
-    for restoration in (*edited, *(restoration_of(program, s.name, s) for s in users if s in others)):
-        if restoration.old in users:
-            restoration.read_elsewhere = frozenset(prop.name for prop in restoration.old.properties)
+    handed = _handed_to_edited_services(program)
+    for restoration in _Walk(program, rollback).run():
+        restoration.read_elsewhere = handed.pop(restoration.old, frozenset())
+        yield restoration
+    for shape, names in handed.items():
+        restoration = restoration_of(program, shape.name, shape)
+        restoration.read_elsewhere = names
         yield restoration
     yield from _of_aliases(program)
 
@@ -44,19 +47,26 @@ def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = F
     return Restoration(writer, reader, name, shape, True, rollback, partial(newcomers, program))
 
 
-def _users_of_edited_services(program: Program) -> Iterator[Shape]:
-    """The queued classes that name such a class, since they may hand it a stored value."""
-    base, codebase = program.base, program.base.codebase
-    for declared in (
-        c for c in codebase.classes_in(program.code_paths) if asks_more_of_arguments(c, program.head)
-    ):
+def _handed_to_edited_services(program: Program) -> dict[Shape, frozenset[str]]:
+    """For each queued class that names a service which asks more of its arguments: what it may hand over."""
+    base, codebase, found = program.base, program.base.codebase, dict[Shape, frozenset[str]]()
+    for declared in codebase.classes_in(program.code_paths):
+        if not (names := [method.name for method in methods_asking_more(declared, program.head)]):
+            continue
         others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
         users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))
-        yield from (
-            user
-            for user in codebase.shapes_of(users)
-            if user.declared.concrete and is_made_for_a_queue(base, user)
-        )
+        for user in codebase.shapes_of(users):
+            if user.declared.concrete and is_made_for_a_queue(base, user):
+                found[user] = found.get(user, frozenset()).union(_may_be_passed(user, names))
+    return {user: names for user, names in found.items() if names}
+
+
+def _may_be_passed(user: Shape, methods: list[str]) -> Iterator[str]:
+    """An array by whichever way, and any other property as an argument of one of these methods."""
+    source = user.declared.source
+    passed = {source.own_property(given) for call in source.calls_to(*methods) for given in arguments(call)}
+    own = (prop for prop in user.properties if not prop.source.is_stub)
+    return (prop.name for prop in own if prop.name in passed or admits_array(prop.type))
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:

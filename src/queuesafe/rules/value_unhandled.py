@@ -58,21 +58,24 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
 
 def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The values that the worker ceased to test for, or that calls ceased to give as it began to test."""
-    if not slot.prop or not (
-        restoration.is_read_otherwise(arrival) or _constants(restoration.old) != _constants(new)
-    ):
+    is_edited = restoration.is_read_otherwise(arrival) or _constants(restoration.old) != _constants(new)
+    if not slot.prop or not is_edited or not any(_may_be_compared(restoration, each) for each in slot.values):
         return []
     if restoration.is_real:
         return [value for value in slot.values if value.exact]
-    was, now = (
-        _tested(restoration.earlier_use(slot.prop, is_whole=False)),
-        _tested(restoration.use(arrival, is_whole=False)),
-    )
+    uses = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
+    was, now = (_tested(use, arrival.prop.name in restoration.read_elsewhere) for use in uses)
     lost = {*(was - now)}
     if now - was:
         still_given = given_values(restoration.reader, new, arrival.prop)
         lost |= given_values(restoration.writer, restoration.old, slot.prop) - still_given
     return sorted((value for value in lost if value.exact and not _is_gone(restoration, value)), key=repr)
+
+
+def _may_be_compared(restoration: Restoration, value: Value) -> bool:
+    """Not an array, or an object other than an enum's case."""
+    shape = load(restoration.writer, value.class_name) if value.class_name else None
+    return value.kind != "array" and (not shape or shape.declared.kind == "enum")
 
 
 def _constants(shape: Shape) -> list[bytes]:
@@ -85,11 +88,11 @@ def _is_gone(restoration: Restoration, value: Value) -> bool:
     return value.kind == "case" and not (enum and value.case[1] in enum.declared.cases)
 
 
-def _tested(use: PropertyUse) -> Counter[Value]:
-    """By each of the class's own methods, and by the first test in other code that gets the value."""
+def _tested(use: PropertyUse, also_elsewhere: bool) -> Counter[Value]:
+    """By the class's own methods. Elsewhere, by the first test of each function that gets the value."""
     code = behaviour(use.revision, use.shape)
     reads = {a.node: context_of(m) for m in code.touching(use.prop) for a in code.accesses_to(m, use.prop)}
-    reads |= {read.access.node: read.context for read in use.reached(MIXED)}
+    reads |= {read.access.node: read.context for read in use.reached(MIXED)} if also_elsewhere else {}
     return Counter(
         value for read in reads.items() for value in values_told_apart(use.revision.evaluator, *read)
     )

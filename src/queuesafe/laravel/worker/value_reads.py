@@ -46,9 +46,11 @@ def reached_in(revision: Revision, method: Method, mentions: list[Node], value: 
 
 def reached_after(revision: Revision, method: Method, variable: Node, value: Value) -> list[Read]:
     """The same for a variable, from the place where it is given the value."""
-    later = [
-        node for node in local(variable, method.source).mentions if node.start_byte > variable.start_byte
-    ]
+    # In `$a = $a['b']`, the second `$a` does not have it yet.
+    given = (
+        variable.parent if variable.parent and variable.parent.type == "assignment_expression" else variable
+    )
+    later = [node for node in local(variable, method.source).mentions if node.start_byte >= given.end_byte]
     return reached_in(revision, method, later, value)
 
 

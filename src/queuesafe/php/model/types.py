@@ -104,3 +104,7 @@ def _without_repeats(type_: Type) -> Type:
     names = set(type_) | ({"bool"} if {"true", "false"} <= type_ else set())
     covered = {"bool": {"true", "false"}, "iterable": {"array", "Traversable"}, "object": names - BUILT_IN}
     return frozenset(names.difference(*(covered[name] for name in covered.keys() & names)))
+
+
+def admits_array(type_: Type | None) -> bool:
+    return not type_ or not type_.isdisjoint(("array", "mixed", "iterable"))
