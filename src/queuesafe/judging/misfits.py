@@ -23,7 +23,8 @@ from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
 _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
-_KINDS = (Value("int"), Value("array"))
+# A worker that wants an array throws on the first, and one that wants an object on both.
+_KINDS = (Value("int"), Value("string"))
 
 
 class Misfit(NamedTuple):
