@@ -11,19 +11,14 @@ from queuesafe.change.twins import Twins, twin_in
 from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
-from queuesafe.php.body.access import WRITES, classify
-from queuesafe.php.body.comparisons import compared_with
 from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
-from queuesafe.php.model.source import Source, once, short
-from queuesafe.php.model.syntax import CALLS, arguments, descendants, field, parts
-from queuesafe.php.model.types import admits_array
+from queuesafe.php.model.syntax import field, parts
 
 # The classes that only the head has. It may leave out those whose file's text fails the test.
 Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
-KEY_TYPES = ("string", "encapsed_string", "class_constant_access_expression")
 
 
 def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Class]:
@@ -99,59 +94,6 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
         elif _may_be_called_by_worker(other, versions[0]):
             return True
     return False
-
-
-def keys_read(method: Method) -> set[str]:
-    """The code of each key in `$a['key']`, `['key' => $a] =` or `data_get($a, 'key')`."""
-    source, holders = method.source, descendants(method.node, "subscript_expression", "list_literal", *CALLS)
-    keys = (
-        key
-        for each in holders
-        for key in (keys_asked_for(each, source) if each.type in CALLS else parts(each))
-    )
-    found = (source.code(key) for key in keys if key.type in KEY_TYPES)
-    return once(method.source.remembered, (keys_read, method.declaration), lambda: set(found))
-
-
-def keys_asked_for(call: Node, source: Source) -> list[Node]:
-    """The key of `data_get()` or `Arr::get()`."""
-    scope = short(source.word(call.child_by_field_name("scope")))
-    is_getter = (scope, source.called(call)) in (("", "data_get"), ("arr", "get"))
-    return arguments(call)[1:2] if is_getter else []
-
-
-def methods_asking_more(declared: Class, other: Revision) -> list[Method]:
-    """Those that in the other revision may fail on an argument that they took, or pass over its value."""
-    twins = _twins(declared, other)
-    pairs = ((was, twins.now.methods.get(name)) for name, was in declared.methods.items()) if twins else ()
-    return [
-        was
-        for was, now in pairs
-        if twins and now and now.parameters and not twins.is_kept(was, now) and _asks_more(was, now)
-    ]
-
-
-def _asks_more(was: Method, now: Method) -> bool:
-    pairs = zip(was.parameters, now.parameters, strict=False)
-    if any(new.type and old.type and not old.type <= new.type for old, new in pairs):
-        return True
-    takes_array = any(admits_array(parameter.type) for parameter in now.parameters)
-    reads_more = takes_array and (keys_read(now) - keys_read(was) or _demanded(now) - _demanded(was))
-    return bool(reads_more or _compared(was) - _compared(now))
-
-
-def _demanded(method: Method) -> set[str]:
-    """The keys that it reads with no guard."""
-    source, elements = method.source, descendants(method.node, "subscript_expression")
-    keys = ((each, parts(each)[-1]) for each in elements if parts(each)[-1].type in KEY_TYPES)
-    return {source.code(key) for each, key in keys if classify(each, source).kind not in ("guarded", *WRITES)}
-
-
-def _compared(method: Method) -> set[str]:
-    """What it compares its parameters with."""
-    source = method.source
-    mentions = (each for p in method.parameters for each in source.variables(f"${p.name}", method.node))
-    return {source.code(other) for mention in mentions for other in compared_with(mention, source)}
 
 
 def _may_be_called_by_worker(revision: Revision, method: Method) -> bool:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.change.programs import Program
-from queuesafe.change.twins import twin_in
-from queuesafe.history.edited_uses import (
+from queuesafe.change.edited_uses import (
     USES,
     WHOLE,
     Body,
@@ -21,6 +19,8 @@ from queuesafe.history.edited_uses import (
     object_and_member,
     uses_in,
 )
+from queuesafe.change.programs import Program
+from queuesafe.change.twins import twin_in
 from queuesafe.history.past_code import past_code
 from queuesafe.history.watches import Watch, format_in, lowered
 from queuesafe.history.window import Window

@@ -7,9 +7,7 @@ from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property, reduce
 from typing import NamedTuple
 
-from queuesafe.change.programs import Program
-from queuesafe.change.twins import methods_only_in
-from queuesafe.history.edited_uses import (
+from queuesafe.change.edited_uses import (
     WHOLE,
     EditedUses,
     MemberUse,
@@ -17,6 +15,8 @@ from queuesafe.history.edited_uses import (
     has_loose_type,
     redeclared_in,
 )
+from queuesafe.change.programs import Program
+from queuesafe.change.twins import methods_only_in
 from queuesafe.history.readers import used_from_outside
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case

@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
+from queuesafe.change.demands import methods_asking_more
 from queuesafe.change.edits import (
     is_edited,
     is_reshaped,
     may_concern_heirs,
-    methods_asking_more,
     newcomers,
     resting_on_constants,
 )

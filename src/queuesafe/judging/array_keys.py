@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.change.edits import keys_asked_for
+from queuesafe.change.demands import keys_asked_for
 from queuesafe.judging.new_branches import is_for_new_jobs_only
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, place_of

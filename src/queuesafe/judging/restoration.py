@@ -1,7 +1,9 @@
 """One stored class on its way from the revision that wrote it to the one that reads it. Rules judge these."""
 
+from collections import Counter
 from functools import cached_property
 
+from queuesafe.change.edited_uses import MemberUse, uses_of
 from queuesafe.change.edits import Newcomers
 from queuesafe.change.twins import methods_only_in
 from queuesafe.judging.renames import with_renames
@@ -96,6 +98,12 @@ class Restoration:
     def edited_methods(self) -> list[Method]:
         """Those of the reader's class, with its parents and traits, that the writer does not have just so."""
         return methods_only_in(self.new, self.old) if self.new else []
+
+    @cached_property
+    def former_methods(self) -> list[Method]:
+        """The writer's versions of those, and the methods that are gone."""
+        differing = methods_only_in(self.old, self.new) if self.new else []
+        return [method for method in differing if fold(method.name) in self.old_methods]
 
     @cached_property
     def trails(self) -> list[Trail]:
@@ -204,9 +212,16 @@ class Restoration:
         return plain_reads(self.writer, self.old, prop, self.way) if prop and self.carrying else []
 
     def is_read_otherwise(self, arrival: Arrival) -> bool:
-        """Whether the edit is to worker code that may read a property."""
-        name, methods = arrival.prop.name, (m for m in self.edited_methods if m.name != "__construct")
-        return name in self.read_elsewhere or any(name in Behaviour.fetched(method) for method in methods)
+        """Whether the edit changes what the worker does with a property, as far as comparing code shows."""
+        name = arrival.prop.name
+
+        def uses(methods: list[Method]) -> Counter[MemberUse]:
+            fetching = (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m))
+            found = (use for method in fetching for use in uses_of(method.node, method.source))
+            return Counter(use for use in found if (use.receiver, use.name) == ("$this", name))
+
+        now = uses(self.edited_methods)
+        return name in self.read_elsewhere or bool(now and now != uses(self.former_methods))
 
     def use(self, arrival: Arrival, is_whole: bool = True) -> PropertyUse:
         """By the reader. Unless it `is_whole`, other classes are looked at only if the edit is in one."""

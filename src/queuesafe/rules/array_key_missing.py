@@ -1,8 +1,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from queuesafe.change.edits import KEY_TYPES, keys_read
-from queuesafe.change.twins import methods_only_in
+from queuesafe.change.demands import KEY_TYPES, keys_read
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework.lifecycle import MAILS, kind
@@ -11,7 +10,6 @@ from queuesafe.laravel.worker.views import is_view_data
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, descendants
 from queuesafe.php.model.values import Value
 
@@ -20,7 +18,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.restorable
     if not new:
         return
-    is_edited = restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration, new)
+    is_edited = restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration)
     for arrival in restoration.arrivals if is_edited or restoration.read_elsewhere else ():
         slot, is_read_elsewhere = arrival.slot, arrival.prop.name in restoration.read_elsewhere
         is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
@@ -34,7 +32,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             yield from missing_keys(restoration, new, arrival, slot)
 
 
-def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
+def _has_edited_key(restoration: Restoration) -> bool:
     """Whether a key that the edited methods read is used more or less often, or in another way."""
     read = {key for method in restoration.edited_methods for key in keys_read(method)}
 
@@ -46,8 +44,7 @@ def _has_edited_key(restoration: Restoration, new: Shape) -> bool:
             if source.code(key) in read
         )
 
-    earlier = [m for m in methods_only_in(restoration.old, new) if fold(m.name) in restoration.old_methods]
-    return bool(read) and places(restoration.edited_methods) != places(earlier)
+    return bool(read) and places(restoration.edited_methods) != places(restoration.former_methods)
 
 
 def _is_used(restoration: Restoration, new: Shape, prop: Property) -> bool:

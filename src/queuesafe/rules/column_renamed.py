@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from queuesafe.change.edited_uses import code_edit_of
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import twin_in
 from queuesafe.finding import Finding
-from queuesafe.history.edited_uses import code_edit_of
 from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Checked
 from queuesafe.laravel.framework import names

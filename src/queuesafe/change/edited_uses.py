@@ -14,7 +14,7 @@ from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
-from queuesafe.php.model.source import Source, decode, encode
+from queuesafe.php.model.source import Source, decode, encode, once
 from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
@@ -28,7 +28,7 @@ from queuesafe.php.model.syntax import (
 from queuesafe.php.model.types import admits_array
 
 # Stands for the property behind a parameter, which may be given any.
-_ANY = ""
+PARAMETER = ""
 # Stands for all members of an object that is handed to other code.
 WHOLE = "*"
 USES = (*PROPERTY_FETCHES, *METHOD_CALLS, "argument")
@@ -61,12 +61,12 @@ class EditedUses(NamedTuple):
 
     def on(self, receivers: Container[str]) -> "EditedUses":
         """Those of some objects' members, and those of parameters."""
-        kept = {use for use in self.lost | self.new if use.receiver in receivers or use.name == _ANY}
+        kept = {use for use in self.lost | self.new if use.receiver in receivers or use.name == PARAMETER}
         return EditedUses(self.lost & kept, self.new & kept)
 
     @property
     def differing(self) -> set[str]:
-        return {use.name for use in self.lost | self.new} - {_ANY}
+        return {use.name for use in self.lost | self.new} - {PARAMETER}
 
     @property
     def lost_guards(self) -> set[str]:
@@ -76,7 +76,7 @@ class EditedUses(NamedTuple):
     def unguarded(self) -> set[str]:
         """The names that lose a guard, or gain a use without one."""
         read_anew = {use.name for use in self.new if use.kind not in (*_GUARDS, "call")}
-        return (self.lost_guards | read_anew) - {_ANY}
+        return (self.lost_guards | read_anew) - {PARAMETER}
 
     def loses_a_test_of(self, name: str) -> bool:
         return any(use.name == name and (use.kind in (*_GUARDS, "test") or use.taker) for use in self.lost)
@@ -95,7 +95,7 @@ class EditedUses(NamedTuple):
             return True
         if prop.type and not has_loose_type(prop._replace(type=prop.type - {"null"})):
             return False
-        elsewhere = (use for use in self.lost if through_variables and use.name == _ANY)
+        elsewhere = (use for use in self.lost if through_variables and use.name == PARAMETER)
         return (
             any(use.taker not in _TAKES_ANYTHING for use in lost)
             or any(use.kind == "read" and (use.keys or use.taker not in _TAKES_ANYTHING) for use in new)
@@ -142,7 +142,11 @@ def edited_in_functions(was: Iterable[Body], now: Iterable[Body]) -> EditedUses:
 
 
 def _uses_in_all(bodies: Iterable[Body]) -> frozenset[MemberUse]:
-    return frozenset(use for node, context in bodies for use in _uses(node, context.source))
+    return frozenset(use for node, context in bodies for use in uses_of(node, context.source))
+
+
+def uses_of(function: Node, source: Source) -> list[MemberUse]:
+    return once(source.remembered, (uses_of, function), lambda: [*_uses(function, source)])
 
 
 def _bodies(methods: Iterable[Method]) -> list[Body]:
@@ -195,7 +199,7 @@ def object_and_member(use: Node, source: Source) -> tuple[Node, str]:
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[MemberUse]:
     """A variable stands for the property that it was assigned from."""
     parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
-    copies = dict.fromkeys(map(source.raw, parameters), (_ANY, ""))
+    copies = dict.fromkeys(map(source.raw, parameters), (PARAMETER, ""))
     for node in descendants(code, "variable_name", *USES):
         if node.type != "variable_name":
             holder, name = object_and_member(node, source)

@@ -1,0 +1,48 @@
+"""What a method asks of the values that it is given, and whether an edit has it ask for more."""
+
+from tree_sitter import Node
+
+from queuesafe.change.edited_uses import PARAMETER, uses_of
+from queuesafe.change.twins import twin_in
+from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.model.declarations import Class, Method
+from queuesafe.php.model.source import Source, once, short
+from queuesafe.php.model.syntax import CALLS, arguments, descendants, parts
+from queuesafe.php.model.types import admits_array
+
+KEY_TYPES = ("string", "encapsed_string", "class_constant_access_expression")
+
+
+def methods_asking_more(declared: Class, other: Revision) -> list[Method]:
+    """Those that in the other revision may fail on an argument that they took, or pass over its value."""
+    twin = twin_in(other, declared)
+    pairs = ((was, twin.methods.get(name)) for name, was in declared.methods.items()) if twin else ()
+    return [was for was, now in pairs if now and now.parameters and _asks_more(was, now)]
+
+
+def _asks_more(was: Method, now: Method) -> bool:
+    if was.source.raw(was.declaration) == now.source.raw(now.declaration):
+        return False
+    pairs = zip(was.parameters, now.parameters, strict=False)
+    if any(new.type and old.type and not old.type <= new.type for old, new in pairs):
+        return True
+    if any(admits_array(each.type) for each in now.parameters) and keys_read(now) - keys_read(was):
+        return True
+    lost = {*uses_of(was.node, was.source)} - {*uses_of(now.node, now.source)}
+    return any(use.name == PARAMETER and use.kind in ("guarded", "arm") for use in lost)
+
+
+def keys_read(method: Method) -> set[str]:
+    """The code of each key in `$a['key']`, `['key' => $a] =` or `data_get($a, 'key')`."""
+    source = method.source
+    holders = descendants(method.node, "subscript_expression", "list_literal", *CALLS)
+    keys = (keys_asked_for(each, source) if each.type in CALLS else parts(each) for each in holders)
+    found = (source.code(key) for each in keys for key in each if key.type in KEY_TYPES)
+    return once(source.remembered, (keys_read, method.declaration), lambda: set(found))
+
+
+def keys_asked_for(call: Node, source: Source) -> list[Node]:
+    """The key of `data_get()` or `Arr::get()`."""
+    scope = short(source.word(call.child_by_field_name("scope")))
+    is_getter = (scope, source.called(call)) in (("", "data_get"), ("arr", "get"))
+    return arguments(call)[1:2] if is_getter else []
