@@ -131,12 +131,12 @@ def code_edit_of(base: Revision, head: Revision, was: Class) -> CodeEdit:
     now = twin_in(head, was)
     if now is None or now is was or not is_edited(was, head):
         return CodeEdit()
-    before, after = _uses_in_all(edited_methods(was, now)), _uses_in_all(edited_methods(now, was))
-    guarded = frozenset(use.name for use in before if use.kind in _GUARDS and use.receiver == "$this")
-    return CodeEdit(EditedUses(before - after, after - before), guarded)
+    old = edited_methods(was, now)
+    guards = (use for use in _uses_in_all(old) if use.kind in _GUARDS and use.receiver == "$this")
+    return CodeEdit(edited_in(old, edited_methods(now, was)), frozenset(use.name for use in guards))
 
 
-def edited_in_functions(was: Iterable[Body], now: Iterable[Body]) -> EditedUses:
+def edited_in(was: Iterable[Body], now: Iterable[Body]) -> EditedUses:
     before, after = _uses_in_all(was), _uses_in_all(now)
     return EditedUses(before - after, after - before)
 
@@ -197,26 +197,26 @@ def object_and_member(use: Node, source: Source) -> tuple[Node, str]:
 
 
 def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[MemberUse]:
-    """A variable stands for the property that it was assigned from."""
+    """A variable stands for the property, or its element, that it was assigned from."""
     parameters = descendants(field(code, "parameters"), "variable_name") if not is_view else ()
-    copies = dict.fromkeys(map(source.raw, parameters), (PARAMETER, ""))
+    copies = {source.raw(parameter): (PARAMETER, "", list[str]()) for parameter in parameters}
     for node in descendants(code, "variable_name", *USES):
         if node.type != "variable_name":
             holder, name = object_and_member(node, source)
-            receiver = source.text(holder)
+            receiver, keys = source.text(holder), list[str]()
         elif not is_view and source.raw(node) not in copies:
             continue
         else:
-            name, receiver = (source.text(node)[1:], "") if is_view else copies[source.raw(node)]
+            name, receiver, keys = (source.text(node)[1:], "", []) if is_view else copies[source.raw(node)]
         if node.type not in ("variable_name", *PROPERTY_FETCHES):
             if name != WHOLE or holder.type in ("variable_name", *PROPERTY_FETCHES):
                 yield MemberUse(name, receiver, (), "call", _taker(node, source))
             continue
-        value, keys = node, list[str]()
+        value = node
         while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
             value, keys = outer, [*keys, "".join(map(source.code, parts(outer)[1:])).strip("'\"")]
-        if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == node:
-            copies[source.raw(field(outer, "left"))] = name, receiver
+        if outer and outer.type == "assignment_expression" and unwrap(field(outer, "right")) == value:
+            copies[source.raw(field(outer, "left"))] = name, receiver, keys
         taker = _taker(outer, source) if outer else ""
         yield MemberUse(name, receiver, tuple(keys), classify(node, source).kind, taker)
         tests = compared_with(value, source)

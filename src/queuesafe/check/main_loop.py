@@ -7,8 +7,9 @@ from queuesafe.check.queues import with_older_senders
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.history.blame import old_payload_findings
+from queuesafe.history.readers import keys_no_longer_read
 from queuesafe.history.window import Remote, Window
-from queuesafe.judging.affected_classes import restorations
+from queuesafe.judging.affected_classes import restorations, way_back
 from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import change_findings, judge
 from queuesafe.judging.registry import all_rules
@@ -62,7 +63,7 @@ class Check:
 
     def _new_payloads(self) -> list[Finding]:
         """History plays no part: only the base's workers can meet them."""
-        swapped = (restorations(program, rollback=True) for program in self._checked.programs)
+        swapped = (way_back(each.program, keys_no_longer_read(each)) for each in self._windows)
         return [
             f for each in swapped for f in merge(case for restoration in each for case in judge(restoration))
         ]

@@ -13,7 +13,7 @@ from queuesafe.change.edited_uses import (
     MemberUse,
     code_edit_of,
     edited_functions,
-    edited_in_functions,
+    edited_in,
     edited_in_view,
     edited_methods,
     object_and_member,
@@ -26,7 +26,7 @@ from queuesafe.history.watches import Watch, format_in, lowered
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.property_values import assigned
@@ -61,10 +61,24 @@ _FRESH = ("object_creation_expression", "scoped_call_expression")
 
 def used_from_outside(window: Window) -> dict[Shape, EditedUses]:
     """The base's classes. A guard in a listener serves its event's payloads."""
+    return _used_from_outside(window.program.base, window)
+
+
+@remembered
+def _used_from_outside(base: Revision, window: Window) -> dict[Shape, EditedUses]:
     found: dict[Shape, EditedUses] = {}
     for shape, uses in (*_in_views(window.program), *_in_classes(window)):
         found[shape] = found.get(shape, EditedUses()).joined(uses)
     return found
+
+
+def keys_no_longer_read(window: Window) -> dict[Shape, frozenset[str]]:
+    """For the head's classes, the arrays from which such code read a key that it now does not."""
+    lost = (
+        (load(window.program.head, shape.name), frozenset(use.name for use in uses.lost if use.keys))
+        for shape, uses in used_from_outside(window).items()
+    )
+    return {shape: names for shape, names in lost if shape and names}
 
 
 class _Use(NamedTuple):
@@ -85,7 +99,7 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
             found += _uses(head, edited_methods(now, was), edit, edit.new)
     for before, after in ((base.codebase.file(p), head.codebase.file(p)) for p in program.code_paths):
         old, new = edited_functions(before, after), edited_functions(after, before)
-        edit = edited_in_functions(old, new)
+        edit = edited_in(old, new)
         found += (*_uses(base, old, edit, edit.lost), *_uses(head, new, edit, edit.new))
     by_name = _lately_edited(window, {use.member for use in found if use.class_name == _ANY} - {WHOLE})
     for name, member, edit in dict.fromkeys(found):

@@ -26,20 +26,28 @@ from queuesafe.php.model.syntax import arguments
 from queuesafe.php.model.types import admits_array
 
 
-def restorations(program: Program, rollback: bool = False) -> Iterator[Restoration]:
-    """With the base as the writer, or for the way back with the head."""
-    if rollback:
-        yield from _Walk(program, rollback).run()
-        return
-    handed = _handed_to_edited_services(program)
+def restorations(program: Program) -> Iterator[Restoration]:
+    """With the base as the writer."""
+    yield from _with_readers(program, _handed_to_edited_services(program), rollback=False)
+    yield from _of_aliases(program)
+
+
+def way_back(program: Program, read_elsewhere: dict[Shape, frozenset[str]]) -> Iterator[Restoration]:
+    """With the head as the writer."""
+    return _with_readers(program, read_elsewhere, rollback=True)
+
+
+def _with_readers(
+    program: Program, read_elsewhere: dict[Shape, frozenset[str]], rollback: bool
+) -> Iterator[Restoration]:
+    """Of the edited classes, and of those with properties that edited code reads."""
     for restoration in _Walk(program, rollback).run():
-        restoration.read_elsewhere = handed.pop(restoration.old, frozenset())
+        restoration.read_elsewhere = read_elsewhere.pop(restoration.old, frozenset())
         yield restoration
-    for shape, names in handed.items():
-        restoration = restoration_of(program, shape.name, shape)
+    for shape, names in read_elsewhere.items():
+        restoration = restoration_of(program, shape.name, shape, rollback)
         restoration.read_elsewhere = names
         yield restoration
-    yield from _of_aliases(program)
 
 
 def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = False) -> Restoration:

@@ -157,6 +157,7 @@ def _describe(
         place_of(prop) if found.read.is_in_view else Place(found.read.source, found.node),
         "key",
         where_read(found.read),
+        certain=not found.is_guarded,
         arrival=arrival,
         trails=restoration.carrying,
     )

@@ -4,11 +4,13 @@ from tree_sitter import Node
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import drawn_from, local
 from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import descendants
 from queuesafe.php.model.values import Value
@@ -19,12 +21,14 @@ def is_for_new_jobs_only(restoration: Restoration, read: Read, value: Value) -> 
     if not read.method or not restoration.restorable:
         return False
     reader, code = restoration.reader, behaviour(restoration.reader, restoration.restorable)
+    if read.is_in_view:  # Its methods are the views that it includes.
+        code = Behaviour(Shape(read.method.owner, lambda _: None), reader.codebase)
     known = restoration.known | {read.source.code(read.access.node): value}
 
     def is_new(test: Node, subject: Node, method: Method) -> bool:
         source = method.source
         outcome = reader.evaluator.value(subject, Context(source, method.host, known=known))
-        if outcome.exact or not _rests_on_payload(subject, source):
+        if outcome.exact or not (read.is_in_view or _rests_on_payload(subject, source)):
             return False
         was = restoration.writer.codebase.find(method.owner.name)
         methods = [

@@ -20,13 +20,10 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     is_edited = restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration)
     for arrival in restoration.arrivals if is_edited or restoration.read_elsewhere else ():
-        slot, is_read_elsewhere = arrival.slot, arrival.prop.name in restoration.read_elsewhere
-        is_array = slot and not arrival.origin.converted and any(map(_may_be_array, slot.values))
-        if (
-            slot
-            and is_array
-            and (is_read_elsewhere or (is_edited and _is_used(restoration, new, arrival.prop)))
-        ):
+        slot, prop = arrival.slot, arrival.prop
+        if not slot or arrival.origin.converted or not any(map(_may_be_array, slot.values)):
+            continue
+        if prop.name in restoration.read_elsewhere or (is_edited and _is_used(restoration, new, prop)):
             from queuesafe.judging.array_keys import missing_keys
 
             yield from missing_keys(restoration, new, arrival, slot)
@@ -70,12 +67,14 @@ def _may_be_array(value: Value) -> bool:
 RULE = Rule(
     "array-key-missing",
     "The worker reads an array key that old payloads lack",
-    """An array is stored as it was built. If every old dispatch spells out its keys, and the worker now reads
+    """An array is stored as it was built. If an old dispatch spells out its keys, and the worker now reads
 another without a guard, old jobs throw `Undefined array key`. The array is followed into the helpers and
 services that the worker passes it to, and into a mail's views.
 
 There is no finding where an array comes from outside, such as a request or a model, or where the read is
-behind `??`, `isset()`, `array_key_exists()` or a condition that old jobs may not meet. A guard does not
-help where a key is renamed: `$this->data['user_id'] ?? null` loses the value that old jobs hold as 'id'.""",
+behind `??`, `isset()`, `array_key_exists()` or a condition that old jobs may not meet.
+
+A key that is renamed behind a guard is `unverified`: `$this->data['user_id'] ?? null` passes over the value
+that old jobs hold as 'id'.""",
     check,
 )
