@@ -17,14 +17,13 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
+from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import tokens
 from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
 _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
-# A worker that wants an array throws on the first, and one that wants an object on both.
-_KINDS = (Value("int"), Value("string"))
 
 
 class Misfit(NamedTuple):
@@ -103,11 +102,17 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
 
 
 def _is_used_another_way(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
-    """Whether the worker now throws on other kinds of value in an untyped property."""
+    """Whether the worker has begun or ceased to need an object or an array in an untyped property."""
     if not slot.prop or not restoration.is_read_otherwise(arrival):
         return False
     was, now = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
-    return any(was.throws_on(value) != now.throws_on(value) for value in _KINDS)
+    return _wanted(was) != _wanted(now)
+
+
+def _wanted(use: PropertyUse) -> str:
+    if not use.throws_on(Value("int")):
+        return "anything"
+    return "an object" if use.throws_on(Value("array")) else "an array"
 
 
 def _passed_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:
