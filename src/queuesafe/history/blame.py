@@ -38,9 +38,11 @@ def old_payload_findings(
     for key in edited | suspected:
         restoration = edited.get(key) or restoration_of(program, *key)
         restoration.read_elsewhere |= suspected[key].read_elsewhere if key in suspected else set()
-        # A class that is as it was may be given other values along with their new reader.
-        is_judged = key in edited or suspected[key].narrowed
-        at_base[key] = _judged(restoration) if is_judged else AtBase(restoration, [], Searches.none(), [])
+        if key in edited:
+            at_base[key] = _judged(restoration)
+        else:  # The class is as it was, but the change may give it other values along with their new reader.
+            shown = _cases(restoration) if suspected[key].narrowed else []
+            at_base[key] = AtBase(restoration, shown, Searches.none(), [])
     asked = {
         key: ClassQuestion(window, each, suspected.get(key, Suspect(key[1])))
         for key, each in at_base.items()

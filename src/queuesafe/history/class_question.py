@@ -27,7 +27,7 @@ from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.given_values import given_to, given_values, stored_arrays
-from queuesafe.laravel.serialization.restored_state import restore_hook
+from queuesafe.laravel.serialization.restored_state import Arrival, restore_hook
 from queuesafe.laravel.serialization.stored_state import slot_for
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.declarations import Method, Property
@@ -103,15 +103,17 @@ class ClassQuestion:
 
     def _broken(self, writer: Revision, old: Shape, members: set[str | None]) -> list[Case]:
         """A member is judged once for each way in which it was written."""
-        base, head, _ = self._program
-        to_head, to_base = (_OfRelease(writer, reader, old, self._at_base) for reader in (head, base))
-        narrowed = self._suspect.narrowed & members
-        to_head.read_elsewhere = to_base.read_elsewhere = self._at_base.restoration.read_elsewhere | narrowed
+        (base, head, _), narrowed = self._program, self._suspect.narrowed
+        to_head, to_base = (
+            _OfRelease(writer, reader, old, self._at_base, narrowed) for reader in (head, base)
+        )
         if None in members:
             return newly_broken(to_head, to_base, members)
         harmless = _harmless(base)
         keys = {member: self._written(writer, old, member) for member in members}
-        harmless.update(self._written(base, self._shape, member) for member in members - self._at_risk)
+        # Where the base stores nothing, that its values met no trouble proves nothing.
+        untried = {m for m in members & self._suspect.read_elsewhere if not waiting(base, self._shape)}
+        harmless.update(self._written(base, self._shape, m) for m in members - self._at_risk - untried)
         fresh = {member for member, key in keys.items() if key not in harmless}
         if not fresh or not waiting(writer, old):
             return []
@@ -220,9 +222,15 @@ def _calls_of_setters(writer: Revision, old: Shape, props: list[Property]) -> It
 class _OfRelease(Restoration):
     """What an older release stored, as far as the change can be to blame for how it is restored."""
 
-    def __init__(self, writer: Revision, reader: Revision, old: Shape, at_base: AtBase) -> None:
+    def __init__(
+        self, writer: Revision, reader: Revision, old: Shape, at_base: AtBase, narrowed: Container[str]
+    ) -> None:
         super().__init__(writer, reader, old.name, old)
-        self._at_base = at_base
+        self._at_base, self._narrowed = at_base, narrowed
+        self.read_elsewhere = at_base.restoration.read_elsewhere
+
+    def is_read_otherwise(self, arrival: Arrival) -> bool:
+        return arrival.prop.name in self._narrowed or super().is_read_otherwise(arrival)
 
     @cached_property
     def old_methods(self) -> dict[str, Method]:

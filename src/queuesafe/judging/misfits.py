@@ -11,6 +11,7 @@ from queuesafe.judging.state import (
     stored_values,
 )
 from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
@@ -18,6 +19,7 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
 from queuesafe.laravel.worker.property_use import PropertyUse
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import tokens
 from queuesafe.php.model.types import Type
@@ -34,8 +36,12 @@ class Misfit(NamedTuple):
 
 def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> Misfit | None:
     expected = _expected_type(restoration, new, arrival)
-    if expected is None and _is_used_another_way(restoration, arrival, slot):
-        expected = _passed_type(restoration, new, arrival)
+    if expected is None and slot.prop and restoration.is_read_otherwise(arrival):
+        passed = _passed_type(restoration.reader, new, arrival.prop)
+        is_other = passed and (
+            restoration.is_real or passed != _passed_type(restoration.writer, restoration.old, slot.prop)
+        )
+        expected = passed if is_other and _is_used_another_way(restoration, arrival, slot.prop) else None
     if expected is None or _is_unchanged(restoration, slot, arrival, expected):
         return None
     is_open = all(fit(v, expected, restoration.reader, coerces=False) == "fits" for v in slot.values)
@@ -101,11 +107,9 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
     return type_of(values) if state.values and "mixed" not in type_of(values) else None
 
 
-def _is_used_another_way(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
+def _is_used_another_way(restoration: Restoration, arrival: Arrival, old: Property) -> bool:
     """Whether the worker has begun or ceased to need an object or an array in an untyped property."""
-    if not slot.prop or not restoration.is_read_otherwise(arrival):
-        return False
-    was, now = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
+    was, now = restoration.earlier_use(old, is_whole=False), restoration.use(arrival, is_whole=False)
     return _wanted(was) != _wanted(now)
 
 
@@ -115,12 +119,12 @@ def _wanted(use: PropertyUse) -> str:
     return "an object" if use.throws_on(Value("array")) else "an array"
 
 
-def _passed_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Type | None:
-    """What the docblock or else the calls say that an untyped property now holds."""
+def _passed_type(revision: Revision, shape: Shape, prop: Property) -> Type | None:
+    """What the docblock or else the calls say that an untyped property holds."""
     from queuesafe.laravel.serialization.given_values import given_values
 
-    values = assigned(restoration.reader, new, arrival.prop).values
-    values = given_values(restoration.reader, new, arrival.prop) if MIXED in values else values
+    values = assigned(revision, shape, prop).values
+    values = given_values(revision, shape, prop) if MIXED in values else values
     return type_of(values) if values and MIXED not in values else None
 
 

@@ -19,11 +19,11 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     if not new:
         return
     is_edited = restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration)
-    for arrival in restoration.arrivals if is_edited or restoration.read_elsewhere else ():
+    for arrival in restoration.arrivals:
         slot, prop = arrival.slot, arrival.prop
         if not slot or arrival.origin.converted or not any(map(_may_be_array, slot.values)):
             continue
-        if prop.name in restoration.read_elsewhere or (is_edited and _is_used(restoration, new, prop)):
+        if restoration.is_read_otherwise(arrival) or (is_edited and _is_used(restoration, new, prop)):
             from queuesafe.judging.array_keys import missing_keys
 
             yield from missing_keys(restoration, new, arrival, slot)
