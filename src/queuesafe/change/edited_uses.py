@@ -9,13 +9,14 @@ from queuesafe.change.edits import is_edited
 from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.comparisons import EQUALITY, compared_with
+from queuesafe.php.body.comparisons import compared_with
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
 from queuesafe.php.model.source import Source, decode, encode, once
 from queuesafe.php.model.syntax import (
+    EQUALITY,
     METHOD_CALLS,
     PROPERTY_FETCHES,
     descendants,

@@ -62,7 +62,7 @@ class Check:
         ]
 
     def _new_payloads(self) -> list[Finding]:
-        """History plays no part: only the base's workers can meet them."""
+        """Only the base's workers can meet them, so no older release is judged."""
         swapped = (way_back(each.program, keys_no_longer_read(each)) for each in self._windows)
         return [
             f for each in swapped for f in merge(case for restoration in each for case in judge(restoration))

@@ -214,6 +214,8 @@ class Restoration:
     def is_read_otherwise(self, arrival: Arrival) -> bool:
         """Whether the edit changes what the worker does with a property, as far as comparing code shows."""
         name = arrival.prop.name
+        if name in self.read_elsewhere:
+            return True
 
         def uses(methods: list[Method]) -> Counter[MemberUse]:
             fetching = (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m))
@@ -221,7 +223,7 @@ class Restoration:
             return Counter(use for use in found if (use.receiver, use.name) == ("$this", name))
 
         now = uses(self.edited_methods)
-        return name in self.read_elsewhere or bool(now and now != uses(self.former_methods))
+        return bool(now and now != uses(self.former_methods))
 
     def use(self, arrival: Arrival, is_whole: bool = True) -> PropertyUse:
         """By the reader. Unless it `is_whole`, other classes are looked at only if the edit is in one."""

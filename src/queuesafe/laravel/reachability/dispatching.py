@@ -14,7 +14,7 @@ from queuesafe.laravel.reachability.listeners import handled, is_only_named_as_j
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.references import Reference, references
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import operator
+from queuesafe.php.model.syntax import EQUALITY, operator
 
 _FOR_QUEUED_CLASSES = (
     *(names.MAILABLE, names.NOTIFICATION, names.SERIALIZES_MODELS),
@@ -50,7 +50,7 @@ def _references(revision: Revision, shape: Shape) -> Iterator[Reference]:
 def _is_only_compared(reference: Reference) -> bool:
     """As in `where('type', Paid::class)`, which looks for the rows of a notification."""
     node, source = reference.node, reference.file.source
-    if node.parent and operator(node.parent) in ("===", "!==", "==", "!="):
+    if node.parent and operator(node.parent) in EQUALITY:
         return True
     reached = [destination.node for destination in destinations(node, source) if destination.argument]
     return bool(reached) and all(re.match("(?:or)?where", source.called(call)) for call in reached)

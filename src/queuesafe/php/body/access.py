@@ -7,6 +7,7 @@ from tree_sitter import Node
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
+    EQUALITY,
     METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
@@ -120,7 +121,7 @@ def proves_set(condition: Node, source: Source) -> tuple[Node, bool] | None:
             sign == "??" and source.word(right) in ("false", "null", "0", "''", "[]")
         ):
             return left, True
-        if sign in ("===", "!==", "==", "!=") and "null" in (left.type, right.type):
+        if sign in EQUALITY and "null" in (left.type, right.type):
             return (right if left.type == "null" else left), sign.startswith("!")
     return (condition, True) if kind in PROPERTY_FETCHES else None
 

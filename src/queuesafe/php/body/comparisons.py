@@ -8,10 +8,8 @@ from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import arguments, field, operator, parts, tests_of
+from queuesafe.php.model.syntax import EQUALITY, arguments, field, operator, parts, tests_of
 from queuesafe.php.model.values import Value
-
-EQUALITY = ("===", "!==", "==", "!=")
 
 
 def compared_with(node: Node, source: Source) -> list[Node]:

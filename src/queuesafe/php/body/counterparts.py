@@ -9,11 +9,10 @@ from tree_sitter import Node
 
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import CALLS, descendants, field, operator, part, parts, unwrap
+from queuesafe.php.model.syntax import CALLS, EQUALITY, descendants, field, operator, part, parts, unwrap
 
 _BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
 _INVOCATIONS = (*CALLS, "object_creation_expression")
-_COMPARISONS = ("==", "===", "!=", "!==")
 _NAMELESS = ("return_statement", "match_expression", "switch_statement")
 _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
@@ -69,7 +68,7 @@ class Rewrite:
             return all(m.name != was.name for m in self.after) and all(
                 m.name != now.name for m in self.before
             )
-        return operator(holder) not in _COMPARISONS
+        return operator(holder) not in EQUALITY
 
     def branch_taken(self, condition: Expression) -> bool | None:
         """For a condition that is new, the outcome with which the method does what it did without it."""

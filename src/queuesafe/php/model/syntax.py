@@ -11,6 +11,7 @@ METHOD_CALLS = ("member_call_expression", "nullsafe_member_call_expression")
 CALLS = (*METHOD_CALLS, "scoped_call_expression", "function_call_expression")
 LOOPS = ("for_statement", "foreach_statement", "while_statement", "do_statement")
 FUNCTIONS = ("method_declaration", "function_definition", *CLOSURES)
+EQUALITY = ("===", "!==", "==", "!=")
 
 
 def parts(node: Node | None) -> list[Node]:
