@@ -19,12 +19,20 @@ from queuesafe.settings import Settings
 class Program(NamedTuple):
     base: Revision
     head: Revision
-    # Its changed files: code, Composer's files, views and those that may declare workers.
+    # Its changed files: code, Composer's files, views, fixtures and those that may declare workers.
     paths: list[str]
+
+    @property
+    def change(self) -> Change:
+        return Change(self.base.codebase.snapshot, self.head.codebase.snapshot, tuple(self.paths))
 
     @property
     def code_paths(self) -> list[str]:
         return [path for path in self.paths if path.endswith(".php") and not path.endswith(".blade.php")]
+
+    @property
+    def deleted_views(self) -> list[str]:
+        return [p for p in self.paths if p.endswith(".blade.php") and p not in self.change.head.blobs]
 
     @property
     def changes_dependencies(self) -> bool:

@@ -38,6 +38,8 @@ class OwnFiles:
 
     def may_matter(self, path: str) -> bool:
         """Whether an edit to a file can concern a queue."""
+        if path.endswith(FIXTURE_SUFFIX):
+            return True
         if path.endswith(".php") or posixpath.basename(path) in ("composer.json", "composer.lock"):
             return self.is_own(path)
         sides = self._change.base, self._change.head

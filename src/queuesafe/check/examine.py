@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from queuesafe.change.opening import opened
-from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
@@ -42,7 +41,7 @@ def examine(
 ) -> Examined:
     """History is fetched only through `remote`."""
     with opened(change, settings, shared=shared) as programs:
-        if not programs and not any(path.endswith(FIXTURE_SUFFIX) for path in change.paths):
+        if not programs:
             return Examined([])
         from queuesafe.check.main_loop import Check
 

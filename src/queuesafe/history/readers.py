@@ -32,6 +32,7 @@ from queuesafe.laravel.reachability.narrowing import stored_heirs
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
@@ -160,8 +161,6 @@ def _values(revision: Revision, node: Node, context: Context) -> Values:
     prop = next((prop for prop in host.properties if prop.name == source.own_property(node)), None)
     written = (prop and assigned(revision, host, prop).values) or values
     if prop and _ANY in _classes(revision, written) and is_made_for_a_queue(revision, host):
-        from queuesafe.laravel.serialization.given_values import given_values
-
         return written | given_values(revision, host, prop)
     return written
 

@@ -1,21 +1,20 @@
 """Asks the writers about a name that payloads hold, such as a view's, a command's or a queue's."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.git.snapshot import Change
 from queuesafe.history.notes import dated, notes
 from queuesafe.history.questions import Break, Question, Reply, Subject, answers, trails_of
 from queuesafe.history.searches import watches_for, with_searches
 from queuesafe.history.watches import Watch, word_in_use
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.routing import choosing_words
 
 
 def for_each_writer(
-    change: Change,
     program: Program,
     judge: Callable[[Revision], Iterable[Finding]],
     watched: Iterable[str | Watch],
@@ -27,7 +26,7 @@ def for_each_writer(
 
     Given the `subjects` of all that can be found, it stops once each has a finding.
     """
-    window, base = Window.of(change, program), program.base
+    window, base = Window.of(program), program.base
     watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
     at_base, searched = with_searches(base, partial(judge, base))
     # A queue whose only jobs are never dispatched is free.
@@ -52,6 +51,25 @@ def for_each_writer(
     settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]
     window.notes += notes(settled, window)
     return [dated(finding, fate, window) for finding, fate in settled if fate.stands]
+
+
+def for_each_sender(
+    program: Program,
+    judge: Callable[[Program], Iterable[Finding]],
+    lost: Mapping[Subject, Collection[str]],
+    is_default: bool = False,
+) -> list[Finding]:
+    """For the queues or connections that are `lost`, each with its names. One may be the default."""
+    names = sorted({name for each in lost.values() for name in each} - {""})
+    watches = [*map(word_in_use, (*names, *choosing_words()))]
+    if is_default:  # A job went there for want of an `onQueue()`.
+        watches = [watch._replace(minds_absence=True) for watch in watches]
+        watches += map(word_in_use, ("ShouldQueue", "dispatch"))
+
+    def as_base(writer: Revision) -> Iterator[Finding]:
+        return (f for f in judge(program._replace(base=writer)) if f.member in names)
+
+    return for_each_writer(program, as_base, watches, lost, is_dated=True) if lost else []
 
 
 def _break(writer: Revision, finding: Finding, senders: tuple[str, ...]) -> Break:

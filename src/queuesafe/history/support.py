@@ -60,7 +60,7 @@ class Support(NamedTuple):
 
 def supports(change: Change, program: Program, stored: Iterable[Shape]) -> list[Support]:
     """Of the head, whose `stored` classes are given. The base is the last commit."""
-    window, head, shapes = Window(change, program), program.head, list(stored)
+    window, head, shapes = Window(program), program.head, list(stored)
     pieces = [*_old_names(head, shapes), *(piece for shape in shapes for piece in _pieces(head, shape))]
     found = answers(window, [_question(program, piece, str(at)) for at, piece in enumerate(pieces)])
     listed = []

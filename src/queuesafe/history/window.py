@@ -15,7 +15,7 @@ from queuesafe.git.objects import promisor
 from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases
 from queuesafe.git.revisions import lacking_history
 from queuesafe.git.run import GitFailed
-from queuesafe.git.snapshot import INDEX, WORK_TREE, Change
+from queuesafe.git.snapshot import INDEX, WORK_TREE
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.settings import DEFAULT_RETENTION, FILE, FOREVER
 
@@ -39,8 +39,8 @@ class Remote(Protocol):
 class Window:
     """For one program. Git is asked only for what is used."""
 
-    def __init__(self, change: Change, program: Program, remote: Remote | None = None) -> None:
-        self.change, self.program, self.remote = change, program, remote
+    def __init__(self, program: Program, remote: Remote | None = None) -> None:
+        self.change, self.program, self.remote = program.change, program, remote
         self.released = program.base.settings.released
         # Whether this clone lacks some of the releases, or their files.
         self.is_cut = False
@@ -48,11 +48,9 @@ class Window:
         self.notes: list[str] = []
 
     @staticmethod
-    def of(change: Change, program: Program, remote: Remote | None = None) -> "Window":
+    def of(program: Program, remote: Remote | None = None) -> "Window":
         """One for a whole check, so that a rule uses the history that the check has read and may fetch."""
-        return program.base.codebase.library.fact(
-            (Window, program.base), lambda: Window(change, program, remote)
-        )
+        return program.base.codebase.library.fact((Window, program.base), lambda: Window(program, remote))
 
     @cached_property
     def days(self) -> int:

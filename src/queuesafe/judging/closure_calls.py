@@ -36,7 +36,7 @@ def problem_with(use: ClosureUse, writer: Revision, reader: Revision) -> Problem
     # The loss of a class that can be built is a finding of its own.
     if not old or (use.shape and use.shape.declared.concrete and not shape):
         return None
-    if shape and any(declared.damaged for declared in shape.lineage):
+    if shape and shape.damaged:
         return None
     new = _target(reader, use, shape)
     if not new and (use.how == "constructor" or (shape and _is_supplied(shape, use, old))):

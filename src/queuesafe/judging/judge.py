@@ -1,27 +1,16 @@
-"""Runs every rule over every class that a change may concern, in both directions."""
+"""Runs the rules on one class, and keeps the problems that some payload can meet."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.finding import Finding
 from queuesafe.judging.findings import Case
-from queuesafe.judging.registry import all_rules
+from queuesafe.judging.occasions import class_rules
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import ChangeRule, Checked, Problem, Rule
+from queuesafe.judging.rule import Problem
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import undecided_by
 from queuesafe.laravel.serialization.stored_trails import graph, is_restored
-
-
-def change_findings(checked: Checked, last: bool) -> list[Finding]:
-    """What was reported, and what the rules for a whole change add to it. Each sees those before it."""
-    found = list(checked.reported)
-    rules = (rule for rule in all_rules().values() if isinstance(rule, ChangeRule))
-    for rule in rules:
-        if rule.runs_last == last and rule.name not in checked.settings.disable:
-            found += list(rule.check(checked._replace(reported=found)))
-    return found
 
 
 def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[Case]:
@@ -44,8 +33,7 @@ def judge(restoration: Restoration, skipped: tuple[str, ...] = ()) -> Iterator[C
 def _problems(restoration: Restoration, skipped: tuple[str, ...]) -> dict[tuple[str, str | None], Case]:
     """At most one for each member, the surest."""
     found: dict[tuple[str, str | None], Case] = {}
-    off = (*skipped, *restoration.reader.settings.disable)
-    rules = (rule for rule in all_rules().values() if isinstance(rule, Rule) and rule.name not in off)
+    rules = class_rules(restoration, skipped)
     for name, problem in ((rule.name, problem) for rule in rules for problem in rule.check(restoration)):
         key = problem.class_name, problem.member
         if key in found and found[key].problem.certain >= problem.certain:

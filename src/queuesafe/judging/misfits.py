@@ -15,6 +15,7 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.given_values import given_to, given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
@@ -69,8 +70,6 @@ def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
 
 def _is_converted_alike(restoration: Restoration, new: Shape, arrival: Arrival, misfit: Misfit) -> bool:
     """The same calls still give such an object, and get the same text for it. A model's is its JSON."""
-    from queuesafe.laravel.serialization.given_values import given_to
-
     name, old = misfit.value.class_name, arrival.slot and arrival.slot.prop
     shape = load(restoration.reader, name) if name and misfit.how == "converted" else None
     if not shape or not old or kind(shape) == "model" or restoration.is_real:
@@ -88,8 +87,6 @@ def _is_within(now: Type, was: Type | None) -> bool:
 
 def _is_given(restoration: Restoration, slot: Slot, value: Value) -> bool:
     """Old values fit as well as new ones do, unless the old code is seen to give, or to leave, another."""
-    from queuesafe.laravel.serialization.given_values import given_values
-
     assert slot.prop
     writer, state = restoration.writer, restoration.assigned(slot)
     if in_package(writer, slot.prop.source.path) or (value.exact and not state.always):
@@ -121,8 +118,6 @@ def _wanted(use: PropertyUse) -> str:
 
 def _passed_type(revision: Revision, shape: Shape, prop: Property) -> Type | None:
     """What the docblock or else the calls say that an untyped property holds."""
-    from queuesafe.laravel.serialization.given_values import given_values
-
     values = assigned(revision, shape, prop).values
     values = given_values(revision, shape, prop) if MIXED in values else values
     return type_of(values) if values and MIXED not in values else None

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from queuesafe.change.programs import Program
-from queuesafe.finding import Finding
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import every_stub
-from queuesafe.laravel.framework.upgrades import QUEUEING_PACKAGES, QueueingPackage, Upgrade
-from queuesafe.laravel.framework.versions import dependency, requirement
+from queuesafe.laravel.framework.upgrades import QueueingPackage, Upgrade
 from queuesafe.laravel.reachability.call_sites import built_with, may_hold
 from queuesafe.laravel.reachability.closures import has_queued_closure, queued_closures
 from queuesafe.laravel.reachability.links import Link, Trail
@@ -22,7 +19,6 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.body.references import Reference, calls_in, class_at, references
 from queuesafe.php.model.declarations import attribute
-from queuesafe.php.model.providers import Providers
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import CALLS
@@ -150,47 +146,3 @@ def _holders_at(revision: Revision, shape: Shape, reference: Reference) -> Itera
 def _callers(revision: Revision, method: str) -> Iterator[str]:
     hosts = (class_at(file, call) for call, file in calls_in(revision.codebase, method))
     return (host.name if host else "Closure" for host in hosts)
-
-
-def removed_packages(old: Revision, new: Revision) -> Iterator[QueueingPackage]:
-    """Not where a fork or a copy provides the classes, or where only the lock file is gone."""
-    providers = Providers(new.codebase)
-    for package in QUEUEING_PACKAGES:
-        if dependency(old, package.name).version and not dependency(new, package.name).version:
-            copy = new.codebase.find(package.job)
-            is_provided = providers.provide(package.job) == "yes" or (copy and new.codebase.owns(copy))
-            was_required = any(package.name in each.required for each in old.codebase.packages)
-            if (providers.is_locked or was_required) and not is_provided:
-                yield package
-
-
-def stranded_jobs(
-    rule: str, program: Program, package: QueueingPackage, writer: Revision
-) -> Iterator[Finding]:
-    if users := queued_through(writer, package):
-        yield Finding(
-            rule,
-            "breaking" if any(users.values()) else "unverified",
-            package.job,
-            None,
-            tuple(sorted(users)),
-            *requirement(program.base, package.name),
-            f"Jobs of {package.name} may be in the queue, and the package is gone.",
-            "stop using the package, and remove it once its jobs have run",
-            at_base=True,
-            worker="it cannot load the job's class, so the job fails",
-        )
-
-
-def new_jobs(rule: str, program: Program, package: QueueingPackage) -> Iterator[Finding]:
-    if users := queued_through(program.head, package):
-        yield Finding(
-            rule,
-            "rollout",
-            package.job,
-            None,
-            tuple(sorted(users)),
-            *requirement(program.head, package.name),
-            f"An old worker cannot run the jobs of {package.name}, which is new.",
-            "deploy the package first, and use it once no old worker is left",
-        )

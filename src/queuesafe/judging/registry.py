@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from queuesafe.judging.rule import ChangeRule, Rule
 
 
+@cache
 def rule_names() -> list[str]:
     """Without loading any rule, or the parser."""
     files = os.listdir(os.path.join(os.path.dirname(os.path.dirname(__file__)), "rules"))
@@ -16,5 +17,10 @@ def rule_names() -> list[str]:
 
 
 @cache
+def rule_named(name: str) -> "Rule | ChangeRule":
+    rule: Rule | ChangeRule = import_module(f"queuesafe.rules.{name.replace('-', '_')}").RULE
+    return rule
+
+
 def all_rules() -> "dict[str, Rule | ChangeRule]":
-    return {name: import_module(f"queuesafe.rules.{name.replace('-', '_')}").RULE for name in rule_names()}
+    return {name: rule_named(name) for name in rule_names()}

@@ -131,7 +131,7 @@ class Restoration:
         new = self.new
         if not (self._state_differs and new and new.declared.concrete) or kind(self.old) in ("model", "enum"):
             return None
-        if any(declared.damaged for declared in (*new.lineage, *self.old.lineage)) or kind(new) == "enum":
+        if new.damaged or self.old.damaged or kind(new) == "enum":
             return None
         return new
 

@@ -7,13 +7,11 @@ from tree_sitter import Node
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, MemberKind
-from queuesafe.git.snapshot import Change
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.source import Source
-from queuesafe.settings import Settings
 
 
 class Place(NamedTuple):
@@ -68,24 +66,12 @@ class Rule(NamedTuple):
     check: Callable[[Restoration], Iterable[Problem]]
 
 
-class Checked(NamedTuple):
-    """A change, with what has been found in it so far."""
-
-    change: Change
-    settings: Settings
-    # Each program in which it touches a file that may concern a queue.
-    programs: Sequence[Program]
-    reported: Sequence[Finding]
-
-
 class ChangeRule(NamedTuple):
-    """Judges a whole change. It runs on every edit, so it looks at paths first."""
+    """Judges a whole change, given what has been found so far. occasions.py says when it runs."""
 
     name: str
     summary: str
     explanation: str
-    check: Callable[[Checked], Iterable[Finding]]
-    # Whether it needs the findings about classes. The other rules may run before those are known.
-    runs_last: bool = False
+    check: Callable[[Program, Sequence[Finding]], Iterable[Finding]]
     # What it has to say of a change without a finding, such as that it cannot judge it.
     notes: Callable[[Program], Iterable[str]] = lambda program: ()

@@ -12,7 +12,7 @@ from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.names import MODEL
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import Assigned, assigned
-from queuesafe.laravel.serialization.given_values import passed_to
+from queuesafe.laravel.serialization.given_values import given_to, given_values, is_set_unseen, passed_to
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot, stored_state
@@ -96,8 +96,6 @@ def stored_values(restoration: Restoration, slot: Slot) -> Values:
 
 def _given_members(restoration: Restoration, slot: Slot) -> Values | None:
     """Those members of a union that some code gives the property, if all that is given can be seen."""
-    from queuesafe.laravel.serialization.given_values import given_values
-
     type_ = slot.prop.type if slot.prop and not restoration.is_real else None
     if not slot.prop or not type_ or len(type_ - {"null"}) < 2:
         return None
@@ -110,8 +108,6 @@ def _given_members(restoration: Restoration, slot: Slot) -> Values | None:
 
 def is_filled_as_before(restoration: Restoration, slot: Slot, doubted: Value = MIXED) -> bool:
     """Whether each expression that may give a `doubted` value still goes to the property, and so fits."""
-    from queuesafe.laravel.serialization.given_values import given_to, is_set_unseen
-
     writer, new = restoration.writer, restoration.restorable
     arrival = next((each for each in restoration.arrivals if each.slot == slot), None)
     if not (new and arrival and slot.prop) or is_set_unseen(writer, restoration.old, slot.prop):

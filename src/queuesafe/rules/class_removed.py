@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from queuesafe.change.class_renames import successor
+from queuesafe.judging.advice import is_listener
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, Rule, place_of
 from queuesafe.laravel.framework.lifecycle import kind
@@ -9,7 +11,7 @@ from queuesafe.php.model.spelling import spell_string
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
-    if restoration.new or not restoration.trails:
+    if not restoration.trails:
         return
     name, old, reader = restoration.name, restoration.old.declared, restoration.reader
     if (file := reader.codebase.file(old.source.path)) and file.source.unreadable:
@@ -18,8 +20,6 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     misplaced, alias = reader.codebase.find(name), aliases(reader).get(fold(name))
     renamed = None
     if not accepted and not restoration.rollback:
-        from queuesafe.change.class_renames import successor
-
         renamed = successor(restoration.writer, reader, old, restoration.newcomers)
     home = next(
         (p for package in reader.codebase.packages for p in package.autoload.paths_for(name)),
@@ -34,8 +34,6 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     elif misplaced:
         what, remedy = f"the autoloader does not find it in {misplaced.source.path}", f"declare it in {home}"
     elif renamed:
-        from queuesafe.judging.advice import is_listener
-
         what = f"it is gone; {renamed.name} may be its new name"
         way = f"put `class_alias(\\{renamed.name}::class, \\{name}::class);` in {home}"
         if is_listener(restoration):

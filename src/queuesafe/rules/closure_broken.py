@@ -1,27 +1,26 @@
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.change.withdrawn import withdrawn
 from queuesafe.finding import Finding
 from queuesafe.judging.findings import finding_of
-from queuesafe.judging.rule import ChangeRule, Checked, Problem
+from queuesafe.judging.rule import ChangeRule, Problem
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.php.model.source import fold, short
 from queuesafe.php.model.syntax import field, parts
 
 
-def check(checked: Checked) -> Iterator[Finding]:
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     # A method or a case that is stored in another way too has its finding already.
-    reported = {finding.identity[1:] for finding in checked.reported}
-    for program in checked.programs:
-        for finding in (*_of_old_closures(checked, program), *_of_new_closures(program)):
-            if finding.identity[1:] not in reported:
-                reported.add(finding.identity[1:])
-                yield finding
+    known = {finding.identity[1:] for finding in reported}
+    for finding in (*_of_old_closures(program), *_of_new_closures(program)):
+        if finding.identity[1:] not in known:
+            known.add(finding.identity[1:])
+            yield finding
 
 
-def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
+def _of_old_closures(program: Program) -> list[Finding]:
     """An older release may have queued a closure in any file that could use what is withdrawn."""
     gone = withdrawn(program.base.codebase, program.head.codebase, program.code_paths)
     if not gone:
@@ -49,7 +48,7 @@ def _of_old_closures(checked: Checked, program: Program) -> list[Finding]:
                     yield from declarations_behind(program.base, parts(node)[0], context)
                     yield from map(supertypes_in, program.code_paths)
 
-    return for_each_writer(checked.change, program, judge, watched(), looks_back=bool(near(program.base)))
+    return for_each_writer(program, judge, watched(), looks_back=bool(near(program.base)))
 
 
 def _of_new_closures(program: Program) -> list[Finding]:
@@ -91,5 +90,4 @@ RULE = ChangeRule(
 old text against the new classes. So each method, function, constant and enum case that it names must still
 exist, and take the arguments that it passes. The same goes for the callbacks of a batch or a chain.""",
     check,
-    runs_last=True,
 )

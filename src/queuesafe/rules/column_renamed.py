@@ -1,11 +1,11 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.edited_uses import code_edit_of
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import twin_in
 from queuesafe.finding import Finding
 from queuesafe.judging.findings import finding_of
-from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.judging.rule import ChangeRule
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.model_settings import attribute_of
@@ -19,13 +19,12 @@ from queuesafe.php.model.shape import Shape
 _ANY = ""
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        columns, codebase = set(_columns_used_otherwise(program)), program.base.codebase
-        renaming = codebase.paths_with("renameColumn") if columns else []
-        earlier = [p for p in renaming if any(has_word(codebase.lowered(p), column) for column in columns)]
-        if earlier or any("migrations/" in path.lower() for path in program.paths):
-            yield from _of_migrations(checked, program, earlier, columns)
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
+    columns, codebase = set(_columns_used_otherwise(program)), program.base.codebase
+    renaming = codebase.paths_with("renameColumn") if columns else []
+    earlier = [p for p in renaming if any(has_word(codebase.lowered(p), column) for column in columns)]
+    if earlier or any("migrations/" in path.lower() for path in program.paths):
+        yield from _of_migrations(program, earlier, columns)
 
 
 def _columns_used_otherwise(program: Program) -> Iterator[str]:
@@ -60,7 +59,7 @@ def _may_hold_a_whole_model(base: Revision, shape: Shape) -> bool:
     )
 
 
-def _of_migrations(checked: Checked, program: Program, earlier: list[str], edited: set[str]) -> list[Finding]:
+def _of_migrations(program: Program, earlier: list[str], edited: set[str]) -> list[Finding]:
     from queuesafe.history.stored_names import for_each_writer
     from queuesafe.history.watches import presence_of
     from queuesafe.judging.renamed_columns import lost_columns
@@ -82,7 +81,7 @@ def _of_migrations(checked: Checked, program: Program, earlier: list[str], edite
     if not (renamed or earlier):
         return []
     watched = map(presence_of, earlier)
-    return for_each_writer(checked.change, program, judge, watched, looks_back=bool(renamed))
+    return for_each_writer(program, judge, watched, looks_back=bool(renamed))
 
 
 RULE = ChangeRule(

@@ -1,51 +1,28 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.history.stored_names import for_each_writer
+from queuesafe.history.watches import QUEUED_COMMANDS
 from queuesafe.judging.findings import finding_of
-from queuesafe.judging.rule import ChangeRule, Checked, Problem
+from queuesafe.judging.refused_commands import refused_by
+from queuesafe.judging.rule import ChangeRule, Problem
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.index.sifting import has_any_of, has_word
-from queuesafe.php.model.codebase import Codebase
-
-if TYPE_CHECKING:
-    from queuesafe.laravel.worker.commands import Command
-
-_SIGNS = (b"console\\", b"$signature", b"commandsignature", b"artisan", b"command(")
+from queuesafe.laravel.worker.commands import Command, command, commands_in
+from queuesafe.laravel.worker.queued_commands import queued_commands, refusal
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        paths = {p for p in program.code_paths for side in program[:2] if _may_define_one(side.codebase, p)}
-        if paths or checked.settings.exhaustive:
-            yield from _compare(checked, program, paths or set(program.code_paths))
-
-
-def _may_define_one(codebase: Codebase, path: str) -> bool:
-    text = codebase.lowered(path)
-    return has_any_of(text, _SIGNS) or (
-        has_word(text, "command")
-        and any(word.endswith(b"command") for word in codebase.supertype_words(path))
-    )
-
-
-def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Finding]:
-    from queuesafe.laravel.worker.commands import commands_in
-
-    base, head = program.base, program.head
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
+    base, head, paths = program.base, program.head, program.code_paths
     before, after = ({c[:2] for path in paths for c in commands_in(side, path)} for side in (base, head))
     if before == after:
         return
-    from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.history.watches import QUEUED_COMMANDS
-
     names = {name for definition, _ in before - after for name in definition.names}
     judge = partial(_findings, accepting=base, reader=head, program=program)
     found = []
     if not before <= after:
-        found = for_each_writer(checked.change, program, judge, [QUEUED_COMMANDS, *sorted(names)])
+        found = for_each_writer(program, judge, [QUEUED_COMMANDS, *sorted(names)])
     broken = {finding.class_name for finding in found}
     yield from found
     yield from (
@@ -55,10 +32,6 @@ def _compare(checked: Checked, program: Program, paths: set[str]) -> Iterator[Fi
 
 def _findings(writer: Revision, accepting: Revision, reader: Revision, program: Program) -> list[Finding]:
     """What the writer queues, if one side of the change accepts it and the other does not."""
-    from queuesafe.judging.refused_commands import refused_by
-    from queuesafe.laravel.worker.commands import command, commands_in
-    from queuesafe.laravel.worker.queued_commands import queued_commands, refusal
-
     found: dict[tuple[str, str | None], tuple[Problem, list[str]]] = {}
     for queued in queued_commands(writer):
         given = queued.invocation
@@ -73,7 +46,7 @@ def _findings(writer: Revision, accepting: Revision, reader: Revision, program: 
     return [finding_of(RULE.name, *pair, rollback=reader is program.base) for pair in found.values()]
 
 
-def _is_closure(found: "Command") -> bool:
+def _is_closure(found: Command) -> bool:
     return found.class_name.startswith("Illuminate\\")
 
 

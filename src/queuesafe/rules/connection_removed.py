@@ -1,37 +1,28 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.history.stored_names import for_each_sender
+from queuesafe.judging.queue_findings import queue_finding
+from queuesafe.judging.rule import ChangeRule
+from queuesafe.laravel.framework.configuration import Spot, app_root, config_path
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.queues.connections import configured, connections
+from queuesafe.queues.senders import chained_on
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        for [name] in dropped(program):
-            yield from _of_chains(program.base, name)
-
-
-def dropped(program: Program) -> list[list[str]]:
-    """The name of each connection that is gone, whether or not the base uses it."""
-    base, head, paths = program
-    if not any(path.endswith("config/queue.php") for path in paths):
-        return []
-    from queuesafe.laravel.framework.configuration import app_root
-    from queuesafe.queues.connections import configured, connections
-
-    if app_root(base) is None or app_root(head) is None:
-        return []
-    names = (old.name or "" for old in connections(base))
-    return [[name] for name in names if not configured(head, name)]
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
+    base, head, _ = program
+    if app_root(base) is not None and app_root(head) is not None:
+        gone = [old.name for old in connections(base) if old.name and not configured(head, old.name)]
+        yield from for_each_sender(
+            program,
+            lambda older: (finding for name in gone for finding in _of_chains(older.base, name)),
+            {("connection", name): [name] for name in gone},
+        )
 
 
 def _of_chains(writer: Revision, name: str) -> Iterator[Finding]:
-    from queuesafe.judging.queue_findings import queue_finding
-    from queuesafe.laravel.framework.configuration import Spot, config_path
-    from queuesafe.queues.connections import configured
-    from queuesafe.queues.senders import chained_on
-
     if (old := configured(writer, name)) and (senders := chained_on(writer, name)):
         at = old.store["driver"].at or Spot(config_path(writer, "queue"), 1)
         fate = f"may be waiting in a chain that names the `{name}` connection, which is now gone."

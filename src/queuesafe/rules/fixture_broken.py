@@ -1,29 +1,21 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.finding import Finding
-from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.judging.rule import ChangeRule
+from queuesafe.real_payloads.fixture_file import from_bytes
+from queuesafe.real_payloads.replay import Replay
 from queuesafe.rules import fixture_changed
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        yield from _findings(program, checked)
-
-
-def _findings(program: Program, checked: Checked) -> Iterator[Finding]:
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     """One for each cause that is not yet reported, however many fixtures it breaks."""
     codebase = program.head.codebase
     paths = sorted(p for p in codebase.snapshot.blobs if p.endswith(FIXTURE_SUFFIX) and not codebase.hides(p))
-    if not paths:
-        return
-    from queuesafe.real_payloads.fixture_file import from_bytes
-    from queuesafe.real_payloads.replay import Replay
-
-    gating = [finding for finding in checked.reported if finding.severity != "rollout"]
+    gating = [finding for finding in reported if finding.severity != "rollout"]
     named = {(finding.class_name, finding.member) for finding in gating}
-    edited = {finding.path for finding in fixture_changed.check(checked)}
+    edited = {finding.path for finding in fixture_changed.check(program, reported)}
     replay, causes = Replay(program), dict[tuple[str, str | None], Finding]()
     for path in (path for path in paths if path not in edited):
         fixture = from_bytes(codebase.snapshot.read(path) or b"", path)
@@ -49,5 +41,4 @@ restored on paper at the base and at the head, by the same rules.
 
 A cause that another finding already names is not reported twice.""",
     check,
-    runs_last=True,
 )

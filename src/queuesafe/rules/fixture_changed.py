@@ -1,19 +1,17 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from queuesafe.change.programs import Program
 from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.finding import Finding
-from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.judging.rule import ChangeRule
 from queuesafe.php.model.source import short
+from queuesafe.real_payloads.fixture_file import read_if_valid
 
 
-def check(checked: Checked) -> Iterator[Finding]:
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     """A payload may move to another fixture, and its file may be laid out anew."""
-    change = checked.change
+    change = program.change
     paths = [path for path in change.paths if path.endswith(FIXTURE_SUFFIX)]
-    if not paths:
-        return
-    from queuesafe.real_payloads.fixture_file import read_if_valid
-
     now = filter(None, (read_if_valid(change.head.read(path)) for path in paths))
     kept = {payload for fixture in now for payload in fixture.payloads.values()}
     for path in paths:

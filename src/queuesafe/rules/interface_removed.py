@@ -15,7 +15,7 @@ from queuesafe.php.model.values import Value
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, new, reader = restoration.old, restoration.new, restoration.reader
-    if not new or old.keys <= new.keys or any(declared.damaged for declared in new.lineage):
+    if not new or old.keys <= new.keys or new.damaged:
         return
 
     def refuses(type_: Type) -> bool:

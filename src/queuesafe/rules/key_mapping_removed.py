@@ -33,8 +33,6 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 def _older_keys(restoration: Restoration) -> Iterator[tuple[str, Arrival]]:
     """The keys that the writer reads but does not write, each with what the reader makes of that property."""
     slots = restoration.stored.slots
-    if "__unserialize" not in restoration.old.methods:
-        return
     written = {slot.key for slot in slots}
     arrivals = {arrival.slot or arrival.earlier: arrival for arrival in restoration.arrivals}
     for before in restore(restoration.writer, restoration.old, slots).arrivals:

@@ -16,7 +16,7 @@ _STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray"
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.new
-    if new is None or not new.declared.concrete or any(declared.damaged for declared in new.lineage):
+    if new is None or not new.declared.concrete or new.damaged:
         return
     for name, method in restoration.old_methods.items():
         kept = new.methods.get(name)

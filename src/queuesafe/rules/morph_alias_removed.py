@@ -1,66 +1,35 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.history.stored_names import for_each_writer
 from queuesafe.judging.findings import finding_of
-from queuesafe.judging.rule import ChangeRule, Checked, Place, Problem
+from queuesafe.judging.rule import ChangeRule, Place, Problem
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.index.sifting import has_word
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.morph_aliases import morph_map, morphed_model, stored_alias
+from queuesafe.laravel.serialization.stored_trails import holds_identifier, trails
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        if checked.settings.exhaustive or _may_edit_the_map(program):
-            yield from _compare(checked, program)
-
-
-def _compare(checked: Checked, program: Program) -> Iterator[Finding]:
-    from queuesafe.laravel.serialization.morph_aliases import morph_map
-
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     base, head = program.base, program.head
     before, after = ({alias[:2] for alias in morph_map(side).aliases.values()} for side in (base, head))
     if before == after:
         return
-    from queuesafe.history.stored_names import for_each_writer
 
     def judge(writer: Revision, accepting: Revision = base, reader: Revision = head) -> Iterator[Finding]:
         for problem in _problems(writer, accepting, reader):
             roots = (trail.root.name for trail in problem.trails or ())
             yield finding_of(RULE.name, problem, roots, rollback=reader is base)
 
-    found = for_each_writer(checked.change, program, judge, sorted(name for name, _ in before - after))
+    found = for_each_writer(program, judge, sorted(name for name, _ in before - after))
     yield from found
-    reported = {each.class_name for each in (*checked.reported, *found) if each.member is None}
-    yield from (each for each in judge(head, head, base) if each.class_name not in reported)
-
-
-def _may_edit_the_map(program: Program) -> bool:
-    """The map itself may be in a file of settings or of constants."""
-    sides = program.base.codebase, program.head.codebase
-    named = (
-        p
-        for p in program.code_paths
-        if "morph" in p.lower() or any(has_word(s.lowered(p), "morph") for s in sides)
-    )
-    files = filter(None, (side.file(path) for path in named for side in sides))
-    return any(
-        "morph" in source.path.lower()
-        or has_word(source.lowered, "morphmap")
-        or (has_word(source.lowered, "::class") and not any(declared.parent for declared in classes))
-        for source, classes in files
-    )
+    named = {each.class_name for each in (*reported, *found) if each.member is None}
+    yield from (each for each in judge(head, head, base) if each.class_name not in named)
 
 
 def _problems(writer: Revision, accepting: Revision, reader: Revision) -> Iterator[Problem]:
     """The aliases that the writer stores, if one side of the change knows them and the other does not."""
-    from queuesafe.laravel.serialization.autoloading import load
-    from queuesafe.laravel.serialization.morph_aliases import (
-        morph_map,
-        morphed_model,
-        stored_alias,
-    )
-    from queuesafe.laravel.serialization.stored_trails import holds_identifier, trails
-
     for name, alias in morph_map(accepting).aliases.items():
         old, meant, same = morphed_model(writer, name), morphed_model(reader, name), load(reader, alias.model)
         # An alias may follow its model to a new name, and the loss of a model is another rule's finding.
@@ -99,5 +68,4 @@ RULE = ChangeRule(
     """With `ModelIdentifier::useMorphMap()`, a payload names a model by its alias in the morph map. The model
 may then move freely, but the alias has to stay, and so does the call that turns this on.""",
     check,
-    runs_last=True,
 )

@@ -1,68 +1,46 @@
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, MemberKind
-from queuesafe.judging.rule import ChangeRule, Checked
-from queuesafe.queues.queue_edits import queue_edits
+from queuesafe.history.stored_names import for_each_sender
+from queuesafe.judging.queue_findings import in_doubt, queue_finding
+from queuesafe.judging.rule import ChangeRule
+from queuesafe.laravel.framework.configuration import Spot, config_path
+from queuesafe.queues.connections import configured, default_connection
+from queuesafe.queues.file_senders import Sender
+from queuesafe.queues.queue_routes import forwarded
+from queuesafe.queues.stranded_jobs import LostQueue, abandoned, doubts, losses, sides, why_not_judged
 
-if TYPE_CHECKING:
-    from queuesafe.laravel.framework.configuration import Spot
-    from queuesafe.queues.file_senders import Sender
-    from queuesafe.queues.stranded_jobs import LostQueue
 
-
-def check(checked: Checked) -> Iterator[Finding]:
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     """A connection that `connection-removed` has named is not reported twice."""
-    named = {(f.member_kind, f.member) for f in checked.reported if f.rule == "connection-removed"}
-    for program in filter(_may_lose_a_worker, checked.programs):
-        from queuesafe.queues.stranded_jobs import abandoned
+    named = {(f.member_kind, f.member) for f in reported if f.rule == "connection-removed"}
+    lost = {_subject(loss): loss for loss in losses(program) if _subject(loss) not in named}
 
-        found = (_finding(program, loss, senders) for loss, senders in abandoned(program))
-        yield from (finding for finding in found if (finding.member_kind, finding.member) not in named)
+    def judge(older: Program) -> Iterator[Finding]:
+        found = (_finding(older, loss, senders) for loss, senders in abandoned(older))
+        return (finding for finding in found if (finding.member_kind, finding.member) not in named)
+
+    is_default = any(
+        loss.is_whole_store or loss.connection.queue.text in loss.names for loss in lost.values()
+    )
+    yield from for_each_sender(program, judge, {key: loss.names for key, loss in lost.items()}, is_default)
+
+
+def _subject(loss: LostQueue) -> tuple[MemberKind, str]:
+    return "connection" if loss.is_whole_store else "queue", loss.names[0]
 
 
 def notes(program: Program) -> list[str]:
     """Where the change edits the workers in a way that cannot be judged."""
-    if not _may_lose_a_worker(program):
-        return []
-    from queuesafe.queues.stranded_jobs import why_not_judged
-
     reason = why_not_judged(program)
     return [f"Could not check that every queue keeps a worker: {reason}."] if reason else []
 
 
-def dropped(program: Program) -> list[list[str]]:
-    """The names of each queue or connection that loses its workers, whether or not the base uses it."""
-    if not _may_lose_a_worker(program):
-        return []
-    from queuesafe.queues.stranded_jobs import losses
-
-    return [loss.names for loss in losses(program)]
-
-
-def drops_a_default(program: Program) -> bool:
-    """Whether one of those takes the jobs that name no queue."""
-    from queuesafe.queues.stranded_jobs import losses
-
-    return any(loss.is_whole_store or loss.connection.queue.text in loss.names for loss in losses(program))
-
-
-def _may_lose_a_worker(program: Program) -> bool:
-    edits = queue_edits(program)
-    return bool(edits and edits.is_project_wide)
-
-
-def _finding(program: Program, loss: "LostQueue", senders: "list[Sender]") -> Finding:
-    from queuesafe.judging.queue_findings import in_doubt, queue_finding
-    from queuesafe.queues.connections import configured
-    from queuesafe.queues.queue_routes import forwarded
-    from queuesafe.queues.stranded_jobs import doubts, sides
-
-    head, name, member = sides(program).head, loss.connection.name or "default", loss.names[0]
+def _finding(program: Program, loss: LostQueue, senders: list[Sender]) -> Finding:
+    head, name, (kind, member) = sides(program).head, loss.connection.name or "default", _subject(loss)
     now = configured(head, name)
     setting = loss.connection.difference(now) if now else None
-    kind: MemberKind = "connection" if loss.is_whole_store else "queue"
     is_forwarded = kind == "queue" and forwarded(head, name, loss.workers[0].queue)[1].text != member
     if is_forwarded:
         cause = "`Queue::forward()` now sends its workers to another queue as well"
@@ -90,22 +68,16 @@ def _finding(program: Program, loss: "LostQueue", senders: "list[Sender]") -> Fi
     )
 
 
-def _ends_horizons_list(program: Program, loss: "LostQueue", at: "Spot") -> bool:
+def _ends_horizons_list(program: Program, loss: LostQueue, at: Spot) -> bool:
     """Whether adding the queue to the list that ends there has a supervisor read it."""
-    from queuesafe.queues.stranded_jobs import sides
-
     listed = (w for w in sides(program).after or [] if w.kind == "horizon" and w.at == at == w.queue.at)
     return at.path.endswith("config/horizon.php") and any(
         worker.connection.shares_store(loss.connection) for worker in listed
     )
 
 
-def _place(program: Program, loss: "LostQueue", setting: "Spot | None") -> "tuple[Spot, bool]":
+def _place(program: Program, loss: LostQueue, setting: Spot | None) -> tuple[Spot, bool]:
     """A line of the head if the file that lost the worker is still there, so that it can take a comment."""
-    from queuesafe.laravel.framework.configuration import Spot, config_path
-    from queuesafe.queues.connections import configured, default_connection
-    from queuesafe.queues.stranded_jobs import sides
-
     base, head, _, after = sides(program)
     old = loss.workers[0].at if loss.workers else Spot(config_path(base, "queue"), 1)
     beside = [worker for worker in after or [] if worker.at.path == old.path]

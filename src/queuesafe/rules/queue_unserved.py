@@ -1,28 +1,22 @@
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, MemberKind
-from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.judging.queue_findings import in_doubt, queue_finding
+from queuesafe.judging.rule import ChangeRule
+from queuesafe.laravel.framework.configuration import Spot
+from queuesafe.queues.connections import default_connection
+from queuesafe.queues.file_senders import Sender
 from queuesafe.queues.queue_edits import queue_edits
-
-if TYPE_CHECKING:
-    from queuesafe.laravel.framework.configuration import Spot
-    from queuesafe.queues.file_senders import Sender
+from queuesafe.queues.stranded_jobs import may_be_only_some_workers, newly_stranded, reads_nothing_in, sides
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        if edits := queue_edits(program):
-            from queuesafe.queues.stranded_jobs import newly_stranded
-
-            yield from (_finding(program, senders) for senders in newly_stranded(program, edits))
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
+    if edits := queue_edits(program):
+        yield from (_finding(program, senders) for senders in newly_stranded(program, edits))
 
 
-def _finding(program: Program, senders: "list[Sender]") -> Finding:
-    from queuesafe.judging.queue_findings import in_doubt, queue_finding
-    from queuesafe.queues.stranded_jobs import may_be_only_some_workers, reads_nothing_in, sides
-
+def _finding(program: Program, senders: list[Sender]) -> Finding:
     to, workers = senders[0].target, sides(program).after or []
     is_whole = reads_nothing_in(to.connection, workers)
     kind: MemberKind = "connection" if is_whole else "queue"
@@ -47,11 +41,8 @@ def _finding(program: Program, senders: "list[Sender]") -> Finding:
     return in_doubt(finding, sorted({name for queue in (to.queue, *own_lists) for name in queue.variables}))
 
 
-def _place(program: Program, senders: "list[Sender]", is_whole: bool) -> "Spot":
+def _place(program: Program, senders: list[Sender], is_whole: bool) -> Spot:
     """Where the name is given, else at the job, else at the workers: the first of these in a changed file."""
-    from queuesafe.queues.connections import default_connection
-    from queuesafe.queues.stranded_jobs import sides
-
     default = default_connection(program.head).at
     own = [sender for sender in senders if sender.class_name == senders[0].class_name]
     names = (s.target.named_connection.at or default if is_whole else s.target.queue.at for s in own)

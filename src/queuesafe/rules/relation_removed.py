@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule, place_of
-from queuesafe.laravel.framework.lifecycle import kind
+from queuesafe.laravel.framework.relations import can_load, missing_step, related, relation
 from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.serialization.loaded_relations.search import Listing, listings
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 
@@ -12,14 +13,12 @@ _UNDEFINED = "Call to undefined relationship [{}] on model [{}]"
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, new = restoration.old, restoration.new
-    if not new or kind(old) != "model" or restoration.rollback or any(c.damaged for c in new.lineage):
+    if not new or restoration.rollback or new.damaged:
         return
     for name, method in restoration.old_methods.items():
         kept = new.methods.get(name)
         if kept and kept.source.raw(kept.declaration) == method.source.raw(method.declaration):
             continue
-        from queuesafe.laravel.framework.relations import can_load, relation
-
         # A method of a real payload's model stands for a relation that the payload lists.
         if method.source.is_stub or relation(restoration.writer, old, name):
             is_gone = not can_load(restoration.reader, new, method.name)
@@ -29,8 +28,6 @@ def check(restoration: Restoration) -> Iterator[Problem]:
 
 
 def _gone(restoration: Restoration, new: Shape, method: Method) -> Iterator[Problem]:
-    from queuesafe.laravel.serialization.loaded_relations.search import listings
-
     old, name, kept = restoration.old, method.name, new.methods.get(method.name.lower())
     if method.source.is_stub:
         listed, subject = name, old.declared.short
@@ -58,13 +55,10 @@ def _gone(restoration: Restoration, new: Shape, method: Method) -> Iterator[Prob
 
 def _leads_elsewhere(restoration: Restoration, new: Shape, method: Method) -> Iterator[Problem]:
     """The relation stays, but its new model lacks what payloads list below it."""
-    from queuesafe.laravel.framework.relations import missing_step, related
-
     old, writer, reader, name = restoration.old, restoration.writer, restoration.reader, method.name
     was, target = related(writer, old, name), related(reader, new, name)
     if not was or not target or target.is_a(was.name):
         return
-    from queuesafe.laravel.serialization.loaded_relations.search import Listing, listings
 
     def lacking(listing: Listing) -> tuple[Shape, str] | None:
         return missing_step(reader, target, listing.names[listing.at + 1 :])

@@ -1,34 +1,26 @@
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.judging.rule import ChangeRule, Checked
+from queuesafe.history.stored_names import for_each_writer
+from queuesafe.history.watches import closures_using, files_with
+from queuesafe.judging.package_users import concerned_by
+from queuesafe.judging.rule import ChangeRule
+from queuesafe.judging.upgrades import crossed, moves_redis_prefix, upgrade_finding, version_notes
 from queuesafe.laravel.framework.revision import Revision
-
-if TYPE_CHECKING:
-    from queuesafe.laravel.framework.upgrades import Upgrade
+from queuesafe.laravel.framework.upgrades import Upgrade
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        if program.changes_dependencies:
-            from queuesafe.judging.upgrades import crossed
-
-            # Three rows are about the same lock, and one upgrade may cross them all.
-            found: dict[str, Finding] = {}
-            for rollback in (False, True):
-                for upgrade in (each for each in crossed(program, rollback) if each.classes[0] not in found):
-                    found |= {f.class_name: f for f in _of_row(checked, program, upgrade, rollback)}
-            yield from found.values()
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
+    # Three rows are about the same lock, and one upgrade may cross them all.
+    found: dict[str, Finding] = {}
+    for rollback in (False, True):
+        for upgrade in (each for each in crossed(program, rollback) if each.classes[0] not in found):
+            found |= {f.class_name: f for f in _of_row(program, upgrade, rollback)}
+    yield from found.values()
 
 
-def _of_row(checked: Checked, program: Program, upgrade: "Upgrade", rollback: bool) -> list[Finding]:
-    from queuesafe.history.stored_names import for_each_writer
-    from queuesafe.history.watches import closures_using, files_with
-    from queuesafe.judging.package_users import concerned_by
-    from queuesafe.judging.upgrades import moves_redis_prefix, upgrade_finding
-
+def _of_row(program: Program, upgrade: Upgrade, rollback: bool) -> list[Finding]:
     def judge(writer: Revision) -> list[Finding]:
         affects = concerned_by(writer, upgrade)
         is_found = affects or upgrade.concern == "default Redis prefix"
@@ -39,15 +31,7 @@ def _of_row(checked: Checked, program: Program, upgrade: "Upgrade", rollback: bo
     if rollback:
         return judge(program.head)
     watches = map(closures_using if upgrade.concern == "closure" else files_with, upgrade.words)
-    return for_each_writer(checked.change, program, judge, watches, [(upgrade.classes[0], None)])
-
-
-def notes(program: Program) -> list[str]:
-    if not program.changes_dependencies:
-        return []
-    from queuesafe.judging.upgrades import version_notes
-
-    return [*version_notes(program)]
+    return for_each_writer(program, judge, watches, [(upgrade.classes[0], None)])
 
 
 RULE = ChangeRule(
@@ -61,5 +45,5 @@ Laravel 11 cannot read the decay time of a stored `ThrottlesExceptions`. The loc
 key in 11, and with a `displayName()` in 12.41 and 12.54. Laravel 9 cannot restore a closure queued before
 8.62. Carbon 2 cannot restore an interval or a period of Carbon 3.""",
     check,
-    notes=notes,
+    notes=version_notes,
 )

@@ -3,16 +3,14 @@ from collections.abc import Iterator
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.wording import undefined_in_view
-from queuesafe.laravel.framework import names
+from queuesafe.laravel.worker.mail_content import set_by_constructor, stored
+from queuesafe.laravel.worker.view_data import data_in, given_on_worker, undefined_variables
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     old, writer, reader = restoration.old, restoration.writer, restoration.reader
-    if restoration.rollback or not old.is_a(names.MAILABLE) or not (new := restoration.new):
+    if restoration.rollback or not (new := restoration.new):
         return
-    from queuesafe.laravel.worker.mail_content import set_by_constructor, stored
-    from queuesafe.laravel.worker.view_data import data_in, given_on_worker, undefined_variables
-
     once = given_on_worker(writer, old) - given_on_worker(reader, new)
     keys = data_in(set_by_constructor(reader, new)).keys()
     if once or "" in keys or keys - data_in(set_by_constructor(writer, old)).keys():

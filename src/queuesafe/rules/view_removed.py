@@ -1,31 +1,25 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
+from queuesafe.history.stored_names import for_each_writer
 from queuesafe.judging.findings import finding_of
-from queuesafe.judging.rule import ChangeRule, Checked, Problem, place_of
+from queuesafe.judging.rule import ChangeRule, Problem, place_of
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.mail_content import stored_views
+from queuesafe.laravel.worker.views import included, view_path
 from queuesafe.php.index.mentions import Test
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
 
 
-def check(checked: Checked) -> Iterator[Finding]:
-    for program in checked.programs:
-        views = (path for path in program.paths if path.endswith(".blade.php"))
-        deleted = [path for path in views if path not in checked.change.head.blobs]
-        if deleted:
-            yield from _compare(checked, program, deleted)
-
-
-def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Finding]:
-    from queuesafe.history.stored_names import for_each_writer
-
-    files = [
-        path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php") for path in deleted
-    ]
+def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
+    below_views = (path[path.lower().rfind("views/") + len("views/") :] for path in program.deleted_views)
+    files = (path.removesuffix(".blade.php") for path in below_views)
     views = [spelling for file in files for spelling in dict.fromkeys([file, file.replace("/", ".")])]
     edited = [path for path in program.code_paths if program.base.codebase.may_descend_from(path, "Mailable")]
 
@@ -34,7 +28,7 @@ def _compare(checked: Checked, program: Program, deleted: list[str]) -> list[Fin
             for problem in _problems(writer, mailable, program):
                 yield finding_of(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 
-    return for_each_writer(checked.change, program, judge, views)
+    yield from for_each_writer(program, judge, views)
 
 
 def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:
@@ -69,11 +63,6 @@ def _quotes(views: list[str]) -> Test:
 
 
 def _problems(writer: Revision, old: Shape, program: Program) -> Iterator[Problem]:
-    from queuesafe.laravel.serialization.autoloading import load
-    from queuesafe.laravel.serialization.stored_trails import trails
-    from queuesafe.laravel.worker.mail_content import stored_views
-    from queuesafe.laravel.worker.views import included, view_path
-
     base, head, user, short = program.base, program.head, old.declared.source.path, old.declared.short
     new = load(head, old.name)
     writer.searches.built.add(old)

@@ -84,3 +84,10 @@ def delay_words() -> list[str]:
     """A file that gives a job a delay has one of these."""
     named = (name for name, option in (SETTERS | METHODS).items() if option == "delay")
     return ["$delay", *named, *(name for name, (_, given) in PARAMETERS.items() if "delay" in given)]
+
+
+def choosing_words() -> list[str]:
+    """Where code may name a queue or a connection through a constant or a setting."""
+    calls = (name for name, option in (SETTERS | METHODS).items() if option != "delay")
+    properties = (sign + name for name, option in PROPERTIES.items() if option == "queue" for sign in "$>")
+    return [*calls, *properties, "chain", "pushon", "lateron"]

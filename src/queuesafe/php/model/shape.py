@@ -51,6 +51,11 @@ class Shape:
         taken = {name: method._replace(host=self.declared) for name, method in taken.items()}
         return (self.parent.methods if self.parent else {}) | taken | self.declared.methods
 
+    @property
+    def damaged(self) -> bool:
+        """Whether a syntax error hides some of its members."""
+        return any(declared.damaged for declared in self.lineage)
+
     def constant(self, name: str) -> tuple[Class, Node] | None:
         return next(((c, c.constants[name]) for c in self.lineage if name in c.constants), None)
 
