@@ -1,11 +1,9 @@
 """The classes whose defaults rest on a constant that a change edits, in whichever file."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.named_values import global_constants
-from queuesafe.php.index.headings import may_declare_constant
 from queuesafe.php.index.mentions import preceded_by
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.source import decode, encode, short
@@ -16,19 +14,13 @@ _IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"
 
 
 def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> set[str]:
-    """A class's constant or case is `::NAME`."""
-    keys = (((_edited_in, base.snapshot, head.snapshot, path), path) for path in paths)
-    found = (base.library.fact(key, partial(_edited_in, base, head, path)) for key, path in keys)
-    return set[str]().union(*found)
-
-
-def _edited_in(base: Codebase, head: Codebase, path: str) -> set[str]:
-    sides = [side for side in (base, head) if path in side.snapshot.blobs]
-    texts = (side.library.search.read(path, side.snapshot).lower() for side in sides)
-    if not base.library.exhaustive and not any(map(may_declare_constant, texts)):
-        return set()
-    was, now = _constants(base, path), _constants(head, path)
-    return {name for (_, name), _ in was.items() ^ now.items() if len(sides) == 2 or name[0] != ":"}
+    """A class's constant or case is `::NAME`. Those of a class that comes or goes are not edited."""
+    return {
+        name
+        for path in paths
+        for (_, name), _ in _constants(base, path).items() ^ _constants(head, path).items()
+        if name[0] != ":" or (path in base.snapshot.blobs and path in head.snapshot.blobs)
+    }
 
 
 def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:

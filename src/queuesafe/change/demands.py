@@ -21,7 +21,7 @@ def methods_asking_more(declared: Class, other: Revision) -> list[Method]:
 
 
 def _asks_more(was: Method, now: Method) -> bool:
-    if was.source.raw(was.declaration) == now.source.raw(now.declaration):
+    if was.text == now.text:
         return False
     pairs = zip(was.parameters, now.parameters, strict=False)
     if any(new.type and old.type and not old.type <= new.type for old, new in pairs):

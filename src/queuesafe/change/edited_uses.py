@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.comparisons import compared_with
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.declarations import Class, Method, Property, methods_not_in
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
 from queuesafe.php.model.source import Source, decode, encode, once
@@ -177,10 +177,7 @@ def uses_in(classes: Iterable[Class]) -> frozenset[MemberUse]:
 
 
 def edited_methods(declared: Class, other: Class) -> list[Body]:
-    texts = {name: m.source.raw(m.declaration) for name, m in other.methods.items()}
-    return _bodies(
-        m for name, m in declared.methods.items() if m.source.raw(m.declaration) != texts.get(name)
-    )
+    return _bodies(methods_not_in(declared.methods.values(), other.methods.values()))
 
 
 def _declarations(declared: Class, nullable: set[str]) -> set[tuple[str, object, object]]:

@@ -86,7 +86,7 @@ def may_concern_heirs(declared: Class, other: Revision) -> bool:
         if twins.is_kept(was, now):
             continue
         versions = [method for method in (was, now) if method]
-        if name.startswith("__") or any(may_touch_object(m.source.raw(m.declaration)) for m in versions):
+        if name.startswith("__") or any(may_touch_object(m.text) for m in versions):
             return True
         if was and now:
             if _signature(twins, was) != _signature(twins, now):

@@ -10,7 +10,6 @@ from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Class, Method, Property, docblock
 from queuesafe.php.model.parser import Span
-from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import field
 
@@ -60,15 +59,3 @@ class Twins:
         heading = declared.node.start_byte, field(declared.node, "body").start_byte
         spans = [heading, *(node.byte_range for node in members)]
         return [(declared.source.content[slice(*span)], self.names_in(declared, span)) for span in spans]
-
-
-def methods_only_in(shape: Shape, other: Shape) -> list[Method]:
-    """Of a class with its parents and traits, against the same class in another revision."""
-    kept = {
-        m.source.raw(m.declaration)
-        for c in other.lineage
-        if c not in shape.lineage
-        for m in c.methods.values()
-    }
-    differing = (c for c in shape.lineage if c not in other.lineage and not c.source.is_stub)
-    return [m for c in differing for m in c.methods.values() if m.source.raw(m.declaration) not in kept]

@@ -37,7 +37,7 @@ from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import filled_from, local
-from queuesafe.php.index.sifting import declares_property, properties_used_by
+from queuesafe.php.index.sifting import declared_properties, properties_used_by
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
@@ -224,7 +224,7 @@ def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
         properties = {name for text in texts for name in properties_used_by(text, word)}
     for name in sorted(properties):
         for path in codebase.paths_with(f"${decode(name)}"):
-            if declares_property(codebase.lowered(path), name):
+            if name in declared_properties(codebase.lowered(path)):
                 yield format_in(path, decode(name))
 
 

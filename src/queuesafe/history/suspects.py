@@ -16,7 +16,6 @@ from queuesafe.change.edited_uses import (
     redeclared_in,
 )
 from queuesafe.change.programs import Program
-from queuesafe.change.twins import methods_only_in
 from queuesafe.history.readers import used_from_outside
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
@@ -163,7 +162,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
 
 def _meets_other_code(old: Shape, new: Shape) -> bool:
     """Whether it gets a parent or a trait, or may name another middleware or view."""
-    edited = {fold(method.name) for method in methods_only_in(new, old)}
+    edited = {fold(method.name) for method in new.methods_not_in(old)}
     return not new.keys <= old.keys or not edited.isdisjoint(_NAMING_READERS)
 
 

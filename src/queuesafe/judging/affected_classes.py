@@ -15,7 +15,7 @@ from queuesafe.change.edits import (
 from queuesafe.change.programs import Program
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import is_never_queued
-from queuesafe.laravel.reachability.narrowing import may_be_stored, may_be_stored_in
+from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import aliases, load
 from queuesafe.php.index.sifting import has_any_of
@@ -135,15 +135,10 @@ class _Walk:
         kept = set(may_be_stored_in(self._writer, [path for path, _ in heirs], expensive_paths))
         return [each for each in heirs if each[0] in kept]
 
-    def _may_concern(self, shape: Shape) -> bool:
-        """A class that the base does not store is judged too, since an older release may have stored it."""
-        is_ruled_out = self._rollback or (is_never_queued(shape) and load(self._reader, shape.name))
-        return not is_ruled_out or may_be_stored(self._writer, shape)
-
     def _visit(self, declared: Class, goes_on: bool = True) -> Iterator[Restoration]:
         # A name that two files declare means the one that a worker would load.
         shape = load(self._writer, declared.name)
-        if declared.key not in self._seen and declared.concrete and shape and self._may_concern(shape):
+        if declared.key not in self._seen and declared.concrete and shape:
             self._seen.add(declared.key)
             yield restoration_of(self._program, declared.name, shape, self._rollback)
         if goes_on and declared.key not in self._parents:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from queuesafe.change.edited_uses import MemberUse, uses_of
 from queuesafe.change.edits import Newcomers
-from queuesafe.change.twins import methods_only_in
 from queuesafe.judging.renames import with_renames
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
@@ -91,18 +90,18 @@ class Restoration:
     @cached_property
     def differing_methods(self) -> set[str]:
         """Those that are new, gone or edited, by folded name."""
-        differing = (*methods_only_in(self.old, self.new), *self.edited_methods) if self.new else ()
+        differing = (*self.old.methods_not_in(self.new), *self.edited_methods) if self.new else ()
         return {fold(method.name) for method in differing}
 
     @cached_property
     def edited_methods(self) -> list[Method]:
         """Those of the reader's class, with its parents and traits, that the writer does not have just so."""
-        return methods_only_in(self.new, self.old) if self.new else []
+        return self.new.methods_not_in(self.old) if self.new else []
 
     @cached_property
     def former_methods(self) -> list[Method]:
         """The writer's versions of those, and the methods that are gone."""
-        differing = methods_only_in(self.old, self.new) if self.new else []
+        differing = self.old.methods_not_in(self.new) if self.new else []
         return [method for method in differing if fold(method.name) in self.old_methods]
 
     @cached_property

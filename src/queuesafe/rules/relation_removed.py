@@ -17,7 +17,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     for name, method in restoration.old_methods.items():
         kept = new.methods.get(name)
-        if kept and kept.source.raw(kept.declaration) == method.source.raw(method.declaration):
+        if kept and kept.text == method.text:
             continue
         # A method of a real payload's model stands for a relation that the payload lists.
         if method.source.is_stub or relation(restoration.writer, old, name):

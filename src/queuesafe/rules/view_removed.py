@@ -21,10 +21,9 @@ def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     below_views = (path[path.lower().rfind("views/") + len("views/") :] for path in program.deleted_views)
     files = (path.removesuffix(".blade.php") for path in below_views)
     views = [spelling for file in files for spelling in dict.fromkeys([file, file.replace("/", ".")])]
-    edited = [path for path in program.code_paths if program.base.codebase.may_descend_from(path, "Mailable")]
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        for mailable in _mailables(writer, edited, views):
+        for mailable in _mailables(writer, program.code_paths, views):
             for problem in _problems(writer, mailable, program):
                 yield finding_of(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 

@@ -42,13 +42,7 @@ def uses(revision: Revision, shape: Shape) -> list[Reference]:
 @remembered
 def sites(revision: Revision, shape: Shape) -> list[Site]:
     """Each `new X`, `X::method()` and `X::class`, with what becomes of it."""
-    files = revision.codebase.files_naming(shape.name)
-    return [site for file in files for site in sites_in(revision, shape, file)]
-
-
-def sites_in(revision: Revision, shape: Shape, file: File) -> Iterator[Site]:
-    found = (r for r in references(file, shape.name) if r.kind in ("new", "call", "name"))
-    return (site_at(revision, shape, reference) for reference in found)
+    return [site_at(revision, shape, r) for r in uses(revision, shape) if r.kind in ("new", "call", "name")]
 
 
 def site_at(revision: Revision, shape: Shape, reference: Reference, depth: int = limits.HELPER_DEPTH) -> Site:

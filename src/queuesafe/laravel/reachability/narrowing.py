@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import once
 
 if TYPE_CHECKING:
     from queuesafe.laravel.reachability.sightings import Survey
 
 # About as many files as can be opened in the time that the least survey takes.
 FILES_BEFORE_SURVEY = 25
-_METHODS_PER_FILE = 20
 _FILES_PER_SEARCH = 3
 
 
@@ -32,48 +30,34 @@ class Naming(NamedTuple):
 
 
 def survey(revision: Revision) -> "Survey":
-    done, snapshot = _surveys(revision), revision.codebase.snapshot
-    if snapshot not in done:
-        from queuesafe.laravel.reachability.survey import make_survey
+    from queuesafe.laravel.reachability.survey import make_survey
 
-        done[snapshot] = make_survey(revision, next(reversed(done.values()), None))
-    return done[snapshot]
+    effort = _effort(revision)
+    effort.survey = effort.survey or make_survey(revision)
+    return effort.survey
 
 
-def _surveys(revision: Revision) -> "dict[Snapshot, Survey]":
-    """Those that have been made of any revision of this program."""
-    return revision.codebase.library.fact((survey, revision.codebase.hidden), dict)
+class _Effort:
+    """What has been spent on one revision's searches."""
+
+    def __init__(self) -> None:
+        self.opened: set[tuple[str, int]] = set()
+        self.survey: Survey | None = None
+
+
+def _effort(revision: Revision) -> _Effort:
+    return once(revision.codebase.remembered, _Effort, _Effort)
 
 
 def surveyed(revision: Revision, paths: Sequence[str], weight: int = 1) -> "Survey | None":
     """The survey, if it is worth having before these files are opened, each at the cost of `weight` files."""
-    codebase, library = revision.codebase, revision.codebase.library
-    if library.exhaustive:
+    codebase, effort = revision.codebase, _effort(revision)
+    effort.opened.update(product(paths, range(weight)))
+    spent = len(effort.opened) - FILES_BEFORE_SURVEY
+    if revision.settings.exhaustive or (spent <= 0 and not effort.survey):
         return None
-    opened = library.fact((surveyed, codebase.snapshot), set[tuple[str, int]])
-    opened.update(product(paths, range(weight)))
-    if codebase.snapshot in _surveys(revision) or len(opened) > _cost(revision, len(opened)):
-        return survey(revision)
-    return None
-
-
-def may_be_stored(revision: Revision, shape: Shape) -> bool:
-    """Asked before a class is judged. One with hundreds of methods costs as much as opening many files."""
-    if kind(shape) in ("model", "enum") or is_marked(revision, shape):
-        return True
-    known = surveyed(revision, [shape.declared.source.path], len(shape.methods) // _METHODS_PER_FILE)
-    return known is None or shape.declared.key in known.classes
-
-
-def _cost(revision: Revision, opened: int) -> int:
-    """Of a survey, in files that could be opened instead."""
-    codebase = revision.codebase
-    if last := next(reversed(_surveys(revision).values()), None):
-        return codebase.library.fact((_cost, codebase.snapshot), lambda: len(last.differing(codebase)) // 4)
-    if opened <= FILES_BEFORE_SURVEY:
-        return FILES_BEFORE_SURVEY
-    queued = codebase.library.fact(_cost, lambda: len(codebase.paths_with("ShouldQueue")))
-    return FILES_BEFORE_SURVEY + 3 * queued + len(codebase.library.search.paths) // 4
+    cost = 3 * len(codebase.paths_with("ShouldQueue")) + len(codebase.library.search.paths) // 4
+    return survey(revision) if spent > cost else effort.survey
 
 
 def _heir_paths(revision: Revision, parent: Class) -> list[str]:

@@ -29,6 +29,7 @@ def outside_writes(revision: Revision, shape: Shape, prop: Property) -> list[tup
     return [(access, context) for access, context in fetches if access.kind in WRITES]
 
 
+@remembered
 def is_written_by_every_builder(revision: Revision, shape: Shape, prop: Property) -> bool:
     """As by a factory that does `$dto = new self; $dto->total = ...`."""
 

@@ -89,6 +89,7 @@ def assigned(revision: Revision, shape: Shape, prop: Property, hints: bool = Tru
     return Assigned(values, always, parameter if method == constructor else None, usual, expression)
 
 
+@remembered
 def _writes_before_dispatch(revision: Revision, shape: Shape, prop: Property) -> list[tuple[Method, Access]]:
     code = behaviour(revision, shape)
     writes = code.writes(code.touching(prop), prop)
@@ -98,6 +99,7 @@ def _writes_before_dispatch(revision: Revision, shape: Shape, prop: Property) ->
     return sorted((write for write in writes if write[0] in before), key=lambda write: before[write[0]])
 
 
+@remembered
 def _is_always_written(revision: Revision, shape: Shape, prop: Property) -> bool:
     code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
     accesses = {method: code.accesses_to(method, prop) for method in in_constructor(revision, shape)}

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.lifecycle import channels, delivery_methods, ha
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import in_package
-from queuesafe.laravel.reachability.call_sites import sites, sites_in
+from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.closures import queued_closures, uses_this
 from queuesafe.laravel.reachability.dispatching import has_queueing_parts, is_pushed, may_be_dispatched
 from queuesafe.laravel.reachability.links import Link
@@ -19,7 +19,6 @@ from queuesafe.laravel.reachability.pipelines import pipeline_steps
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.references import class_at, references
-from queuesafe.php.index.calls import other_than_calling
 from queuesafe.php.index.mentions import alongside
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.operators import element
@@ -170,13 +169,8 @@ def _as_closure_scope(revision: Revision, shape: Shape) -> Iterator[Link]:
 
 
 def _is_queued_action(revision: Revision, shape: Shape) -> bool:
-    path = shape.declared.source.path
-    prepared = tag(shape, "queued") is not None or shape.is_a(names.SHOULD_QUEUE) or "asjob" in shape.methods
-    if prepared:
+    if tag(shape, "queued") is not None or shape.is_a(names.SHOULD_QUEUE) or "asjob" in shape.methods:
         return True
     # `Action::run()` gives the result, and never the action.
-    files = revision.codebase.files_naming(
-        shape.name, lambda m: m.path == path or other_than_calling("run")(m)
-    )
-    found = (site for file in files for site in sites_in(revision, shape, file))
+    found = (s for s in sites(revision, shape) if s.reference.file.source.called(s.reference.node) != "run")
     return any({"dispatch", "chain", "batch"} & site.sinks.keys() for site in found)

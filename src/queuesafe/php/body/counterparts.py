@@ -1,13 +1,13 @@
 """Finds what stood in an expression's place before its method was edited."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.declarations import Method, methods_not_in
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, EQUALITY, descendants, field, operator, part, parts, unwrap
 
@@ -40,7 +40,9 @@ class Rewrite:
     """Both versions of the methods that an edit touches."""
 
     def __init__(self, before: Sequence[Method], after: Sequence[Method]) -> None:
-        self.before, self.after = _missing(before, after), _missing(after, before)
+        was, now = ([m for m in side if m.name != "__construct"] for side in (before, after))
+        self.before, self.after = methods_not_in(was, now), methods_not_in(now, was)
+        self._edited: dict[str, list[list[Expression]]] = {}
         self._taken: dict[str, dict[tuple[str, str], list[Expression]]] = {}
 
     def counterpart(self, new: Expression) -> Expression | None:
@@ -84,30 +86,24 @@ class Rewrite:
         is_addition = not otherwise & added if otherwise else not removed
         return False if body and not body - added and is_addition else None
 
-    @cached_property
-    def _edited_nodes(self) -> list[dict[str, list[tuple[Method, Node]]]]:
-        """For each side and by type, the nodes whose code the other side has more or less often."""
-        sides = [
-            [(m, node, mark) for m in side for node, mark in _marks(m)] for side in (self.before, self.after)
-        ]
-        was, now = (Counter(mark for _, _, mark in side) for side in sides)
-        found = [defaultdict[str, list[tuple[Method, Node]]](list) for _ in sides]
-        for by_type, side in zip(found, sides, strict=True):
-            for method, node, mark in side:
-                if was[mark] != now[mark]:
-                    by_type[node.type].append((method, node))
-        return [*found]
+    def _edited_nodes(self, *kinds: str) -> list[list[Expression]]:
+        """For each side, those of some types whose code the other side has more or less often."""
+        was, now = (
+            [Expression(m, n) for m in side for n in descendants(m.node, *kinds)]
+            for side in (self.before, self.after)
+        )
+        before, after = (Counter(each.code for each in side) for side in (was, now))
+        return [[each for each in side if before[each.code] != after[each.code]] for side in (was, now)]
 
     @cached_property
     def _changed_statements(self) -> tuple[Counter[str], Counter[str]]:
-        was, now = (
-            Counter(_text(node, method.source) for kind in _STATEMENTS for method, node in side[kind])
-            for side in self._edited_nodes
-        )
+        was, now = (Counter(each.code for each in side) for side in self._edited_nodes(*_STATEMENTS))
         return now - was, was - now
 
     def _places_in(self, side: int, kind: str) -> list[tuple[Method, _Place]]:
-        return [(m, place) for m, node in self._edited_nodes[side][kind] for place in _places(node, m.source)]
+        if kind not in self._edited:
+            self._edited[kind] = self._edited_nodes(kind)
+        return [(m, place) for m, node in self._edited[kind][side] for place in _places(node, m.source)]
 
     def _taken_from(self, kind: str) -> dict[tuple[str, str], list[Expression]]:
         """By place, the expressions that no longer stand in a holder of that kind and name."""
@@ -120,35 +116,6 @@ class Rewrite:
                 if (place.holder, _text(place.node, method.source)) in gone:
                     taken.setdefault(place[:2], []).append(Expression(method, unwrap(place.node)))
         return self._taken[kind]
-
-
-def _marks(method: Method) -> list[tuple[Node, int]]:
-    """Each node of a method in source order, with a number that is the same for the same code."""
-    known, key = method.source.remembered, (_marks, method.declaration)
-    if key in known:
-        return cast("list[tuple[Node, int]]", known[key])
-    found: list[tuple[Node, int]] = []
-    known[key] = found
-
-    def mark(node: Node) -> int:
-        at = len(found)
-        found.append((node, 0))
-        inner = [
-            (child.type if not child.is_named else mark(child))
-            for child in node.children
-            if child.type != "comment"
-        ]
-        is_whole = not inner or node.type in ("string", "encapsed_string")
-        found[at] = node, hash(method.source.code(node) if is_whole else (node.type, *inner))
-        return found[at][1]
-
-    mark(method.node)
-    return found
-
-
-def _missing(methods: Sequence[Method], others: Sequence[Method]) -> list[Method]:
-    texts = {other.source.raw(other.declaration) for other in others}
-    return [m for m in methods if m.name != "__construct" and m.source.raw(m.declaration) not in texts]
 
 
 def _text(node: Node, source: Source) -> str:

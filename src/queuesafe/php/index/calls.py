@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from queuesafe.php.index.mentions import Mention, Test, is_import
+from queuesafe.php.index.mentions import Mention
 from queuesafe.php.index.words import word_offsets
 
 _NEAR = 200
@@ -77,14 +77,6 @@ def possible_builds(mention: Mention, builders: Collection[str], is_own_file: bo
     if is_own_file:
         spans = spans + [own.span() for own in re.finditer(rb"self|static", text)]
     return [start for start, end in spans if _may_build(text, start, end, builders)]
-
-
-def other_than_calling(name: str) -> Test:
-    """In a file that does more with a class than import it and call this static method."""
-    call = b"::%s(" % name.encode()
-    return lambda m: (
-        not all(m.text.startswith(call, end) or is_import(m.text, start, end) for start, end in m.spans)
-    )
 
 
 def _may_build(text: bytes, start: int, end: int, builders: Collection[str]) -> bool:

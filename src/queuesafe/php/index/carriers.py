@@ -1,7 +1,8 @@
 """The statements of a function that may have an object of some class. Each text is in lower case."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
+from functools import lru_cache
 
 from queuesafe.php.index.words import word_offsets
 
@@ -16,7 +17,7 @@ _GIVEN = (
     rb"(\$\w+)(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put|prepend)\()"
     rb"|(?:\bas\s+(?:\$\w+\s*=>\s*)?|\b(?:fn|function)\s*\()(\$\w+)"
 )
-_MODIFIED = rb"(?:public|protected|private|readonly) [\w\\|?]*\Z"
+_DECLARED = rb"(?:public|protected|private|readonly) ([\w\\|?]++) \$(\w+)"
 _NAME = b"abcdefghijklmnopqrstuvwxyz0123456789_\\"
 _AFTER_A_NAME = rb"""(?:\|[\w\\|]+)?\s+(?:\.\.\.)?(\$\w+)|::|['"@]|"""
 _KEPT = rb"\$this->\w+(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put)\()"
@@ -71,14 +72,13 @@ def names_called(statement: bytes) -> frozenset[bytes]:
 
 def members_giving(function: bytes, word: bytes) -> list[bytes]:
     """The properties that are declared as a class, and the function itself if it may return a new one."""
-    name = re.escape(word)
-    typed = re.finditer(rb"%s[\w\\|]* \$(\w+)" % name, function)
-    declared = [
-        each[1] for each in typed if re.search(_MODIFIED, function[max(0, each.start() - 200) : each.start()])
-    ]
-    is_factory = b"return" in function and re.search(rb"new [\w\\]*%s\b" % name, function)
-    results = [b"%s()" % name for name in re.findall(rb"^\w+", function) if is_factory]
-    return [b"$this->" + member for member in (*declared, *results)]
+    return [b"$this->" + member for classes, member in _members(function) if word in classes]
+
+
+@lru_cache(maxsize=1 << 14)
+def _members(function: bytes) -> list[tuple[Container[bytes], bytes]]:
+    built = re.findall(rb"new (?:\\?\w++\\)*+\\?(\w+)", function) if b"return" in function else []
+    return [*re.findall(_DECLARED, function), *((built, b"%s()" % n) for n in re.findall(rb"^\w+", function))]
 
 
 def filled_by(constructor: bytes) -> set[bytes]:

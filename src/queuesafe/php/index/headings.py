@@ -56,9 +56,14 @@ def full_name(text: bytes, word: bytes) -> bytes:
     ]
     if len(qualified) == 1 and (imported := re.fullmatch(rb"use \\?([\w\\]+);", qualified[0])):
         return imported[1]
-    if not qualified and (renamed := re.findall(rb"\nuse \\?([\w\\]+) as %s;" % re.escape(word), text)):
+    is_alias = b"as %s" % word in text
+    if (
+        is_alias
+        and not qualified
+        and (renamed := re.findall(rb"\nuse \\?([\w\\]+) as %s;" % re.escape(word), text))
+    ):
         return b"" if renamed[1:] else renamed[0]
-    is_plain = not qualified and b"\\{" not in text and b"as %s" % word not in text
+    is_plain = not qualified and b"\\{" not in text and not is_alias
     if is_plain and b"namespace" not in text:
         return word
     if is_plain and (namespace := re.search(rb"namespace\s+([\w\\]+);", text)):
@@ -68,13 +73,6 @@ def full_name(text: bytes, word: bytes) -> bytes:
 
 def may_declare_enum(text: bytes) -> bool:
     return re.search(rb"enum\s*[\w/](?<!enum\w)", text) is not None
-
-
-def may_declare_constant(text: bytes) -> bool:
-    """Or an enum's case."""
-    return may_declare_enum(text) or any(
-        re.search(sign, text) for sign in (rb"const[\s/]", rb"define\s*[(/]")
-    )
 
 
 def may_declare_property(text: bytes, name: str) -> bool:

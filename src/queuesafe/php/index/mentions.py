@@ -59,7 +59,3 @@ def within_reach(namespace: list[bytes], word: bytes) -> Callable[[bytes], objec
     """A file that names a class writes its namespace's last part before it, or is in or imports that one."""
     last, whole, word = map(re.escape, (namespace[-1], b"\\".join(namespace), word))
     return re.compile(rb"%s(?:\\\\?%s|\\\{|\s+as\s|(?<=%s)(?![\w\\]))" % (last, word, whole)).search
-
-
-def is_import(text: bytes, start: int, end: int) -> bool:
-    return text.startswith(b";", end) and text.startswith(b"use ", text.rfind(b"\n", 0, start) + 1)

@@ -10,6 +10,7 @@ from queuesafe.php.index.members import may_be_written, own_members
 from queuesafe.php.index.words import word_offsets
 
 _METHOD = re.compile(rb"function (?=&?\w+ ?\()")
+_ALIAS = re.compile(rb"\s+as\s+(\w+)")
 _COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
 _COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
 _SHORT_DELAY = rb"->delay\((?:now\(\)->add(?:second|minute)s?\(|rand\(\d+, ?)*\d{0,3}\)+(?=;|->on)"
@@ -37,6 +38,7 @@ def functions_of(text: bytes) -> list[bytes]:
     return _METHOD.split(text)
 
 
+@lru_cache(maxsize=1 << 14)
 def name_of(function: bytes) -> bytes:
     """Empty for what comes before the first."""
     found = re.match(rb"&?(\w+) ?\(", function)
@@ -134,7 +136,8 @@ def having_word(functions: Iterable[bytes], word: bytes) -> list[bytes]:
 
 
 def aliases_of(text: bytes, word: bytes) -> list[bytes]:
-    return re.findall(rb"%s\s+as\s+(\w+)" % re.escape(word), text)
+    following = (_ALIAS.match(text, at + len(word)) for at in word_offsets(text, word))
+    return [found[1] for found in following if found]
 
 
 def statements_up_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
@@ -153,11 +156,9 @@ def lines_with(text: bytes, piece: bytes) -> set[bytes]:
     return {b"".join(line.split()) for line in text.splitlines() if piece in line} if piece in text else set()
 
 
-def declares_property(text: bytes, name: bytes) -> bool:
-    return (
-        re.search(rb"(?:public|protected|private|var|readonly)\b[^;(){}$]*\$%s\b" % re.escape(name), text)
-        is not None
-    )
+@lru_cache(maxsize=1 << 10)
+def declared_properties(text: bytes) -> set[bytes]:
+    return set(re.findall(rb"(?:public|protected|private|var|readonly)\b[^;(){}$]*+\$(\w+)", text))
 
 
 def properties_used_by(text: bytes, method: bytes) -> set[bytes]:

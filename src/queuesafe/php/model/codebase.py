@@ -11,7 +11,7 @@ from queuesafe.php.model.composer import Package
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File, Library
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Fact, decode, encode, fold, short
+from queuesafe.php.model.source import Fact, encode, fold, short
 from queuesafe.php.model.vendor import Vendor
 
 
@@ -30,6 +30,7 @@ class Codebase:
         self._mentions: dict[str, list[Mention]] = {}
         self._paths_with: dict[str, list[str]] = {}
         self._children: dict[Class, list[Class]] = {}
+        self.remembered: dict[Hashable, object] = {}
 
     def file(self, path: str) -> File | None:
         is_there = path in self.snapshot.blobs and not self.hides(path)
@@ -110,18 +111,6 @@ class Codebase:
 
     def supertype_words(self, path: str) -> frozenset[bytes]:
         return self.fact_about(path, supertype_words, lambda: supertype_words(self.lowered(path)))
-
-    def may_descend_from(self, path: str, word: str) -> bool:
-        """Whether a class in a file may have a supertype of this short name, going by text alone."""
-        if self.library.exhaustive:
-            return True
-        words = list(self.supertype_words(path))
-        for above in words:
-            homes = self.library.search.paths_by_stem.get(decode(above)) or [
-                other for other in self.paths_with(decode(above)) if above in self.declared_words(other)
-            ]
-            words += {further for home in homes for further in self.supertype_words(home)} - {*words}
-        return encode(word).lower() in words
 
     def descendants(self, declared: Class) -> list[Class]:
         """The class itself, then all that extend, implement or use it, at any distance."""

@@ -1,6 +1,6 @@
 """Classes and their members, as one file declares them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -209,6 +209,10 @@ class Method(NamedTuple):
         return field(self.declaration, "name")
 
     @property
+    def text(self) -> bytes:
+        return self.source.raw(self.declaration)
+
+    @property
     def head(self) -> bytes:
         """Its text up to the body."""
         start, end = self.declaration.byte_range
@@ -240,6 +244,12 @@ class Property(NamedTuple):
     @property
     def source(self) -> Source:
         return self.owner.source
+
+
+def methods_not_in(methods: Iterable[Method], others: Iterable[Method]) -> list[Method]:
+    """Those that another revision lacks, or has edited."""
+    texts = {other.text for other in others}
+    return [method for method in methods if method.text not in texts]
 
 
 def read_classes(source: Source) -> list[Class]:

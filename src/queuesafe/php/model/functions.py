@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from queuesafe.php.index.headings import function_words
 from queuesafe.php.model.codebase import Codebase
-from queuesafe.php.model.source import Scope, Source, encode, fold, short
+from queuesafe.php.model.source import Scope, Source, encode, fold, once, short
 from queuesafe.php.model.syntax import field
 
 
@@ -34,8 +34,9 @@ def _declaring(codebase: Codebase, word: str) -> list[str]:
         words = codebase.fact_about(path, function_words, lambda: function_words(codebase.lowered(path)))
         return codebase.library.exhaustive or encode(word) in words
 
-    key = _declaring, codebase.snapshot, word
-    return codebase.library.fact(key, lambda: [*filter(may_declare, codebase.paths_with(word))])
+    return once(
+        codebase.remembered, (_declaring, word), lambda: [*filter(may_declare, codebase.paths_with(word))]
+    )
 
 
 def _declarations(block: Node) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.declarations import Class, Method, Property, methods_not_in
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import NAMES, part, parts
 
@@ -55,6 +55,14 @@ class Shape:
     def damaged(self) -> bool:
         """Whether a syntax error hides some of its members."""
         return any(declared.damaged for declared in self.lineage)
+
+    def methods_not_in(self, other: "Shape") -> list[Method]:
+        """With those of its parents and traits, against the same class in another revision."""
+        own, others = (
+            [m for c in one.lineage if c not in two.lineage for m in c.methods.values()]
+            for one, two in ((self, other), (other, self))
+        )
+        return [method for method in methods_not_in(own, others) if not method.source.is_stub]
 
     def constant(self, name: str) -> tuple[Class, Node] | None:
         return next(((c, c.constants[name]) for c in self.lineage if name in c.constants), None)
