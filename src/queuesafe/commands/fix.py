@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from queuesafe.commands.revision_flags import add_revision_flags, chosen_change
 from queuesafe.errors import CannotCheck
 from queuesafe.finding import Finding
-from queuesafe.fix.diff import unified
 from queuesafe.fix.draft import Draft
 from queuesafe.fix.mend import mend_all
 from queuesafe.fix.mendable import Identity
 from queuesafe.fix.remedies import NO_REMEDY
-from queuesafe.fix.work_tree import line_end_on_disk, save
 from queuesafe.gate.judge import judge
 from queuesafe.git.snapshot import WORK_TREE, compare
 from queuesafe.php.model.source import decode
@@ -64,21 +62,17 @@ def run(args: argparse.Namespace) -> int:
     if not asked:
         write("Nothing to fix: no finding closes the gate.\n", log)
         return 0
-
-    def guard(path: str) -> object:
-        return on_disk and line_end_on_disk(path, start.original.head.read(path))
-
     wanted = [
         key
         for key, finding in present.items()
         if key in asked and (finding.mendable or (finding.question and key in accepted))
     ]
-    draft, failed = mend_all(start, wanted, guard)
+    draft, failed = mend_all(start, wanted, lambda path: on_disk and start.line_end_on_disk(path))
     reasons = {t.identity: why for t, why in draft.proposals.items() if isinstance(why, str)} | failed
     if args.diff:
-        _print_patch(unified(draft, draft.files))
+        _print_patch(draft.diff(draft.files))
     else:
-        save(draft)
+        draft.save()
     left = {key: finding for key, finding in _blocking(draft).items() if key in asked or key not in present}
     # Each question is about the user's own edit, not about that edit with other patches on top.
     left |= {key: present[key] for key in left if key in present and present[key].question}
@@ -142,17 +136,9 @@ def _not_done(
 
 def _outcome(draft: Draft, left: int, is_preview: bool) -> str:
     files = counted(len(draft.files), "file")
-    if not draft.files:
-        done = "Nothing was changed."
-    else:
-        done = (
-            f"`queuesafe fix` would edit {files}." if is_preview else f"Edited {files}; review and `git add`."
-        )
-    return (
-        f"{done} {counted(left, 'finding')} left, to mend or to document with `queuesafe plan`."
-        if left
-        else done
-    )
+    done = f"`queuesafe fix` would edit {files}." if is_preview else f"Edited {files}; review and `git add`."
+    rest = f" {counted(left, 'finding')} left, to mend or to document with `queuesafe plan`." if left else ""
+    return (done if draft.files else "Nothing was changed.") + rest
 
 
 def _print_patch(patch: bytes) -> None:

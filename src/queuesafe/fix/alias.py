@@ -1,6 +1,6 @@
 """The remedy for a renamed class: a file at its old path that keeps the old name alive."""
 
-from queuesafe.fix.family import words_in
+from queuesafe.fix.classes import words_in
 from queuesafe.fix.layout import laid_out, when
 from queuesafe.fix.patch import LeftAlone, Patch
 from queuesafe.fix.proof import unless_proved

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from queuesafe.fix.classes import family, require_known, require_own
 from queuesafe.fix.code import Code
-from queuesafe.fix.family import family, require_known, require_own
 from queuesafe.fix.layout import add_member, add_statements, block, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone
 from queuesafe.laravel.framework.revision import Revision
@@ -36,7 +36,7 @@ def _assignment(prop: Property, value: Code | None, within: Class, indent: str) 
     return f"$this->{prop.name} = {value.spelled_in(within, indent) if value else 'null'};"
 
 
-def _sightings(statement: Node, source: Source, prop: Property) -> Iterator[Node]:
+def _uses(statement: Node, source: Source, prop: Property) -> Iterator[Node]:
     """Where a statement may see the property or end the method. Other properties do not count."""
     yield from descendants(statement, "return_statement")
     calls = descendants(statement, "scoped_call_expression")
@@ -48,8 +48,8 @@ def _sightings(statement: Node, source: Source, prop: Property) -> Iterator[Node
             yield use
 
 
-def _first_sightings(constructor: Method, prop: Property) -> list[Node]:
-    found = ([*_sightings(statement, constructor.source, prop)] for statement in parts(constructor.body))
+def _first_uses(constructor: Method, prop: Property) -> list[Node]:
+    found = ([*_uses(statement, constructor.source, prop)] for statement in parts(constructor.body))
     return next(filter(None, found), [])
 
 
@@ -57,7 +57,7 @@ def _begins_with_parent(constructor: Method, prop: Property) -> bool:
     """False if it never calls the parent's constructor."""
     calls = descendants(constructor.node, "scoped_call_expression")
     call = next((call for call in calls if constructor.source.called(call) == "__construct"), None)
-    if call and not (_first_sightings(constructor, prop) == [call] and always_runs(call, constructor.source)):
+    if call and not (_first_uses(constructor, prop) == [call] and always_runs(call, constructor.source)):
         raise LeftAlone(
             f"{constructor.owner.short} may use ${prop.name} before it calls its parent's constructor"
         )
@@ -65,7 +65,7 @@ def _begins_with_parent(constructor: Method, prop: Property) -> bool:
 
 
 def _assign_first(revision: Revision, constructor: Method, prop: Property, value: Code | None) -> list[Edit]:
-    first = _first_sightings(constructor, prop)
+    first = _first_uses(constructor, prop)
     write = first[0].parent if len(first) == 1 and first[0].type in PROPERTY_FETCHES else None
     is_assigned = write and write.type == "assignment_expression" and field(write, "left") == first[0]
     if write and is_assigned and always_runs(write, constructor.source):

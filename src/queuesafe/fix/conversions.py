@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from queuesafe.fix.family import family
+from queuesafe.fix.classes import family
 from queuesafe.fix.keys import Move, key_of, require_free_key
 from queuesafe.fix.layout import when
 from queuesafe.fix.own_key import is_own_key, may_be_own_key
 from queuesafe.fix.patch import LeftAlone, Patch, applied
-from queuesafe.fix.restoring import before_restoring, home
+from queuesafe.fix.restoring import before_restoring, restorer
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.state import null_never_worked, stored_values
 from queuesafe.laravel.framework.lifecycle import kind
@@ -50,7 +50,7 @@ def convert(restoration: Restoration, shape: Shape, arrival: Arrival, slot: Slot
     is_same_key = slot == arrival.slot
     if not is_same_key:
         require_free_key(restoration, shape, Move(slot.key, key, old, prop))
-    for relative in family(restoration.reader, home(restoration, shape, prop)):
+    for relative in family(restoration.reader, restorer(restoration, shape, prop)):
         if any(p.name == prop.name and p.node != prop.node for p in relative.properties):
             raise LeftAlone(f"{relative.declared.short} has a ${prop.name} of its own")
     if slot.omitted not in (None, NULL) or (may_be_null and arrival.fallback not in (None, NULL)):
@@ -60,10 +60,8 @@ def convert(restoration: Restoration, shape: Shape, arrival: Arrival, slot: Slot
         was, now = (f"{array}[{spell_string(each)}]" for each in (key if is_same_key else slot.key, key))
         is_old, code = conversion.is_old.format(f"{was} ?? null"), conversion.code.format(was)
         if may_be_null and not is_same_key:
-            is_old, code = (
-                f"! array_key_exists({spell_string(key)}, {array})",
-                f"isset({was}) ? {code} : null",
-            )
+            is_old = f"! array_key_exists({spell_string(key)}, {array})"
+            code = f"isset({was}) ? {code} : null"
         return when(is_old, [f"{now} = {code};"])
 
     edits = before_restoring(restoration, shape, prop, statements)

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from tree_sitter import Node
-
+from queuesafe.fix.classes import family, require_own
 from queuesafe.fix.code import Code, literal
-from queuesafe.fix.family import family, require_own
 from queuesafe.fix.layout import add_member, add_statements, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
 from queuesafe.laravel.framework.revision import Revision
@@ -26,11 +24,11 @@ def declare_default(
 ) -> tuple[list[Edit], tuple[str, ...]]:
     """The edits and their caveats. `code` spells the value, if any code does."""
     owner, source = prop.owner, prop.source
-    _require_room(revision, prop, value)
+    _require_default_allowed(revision, prop, value)
     indent = inner_margin(source, field(owner.node, "body"))
     default = code.spelled_in(owner, indent) if code else literal(value)
     if "promoted" in prop.flags:
-        edits = list(_demote(prop, default, indent))
+        edits = list(_undo_promotion(prop, default, indent))
     elif prop.default:
         edits = [replace(source, prop.default, default)]
     else:
@@ -44,7 +42,7 @@ def declare_default(
     return edits, (caveat,)
 
 
-def _require_room(revision: Revision, prop: Property, value: Value) -> None:
+def _require_default_allowed(revision: Revision, prop: Property, value: Value) -> None:
     require_own(revision, prop.owner)
     if not prop.flags.isdisjoint(("get", "set", "dynamic")):
         raise LeftAlone(f"${prop.name} {'is not declared' if 'dynamic' in prop.flags else 'has a hook'}")
@@ -58,7 +56,7 @@ def _require_room(revision: Revision, prop: Property, value: Value) -> None:
             raise LeftAlone(f"{relative.short} declares ${prop.name} too")
 
 
-def _demote(prop: Property, default: str, indent: str) -> Iterator[Edit]:
+def _undo_promotion(prop: Property, default: str, indent: str) -> Iterator[Edit]:
     source, parameter, owner = prop.source, prop.declaration, prop.owner
     if parameter.type != "property_promotion_parameter" or field(parameter, "name") != prop.node:
         raise LeftAlone(f"${prop.name} is promoted by reference or with a hook")
@@ -117,7 +115,6 @@ def _readonly_one_by_one(revision: Revision, owner: Class, spared: Property) -> 
         remove(owner.source, node) for node in owner.node.children if node.type == "readonly_modifier"
     )
     for other in owner.properties.values():
-        declaration: Node = other.declaration
-        if other.name != spared.name and not part(declaration, "readonly_modifier"):
-            at = field(declaration, "type").start_byte
+        if other.name != spared.name and not part(other.declaration, "readonly_modifier"):
+            at = field(other.declaration, "type").start_byte
             yield Edit(owner.source, at, at, "readonly ")

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from queuesafe.fix.assignments import only_assignment_of
+from queuesafe.fix.classes import family, only_assignment_of
 from queuesafe.fix.code import Code, is_constant
 from queuesafe.fix.declare import declare_default
-from queuesafe.fix.family import family
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.proof import unless_proved
 from queuesafe.judging.advice import likely_default

@@ -24,11 +24,8 @@ def keep_queue(finding: Finding, change: Change) -> Patch | str:
         question = f"Do the timeout, tries and memory of this supervisor suit the jobs on `{queue}`?"
     # As in `explode(',', env('QUEUES', 'high,default'))`.
     calls = [call for call in descendants(listed, "function_call_expression") if now.called(call) == "env"]
-    if (
-        listed.type == "function_call_expression"
-        and len(calls) == 1
-        and len(given := arguments(calls[0])) == 2
-    ):
+    given = arguments(calls[0]) if listed.type == "function_call_expression" and len(calls) == 1 else []
+    if len(given) == 2:
         listed, question = given[1], f"Is {now.text(given[0])} unset in production? {question}".rstrip()
     summary = f"kept `{queue}` at the end of Horizon's list, until it is empty"
     try:

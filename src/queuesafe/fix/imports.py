@@ -4,14 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.php.model.imports import Imports, import_order
+from queuesafe.php.model.imports import import_order, use_statements
 from queuesafe.php.model.source import Scope, Source, decode
 from queuesafe.php.model.syntax import NAMES, part, parts
-
-
-def imports_of(source: Source, scope: Scope) -> Imports:
-    present = {alias: name for (kind, alias), name in scope.imports.items() if kind == "class"}
-    return Imports(scope.namespace, present, decode(source.content))
 
 
 def insertions(source: Source, scope: Scope, names: list[str], newline: str) -> Iterator[tuple[int, str]]:
@@ -30,13 +25,10 @@ def insertions(source: Source, scope: Scope, names: list[str], newline: str) -> 
             yield at, f"{newline}{_margin(source, of_classes[-1])}use {name};"
     if not of_classes:
         first = next(n for n in statements if n.type not in ("php_tag", "declare_statement", "text"))
-        while (
-            (above := first.prev_named_sibling) and above.type == "comment" and _touches(source, above, first)
-        ):
+        while (above := first.prev_named_sibling) and _is_comment_on(source, above, first):
             first = above
         line_start = newline + _margin(source, first)
-        lines = (f"use {name};" for name in sorted(names, key=import_order))
-        yield first.start_byte, line_start.join(lines) + newline + line_start
+        yield first.start_byte, line_start.join(use_statements(names)) + newline + line_start
 
 
 def _statements(source: Source, scope: Scope) -> list[Node]:
@@ -57,5 +49,5 @@ def _margin(source: Source, node: Node) -> str:
     return "" if before.strip() else decode(before)
 
 
-def _touches(source: Source, comment: Node, node: Node) -> bool:
-    return source.content.count(b"\n", comment.end_byte, node.start_byte) <= 1
+def _is_comment_on(source: Source, above: Node, node: Node) -> bool:
+    return above.type == "comment" and source.content.count(b"\n", above.end_byte, node.start_byte) <= 1

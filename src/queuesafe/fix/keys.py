@@ -1,18 +1,19 @@
-"""The remedy for a property whose key changed: an `__unserialize` that copies the old key to the new."""
+"""The remedy for a property whose key changed: code that copies the old key to the new on restoring."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from queuesafe.fix.family import family
-from queuesafe.fix.layout import when
+from queuesafe.fix.classes import family, require_own
+from queuesafe.fix.code import Code
+from queuesafe.fix.layout import add_member, when
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.proof import unless_proved
-from queuesafe.fix.restoring import before_restoring, can_assign_all, home
-from queuesafe.fix.wakeup import keep_old_properties
+from queuesafe.fix.restoring import before_restoring, can_assign_all, on_wakeup, require_plain_keys, restorer
 from queuesafe.judging.misfits import worst_misfit
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.state import losses
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.custom_methods import steps
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility
@@ -21,6 +22,7 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import spell_string
+from queuesafe.php.model.syntax import field
 from queuesafe.wording import listed
 
 
@@ -41,8 +43,7 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
         # An `__unserialize` takes over from PHP altogether, so it is written for all keys at once.
         moves = [_move(restoration, shape, loss.arrival) for loss in losses(restoration)]
         if not can_assign_all(restoration.reader, shape):
-            patch = keep_old_properties(restoration, shape, [(m.old_prop, m.new_prop) for m in moves])
-            return patch._replace(question=_question(restoration, shape, moves))
+            return _move_on_wakeup(restoration, shape, moves)
         # It finds a property by its name, whatever class the key names.
         copied = [each for each in moves if key_name(each.old) != key_name(each.new)]
     else:
@@ -54,6 +55,40 @@ def map_key(restoration: Restoration, shape: Shape, arrival: Arrival) -> Patch:
     what = f"the keys of {len(moves)} properties" if moves[1:] else one
     question = _question(restoration, shape, moves)
     return Patch(applied(edits), f"mapped {what} in `__unserialize`", question=question)
+
+
+def _move_on_wakeup(restoration: Restoration, shape: Shape, moves: Sequence[Move]) -> Patch:
+    """For a class that only PHP can restore. The old property stays declared, and new jobs leave it unset."""
+    declared, edits = shape.declared, []
+    require_own(restoration.reader, declared)
+    require_plain_keys(restoration, shape)
+    for _, _, old, new in moves:
+        if not _is_unset_only_in_old_payloads(restoration, shape, old, new):
+            raise LeftAlone(f"an `__unserialize` could not restore all that {declared.short} has")
+        type_ = Code(field(old.declaration, "type"), old.owner).spelled_in(declared, "") if old.type else ""
+        why = f"/** The earlier name of ${new.name}. Queued, delayed and failed jobs may still hold it. */"
+        # Never public: broadcasts and views read every public property, set or not.
+        edits.append(add_member(declared, [why, f"protected {type_ or 'mixed'} ${old.name};"]))
+    statements = [f"$this->{move.new_prop.name} ??= $this->{move.old_prop.name};" for move in moves]
+    moved = listed([f"${move.old_prop.name} to ${move.new_prop.name}" for move in moves])
+    files = applied([*edits, *on_wakeup(restoration.reader, shape, statements)])
+    return Patch(files, f"moved {moved} in `__wakeup`", question=_question(restoration, shape, moves))
+
+
+def _is_unset_only_in_old_payloads(
+    restoration: Restoration, shape: Shape, old: Property, new: Property
+) -> bool:
+    never_null = new.type is not None and new.type.isdisjoint(("null", "mixed")) and not new.default
+    is_reachable = new.host == shape.declared or new.flags.isdisjoint(("private", "private(set)", "readonly"))
+    taken = (prop.name for each in family(restoration.reader, shape.declared) for prop in each.properties)
+    return (
+        never_null
+        and is_reachable
+        and old.name not in taken
+        and (old.visibility != "private" or old.host.name == shape.name)
+        and assigned(restoration.reader, shape, new).always
+        and assigned(restoration.writer, restoration.old, old).always
+    )
 
 
 def _question(restoration: Restoration, shape: Shape, moves: Sequence[Move]) -> str:
@@ -75,7 +110,7 @@ def key_of(restoration: Restoration, shape: Shape, prop: Property) -> str:
 def require_free_key(restoration: Restoration, shape: Shape, move: Move) -> None:
     """Only old payloads of the classes that inherit the mapping may have the old key, and not the new one."""
     reader, writer, key = restoration.reader, restoration.writer, spell_string(move.old)
-    declared = home(restoration, shape, move.new_prop)
+    declared = restorer(restoration, shape, move.new_prop)
     is_custom = restoration.restored.mechanism == "custom"
     if is_custom and steps(reader, shape, "__unserialize").origin(move.old).fallback:
         raise LeftAlone(f"its `__unserialize` makes up a value for {key}, in new jobs too")

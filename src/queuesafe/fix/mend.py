@@ -1,16 +1,21 @@
 """Patches a draft until findings are gone. An edit is kept only if the checker confirms it."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 
 from queuesafe.fix.draft import Draft, FindingInClass
 from queuesafe.fix.mendable import Identity
 from queuesafe.fix.patch import LeftAlone, Patch
-from queuesafe.php.model.source import Source
+from queuesafe.git.snapshot import Change
+from queuesafe.php.model.source import Source, decode
+from queuesafe.settings import Settings
 
 # Raises LeftAlone for a path that must not be written.
 Guard = Callable[[str], object]
 
 _UNCONFIRMED = "`queuesafe check` could not confirm the usual edit here"
+# The verdict waits for the previews, so no edit is tried after this long.
+_PREVIEW_SECONDS = 15
 
 
 def mend_all(draft: Draft, wanted: Sequence[Identity], guard: Guard) -> tuple[Draft, dict[Identity, str]]:
@@ -23,6 +28,27 @@ def mend_all(draft: Draft, wanted: Sequence[Identity], guard: Guard) -> tuple[Dr
     draft, first = mend_all(draft, wanted[: len(wanted) // 2], guard)
     draft, second = mend_all(draft, wanted[len(wanted) // 2 :], guard)
     return draft, first | second
+
+
+def previews(change: Change, settings: Settings, wanted: Sequence[Identity]) -> dict[Identity, str]:
+    """Each file is shown once, with the first finding that edits it, so that the diffs apply together."""
+    deadline = time.monotonic() + _PREVIEW_SECONDS
+
+    def in_time(path: str) -> None:
+        if time.monotonic() > deadline:
+            raise LeftAlone("time is up")
+
+    draft, _ = mend_all(Draft(change, settings), wanted, in_time)
+    causes: dict[str, Identity] = {}
+    paths: dict[Identity, set[str]] = {}
+    shown: set[str] = set()
+    for (identity, stored_class), patch in draft.patches:
+        # What an edit brought to light belongs to the finding that asked for that edit.
+        cause = identity if identity in wanted else causes.get(stored_class, wanted[0])
+        causes[stored_class] = cause
+        paths.setdefault(cause, set()).update(patch.files.keys() - shown)
+        shown.update(patch.files)
+    return {identity: decode(draft.diff(files)) for identity, files in paths.items() if files}
 
 
 def _mend(draft: Draft, wanted: Collection[Identity], guard: Guard) -> Draft:

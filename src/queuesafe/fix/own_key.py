@@ -2,31 +2,23 @@
 
 from tree_sitter import Node
 
-from queuesafe.fix.assignments import only_assignment_of
-from queuesafe.fix.family import words_in
+from queuesafe.fix.classes import only_assignment_of, words_in
 from queuesafe.fix.proof import has_same_callers
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.body.calls import parameter_named
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, field, parts
 
 # With these, a query for the key may miss the row that Laravel restored, or the stored id is not the key.
-_CHANGE_THE_LOOKUP = (
-    *("softdeletes", "addglobalscope", "addglobalscopes", "scopedby", "newquery"),
-    *(
-        "getkey",
-        "getkeyname",
-        "getqueueableid",
-        "newqueryforrestoration",
-        "setconnection",
-        "getconnectionname",
-    ),
-)
+_HIDE_ROWS = ("softdeletes", "addglobalscope", "addglobalscopes", "scopedby", "newquery")
+_CHANGE_THE_KEY = ("getkey", "getkeyname", "getqueueableid", "newqueryforrestoration")
+_CHANGE_THE_LOOKUP = (*_HIDE_ROWS, *_CHANGE_THE_KEY, "setconnection", "getconnectionname")
 
 
 def may_be_own_key(restoration: Restoration, shape: Shape, prop: Property, slot: Slot, model: Shape) -> bool:
@@ -76,11 +68,8 @@ def _given(revision: Revision, shape: Shape, prop: Property) -> list[tuple[Node,
 
 def _position(shape: Shape, variable: Node | None) -> int | None:
     constructor = shape.methods.get("__construct")
-    if not (constructor and variable):
-        return None
-    names = [f"${parameter.name}" for parameter in constructor.parameters]
-    text = constructor.source.text(variable)
-    return names.index(text) if text in names else None
+    parameter = parameter_named(variable, constructor) if constructor and variable else None
+    return constructor.parameters.index(parameter) if constructor and parameter else None
 
 
 def _is_key(revision: Revision, model: Shape, node: Node, source: Source) -> bool:

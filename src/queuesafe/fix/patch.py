@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.fix.imports import imports_of, insertions
-from queuesafe.php.model.source import Source, encode
+from queuesafe.fix.imports import insertions
+from queuesafe.php.model.imports import Imports
+from queuesafe.php.model.source import Source, decode, encode
 
 
 class LeftAlone(Exception):
@@ -62,11 +63,11 @@ def newline(source: Source) -> str:
 def _with_imports(edits: Iterable[Edit]) -> Iterator[Edit]:
     blocks: dict[tuple[Source, int], list[Edit]] = {}
     for edit in dict.fromkeys(edits):
-        index = sum(scope.start <= edit.start for scope in edit.source.scopes) - 1
-        blocks.setdefault((edit.source, index), []).append(edit)
-    for (source, index), found in blocks.items():
-        scope = source.scopes[index]
-        imports = imports_of(source, scope)
+        blocks.setdefault((edit.source, edit.source.scope_at(edit.start).start), []).append(edit)
+    for (source, start), found in blocks.items():
+        scope = source.scope_at(start)
+        present = {alias: name for (kind, alias), name in scope.imports.items() if kind == "class"}
+        imports = Imports(scope.namespace, present, decode(source.content))
         yield from (edit._replace(text=imports.resolved(edit.text)) for edit in found)
         for at, text in insertions(source, scope, imports.added, newline(source)) if imports.added else ():
             yield Edit(source, at, at, text)

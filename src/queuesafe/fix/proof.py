@@ -33,10 +33,8 @@ def unless_proved(
 
 
 def has_same_callers(restoration: Restoration, substitutes: Substitutes) -> bool:
-    comparison, callers = (
-        Comparison(restoration, substitutes),
-        users(restoration.writer, restoration.old.declared),
-    )
+    comparison = Comparison(restoration, substitutes)
+    callers = users(restoration.writer, restoration.old.declared)
     edited = edited_files(restoration.writer, restoration.reader)
     return all(comparison.is_same_file(path) for path in edited if path in callers)
 
@@ -47,11 +45,8 @@ def _doubts(restoration: Restoration, new: Shape, defaults: Mapping[Property, Va
     comparison, is_renamed = Comparison(restoration, substitutes), old.name != new.name
     for arrival in restoration.arrivals:
         prop, slot = arrival.prop, arrival.slot or arrival.earlier
-        if (
-            slot
-            and slot.prop
-            and (slot.prop.type and {*map(comparison.current_name, slot.prop.type)}) != prop.type
-        ):
+        was = slot.prop if slot else None
+        if was and (was.type and {*map(comparison.current_name, was.type)}) != prop.type:
             yield f"the type of ${prop.name} changes"
         if slot and slot.name == prop.name:
             continue

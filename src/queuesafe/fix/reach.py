@@ -18,11 +18,8 @@ def edited_files(writer: Revision, reader: Revision) -> list[str]:
     """The old code's PHP files and views that are edited or gone."""
     codebase, now = writer.codebase, reader.codebase.snapshot.blobs
     edited = (path for path, blob in codebase.snapshot.blobs.items() if now.get(path) != blob)
-    return [
-        p
-        for p in edited
-        if p.endswith(".php") and codebase.library.search.is_own(p) and not codebase.hides(p)
-    ]
+    php = (path for path in edited if path.endswith(".php"))
+    return [path for path in php if codebase.library.search.is_own(path) and not codebase.hides(path)]
 
 
 def is_reached(revision: Revision, path: str, starts: Collection[str], stored: Shape) -> bool:

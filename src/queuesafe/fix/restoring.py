@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
-from queuesafe.fix.family import family, require_known, require_own, words_in
+from queuesafe.fix.classes import family, require_known, require_own, words_in
 from queuesafe.fix.layout import add_member, add_statements, add_to_block, block, laid_out, margin, when
 from queuesafe.fix.patch import Edit, LeftAlone, replace
 from queuesafe.judging.restoration import Restoration
@@ -26,7 +26,7 @@ _STR = "Illuminate\\Support\\Str"
 _WHY = "Queued, delayed and failed jobs may still be in an older format."
 
 
-def home(restoration: Restoration, shape: Shape, prop: Property) -> Class:
+def restorer(restoration: Restoration, shape: Shape, prop: Property) -> Class:
     """The class whose method restores a property: its own, or the highest that can share a new one."""
     hook, mechanism = shape.methods.get("__unserialize"), restoration.restored.mechanism
     if mechanism == "serializable" or restoration.restored.opaque or (hook and not hook.parameters):
@@ -42,7 +42,7 @@ def home(restoration: Restoration, shape: Shape, prop: Property) -> Class:
 
 def before_restoring(restoration: Restoration, shape: Shape, prop: Property, code: Statements) -> list[Edit]:
     """The statements can change the stored values."""
-    reader, declared = restoration.reader, home(restoration, shape, prop)
+    reader, declared = restoration.reader, restorer(restoration, shape, prop)
     require_own(reader, declared)
     hook = shape.methods.get("__unserialize")
     if hook is None:
@@ -87,10 +87,14 @@ def can_assign_all(revision: Revision, shape: Shape) -> bool:
     )
 
 
-def _in_place_of_php(restoration: Restoration, shape: Shape, first: Sequence[str]) -> Edit:
-    """It lists no property, since one that is added later would silently be lost."""
+def require_plain_keys(restoration: Restoration, shape: Shape) -> None:
     if "__serialize" in shape.methods or "__serialize" in restoration.old.methods:
         raise LeftAlone("the class writes keys of its own")
+
+
+def _in_place_of_php(restoration: Restoration, shape: Shape, first: Sequence[str]) -> Edit:
+    """It lists no property, since one that is added later would silently be lost."""
+    require_plain_keys(restoration, shape)
     if not can_assign_all(restoration.reader, shape):
         raise LeftAlone(f"an `__unserialize` could not restore all that {shape.declared.short} has")
     loop = [

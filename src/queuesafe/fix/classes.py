@@ -1,10 +1,15 @@
-"""The other classes that an edit to one class reaches."""
+"""What several remedies need to know about a class before they edit it."""
+
+from tree_sitter import Node
 
 from queuesafe.fix.patch import LeftAlone
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import foreign
-from queuesafe.php.model.declarations import Class
+from queuesafe.php.body.calls import parameter_named
+from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.locals import is_passed_value
+from queuesafe.php.model.declarations import Class, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import NAMES, descendants, parts
 
@@ -45,3 +50,19 @@ def words_in(shape: Shape) -> set[str]:
             if any(pair[0].type not in (*NAMES, "relative_scope") for pair in constants):
                 found.add("::class")
     return found
+
+
+def only_assignment_of(revision: Revision, shape: Shape, prop: Property) -> Node | None:
+    """The expression that the constructor itself always assigns. For a promoted property, its parameter."""
+    code, constructor = behaviour(revision, shape), shape.methods.get("__construct")
+    writes = code.writes(code.reach([constructor]), prop)
+    if len(writes) != 1 or writes[0][0] != constructor:
+        return None
+    method, access = writes[0]
+    if access.node == prop.node:
+        return access.other
+    if not (access.kind == "assign" and access.other and always_runs(access.node, method.source)):
+        return None
+    variables = descendants(access.other, "variable_name")
+    parameters = (node for node in variables if parameter_named(node, method))
+    return access.other if all(is_passed_value(node, method.source) for node in parameters) else None
