@@ -208,6 +208,15 @@ def test_a_key_that_may_not_find_the_same_row(repo):
                 edit("$row->id", ROW.replace("{", "{ protected $primaryKey = 'uuid';", 1)),
                 "$rowId",
             ),
+            "KeyByAttribute": (edit("$row->id", f"#[Table(key: 'uuid')] {ROW}"), "the primary key"),
+            "UnknownKey": (
+                edit("$row->id", ROW.replace("{", "{ protected $primaryKey = \\Acme\\Keys::MAIN;", 1)),
+                "the primary key",
+            ),
+            "KeySetWhileRunning": (
+                edit("$row->id", ROW.replace("{", "{" + ctor("", "$this->primaryKey = 'uuid';"), 1)),
+                "the primary key",
+            ),
             "DroppedIfMissing": (
                 Scenario(
                     *(

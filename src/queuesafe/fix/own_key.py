@@ -5,14 +5,15 @@ from tree_sitter import Node
 from queuesafe.fix.classes import only_assignment_of, words_in
 from queuesafe.fix.proof import has_same_callers
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.model_settings import KEY, is_set_while_running, value_of
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
-from queuesafe.laravel.reachability.property_values import assigned, default_of
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.body.calls import parameter_named
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, field, parts
 
 # With these, a query for the key may miss the row that Laravel restored, or the stored id is not the key.
@@ -24,7 +25,7 @@ _CHANGE_THE_LOOKUP = (*_HIDE_ROWS, *_CHANGE_THE_KEY, "setconnection", "getconnec
 def may_be_own_key(restoration: Restoration, shape: Shape, prop: Property, slot: Slot, model: Shape) -> bool:
     """Enough to ask: it is given a model's key, or is named like one and given no other attribute."""
     given = _given(restoration.reader, shape, prop)
-    if given and all(_is_key(restoration.writer, model, *each) for each in given):
+    if _are_keys(given, value_of(restoration.writer, model, KEY) or KEY.default):
         return True
     is_named_so = prop.name == slot.name or prop.name.lower().endswith(("id", "key"))
     return is_named_so and not any(_is_named_attribute(node, source, prop) for node, source in given)
@@ -33,7 +34,8 @@ def may_be_own_key(restoration: Restoration, shape: Shape, prop: Property, slot:
 def is_own_key(restoration: Restoration, shape: Shape, prop: Property, slot: Slot, model: Shape) -> bool:
     """Wherever the old code gave the job `$user`, the new code gives it `$user->id`."""
     given, old = _given(restoration.reader, shape, prop), slot.prop
-    if not (old and given and all(_is_key(restoration.writer, model, *each) for each in given)):
+    is_settled = not is_set_while_running(restoration.writer, model, KEY)
+    if not (old and _are_keys(given, value_of(restoration.writer, model, KEY) if is_settled else None)):
         return False
     current = restoration.reader.codebase.shape(model.name)
     if not current or _may_hide_rows(current):
@@ -72,12 +74,13 @@ def _position(shape: Shape, variable: Node | None) -> int | None:
     return constructor.parameters.index(parameter) if constructor and parameter else None
 
 
-def _is_key(revision: Revision, model: Shape, node: Node, source: Source) -> bool:
-    setting = next((default_of(revision, p) for p in model.properties if p.name == "primaryKey"), None)
-    key = decode(setting.text) if setting and setting.kind == "string" and setting.exact else "id"
-    if node.type in METHOD_CALLS:
-        return source.called(node) == "getkey"
-    return node.type in PROPERTY_FETCHES and source.text(field(node, "name")) == key
+def _are_keys(given: list[tuple[Node, Source]], column: str | None) -> bool:
+    """Where the key's column is not known, only `getKey()` is sure to give it."""
+    return bool(given) and all(
+        (node.type in METHOD_CALLS and source.called(node) == "getkey")
+        or (node.type in PROPERTY_FETCHES and source.text(field(node, "name")) == column)
+        for node, source in given
+    )
 
 
 def _is_named_attribute(node: Node, source: Source, prop: Property) -> bool:
