@@ -1,9 +1,12 @@
 """Groups findings that are one thing to their author: a moved folder, a line in a base class, a queue."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
 
 from queuesafe.finding import Finding
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
 
 # Two findings that are only alike are easier to read one by one.
 _FEWEST_ALIKE = 3
@@ -42,17 +45,19 @@ class Cause(NamedTuple):
 def causes(findings: Iterable[Finding]) -> list[Cause]:
     """In the order of their first findings."""
     order = {finding: number for number, finding in enumerate(findings)}
-    named: dict[tuple[object, ...], list[Finding]] = {}
-    for finding in filter(shared_name, order):
-        named.setdefault((*_likeness(finding), shared_name(finding), move(finding)), []).append(finding)
+    named = grouped(filter(shared_name, order), lambda f: (_likeness(f), shared_name(f), move(f)))
     found = [Cause(tuple(group), shared_name(group[0])) for group in named.values() if len(group) > 1]
     taken = {finding for cause in found for finding in cause.findings}
-    alike: dict[tuple[object, ...], list[Finding]] = {}
-    for finding in (finding for finding in order if finding not in taken):
-        alike.setdefault(_likeness(finding), []).append(finding)
-    for group in alike.values():
+    for group in grouped((finding for finding in order if finding not in taken), _likeness).values():
         found += [Cause(tuple(group))] if len(group) >= _FEWEST_ALIKE else [Cause((f,)) for f in group]
     return sorted(found, key=lambda cause: order[cause.first])
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def shared_name(finding: Finding) -> str:

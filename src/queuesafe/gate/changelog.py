@@ -27,12 +27,9 @@ class Changelog:
     def missing_for(self, finding: Finding) -> Missing | None:
         if self._settings.changelogs == () or any(self._names.has_class(new, finding) for new in self._new):
             return None
-        wanted = Missing("a changelog entry that names", self._names.asked_for(finding))
-        if any(self._names.has_class(entry, finding) for entry in self._all):
-            return wanted._replace(
-                after="(one with a placeholder, or that the base already had, does not count)"
-            )
-        return wanted
+        is_named = any(self._names.has_class(entry, finding) for entry in self._all)
+        why = "(one with a placeholder, or that the base already had, does not count)" if is_named else ""
+        return Missing("a changelog entry that names", self._names.asked_for(finding), why)
 
     def new_part(self, entry: str) -> str:
         """Lines count too, since in a changelog without bullets a new line joins the old paragraph."""

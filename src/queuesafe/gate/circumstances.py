@@ -35,23 +35,17 @@ class Circumstances(NamedTuple):
 
 def circumstances(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
     """Nothing is known where a partial clone lacks a file, since a verdict must not fail over its draft."""
-    if findings:
-        with suppress(CannotCheck):
-            return _looked_up(findings, change, settings)
-    return Circumstances(has_horizon=_has_horizon(change))
-
-
-def _has_horizon(change: Change) -> bool:
-    return any(path.endswith("config/horizon.php") for path in change.head.blobs)
+    known = Circumstances()
+    with suppress(CannotCheck):
+        known = _looked_up(findings, change, settings) if findings else known
+    return known._replace(has_horizon=any(path.endswith("config/horizon.php") for path in change.head.blobs))
 
 
 def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) -> Circumstances:
     from queuesafe.queues.targets import own_targets
 
     jobs = [*dict.fromkeys(name for finding in findings for name in finding.affects)]
-    removed = {
-        finding.class_name for finding in findings if finding.rule == "class-removed" and finding.at_base
-    }
+    removed = {each.class_name for each in findings if each.rule == "class-removed" and each.at_base}
     stays: dict[str, list[Stay]] = {}
     with opened(change, settings) as programs:
         for base in (program.base for program in programs):
@@ -60,8 +54,7 @@ def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) 
                 if shape := base.codebase.shape(name):
                     found = own_targets(base, shape)
                     stays[name] = [Stay(to.connection.name, to.queue.text, to.delay) for to in found]
-    undone = dict(_undone(findings, change))
-    return Circumstances(stays, undone, frozenset(removed), _has_horizon(change))
+    return Circumstances(stays, dict(_undone(findings, change)), frozenset(removed))
 
 
 def _undone(findings: Sequence[Finding], change: Change) -> Iterator[tuple[str, str]]:

@@ -1,24 +1,25 @@
 """Holds each finding against the paperwork that the same change adds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from queuesafe.finding import Finding
+from queuesafe.gate.causes import grouped
 from queuesafe.gate.changelog import Changelog
 from queuesafe.gate.ignores import Ignores
+from queuesafe.gate.markdown import decode
 from queuesafe.gate.names import Names
+from queuesafe.gate.places import is_changelog, is_markdown
 from queuesafe.gate.plans import Plans
-from queuesafe.gate.unreadable import unreadable
 from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.git.checkout_form import stand_in
 from queuesafe.git.snapshot import Change
 from queuesafe.settings import Settings
-
-
-def is_gating(finding: Finding, settings: Settings) -> bool:
-    return finding.severity != "rollout" or settings.rolling
+from queuesafe.wording import listed
 
 
 def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Verdict:
-    gating = [finding for finding in findings if is_gating(finding, settings)]
+    quiet = {finding for finding in findings if finding.severity == "rollout" and not settings.rolling}
+    gating = [finding for finding in findings if finding not in quiet]
     if not gating:
         return Verdict(tuple(Judgement(finding, gating=False) for finding in findings))
     names = Names(gating)
@@ -26,7 +27,7 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
     ignores = Ignores(change, gating, names)
 
     def judged(finding: Finding) -> Judgement:
-        if not is_gating(finding, settings):
+        if finding in quiet:
             return Judgement(finding, gating=False)
         if reason := ignores.reason_for(finding):
             return Judgement(finding, gating=True, ignored=reason)
@@ -34,8 +35,19 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
         return Judgement(finding, True, *missing, plan=plans.answers_for(finding))
 
     verdict = Verdict(tuple(map(judged, findings)))
-    return (
-        verdict
-        if verdict.passed
-        else verdict._replace(notes=(*ignores.notes(), *unreadable(change, settings)))
-    )
+    if verdict.passed:
+        return verdict
+    return verdict._replace(notes=(*ignores.notes(), *_unreadable_paperwork(change, settings)))
+
+
+def _unreadable_paperwork(change: Change, settings: Settings) -> Iterator[str]:
+    """Why a file that is there on disk may not count."""
+    paths = (path for path in change.paths if is_markdown(path) or is_changelog(path, settings))
+    for reason, files in grouped(paths, lambda path: _why_unreadable(change.head.read(path) or b"")).items():
+        if reason:
+            names = listed([f"`{path}`" for path in files], at_most=3)
+            yield f"No entry or plan in {names} counts, since it is {reason}."
+
+
+def _why_unreadable(content: bytes) -> str | None:
+    return stand_in(content) or ("not plain text" if "\0" in decode(content[:8000]) else None)

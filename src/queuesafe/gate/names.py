@@ -18,13 +18,14 @@ class Names:
     def __init__(self, findings: Iterable[Finding]) -> None:
         findings = list(findings)
         classes = {finding.class_name: finding.short_class.lower() for finding in findings}
-        self._bearers = Counter(classes.values())
+        self._classes_named = Counter(classes.values())
         self._shared = {finding for cause in causes(findings) if cause.name for finding in cause.findings}
-        names = {*self._bearers, *(shared_name(finding).lower() for finding in findings)}
+        names = {*self._classes_named, *(shared_name(finding).lower() for finding in findings)}
         self._stems = {stem for name in names for stem in _STEM.findall(name)[:1]}
 
     def required(self, finding: Finding) -> str:
-        return finding.class_name if self._bearers[finding.short_class.lower()] > 1 else finding.short_class
+        is_ambiguous = self._classes_named[finding.short_class.lower()] > 1
+        return finding.class_name if is_ambiguous else finding.short_class
 
     def asked_for(self, finding: Finding, *, with_member: bool = False) -> str:
         """As a report asks for it, where one name for many findings is best. Backticks mark code."""
@@ -44,9 +45,8 @@ class Names:
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
         text = markup.lower()
-        return any(stem in text for stem in self._stems) and not self._stems.isdisjoint(
-            _STEM.findall(_spaced(text))
-        )
+        has_letters = any(stem in text for stem in self._stems)
+        return has_letters and not self._stems.isdisjoint(_STEM.findall(_spaced(text)))
 
 
 def has_cause(text: str, finding: Finding) -> bool:

@@ -36,9 +36,8 @@ class Paperwork:
 
     def add_draft(self, draft: str, name: str) -> str:
         plans = self._settings.plans
-        return self._edit(
-            plans if is_markdown(plans) else f"{plans}/{name}.md", lambda text: _appended(text, draft)
-        )
+        path = plans if is_markdown(plans) else f"{plans}/{name}.md"
+        return self._edit(path, lambda text: _appended(text, draft))
 
     def _edit(self, path: str, edit: Callable[[str], str]) -> str:
         path = real_path(path)

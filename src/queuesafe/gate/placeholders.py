@@ -7,15 +7,11 @@ _ALONE = (
     rf"{_MARKERS}|to[- ]do|wip|placeholder|reason|fill (?:me |this )?in|to be (?:decided|determined|written)"
 )
 _BRACKETED = r"\[[^\[\]]*\]|<[^<>]*>|\{\{?[^{}]*\}\}?"
-_EMPTY_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        "not applicable apply applies does doesn relevant irrelevant none nothing nil null nope yes yep okay "
-        "fine done same ditto see above below idk unknown sure don know maybe whatever skip ignore "
-        "the this that for and because since here change case "
-        "test foo bar baz blah asdf qwerty abc xyz lorem ipsum answer",
-    )
-)
+_EMPTY_WORDS = """
+    not applicable apply applies does doesn relevant irrelevant none nothing nil null nope yes yep okay
+    fine done same ditto see above below idk unknown sure don know maybe whatever skip ignore
+    the this that for and because since here change case
+    test foo bar baz blah asdf qwerty abc xyz lorem ipsum answer"""
 
 
 def is_written(text: str) -> bool:
@@ -33,7 +29,7 @@ def says_something(text: str, prompt: str = "") -> bool:
     if not is_written(text) or re.fullmatch(r"[^.;:!?]*\?\W*", text):
         return False
     words = re.findall(r"\d+(?:[-./:]\d+)+|[^\W_]+", text.lower())
-    empty = _EMPTY_WORDS.union(re.findall(r"[^\W_]+", prompt.lower()))
+    empty = {*_EMPTY_WORDS.split(), *re.findall(r"[^\W_]+", prompt.lower())}
     return any(_is_word(word) and word not in empty for word in words)
 
 

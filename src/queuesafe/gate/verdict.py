@@ -1,10 +1,8 @@
 """The gate's answer: everything that a report may show."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
-from queuesafe.wording import listed
 
 
 class Missing(NamedTuple):
@@ -64,15 +62,3 @@ class Verdict(NamedTuple):
     @property
     def passed(self) -> bool:
         return not any(judgement.blocks for judgement in self.judgements)
-
-
-def still_missing(judgements: Sequence[Judgement], names_at_most: int | None = 3) -> list[str]:
-    """What the findings that are not documented need, without saying anything twice."""
-    lacking = [judgement for judgement in judgements if not judgement.documented]
-    names: dict[tuple[str, str], dict[str, None]] = {}
-    for part in filter(None, [*(j.missing_changelog for j in lacking), *(j.missing_plan for j in lacking)]):
-        names.setdefault((part.before, part.after), {})[part.name] = None
-    return [
-        str(Missing(before, listed(list(each), names_at_most), after))
-        for (before, after), each in names.items()
-    ]

@@ -13,7 +13,6 @@ from queuesafe.github.credentials import prepare_git
 from queuesafe.github.event import Event, repository_url
 from queuesafe.github.origin import OriginRemote
 from queuesafe.report import markdown
-from queuesafe.report.headline import headline
 from queuesafe.review import review_under
 from queuesafe.settings_file import settings_in_force
 from queuesafe.terminal import printable
@@ -44,7 +43,7 @@ def check(event: Event) -> Outcome:
     runner.announce(verdict, markdown.render(verdict, links, diffs, limit=runner.SUMMARY_LIMIT, known=known))
     gating = any(judgement.gating for judgement in verdict.judgements)
     comment = markdown.render(verdict, links, diffs, known=known) if gating else _RESOLVED
-    return Outcome(0 if verdict.passed else 1, headline(verdict), comment, opens_comment=gating)
+    return Outcome(0 if verdict.passed else 1, markdown.headline(verdict), comment, opens_comment=gating)
 
 
 def fail(error: Exception) -> Outcome:

@@ -1,12 +1,12 @@
 """A release as one checklist for its deployer, in text, Markdown or JSON."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from queuesafe.finding import Finding
-from queuesafe.gate.causes import causes
+from queuesafe.gate.causes import causes, grouped
 from queuesafe.gate.release import Deploy
+from queuesafe.gate.verdict import Judgement
 from queuesafe.report.json import finding_entry, plan_entry
 from queuesafe.report.markup import whole_prose
 from queuesafe.report.steps import jobs_to_pause, queues_to_drain, release_steps, spoken_queue
@@ -58,7 +58,7 @@ def as_json(release: Deploy) -> str:
     return json.dumps(report, indent=2) + "\n"
 
 
-FORMATS: dict[str, Callable[[Deploy], str]] = {"text": as_text, "markdown": as_markdown, "json": as_json}
+FORMATS = {"text": as_text, "markdown": as_markdown, "json": as_json}
 
 
 def _parts(release: Deploy) -> list[_Part]:
@@ -84,17 +84,15 @@ def _steps(release: Deploy) -> list[str]:
 
 
 def _reasons(release: Deploy) -> Iterator[str]:
-    by_paperwork: dict[str, list[Finding]] = {}
-    for judgement in release.judgements:
-        if judgement.ignored is not None:
-            paperwork = f"Ignored as a false alarm, so no step covers it: {judgement.ignored}"
-        elif judgement.plan:
-            paperwork = f"Planned in `{judgement.plan.path}:{judgement.plan.line}`."
-        else:
-            paperwork = "No finished plan covers this."
-        by_paperwork.setdefault(paperwork, []).append(judgement.finding)
-    for paperwork, findings in by_paperwork.items():
-        yield from (f"{cause.summary} {paperwork}" for cause in causes(findings))
+    for paperwork, each in grouped(release.judgements, _paperwork).items():
+        yield from (f"{cause.summary} {paperwork}" for cause in causes(j.finding for j in each))
+
+
+def _paperwork(judgement: Judgement) -> str:
+    if judgement.ignored is not None:
+        return f"Ignored as a false alarm, so no step covers it: {judgement.ignored}"
+    plan = judgement.plan
+    return f"Planned in `{plan.path}:{plan.line}`." if plan else "No finished plan covers this."
 
 
 def _rollback(release: Deploy) -> list[str]:

@@ -2,14 +2,14 @@
 
 import json
 
+from queuesafe.gate.causes import grouped
 from queuesafe.gate.verdict import Answers, Judgement, Verdict
 
 
 def render(verdict: Verdict) -> str:
     findings = [finding_entry(judgement) for judgement in verdict.judgements]
-    return (
-        json.dumps({"findings": findings, "passed": verdict.passed, "notes": verdict.notes}, indent=2) + "\n"
-    )
+    report = {"findings": findings, "passed": verdict.passed, "notes": verdict.notes}
+    return json.dumps(report, indent=2) + "\n"
 
 
 def finding_entry(judgement: Judgement) -> dict[str, object]:
@@ -44,8 +44,6 @@ def finding_entry(judgement: Judgement) -> dict[str, object]:
 
 
 def plan_entry(plan: Answers) -> dict[str, object]:
-    answers: dict[str, list[str]] = {}
-    for question, answer in plan.by_question:
-        answers.setdefault(question, []).append(answer)
-    joined = {question: " ".join(each) for question, each in answers.items()}
+    answers = grouped(plan.by_question, lambda pair: pair[0])
+    joined = {question: " ".join(answer for _, answer in each) for question, each in answers.items()}
     return {"title": plan.title, "path": plan.path, "line": plan.line, "answers": joined}

@@ -1,19 +1,18 @@
 """The verdict as a pull request comment or a step summary."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import Cause, causes
+from queuesafe.gate.causes import Cause, causes, grouped
 from queuesafe.gate.circumstances import Circumstances
-from queuesafe.gate.verdict import Answers, Judgement, Verdict, still_missing
+from queuesafe.gate.verdict import Answers, Judgement, Verdict
 from queuesafe.report.drafts import changelog_line, plan_draft
-from queuesafe.report.headline import headline
 from queuesafe.report.markup import clip, code, code_block, folded, prose
-from queuesafe.report.ways_out import accepting, ignore_comment, mending
-from queuesafe.wording import listed
+from queuesafe.report.ways_out import accepting, carriers, ignore_comment, mending, still_missing
+from queuesafe.wording import counted, listed
 
 # GitHub refuses a comment of more than 65,536 characters; counting bytes is the safe side of that.
 COMMENT_LIMIT = 64_000
@@ -51,6 +50,19 @@ def render_failure(reason: str) -> str:
     return f"### ⚠️ queuesafe could not check this change\n\n**Reason:** {prose(reason)}\n"
 
 
+def headline(verdict: Verdict) -> str:
+    """The verdict in a few words that hold none of the user's text."""
+    if blocking := _edits(j.finding for j in verdict.judgements if j.blocks):
+        return f"{counted(blocking, 'edit')} can break queued jobs"
+    if accepted := _edits(j.finding for j in verdict.judgements if j.gating):
+        return f"the gate is open for {counted(accepted, 'edit')} to queued payloads"
+    return "no edit breaks jobs already in the queue"
+
+
+def _edits(findings: Iterable[Finding]) -> int:
+    return sum(1 if cause.name else len(cause.findings) for cause in causes(findings))
+
+
 class _Page(NamedTuple):
     links: Links | None
     diffs: Diffs
@@ -71,8 +83,8 @@ class _Page(NamedTuple):
         if blocking:
             yield from self._required(blocking)
         yield from self._list("**Let through by an ignore comment**", ignored)
-        for plan in [*dict.fromkeys(j.plan for j in documented)][: self.room]:
-            yield from self._documented(plan, [j for j in documented if j.plan == plan])
+        for plan, planned in [*grouped(documented, lambda j: j.plan).items()][: self.room]:
+            yield from self._documented(plan, planned)
         yield from self._list("**Undocumented, from an earlier commit**", inherited)
         yield from self._list("**For a rolling deploy or a rollback** (nothing required)", quiet)
 
@@ -95,7 +107,7 @@ class _Page(NamedTuple):
         finding, *rest = cause.findings
         facts = {
             "Stored through": finding.trail and f"`{finding.trail}`",
-            "Reaches": _reach(finding),
+            "Reaches": listed([f"`{name}`" for name in carriers(finding)], at_most=_LINES_IN_VIEW),
             "In the queue": finding.queued and f"`{finding.queued}`",
             "On the worker": finding.worker,
             "Why": f"`queuesafe explain {finding.rule}`",
@@ -125,10 +137,8 @@ class _Page(NamedTuple):
             yield "\n".join(f"- **{question}:** {prose(answer)}" for question, answer in answers)
 
     def _list(self, title: str, judgements: Sequence[Judgement]) -> Iterator[str]:
-        by_reason: dict[str | None, list[Finding]] = {}
-        for judgement in judgements:
-            by_reason.setdefault(judgement.ignored, []).append(judgement.finding)
-        found = [(cause, reason) for reason, findings in by_reason.items() for cause in causes(findings)]
+        by_reason = grouped(judgements, lambda j: j.ignored).items()
+        found = [(cause, reason) for reason, each in by_reason for cause in causes(j.finding for j in each)]
         if lines := _with_rest([self._line(*each) for each in found[: self.room]], len(found)):
             yield title
             yield from _fold_after(_LINES_IN_VIEW, lines, "\n", "more")
@@ -173,10 +183,3 @@ def _fold_after(count: int, items: Sequence[str], separator: str, title: str) ->
 
 def _with_rest(lines: list[str], total: int) -> list[str]:
     return [*lines, f"- and {total - len(lines):,} more, in the job's log"] if total > len(lines) else lines
-
-
-def _reach(finding: Finding) -> str:
-    """The queued classes that carry the finding, unless that is just its own class."""
-    if finding.affects == (finding.class_name,):
-        return ""
-    return listed(["`" + name.rpartition("\\")[2] + "`" for name in finding.affects], at_most=_LINES_IN_VIEW)

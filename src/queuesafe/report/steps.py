@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import causes, move
+from queuesafe.gate.causes import Cause, causes, grouped, move
 from queuesafe.gate.circumstances import Circumstances, Stay
 from queuesafe.gate.release import Deploy
 from queuesafe.wording import counted, listed
@@ -78,10 +78,7 @@ def spoken_queue(connection: str | None, queue: str) -> str:
 
 
 def _by_kind(findings: Iterable[Finding], known: Circumstances) -> ByKind:
-    by_kind: ByKind = {}
-    for finding in findings:
-        by_kind.setdefault(kind_of(finding, known), []).append(finding)
-    return by_kind
+    return grouped(findings, lambda finding: kind_of(finding, known))
 
 
 def _waiting(by_kind: ByKind) -> list[Finding]:
@@ -93,7 +90,10 @@ def _deploy(by_kind: ByKind, known: Circumstances, paused: str, ask: str) -> Ite
     if paused:
         yield f"Pause what dispatches {paused}. (`php artisan down` would pause the workers too.)"
     if waiting := _waiting(by_kind):
-        yield from (_drain(waiting, known), _failed_jobs(by_kind))
+        yield _drain(waiting, known)
+        only_moves = [*by_kind] == ["queue move"]
+        why = "a retry goes back to its old queue" if only_moves else "the new code cannot run them as before"
+        yield f"Retry the failed ones now (`php artisan queue:retry`) or forget them, since {why}."
         yield f"{ask} Go on once it prints `Safe to deploy: yes`."
     restart = f"`php artisan {'horizon:terminate' if known.has_horizon else 'queue:restart'}`"
     if "rollout" in by_kind:
@@ -108,12 +108,11 @@ def _deploy(by_kind: ByKind, known: Circumstances, paused: str, ask: str) -> Ite
 
 
 def _preparation(kind: ChangeKind, findings: Sequence[Finding], known: Circumstances) -> str:
+    subjects = _names(finding.subject for finding in findings)
     if kind == "deletion":
         classes = {finding.class_name for finding in findings if finding.member is None}
         is_whole = all(finding.member is None and classes.issuperset(finding.affects) for finding in findings)
-        what = (
-            f"dispatching {_jobs(findings)}" if is_whole else f"queueing jobs that need {_subjects(findings)}"
-        )
+        what = f"dispatching {_jobs(findings)}" if is_whole else f"queueing jobs that need {subjects}"
         return f"In an earlier release, stop {what}, but keep the code that waiting jobs need."
     if kind == "revert":
         commits = _names(known.undone[finding.path] for finding in findings)
@@ -125,7 +124,7 @@ def _preparation(kind: ChangeKind, findings: Sequence[Finding], known: Circumsta
         days = [finding.free_from for finding in findings]
         wait = f" From `{max(days)}`, this edit needs no plan." if all(days) else ""
         return (
-            f"Check that no server still runs a release that queues the old form of {_subjects(findings)}. "
+            f"Check that no server still runs a release that queues the old form of {subjects}. "
             f"Then only delayed and failed jobs can hold it.{wait}"
         )
     if kind == "queue move":
@@ -133,9 +132,7 @@ def _preparation(kind: ChangeKind, findings: Sequence[Finding], known: Circumsta
     if kind == "new queue":
         return f"Start a production worker that reads {_queues(findings)}, and say below where it is set up."
     if kind == "rename":
-        renames = listed(
-            [*dict.fromkeys(_rename(c.first, bool(c.name)) for c in causes(findings))], at_most=3
-        )
+        renames = listed([*dict.fromkeys(map(_rename, causes(findings)))], at_most=3)
         return f"Choose a quiet time: {renames}, and each side of the deploy knows only its own name."
     return ""
 
@@ -151,10 +148,10 @@ def _drain(findings: Sequence[Finding], known: Circumstances) -> str:
     if None in delays:
         known_part = f"Some are delayed by {_duration(longest)}, and the" if longest else "The"
         delay = f"{known_part} source does not show the longest delay, so check for delayed jobs."
+    elif longest:
+        delay = f"They are delayed by up to {_duration(longest)}."
     else:
-        delay = (
-            f"They are delayed by up to {_duration(longest)}." if longest else "None is sent with a delay."
-        )
+        delay = "None is sent with a delay."
     return f"Let the workers finish those jobs on {listed([*dict.fromkeys(places)])}. {delay}"
 
 
@@ -170,17 +167,9 @@ def _stays(finding: Finding, known: Circumstances) -> list[Stay]:
     return [Stay(finding.member, None, stay.delay) for stay in own or [Stay()]]
 
 
-def _failed_jobs(kinds: Iterable[ChangeKind]) -> str:
-    why = (
-        "a retry goes back to its old queue"
-        if [*kinds] == ["queue move"]
-        else "the new code cannot run them as before"
-    )
-    return f"Retry the failed ones now (`php artisan queue:retry`) or forget them, since {why}."
-
-
-def _rename(finding: Finding, is_shared: bool) -> str:
-    if is_shared and (namespaces := move(finding)):
+def _rename(cause: Cause) -> str:
+    finding = cause.first
+    if cause.name and (namespaces := move(finding)):
         return "`{}` seems to become `{}`".format(*namespaces)
     if finding.member is None:
         return f"`{finding.class_name}` seems to become `{finding.successor}`"
@@ -212,10 +201,6 @@ def _jobs(findings: Iterable[Finding]) -> str:
 
 def _short(class_name: str) -> str:
     return class_name.rpartition("\\")[2]
-
-
-def _subjects(findings: Iterable[Finding]) -> str:
-    return _names(finding.subject for finding in findings)
 
 
 def _names(names: Iterable[str], at_most: int | None = 3) -> str:

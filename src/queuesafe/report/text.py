@@ -1,11 +1,11 @@
 """The verdict for a terminal: about a screen of it, unless all is asked for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from queuesafe.finding import Excerpt, Finding
-from queuesafe.gate.causes import Cause, causes
-from queuesafe.gate.verdict import Judgement, Verdict, still_missing
-from queuesafe.report.ways_out import accepting, ignore_comment, mending
+from queuesafe.gate.causes import Cause, causes, grouped
+from queuesafe.gate.verdict import Judgement, Verdict
+from queuesafe.report.ways_out import accepting, carriers, ignore_comment, mending, still_missing
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import counted, listed
 
@@ -18,7 +18,7 @@ _EXCERPT_WIDTH = 120
 
 def render(verdict: Verdict, *, everything: bool = False) -> str:
     blocking = [judgement for judgement in verdict.judgements if judgement.blocks]
-    found = _grouped((judgement.finding for judgement in blocking), everything)
+    found = _causes(blocking, everything)
     in_full = len(found) if everything or len(found) <= _MOST_IN_FULL else _MOST_IN_FULL - 1
     others = list(_not_blocking(verdict.judgements, everything))
     lists = {
@@ -39,7 +39,8 @@ def render(verdict: Verdict, *, everything: bool = False) -> str:
     return text
 
 
-def _grouped(findings: Iterable[Finding], everything: bool) -> list[Cause]:
+def _causes(judgements: Sequence[Judgement], everything: bool) -> list[Cause]:
+    findings = (judgement.finding for judgement in judgements)
     return [Cause((finding,)) for finding in findings] if everything else causes(findings)
 
 
@@ -61,7 +62,7 @@ def _in_full(cause: Cause) -> Iterator[str]:
     yield ""
     details = {
         "via:": finding.trail,
-        "affects:": _affected(finding),
+        "affects:": listed(carriers(finding), at_most=_MOST_NAMES),
         "queued:": finding.queued,
         "worker:": finding.worker,
         "fix:": finding.remedy,
@@ -74,9 +75,8 @@ def _in_full(cause: Cause) -> Iterator[str]:
 
 
 def _in_brief(cause: Cause) -> str:
-    return (
-        f"{_heading(cause.first)}  {_title(cause) if cause.findings[1:] else printable(cause.first.subject)}"
-    )
+    about = _title(cause) if cause.findings[1:] else printable(cause.first.subject)
+    return f"{_heading(cause.first)}  {about}"
 
 
 def _heading(finding: Finding) -> str:
@@ -90,12 +90,6 @@ def _title(cause: Cause) -> str:
 
 def _place(finding: Finding) -> str:
     return f"{printable(finding.path)}:{finding.line}{' (before this change)' if finding.at_base else ''}"
-
-
-def _affected(finding: Finding) -> str:
-    if finding.affects == (finding.class_name,):
-        return ""
-    return listed([name.rpartition("\\")[2] for name in finding.affects], at_most=_MOST_NAMES)
 
 
 def _underlined(excerpt: Excerpt, line: int, style: str) -> Iterator[str]:
@@ -122,11 +116,9 @@ def _width(text: str) -> int:
 
 def _not_blocking(judgements: Sequence[Judgement], everything: bool) -> Iterator[str]:
     """One line for each cause and the way in which it is let through."""
-    by_state: dict[tuple[str, str], list[Finding]] = {}
-    for judgement in (judgement for judgement in judgements if not judgement.blocks):
-        by_state.setdefault(_state(judgement), []).append(judgement.finding)
-    for (state, remark), findings in sorted(by_state.items(), key=lambda item: item[0][0] == "rollout"):
-        for cause in _grouped(findings, everything):
+    by_state = grouped((judgement for judgement in judgements if not judgement.blocks), _state)
+    for (state, remark), each in sorted(by_state.items(), key=lambda item: item[0][0] == "rollout"):
+        for cause in _causes(each, everything):
             finding = cause.first
             about = finding.message if state == "rollout" else finding.subject
             about = _title(cause) if cause.findings[1:] else printable(about)

@@ -1,10 +1,18 @@
-"""The advice that the terminal and the comment both give. Backticks mark code."""
+"""What the terminal and the comment both say about a finding. Backticks mark code."""
 
 import shlex
 from collections.abc import Sequence
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import Cause
+from queuesafe.gate.causes import Cause, grouped
+from queuesafe.gate.verdict import Judgement, Missing
+from queuesafe.wording import listed
+
+
+def carriers(finding: Finding) -> list[str]:
+    """The short names of the queued classes that the finding reaches, unless that is just its own class."""
+    names = () if finding.affects == (finding.class_name,) else finding.affects
+    return [name.rpartition("\\")[2] for name in names]
 
 
 def mending(findings: Sequence[Finding]) -> str:
@@ -26,6 +34,16 @@ def accepting(finding: Finding) -> str:
     """Empty where `queuesafe fix` has no question."""
     command = f"queuesafe fix --accept {shlex.quote(accept_name(finding))}"
     return finding.question and f"{finding.question} If so, run `{command}`."
+
+
+def still_missing(judgements: Sequence[Judgement], names_at_most: int | None = 3) -> list[str]:
+    """What the findings that close the gate need, without saying anything twice."""
+    parts = [*(j.missing_changelog for j in judgements), *(j.missing_plan for j in judgements)]
+    alike = grouped(dict.fromkeys(filter(None, parts)), lambda part: (part.before, part.after))
+    return [
+        str(Missing(before, listed([part.name for part in each], names_at_most), after))
+        for (before, after), each in alike.items()
+    ]
 
 
 def ignore_comment(cause: Cause) -> tuple[str, str]:
