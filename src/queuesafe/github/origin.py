@@ -48,9 +48,8 @@ class OriginRemote:
         """The commit of each tag that matches, or else of each branch."""
         for place in ("refs/tags/", "refs/heads/"):
             globs = (f"{place}{pattern}", f"{place}{pattern}/*")
-            if found := {
-                ref: id_ for ref, id_ in self._refs.items() if any(fnmatchcase(ref, g) for g in globs)
-            }:
+            refs = (ref for ref in self._refs if any(fnmatchcase(ref, glob) for glob in globs))
+            if found := {ref: self._refs[ref] for ref in refs}:
                 return found
         return {}
 

@@ -4,7 +4,6 @@ import os
 import secrets
 import tempfile
 from collections import Counter
-from collections.abc import Mapping
 
 from queuesafe import report
 from queuesafe.gate.verdict import Verdict
@@ -31,22 +30,20 @@ def announce(verdict: Verdict, summary: str) -> None:
     severities = Counter(judgement.finding.severity for judgement in verdict.judgements)
     folder = tempfile.mkdtemp(prefix="queuesafe-report-", dir=os.environ.get("RUNNER_TEMP"))
     _set_outputs(
-        {
-            "passed": str(verdict.passed).lower(),
-            "blocking": sum(judgement.blocks for judgement in verdict.judgements),
-            "breaking": severities["breaking"],
-            "unverified": severities["unverified"],
-            "rollout": severities["rollout"],
-            "report": _save(verdict, "json", folder),
-            "sarif": _save(verdict, "sarif", folder),
-        }
+        passed=str(verdict.passed).lower(),
+        blocking=sum(judgement.blocks for judgement in verdict.judgements),
+        breaking=severities["breaking"],
+        unverified=severities["unverified"],
+        rollout=severities["rollout"],
+        report=_save(verdict, "json", folder),
+        sarif=_save(verdict, "sarif", folder),
     )
 
 
 def announce_failure(reason: str, summary: str) -> None:
     write(annotation("error", reason, title="queuesafe could not check this change"))
     _append("GITHUB_STEP_SUMMARY", summary)
-    _set_outputs({"passed": "false"})
+    _set_outputs(passed="false")
 
 
 def warn(warning: str) -> None:
@@ -61,7 +58,7 @@ def _save(verdict: Verdict, format_name: str, folder: str) -> str:
     return path
 
 
-def _set_outputs(outputs: Mapping[str, object]) -> None:
+def _set_outputs(**outputs: object) -> None:
     """No value holds the user's text, so each fits on its line."""
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
 
