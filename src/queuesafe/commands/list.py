@@ -8,8 +8,7 @@ from queuesafe.git.revisions import commit, empty_tree, find_commit
 from queuesafe.git.snapshot import WORK_TREE, compare
 from queuesafe.history.support import supports
 from queuesafe.listing import report
-from queuesafe.listing.entries import candidates, entries
-from queuesafe.listing.workers import workers_of
+from queuesafe.listing.entries import candidates, entries, workers_of
 from queuesafe.settings_file import settings_at
 from queuesafe.terminal import printable, write
 

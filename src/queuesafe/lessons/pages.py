@@ -4,7 +4,7 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from queuesafe.judging.rule import ChangeRule, Rule
 from queuesafe.lessons import lesson_for
@@ -30,23 +30,18 @@ way release by release. [When a commit is blocked](blocked.md) says when the sup
 """
 
 
-class _Block(NamedTuple):
-    kind: Literal["heading", "prose", "code"]
-    text: str
-
-
-def _blocks(rule: Rule | ChangeRule) -> Iterator[_Block]:
+def _blocks(rule: Rule | ChangeRule) -> Iterator[tuple[Literal["heading", "prose", "code"], str]]:
     lesson = lesson_for(rule.name)
-    yield _Block("prose", f"{rule.summary}.")
-    yield from (_Block("prose", paragraph) for paragraph in rule.explanation.split("\n\n"))
-    yield from (_Block("heading", "Before"), _Block("code", lesson.before))
-    yield from (_Block("heading", "After"), _Block("code", lesson.after))
-    yield from (_Block("heading", "What the worker does"), _Block("prose", lesson.worker))
+    yield "prose", f"{rule.summary}."
+    yield from (("prose", paragraph) for paragraph in rule.explanation.split("\n\n"))
+    yield from (("heading", "Before"), ("code", lesson.before))
+    yield from (("heading", "After"), ("code", lesson.after))
+    yield from (("heading", "What the worker does"), ("prose", lesson.worker))
     for number, release in enumerate(lesson.releases, 1):
-        yield _Block("heading", f"The safe way, release {number}" if lesson.releases[1:] else "The safe way")
-        yield _Block("prose", f"{release.step} {_NEEDS_PLAN}" if release.needs_plan else release.step)
+        yield "heading", f"The safe way, release {number}" if lesson.releases[1:] else "The safe way"
+        yield "prose", f"{release.step} {_NEEDS_PLAN}" if release.needs_plan else release.step
         if release.code:
-            yield _Block("code", release.code)
+            yield "code", release.code
 
 
 def _wrapped(text: str, width: int, first: str = "", rest: str = "") -> str:

@@ -1,8 +1,9 @@
-"""Each stored class of a revision, with its kind, its queues and the way by which it gets there."""
+"""What a revision has: each stored class, with its queues and its way there, and the production workers."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from queuesafe.laravel.framework.configuration import app_root
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.links import Link, Trail
@@ -16,9 +17,10 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold, short
 from queuesafe.queues.environment import as_deployed
 from queuesafe.queues.site_options import site_options
+from queuesafe.queues.stranded_jobs import job_served_elsewhere
 from queuesafe.queues.targets import Target, own_targets, sent
 from queuesafe.queues.waiting import is_of_other_job, may_wait
-from queuesafe.queues.workers import declared_workers, in_production
+from queuesafe.queues.workers import Worker, declared_workers, in_production
 
 
 class Queue(NamedTuple):
@@ -41,6 +43,12 @@ class Entry(NamedTuple):
         return _is_own(self.shape, self.trails[0])
 
 
+class Workers(NamedTuple):
+    declared: list[Worker]
+    # For each rule about workers, why it is off. None if it is on.
+    rules: dict[str, str | None]
+
+
 def candidates(revision: Revision, name: str | None = None) -> list[Shape]:
     """The project's classes that may be stored, or else those with a full or short name."""
     codebase = revision.codebase
@@ -50,7 +58,8 @@ def candidates(revision: Revision, name: str | None = None) -> list[Shape]:
     else:
         paths = codebase.paths_with(short(name)) if name else codebase.library.search.paths
         classes = (c for file in map(codebase.file, paths) if file for c in file.classes)
-        found = (codebase.find(c.name) for c in classes if not name or f"\\{c.key}".endswith(_ending(name)))
+        ending = "\\" + fold(name.lstrip("\\")) if name else ""
+        found = (codebase.find(c.name) for c in classes if f"\\{c.key}".endswith(ending))
     own = dict.fromkeys(declared for declared in found if declared and codebase.owns(declared))
     return sorted(codebase.shapes_of(own), key=lambda shape: shape.name)
 
@@ -84,10 +93,6 @@ def _command_entry(revision: Revision, shape: Shape, calls: list[QueuedCommand])
     return Entry(shape, "command", queues, [Trail((Link("command", shape, state=False),))])
 
 
-def _ending(name: str) -> str:
-    return "\\" + fold(name.lstrip("\\"))
-
-
 def _is_own(shape: Shape, trail: Trail) -> bool:
     return len(trail.links) == 1 and trail.root == shape and not is_of_other_job(trail)
 
@@ -119,3 +124,30 @@ def _at(revision: Revision, target: Target) -> Iterator[Queue]:
         is_read = any(worker.reads(to) for worker in workers or ())
         may_be = workers is None or any(worker.may_read(to) for worker in workers)
         yield Queue(to.connection.name, to.queue.text, is_read or (None if may_be else False))
+
+
+def workers_of(revision: Revision) -> Workers:
+    rules = ("queue-abandoned", "queue-unserved")
+    reasons = {rule: next(_why_off(revision, rule), None) for rule in rules}
+    return Workers(declared_workers(revision) or [], reasons)
+
+
+def _why_off(revision: Revision, rule: str) -> Iterator[str]:
+    workers = declared_workers(revision)
+    if rule in revision.settings.disable:
+        yield "the settings disable it"
+    if app_root(revision) is None:
+        yield "this repository holds several apps, and it is not clear which one a worker is for"
+    if workers is None:
+        yield "this repository declares no production worker"
+    if not workers:
+        yield "the declared workers read no queue in production; look at their environment and connection"
+        return
+    for worker in (worker for worker in workers if worker.queue.text is None):
+        if all(not worker.connection.difference(other.connection) for other in workers):
+            yield f"the worker at {worker.at.path}:{worker.at.line} may read any queue"
+    if rule == "queue-unserved":
+        if all(worker.is_optional for worker in workers):
+            yield "the only workers start under a condition, so there must be others elsewhere"
+        if job := job_served_elsewhere(as_deployed(revision)):
+            yield f"no declared worker takes {short(job.class_name)}, so there may be others elsewhere"

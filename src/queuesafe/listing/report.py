@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from queuesafe.history.support import Support
 from queuesafe.laravel.reachability.links import Trail
-from queuesafe.listing.entries import Entry, Queue
-from queuesafe.listing.workers import Workers
+from queuesafe.listing.entries import Entry, Queue, Workers
 from queuesafe.php.model.source import short
 from queuesafe.terminal import paint, printable
 from queuesafe.wording import counted, listed
