@@ -2,7 +2,7 @@
 
 import pytest
 
-from queuesafe.gate.causes import causes, move
+from queuesafe.gate.causes import causes, moved_namespaces
 from queuesafe.gate.circumstances import Circumstances, Stay
 from queuesafe.report.drafts import changelog_line, plan_draft
 from tests.support.paperwork import FINDING, paperwork
@@ -35,7 +35,7 @@ def documented(verdict):
     ],
 )
 def test_a_move_is_from_one_namespace_to_another(old, new, namespaces):
-    assert move(moved(old, new)) == namespaces
+    assert moved_namespaces(moved(old, new)) == namespaces
 
 
 def test_findings_are_grouped_by_what_they_share():

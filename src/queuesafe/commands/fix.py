@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
         if key in asked and (finding.mendable or (finding.question and key in accepted))
     ]
     draft, failed = mend_all(start, wanted, lambda path: on_disk and start.line_end_on_disk(path))
-    reasons = {t.identity: why for t, why in draft.proposals.items() if isinstance(why, str)} | failed
+    reasons = {key: why for (key, _), why in draft.proposals.items() if isinstance(why, str)} | failed
     if args.diff:
         _print_patch(draft.diff(draft.files))
     else:

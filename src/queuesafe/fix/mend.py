@@ -56,27 +56,27 @@ def _mend(draft: Draft, wanted: Collection[Identity], guard: Guard) -> Draft:
     known = {finding.identity for finding in draft.findings}
     aliased = {name for rule, name, _ in wanted if rule == "class-removed"}
 
-    def is_due(trouble: FindingInClass) -> bool:
-        patch = draft.proposals[trouble]
+    def is_due(target: FindingInClass) -> bool:
+        patch = draft.proposals[target]
         is_proved = isinstance(patch, Patch) and not patch.question
-        is_uncovered = trouble.identity not in known
-        return trouble.identity in wanted or (is_uncovered and (is_proved or trouble.stored_class in aliased))
+        is_uncovered = target.identity not in known
+        return target.identity in wanted or (is_uncovered and (is_proved or target.stored_class in aliased))
 
     # One finding may take two different edits, but never the same one twice.
     tried: set[tuple[FindingInClass, str]] = set()
-    while troubles := [*filter(is_due, draft.proposals)]:
+    while targets := [*filter(is_due, draft.proposals)]:
         patches: list[tuple[FindingInClass, Patch]] = []
-        for trouble in troubles:
-            patch = draft.proposals[trouble]
+        for target in targets:
+            patch = draft.proposals[target]
             if isinstance(patch, str):
                 raise LeftAlone(patch)
-            if (trouble, patch.summary) in tried:
+            if (target, patch.summary) in tried:
                 raise LeftAlone(_UNCONFIRMED)
             # A patch holds whole files, so a second one for the same file waits for the next round.
             if all(patch.files.keys().isdisjoint(other.files) for _, other in patches):
                 _vet(patch, guard)
-                patches.append((trouble, patch))
-                tried.add((trouble, patch.summary))
+                patches.append((target, patch))
+                tried.add((target, patch.summary))
         draft = draft.patched(patches)
     return draft
 

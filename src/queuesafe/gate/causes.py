@@ -25,7 +25,7 @@ class Cause(NamedTuple):
     def title(self) -> str:
         """For more than one finding. Backticks mark code."""
         first, classes = self.first, f"{len(self.findings)} classes"
-        if self.name and (namespaces := move(first)):
+        if self.name and (namespaces := moved_namespaces(first)):
             return f"{classes} moved from `{namespaces[0]}` to `{namespaces[1]}`"
         if first.is_about_workers:
             return f"{classes} use the `{first.member}` {first.member_kind}"
@@ -45,7 +45,7 @@ class Cause(NamedTuple):
 def causes(findings: Iterable[Finding]) -> list[Cause]:
     """In the order of their first findings."""
     order = {finding: number for number, finding in enumerate(findings)}
-    named = grouped(filter(shared_name, order), lambda f: (_likeness(f), shared_name(f), move(f)))
+    named = grouped(filter(shared_name, order), lambda f: (_likeness(f), shared_name(f), moved_namespaces(f)))
     found = [Cause(tuple(group), shared_name(group[0])) for group in named.values() if len(group) > 1]
     taken = {finding for cause in found for finding in cause.findings}
     for group in grouped((finding for finding in order if finding not in taken), _likeness).values():
@@ -62,7 +62,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def shared_name(finding: Finding) -> str:
     """What the finding has in common with others of its cause, whether or not there are any."""
-    if namespaces := move(finding):
+    if namespaces := moved_namespaces(finding):
         return namespaces[0]
     if finding.is_about_workers:
         return finding.member or ""
@@ -72,7 +72,7 @@ def shared_name(finding: Finding) -> str:
     return file if is_inherited and file.isidentifier() and file[0].isupper() else ""
 
 
-def move(finding: Finding) -> tuple[str, str] | None:
+def moved_namespaces(finding: Finding) -> tuple[str, str] | None:
     """The namespace that a class left and the one that it went to, without the folders that went with it."""
     old, new = finding.class_name.split("\\"), finding.successor.split("\\")
     if finding.rule != "class-removed" or finding.severity == "rollout" or old.pop() != new.pop():

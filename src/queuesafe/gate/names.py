@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import causes, move, shared_name
+from queuesafe.gate.causes import causes, moved_namespaces, shared_name
 
 _NAME = re.compile(r"\w+(?:\\+\w+)*")
 _STEM = re.compile(r"[^\W_]+")
@@ -33,7 +33,7 @@ class Names:
             return f"the `{finding.member}` {finding.member_kind}"
         if finding not in self._shared:
             name = self.required(finding)
-        elif (namespaces := move(finding)) and "\\" not in namespaces[0]:
+        elif (namespaces := moved_namespaces(finding)) and "\\" not in namespaces[0]:
             return f"`{namespaces[0]}` and `{namespaces[1]}`"
         else:
             name = shared_name(finding)
@@ -51,7 +51,7 @@ class Names:
 
 def has_cause(text: str, finding: Finding) -> bool:
     """Whether the text names the moved namespace or its folder, the base class, or the queue."""
-    if namespaces := move(finding):
+    if namespaces := moved_namespaces(finding):
         old, new = namespaces
         text, parts = text.replace("/", "\\"), finding.class_name.split("\\")
         folders = ("\\".join(parts[:length]) for length in range(max(old.count("\\") + 1, 2), len(parts)))

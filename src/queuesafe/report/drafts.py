@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import Cause, causes, move
+from queuesafe.gate.causes import Cause, causes, moved_namespaces
 from queuesafe.gate.circumstances import Circumstances
 from queuesafe.report.markup import clip, code, prose
 from queuesafe.report.steps import ChangeKind, kind_of, steps
@@ -64,7 +64,7 @@ def _names(cause: Cause, short: bool = False) -> list[str]:
     first = cause.first
     if first.is_about_workers:
         return [f"the {_quoted(first.member or '')} {first.member_kind}"]
-    if cause.name and (namespaces := move(first)):
+    if cause.name and (namespaces := moved_namespaces(first)):
         return ["{} (now {})".format(*map(_quoted, namespaces))]
     if cause.name:
         return [_quoted(first.subject_as(cause.name))]

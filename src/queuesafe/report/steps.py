@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from queuesafe.finding import Finding
-from queuesafe.gate.causes import Cause, causes, grouped, move
+from queuesafe.gate.causes import Cause, causes, grouped, moved_namespaces
 from queuesafe.gate.circumstances import Circumstances, Stay
 from queuesafe.gate.release import Deploy
 from queuesafe.wording import counted, listed
@@ -169,7 +169,7 @@ def _stays(finding: Finding, known: Circumstances) -> list[Stay]:
 
 def _rename(cause: Cause) -> str:
     finding = cause.first
-    if cause.name and (namespaces := move(finding)):
+    if cause.name and (namespaces := moved_namespaces(finding)):
         return "`{}` seems to become `{}`".format(*namespaces)
     if finding.member is None:
         return f"`{finding.class_name}` seems to become `{finding.successor}`"
