@@ -5,12 +5,11 @@ from tree_sitter import Node
 from queuesafe.change.edited_uses import PARAMETER, uses_of
 from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.source import Source, once, short
-from queuesafe.php.model.syntax import CALLS, arguments, descendants, parts
+from queuesafe.php.model.syntax import arguments, descendants
 from queuesafe.php.model.types import admits_array
-
-KEY_TYPES = ("string", "encapsed_string", "class_constant_access_expression")
 
 
 def methods_asking_more(declared: Class, other: Revision) -> list[Method]:
@@ -35,10 +34,18 @@ def _asks_more(was: Method, now: Method) -> bool:
 def keys_read(method: Method) -> set[str]:
     """The code of each key in `$a['key']`, `['key' => $a] =` or `data_get($a, 'key')`."""
     source = method.source
-    holders = descendants(method.node, "subscript_expression", "list_literal", *CALLS)
-    keys = (keys_asked_for(each, source) if each.type in CALLS else parts(each) for each in holders)
-    found = (source.code(key) for each in keys for key in each if key.type in KEY_TYPES)
-    return once(source.remembered, (keys_read, method.declaration), lambda: set(found))
+    return {
+        source.code(key)
+        for key in possible_keys(method)
+        if (key.parent or key).type in ("subscript_expression", "list_literal")
+        or key in keys_asked_for(call_taking(key) or key, source)
+    }
+
+
+def possible_keys(method: Method) -> list[Node]:
+    """Its strings and class constants."""
+    found = descendants(method.node, "string", "encapsed_string", "class_constant_access_expression")
+    return once(method.source.remembered, (possible_keys, method.declaration), lambda: [*found])
 
 
 def keys_asked_for(call: Node, source: Source) -> list[Node]:

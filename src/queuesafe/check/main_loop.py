@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.git.snapshot import Change
-from queuesafe.history.blame import old_payload_findings
+from queuesafe.history.at_base import open_questions
 from queuesafe.history.readers import keys_no_longer_read
 from queuesafe.history.window import Remote, Window
 from queuesafe.judging.affected_classes import restorations, way_back
@@ -50,7 +50,11 @@ class Check:
             self._broken |= {(case.problem.class_name, case.problem.member), case.problem.successor}
             return seen(case)
 
-        return old_payload_findings(window, restorations(window.program), noted)
+        if not (at_base := open_questions(window, restorations(window.program))):
+            return []
+        from queuesafe.history.blame import old_payload_findings
+
+        return old_payload_findings(window, at_base, noted)
 
     def _new_payloads(self, window: Window) -> list[Finding]:
         """Only the base's workers can meet them, so no older release is judged."""

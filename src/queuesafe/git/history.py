@@ -103,13 +103,12 @@ def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:
     return found
 
 
-def steps(pairs: Iterable[tuple[str, str]], paths: Iterable[str] = ()) -> list[list[tuple[str, str, str]]]:
+def steps(pairs: Iterable[tuple[str, str]]) -> list[list[tuple[str, str, str]]]:
     """For each pair of commits, the paths that differ, with the blob in each. Empty where one has no file."""
     options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
     # git echoes a line that is no commit, which shows that it got to the end.
     request = [*(f"{second} {first}" for first, second in pairs), _END]
-    wanted = (f":(top,literal){path}" for path in paths)
-    with _output("diff-tree", *options, "--", *wanted, request=request) as output:
+    with _output("diff-tree", *options, request=request) as output:
         *listed, rest = os.fsdecode(output.read()).split("\0")
         if rest.strip() != _END:
             raise EOFError
@@ -142,8 +141,7 @@ def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
         file.write("".join(f"{line}\n" for line in request).encode())
         file.seek(0)
-        env = {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0"}
-        process = start(*args, stdin=file, env=env, pipesize=1 << 20)
+        process = start(*args, stdin=file, env={"GIT_NO_LAZY_FETCH": "1"}, pipesize=1 << 20)
     assert process.stdout
     with process:
         try:

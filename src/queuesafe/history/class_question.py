@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Hashable, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
 
+from queuesafe.history.at_base import AtBase, Subject, subject_of
 from queuesafe.history.fates import outlasts
-from queuesafe.history.former_names import formats_of, is_alias, stored_as
-from queuesafe.history.questions import Break, Question, Reply, Subject
-from queuesafe.history.searches import watches_for, with_searches
-from queuesafe.history.suspects import MAPPING_RULE, Suspect, members_of, newly_broken
+from queuesafe.history.former_names import formats_of, stored_as
+from queuesafe.history.questions import Break, Question, Reply
+from queuesafe.history.searches import watches_for
+from queuesafe.history.suspects import MAPPING_RULE, members_of, newly_broken
 from queuesafe.history.watches import (
     Watch,
     callers_of,
@@ -25,7 +25,7 @@ from queuesafe.laravel.framework.revision import Revision, Searches, behaviour, 
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
-from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.autoloading import is_alias, load
 from queuesafe.laravel.serialization.given_values import given_to, given_values, stored_arrays
 from queuesafe.laravel.serialization.restored_state import Arrival, restore_hook
 from queuesafe.laravel.serialization.stored_state import slot_for
@@ -37,17 +37,9 @@ from queuesafe.php.model.values import MIXED
 from queuesafe.queues.waiting import may_wait
 
 
-class AtBase(NamedTuple):
-    """The ordinary check of one class: what the base's own payloads meet, and what that rests on."""
-
-    restoration: Restoration
-    cases: list[Case]
-    searches: Searches
-    watches: list[Watch]
-
-
 class ClassQuestion:
-    def __init__(self, window: Window, at_base: AtBase, suspect: Suspect) -> None:
+    def __init__(self, window: Window, at_base: AtBase) -> None:
+        suspect = at_base.suspect
         self._window, self._program, self._at_base, self._suspect = window, window.program, at_base, suspect
         self._name, self._shape, self._shown = at_base.restoration.name, suspect.shape, at_base.cases
         # The members for which the base's own format may not do. None is the class as a whole.
@@ -58,7 +50,9 @@ class ClassQuestion:
             or {(owners.get(member or "", self._name), member)}
             for member in self._at_risk | suspect.members
         }
-        if at_base.watches:
+        # The code with which an older release may answer the rules' searches in another way.
+        self.searched = [*watches_for(window.program.base, at_base.open_searches)]
+        if self.searched:
             self._subjects.setdefault(None, {(self._name, None)})
 
     @property
@@ -79,7 +73,7 @@ class ClassQuestion:
         base, shape, at_base = self._program.base, self._shape, self._at_base
         if self._shown:
             return True
-        if (at_base.watches and not at_base.searches.loaded) or self._suspect.unsupported:
+        if (self.searched and not at_base.searches.loaded) or self._suspect.unsupported:
             return is_made_for_a_queue(base, shape) or bool(trails(base, shape))
         # Code that starts to read something meets older jobs only if they wait for longer than the window.
         is_read_anew = self._suspect.lacking or self._suspect.narrowed
@@ -90,7 +84,7 @@ class ClassQuestion:
         return {member for member, own in self._subjects.items() if not all(s in settled for s in own)}
 
     def _ask(self, writer: Revision, settled: Container[Subject]) -> Reply:
-        cases, searches = with_searches(writer, partial(self._cases, writer, self._open(settled)))
+        cases, searches = writer.with_searches(partial(self._cases, writer, self._open(settled)))
         breaks = [*map(self._as_break, cases)]
         return Reply(breaks, lambda later: self._watches(writer, self._open(later), searches))
 
@@ -154,7 +148,7 @@ class ClassQuestion:
     def _watches(self, writer: Revision, members: set[str | None], searches: Searches) -> Iterator[Watch]:
         base = self._program.base
         if None in members and None not in self._at_risk:
-            yield from (*self._at_base.watches, *watches_for(writer, searches))
+            yield from (*self.searched, *watches_for(writer, searches))
             methods = self._at_base.restoration.differing_methods if writer is not base else ()
             yield from formats_of(writer, base, self._name, self._shape, methods) if methods else ()
             if not (members := members - {None}):
@@ -275,7 +269,3 @@ def _code_about(revision: Revision, shape: Shape, name: str | None) -> Hashable:
         m.declaration for p in props for m in code.touching(p) if m in running and code.accesses_to(m, p)
     )
     return name, *(prop.node for prop in props), *using
-
-
-def subject_of(case: Case) -> Subject:
-    return case.problem.class_name, case.problem.member

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from queuesafe.history.watches import Watch, declaration_of, own_paths, stored_format
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.serialization.autoloading import aliases, load
+from queuesafe.laravel.serialization.autoloading import aliases, is_alias, load
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 
@@ -37,8 +37,3 @@ def _names(base: Revision, name: str, shape: Shape) -> list[str]:
     if is_alias(name, shape):
         return [name]
     return [name, *(a.name for a in aliases(base).values() if a.works and fold(a.target) == fold(name))]
-
-
-def is_alias(name: str, shape: Shape) -> bool:
-    """An object that is built through an alias is stored under the name of its class."""
-    return fold(name) != shape.declared.key

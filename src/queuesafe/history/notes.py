@@ -15,7 +15,13 @@ _LASTING = {
 }
 
 
-def dated(finding: Finding, fate: Fate, window: Window) -> Finding:
+def standing(answers: Sequence[tuple[Finding, Fate]], window: Window) -> list[Finding]:
+    """Each of the others leaves a note that says why the edit is free."""
+    window.notes += _notes(answers, window)
+    return [_dated(finding, fate, window) for finding, fate in answers if fate.stands]
+
+
+def _dated(finding: Finding, fate: Fate, window: Window) -> Finding:
     queued, free_from = f"They were queued until {date(fate.replaced)}", ""
     if fate.why == "computed":
         remark = "No code names the class, but some queues classes by a name that cannot be worked out."
@@ -31,7 +37,7 @@ def dated(finding: Finding, fate: Fate, window: Window) -> Finding:
     return finding._replace(message=f"{finding.message} {remark}", free_from=free_from)
 
 
-def notes(answers: Sequence[tuple[Finding, Fate]], window: Window) -> Iterator[str]:
+def _notes(answers: Sequence[tuple[Finding, Fate]], window: Window) -> Iterator[str]:
     days = counted(window.days, "day")
     lately = "" if window.days == FOREVER else f" in the last {days}"
     patterns = listed([f"`{pattern}`" for pattern in window.released])

@@ -1,7 +1,8 @@
 """Which versions of the code some releases had, so that one release can answer for all that are like it."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import cached_property
 from itertools import groupby
 
 from queuesafe.git.history import Release, steps
@@ -13,9 +14,6 @@ from queuesafe.php.index.search import stem
 from queuesafe.php.index.sifting import AllLines, functions_of
 from queuesafe.php.index.words import Words
 from queuesafe.php.model.source import decode, once
-
-# Past so many, git compares whole trees sooner than it picks out the paths.
-_FEW_PATHS = 30
 
 # A set of releases, with one bit for each. The lowest is the base.
 Releases = int
@@ -39,11 +37,8 @@ class PastCode:
         for at in range(len(releases), 0, -1):
             self._behind[successors[at]] |= self._behind[at]
         self.all: Releases = self._behind[0]
-        # By path and blob, for the files with more than one version; and by path and function.
-        self._versions: dict[str, dict[str, Releases]] = {}
+        # By path and function.
         self._functions: dict[str, dict[bytes, Releases]] = {}
-        # The paths whose versions are known. None once all are.
-        self._listed: set[str] | None = set()
         # For each watch, the releases that have each of its marks.
         self._marks: dict[Watch, set[Releases]] = {}
         self._searched: dict[Hashable, object] = {}
@@ -71,8 +66,9 @@ class PastCode:
             self._marks[watch] = {*marks.values()}
 
     def _read_functions(self, paths: Iterable[str]) -> None:
-        self._list_versions(wanted := dict.fromkeys(paths))
-        unread = [path for path in wanted if path in self._versions and path not in self._functions]
+        unread = [
+            path for path in dict.fromkeys(paths) if path in self._versions and path not in self._functions
+        ]
         for path, blob, content in self._contents((p, blob) for p in unread for blob in self._versions[p]):
             known, having = self._functions.setdefault(path, {}), self._versions[path][blob]
             for function in functions_of(content.lower()):
@@ -100,7 +96,6 @@ class PastCode:
 
     def _search(self, watch: Watch) -> list[str]:
         if watch.file_name:
-            self._list_versions(None)
             return [path for path in self._versions if path.rpartition("/")[2] == watch.file_name]
         found = []
         for paths, index in map(self._lines, (True, False) if watch.minds_other_files else (True,)):
@@ -108,19 +103,16 @@ class PastCode:
             found += [paths[number] for number in numbers if watch.is_likely(index.text(number))]
         return found
 
-    def _list_versions(self, paths: Collection[str] | None) -> None:
-        if self._listed is None or (paths is not None and self._listed.issuperset(paths)):
-            return
-        fresh = set(paths or ()) - self._listed
-        is_few = paths is not None and len(self._listed | fresh) <= _FEW_PATHS
-        for at, edits in enumerate(steps(self._pairs, fresh if is_few else ()), 1):
-            behind = self._behind[at]
-            for path, later, blob in edits:
-                if path not in self._listed and self._is_read(path):
-                    versions = self._versions.setdefault(path, {later: self.all})
-                    versions[later] &= ~behind
-                    versions[blob] = versions.get(blob, 0) | behind
-        self._listed = self._listed | fresh if is_few else None
+    @cached_property
+    def _versions(self) -> dict[str, dict[str, Releases]]:
+        """By path and blob, for the files that have more than one version."""
+        found: dict[str, dict[str, Releases]] = {}
+        for edits, behind in zip(steps(self._pairs), self._behind[1:], strict=True):
+            for path, later, blob in (edit for edit in edits if self._is_read(edit[0])):
+                versions = found.setdefault(path, {later: self.all})
+                versions[later] &= ~behind
+                versions[blob] = versions.get(blob, 0) | behind
+        return found
 
     def _contents(self, files: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, bytes]]:
         if not (present := [(path, blob) for path, blob in files if blob]):
@@ -133,7 +125,6 @@ class PastCode:
         return once(self._searched, is_code, lambda: self._read_lines(is_code))
 
     def _read_lines(self, is_code: bool) -> tuple[list[str], Words]:
-        self._list_versions(None)
         library, own = self._codebase.library, (p for p in self._versions if not self._codebase.hides(p))
         paths = [path for path in own if library.search.wanted(path) == is_code]
         known = {path: library.fact_about((path, ""), AllLines, AllLines) for path in paths}

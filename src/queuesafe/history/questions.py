@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from queuesafe.finding import Finding
 from queuesafe.git.history import NOT_YET, Release
+from queuesafe.history.at_base import Subject
 from queuesafe.history.builders import classes_that_must_be_built
 from queuesafe.history.fates import Fate, fate_of, gives_a_long_delay, has_a_recurring_job, outlasts
 from queuesafe.history.former_names import declarations_lacking, stored_as
@@ -22,8 +23,6 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
 
-# A class and its member, or a queue's name.
-Subject = tuple[str, str | None]
 _Watches = Callable[[], Iterable[Watch]]
 
 

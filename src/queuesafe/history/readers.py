@@ -21,8 +21,6 @@ from queuesafe.change.edited_uses import (
 )
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import twin_in
-from queuesafe.history.past_code import past_code
-from queuesafe.history.watches import Watch, format_in, lowered
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
@@ -37,11 +35,9 @@ from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import filled_from, local
-from queuesafe.php.index.sifting import declared_properties, properties_used_by
-from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source, decode
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
@@ -102,7 +98,11 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
         old, new = edited_functions(before, after), edited_functions(after, before)
         edit = edited_in(old, new)
         found += (*_uses(base, old, edit, edit.lost), *_uses(head, new, edit, edit.new))
-    by_name = _lately_edited(window, {use.member for use in found if use.class_name == _ANY} - {WHOLE})
+    by_name: dict[str, list[Class]] = {}
+    if members := {use.member for use in found if use.class_name == _ANY} - {WHOLE}:
+        from queuesafe.history.lately_edited import lately_edited
+
+        by_name = lately_edited(window, members)
     for name, member, edit in dict.fromkeys(found):
         classes = filter(None, [base.codebase.find(name)]) if name else by_name.get(member, ())
         heirs = (heir for declared in classes for heir in stored_heirs(base, declared))
@@ -195,37 +195,6 @@ def _classes(revision: Revision, values: Values) -> Iterator[str]:
             yield from [_ANY] if shape.is_a(names.COLLECTION) or is_made_for_a_queue(revision, shape) else ()
         elif kind(shape) not in ("model", "enum") and not is_never_queued(shape):
             yield shape.name
-
-
-def _lately_edited(window: Window, members: set[str]) -> dict[str, list[Class]]:
-    """Many classes have a member of some name. These may have stored it otherwise within the window."""
-    codebase = window.program.base.codebase
-    codebase.library.search.expect(len(members))
-    watches = {member: [*_formats_behind(codebase, member)] for member in members}
-    alike: set[Watch] = set()
-    with window.reading():
-        if (wanted := {watch for each in watches.values() for watch in each}) and window.writers:
-            past = past_code(window, is_within=True)
-            past.read(wanted)
-            alike = {watch for watch in wanted if not past.unlike(0, watch)}
-    alike = set() if window.is_cut or codebase.library.exhaustive else alike
-    return {
-        member: [*codebase.classes_in(path for w in each if w not in alike for path in w.paths or ())]
-        for member, each in watches.items()
-    }
-
-
-def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
-    """Those of each property of that name, or of each that a method of that name uses."""
-    word = lowered(member.removesuffix("()"))
-    properties = {word}
-    if member.endswith("()"):
-        texts = map(codebase.lowered, codebase.paths_with(decode(word)))
-        properties = {name for text in texts for name in properties_used_by(text, word)}
-    for name in sorted(properties):
-        for path in codebase.paths_with(f"${decode(name)}"):
-            if name in declared_properties(codebase.lowered(path)):
-                yield format_in(path, decode(name))
 
 
 def _has(shape: Shape, member: str) -> bool:

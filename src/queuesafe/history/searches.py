@@ -1,7 +1,6 @@
 """Rules compare first, and search only then. So what they searched for is what an older release is asked."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 from queuesafe.history.watches import (
     Watch,
@@ -23,17 +22,6 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.queues.waiting import may_wait
 
 _QUEUED_ITSELF = ("job", "mailable", "notification", "broadcast")
-
-Found = TypeVar("Found")
-
-
-def with_searches(writer: Revision, judge: Callable[[], Iterable[Found]]) -> tuple[list[Found], Searches]:
-    """What some rules find, and what they searched the writer for."""
-    for earlier in writer.searches:
-        earlier.clear()
-    found = list(judge())
-    stored, called, built, loaded = writer.searches
-    return found, Searches({*stored}, {*called}, {*built}, {*loaded})
 
 
 def watches_for(writer: Revision, searches: Searches) -> Iterator[Watch]:

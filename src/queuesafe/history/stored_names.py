@@ -5,9 +5,10 @@ from functools import partial
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.history.notes import dated, notes
-from queuesafe.history.questions import Break, Question, Reply, Subject, answers, trails_of
-from queuesafe.history.searches import watches_for, with_searches
+from queuesafe.history.at_base import Subject
+from queuesafe.history.notes import standing
+from queuesafe.history.questions import Break, Question, Reply, answers, trails_of
+from queuesafe.history.searches import watches_for
 from queuesafe.history.watches import Watch, word_in_use
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.revision import Revision
@@ -28,13 +29,13 @@ def for_each_writer(
     """
     window, base = Window.of(program), program.base
     watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
-    at_base, searched = with_searches(base, partial(judge, base))
+    at_base, searched = base.with_searches(partial(judge, base))
     # A queue whose only jobs are never dispatched is free.
     senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
 
     def ask(writer: Revision, _: object = ()) -> Reply:
         found, searches = (
-            (at_base, searched) if writer is base else with_searches(writer, partial(judge, writer))
+            (at_base, searched) if writer is base else writer.with_searches(partial(judge, writer))
         )
         breaks = [_break(writer, finding, senders) for finding in found]
         return Reply(breaks, lambda _: (*watches, *watches_for(writer, searches)))
@@ -48,9 +49,7 @@ def for_each_writer(
         dated=[*subjects] * is_dated,
     )
     found = [(a.found.report, a.fate) for a in answers(window, [question]).values()]
-    settled = [(finding, fate) for finding, fate in found if isinstance(finding, Finding)]
-    window.notes += notes(settled, window)
-    return [dated(finding, fate, window) for finding, fate in settled if fate.stands]
+    return standing([(finding, fate) for finding, fate in found if isinstance(finding, Finding)], window)
 
 
 def for_each_sender(

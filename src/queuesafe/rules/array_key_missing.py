@@ -1,7 +1,8 @@
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
-from queuesafe.change.demands import KEY_TYPES, keys_read
+from queuesafe.change.demands import keys_read, possible_keys
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework.lifecycle import MAILS, kind
@@ -10,7 +11,7 @@ from queuesafe.laravel.worker.views import is_view_data
 from queuesafe.php.body.access import classify
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, descendants
+from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES
 from queuesafe.php.model.values import Value
 
 
@@ -18,12 +19,12 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     new = restoration.restorable
     if not new:
         return
-    is_edited = restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration)
+    is_edited = cache(lambda: restoration.is_real or kind(new) in MAILS or _has_edited_key(restoration))
     for arrival in restoration.arrivals:
         slot, prop = arrival.slot, arrival.prop
         if not slot or arrival.origin.converted or not any(map(_may_be_array, slot.values)):
             continue
-        if restoration.is_read_otherwise(arrival) or (is_edited and _is_used(restoration, new, prop)):
+        if restoration.is_read_otherwise(arrival) or (_is_used(restoration, new, prop) and is_edited()):
             from queuesafe.judging.array_keys import missing_keys
 
             yield from missing_keys(restoration, new, arrival, slot)
@@ -34,7 +35,7 @@ def _has_edited_key(restoration: Restoration) -> bool:
     read = {key for method in restoration.edited_methods for key in keys_read(method)}
 
     def places(methods: list[Method]) -> Counter[object]:
-        keys = ((m.source, key) for m in methods for key in descendants(m.node, *KEY_TYPES))
+        keys = ((m.source, key) for m in methods for key in possible_keys(m))
         return Counter(
             (source.code(key), classify(key.parent or key, source).kind)
             for source, key in keys

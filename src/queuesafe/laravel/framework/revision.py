@@ -1,6 +1,6 @@
 """One side of a change, as one Laravel program."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -43,6 +43,14 @@ class Revision:
         self.declared = Inference(codebase, self.evaluator, helper_result, hints=False)
         self.remembered: dict[Hashable, object] = {}
         self.searches = Searches.none()
+
+    def with_searches(self, judge: Callable[[], Iterable[Result]]) -> tuple[list[Result], Searches]:
+        """What some rules find, and what they searched this revision for."""
+        for earlier in self.searches:
+            earlier.clear()
+        found = list(judge())
+        stored, called, built, loaded = self.searches
+        return found, Searches({*stored}, {*called}, {*built}, {*loaded})
 
 
 def remembered(

@@ -105,3 +105,8 @@ def _runs_at_boot(file: File, node: Node) -> bool:
     around = class_at(file, node)
     is_provider = around is not None and (around.parent or "").endswith("ServiceProvider")
     return is_provider or file.source.path.endswith(("bootstrap/app.php", "config/app.php"))
+
+
+def is_alias(name: str, shape: Shape) -> bool:
+    """An object that is built through an alias is stored under the name of its class."""
+    return fold(name) != shape.declared.key
