@@ -15,7 +15,7 @@ from queuesafe.php.model.source import decode, encode
 from queuesafe.real_payloads.parts import NamedClass, Part
 from queuesafe.real_payloads.serialized import CLASS_NAME, Object, Unreadable, unserialize
 from queuesafe.real_payloads.splitting import Splitter
-from queuesafe.real_payloads.stored_names import string_job
+from queuesafe.real_payloads.stored_names import in_string_job
 
 _ID = re.compile(r"\d{1,20}\Z|[0-9a-fA-F-]{36}\Z|[0-9A-Za-z]{32}\Z").match
 _SECONDS = re.compile(r"[0-9]{9,10}(?:\.[0-9]+)?\Z").match
@@ -107,7 +107,7 @@ def _envelope(
     if not _is_object_job(envelope):
         if type(job) is not str or not name:
             raise Unreadable("is not one of Laravel's, or names a job that only the container knows")
-        parts.update(filter(None, [string_job(encode(job))]))
+        parts.update(in_string_job(encode(job)))
         return
     command = data.get("command") if type(data) is dict else None
     if type(command) is not str:

@@ -70,11 +70,9 @@ def _placed(record: Record) -> Record:
         return record
     if "failed_at" in row and ("uuid" in row or "exception" in row):
         return row_record(_FAILED_JOBS, row, record.unit, record.number)
-    return (
-        row_record(_JOBS, row, record.unit, record.number)
-        if row.keys() >= {"queue", "available_at"}
-        else record
-    )
+    if row.keys() >= {"queue", "available_at"}:
+        return row_record(_JOBS, row, record.unit, record.number)
+    return record
 
 
 def _is_preamble(content: Any) -> bool:

@@ -1,7 +1,8 @@
 """What the command line names: the deployed app, exports and URLs."""
 
+import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain
 from typing import TextIO
@@ -10,7 +11,6 @@ from queuesafe.errors import CannotCheck
 from queuesafe.payloads.exports import records
 from queuesafe.payloads.live.address import parse
 from queuesafe.payloads.live.deployed_app import DeployedApp
-from queuesafe.payloads.live.sightings import once_each
 from queuesafe.payloads.live.stores import stored_records
 from queuesafe.payloads.record import Record
 
@@ -43,11 +43,9 @@ class Inputs:
             for record in records(stream, "standard input" if name == "-" else name, self._allow_empty):
                 yield f"{name}:" if has_several else "", record
         asked = self.deployed.records() if self.deployed else ()
-        for record in once_each(chain(asked, stored_records(self._addresses, notes, self._allow_empty))):
-            yield (
-                f"{record.place.source.table}:" if record.place and record.place.source.table else "",
-                record,
-            )
+        for record in _once_each(chain(asked, stored_records(self._addresses, notes, self._allow_empty))):
+            table = record.place and record.place.source.table
+            yield f"{table}:" if table else "", record
 
 
 def _open(name: str) -> TextIO:
@@ -55,3 +53,23 @@ def _open(name: str) -> TextIO:
         raise CannotCheck("`-` stands for standard input; pipe an export into the command, or name a file.")
     file = sys.stdin.fileno() if name == "-" else name
     return open(file, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=name != "-")
+
+
+def _once_each(records: Iterable[Record]) -> Iterator[Record]:
+    """A job may move while its store is read, or have failed into two stores. This also decodes the JSON.
+
+    One that is both queued and failed counts twice: a retry runs it again.
+    """
+    seen: dict[int, int] = {}
+    for record in records:
+        assert record.place
+        payload = content = record.content
+        try:
+            # Laravel's Redis scripts write the JSON anew, with another `attempts`.
+            content = json.loads(payload)
+            job = hash((record.place.is_queued, content["uuid"], content["data"]["command"]))
+        except (ValueError, RecursionError, LookupError, TypeError):
+            job = hash((record.place.is_queued, str(payload)))
+        sighting = hash((str(payload), record.reading))
+        if seen.setdefault(job, sighting) == sighting:
+            yield Record(content, *record[1:]) if type(content) is dict else record

@@ -11,7 +11,7 @@ from queuesafe.payloads.decryption import app_keys
 from queuesafe.payloads.envelope import Payload, open_record
 from queuesafe.payloads.live.deployed_app import App
 from queuesafe.payloads.record import Record
-from queuesafe.payloads.unread_queues import unread_queue
+from queuesafe.payloads.stranded_queues import stranded_on
 from queuesafe.payloads.wider_change import WiderChange
 from queuesafe.real_payloads.judge import Judge, PayloadVerdict
 from queuesafe.real_payloads.states import is_unchanged
@@ -22,12 +22,12 @@ class _Worker:
 
     def __init__(self, program: Program, app: App | None) -> None:
         self._judge, self._keys = Judge(program), app_keys(os.environ)
-        self._unread = cache(partial(unread_queue, program, app.queues if app else []))
+        self._stranded_on = cache(partial(stranded_on, program, app.queues if app else []))
 
     def take(self, record: Record) -> tuple[Payload, PayloadVerdict]:
         payload = open_record(record, self._judge.splitter, self._keys)
         outcome, place = self._judge.outcome(payload.parts), record.place
-        if place and place.is_queued and (finding := self._unread(place.source.driver, place.queue)):
+        if place and place.is_queued and (finding := self._stranded_on(place.source.driver, place.queue)):
             outcome = outcome._replace(findings=outcome.findings | {finding})
         return payload, outcome
 

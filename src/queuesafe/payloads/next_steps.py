@@ -34,9 +34,8 @@ def next_steps(group: Group[Any], may_run_now: bool, at_most: int | None = None)
         )
     # Horizon keeps a copy that `queue:forget` leaves. Its own command removes both.
     in_horizon = [id_ for id_ in ids if group.failed[id_] == HORIZON]
-    commands = _for_each("horizon:forget", in_horizon) + _for_each(
-        "queue:forget", [i for i in ids if i not in in_horizon]
-    )
+    others = [id_ for id_ in ids if id_ not in in_horizon]
+    commands = _for_each("horizon:forget", in_horizon) + _for_each("queue:forget", others)
     text = f"or give {'them' if failed > 1 else 'it'} up" if may_run_now else f"give up {which}"
     return [*steps, NextStep("forget", text, "; ".join(commands))]
 

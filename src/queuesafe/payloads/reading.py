@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from queuesafe.errors import CannotCheck
-from queuesafe.payloads.accepted_losses import AcceptedLosses
 from queuesafe.payloads.inputs import Inputs
 from queuesafe.payloads.judging import ReleaseJudge
-from queuesafe.payloads.live.in_use import may_hold_jobs
+from queuesafe.payloads.live.failures import may_hold_jobs
 from queuesafe.payloads.next_steps import why_waiting_cannot_help
-from queuesafe.payloads.tally import Job, Tally
+from queuesafe.payloads.tally import AcceptedLosses, Job, Tally
 from queuesafe.queues.workers import declared_workers
 from queuesafe.terminal import write
 from queuesafe.wording import counted, listed
@@ -21,6 +20,7 @@ _LONGEST_PAUSE = 10
 
 
 def read(inputs: Inputs, release: ReleaseJudge, accepted: list[str]) -> Tally:
+    base, head, _ = release.program
     app, losses = release.app, AcceptedLosses(accepted)
     tally = Tally(app and app.environment, release.deployed, [*release.notes])
     with _progress() as show:
@@ -28,24 +28,16 @@ def read(inputs: Inputs, release: ReleaseJudge, accepted: list[str]) -> Tally:
             payload, outcome = release.take(record)
             # A failed job's id stands bare, as Laravel's commands take it.
             is_bare = payload.id and record.place and record.place.state == "failed"
-            job = Job(
-                record,
-                payload,
-                ("" if is_bare else origin) + (payload.id or f"{record.unit} {record.number}"),
-            )
+            id_ = payload.id or f"{record.unit} {record.number}"
+            job = Job(record, payload, id_ if is_bare else origin + id_)
             tally.add(job, outcome, release.already_broken(record, payload.name, outcome.findings), losses)
             if count % _PROGRESS_EVERY == 0:
                 show(f"{count:,} payloads read")
     tally.stores = inputs.stores
     if inputs.deployed and app:
-        tally.unread = [
-            each for each in inputs.deployed.unread if may_hold_jobs(each, app, release.program.base)
-        ]
-    if (
-        tally.stores
-        and any(place.is_queued for place in tally.places)
-        and declared_workers(release.program.head) is None
-    ):
+        tally.unread = [each for each in inputs.deployed.unread if may_hold_jobs(each, app.connections, base)]
+    has_queued_jobs = any(place.is_queued for place in tally.places)
+    if tally.stores and has_queued_jobs and declared_workers(head) is None:
         tally.notes.append("This repository declares no worker, so see that each queue has one.")
     if losses.unused:
         tally.notes.append(
@@ -69,13 +61,9 @@ def read_until_safe(
             tally.notes.append(f"Waiting cannot help: {reason}." if reason else "The time of --wait is up.")
             break
         pause, left = min(pause * 2, _LONGEST_PAUSE), deadline - time.time()
-        in_the_way = sum(
-            tally.counts[verdict] for verdict in ("failing", "unverified", "encrypted", "unreadable")
-        )
+        blocking = sum(tally.counts[v] for v in ("failing", "unverified", "encrypted", "unreadable"))
         with _progress() as show:
-            show(
-                f"Waiting for {counted(in_the_way, 'payload')}; {left // 60:.0f}m{left % 60 // 1:02.0f}s left"
-            )
+            show(f"Waiting for {counted(blocking, 'payload')}; {left // 60:.0f}m{left % 60 // 1:02.0f}s left")
             time.sleep(max(0, min(pause, left)))
             inputs = open_inputs()
         with closing(inputs):

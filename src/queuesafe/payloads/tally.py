@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from queuesafe.finding import Finding
-from queuesafe.payloads.accepted_losses import AcceptedLosses
 from queuesafe.payloads.base import DeployedCommit
 from queuesafe.payloads.decryption import ENCRYPTED, WRONG_KEY
 from queuesafe.payloads.envelope import Payload
-from queuesafe.payloads.live.deployed_app import Unread
+from queuesafe.payloads.live.failures import Unread
 from queuesafe.payloads.record import QueuePlace, Record
+from queuesafe.php.model.source import fold, short
 from queuesafe.real_payloads.judge import PayloadVerdict
 from queuesafe.real_payloads.old_formats import Reliance
 
@@ -71,6 +71,30 @@ class Group(Generic[Reason]):
 Groups = dict[Hashable, Group[Reason]]
 
 
+class AcceptedLosses:
+    """The jobs that `--accept-loss` names: by class, with or without its namespace, by id or by UUID."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._names = {fold(name.lstrip("\\")): name for name in names if name.strip("\\")}
+        self._used: set[str] = set()
+
+    @property
+    def unused(self) -> list[str]:
+        return [name for key, name in self._names.items() if key not in self._used]
+
+    def covers(self, payload: Payload, id_: str) -> bool:
+        return self._has(id_, payload.uuid or "", payload.name, short(payload.name))
+
+    def covers_finding(self, finding: Finding) -> bool:
+        """A listener, mailable or notification is queued inside a job of Laravel's."""
+        return self._has(finding.class_name, finding.short_class)
+
+    def _has(self, *names: str) -> bool:
+        found = self._names.keys() & map(fold, names)
+        self._used |= found
+        return bool(found)
+
+
 class Tally:
     def __init__(self, environment: str | None, deployed: DeployedCommit | None, notes: list[str]) -> None:
         self.environment, self.deployed, self.notes = environment, deployed, notes
@@ -95,7 +119,7 @@ class Tally:
     def add(
         self, job: Job, outcome: PayloadVerdict, already_broken: frozenset[Finding], losses: AcceptedLosses
     ) -> None:
-        findings, reliances, unseen, dropping = outcome
+        findings, reliances, unseen, dropping, _ = outcome
         obstacle, state = job.payload.obstacle, "current"
         is_accepted = bool(findings or obstacle) and losses.covers(job.payload, job.id)
         new = findings - already_broken

@@ -6,7 +6,7 @@ from typing import Any
 
 from queuesafe.finding import Finding
 from queuesafe.payloads.decryption import ENCRYPTED
-from queuesafe.payloads.next_steps import NextStep, moment, next_steps
+from queuesafe.payloads.next_steps import moment, next_steps
 from queuesafe.payloads.record import STATES
 from queuesafe.payloads.tally import VERDICTS, Group, Tally, by_queue, largest_first
 from queuesafe.php.model.source import short
@@ -50,11 +50,8 @@ def as_text(tally: Tally) -> str:
         ),
         *map(_finding, largest_first(tally.findings)),
         *map(_obstacle, largest_first(tally.obstacles)),
-        *(_excused(group, "accepted", []) for group in largest_first(tally.accepted)),
-        *(
-            _excused(group, "already broken", next_steps(group, False, _IDS_IN_A_COMMAND))
-            for group in largest_first(tally.already_broken)
-        ),
+        *(_cause(group, paint("accepted", "blue")) for group in largest_first(tally.accepted)),
+        *map(_already_broken, largest_first(tally.already_broken)),
         *map(_reliance, largest_first(tally.reliances)),
         (f"{paint('note:', 'yellow')} {printable(note)}" for note in notes),
         _answers(tally),
@@ -76,16 +73,14 @@ def _store(tally: Tally, store: str) -> Iterator[str]:
 
 
 def _queues(queues: dict[str, Counter[str]], due: dict[str, float]) -> Iterator[str]:
-    names = {
-        queue: queue or ("(batches)" if held["batch"] else "(unknown)") for queue, held in queues.items()
-    }
-    shown = [*names][:_QUEUES_SHOWN]
-    for queue in shown:
-        words = {"batch": "unfinished"} | (
-            {"delayed": f"delayed until {moment(due[queue])}"} if queue in due else {}
-        )
+    shown = [*queues][:_QUEUES_SHOWN]
+    names = {queue: queue or ("(batches)" if queues[queue]["batch"] else "(unknown)") for queue in shown}
+    for queue, name in names.items():
+        words = {"batch": "unfinished"}
+        if queue in due:
+            words["delayed"] = f"delayed until {moment(due[queue])}"
         counts = (f"{queues[queue][s]:,} {words.get(s, s)}" for s in STATES if queues[queue][s])
-        yield f"{names[queue]:<{max(len(names[each]) for each in shown)}}  {', '.join(counts)}"
+        yield f"{name:<{max(map(len, names.values()))}}  {', '.join(counts)}"
     if len(queues) > len(shown):
         yield f"and {len(queues) - len(shown):,} more, which --format json lists"
 
@@ -99,12 +94,12 @@ def _finding(group: Group[Finding]) -> Iterator[str]:
         )
     yield from _labelled("worker:", [finding.worker])
     yield from _labelled("fix:", [finding.remedy])
-    yield from _steps(next_steps(group, True, _IDS_IN_A_COMMAND))
+    yield from _steps(group, may_run_now=True)
 
 
-def _excused(group: Group[Finding], excuse: str, steps: list[NextStep]) -> Iterator[str]:
-    yield from _cause(group, paint(excuse, "blue"))
-    yield from _steps(steps)
+def _already_broken(group: Group[Finding]) -> Iterator[str]:
+    yield from _cause(group, paint("already broken", "blue"))
+    yield from _steps(group, may_run_now=False)
 
 
 def _cause(group: Group[Finding], verdict: str) -> Iterator[str]:
@@ -114,8 +109,9 @@ def _cause(group: Group[Finding], verdict: str) -> Iterator[str]:
     yield from _members(group)
 
 
-def _steps(steps: list[NextStep]) -> Iterator[str]:
+def _steps(group: Group[Finding], may_run_now: bool) -> Iterator[str]:
     """A command has a line to itself, to be copied."""
+    steps = next_steps(group, may_run_now, _IDS_IN_A_COMMAND)
     lines = ([f"{step.text}:", f"  {step.command}"] if step.command else [step.text] for step in steps)
     return _labelled("next:", (line for each in lines for line in each))
 

@@ -23,7 +23,7 @@ class Earlier:
     def __init__(self, program: Program, uses_history: bool) -> None:
         self._program, self._uses_history = program, uses_history
         self._edits, self._of_class = cache(self._log), cache(self._edits_of_class)
-        self._at = cache(lambda commit: program.at(commit))
+        self._at = cache(program.at)
 
     def of_class(self, name: str, skipped: int = 0) -> Iterator[Revision]:
         """The base, and then the code before each of the last edits to a class."""

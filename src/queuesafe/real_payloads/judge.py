@@ -38,10 +38,6 @@ class PayloadVerdict(NamedTuple):
     unseen: frozenset[str] = frozenset()
     # The classes that drop one of the keys, though no rule can show harm in that.
     dropping: frozenset[str] = frozenset()
-
-
-class _Result(NamedTuple):
-    outcome: PayloadVerdict
     # The findings that fail the job even if the worker throws the object away.
     fatal: frozenset[Finding] = frozenset()
 
@@ -59,17 +55,14 @@ class Judge:
             lru_cache(_REMEMBERED)(self._earlier.edits_since),
         )
         self._of_named = lru_cache(_REMEMBERED)(self._named)
-        self.outcome = lru_cache(_REMEMBERED)(self._outcome)
+        self.outcome = lru_cache(_REMEMBERED)(self._all)
         self._of_mention = lru_cache(_REMEMBERED)(self._mention)
         self._of_keys = lru_cache(_REMEMBERED)(self._keys)
 
-    def _outcome(self, parts: frozenset[Part]) -> PayloadVerdict:
-        return self._all(parts, ()).outcome
-
-    def _all(self, parts: frozenset[Part], holders: tuple[str, ...]) -> _Result:
+    def _all(self, parts: frozenset[Part], holders: tuple[str, ...] = ()) -> PayloadVerdict:
         return _joined([self._one(part, holders) for part in parts])
 
-    def _one(self, part: Part, holders: tuple[str, ...]) -> _Result:
+    def _one(self, part: Part, holders: tuple[str, ...]) -> PayloadVerdict:
         if isinstance(part, NamedClass):
             return self._of_mention(part)
         if isinstance(part, Handed):
@@ -77,35 +70,34 @@ class Judge:
         if not isinstance(part, StoredObject):
             return self._of_named(part)
         own, dropped = self._of_keys(part._replace(inside=()), holders)
-        results = [own]
+        verdicts = [own]
         for key, parts in part.inside:
             # The next job of a chain is restored on its own, and is not held by this one.
             around = () if key == b"chained" else tuple(dict.fromkeys((decode(part.name), *holders)))
             inner = self._all(parts, around)
-            results.append(
-                _Result(PayloadVerdict(inner.fatal), inner.fatal) if key_text(key) in dropped else inner
-            )
-        return _joined(results)
+            is_dropped = key_text(key) in dropped
+            verdicts.append(PayloadVerdict(inner.fatal, fatal=inner.fatal) if is_dropped else inner)
+        return _joined(verdicts)
 
-    def _mention(self, mention: NamedClass) -> _Result:
+    def _mention(self, mention: NamedClass) -> PayloadVerdict:
         name = decode(mention.name)
         if not self._mentions.is_own(name):
             if cases := self._mentions.judge_dependency(mention):
-                return _result(cases, [])
+                return _verdict(cases, [])
             is_known = "\\" not in name or name.startswith(EVERYDAY) or mention.role == "closure code"
-            return _Result(PayloadVerdict(unseen=frozenset(() if is_known else [name])))
+            return PayloadVerdict(unseen=frozenset(() if is_known else [name]))
         shape, kinds = load(self._head, name), []
         if shape and shape.declared.key != fold(name):
             kinds.append("alias")
         elif shape and is_shim(self._head, shape):
             kinds.append("class")
-        return _result(self._mentions.judge(mention), [Reliance(kind, name) for kind in kinds])
+        return _verdict(self._mentions.judge(mention), [Reliance(kind, name) for kind in kinds])
 
-    def _named(self, part: Action | Mail | StoredCommand | AliasedModel) -> _Result:
-        from queuesafe.real_payloads import arguments, named
+    def _named(self, part: Action | Mail | StoredCommand | AliasedModel) -> PayloadVerdict:
+        from queuesafe.real_payloads import named
 
         if isinstance(part, Action):
-            found = arguments.of_action(self._program, part)
+            found = named.of_action(self._program, part)
         elif isinstance(part, Mail):
             found = named.of_mail(self._program, part)
         elif isinstance(part, AliasedModel):
@@ -114,21 +106,18 @@ class Judge:
             is_missing = "\\" in part.invocation.name and self._mentions.is_missing(part.invocation.name)
             found = named.of_command(self._program, self._earlier, part.invocation, is_missing)
         off = self._head.settings.disable
-        return _Result(
-            PayloadVerdict(frozenset(_plain(rule, problem) for rule, problem in found if rule not in off))
-        )
+        return PayloadVerdict(frozenset(_plain(rule, problem) for rule, problem in found if rule not in off))
 
-    def _keys(self, state: StoredObject, holders: tuple[str, ...]) -> tuple[_Result, set[str]]:
+    def _keys(self, state: StoredObject, holders: tuple[str, ...]) -> tuple[PayloadVerdict, set[str]]:
         cases, reliances, dropped = self._states.judge(state, holders)
-        outcome, fatal = _result(cases, reliances)
         dropping = frozenset([decode(state.name)] if dropped and not cases else ())
-        return _Result(outcome._replace(dropping=dropping), fatal), dropped
+        return _verdict(cases, reliances)._replace(dropping=dropping), dropped
 
 
-def _result(cases: list[Case], reliances: list[Reliance]) -> _Result:
+def _verdict(cases: list[Case], reliances: list[Reliance]) -> PayloadVerdict:
     found = [(_finding(case), case.problem.fatal) for case in cases]
-    outcome = PayloadVerdict(frozenset(finding for finding, _ in found), frozenset(reliances))
-    return _Result(outcome, frozenset(finding for finding, fatal in found if fatal))
+    fatal = frozenset(finding for finding, is_fatal in found if is_fatal)
+    return PayloadVerdict(frozenset(finding for finding, _ in found), frozenset(reliances), fatal=fatal)
 
 
 def _finding(case: Case) -> Finding:
@@ -155,12 +144,6 @@ def _plain(rule: str, problem: Problem) -> Finding:
     )
 
 
-def _joined(results: list[_Result]) -> _Result:
-    outcomes = [result.outcome for result in results]
-    outcome = PayloadVerdict(
-        frozenset(finding for each in outcomes for finding in each.findings),
-        frozenset(reliance for each in outcomes for reliance in each.reliances),
-        frozenset(name for each in outcomes for name in each.unseen),
-        frozenset(name for each in outcomes for name in each.dropping),
-    )
-    return _Result(outcome, frozenset(finding for result in results for finding in result.fatal))
+def _joined(verdicts: list[PayloadVerdict]) -> PayloadVerdict:
+    """The union of each field."""
+    return PayloadVerdict(*(frozenset().union(*sets) for sets in zip(*verdicts, strict=True)))

@@ -1,11 +1,14 @@
-"""Judges the names in a payload that no class declares: commands, views and morph aliases."""
+"""Judges what a payload holds that no class declares: commands, views, morph aliases and arguments."""
 
 from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.judging.refused_commands import refused_by
 from queuesafe.judging.rule import Place, Problem, place_of
+from queuesafe.judging.stored_arguments import Call, changes_of_meaning, refusals
 from queuesafe.judging.wording import undefined_in_view
+from queuesafe.laravel.framework.actions import contract, stored_parameters
+from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.morph_aliases import morph_map, morphed_model
 from queuesafe.laravel.worker.commands import command
@@ -17,12 +20,15 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import contains
+from queuesafe.php.model.values import Value
 from queuesafe.real_payloads.earlier import Earlier
-from queuesafe.real_payloads.parts import Mail
+from queuesafe.real_payloads.parts import Action, Mail
+from queuesafe.real_payloads.restorations import OfName
+from queuesafe.real_payloads.stored_names import IDENTIFIER
 
 # A rule's name, and what it finds.
 Found = Iterator[tuple[str, Problem]]
-_IDENTIFIER = "Illuminate\\Contracts\\Database\\ModelIdentifier"
+_EITHER = " The new code takes the same arguments, so this holds only for payloads that it did not write."
 
 
 def of_command(program: Program, earlier: Earlier, given: Invocation, is_missing: bool) -> Found:
@@ -80,7 +86,8 @@ def _view_gone(mailable: Shape, name: str, gone: str, path: str | None) -> Probl
 
 
 def of_morph_alias(program: Program, alias: str) -> Found:
-    entry, meant = morph_map(program.head).aliases.get(alias), morphed_model(program.head, alias)
+    now = morph_map(program.head)
+    entry, meant = now.aliases.get(alias), morphed_model(program.head, alias)
     old = morphed_model(program.base, alias)
     # An alias may follow its model to a new name.
     same = load(program.head, old.name) if old else None
@@ -90,9 +97,8 @@ def of_morph_alias(program: Program, alias: str) -> Found:
         what, worker = "the morph map does not have it", f'Class "{alias}" not found'
     else:
         return
-    now = morph_map(program.head)
     problem = Problem(
-        old.name if old else _IDENTIFIER,
+        old.name if old else decode(IDENTIFIER),
         None if old else alias,
         f"Payloads already in the queue name a model by the morph alias '{alias}', and {what}.",
         worker,
@@ -102,3 +108,37 @@ def of_morph_alias(program: Program, alias: str) -> Found:
         certain=not meant and now.complete and bool(old or now.aliases),
     )
     yield "morph-alias-removed", problem
+
+
+def of_action(program: Program, action: Action) -> Found:
+    name = decode(action.name)
+    old, new = load(program.base, name), load(program.head, name)
+    before, after = old and contract(old), new and contract(new)
+    if not after:
+        return
+    call = Call(
+        [value for key, value in action.arguments if isinstance(key, int)],
+        {decode(key): value for key, value in action.arguments if isinstance(key, bytes)},
+    )
+    refused = next(refusals(program.head, stored_parameters(after), call), None)
+    changed = None
+    is_edited = before and before.head != after.head
+    if old and before and is_edited and not any(refusals(program.base, stored_parameters(before), call)):
+        restoration = OfName(program.base, program.head, name, Link("action", old, False, (before.name,)), [])
+        if any(changes_of_meaning(restoration, before, after, [call])):
+            # The values decide, but the words come from a run without them.
+            vague = Call([Value(v.kind) if v.kind == "bool" else v for v in call.positional], call.named)
+            changed = next(changes_of_meaning(restoration, before, after, [vague]), None)
+    if found := refused or changed:
+        problem = Problem(
+            name,
+            (before or after).name,
+            f"Payloads already in the queue hold the arguments of {after.owner.short}::{after.name}(), "
+            f"and {found.reason}.{'' if refused else _EITHER}",
+            "it passes the stored arguments as they are, and injects nothing",
+            found.remedy,
+            read_at=place_of(after),
+            member_kind="method",
+            certain=bool(refused),
+        )
+        yield "signature-changed", problem

@@ -18,13 +18,7 @@ from queuesafe.real_payloads.parts import (
     TellingValues,
 )
 from queuesafe.real_payloads.serialized import BackReference, EnumCase, Object, Unreadable, unserialize
-from queuesafe.real_payloads.stored_names import (
-    IDENTIFIER,
-    class_in,
-    is_plain_name,
-    items,
-    member_in,
-)
+from queuesafe.real_payloads.stored_names import IDENTIFIER, class_in, is_plain_name, items, member_in
 
 _LISTENER = b"Illuminate\\Events\\CallQueuedListener"
 _NOTIFICATIONS = b"Illuminate\\Notifications\\SendQueuedNotifications"
@@ -67,10 +61,9 @@ class Splitter:
             parts.add(NamedClass(value.enum, "enum", value.case))
             return Value("case", (decode(value.enum), decode(value.case)))
         if kind is BackReference:
-            target = value.target
-            return (
-                self._seen_as(target) if type(target) is Object else _ARRAY if target is not None else MIXED
-            )
+            if type(value.target) is Object:
+                return self._seen_as(value.target)
+            return MIXED if value.target is None else _ARRAY
         return _VAGUE[kind]
 
     def _object(self, found: Object, role: str, parts: set[Part], depth: int) -> None:
@@ -166,7 +159,7 @@ class Splitter:
 
     def _closure(self, members: dict[Any, Any], parts: set[Part]) -> None:
         used = members.get(b"use")
-        objects = ((name, value) for name, value in (used.items() if type(used) is dict else ()))
+        objects = used.items() if type(used) is dict else ()
         targets = ((name, value.target if type(value) is BackReference else value) for name, value in objects)
         classes = {name: self._seen_as(value).class_name for name, value in targets if type(value) is Object}
         parts.update(stored_names.in_closure(members, {n: encode(c) for n, c in classes.items() if c}))

@@ -10,7 +10,7 @@ from queuesafe.change.programs import Program
 from queuesafe.judging.findings import Case
 from queuesafe.judging.judge import judge
 from queuesafe.judging.registry import all_rules
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import default_of
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.mechanism import key_name
@@ -53,7 +53,6 @@ class States:
         """With `are_old`, it is known that the head wrote none of the payloads."""
         self._program, self._mentions, self._are_old = program, mentions, are_old
         self._base, self._head, self._earlier = program.base, program.head, earlier
-        self._spelt: dict[bytes, set[str]] = {}
 
     def judge(self, state: StoredObject, holders: Sequence[str]) -> Judged:
         """The values decide, but the words come from a run without them, so that none can be printed."""
@@ -113,7 +112,8 @@ class States:
         return certain, now
 
     def _slots(self, state: StoredObject, vague: bool) -> list[Slot]:
-        slots = []
+        slots, own = [], decode(state.name)
+        words = _property_words(self._base, own) | _property_words(self._head, own)
         for stored_key, value in state.values:
             key, name = key_text(stored_key), value.class_name
             if name and self._mentions.is_missing(name):
@@ -121,26 +121,22 @@ class States:
             elif vague and value.exact and value.kind != "null" and value.data != ():
                 value = Value("instance", name) if name else Value(value.kind)
             is_identifier = stored_key in state.identifiers
-            label = key_name(key) if key_name(key) in self._words(state.name) else _UNNAMED
+            label = key_name(key) if key_name(key) in words else _UNNAMED
             slots.append(Slot(key, label, None, frozenset([value]), identifies_models=is_identifier))
         return slots
-
-    def _words(self, name: bytes) -> set[str]:
-        """What the class's source calls a property, on either side. Any other key may be data."""
-        if name not in self._spelt:
-            shapes = filter(None, (load(side, decode(name)) for side in (self._base, self._head)))
-            self._spelt[name] = {word for shape in shapes for word in _property_words(shape)}
-        return self._spelt[name]
 
 
 def _could_write(found: Match) -> bool:
     return found.exact and not any(old_values(found))
 
 
-def _property_words(shape: Shape) -> Iterator[str]:
-    yield from (name for declared in shape.lineage for name in declared.properties)
-    for method, node in _nodes(shape, "variable_name", *PROPERTY_FETCHES):
-        yield method.source.text(parts(node)[-1])
+@remembered
+def _property_words(revision: Revision, name: str) -> set[str]:
+    """What a class's source calls a property. Any other key may be data."""
+    if not (shape := load(revision, name)):
+        return set()
+    used = (m.source.text(parts(node)[-1]) for m, node in _nodes(shape, "variable_name", *PROPERTY_FETCHES))
+    return {*used, *(word for declared in shape.lineage for word in declared.properties)}
 
 
 def _nodes(shape: Shape, *types: str) -> Iterator[tuple[Method, Node]]:
@@ -176,9 +172,8 @@ def _key(case: Case) -> tuple[str, str, str | None]:
 
 
 def _merged(first: list[Case], more: list[Case]) -> list[Case]:
-    named = {case.problem.member for case in first} | {
-        c.problem.successor[1] for c in first if c.problem.successor
-    }
+    named = {case.problem.member for case in first}
+    named |= {case.problem.successor[1] for case in first if case.problem.successor}
     return first + [case for case in more if case.problem.member not in named]
 
 

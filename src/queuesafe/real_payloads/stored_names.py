@@ -30,12 +30,11 @@ def member_in(value: Any) -> bytes:
     return value if type(value) is bytes and b"\\" not in value and CLASS_NAME.match(value) else b""
 
 
-def string_job(job: bytes) -> NamedClass | None:
+def in_string_job(job: bytes) -> Iterator[NamedClass]:
     """`Class@method`, as `Queue::push()` takes it."""
     name, _, method = job.partition(b"@")
-    return (
-        NamedClass(found, "string job", member_in(method or b"fire")) if (found := class_in(name)) else None
-    )
+    if found := class_in(name):
+        yield NamedClass(found, "string job", member_in(method or b"fire"))
 
 
 def in_identifier(model: bytes, members: dict[Any, Any]) -> Iterator[NamedClass]:

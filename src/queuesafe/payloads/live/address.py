@@ -1,4 +1,4 @@
-"""Where a store is. Only `label` may be printed."""
+"""Where a store is, and the limits on asking it. Only `label` may be printed."""
 
 import re
 from typing import NamedTuple
@@ -16,6 +16,9 @@ _DRIVERS = {
 # A host name, an IPv6 address or a socket's path, and then a database.
 _PLACE = re.compile(r"(?:[\w.-]*|[0-9a-f:]+|/[\w./-]+) [\w.$ -]*/?")
 TIMEOUT_SECONDS = 15
+# A database tells the sizes of a page beforehand. In Redis they are guessed from the page before.
+DATABASE_PAGE, REDIS_PAGE = 1000, 100
+_PAGE_BYTES = 4 << 20
 
 
 class Address(NamedTuple):
@@ -71,3 +74,8 @@ def parse(url: str) -> Address:
     username, password = (unquote(text or "") for text in (parts.username, parts.password))
     options = tuple(parse_qsl(parts.query, keep_blank_values=True))
     return Address(driver, host, port, database.rstrip("/"), username, password, options)
+
+
+def page_size(largest: int, at_least: int, at_most: int) -> int:
+    """How many payloads to ask for at once, so that large ones do not fill the memory."""
+    return max(at_least, min(at_most, _PAGE_BYTES // (largest + 1)))

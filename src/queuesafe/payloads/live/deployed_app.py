@@ -17,7 +17,7 @@ from typing import IO, Any, NamedTuple
 from queuesafe import limits
 from queuesafe.errors import CannotCheck
 from queuesafe.payloads.json_stream import TOO_LARGE
-from queuesafe.payloads.live.failures import CAUSES
+from queuesafe.payloads.live.failures import CAUSES, Unread
 from queuesafe.payloads.record import Record, Table, row_record
 
 SILENCE_SECONDS = 60
@@ -33,19 +33,6 @@ class App(NamedTuple):
     # The queue connections and the queues that its config files name, with production's variables filled in.
     connections: list[str]
     queues: list[str]
-
-
-class Unread(NamedTuple):
-    """A connection that could not be read. `failed`, `batching` and `horizon` stand for those stores."""
-
-    name: str
-    driver: str
-    cause: str
-    is_connection: bool = False
-    # Whether every new app has it, and no job was found there.
-    is_stock: bool = False
-    # The failover connections that it is a member of.
-    failovers: tuple[str, ...] = ()
 
 
 class DeployedApp:

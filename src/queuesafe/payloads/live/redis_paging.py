@@ -11,7 +11,7 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
-from queuesafe.payloads.live.page_size import REDIS_PAGE, fitting
+from queuesafe.payloads.live.address import REDIS_PAGE, page_size
 
 _SMALLEST_PAGE, _MOST_DOUBLINGS = 4, 10
 _NEWEST_RESERVED = 400
@@ -54,7 +54,7 @@ class Pager:
         yield from (("page", {"payload": job}) for job in window)
         while len(window) == size:
             last, position = window[-1], start + size - 1
-            size = fitting(max(map(len, window)), smallest, REDIS_PAGE)
+            size = page_size(max(map(len, window)), smallest, REDIS_PAGE)
             start = max(0, position - size // 8)
             window, delayed = self._page(key, start, size, smallest)
             while (found := _last_index(window, last, position - start)) is None:
@@ -65,7 +65,7 @@ class Pager:
             yield from (("page", {"payload": job}) for job in window[found + 1 :])
         while delayed:
             yield from (("page", {"payload": job, "available_at": due}) for job, due in delayed)
-            size = fitting(max(len(job) for job, _ in delayed), smallest, REDIS_PAGE)
+            size = page_size(max(len(job) for job, _ in delayed), smallest, REDIS_PAGE)
             delayed = self._after(key + b":delayed", delayed[-1][0], size)
 
     def _after(self, key: bytes, last: bytes, size: int) -> list[tuple[bytes, float]]:

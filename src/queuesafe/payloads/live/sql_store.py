@@ -13,9 +13,8 @@ from typing import Any
 import sqlalchemy as sql
 
 from queuesafe.errors import CannotCheck
-from queuesafe.payloads.live.address import TIMEOUT_SECONDS, Address
+from queuesafe.payloads.live.address import DATABASE_PAGE, TIMEOUT_SECONDS, Address, page_size
 from queuesafe.payloads.live.failures import FORBIDDEN, cause_of
-from queuesafe.payloads.live.page_size import DATABASE_PAGE, fitting
 from queuesafe.payloads.record import Record, Table, row_record
 from queuesafe.php.model.source import decode, encode
 
@@ -94,7 +93,7 @@ def _rows(connection: Any, source: Table, columns: set[str]) -> Iterator[Any]:
     while True:
         sizes = rest.add_columns(sql.func.length(sql.cast(payload, sql.Text))).limit(DATABASE_PAGE)
         with connection.begin():
-            limit = fitting(max(filter(None, connection.scalars(sizes)), default=0), 1, DATABASE_PAGE)
+            limit = page_size(max(filter(None, connection.scalars(sizes)), default=0), 1, DATABASE_PAGE)
             result = connection.execute(rest.add_columns(*wanted).limit(limit))
             names = list(result.keys())
             page = [dict(zip(names, row, strict=True)) for row in result]

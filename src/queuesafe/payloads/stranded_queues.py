@@ -1,47 +1,39 @@
 """Whether a worker of the new code takes the jobs that wait on a queue."""
 
 from queuesafe.change.programs import Program
-from queuesafe.finding import Finding
+from queuesafe.finding import Finding, Severity
+from queuesafe.laravel.framework.configuration import Spot
 from queuesafe.queues.connections import connections
 from queuesafe.queues.stranded_jobs import sides
 from queuesafe.queues.workers import Worker, declared_workers
 from queuesafe.wording import listed
 
 
-def unread_queue(program: Program, configured: list[str], driver: str, queue: str) -> Finding | None:
+def stranded_on(program: Program, configured: list[str], driver: str, queue: str) -> Finding | None:
     """Only a queue that the base reads is surely lost, since its workers may be declared elsewhere.
 
     `configured` are the queues that the deployed app's config files name, with its variables filled in.
     """
     if moved := _moved_store(program, driver, queue):
         return moved
-    workers, earlier = declared_workers(program.head), _readers(declared_workers(program.base), driver, queue)
-    if _readers(workers, driver, queue) or (workers is None and not earlier):
+    after, before = declared_workers(program.head), declared_workers(program.base)
+    earlier = _readers(before, driver, queue)
+    if _readers(after, driver, queue) or (after is None and not earlier):
         return None
-    if queue.strip("{}") in configured and set() < _variables(declared_workers(program.base)) <= _variables(
-        workers
-    ):
+    if queue.strip("{}") in configured and set() < _variables(before) <= _variables(after):
         return None
-    lost = next((worker for worker in earlier if worker.queue.text is not None), None)
     rule = "queue-abandoned" if earlier else "queue-unserved"
     if rule in program.head.settings.disable:
         return None
-    variables = sorted(_variables(workers))
+    lost_at = next((worker.at for worker in earlier if worker.queue.text is not None), None)
+    is_certain, variables = bool(lost_at and after), sorted(_variables(after))
     doubt = f", unless {f'{listed(variables, 3)} names it, or ' if variables else ''}one is started elsewhere"
-    return Finding(
-        rule,
-        "breaking" if lost and workers else "unverified",
-        "",
-        queue,
-        (),
-        lost.at.path if lost else "",
-        lost.at.line if lost else 0,
+    message = (
         f"No worker in the new code reads the {driver} queue `{queue}`, so its jobs wait for ever"
-        f"{'' if lost and workers else doubt}.",
-        "keep a worker on that queue until it is empty",
-        "queue",
-        at_base=bool(lost),
+        f"{'' if is_certain else doubt}."
     )
+    remedy = "keep a worker on that queue until it is empty"
+    return _finding(rule, is_certain, queue, lost_at, message, remedy)
 
 
 def _moved_store(program: Program, driver: str, queue: str) -> Finding | None:
@@ -52,20 +44,17 @@ def _moved_store(program: Program, driver: str, queue: str) -> Finding | None:
         return None
     key = lost[0].difference(after[0]) or "driver"
     is_certain = lost == before and not any(old.store[key].variables for old in lost)
-    at = lost[0].store[key].at
-    return Finding(
-        "queue-abandoned",
-        "breaking" if is_certain else "unverified",
-        "",
-        queue,
-        (),
-        at.path if at else "",
-        at.line if at else 0,
-        f"No connection in the new code has the {key} of `{lost[0].name}`, so the jobs there wait for ever.",
-        f"keep a connection and a worker for the old {key} until it is empty",
-        "queue",
-        at_base=bool(at),
+    message = (
+        f"No connection in the new code has the {key} of `{lost[0].name}`, so the jobs there wait for ever."
     )
+    remedy = f"keep a connection and a worker for the old {key} until it is empty"
+    return _finding("queue-abandoned", is_certain, queue, lost[0].store[key].at, message, remedy)
+
+
+def _finding(rule: str, is_certain: bool, queue: str, at: Spot | None, message: str, remedy: str) -> Finding:
+    severity: Severity = "breaking" if is_certain else "unverified"
+    path, line = at or ("", 0)
+    return Finding(rule, severity, "", queue, (), path, line, message, remedy, "queue", at_base=bool(at))
 
 
 def _variables(workers: list[Worker] | None) -> set[str]:
