@@ -50,6 +50,7 @@ class Report implements ShouldQueue { %s public function handle(Paid $event) {} 
 # Each sends Report to the queue `a` of the default connection.
 TO_A = {
     "constructor": job(ON_A),
+    "in parentheses": job("public function __construct() { ($this->onQueue('b'))->onQueue('a'); }"),
     "assignment": job("public function __construct() { $this->queue = 'a'; }"),
     "property": job("public $queue = 'a';"),
     "attribute": job(head=f"#[{ATTRIBUTES}\\Queue('a')] class Report implements ShouldQueue"),

@@ -9,20 +9,22 @@ from queuesafe import limits
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
 from queuesafe.laravel.framework.lifecycle import channels, kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
-from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES, Option
+from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.model.declarations import Class, Method
+from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import (
     CALLS,
     METHOD_CALLS,
     arguments,
+    chain_start,
     descendants,
+    field,
     parts,
     returned,
 )
-from queuesafe.queues.options import Options, after_all, asked, option_set, receiver
+from queuesafe.queues.options import Options, after_all, asked, option_set
 
 _SETTING_UP = ("__construct", "configurejob", "preparefordispatch")
 
@@ -49,7 +51,7 @@ def method_options(revision: Revision, shape: Shape) -> Options:
     for name, option in METHODS.items():
         method = shape.methods.get(name)
         if method and method.body and not method.source.is_stub:
-            context, results = _context(method, shape), returned(method.node)
+            context, results = context_of(method, shape.declared), returned(method.node)
             own = asked(revision, option, results, context)
             lists = (evaluate(revision, result, context) for result in results if name.endswith("s"))
             # A channel that a notification's list leaves out gets the default.
@@ -72,15 +74,10 @@ def _declared(revision: Revision, shape: Shape) -> Iterator[Options]:
             prop = declared.properties.get(name)
             if prop and prop.default and prop.visibility == "public":
                 yield asked(revision, option, [prop.default], context)
-        for option, given in _attributes(declared):
-            yield asked(revision, option, given, context)
-
-
-def _attributes(declared: Class) -> Iterator[tuple[Option, list[Node]]]:
-    listed = declared.node.child_by_field_name("attributes")
-    for attribute in descendants(listed, "attribute") if listed else ():
-        if option := ATTRIBUTES.get(fold(declared.source.resolve(parts(attribute)[0]))):
-            yield option, arguments(attribute)[:1]
+        listed = declared.node.child_by_field_name("attributes")
+        for attribute in descendants(listed, "attribute") if listed else ():
+            if chosen := ATTRIBUTES.get(fold(declared.source.resolve(parts(attribute)[0]))):
+                yield asked(revision, chosen, arguments(attribute)[:1], context)
 
 
 def setting_up(revision: Revision, shape: Shape) -> list[Method]:
@@ -94,19 +91,16 @@ def _entries(shape: Shape) -> list[Method]:
 
 def _set_by(revision: Revision, shape: Shape, method: Method, callers: tuple[Method, ...] = ()) -> Options:
     """What a method chooses for the job, itself or through the object's other methods."""
-    source, context = method.source, _context(method, shape)
+    source, context = method.source, context_of(method, shape.declared)
     # laravel-actions hands the job to `configureJob()`.
     subjects = ["$this", *(f"${p.name}" for p in method.parameters if fold(method.name) == "configurejob")]
     steps: dict[Node, Options] = {}
     for node in descendants(method.node, "assignment_expression", *METHOD_CALLS, "scoped_call_expression"):
-        if (setting := option_set(node, source)) and source.text(receiver(node)) in subjects:
+        job = chain_start(node) if node.type in CALLS else field(field(node, "left"), "object")
+        if (setting := option_set(node, source)) and source.text(job) in subjects:
             steps[node] = asked(revision, *setting, context)
         elif node.type in CALLS and source.word(node.named_child(0)) in ("$this", "parent", "self", "static"):
             for callee in revision.declared.callees(node, context):
                 if not callee.source.is_stub and callee not in callers and len(callers) < limits.HELPER_DEPTH:
                     steps[node] = _set_by(revision, shape, callee, (*callers, method))
     return after_all({node: step for node, step in steps.items() if step != Options()}, source)
-
-
-def _context(method: Method, shape: Shape) -> Context:
-    return context_of(method, shape.declared)

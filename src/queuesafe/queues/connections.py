@@ -90,10 +90,9 @@ class Connection(NamedTuple):
 
     def doubts(self, other: "Connection") -> frozenset[str]:
         """The variables that only one of the two rests on, and that may lead both to the same store."""
-        key = self.difference(other)
-        return (
-            self.store[key].variables ^ other.store[key].variables if key and key != "driver" else frozenset()
-        )
+        if (key := self.difference(other)) is None or key == "driver":
+            return frozenset()
+        return self.store[key].variables ^ other.store[key].variables
 
 
 def default_connection(revision: Revision) -> Setting:

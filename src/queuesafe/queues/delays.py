@@ -64,9 +64,9 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
         return None if start is None else start + _DAY
     if operator(node) in ("+", "*") and node.type == "binary_expression":
         left, right = (seconds(revision, side, context, depth) for side in parts(node))
-        return (
-            None if left is None or right is None else left + right if operator(node) == "+" else left * right
-        )
+        if left is None or right is None:
+            return None
+        return left + right if operator(node) == "+" else left * right
     amounts = [seconds(revision, given, context, depth) for given in arguments(node)] if name else []
     if name in ("rand", "mt_rand", "random_int") and amounts:
         return amounts[-1]
@@ -97,11 +97,8 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
 
 def _is_moved_on(date: Node, source: Source) -> bool:
     """As by `$at->addYear();`, which changes the date in place."""
-    calls = (
-        each.parent
-        for each in local(date, source).mentions
-        if each.parent and each.parent.type in METHOD_CALLS
-    )
+    around = (mention.parent for mention in local(date, source).mentions)
+    calls = (call for call in around if call and call.type in METHOD_CALLS)
     return any(call.parent and call.parent.type == "expression_statement" for call in calls)
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.configuration import UNKNOWN, Spot, spot
+from queuesafe.laravel.framework.names import BROADCASTS_EVENTS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.routing import SETTERS, parameters
 from queuesafe.laravel.reachability.queued_classes import own_links
 from queuesafe.php.body.destinations import receiver_text
-from queuesafe.php.body.references import class_at, context_at
+from queuesafe.php.body.references import context_at
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
@@ -18,13 +19,14 @@ from queuesafe.php.model.syntax import (
     CLOSURES,
     NAMES,
     ancestors,
+    chain_start,
     contains,
     descendants,
     parts,
 )
 from queuesafe.queues.choices import choosing_nodes
 from queuesafe.queues.class_options import setting_up
-from queuesafe.queues.options import Options, option_set, receiver
+from queuesafe.queues.options import Options, option_set
 from queuesafe.queues.queue_edits import BUILDS
 from queuesafe.queues.site_options import (
     SiteOptions,
@@ -52,7 +54,7 @@ class Sender(NamedTuple):
 
 def is_queued(revision: Revision, shape: Shape) -> bool:
     """As a job of its own, and not as a name or a closure's `$this`."""
-    if shape.is_a("Illuminate\\Database\\Eloquent\\BroadcastsEvents"):
+    if shape.is_a(BROADCASTS_EVENTS):
         return True
     return any(link.role not in ("closure", "notifiable", "name") for link in own_links(revision, shape))
 
@@ -68,12 +70,11 @@ def file_senders(revision: Revision, path: str) -> list[Sender]:
     for scope in dict.fromkeys(map(_outermost_statement, choices)):
         for start in descendants(scope, *BUILDS):
             name, context = _class_built(start, file), context_at(file, start)
-            sites = site_options(revision, start, context) if name else []
-            chosen = [site for site in sites if not {*choices}.isdisjoint(site.calls)]
-            shape = revision.codebase.shape(name) if name and chosen else None
-            if name and not (
-                shape and revision.codebase.owns(shape.declared) and not is_queued(revision, shape)
-            ):
+            if not name:
+                continue
+            chosen = [s for s in site_options(revision, start, context) if not {*choices}.isdisjoint(s.calls)]
+            shape = revision.codebase.shape(name) if chosen else None
+            if not shape or not revision.codebase.owns(shape.declared) or is_queued(revision, shape):
                 targets = (target for site in chosen for target in sent(revision, shape, site))
                 found += (Sender(shape.name if shape else name, to, spot(start, context)) for to in targets)
                 claimed.update(call for site in chosen for call in site.calls)
@@ -104,27 +105,26 @@ def _class_built(node: Node, file: File) -> str | None:
 
 def _of_unknown_class(revision: Revision, file: File, call: Node) -> Iterator[Sender]:
     """A closure, a command, or a job that arrives in a variable."""
-    source, start, context = file.source, receiver(call), context_at(file, call)
-    host = class_at(file, call)
-    if source.is_this(start) and receiver_text(call, source).split()[1] in SETTERS:
+    source, start, context = file.source, chain_start(call), context_at(file, call)
+    host, receiver = context.host, receiver_text(call, source)
+    if source.is_this(start) and receiver.split()[1] in SETTERS:
         shape = revision.codebase.shape_of(host) if host else None
         if not shape or not is_queued(revision, shape):
             return
         if any(m.owner == host and contains(m.node, call) for m in setting_up(revision, shape)):
             return
         name = shape.name
-    elif receiver_text(call, source).startswith("artisan "):
+    elif receiver.startswith("artisan "):
         name, shape = _COMMAND, None
     else:
         name, shape = CLOSURE if any(descendants(start, *CLOSURES)) else ANY_JOB, None
     if parameters(call, source):
         sites = [SiteOptions(passed(revision, call, context))]
     else:
-        chained = any("chain" in word for word in receiver_text(call, source).split())
         # A job in a variable may have chosen a queue of its own.
         weak = Options(queue=(UNKNOWN,)) if name == ANY_JOB else Options()
         sites = [
-            s._replace(chained=chained, weak=s.weak.over(weak))
+            s._replace(chained="chain" in receiver, weak=s.weak.over(weak))
             for s in site_options(revision, start, context)
         ]
     yield from (Sender(name, to, spot(call, context)) for site in sites for to in sent(revision, shape, site))

@@ -38,9 +38,8 @@ def supervisors(revision: DeployedRevision, given: Setting) -> Iterator[WorkComm
             if lookup(options, "connection") is None or _has_no_processes(options):
                 continue
             connection, queues = scalar(lookup(options, "connection")), lookup(options, "queue")
-            listed = [
-                *map(scalar, queues.values() if isinstance(queues, dict) and queues else [queues or None])
-            ]
+            entries = queues.values() if isinstance(queues, dict) and queues else [queues or None]
+            listed = [*map(scalar, entries)]
             at = listed[-1].at or connection.at or top
             yield from (WorkCommand(at, "horizon", connection, queue) for queue in listed)
 

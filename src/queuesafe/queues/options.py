@@ -58,9 +58,8 @@ def asked(revision: Revision, option: Option, nodes: list[Node], context: Contex
     """The options of code that sets one of them to any of these expressions."""
     if option == "delay":
         return Options(delay=longest([seconds(revision, node, context) for node in nodes]))
-    found = tuple(dict.fromkeys(name for node in nodes for name in _names(revision, node, context))) or (
-        UNSET,
-    )
+    names = (name for node in nodes for name in _names(revision, node, context))
+    found = tuple(dict.fromkeys(names)) or (UNSET,)
     return Options(queue=found) if option == "queue" else Options(connection=found)
 
 
@@ -68,23 +67,11 @@ def option_set(node: Node, source: Source) -> tuple[Option, list[Node]] | None:
     """The option and its value, for `$job->onQueue('mail')` or `$job->queue = 'mail'`."""
     if node.type in METHOD_CALLS:
         option, given = SETTERS.get(source.called(node)), arguments(node)[:1]
-    elif node.type == "assignment_expression" and field(node, "left").type in PROPERTY_FETCHES:
-        option, given = (
-            PROPERTIES.get(source.text(field(field(node, "left"), "name"))),
-            [field(node, "right")],
-        )
+    elif node.type == "assignment_expression" and (left := field(node, "left")).type in PROPERTY_FETCHES:
+        option, given = PROPERTIES.get(source.text(field(left, "name"))), [field(node, "right")]
     else:
         return None
     return (option, given) if option else None
-
-
-def receiver(node: Node) -> Node:
-    """What a chain of calls starts from, or whose property is assigned."""
-    if node.type == "assignment_expression":
-        return field(field(node, "left"), "object")
-    while node.type in METHOD_CALLS:
-        node = field(node, "object")
-    return node
 
 
 def after_all(steps: Mapping[Node, Options], source: Source, start: Node | None = None) -> Options:

@@ -7,11 +7,11 @@ from tree_sitter import Node
 from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import UNKNOWN, Config, evaluate, scalar, spot
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.references import context_at
 from queuesafe.php.index.signs import calling
-from queuesafe.php.model.library import File
 from queuesafe.php.model.syntax import (
     CALLS,
     ancestors,
@@ -31,52 +31,48 @@ _RUNNERS = ("command", "exec", "call", "callsilent", "callsilently")
 
 @remembered
 def scheduled_workers(revision: Revision) -> list[WorkCommand]:
-    return [*_commands(revision)]
-
-
-def _commands(revision: Revision) -> Iterator[WorkCommand]:
+    found = []
     for word in WORKER_COMMANDS:
-        for file, call in _runs(revision, word):
-            if command := _command(revision, file, call, word):
-                runs_once = command.runs_once and not _is_in_schedule(file, call)
-                yield command._replace(is_optional=not always_runs(call, file.source), runs_once=runs_once)
-    for file, call in _runs(revision, "horizon"):
-        if revision.evaluator.text(arguments(call)[0], context_at(file, call)) == "horizon":
-            yield WorkCommand(spot(call, context_at(file, call)), "horizon")
+        for call, context in _runs(revision, word):
+            if command := _command(revision, call, context, word):
+                runs_once = command.runs_once and not _is_in_schedule(call, context)
+                is_optional = not always_runs(call, context.source)
+                found.append(command._replace(is_optional=is_optional, runs_once=runs_once))
+    for call, context in _runs(revision, "horizon"):
+        if revision.evaluator.text(arguments(call)[0], context) == "horizon":
+            found.append(WorkCommand(spot(call, context), "horizon"))
+    return found
 
 
 def is_scheduled(revision: Revision, name: str) -> bool:
     """Whether the scheduler runs a script or an Artisan command of this name."""
-    return any(_is_in_schedule(file, call) for file, call in _runs(revision, name))
+    return any(_is_in_schedule(*run) for run in _runs(revision, name))
 
 
-def _runs(revision: Revision, word: str) -> Iterator[tuple[File, Node]]:
+def _runs(revision: Revision, word: str) -> Iterator[tuple[Node, Context]]:
     """The calls that run a command with this word in it, unless they are only for other environments."""
     for file in revision.codebase.files_with(word, calling(*_RUNNERS)):
         for mention in (node for node in file.source.nodes_named(word) if node.type != "comment"):
             around = (call for call in ancestors(mention) if call.type in CALLS)
             runner = next((call for call in around if file.source.called(call) in _RUNNERS), None)
             is_its_command = runner and any(contains(first, mention) for first in arguments(runner)[:1])
-            if runner and is_its_command and _is_in_production(revision, file, runner):
-                yield file, runner
+            context = context_at(file, mention)
+            if runner and is_its_command and _is_in_production(revision, runner, context):
+                yield runner, context
 
 
-def _is_in_schedule(file: File, call: Node) -> bool:
+def _is_in_schedule(call: Node, context: Context) -> bool:
     around = (node for node in (call, *ancestors(call)) if node.type in CALLS)
-    return any("schedule" in receiver_text(node, file.source) for node in around)
+    return any("schedule" in receiver_text(node, context.source) for node in around)
 
 
-def _command(revision: Revision, file: File, call: Node, word: str) -> WorkCommand | None:
-    context = context_at(file, call)
+def _command(revision: Revision, call: Node, context: Context, word: str) -> WorkCommand | None:
     line, *parameters = (evaluate(revision, node, context) for node in arguments(call))
     at = spot(call, context)
     if scalar(line).text is None:
-        written = [
-            w for piece in descendants(call, "string_content") for w in file.source.text(piece).split()
-        ]
-        return WorkCommand(
-            at, "command", UNKNOWN, UNKNOWN, runs_once=any(w in ENDS_BY_ITSELF for w in written)
-        )
+        written = " ".join(map(context.source.text, descendants(call, "string_content"))).split()
+        runs_once = any(flag in written for flag in ENDS_BY_ITSELF)
+        return WorkCommand(at, "command", UNKNOWN, UNKNOWN, runs_once=runs_once)
     before, found, rest = as_argument(scalar(line)).partition(word)
     is_laravels = ":" in word or before == "Illuminate\\Queue\\Console\\"
     if not (found and is_laravels) or rest[:1].strip():
@@ -91,24 +87,24 @@ def _spelt(parameters: Config) -> str:
     return " ".join(f"{key}={value}" if key.startswith("-") else value for key, value in given if value)
 
 
-def _is_in_production(revision: Revision, file: File, call: Node) -> bool:
+def _is_in_production(revision: Revision, call: Node, context: Context) -> bool:
     for node in ancestors(call):
-        if node.type in CALLS and file.source.called(node) == "environments":
-            return _may_name_production(revision, file, arguments(node))
+        if node.type in CALLS and context.source.called(node) == "environments":
+            return _may_name_production(revision, arguments(node), context)
         is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
-        if is_guarded and _in_production(revision, file, field(node, "condition")) is False:
+        if is_guarded and _truth_in_production(revision, field(node, "condition"), context) is False:
             return False
     return True
 
 
-def _in_production(revision: Revision, file: File, test: Node) -> bool | None:
+def _truth_in_production(revision: Revision, test: Node, context: Context) -> bool | None:
     """What a condition comes to in production, if it asks only about the environment."""
     test = unwrap(test)
-    name = file.source.called(test) if test.type in CALLS else ""
+    name = context.source.called(test) if test.type in CALLS else ""
     if name == "environment" and arguments(test):
-        return _may_name_production(revision, file, arguments(test))
+        return _may_name_production(revision, arguments(test), context)
     if operator(test) in ("!", "&&", "||"):
-        answers = {_in_production(revision, file, operand) for operand in parts(test)}
+        answers = {_truth_in_production(revision, operand, context) for operand in parts(test)}
         if operator(test) == "!":
             return None if None in answers else False in answers
         decisive = operator(test) == "||"
@@ -116,7 +112,7 @@ def _in_production(revision: Revision, file: File, test: Node) -> bool | None:
     return {"isproduction": True, "islocal": False, "runningunittests": False}.get(name)
 
 
-def _may_name_production(revision: Revision, file: File, given: list[Node]) -> bool:
-    values = (evaluate(revision, node, context_at(file, node)) for node in given)
+def _may_name_production(revision: Revision, given: list[Node], context: Context) -> bool:
+    values = (evaluate(revision, node, context) for node in given)
     names = (name for value in values for name in (value.values() if isinstance(value, dict) else [value]))
     return any(is_for_production(scalar(name).text or "") for name in names)

@@ -120,9 +120,8 @@ def is_dispatched(revision: Revision, sender: Sender) -> bool:
 
 def _arriving(senders: Iterable[Sender], workers: list[Worker], is_wanted: Wanted) -> Iterator[Sender]:
     for sender in senders:
-        yield from (
-            sender._replace(target=to) for to in in_production(sender.target, workers) if is_wanted(to)
-        )
+        for target in filter(is_wanted, in_production(sender.target, workers)):
+            yield sender._replace(target=target)
 
 
 @remembered
@@ -191,9 +190,11 @@ def _is_read_by_the_app(revision: Revision, name: str) -> bool:
 
 
 def _queues_in(settings: Config | None) -> Iterator[tuple[Setting, Setting]]:
-    for key, value in settings.items() if isinstance(settings, dict) else ():
-        if key in ("queue", "queue_name") and isinstance(value, Setting) and isinstance(settings, dict):
-            named = scalar(settings.get("connection", settings.get("queue_connection_name")))
-            if value.text not in (None, "", "True"):
-                yield named if named.text else UNSET, value
+    """Each connection and queue that a config file names, at any depth."""
+    if not isinstance(settings, dict):
+        return
+    named = scalar(settings.get("connection", settings.get("queue_connection_name")))
+    for key, value in settings.items():
+        if key in ("queue", "queue_name") and scalar(value).text not in (None, "", "True"):
+            yield named if named.text else UNSET, scalar(value)
         yield from _queues_in(value)

@@ -83,9 +83,8 @@ def _taken(
     site = site._replace(calls=[*site.calls, call, *around])
     if kind != "chain":
         strong = _set_by(revision, around, context, call).over(passed(revision, call, context))
-        is_pushed = "data" in parameters(call, source) or (
-            name in ("pushon", "lateron") and "mail" not in receiver
-        )
+        is_pushed_on = name in ("pushon", "lateron") and "mail" not in receiver
+        is_pushed = is_pushed_on or "data" in parameters(call, source)
         return site._replace(strong=strong.over(site.strong), ignores_class=is_pushed or kind == "batch")
     # On `Bus::chain()` onQueue() is for the whole chain. On a job it is for that job alone.
     is_whole = receiver.startswith("bus ") or name == "withchain"
@@ -95,9 +94,8 @@ def _taken(
         for c in around
         if source.called(c).startswith("all") or (is_whole and all(c.end_byte < end for end in ends))
     )
-    weak = _set_by(revision, for_all, context, call).over(
-        _delay_ahead(revision, start, call, around, context)
-    )
+    ahead = _delay_ahead(revision, start, call, around, context)
+    weak = _set_by(revision, for_all, context, call).over(ahead)
     leads = is_whole and name == "chain" and any(contains(first, start) for first in _first_job(call))
     return site._replace(weak=weak, chained=not leads or weak.connection != Options().connection)
 

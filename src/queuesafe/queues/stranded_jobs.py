@@ -57,7 +57,7 @@ def _sides(was: Revision, now: Revision) -> Sides:
     base, head = as_deployed(was, now), as_deployed(now, was)
     after = declared_workers(head)
     # Horizon's config file often stays behind when a change stops running it.
-    if after and _signs_of_horizon(base) - _signs_of_horizon(head):
+    if after and any(sign(base) and not sign(head) for sign in (starts_horizon, installs_horizon)):
         after = [worker for worker in after if worker.kind != "horizon"] or None
     return Sides(base, head, declared_workers(base) or [], after)
 
@@ -105,10 +105,8 @@ def why_not_judged(program: Program) -> str | None:
             return f"the queues of the worker at {worker.at.path}:{worker.at.line} cannot be worked out"
     if gone and (path := _unread_worker_file(program)):
         return f"{path} starts workers, and that kind of file is not read"
-    moved = (loss.workers[0] for loss in losses(program) if _has_left_the_repository(program, loss))
-    return next(
-        (f"{worker.at.path} is deleted, so its workers are taken to run elsewhere" for worker in moved), None
-    )
+    moved = next((loss for loss in losses(program) if _has_left_the_repository(program, loss)), None)
+    return moved and f"{moved.workers[0].at.path} is deleted, so its workers are taken to run elsewhere"
 
 
 def doubts(program: Program, loss: LostQueue) -> list[str]:
@@ -186,9 +184,8 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
             return
         if is_new(sender):
             store = sender.target.connection
-            by_queue.setdefault(
-                store.address if reads_nothing_in(store, readers) else sender.target.place, []
-            ).append(sender)
+            key = store.address if reads_nothing_in(store, readers) else sender.target.place
+            by_queue.setdefault(key, []).append(sender)
     yield from (sorted(senders, key=Sender.order) for senders in by_queue.values())
 
 
@@ -227,11 +224,6 @@ def _distinct(workers: Iterable[Worker]) -> list[Worker]:
     for worker in workers:
         first.setdefault((worker.place, worker.connection.store["driver"].variables), worker)
     return [*first.values()]
-
-
-def _signs_of_horizon(revision: Revision) -> set[str]:
-    signs = {"started": starts_horizon(revision), "installed": installs_horizon(revision)}
-    return {sign for sign, holds in signs.items() if holds}
 
 
 def _kind_of(path: str) -> str:

@@ -87,14 +87,11 @@ def _horizon_environments(revision: Revision) -> list[Setting]:
 
 def relies_on_default_redis_prefix(revision: Revision) -> bool:
     """Whether jobs may wait in Redis under the prefix that the framework chooses, and not the app."""
+    if config(revision, "database.redis") is not None or "REDIS_PREFIX" in as_deployed(revision).variables:
+        return False
     used = [connection(revision, UNSET), *(worker.connection for worker in declared_workers(revision) or ())]
     used.append(connection(revision, example_variables(revision).get("QUEUE_CONNECTION", UNSET)))
-    is_set = (
-        config(revision, "database.redis") is not None or "REDIS_PREFIX" in as_deployed(revision).variables
-    )
-    return not is_set and (
-        installs_horizon(revision) or any(each and each.driver == "redis" for each in used)
-    )
+    return installs_horizon(revision) or any(each and each.driver == "redis" for each in used)
 
 
 def in_production(target: Target, workers: list[Worker]) -> list[Target]:
@@ -131,6 +128,5 @@ def _workers(revision: Revision, command: WorkCommand) -> Iterator[Worker]:
         queues = UNKNOWN if queues.variables else reads.queue
     names = [queues._replace(text=name) for name in queues.text.split(",")] if queues.text else [UNKNOWN]
     for name in names:
-        yield Worker(
-            reads, forwarded(revision, reads.name, name)[1], command.at, command.kind, command.is_optional
-        )
+        _, queue = forwarded(revision, reads.name, name)
+        yield Worker(reads, queue, command.at, command.kind, command.is_optional)
