@@ -28,11 +28,7 @@ from queuesafe.queues.choices import choosing_nodes
 from queuesafe.queues.class_options import setting_up
 from queuesafe.queues.options import Options, option_set
 from queuesafe.queues.queue_edits import BUILDS
-from queuesafe.queues.site_options import (
-    SiteOptions,
-    passed,
-    site_options,
-)
+from queuesafe.queues.site_options import SiteOptions, passed, site_options
 from queuesafe.queues.targets import Target, sent
 
 CLOSURE = "Illuminate\\Queue\\CallQueuedClosure"

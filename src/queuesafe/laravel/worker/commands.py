@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -20,6 +21,7 @@ from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CLOSURES,
     METHOD_CALLS,
+    ancestors,
     arguments,
     descendants,
     field,
@@ -27,7 +29,7 @@ from queuesafe.php.model.syntax import (
     returned,
 )
 
-CLOSURE_COMMAND = "Illuminate\\Foundation\\Console\\ClosureCommand"
+_CLOSURE = "Illuminate\\Foundation\\Console\\ClosureCommand"
 _Text = tuple[Node, Context]
 
 
@@ -99,23 +101,14 @@ def _with_argument(found: Definition, name: str, is_required: bool) -> Definitio
 
 def _of_closures(revision: Revision, file: File) -> Iterator[Command]:
     for call in file.source.calls_to("command"):
-        if len(given := arguments(call)) == 2 and given[1].type in CLOSURES:
-            signature = revision.evaluator.text(given[0], context_at(file, given[0]))
-            aliases = [
-                (node, context_at(file, node))
-                for outer in _chained_after(call)
-                if file.source.called(outer) == "setaliases"
-                for node in arguments(outer)
-            ]
-            if signature:
-                found = parse_signature(signature)
-                found = found._replace(names=(*found.names, *_texts(revision, aliases)))
-                yield Command(found, CLOSURE_COMMAND, file.source, given[0])
-
-
-def _chained_after(call: Node | None) -> Iterator[Node]:
-    while call and (call := call.parent) and call.type in METHOD_CALLS:
-        yield call
+        given, context = arguments(call), context_at(file, call)
+        is_closure = len(given) == 2 and given[1].type in CLOSURES
+        if is_closure and (signature := revision.evaluator.text(given[0], context)):
+            chained = takewhile(lambda outer: outer.type in METHOD_CALLS, ancestors(call))
+            setters = (outer for outer in chained if file.source.called(outer) == "setaliases")
+            aliases = _texts(revision, [(node, context) for setter in setters for node in arguments(setter)])
+            found = parse_signature(signature)
+            yield Command(found._replace(names=(*found.names, *aliases)), _CLOSURE, file.source, given[0])
 
 
 def _of_class(revision: Revision, shape: Shape) -> Command | None:
@@ -128,18 +121,15 @@ def _of_class(revision: Revision, shape: Shape) -> Command | None:
         *_declared(shape, "commandSignature"),
         *_results(shape, "getcommandsignature"),
     ]
-    plain_names = [
-        *_passed(shape, "setname"),
-        *_declared(shape, "name"),
-        *_in_attribute(shape, "AsCommand", 0, "name"),
-    ]
+    attributed = _in_attribute(shape, "AsCommand", 0, "name")
+    plain_names = [*_passed(shape, "setname"), *_declared(shape, "name"), *attributed]
     aliases = [
         *_in_attribute(shape, "Aliases", 0, "aliases"),
         *_in_attribute(shape, "Signature", 1, "aliases"),
         *_declared(shape, "aliases"),
         *_passed(shape, "setaliases"),
     ]
-    if _in_attribute(shape, "AsCommand", 0, "name"):
+    if attributed:
         # Laravel then builds the command only when it is asked for a name that the attribute has.
         aliases = _in_attribute(shape, "AsCommand", 2, "aliases")
     node, context = next(iter(signatures + plain_names), (shape.declared.name_node, None))
@@ -150,16 +140,13 @@ def _of_class(revision: Revision, shape: Shape) -> Command | None:
     if shape.is_a("Illuminate\\Contracts\\Console\\Isolatable"):
         found = found._replace(options=found.options | {"--isolated"})
     # Only Laravel's own Command is known to add nothing.
-    inherits_more = foreign(shape) or any(not name.endswith("Console\\Command") for name in _roots(shape))
+    unseen = (c.parent for c in shape.lineage if c.parent and c.parent in shape.unknown)
+    inherits_more = foreign(shape) or any(not parent.endswith("Console\\Command") for parent in unseen)
     adds_more = any(_passed(shape, m) for m in ("addoption", "addoptions", "addargument", "setdefinition"))
     found = found._replace(
         names=(*found.names, *_texts(revision, aliases)), open=bool(found.open or inherits_more or adds_more)
     )
     return Command(found, shape.name, context.source if context else shape.declared.source, node)
-
-
-def _roots(shape: Shape) -> list[str]:
-    return [c.parent for c in shape.lineage if c.parent and c.parent in shape.unknown]
 
 
 def _with_listed(revision: Revision, shape: Shape, found: Definition) -> Definition:

@@ -19,6 +19,7 @@ from queuesafe.php.model.values import Value
 
 # By the method that names the classes: which parameter of which of their methods gets the object.
 _NAMED_BY = {"middleware": ("handle", 0), "via": ("send", 1)}
+_NAMING = ("object_creation_expression", "class_constant_access_expression")
 
 
 def named_handoffs(revision: Revision, shape: Shape) -> Iterator[Origin]:
@@ -26,14 +27,10 @@ def named_handoffs(revision: Revision, shape: Shape) -> Iterator[Origin]:
     for asked, (name, position) in _NAMED_BY.items():
         for method in behaviour(revision, shape).reach([shape.methods.get(asked)]):
             context = context_of(method, shape.declared)
-            for use in descendants(
-                method.node, "object_creation_expression", "class_constant_access_expression"
-            ):
+            for use in descendants(method.node, *_NAMING):
                 named = context.class_named(parts(use)[0]) if parts(use)[0].type in NAMES else ""
                 if named.startswith("Illuminate\\Queue\\Middleware\\RateLimited"):
-                    yield from _rate_limiters(
-                        revision, argument(use, method.source, 0, "limiterName"), context
-                    )
+                    yield from _rate_limiters(revision, use, context)
                 elif other := revision.codebase.shape(named):
                     yield from _parameter(other.methods.get(name), position, shape)
 
@@ -72,7 +69,8 @@ def _calls_second_parameter(method: Method) -> bool:
     return any(use.parent and use.parent.type == "function_call_expression" for use in uses)
 
 
-def _rate_limiters(revision: Revision, name: Node | None, context: Context) -> Iterator[Origin]:
+def _rate_limiters(revision: Revision, middleware: Node, context: Context) -> Iterator[Origin]:
+    name = argument(middleware, context.source, 0, "limiterName")
     wanted = revision.evaluator.value(name, context) if name else None
     files = revision.codebase.files_with("RateLimiter")
     for given, job in (limiter for file in files for limiter in _limiters_in(file)):

@@ -32,7 +32,6 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.php.model.values import Value
 
 # The mailable's property that each of its methods sets.
 _SETTERS = {"view": "view", "markdown": "markdown", "text": "textView", "html": "html"}
@@ -102,41 +101,29 @@ def stored_views(writer: Revision, old: Shape, reader: Revision, new: Shape) -> 
     found = [setting for setting in rendered(before, late) if setting in before]
     # The worker may take the name from a property, as in `$this->view($this->template)`.
     for setting in rendered([], late):
-        is_fetch = setting.node.type in PROPERTY_FETCHES and setting.context.source.code(setting.node)
+        fetched = setting.node.type in PROPERTY_FETCHES and setting.context.source.code(setting.node)
         for slot in stored_state(writer, old).slots:
-            if slot.prop and is_fetch == f"$this->{slot.name}":
+            if slot.prop and fetched == f"$this->{slot.name}":
                 parameter = assigned(writer, old, slot.prop).parameter
                 given = passed_to(writer, old, parameter) if parameter else slot.values
                 place = slot.prop.node, Context(slot.prop.source, slot.prop.host)
-                found += [
-                    ContentCall(setting.prop, name, *place) for name in _strings(set(given) - {slot.omitted})
-                ]
+                names = {value.string for value in given if value.string and value != slot.omitted}
+                found += (ContentCall(setting.prop, name, *place) for name in sorted(names))
     return [setting for setting in found if setting.name]
 
 
 def _from_callers(revision: Revision, shape: Shape, setting: ContentCall) -> list[ContentCall]:
     """A view's name, or its data, may be an argument of the constructor."""
     constructor = shape.methods.get("__construct")
-    is_inside = (
-        constructor
-        and constructor.source == setting.context.source
-        and contains(constructor.node, setting.node)
-    )
-    parameter = parameter_named(setting.node, constructor) if constructor and is_inside else None
-    given = by_builders(revision, shape, parameter) if parameter else ()
-    found = [
-        each
-        for node, context, _ in given
-        if node
-        for each in _settings(revision, setting.prop, node, context)
-    ]
+    if not constructor or constructor.source != setting.context.source:
+        return [setting]
+    parameter = contains(constructor.node, setting.node) and parameter_named(setting.node, constructor)
+    found: list[ContentCall] = []
+    for node, context, _ in by_builders(revision, shape, parameter) if parameter else ():
+        found += _settings(revision, setting.prop, node, context) if node else ()
     if setting.prop != "viewData":
         found = [setting._replace(name=each.name) for each in found if each.name]
     return found or [setting]
-
-
-def _strings(values: Iterable[Value | None]) -> list[str]:
-    return sorted({value.string for value in values if value and value.string})
 
 
 def _set_by(revision: Revision, shape: Shape, methods: Iterable[Method]) -> Iterator[ContentCall]:

@@ -130,10 +130,8 @@ def _is_harmless(destination: Destination, context: Context) -> bool:
         return True  # One key, read as `??` would.
     if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
         return True  # It comes back to the same code.
-    is_function = call.type == "function_call_expression"
-    return (is_function and (name in HARMLESS_FUNCTIONS or name.startswith("is_"))) or is_logging(
-        call, context
-    )
+    only_looks = name in HARMLESS_FUNCTIONS or name.startswith("is_")
+    return (call.type == "function_call_expression" and only_looks) or is_logging(call, context)
 
 
 def is_logging(call: Node, context: Context) -> bool:

@@ -21,10 +21,10 @@ from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
 from queuesafe.laravel.worker.views import view_reads
 from queuesafe.php.body.access import Access, classify
 from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.flow import NOT_NULL, REPLACED, Flow, Read
 from queuesafe.php.body.following import Origin, parameter_of
-from queuesafe.php.model.declarations import Class, Method, Property
+from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import contains
 from queuesafe.php.model.values import Value
@@ -120,7 +120,7 @@ def object_uses(revision: Revision, shape: Shape, way: Way, sought: str = "") ->
         elif link.role in ("event", "argument") and holder and holder != shape:
             # The payload names the methods that the writer had registered.
             named = (*link.methods, *handled(way.writer, link.holder))
-            uses.turns_up([*_as_argument(revision, shape, holder, named)])
+            uses.turns_up([*_as_argument(shape, holder, named)])
         elif link.role == "middleware":
             uses.run([shape.methods.get("handle"), shape.methods.get("__invoke")])
         elif holder == shape and link.role not in ("event", "context", "callback"):
@@ -146,16 +146,13 @@ def _held_by(revision: Revision, holder: Shape, name: str, way: Way, uses: Objec
     _being_followed(revision).add((holder, name))
     reads = plain_reads(revision, holder, prop, way)
     _being_followed(revision).remove((holder, name))
-    for read in (read for read in reads if not read.method):
-        uses.escape(read.where or holder.declared.short)
-    wrapped = _is_container(revision, holder, prop)
-    starts = [
-        Origin(
-            read.access.node, Context(read.source, read.method.host, _runtime(read.method, holder)), wrapped
-        )
-        for read in reads
-        if read.method
-    ]
+    starts, wrapped = [], _is_container(revision, holder, prop)
+    for read in reads:
+        if read.method:
+            runtime = holder.declared if read.method.owner in holder.lineage else None
+            starts.append(Origin(read.access.node, read.context._replace(runtime=runtime), wrapped))
+        else:
+            uses.escape(read.where or holder.declared.short)
     # A getter hands it to its callers, and a hook to the framework.
     of_holder, hooks = object_uses(revision, holder, way), lifecycle(revision, holder).hooks
     is_called_by_framework = kind(holder) != "object" or of_holder.escapes_to is not None
@@ -180,13 +177,7 @@ def _is_container(revision: Revision, holder: Shape, prop: Property) -> bool:
     return {value.kind for value in held(revision, holder, prop)} == {"inner"}
 
 
-def _runtime(method: Method, shape: Shape) -> Class | None:
-    return shape.declared if method.owner in shape.lineage else None
-
-
-def _as_argument(
-    revision: Revision, shape: Shape, receiver: Shape, named: tuple[str, ...]
-) -> Iterator[Origin]:
+def _as_argument(shape: Shape, receiver: Shape, named: tuple[str, ...]) -> Iterator[Origin]:
     """The parameters of a queued listener or an action that get the object."""
     action = contract(receiver)
     # `failed()` gets the same arguments, and then the exception.
@@ -212,11 +203,8 @@ def own_flow(
     Given the object's `uses`, each place that hands on `$this` is among the reads too.
     """
     code = behaviour(revision, shape)
-    handed = (
-        {m: [Access("guarded", this) for this in found] for m, found in uses.handed_on.items()}
-        if uses
-        else {}
-    )
+    handed_on = uses.handed_on if uses else {}
+    handed = {method: [Access("guarded", this) for this in found] for method, found in handed_on.items()}
     flow = Flow(revision.evaluator, code.around(prop, handed), code.calls, known, holds, shape.declared)
     state, getter = flow.run(on_restore), _getter(shape, prop)
     entries = (
@@ -255,10 +243,8 @@ def _by_framework(
 def _in_other_code(revision: Revision, prop: Property, uses: ObjectUses) -> Iterator[Read]:
     by_method: dict[Method, list[Access]] = {}
     for node, context, _ in uses.fetches.get(prop.name, ()):
-        access, methods = (
-            classify(node, context.source),
-            context.host.methods.values() if context.host else (),
-        )
+        access = classify(node, context.source)
+        methods = context.host.methods.values() if context.host else ()
         if method := next((method for method in methods if contains(method.declaration, node)), None):
             by_method.setdefault(method, []).append(access)
         elif access.kind != "assign":
@@ -266,9 +252,8 @@ def _in_other_code(revision: Revision, prop: Property, uses: ObjectUses) -> Iter
     for method, accesses in by_method.items():
         flow = Flow(revision.evaluator, {method: accesses}, lambda _: {})
         flow.run(method)
-        yield from (
-            read._replace(where=f"{method.owner.short}::{read.where}") for read in flow.reads.values()
-        )
+        for read in flow.reads.values():
+            yield read._replace(where=f"{method.owner.short}::{read.where}")
     if uses.escapes_to is not None and prop.visibility != "private" and prop.name not in OPTIONS:
         yield _unseen(prop, uses.escapes_to and f"whatever gets the whole object from {uses.escapes_to}")
 

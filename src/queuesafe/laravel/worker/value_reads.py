@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.worker.reads import own_flow
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
@@ -23,9 +24,8 @@ def reached_by(
     revision: Revision, shape: Shape, prop: Property, value: Value, reads: Sequence[Read] | None = None
 ) -> list[Read]:
     """Those of the reads, by default the class's own, at which the property surely still holds the value."""
-    hook = shape.methods.get("__unserialize") or shape.methods.get("__wakeup")
     own = behaviour(revision, shape).methods
-    flow, _ = own_flow(revision, shape, prop, hook if hook in own else None, holds=value)
+    flow, _ = own_flow(revision, shape, prop, restore_hook(shape), holds=value)
     found = [read for read in flow.reads.values() if not read.checked]
     if reads is not None:
         nodes = {read.access.node for read in reads}
@@ -47,9 +47,8 @@ def reached_in(revision: Revision, method: Method, mentions: list[Node], value: 
 def reached_after(revision: Revision, method: Method, variable: Node, value: Value) -> list[Read]:
     """The same for a variable, from the place where it is given the value."""
     # In `$a = $a['b']`, the second `$a` does not have it yet.
-    given = (
-        variable.parent if variable.parent and variable.parent.type == "assignment_expression" else variable
-    )
+    around = variable.parent or variable
+    given = around if around.type == "assignment_expression" else variable
     later = [node for node in local(variable, method.source).mentions if node.start_byte >= given.end_byte]
     return reached_in(revision, method, later, value)
 
@@ -65,13 +64,9 @@ def receivers(revision: Revision, read: Read) -> list[tuple[Method, Parameter]]:
 
 def copied_to(read: Read) -> Node | None:
     """The variable of `$copy = $this->value`."""
-    around = read.access.node.parent
-    is_copy = around and around.type == "assignment_expression" and field(around, "right") == read.access.node
-    return (
-        field(around, "left")
-        if around and is_copy and field(around, "left").type == "variable_name"
-        else None
-    )
+    around = read.access.node.parent or read.access.node
+    is_copy = around.type == "assignment_expression" and field(around, "right") == read.access.node
+    return field(around, "left") if is_copy and field(around, "left").type == "variable_name" else None
 
 
 def _with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Read]:

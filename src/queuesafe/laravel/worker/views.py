@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from queuesafe.laravel.framework.names import MAILABLE
 from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.versions import in_package
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.context import Context
@@ -35,10 +36,10 @@ def view_path(revision: Revision, name: str, user: str) -> str | None:
     # A module or a theme registers a folder of its own.
     elsewhere = (p for p in paths if p.endswith(files[0]) and p[: -len(files[0])].lower().endswith("views/"))
     found = [path for path in elsewhere if not revision.codebase.hides(path)]
-    named = [path for path in found if _letters(namespace) in _letters(path)]
-    return next(
-        iter(named or [p for p in found if package and _is_package_view(revision, p, package.root)]), None
-    )
+    named = (path for path in found if _letters(namespace) in _letters(path))
+    # A package names its own views with a prefix that it chooses freely.
+    own = (path for path in found if package and path.startswith(package.root) and in_package(revision, path))
+    return next(named, None) or next(own, None)
 
 
 def is_view_data(shape: Shape, prop: Property) -> bool:
@@ -76,12 +77,12 @@ def variable_reads(
     holds: Value | None = None,
 ) -> list[Read] | None:
     """Of a view and those that it includes, if it is given none of the `absent` variables either."""
-    bodies = _as_methods(revision, view, user)
-    if bodies is None:
+    bodies = _compiled(revision, view, user)
+    if None in bodies.values():
         return None
     # Each view becomes a method, and its variables properties, which Flow knows how to follow.
     others = [name for name in absent if name != variable]
-    plain = {key: _parsed(body) for key, body in bodies.items()}
+    plain = {key: _parsed(body or "") for key, body in bodies.items()}
     mentioning = [name for (name, _), each in plain.items() if any(each.variables(f"${variable}", each.root))]
     if not mentioning:
         return []
@@ -103,11 +104,6 @@ def variable_reads(
 def included(revision: Revision, view: str, user: str) -> list[str]:
     """The view, and those that it includes or extends at any distance."""
     return [name for name, _ in _compiled(revision, view, user) if name]
-
-
-def _as_methods(revision: Revision, view: str, user: str) -> dict[tuple[str, tuple[str, ...]], str] | None:
-    bodies = _compiled(revision, view, user)
-    return None if None in bodies.values() else {key: body or "" for key, body in bodies.items()}
 
 
 @remembered
@@ -140,9 +136,8 @@ def _keys(revision: Revision, data: str) -> Iterator[str]:
     """Of the array that an `@include` passes."""
     source = _parsed(f"show({data});")
     pairs = map(parts, descendants(source.root, "array_element_initializer"))
-    return filter(
-        None, (revision.evaluator.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2)
-    )
+    keys = (revision.evaluator.text(pair[0], Context(source)) for pair in pairs if len(pair) == 2)
+    return filter(None, keys)
 
 
 def _as_properties(source: Source, variables: set[str]) -> str:
@@ -152,13 +147,6 @@ def _as_properties(source: Source, variables: set[str]) -> str:
     for at in sorted((m.start_byte for m in mentions), reverse=True):
         code = code[:at] + b"$this->" + code[at + 1 :]
     return decode(code).removeprefix(_TAG)
-
-
-def _is_package_view(revision: Revision, path: str, root: str) -> bool:
-    """A package names its own views with a prefix that it chooses freely."""
-    from queuesafe.laravel.framework.versions import in_package
-
-    return path.startswith(root) and in_package(revision, path)
 
 
 def _letters(text: str) -> str:

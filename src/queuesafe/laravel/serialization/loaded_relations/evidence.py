@@ -96,8 +96,8 @@ def _models_quoting(revision: Revision, word: str) -> Iterator[Shape]:
         word, lambda m: as_string(m) and (has_list(m) or (has_with(m) and _DECLARES_RELATIONS(m)))
     ):
         heirs = (heir for declared in file.classes for heir in revision.codebase.descendants(declared))
-        shapes = (revision.codebase.shape_of(heir) for heir in heirs if heir.concrete)
-        yield from (shape for shape in shapes if shape and kind(shape) == "model")
+        shapes = revision.codebase.shapes_of(heir for heir in heirs if heir.concrete)
+        yield from (shape for shape in shapes if kind(shape) == "model")
 
 
 @remembered
