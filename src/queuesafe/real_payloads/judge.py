@@ -6,7 +6,6 @@ from typing import NamedTuple
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.judging.findings import Case, merge
-from queuesafe.judging.rule import Problem
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.model.source import decode, fold
 from queuesafe.real_payloads.earlier import Earlier
@@ -14,14 +13,11 @@ from queuesafe.real_payloads.matching import key_text
 from queuesafe.real_payloads.mentions import EVERYDAY, Mentions
 from queuesafe.real_payloads.old_formats import Reliance, is_shim
 from queuesafe.real_payloads.parts import (
-    Action,
-    AliasedModel,
     Handed,
-    Mail,
     NamedClass,
     Part,
-    StoredCommand,
     StoredObject,
+    Undeclared,
 )
 from queuesafe.real_payloads.splitting import Splitter
 from queuesafe.real_payloads.states import States
@@ -54,7 +50,7 @@ class Judge:
             cache(partial(model_of, program)),
             lru_cache(_REMEMBERED)(self._earlier.edits_since),
         )
-        self._of_named = lru_cache(_REMEMBERED)(self._named)
+        self._of_undeclared = lru_cache(_REMEMBERED)(self._undeclared)
         self.outcome = lru_cache(_REMEMBERED)(self._all)
         self._of_mention = lru_cache(_REMEMBERED)(self._mention)
         self._of_keys = lru_cache(_REMEMBERED)(self._keys)
@@ -68,7 +64,7 @@ class Judge:
         if isinstance(part, Handed):
             return self._all(part.parts, (decode(part.receiver), *holders))
         if not isinstance(part, StoredObject):
-            return self._of_named(part)
+            return self._of_undeclared(part)
         own, dropped = self._of_keys(part._replace(inside=()), holders)
         verdicts = [own]
         for key, parts in part.inside:
@@ -93,20 +89,10 @@ class Judge:
             kinds.append("class")
         return _verdict(self._mentions.judge(mention), [Reliance(kind, name) for kind in kinds])
 
-    def _named(self, part: Action | Mail | StoredCommand | AliasedModel) -> PayloadVerdict:
-        from queuesafe.real_payloads import named
+    def _undeclared(self, part: Undeclared) -> PayloadVerdict:
+        from queuesafe.real_payloads.undeclared import findings
 
-        if isinstance(part, Action):
-            found = named.of_action(self._program, part)
-        elif isinstance(part, Mail):
-            found = named.of_mail(self._program, part)
-        elif isinstance(part, AliasedModel):
-            found = named.of_morph_alias(self._program, decode(part.alias))
-        else:
-            is_missing = "\\" in part.invocation.name and self._mentions.is_missing(part.invocation.name)
-            found = named.of_command(self._program, self._earlier, part.invocation, is_missing)
-        off = self._head.settings.disable
-        return PayloadVerdict(frozenset(_plain(rule, problem) for rule, problem in found if rule not in off))
+        return PayloadVerdict(findings(self._program, self._earlier, self._mentions, part))
 
     def _keys(self, state: StoredObject, holders: tuple[str, ...]) -> tuple[PayloadVerdict, set[str]]:
         cases, reliances, dropped = self._states.judge(state, holders)
@@ -125,23 +111,6 @@ def _finding(case: Case) -> Finding:
     finding = merge([case])[0]._replace(affects=(), queued="", trail="", excerpt=None)
     # A class that neither revision has is at no line.
     return finding._replace(path="", line=0, at_base=False) if finding.path.startswith("<") else finding
-
-
-def _plain(rule: str, problem: Problem) -> Finding:
-    place = problem.read_at
-    return Finding(
-        rule,
-        "breaking" if problem.certain else "unverified",
-        problem.class_name,
-        problem.member,
-        (),
-        place.source.path if place else "",
-        place.node.start_point.row + 1 if place else 0,
-        problem.message,
-        problem.remedy,
-        problem.member_kind,
-        worker=problem.worker,
-    )
 
 
 def _joined(verdicts: list[PayloadVerdict]) -> PayloadVerdict:

@@ -113,7 +113,7 @@ def _admits(revision: Revision, declared: Slot, given: Slot) -> bool:
 
 def _is_inherited(shape: Shape, slot: Slot) -> bool:
     """Whether a key that the class does not declare may come from code that is out of sight."""
-    if key_name(slot.key) in _FRAMEWORK and any(declared.source.is_stub for declared in shape.lineage):
+    if key_name(slot.key) in _FRAMEWORK and shape.stubs:
         return True
     is_own = any(prop.name == slot.name for prop in shape.properties)
     return not is_own and bool(shape.unknown or hidden_parents(shape))
@@ -121,7 +121,7 @@ def _is_inherited(shape: Shape, slot: Slot) -> bool:
 
 def hidden_parents(shape: Shape) -> list[str]:
     """The parents that are out of sight, or whose stubs do not list all their properties."""
-    stubbed = {c.name for c in shape.lineage if c.source.is_stub and not c.name.startswith(_FULL_STUBS)}
+    stubbed = {c.name for c in shape.stubs if not c.name.startswith(_FULL_STUBS)}
     return [c.parent for c in shape.lineage if c.parent and c.parent in (*shape.unknown, *stubbed)]
 
 

@@ -164,8 +164,8 @@ class Mentions:
 
     @cached_property
     def _newcomers(self) -> list[Class]:
-        files = (self._head.codebase.file(path) for path in self._program.paths if path.endswith(".php"))
-        return [c for file in files if file for c in file.classes if not self._base.codebase.find(c.name)]
+        paths = (path for path in self._program.paths if path.endswith(".php"))
+        return [c for c in self._head.codebase.classes_in(paths) if not self._base.codebase.find(c.name)]
 
 
 def _sketch(mention: NamedClass, member: str) -> str:

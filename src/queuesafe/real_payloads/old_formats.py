@@ -37,7 +37,7 @@ def is_version(slot: Slot) -> bool:
 @remembered
 def written_values(revision: Revision, shape: Shape, prop: Property) -> Values | None:
     """All that a revision can store for a property. None where code elsewhere may have a hand in it."""
-    if prop.name in _OPTIONS or any(c.source.is_stub and prop.name in c.properties for c in shape.lineage):
+    if prop.name in _OPTIONS or any(prop.name in stub.properties for stub in shape.stubs):
         return None
     state, code = assigned(revision, shape, prop, False), behaviour(revision, shape)
     default = default_of(revision, prop)

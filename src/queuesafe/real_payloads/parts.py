@@ -69,7 +69,9 @@ class AliasedModel(NamedTuple):
     alias: bytes
 
 
-Part = NamedClass | StoredObject | Handed | Action | Mail | StoredCommand | AliasedModel
+# What no class declares as a property or a method.
+Undeclared = Action | Mail | StoredCommand | AliasedModel
+Part = NamedClass | StoredObject | Handed | Undeclared
 
 
 def mentions_in(parts: Iterable[Part]) -> Iterator[NamedClass]:

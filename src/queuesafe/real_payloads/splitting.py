@@ -29,8 +29,9 @@ _ACTIONS = (b"Lorisleiva\\Actions\\Decorators\\", b"Spatie\\QueueableAction\\Act
 _COMMAND = b"Illuminate\\Foundation\\Console\\QueuedCommand"
 _ARGUMENTS_KEPT, _KEYS_DEEP = 20, 3
 
-_KINDS: dict[type, ValueKind] = {bytes: "string", int: "int", float: "float", bool: "bool"}
-_VAGUE = {type_: Value(kind) for type_, kind in _KINDS.items()} | {type(None): NULL}
+_KINDS: dict[type, ValueKind] = {int: "int", float: "float", bytes: "string", bool: "bool"}
+# By Python type, what stands for a scalar whose value does not matter.
+ANY_SCALAR = {type_: Value(kind) for type_, kind in _KINDS.items()} | {type(None): NULL}
 _ARRAY, _EMPTY = Value("array"), Value("array", ())
 
 
@@ -51,7 +52,7 @@ class Splitter:
         kind = type(value)
         if kind is dict:
             for item in value.values():
-                if type(item) not in _VAGUE:
+                if type(item) not in ANY_SCALAR:
                     self.add(item, role, parts, depth + 1)
             return _ARRAY if value else _EMPTY
         if kind is Object:
@@ -64,7 +65,7 @@ class Splitter:
             if type(value.target) is Object:
                 return self._seen_as(value.target)
             return MIXED if value.target is None else _ARRAY
-        return _VAGUE[kind]
+        return ANY_SCALAR[kind]
 
     def _object(self, found: Object, role: str, parts: set[Part], depth: int) -> None:
         name, members, body = found
@@ -95,7 +96,7 @@ class Splitter:
         # A collection of jobs is what a batch in a chain holds.
         inner_role = role if name.endswith(b"\\Collection") else "object"
         for key, value in members.items():
-            if type(value) not in _VAGUE:
+            if type(value) not in ANY_SCALAR:
                 is_jobs = name == _CHAINED_BATCH and key == b"jobs"
                 self._member(key, value, "job" if is_jobs else inner_role, parts, depth)
 
@@ -110,7 +111,7 @@ class Splitter:
                 values.append((key, NULL))
             elif kind in _KINDS:
                 exact = value in known or (kind is int and key in numbered)
-                values.append((key, Value(_KINDS[kind], value) if exact else _VAGUE[kind]))
+                values.append((key, Value(_KINDS[kind], value) if exact else ANY_SCALAR[kind]))
             else:
                 parts: set[Part] = set()
                 seen = self._member(key, value, "object", parts, depth)

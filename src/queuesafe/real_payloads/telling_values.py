@@ -12,12 +12,11 @@ from queuesafe.php.index.signs import possible_keys, subscripted_properties
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.types import Type
-from queuesafe.php.model.values import Value, values_of
+from queuesafe.php.model.values import Value
 from queuesafe.real_payloads.mentions import own_class
 from queuesafe.real_payloads.old_formats import is_version, written_values
 from queuesafe.real_payloads.parts import TellingValues
-
-_SCALARS = {"int": int, "float": float, "string": bytes, "bool": bool, "null": type(None)}
+from queuesafe.real_payloads.splitting import ANY_SCALAR
 
 
 def stateful(revision: Revision, name: str) -> Shape | None:
@@ -43,17 +42,10 @@ def telling_values_of(program: Program, name: bytes) -> TellingValues | None:
     numbered = frozenset(encode(slot.key) for slot in slots if is_version(slot))
     settled: dict[tuple[bytes, type], Value] = {}
     for key, type_ in set.intersection(*(set(_typed_keys(side, shape)) for side, shape in sides)):
-        admitted = [
-            name
-            for name in _SCALARS
-            if name in type_ and (key not in written or values_of(frozenset([name])) <= written[key])
-        ]
-        if admitted and admitted != ["null"] and key not in numbered:
-            settled |= {
-                (key, _SCALARS[name]): value
-                for name in admitted
-                for value in values_of(frozenset(admitted[:1]))
-            }
+        declared = {python: value for python, value in ANY_SCALAR.items() if value.kind in type_}
+        admitted = [python for python in declared if key not in written or declared[python] in written[key]]
+        if admitted != [type(None)] and key not in numbered:
+            settled |= {(key, python): declared[admitted[0]] for python in admitted}
     indexed = _indexed(program.head, head)
     words = _strings(program.head) if indexed else ()
     views = _view_keys(program.head, head) if kind(head) == "mailable" else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from queuesafe.change.programs import Program
+from queuesafe.finding import Finding
 from queuesafe.judging.refused_commands import refused_by
 from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.stored_arguments import Call, changes_of_meaning, refusals
@@ -22,7 +23,8 @@ from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import contains
 from queuesafe.php.model.values import Value
 from queuesafe.real_payloads.earlier import Earlier
-from queuesafe.real_payloads.parts import Action, Mail
+from queuesafe.real_payloads.mentions import Mentions
+from queuesafe.real_payloads.parts import Action, AliasedModel, Mail, Undeclared
 from queuesafe.real_payloads.restorations import OfName
 from queuesafe.real_payloads.stored_names import IDENTIFIER
 
@@ -31,17 +33,47 @@ Found = Iterator[tuple[str, Problem]]
 _EITHER = " The new code takes the same arguments, so this holds only for payloads that it did not write."
 
 
-def of_command(program: Program, earlier: Earlier, given: Invocation, is_missing: bool) -> Found:
-    """A command that this repository never had is a package's, unless its class `is_missing`."""
+def findings(program: Program, earlier: Earlier, mentions: Mentions, part: Undeclared) -> frozenset[Finding]:
+    if isinstance(part, Action):
+        found = _of_action(program, part)
+    elif isinstance(part, Mail):
+        found = _of_mail(program, part)
+    elif isinstance(part, AliasedModel):
+        found = _of_morph_alias(program, decode(part.alias))
+    else:
+        found = _of_command(program, earlier, mentions, part.invocation)
+    off = program.head.settings.disable
+    return frozenset(_finding(rule, problem) for rule, problem in found if rule not in off)
+
+
+def _finding(rule: str, problem: Problem) -> Finding:
+    place = problem.read_at
+    return Finding(
+        rule,
+        "breaking" if problem.certain else "unverified",
+        problem.class_name,
+        problem.member,
+        (),
+        place.source.path if place else "",
+        place.node.start_point.row + 1 if place else 0,
+        problem.message,
+        problem.remedy,
+        problem.member_kind,
+        worker=problem.worker,
+    )
+
+
+def _of_command(program: Program, earlier: Earlier, mentions: Mentions, given: Invocation) -> Found:
+    """A command that this repository never had is a package's, unless its class is missing."""
     if refused := refusal(program.head, given):
         new = command(program.head, given.name)
         writers = [program.base] if new else earlier.of_command(given.name)
         old = next(filter(None, (command(writer, given.name) for writer in writers)), None)
-        if old or new or is_missing:
+        if old or new or ("\\" in given.name and mentions.is_missing(given.name)):
             yield "command-changed", refused_by(given, refused, old, new)._replace(written_at=None)
 
 
-def of_mail(program: Program, mail: Mail) -> Found:
+def _of_mail(program: Program, mail: Mail) -> Found:
     head, shape = program.head, load(program.head, decode(mail.name))
     assert shape
     held, user = _held(program, shape, mail), shape.declared.source.path
@@ -85,7 +117,7 @@ def _view_gone(mailable: Shape, name: str, gone: str, path: str | None) -> Probl
     )
 
 
-def of_morph_alias(program: Program, alias: str) -> Found:
+def _of_morph_alias(program: Program, alias: str) -> Found:
     now = morph_map(program.head)
     entry, meant = now.aliases.get(alias), morphed_model(program.head, alias)
     old = morphed_model(program.base, alias)
@@ -110,7 +142,7 @@ def of_morph_alias(program: Program, alias: str) -> Found:
     yield "morph-alias-removed", problem
 
 
-def of_action(program: Program, action: Action) -> Found:
+def _of_action(program: Program, action: Action) -> Found:
     name = decode(action.name)
     old, new = load(program.base, name), load(program.head, name)
     before, after = old and contract(old), new and contract(new)
