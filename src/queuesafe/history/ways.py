@@ -10,7 +10,13 @@ from operator import or_
 from typing import Literal, NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import is_hook, is_never_queued, kind
-from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, QUEUEING_METHODS, storing_calls
+from queuesafe.laravel.framework.queue_calls import (
+    BUILDERS,
+    CALL_NAMES,
+    COMMON_NAMES,
+    QUEUEING_METHODS,
+    storing_calls,
+)
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import stub_words
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS
@@ -275,6 +281,16 @@ def _own_steps(code: bytes, role: _Role) -> Iterator[_Found]:
         yield _QUEUE, "object", function
 
 
+@lru_cache(maxsize=1 << 12)
+def _queue_calls_in(body: bytes) -> frozenset[bytes]:
+    """The names of the calls that may queue something in a function."""
+    storing = [at for at, _ in storing_calls(body)]
+    idle = (
+        word for word in map(encode, COMMON_NAMES) if not any(body.startswith(word, at) for at in storing)
+    )
+    return QUEUE_CALLS.difference(idle)
+
+
 @lru_cache(maxsize=1 << 14)
 def steps_in(
     code: bytes, word: bytes, is_type: bool = False, holders: frozenset[bytes] = frozenset()
@@ -307,15 +323,15 @@ def steps_in(
         found |= {(built, "argument", None) for built in built_words(before) - {word, b"self", b"static"}}
         if decode(function) in ASKED_MEMBERS or has_any_of(statement, [b"::observe("]):
             found.add((_QUEUE, "object", statement))
-        if not called.isdisjoint(QUEUE_CALLS):
+        if queueing := called & QUEUE_CALLS and called & _queue_calls_in(body):
             # Only a storing call can queue a class that is not marked as queued.
             role: _Role = "type" if is_type else "object"
             to: tuple[bytes, _Role] = (_QUEUE, "object") if any(storing_calls(statement)) else (_SAME, role)
-            found.add((*to, called & QUEUE_CALLS))
+            found.add((*to, queueing))
     if not is_type and may_build(body, word, BUILDERS):
         # A new object may take a turn that text does not show, as through a `match`, a `return` or a helper.
         called = names_called(body) - {word, function}
-        found |= {(_QUEUE, "name", each) for each in called & QUEUE_CALLS}
+        found |= {(_QUEUE, "name", each) for each in called & _queue_calls_in(body)}
         takers = frozenset(name for _, before in carrying for name in names_called(before))
         found.add((_SAME, "object", takers))
     return found

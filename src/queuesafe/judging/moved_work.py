@@ -12,7 +12,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants
+from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field
 
 # Anything shorter, such as `now()`, is too common to tell that it moved.
 _SHORTEST = 12
@@ -46,7 +46,7 @@ def moved_assignment(restoration: Restoration, new: Shape, arrival: Arrival) -> 
 def moved_computation(restoration: Restoration, new: Shape, arrival: Arrival) -> Expression | None:
     """The expression that the constructor stores in a new property, where the old worker had it."""
     before, after = _on_worker(restoration.writer, restoration.old), _on_worker(restoration.reader, new)
-    for write in _writes(restoration.reader, new, arrival.prop).early:
+    for write in filter(_is_whole_value, _writes(restoration.reader, new, arrival.prop).early):
         code = _plain(write.code)
         if len(code) >= _SHORTEST and any(
             descendants(write.node, *CALLS, *PROPERTY_FETCHES, "object_creation_expression")
@@ -55,6 +55,11 @@ def moved_computation(restoration: Restoration, new: Shape, arrival: Arrival) ->
             if len(was) > len(now):
                 return was[0]
     return None
+
+
+def _is_whole_value(write: Expression) -> bool:
+    """Not the value of one key, which is no stand-in for the array."""
+    return field(write.node.parent or write.node, "left").type != "subscript_expression"
 
 
 def _alike(methods: Iterable[Method], wanted: Expression) -> list[Expression]:

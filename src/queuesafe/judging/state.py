@@ -196,7 +196,7 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
         if slot and not slot.key and not _is_stored_now(restoration, restoration.restorable, arrival):
             continue
         state = assigned(restoration.reader, restoration.restorable, arrival.prop)
-        if not state.values or (slot and not _was_left_to_the_worker(restoration, slot, state)):
+        if not state.values or (slot and not _was_left_to_the_worker(restoration, arrival, slot, state)):
             continue
         reads = _reads_that_need(
             restoration, arrival, state, is_new=not (slot and _worker_wrote(restoration, slot))
@@ -228,12 +228,16 @@ def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bo
     return any(slot.key and slot.prop == arrival.prop for slot in stored_state(restoration.reader, new).slots)
 
 
-def _was_left_to_the_worker(restoration: Restoration, slot: Slot, state: Assigned) -> bool:
+def _was_left_to_the_worker(restoration: Restoration, arrival: Arrival, slot: Slot, state: Assigned) -> bool:
     """Whether the writer could do without a stored value, where the reader cannot."""
     if slot.values and not state.always:
         return False
     # A value that was never stored cannot have had a reader out of sight.
     earlier = [read for read in restoration.earlier_reads(slot.prop) if slot.values or read.method]
+    if any(read.is_supposed for read in earlier) and not all(
+        r.is_supposed for r in restoration.reads(arrival)
+    ):
+        earlier = [read for read in earlier if not read.is_supposed]  # It excuses no read that is seen.
     if slot.unset:
         return not any(map(fails_when_unset, earlier))
     never_written = not restoration.assigned(slot).values

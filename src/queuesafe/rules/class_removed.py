@@ -26,7 +26,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         "a file that Composer's `autoload.files` lists",
     )
     keep = "keep the class until no queued, delayed or failed job holds it"
-    found = renamed or misplaced
+    found = misplaced or renamed
     place = place_of(found) if found else None
     if alias:
         what, remedy = "its alias is where the autoloader does not look", f"move the alias to {home}"

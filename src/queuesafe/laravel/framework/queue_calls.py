@@ -47,6 +47,8 @@ _STORING = [call for call in _CALLS if call.sink not in ("event", "send", "now")
 STORING = frozenset(call.sink for call in _STORING)
 _STORING_WORDS = dict.fromkeys(name for call in _STORING for name in call.names)
 CALL_NAMES = [name for call in _CALLS for name in call.names]
+# Words such as `add` and `catch`, which queue something only on the right receiver.
+COMMON_NAMES = {*CALL_NAMES} - {name for call in _CALLS if not call.after for name in call.names}
 # Those that queue a job or a mailable even if it is not ShouldQueue.
 PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.

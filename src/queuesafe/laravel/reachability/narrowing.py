@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from queuesafe.git.snapshot import Snapshot
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import once
 
 if TYPE_CHECKING:
     from queuesafe.laravel.reachability.sightings import Survey
@@ -30,34 +30,40 @@ class Naming(NamedTuple):
 
 
 def survey(revision: Revision) -> "Survey":
-    from queuesafe.laravel.reachability.survey import make_survey
+    done, snapshot = _surveys(revision), revision.codebase.snapshot
+    if snapshot not in done:
+        from queuesafe.laravel.reachability.survey import make_survey
 
-    effort = _effort(revision)
-    effort.survey = effort.survey or make_survey(revision)
-    return effort.survey
-
-
-class _Effort:
-    """What has been spent on one revision's searches."""
-
-    def __init__(self) -> None:
-        self.opened: set[tuple[str, int]] = set()
-        self.survey: Survey | None = None
+        done[snapshot] = make_survey(revision, next(reversed(done.values()), None))
+    return done[snapshot]
 
 
-def _effort(revision: Revision) -> _Effort:
-    return once(revision.codebase.remembered, _Effort, _Effort)
+def _surveys(revision: Revision) -> "dict[Snapshot, Survey]":
+    """Those that have been made of any revision of this program."""
+    return revision.codebase.library.fact((survey, revision.codebase.hidden), dict)
 
 
 def surveyed(revision: Revision, paths: Sequence[str], weight: int = 1) -> "Survey | None":
     """The survey, if it is worth having before these files are opened, each at the cost of `weight` files."""
-    codebase, effort = revision.codebase, _effort(revision)
-    effort.opened.update(product(paths, range(weight)))
-    spent = len(effort.opened) - FILES_BEFORE_SURVEY
-    if revision.settings.exhaustive or (spent <= 0 and not effort.survey):
+    codebase, library = revision.codebase, revision.codebase.library
+    if library.exhaustive:
         return None
-    cost = 3 * len(codebase.paths_with("ShouldQueue")) + len(codebase.library.search.paths) // 4
-    return survey(revision) if spent > cost else effort.survey
+    opened = library.fact((surveyed, codebase.snapshot), set[tuple[str, int]])
+    opened.update(product(paths, range(weight)))
+    if codebase.snapshot in _surveys(revision) or len(opened) > _cost(revision, len(opened)):
+        return survey(revision)
+    return None
+
+
+def _cost(revision: Revision, opened: int) -> int:
+    """Of a survey, in files that could be opened instead."""
+    codebase = revision.codebase
+    if last := next(reversed(_surveys(revision).values()), None):
+        return codebase.library.fact((_cost, codebase.snapshot), lambda: len(last.differing(codebase)) // 4)
+    if opened <= FILES_BEFORE_SURVEY:
+        return FILES_BEFORE_SURVEY
+    queued = codebase.library.fact(_cost, lambda: len(codebase.paths_with("ShouldQueue")))
+    return FILES_BEFORE_SURVEY + 3 * queued + len(codebase.library.search.paths) // 4
 
 
 def _heir_paths(revision: Revision, parent: Class) -> list[str]:

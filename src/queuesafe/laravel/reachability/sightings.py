@@ -13,6 +13,7 @@ from queuesafe.laravel.reachability.held_objects import handovers
 from queuesafe.laravel.reachability.middleware_and_context import ASKED_MEMBERS, stored_by_call
 from queuesafe.php.body.members import feeding, named_classes
 from queuesafe.php.body.references import Reference, references
+from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.library import File
 from queuesafe.php.model.parser import Span
 from queuesafe.php.model.shape import Shape
@@ -34,17 +35,32 @@ class Extent(IntEnum):
 class Sighting(NamedTuple):
     name: str
     extent: Extent
+    # The files of the class and of its supertypes.
+    paths: frozenset[str] = frozenset()
 
 
 class Survey:
-    def __init__(self, declared: Container[bytes]) -> None:
-        self._declared = declared
+    def __init__(self, blobs: dict[str, str]) -> None:
+        self.blobs = blobs
         self.classes: dict[str, Sighting] = {}
-        # The files of those and of their supertypes.
         self.class_paths: set[str] = set()
         # The classes whose constructors may get more than their types say, and the members that call them.
         self.open: set[str] = set()
         self.sites: dict[str, set[Span]] = {}
+        self.declared: set[bytes] = set()
+
+    def differing(self, codebase: Codebase) -> set[str]:
+        """The files of code that another revision has otherwise."""
+        paths = {path for path, _ in self.blobs.items() ^ codebase.snapshot.blobs.items()}
+        return paths & codebase.library.search.paths
+
+    def without(self, changed: Container[str], blobs: dict[str, str]) -> "Survey":
+        """A start for another revision."""
+        other = Survey(blobs)
+        other.classes, other.class_paths = dict(self.classes), set(self.class_paths)
+        other.open, other.declared = set(self.open), set(self.declared)
+        other.sites = {path: set(spans) for path, spans in self.sites.items() if path not in changed}
+        return other
 
     def extent(self, name: str) -> Extent:
         found = self.classes.get(fold(name))
@@ -52,7 +68,7 @@ class Survey:
 
     def may_declare(self, name: str) -> bool:
         """Spares a search for each word of prose that looks like a type."""
-        return not name.startswith("Illuminate\\") and encode(short(name)).lower() in self._declared
+        return not name.startswith("Illuminate\\") and encode(short(name)).lower() in self.declared
 
 
 def asked_for(revision: Revision, found: Survey, shape: Shape) -> Iterator[Sighting]:

@@ -31,11 +31,12 @@ from queuesafe.php.body.members import class_words
 from queuesafe.php.index.calls import possible_builds
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import fold
+from queuesafe.php.model.source import encode, fold, short
 
 
-def make_survey(revision: Revision) -> Survey:
-    return _Surveyor(revision).run()
+def make_survey(revision: Revision, earlier: Survey | None) -> Survey:
+    """Given that of another revision, it looks only at the files that differ."""
+    return _Surveyor(revision, earlier).run()
 
 
 @remembered
@@ -44,22 +45,29 @@ def _named(revision: Revision, member: Property | Method) -> set[str]:
 
 
 class _Surveyor:
-    def __init__(self, revision: Revision) -> None:
-        self._revision, codebase = revision, revision.codebase
-        paths = (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs)
+    def __init__(self, revision: Revision, earlier: Survey | None) -> None:
+        self._revision, self._is_first = revision, earlier is None
+        codebase = revision.codebase
+        blobs = codebase.snapshot.blobs
+        changed = earlier.differing(codebase) if earlier else blobs
+        self._found = earlier.without(changed, blobs) if earlier else Survey(blobs)
+        paths = (path for path in codebase.library.search.paths if path in changed and path in blobs)
         self._paths = [path for path in paths if not codebase.hides(path)]
-        self._found = Survey(frozenset().union(*map(codebase.declared_words, self._paths)))
         # The classes to look inside, and the places that build one of them.
-        self._waiting: list[str] = []
+        self._waiting = [c.name for c in self._found.classes.values() if any(p in changed for p in c.paths)]
         self._builds: dict[str, list[int]] = {}
 
     def run(self) -> Survey:
-        self._revision.codebase.library.search.expect(len(self._paths))
+        codebase = self._revision.codebase
+        codebase.library.search.expect(len(self._paths))
+        self._found.declared.update(*map(codebase.declared_words, self._paths))
         for name in seeds(self._revision, self._paths):
             self._add(Sighting(name, Extent.FAMILY))
         for path in self._paths:
             if storing_sinks(self._revision, path):
                 self._add(*given_to_storing_calls(self._revision, self._found, path))
+        if not self._is_first:
+            self._look_again()
         while self._waiting or self._builds:
             waiting, self._waiting = self._waiting, []
             for name in dict.fromkeys(waiting):
@@ -79,7 +87,7 @@ class _Surveyor:
     def _look_inside(self, shape: Shape) -> None:
         revision, found, declared = self._revision, self._found, shape.declared
         extent, paths = found.extent(shape.name), frozenset(c.source.path for c in shape.lineage)
-        found.classes[declared.key] = Sighting(shape.name, extent)
+        found.classes[declared.key] = Sighting(shape.name, extent, paths)
         found.class_paths |= paths
         if extent >= Extent.FAMILY and revision.codebase.owns(declared):
             heirs = revision.codebase.heirs_in(revision.codebase.heir_paths(declared), declared)
@@ -94,9 +102,7 @@ class _Surveyor:
         self._add(*(Sighting(name, Extent.HELD) for name in self._types_inside(shape)))
         if any(takes(revision, p, state) for p in parameters_of(shape) for state in (True, False)):
             found.open.add(declared.key)
-            for mention in revision.codebase.mentions(shape.name):
-                if offsets := possible_builds(mention, BUILDERS, mention.path in paths):
-                    self._builds.setdefault(mention.path, []).extend(offsets)
+            self._note_builds(found.classes[declared.key], None)
 
     def _types_inside(self, shape: Shape) -> Iterator[str]:
         revision = self._revision
@@ -118,3 +124,23 @@ class _Surveyor:
         if extent == Extent.FAMILY:
             return bool((shape := self._revision.codebase.shape(name)) and shape.is_a(SHOULD_QUEUE))
         return extent < Extent.FAMILY and self._found.may_declare(name)
+
+    def _note_builds(self, holder: Sighting, among: set[str] | None) -> None:
+        for mention in self._revision.codebase.mentions(holder.name, among):
+            if offsets := possible_builds(mention, BUILDERS, mention.path in holder.paths):
+                self._builds.setdefault(mention.path, []).extend(offsets)
+
+    def _look_again(self) -> None:
+        """A file that differs may have a new heir of a known class, or a new call of a known constructor."""
+        found, paths, codebase = self._found, set(self._paths), self._revision.codebase
+        families = {
+            encode(short(key)) for key, known in found.classes.items() if known.extent >= Extent.FAMILY
+        }
+        for path in self._paths:
+            file = codebase.file(path) if codebase.supertype_words(path) & families & found.declared else None
+            for declared in file.classes if file else ():
+                extent = max(map(found.extent, declared.supertypes), default=Extent.NONE)
+                if extent >= Extent.FAMILY and any(map(found.may_declare, declared.supertypes)):
+                    self._add(Sighting(declared.name, extent))
+        for key in sorted(found.open):
+            self._note_builds(found.classes[key], paths)

@@ -4,8 +4,11 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.laravel.worker.object_uses import is_logging
 from queuesafe.laravel.worker.value_reads import receivers
 from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.context import Context
+from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.source import short
 from queuesafe.php.model.spelling import show
@@ -31,6 +34,9 @@ _ARRAY_FIRST = (
 _TAKE_ARRAY = dict.fromkeys(_ARRAY_FIRST, 0) | dict.fromkeys(
     ("array_key_exists", "array_map", "implode", "in_array"), 1
 )
+# Laravel's methods that do: its log takes the context as an array, and its HTTP client the headers.
+_LOG_LEVELS = ("emergency", "alert", "critical", "error", "warning", "notice", "info", "debug", "logger")
+_ON_HTTP = ("withheaders", "withoptions", "withqueryparameters", "withurlparameters")
 
 
 def failure(revision: Revision, read: Read, value: Value) -> str | None:
@@ -81,12 +87,19 @@ def _as_argument(call: Node, name: str, read: Read, value: Value) -> str | None:
         return "ModelNotFoundException"
     if name in ("array_chunk", "intdiv") and position == 1 and value == _ZERO:
         return f"{name}() cannot take 0"
-    takes_array = call.type == "function_call_expression" and (
-        _TAKE_ARRAY.get(name) == position or name == "array_merge"
-    )
-    if takes_array and value.kind != "array" and not (name == "count" and value.class_name):
+    is_refused = value.kind != "array" and not (name == "count" and value.class_name)
+    if is_refused and _takes_array(call, name, position, read.context):
         return f"{name}() needs an array, {short(value.class_name or value.kind)} given"
     return None
+
+
+def _takes_array(call: Node, name: str, position: int, context: Context) -> bool:
+    if name in _LOG_LEVELS:
+        return position == 1 and is_logging(call, context)
+    if name in _ON_HTTP:
+        return receiver_text(call, context.source).startswith("http ")
+    is_listed = _TAKE_ARRAY.get(name) == position or name == "array_merge"
+    return is_listed and call.type == "function_call_expression"
 
 
 def _is_unmatched(revision: Revision, match: Node, read: Read, value: Value) -> bool:

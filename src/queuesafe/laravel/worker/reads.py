@@ -101,7 +101,7 @@ def _reads(
     is_garbled = any(method.node.has_error for method in flow.accesses)
     is_by_any_name = any("read" in Behaviour.computes_names(method) for method in uses.calls)
     if is_garbled or is_by_any_name or (not outside and _may_be_for_a_package(revision, shape, prop)):
-        outside.append(_unseen(prop, ""))
+        outside.append(_unseen(prop, "", is_supposed=True))
     return own + [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
 
 
@@ -219,8 +219,8 @@ def _getter(shape: Shape, prop: Property) -> Method | None:
     return shape.methods.get(f"${prop.name}::get".lower())
 
 
-def _unseen(prop: Property, where: str) -> Read:
-    return Read(Access("read", prop.node), prop.source, where)
+def _unseen(prop: Property, where: str, is_supposed: bool = False) -> Read:
+    return Read(Access("read", prop.node), prop.source, where, is_supposed=is_supposed)
 
 
 def _by_framework(
@@ -255,7 +255,8 @@ def _in_other_code(revision: Revision, prop: Property, uses: ObjectUses) -> Iter
         for read in flow.reads.values():
             yield read._replace(where=f"{method.owner.short}::{read.where}")
     if uses.escapes_to is not None and prop.visibility != "private" and prop.name not in OPTIONS:
-        yield _unseen(prop, uses.escapes_to and f"whatever gets the whole object from {uses.escapes_to}")
+        where = uses.escapes_to and f"whatever gets the whole object from {uses.escapes_to}"
+        yield _unseen(prop, where, is_supposed=True)
 
 
 def _may_be_for_a_package(revision: Revision, shape: Shape, prop: Property) -> bool:

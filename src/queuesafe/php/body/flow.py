@@ -40,6 +40,8 @@ class Read(NamedTuple):
     method: Method | None = None
     # Then its node is in the PHP that a view compiles to, which no report can show.
     is_in_view: bool = False
+    # Whether code that cannot be followed gets the object, and only may read it.
+    is_supposed: bool = False
 
     @property
     def context(self) -> Context:

@@ -20,6 +20,7 @@ _GIVEN = (
 _DECLARED = rb"(?:public|protected|private|readonly) ([\w\\|?]++) \$(\w+)"
 _NAME = b"abcdefghijklmnopqrstuvwxyz0123456789_\\"
 _AFTER_A_NAME = rb"""(?:\|[\w\\|]+)?\s+(?:\.\.\.)?(\$\w+)|::|['"@]|"""
+_BRACES_AS_SEMICOLONS = bytes.maketrans(b"{}", b";;")
 _KEPT = rb"\$this->\w+(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put)\()"
 
 
@@ -31,17 +32,19 @@ def carriers(
     The first may be the signature. Each comes with its text up to the last such place.
     """
     variables = {holder for holder in holders if holder in code}
-    for statement in (
-        re.split(rb"[;{}]", code) if variables or any(_class_uses(code, word, only_typed)) else ()
-    ):
-        uses = [*_class_uses(statement, word, only_typed)]
+    for statement in _statements(code) if variables or any(_class_uses(code, word, only_typed)) else ():
+        uses = [*_class_uses(statement, word, only_typed)] if word in statement else []
         ends = [use.start() for use in uses]
-        if variables:
+        if any(variable in statement for variable in variables):
             ends += (each.start() for each in re.finditer(_VARIABLE, statement) if each[0] in variables)
         if ends:
             filled = [use[1] for use in uses if use[1]] or map(b"".join, re.findall(_GIVEN, statement))
             variables.update(each for each in filled if each != b"$this")
             yield statement, statement[: max(ends)]
+
+
+def _statements(code: bytes) -> list[bytes]:
+    return code.translate(_BRACES_AS_SEMICOLONS).split(b";")
 
 
 def _class_uses(code: bytes, word: bytes, only_typed: bool) -> Iterator[re.Match[bytes]]:
@@ -66,8 +69,9 @@ def writes_property(statement: bytes) -> bool:
     return re.search(_KEPT, statement) is not None
 
 
+@lru_cache(maxsize=1 << 14)
 def names_called(statement: bytes) -> frozenset[bytes]:
-    return frozenset(re.findall(rb"(\w++)\s*\(", statement))
+    return frozenset(re.findall(rb"\b(\w++)\s*\(", statement))
 
 
 def members_giving(function: bytes, word: bytes) -> list[bytes]:
@@ -90,7 +94,7 @@ def leading_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
     """The statements that name a class, and those that may fill the variables in them."""
     found: list[bytes] = []
     variables: set[bytes] = set()
-    for statement in reversed(re.split(rb"[;{}]", code)):
+    for statement in reversed(_statements(code)):
         filled = {*map(b"".join, re.findall(_GIVEN, statement)), *re.findall(rb"\w (\$\w+)", statement)}
         if any(_class_uses(statement, word, only_typed=False)) or not variables.isdisjoint(filled):
             found.append(b"".join(statement.split()))
