@@ -15,7 +15,7 @@ def listed(repo):
     change = compare(repo.git("rev-parse", "HEAD"), WORK_TREE)
     with opened(change, Settings(), "") as [program]:
         shapes = (program.head.codebase.shape(f"App\\Jobs\\{name}") for name in ("Report", "Summary"))
-        found = supports(change, program, filter(None, shapes))
+        found = supports(program, filter(None, shapes))
     return [(each.kind, each.accepts, each.is_free, each.free_from) for each in found]
 
 

@@ -1,14 +1,13 @@
 """Guesses which new class carries on one that is gone. `check` names it, and `fix` tries to prove it."""
 
 from collections.abc import Iterable
-from functools import cache, partial
-from itertools import islice, pairwise
+from functools import cache
+from itertools import pairwise
 
-from queuesafe.change.edits import Newcomers
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.php.index.class_names import declared_names, has_all, name_parts
+from queuesafe.php.index.class_names import name_parts
 from queuesafe.php.model.declarations import Class
-from queuesafe.php.model.source import Source, decode, encode, fold
+from queuesafe.php.model.source import Source, encode
 from queuesafe.php.model.syntax import descendants, field, parts, tokens
 
 Statement = tuple[bytes, ...]
@@ -17,8 +16,8 @@ _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
 
 @remembered
-def successor(writer: Revision, reader: Revision, gone: Class, newcomers: Newcomers) -> Class | None:
-    candidates = [new for new in newcomers(partial(_may_carry_on, writer, gone)) if new.kind == gone.kind]
+def successor(writer: Revision, reader: Revision, gone: Class) -> Class | None:
+    candidates = [new for new in _only_in(reader, writer) if new.kind == gone.kind]
     namesakes = [new for new in candidates if new.short.lower() == gone.short.lower()]
     for group in (namesakes, candidates):
         alike = [new for new in group if _carries_on(writer, reader, gone, new)]
@@ -51,27 +50,8 @@ def _carries_on(writer: Revision, reader: Revision, gone: Class, new: Class) -> 
     return is_kin and _likeness(writer, gone, new)[1] > 0.5 and _takes_over(writer, reader, gone, new)
 
 
-def _may_carry_on(writer: Revision, gone: Class, text: bytes) -> bool:
-    """Rules out most files by their text, which spares parsing them."""
-    names = declared_names(text, encode(gone.kind))
-    if names is None or any(
-        _is_kin(gone.short, name) or fold(name) == fold(gone.short) for name in map(decode, names)
-    ):
-        return True
-    statements = _longest_first(writer, gone)
-    lacking = (statement for statement in statements if not has_all(text, statement))
-    return not statements or next(islice(lacking, (len(statements) - 1) // 2, None), None) is None
-
-
 def _is_kin(first: str, second: str) -> bool:
     return _words(first) <= _words(second) or _words(second) <= _words(first)
-
-
-@remembered
-def _longest_first(revision: Revision, declared: Class) -> list[list[bytes]]:
-    """The tokens of each statement. The longest is the likeliest to be missing."""
-    unquoted = ({word.strip(b"'") for word in statement} for statement in _statements(revision, declared))
-    return [sorted(words, key=len, reverse=True) for words in unquoted]
 
 
 def _takes_over(writer: Revision, reader: Revision, gone: Class, new: Class) -> bool:
@@ -84,7 +64,7 @@ def _has_closer_origin(writer: Revision, reader: Revision, gone: Class, new: Cla
     if 1 in own[:2]:
         return False
     rivals = (
-        other for other in _departed(writer, reader) if gone.short != new.short or other.short == new.short
+        other for other in _only_in(writer, reader) if gone.short != new.short or other.short == new.short
     )
     return any(_likeness(writer, other, new) > own for other in rivals)
 
@@ -124,9 +104,11 @@ def has_name(source: Source, name: str) -> bool:
 
 
 @remembered
-def _departed(writer: Revision, reader: Revision) -> list[Class]:
-    paths = writer.codebase.snapshot.blobs.keys() - reader.codebase.snapshot.blobs.keys()
-    return [*writer.codebase.classes_in(paths & writer.codebase.library.search.paths)]
+def _only_in(revision: Revision, other: Revision) -> list[Class]:
+    codebase, others = revision.codebase, other.codebase.snapshot.blobs
+    paths = (path for path, blob in codebase.snapshot.blobs.items() if others.get(path) != blob)
+    classes = codebase.classes_in(path for path in paths if path in codebase.library.search.paths)
+    return [declared for declared in classes if not other.codebase.find(declared.name)]
 
 
 @remembered

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from queuesafe.change.programs import Program
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.named_values import global_constants
 from queuesafe.php.index.mentions import preceded_by
@@ -11,6 +12,18 @@ from queuesafe.php.model.syntax import contains, descendants, parts
 
 _DECLARING = (b"const", b"define", b"enum")
 _IN_A_DECLARATION = preceded_by(b"public", b"protected", b"private", b"var ", b"case", *_DECLARING)
+
+
+def resting_on_constants(program: Program) -> dict[str, None]:
+    """The files with a default that depends on an edited constant."""
+    base, head, library = program.base, program.head, program.base.codebase.library
+
+    def find() -> dict[str, None]:
+        library.search.expect(len(program.code_paths))
+        constants = edited_constants(base.codebase, head.codebase, program.code_paths)
+        return dict.fromkeys(path for side in (base, head) for path in _constant_users(side, constants))
+
+    return library.fact((resting_on_constants, base, head), find)
 
 
 def edited_constants(base: Codebase, head: Codebase, paths: Iterable[str]) -> set[str]:
@@ -45,7 +58,7 @@ def _constants(codebase: Codebase, path: str) -> dict[tuple[str, str], object]:
     }
 
 
-def constant_users(revision: Revision, constants: set[str]) -> Iterator[str]:
+def _constant_users(revision: Revision, constants: set[str]) -> Iterator[str]:
     """The files with a default that depends on these constants, at any distance."""
     waiting, seen = sorted(constants), set(constants)
     for constant in waiting:

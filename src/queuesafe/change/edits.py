@@ -1,54 +1,17 @@
-"""Which classes a change edits."""
+"""Which classes a change edits, and whether that can concern their heirs."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 from tree_sitter import Node
 
-from queuesafe.change.constant_edits import constant_users, edited_constants
-from queuesafe.change.programs import Program
 from queuesafe.change.twins import Twins, twin_in
 from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.closures import has_queued_closure
 from queuesafe.php.index.layout import is_same_code
 from queuesafe.php.index.members import may_name_method, may_touch_object
-from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Class, Method, docblock
 from queuesafe.php.model.syntax import field, parts
-
-# The classes that only the head has. It may leave out those whose file's text fails the test.
-Newcomers = Callable[[Callable[[bytes], bool]], list[Class]]
-
-
-def newcomers(program: Program, is_likely: Callable[[bytes], bool]) -> list[Class]:
-    """The classes that only the head has, in those of the changed files whose text passes a test."""
-    base, head, library = program.base.codebase, program.head.codebase, program.head.codebase.library
-
-    def with_other_classes() -> list[str]:
-        """A file that declares the same words in the same namespace has the same classes."""
-        paths = (path for path in program.code_paths if path in head.snapshot.blobs)
-        return [p for p in paths if p not in base.snapshot.blobs or _heading(base, p) != _heading(head, p)]
-
-    fresh = library.fact((newcomers, base, head), with_other_classes)
-    likely = (p for p in fresh if library.exhaustive or is_likely(library.search.read(p, head.snapshot)))
-    return [declared for declared in head.classes_in(likely) if not base.find(declared.name)]
-
-
-def _heading(codebase: Codebase, path: str) -> object:
-    return codebase.declared_words(path), codebase.namespaces(path)
-
-
-def resting_on_constants(program: Program) -> dict[str, None]:
-    """The files with a default that depends on an edited constant."""
-    base, head, library = program.base, program.head, program.base.codebase.library
-
-    def find() -> dict[str, None]:
-        library.search.expect(len(program.code_paths))
-        constants = edited_constants(base.codebase, head.codebase, program.code_paths)
-        return dict.fromkeys(path for side in (base, head) for path in constant_users(side, constants))
-
-    return library.fact((resting_on_constants, base, head), find)
 
 
 def is_edited(declared: Class, other: Revision) -> bool:

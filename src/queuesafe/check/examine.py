@@ -45,7 +45,7 @@ def examine(
             return Examined([])
         from queuesafe.check.main_loop import Check
 
-        check = Check(change, settings, programs, remote)
+        check = Check(programs, remote)
         found = check.findings(seen)
     found.sort(key=lambda f: (f.severity == "rollout", f.path, f.line, f.class_name, f.member or ""))
     return Examined(found, tuple(dict.fromkeys(check.notes)), tuple(check.way_back))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.git.snapshot import Change
 from queuesafe.history.at_base import open_questions
 from queuesafe.history.readers import keys_no_longer_read
 from queuesafe.history.window import Remote, Window
@@ -12,15 +11,12 @@ from queuesafe.judging.affected_classes import restorations, way_back
 from queuesafe.judging.findings import Case, merge
 from queuesafe.judging.judge import judge
 from queuesafe.judging.occasions import change_rules
-from queuesafe.settings import Settings
 
 
 class Check:
     """Runs the rules, and consults history where a verdict needs it. Only `remote` may fetch any."""
 
-    def __init__(
-        self, change: Change, settings: Settings, programs: Sequence[Program], remote: Remote | None
-    ) -> None:
+    def __init__(self, programs: Sequence[Program], remote: Remote | None) -> None:
         self._windows = [Window.of(program, remote) for program in programs]
         # The classes and members that break old payloads, and what the head has in their place.
         self._broken: set[tuple[str, str | None] | None] = set()

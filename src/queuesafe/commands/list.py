@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
             heirs = (heir for shape in shapes for heir in program.head.codebase.descendants(shape.declared))
             shapes = [*program.head.codebase.shapes_of(dict.fromkeys(heirs))]
         stored = [*entries(program.head, shapes)]
-        kept = supports(change, program, (entry.shape for entry in stored)) if last else []
+        kept = supports(program, (entry.shape for entry in stored)) if last else []
         if args.format == "json":
             write(report.as_json(stored, kept, workers_of(program.head)))
         elif name and not stored:

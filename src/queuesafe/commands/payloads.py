@@ -97,7 +97,7 @@ def _ask(args: argparse.Namespace) -> Tally:
         head = args.head if args.head is not None else INDEX if args.staged else WORK_TREE
         change, deployed = release_to_judge(args.base, head, app.commit if app else None, notes)
         with opened_app(change, settings_in_force(change)[0]) as program:
-            release = ReleaseJudge(change, program, deployed, app, notes)
+            release = ReleaseJudge(program, deployed, app, notes)
             tally = read(inputs, release, args.accept_loss)
             if args.wait is None:
                 return tally

@@ -10,6 +10,7 @@ from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.restoring import before_restoring, restorer
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.state import null_never_worked, stored_values
+from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned
@@ -23,7 +24,7 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import show, spell_string
 from queuesafe.php.model.values import NULL, Value, Values
 
-_IDENTIFIER = imported("Illuminate\\Contracts\\Database\\ModelIdentifier")
+_IDENTIFIER = imported(names.MODEL_IDENTIFIER)
 
 
 class _Conversion(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from queuesafe.change.class_renames import has_name
+from queuesafe.laravel.framework.lifecycle import is_provider
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.index.search import stem
 from queuesafe.php.model.library import File
@@ -47,8 +48,8 @@ def _is_config(path: str) -> bool:
 
 def _runs_unnamed(file: File) -> bool:
     """A provider's bindings and a discovered listener take effect though no code names them."""
-    is_provider = any((declared.parent or "").endswith("ServiceProvider") for declared in file.classes)
-    return is_provider or "/Listeners/" in file.source.path
+    has_provider = any(map(is_provider, file.classes))
+    return has_provider or "/Listeners/" in file.source.path
 
 
 def _declared_names(file: File, stored: Shape) -> Iterator[tuple[str, bool]]:

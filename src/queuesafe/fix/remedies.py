@@ -57,7 +57,7 @@ def _alias(case: Case) -> Patch:
     new = before.reader.codebase.shape(successor[0]) if successor else None
     if new is None:
         raise LeftAlone("no one new class clearly carries on its code")
-    aliased = Restoration(before.writer, before.reader, before.name, before.old, newcomers=before.newcomers)
+    aliased = Restoration(before.writer, before.reader, before.name, before.old)
     aliased.new = new
     patch = keep_name(aliased, new)
     questions = [patch.question]

@@ -35,7 +35,7 @@ class Comparison:
         if was is None or not writer.codebase.owns(was):
             return name
         kept = load(reader, name)
-        now = kept.declared if kept else successor(writer, reader, was, self.restoration.newcomers)
+        now = kept.declared if kept else successor(writer, reader, was)
         if now and now.name != was.name and was not in self.renamed:
             self.renamed.append(was)
         return now.name if now else name

@@ -46,10 +46,6 @@ def day_of(commit: str) -> int | None:
     return int(found.split()[0]) // DAY if found else None
 
 
-def is_shallow() -> bool:
-    return git("rev-parse", "--is-shallow-repository").strip() == "true"
-
-
 def is_cut_at(commit: str) -> bool:
     """Whether a commit has a parent that this shallow clone lacks."""
     header = git("cat-file", "commit", commit).partition("\n\n")[0]

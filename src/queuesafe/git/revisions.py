@@ -32,8 +32,12 @@ def empty_tree() -> str:
     return git("hash-object", "-t", "tree", "--stdin").strip()
 
 
+def is_shallow() -> bool:
+    return git("rev-parse", "--is-shallow-repository").strip() == "true"
+
+
 def lacking_history(problem: str, advice: str) -> CannotCheck:
-    if git("rev-parse", "--is-shallow-repository").strip() == "true":
+    if is_shallow():
         advice = f"this clone is shallow, so run `{fetch_command()}` (on GitHub, use `fetch-depth: 0`)"
     return CannotCheck(f"{problem}; {advice}.")
 

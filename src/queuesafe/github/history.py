@@ -4,8 +4,7 @@ import os
 import subprocess
 
 from queuesafe.errors import CannotCheck
-from queuesafe.git.history import is_shallow
-from queuesafe.git.revisions import find_commit
+from queuesafe.git.revisions import find_commit, is_shallow
 from queuesafe.git.run import FATAL, ask, failure, git, start
 
 _PATIENCE_SECONDS = 300

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from queuesafe.git.history import earlier_tips, is_cut_at, is_shallow
+from queuesafe.git.history import earlier_tips, is_cut_at
 from queuesafe.git.objects import fetch_promised, promisor
+from queuesafe.git.revisions import is_shallow
 from queuesafe.git.run import git
 from queuesafe.github.history import fetch, over_the_network
 

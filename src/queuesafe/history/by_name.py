@@ -14,6 +14,7 @@ from queuesafe.history.builders import QUEUEING
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
+from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.php.body.prefixes import tested_prefix
@@ -28,8 +29,7 @@ from queuesafe.settings import Settings
 _READ = (".php", ".yaml", ".yml", ".ini", ".toml", ".conf", ".sh", ".env", ".env.example")
 _DATA = (".json", ".xml", ".csv")
 _GENERATED = ("rector.", "phpstan", "psalm")
-_CONTAINER = ("app", "resolve", "make", "makewith")
-_FACTORIES = (*_CONTAINER, "newinstance", "newinstanceargs")
+_FACTORIES = (*CONTAINER_CALLS, "newinstance", "newinstanceargs")
 _STATIC = (*BUILDERS, "withchain")
 # In text, with what stands before a method of the container.
 _CALLED = (
@@ -110,7 +110,9 @@ def builds_by_name(source: Source) -> Iterator[tuple[Node, Node]]:
         build = node if node.type in (_NEW, *CALLS) else enclosing(node, _NEW, *CALLS)
         if build and parts(build):
             name, called = parts(build)[0], source.called(build)
-            if called in _CONTAINER and (build.type != _STATIC_CALL or source.word(name).endswith("app")):
+            if called in CONTAINER_CALLS and (
+                build.type != _STATIC_CALL or source.word(name).endswith("app")
+            ):
                 name = next(iter(arguments(build)), name)
             is_build = (
                 build.type == _NEW

@@ -124,7 +124,7 @@ class ClassQuestion:
         ):
             return writer, old, member
         readers = self._readers(member)
-        prop = next((prop for prop in old.properties if prop.name == member), None)
+        prop = old.property_named(member)
         slot = slot_for(writer, old, prop) if prop else None
         if not prop or not slot:
             return readers
@@ -215,6 +215,8 @@ def _calls_of_setters(writer: Revision, old: Shape, props: list[Property]) -> It
 
 class _OfRelease(Restoration):
     """What an older release stored, as far as the change can be to blame for how it is restored."""
+
+    seeks_successor = False
 
     def __init__(
         self, writer: Revision, reader: Revision, old: Shape, at_base: AtBase, narrowed: Container[str]

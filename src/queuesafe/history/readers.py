@@ -158,7 +158,7 @@ def _values(revision: Revision, node: Node, context: Context) -> Values:
     if node.type == "variable_name" and (variable := local(node, source)).parameter:
         events = handled(revision, host).get(source.word(field(variable.function, "name")))
         return values_of(frozenset(events)) if events else values
-    prop = next((prop for prop in host.properties if prop.name == source.own_property(node)), None)
+    prop = host.property_named(source.own_property(node))
     written = (prop and assigned(revision, host, prop).values) or values
     if prop and _ANY in _classes(revision, written) and is_made_for_a_queue(revision, host):
         return written | given_values(revision, host, prop)

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from queuesafe.change.programs import Program
-from queuesafe.git.snapshot import Change
 from queuesafe.history.builders import Needed, is_built
 from queuesafe.history.class_question import waiting
 from queuesafe.history.fates import Fate, Why
@@ -58,7 +57,7 @@ class Support(NamedTuple):
     reason: str = ""
 
 
-def supports(change: Change, program: Program, stored: Iterable[Shape]) -> list[Support]:
+def supports(program: Program, stored: Iterable[Shape]) -> list[Support]:
     """Of the head, whose `stored` classes are given. The base is the last commit."""
     window, head, shapes = Window(program), program.head, list(stored)
     pieces = [*_old_names(head, shapes), *(piece for shape in shapes for piece in _pieces(head, shape))]

@@ -127,8 +127,8 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     if not new or kind(shape) in ("model", "enum"):
         loses_lookup = new and "newqueryforrestoration" in shape.methods.keys() - new.methods.keys()
         return Suspect(shape, redeclared=frozenset(("primaryKey", "keyType") if loses_lookup else ()))
-    own = [prop for prop in shape.properties if not prop.source.is_stub]
-    types = {prop.name: prop.type for prop in new.properties if not prop.source.is_stub}
+    own = shape.app_properties
+    types = {prop.name: prop.type for prop in new.app_properties}
     in_code = [code_edit_of(base, program.head, c) for c in shape.lineage if own and not c.source.is_stub]
     uses = reduce(EditedUses.joined, (edit.uses.on(["$this"]) for edit in in_code), elsewhere)
     redeclared = types.keys() ^ {prop.name for prop in own}

@@ -13,7 +13,7 @@ from queuesafe.git import history
 from queuesafe.git.history import DAY, OLD_IN_A_ROW, Release
 from queuesafe.git.objects import promisor
 from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases
-from queuesafe.git.revisions import lacking_history
+from queuesafe.git.revisions import is_shallow, lacking_history
 from queuesafe.git.run import GitFailed
 from queuesafe.git.snapshot import INDEX, WORK_TREE
 from queuesafe.laravel.framework.versions import in_package
@@ -129,7 +129,7 @@ class Window:
     def how_to_fetch(self) -> str:
         if self.remote:
             return "History could not be fetched, so nothing expires; give the job `contents: read`."
-        if history.is_shallow():
+        if is_shallow():
             command = "git fetch --unshallow --tags"
         else:
             command = "git fetch --refetch --no-filter" if promisor() else "git fetch --tags"
@@ -172,7 +172,7 @@ class Window:
             "*" in pattern or not all(ref.is_branch for ref in refs)
             for pattern, refs in zip(self.released, self._refs, strict=False)
         )
-        return names_many and not self.remote and (history.is_shallow() or not fetches_every_ref())
+        return names_many and not self.remote and (is_shallow() or not fetches_every_ref())
 
 
 def date(day: int) -> str:

@@ -2,16 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator
-from functools import partial
 
+from queuesafe.change.constant_edits import resting_on_constants
 from queuesafe.change.demands import methods_asking_more
-from queuesafe.change.edits import (
-    is_edited,
-    is_reshaped,
-    may_concern_heirs,
-    newcomers,
-    resting_on_constants,
-)
+from queuesafe.change.edits import is_edited, is_reshaped, may_concern_heirs
 from queuesafe.change.programs import Program
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import is_never_queued
@@ -52,7 +46,7 @@ def _with_readers(
 
 def restoration_of(program: Program, name: str, shape: Shape, rollback: bool = False) -> Restoration:
     writer, reader = program.sides(rollback)
-    return Restoration(writer, reader, name, shape, True, rollback, partial(newcomers, program))
+    return Restoration(writer, reader, name, shape, True, rollback)
 
 
 def _handed_to_edited_services(program: Program) -> dict[Shape, frozenset[str]]:
@@ -73,8 +67,7 @@ def _may_be_passed(user: Shape, methods: list[str]) -> Iterator[str]:
     """An array by whichever way, and any other property as an argument of one of these methods."""
     source = user.declared.source
     passed = {source.own_property(given) for call in source.calls_to(*methods) for given in arguments(call)}
-    own = (prop for prop in user.properties if not prop.source.is_stub)
-    return (prop.name for prop in own if prop.name in passed or admits_array(prop.type))
+    return (prop.name for prop in user.app_properties if prop.name in passed or admits_array(prop.type))
 
 
 def _of_aliases(program: Program) -> Iterator[Restoration]:

@@ -89,6 +89,15 @@ def meaning_at(
     return OldMeaning(None, uses) if any(use.before for use in uses) else None
 
 
+def reads_as_before(
+    restoration: Restoration, arrival: Arrival, reads: list[Read], value: Value
+) -> list[Read]:
+    """Those at which a value only leaves new behaviour off."""
+    meaning = old_meaning(restoration, arrival, reads) if reads else None
+    uses = meaning.uses if meaning else []
+    return [use.read for use in uses if does_as_before(restoration.reader, use, value)]
+
+
 def does_as_before(reader: Revision, use: Replacement, value: Value) -> bool:
     """Whether the expression comes to what the old one did, when the property holds this value."""
     read, source = use.read, use.read.source

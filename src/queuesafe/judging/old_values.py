@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from queuesafe.judging.new_branches import is_for_new_jobs_only
-from queuesafe.judging.old_meaning import does_as_before, old_meaning
+from queuesafe.judging.old_meaning import reads_as_before
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
@@ -49,12 +49,7 @@ def unwelcome(restoration: Restoration, arrival: Arrival, value: Value) -> Troub
     reads = [
         read for read in reached(restoration, arrival, value) if not _is_welcome(restoration, read, value)
     ]
-    meaning = old_meaning(restoration, arrival, reads) if reads else None
-    as_before = [
-        use.read
-        for use in (meaning.uses if meaning else ())
-        if does_as_before(restoration.reader, use, value)
-    ]
+    as_before = reads_as_before(restoration, arrival, reads, value)
     for read in reads:
         if read not in as_before and not is_for_new_jobs_only(restoration, read, value):
             return Trouble(read, "it goes on with that value, which no new job has", certain=False)

@@ -91,7 +91,7 @@ def _queued(revision: Revision, shapes: Iterable[Shape]) -> list[Link]:
 
 def _skips_missing_models(revision: Revision, shape: Shape) -> bool:
     """As Laravel 12 decides it: by the property's default, else by the attribute."""
-    flag = next((prop for prop in shape.properties if prop.name == "deleteWhenMissingModels"), None)
+    flag = shape.property_named("deleteWhenMissingModels")
     if flag and (value := default_of(revision, flag)) and value.kind != "null":
         skips = value.truth is not False
     else:

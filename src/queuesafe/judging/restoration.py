@@ -4,7 +4,6 @@ from collections import Counter
 from functools import cached_property
 
 from queuesafe.change.edited_uses import MemberUse, uses_of
-from queuesafe.change.edits import Newcomers
 from queuesafe.judging.renames import with_renames
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
@@ -40,6 +39,8 @@ class Restoration:
 
     # Whether a real payload, and not the writer's source, says what is stored.
     is_real = False
+    # Whether to look for the new name of a class that is gone. That compares it with every new class.
+    seeks_successor = True
 
     def __init__(
         self,
@@ -49,7 +50,6 @@ class Restoration:
         old: Shape,
         state_differs: bool = True,
         rollback: bool = False,
-        newcomers: Newcomers = lambda is_likely: [],
         unknown_uses_models: bool = False,
     ) -> None:
         self.writer, self.reader = writer, reader
@@ -57,7 +57,6 @@ class Restoration:
         self.name, self.old = name, old
         # Whether the writer is the newer revision.
         self.rollback = rollback
-        self.newcomers = newcomers
         # The properties that edited code outside the class may read, such as a listener, a service or a view.
         self.read_elsewhere = frozenset[str]()
         self._reads: dict[Arrival, list[Read]] = {}
@@ -65,9 +64,7 @@ class Restoration:
 
     def assuming_models(self) -> "Restoration":
         """The same, if the parents and traits that are out of sight use SerializesModels."""
-        return Restoration(
-            self.writer, self.reader, self.name, self.old, True, self.rollback, self.newcomers, True
-        )
+        return Restoration(self.writer, self.reader, self.name, self.old, True, self.rollback, True)
 
     @cached_property
     def new(self) -> Shape | None:

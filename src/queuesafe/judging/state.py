@@ -131,8 +131,10 @@ def _may_hide(revision: Revision, node: Node, context: Context, value: Value) ->
 
 def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:
     new, expression = restoration.restorable, restoration.assigned(slot).expression
-    props = (prop for prop in new.properties if prop.name == slot.name) if new and expression else ()
-    return any(new and assigned(restoration.reader, new, prop).expression == expression for prop in props)
+    prop = new and new.property_named(slot.name)
+    return bool(
+        new and prop and expression and assigned(restoration.reader, new, prop).expression == expression
+    )
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:
@@ -246,21 +248,6 @@ def _was_left_to_the_worker(restoration: Restoration, arrival: Arrival, slot: Sl
     )
 
 
-def _unless_as_before(
-    restoration: Restoration, arrival: Arrival, value: Value, reads: list[Read]
-) -> list[Read]:
-    """Without those at which the value only leaves new behaviour off."""
-    from queuesafe.judging.old_meaning import does_as_before, old_meaning
-
-    meaning = old_meaning(restoration, arrival, reads) if reads else None
-    harmless = [
-        use.read
-        for use in (meaning.uses if meaning else ())
-        if does_as_before(restoration.reader, use, value)
-    ]
-    return [read for read in reads if read not in harmless or read.access.kind != "read"]
-
-
 def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned, is_new: bool) -> list[Read]:
     fallback = arrival.fallback
     if fallback is None:
@@ -271,7 +258,11 @@ def _reads_that_need(restoration: Restoration, arrival: Arrival, state: Assigned
     if is_new and has_declared_default(arrival):
         return []  # Whether that suits old payloads is the matter of `wrong-default`.
     unchecked = [read for read in restoration.reads(arrival) if not read.checked]
-    unchecked = _unless_as_before(restoration, arrival, fallback, unchecked)
+    if unchecked:
+        from queuesafe.judging.old_meaning import reads_as_before
+
+        harmless = reads_as_before(restoration, arrival, unchecked, fallback)
+        unchecked = [read for read in unchecked if read not in harmless or read.access.kind != "read"]
     if unchecked and fallback == NULL and restoration.restorable:
         from queuesafe.laravel.worker.view_data import as_views_see_it
 

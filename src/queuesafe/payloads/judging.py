@@ -5,7 +5,6 @@ from functools import cache, lru_cache, partial
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
-from queuesafe.git.snapshot import Change
 from queuesafe.payloads.base import DeployedCommit
 from queuesafe.payloads.decryption import app_keys
 from queuesafe.payloads.envelope import Payload, open_record
@@ -36,16 +35,11 @@ class ReleaseJudge:
     """The step from the base to the head. `deployed` is None where the base is only a guess."""
 
     def __init__(
-        self,
-        change: Change,
-        program: Program,
-        deployed: DeployedCommit | None,
-        app: App | None,
-        notes: list[str],
+        self, program: Program, deployed: DeployedCommit | None, app: App | None, notes: list[str]
     ) -> None:
         self.program, self.deployed, self.app, self.notes = program, deployed, app, notes
         self._new_worker = _Worker(program, app)
-        self._wider = WiderChange(change, program, bool(app and app.sets_redis_prefix))
+        self._wider = WiderChange(program, bool(app and app.sets_redis_prefix))
         self._old_worker = _Worker(Program(program.base, program.base, []), app) if deployed else None
         self._shared = lru_cache(4096)(self._shared_findings)
 

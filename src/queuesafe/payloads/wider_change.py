@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from queuesafe.change.programs import Program
 from queuesafe.check.main_loop import Check
 from queuesafe.finding import Finding
-from queuesafe.git.snapshot import Change
 from queuesafe.judging.package_users import concerned_by
 from queuesafe.judging.upgrades import crossed, moves_redis_prefix, upgrade_finding
 from queuesafe.laravel.framework.upgrades import Upgrade
@@ -23,8 +22,8 @@ _BY_CLASS = (_CLOSURE, "connection-removed", *_OF_MODELS)
 
 
 class WiderChange:
-    def __init__(self, change: Change, program: Program, sets_redis_prefix: bool) -> None:
-        self._change, self._program, self._sets_redis_prefix = change, program, sets_redis_prefix
+    def __init__(self, program: Program, sets_redis_prefix: bool) -> None:
+        self._program, self._sets_redis_prefix = program, sets_redis_prefix
         self._of_parts = lru_cache(4096)(self._findings)
 
     def findings(self, payload: Payload, place: QueuePlace | None) -> frozenset[Finding]:
@@ -61,10 +60,8 @@ class WiderChange:
     def _checked(self) -> list[Finding]:
         if not self._program.paths:
             return []
-        check = Check(self._change, self._program.head.settings, [self._program], None)
-        return [
-            f for f in check.findings(lambda case: case) if f.rule in _BY_CLASS and f.severity != "rollout"
-        ]
+        found = Check([self._program], None).findings(lambda case: case)
+        return [finding for finding in found if finding.rule in _BY_CLASS and finding.severity != "rollout"]
 
     @cached_property
     def _upgrades(self) -> dict[Upgrade, set[str]]:

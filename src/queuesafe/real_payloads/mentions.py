@@ -1,6 +1,6 @@
 """Judges the names in a payload: classes, enum cases, and the methods that the worker is told to call."""
 
-from functools import cache, cached_property
+from functools import cache
 
 from queuesafe.change.programs import Program
 from queuesafe.judging.findings import Case
@@ -15,7 +15,7 @@ from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.serialization.autoloading import load
-from queuesafe.php.model.declarations import Class, read_classes
+from queuesafe.php.model.declarations import read_classes
 from queuesafe.php.model.providers import Providers
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode
@@ -68,7 +68,7 @@ class Mentions:
         if self._provided(name) == "yes":
             return []
         old = self._as_written(mention, "", None, None)
-        restoration = OfName(self._base, self._head, name, Link("object", old, False, ()), [])
+        restoration = OfName(self._base, self._head, name, Link("object", old, False))
         problem = Problem(
             name,
             None,
@@ -116,7 +116,7 @@ class Mentions:
         # Other parts of the payload show an action's arguments, a mail's data and an array's keys.
         skipped: tuple[str, ...] = ("view-data-missing", "array-key-missing")
         skipped += ("signature-changed",) if role == "action" and now and contract(now) else ()
-        cases = [*judge(OfName(self._base, self._head, name, link, [] if now else self._newcomers), skipped)]
+        cases = [*judge(OfName(self._base, self._head, name, link), skipped)]
         if role == "job" and now and not cases:
             cases = self._of_injected(mention, now)
         return [
@@ -136,7 +136,7 @@ class Mentions:
         if not method or not any(parameter.required for parameter in method.parameters):
             return []
         old = self._as_written(mention, method.name, None, now)
-        cases = judge(OfName(self._base, self._head, decode(mention.name), Link("job", old, False), []))
+        cases = judge(OfName(self._base, self._head, decode(mention.name), Link("job", old, False)))
         return [c for c in cases if c.rule == "signature-changed" and not c.problem.is_silent]
 
     def _needs(self, role: str, method: str, before: Shape | None, now: Shape) -> bool:
@@ -161,11 +161,6 @@ class Mentions:
                 return before
         [declared] = read_classes(Source("<payload>", encode(_sketch(mention, member))))
         return Shape(declared, self._head.codebase.shape)
-
-    @cached_property
-    def _newcomers(self) -> list[Class]:
-        paths = (path for path in self._program.paths if path.endswith(".php"))
-        return [c for c in self._head.codebase.classes_in(paths) if not self._base.codebase.find(c.name)]
 
 
 def _sketch(mention: NamedClass, member: str) -> str:

@@ -12,7 +12,6 @@ from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_state import Slot, Stored
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.reads import Way, way_of
-from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.values import NULL, Value
@@ -24,12 +23,8 @@ _PLACES = {"chain": "chained", "batch": "batchId"}
 class OfName(Restoration):
     """A class that the payload names, with the methods that it has the worker call."""
 
-    def __init__(
-        self, writer: Revision, reader: Revision, name: str, link: Link, newcomers: list[Class]
-    ) -> None:
-        super().__init__(
-            writer, reader, name, link.holder, state_differs=False, newcomers=lambda _: newcomers
-        )
+    def __init__(self, writer: Revision, reader: Revision, name: str, link: Link) -> None:
+        super().__init__(writer, reader, name, link.holder, state_differs=False)
         self._link = link
 
     @cached_property

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from queuesafe.laravel.framework import names
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, descendants, field, parts
 from queuesafe.real_payloads.parts import Mail, NamedClass, StoredCommand
 from queuesafe.real_payloads.serialized import CLASS_NAME, Object
 
-IDENTIFIER = b"Illuminate\\Contracts\\Database\\ModelIdentifier"
+IDENTIFIER = names.MODEL_IDENTIFIER.encode()
 # A view's name, a command's or a morph alias. Anything else may be data, and is never kept.
 is_plain_name = re.compile(rb"[\w.:/\\-]{1,200}\Z").match
 _CLASS_USES = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")

@@ -156,7 +156,7 @@ def _of_action(program: Program, action: Action) -> Found:
     changed = None
     is_edited = before and before.head != after.head
     if old and before and is_edited and not any(refusals(program.base, stored_parameters(before), call)):
-        restoration = OfName(program.base, program.head, name, Link("action", old, False, (before.name,)), [])
+        restoration = OfName(program.base, program.head, name, Link("action", old, False, (before.name,)))
         if any(changes_of_meaning(restoration, before, after, [call])):
             # The values decide, but the words come from a run without them.
             vague = Call([Value(v.kind) if v.kind == "bool" else v for v in call.positional], call.named)

@@ -19,8 +19,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     accepted = aliases(restoration.writer).get(fold(name)) if fold(name) != old.key else None
     misplaced, alias = reader.codebase.find(name), aliases(reader).get(fold(name))
     renamed = None
-    if not accepted and not restoration.rollback:
-        renamed = successor(restoration.writer, reader, old, restoration.newcomers)
+    if restoration.seeks_successor and not (accepted or restoration.rollback):
+        renamed = successor(restoration.writer, reader, old)
     home = next(
         (p for package in reader.codebase.packages for p in package.autoload.paths_for(name)),
         "a file that Composer's `autoload.files` lists",

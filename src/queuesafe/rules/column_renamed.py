@@ -48,9 +48,7 @@ def _may_hold_a_whole_model(base: Revision, shape: Shape) -> bool:
     """SerializesModels stores a model's id, but not inside an array or another object."""
     if not is_made_for_a_queue(base, shape) or not shape.is_a(names.SERIALIZES_MODELS):
         return is_made_for_a_queue(base, shape)
-    values = (
-        value for prop in shape.properties if not prop.source.is_stub for value in held(base, shape, prop)
-    )
+    values = (value for prop in shape.app_properties for value in held(base, shape, prop))
     own = ((value, found) for value in values if (found := base.codebase.shape(value.class_name or "")))
     return any(
         value.kind == "inner" or kind(found) == "object"

@@ -52,7 +52,7 @@ def _other_values(restoration: Restoration, new: Shape) -> Problem | None:
     if has_generated_key(old) or not has_generated_key(new):
         return None
     # A model that does not count up made its own strings already, whatever its `$keyType` said.
-    if "getincrementing" in old.methods or any(prop.name == "incrementing" for prop in old.properties):
+    if "getincrementing" in old.methods or old.property_named("incrementing"):
         return None
     if value_of(restoration.writer, old, KEY_TYPE) != "int":
         return None

@@ -9,7 +9,7 @@ from queuesafe.judging.wording import already_queued, outcome
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
-from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.framework.stubs import foreign_parents
 from queuesafe.laravel.serialization.custom_methods import steps
 from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_state import stored_state
@@ -159,11 +159,7 @@ def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         if stored.mechanism == "serializable"
         else restored.mechanism != "serializable"
     )
-    parents = [
-        name
-        for name in foreign(new)
-        if name not in old.unknown and any(c.parent == name for c in new.lineage)
-    ]
+    parents = [name for name in foreign_parents(new) if name not in old.unknown]
     if not is_readable:
         what = "The class gains or loses Serializable, whose format no other mechanism reads"
     elif (stored.opaque or restored.opaque) and _may_differ(old, new):

@@ -38,7 +38,7 @@ def _constant_property(revision: Revision, name: str, context: Context) -> list[
     """The default of a property that its class never writes to."""
     owner = context.runtime or context.host
     shape = revision.codebase.shape_of(owner) if owner else None
-    prop = next((prop for prop in shape.properties if prop.name == name), None) if shape else None
+    prop = shape and shape.property_named(name)
     if not (shape and prop and prop.default):
         return []
     code = behaviour(revision, shape)

@@ -12,7 +12,7 @@ from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.destinations import destinations
-from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field
 
@@ -105,6 +105,10 @@ def _looks_like_model(shape: Shape) -> bool:
 def is_never_queued(shape: Shape) -> bool:
     """Whether it extends a part of the framework that serves requests or boots the app."""
     return any((declared.parent or "").startswith(_NEVER_QUEUED) for declared in shape.lineage)
+
+
+def is_provider(declared: Class | None) -> bool:
+    return bool(declared and declared.parent and declared.parent.endswith("ServiceProvider"))
 
 
 def is_hook(name: str) -> bool:

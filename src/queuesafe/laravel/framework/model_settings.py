@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, behaviour
-from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.framework.stubs import foreign_parents
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import attribute
@@ -38,7 +38,7 @@ def value_of(revision: Revision, model: Shape, setting: ModelSetting) -> str | N
     found = next(declarations(model, setting), None)
     if found is None:
         # A package's base class may set it. Its traits seldom do, and cannot redeclare the property.
-        return None if any(c.parent in foreign(model) for c in model.lineage) else setting.default
+        return None if foreign_parents(model) else setting.default
     return setting.default if found[0].type == "null" else revision.evaluator.text(*found)
 
 

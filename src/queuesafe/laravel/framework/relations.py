@@ -27,7 +27,6 @@ from queuesafe.php.model.syntax import (
     returned,
     unwrap,
 )
-from queuesafe.php.model.types import declared_type
 
 _TO_ONE = ("hasone", "hasonethrough", "belongsto", "morphone", "morphto")
 _TO_MANY = ("hasmany", "hasmanythrough", "belongstomany", "morphmany", "morphtomany", "morphedbymany")
@@ -96,8 +95,7 @@ def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Rel
             given_to_with = (a for call in chain if source.called(call) == "with" for a in arguments(call))
             loads = (path for node in given_to_with for path in paths_in(revision, node, context))
             return Relation(found.target, found.many and "one" not in called, (*found.loads, *loads))
-    returns = method.declaration.child_by_field_name("return_type")
-    declared = method.owner.resolve(source.text(returns).lstrip("?")) if returns else ""
+    declared = "|".join(method.return_type or ())
     return Relation("", "Many" in declared) if "\\Relations\\" in declared else None
 
 
@@ -118,11 +116,8 @@ def can_load(revision: Revision, model: Shape, name: str) -> bool:
 
 def _returns_other_type(method: Method) -> bool:
     """As `Attribute`, `string` or a model. Only a relation, or what says nothing, can be one."""
-    returns = method.declaration.child_by_field_name("return_type")
-    names = declared_type(method.source.text(returns), method.owner.resolve) if returns else ()
-    return bool(names) and not any(
-        name in ("mixed", "object") or re.search(_RELATION_CLASS, name) for name in names
-    )
+    names = method.return_type or {"mixed"}
+    return not any(name in ("mixed", "object") or re.search(_RELATION_CLASS, name) for name in names)
 
 
 def _is_no_relation(node: Node, source: Source) -> bool:

@@ -24,7 +24,6 @@ from queuesafe.php.model.syntax import (
     returned,
     unwrap,
 )
-from queuesafe.php.model.types import declared_type
 from queuesafe.php.model.values import MIXED, Value, Values, values_of
 
 _ONE_MODEL = (
@@ -145,10 +144,7 @@ def returns_itself(shape: Shape, name: str) -> bool:
             if is_queue_class
             else name.startswith(("on", "with", "set", "delay", "chain", "through", "after"))
         )
-    returns = method.declaration.child_by_field_name("return_type")
-    if returns and (type_ := declared_type(method.source.text(returns), method.owner.resolve)).isdisjoint(
-        ("mixed", "object")
-    ):
+    if (type_ := method.return_type) and type_.isdisjoint(("mixed", "object")):
         return any(map(shape.is_a, type_))
     return any(_may_be_itself(shape, result, method.source) for result in returned(method.node))
 

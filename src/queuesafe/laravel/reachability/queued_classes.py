@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.lifecycle import channels, delivery_methods, handler, kind
+from queuesafe.laravel.framework.lifecycle import channels, delivery_methods, handler, is_provider, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.laravel.framework.stubs import foreign, name_is_always_stored, tag
+from queuesafe.laravel.framework.stubs import foreign_parents, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.closures import queued_closures, uses_this
@@ -121,8 +121,7 @@ def _is_switched_off(revision: Revision, shape: Shape) -> bool:
     switches = tag(shape, "off-with") or ()
     files = revision.codebase.files_naming(shape.name, alongside(*map(encode, switches))) if switches else ()
     for _, node, file in (found for each in files for found in references(each, shape.name)):
-        around = class_at(file, node)
-        is_in_provider = around and (around.parent or "").endswith("ServiceProvider")
+        is_in_provider = is_provider(class_at(file, node))
         if is_in_provider and file.source.called(node) in switches and always_runs(node, file.source):
             return True
     return False
@@ -138,7 +137,7 @@ def _is_queued_itself(revision: Revision, shape: Shape, is_package: bool) -> boo
 
 def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
     """A parent out of sight may implement ShouldQueue, which matters only for what is used as a job."""
-    parents = [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
+    parents = foreign_parents(shape)
     if not parents or kind(shape) not in ("job", "object"):
         return False
     if re.search(_JOB_NAME, shape.name) or re.search(_JOB_NAME, parents[0]) or shape.is_a(names.QUEUEABLE):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.laravel.framework.lifecycle import is_provider
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.calls import argument
 from queuesafe.php.body.destinations import destinations, receiver_text
@@ -102,9 +103,8 @@ def _pairs(source: Source) -> Iterator[tuple[Node, Node, Node]]:
 
 
 def _runs_at_boot(file: File, node: Node) -> bool:
-    around = class_at(file, node)
-    is_provider = around is not None and (around.parent or "").endswith("ServiceProvider")
-    return is_provider or file.source.path.endswith(("bootstrap/app.php", "config/app.php"))
+    is_loaded_first = file.source.path.endswith(("bootstrap/app.php", "config/app.php"))
+    return is_loaded_first or is_provider(class_at(file, node))
 
 
 def is_alias(name: str, shape: Shape) -> bool:

@@ -149,7 +149,7 @@ def _by_own_method(revision: Revision, shape: Shape) -> Stored:
 def _written_slot(revision: Revision, shape: Shape, key: str, node: Node) -> Slot:
     method, code = shape.methods["__serialize"], behaviour(revision, shape)
     name = method.source.text(field(node, "name"))
-    prop = next((p for p in shape.properties if p.name == name), None)
+    prop = shape.property_named(name)
     if prop and any(access.node == node for access in code.accesses_to(method, prop)):
         return _slot(revision, shape, prop, key)._replace(unset=False)
     values = revision.documented.values(node, context_of(method))

@@ -194,7 +194,7 @@ class Follower:
         whole, owner = without_keys(target), context.runtime or context.host
         name = context.source.own_property(whole)
         shape = self._codebase.shape_of(owner) if owner and name else None
-        prop = next((prop for prop in shape.properties if prop.name == name), None) if shape else None
+        prop = shape.property_named(name) if shape else None
         return self._property_uses(prop, owner, wrapped or whole != target) if prop and owner else None
 
     def _property_uses(self, prop: Property, runtime: Class, wrapped: bool) -> list[Origin] | None:

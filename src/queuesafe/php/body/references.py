@@ -20,8 +20,8 @@ from queuesafe.php.model.syntax import contains, field, parts
 
 
 class Reference(NamedTuple):
-    # new: `new X`; call: `X::method()`; name: `X::class` or a string; constant: `X::A`;
-    # type: a parameter's type, or `$this` as an argument.
+    # In this order: `new X`; `X::method()`; `X::class` or a string; `X::A`; and a parameter's type, or
+    # `$this` as an argument.
     kind: Literal["new", "call", "name", "constant", "type"]
     node: Node
     file: File

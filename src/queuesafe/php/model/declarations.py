@@ -220,6 +220,12 @@ class Method(NamedTuple):
         return self.source.content[start : body.start_byte if body else end]
 
     @property
+    def return_type(self) -> Type | None:
+        """With `static` as the class that declares it."""
+        node = self.declaration.child_by_field_name("return_type")
+        return declared_type(self.source.text(node), self.owner.resolve) if node else None
+
+    @property
     def public(self) -> bool:
         return self.declaration not in self.owner.hidden_methods
 

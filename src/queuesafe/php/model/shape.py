@@ -44,6 +44,14 @@ class Shape:
         return [*own.values(), *(p for p in inherited if p.name not in own or p.visibility == "private")]
 
     @cached_property
+    def app_properties(self) -> list[Property]:
+        """Without those that only the framework or a known package declares."""
+        return [prop for prop in self.properties if not prop.source.is_stub]
+
+    def property_named(self, name: str | None) -> Property | None:
+        return next((prop for prop in self.properties if prop.name == name), None)
+
+    @cached_property
     def methods(self) -> dict[str, Method]:
         """By folded name, under PHP's precedence: own, then from traits, then inherited."""
         taken = {name: m for trait in self.traits for name, m in trait.methods.items() if not m.is_abstract}

@@ -104,6 +104,10 @@ def foreign(shape: Shape) -> list[str]:
     return [name for name in shape.unknown if "\\" in name and not name.startswith("Illuminate\\")]
 
 
+def foreign_parents(shape: Shape) -> list[str]:
+    return [name for name in foreign(shape) if any(c.parent == name for c in shape.lineage)]
+
+
 def _inherited_tags(shape: Shape) -> list[dict[str, list[str]]]:
     return [_tags(declared.node, declared.source) for declared in shape.stubs]
 
