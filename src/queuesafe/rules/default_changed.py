@@ -3,7 +3,7 @@ from functools import partial
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
-from queuesafe.judging.state import about, losses, null_never_worked, stored_values
+from queuesafe.judging.state import about, has_declared_default, losses, null_never_worked, stored_values
 from queuesafe.judging.wording import already_queued, code, declaration, outcome, spelt
 from queuesafe.laravel.framework.names import MAILABLE
 from queuesafe.laravel.framework.revision import Revision
@@ -95,7 +95,7 @@ def _fills_a_guarded_gap(
 def _is_scratch(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
     """A property that only the worker fills loses its default: new jobs are in the same state as old ones."""
     new = restoration.restorable
-    if arrival.fallback or restoration.assigned(slot).values or not new:
+    if has_declared_default(arrival) or restoration.assigned(slot).values or not new:
         return False
     return not assigned(restoration.reader, new, arrival.prop).values
 

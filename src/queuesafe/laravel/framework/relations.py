@@ -82,6 +82,14 @@ def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Rel
     method = model.methods.get(fold(name))
     if method is None or depth > len(model.methods):
         return None
+    if found := [*_relations_returned(revision, model, method, depth)]:
+        is_one_model = all(each.target == found[0].target for each in found)
+        return found[0] if is_one_model else Relation("", found[0].many)
+    declared = "|".join(method.return_type or ())
+    return Relation("", "Many" in declared) if "\\Relations\\" in declared else None
+
+
+def _relations_returned(revision: Revision, model: Shape, method: Method, depth: int) -> Iterator[Relation]:
     source, context = method.source, context_of(method, model.declared)
     for chain in _returned_chains(method):
         called = [source.called(call) for call in chain]
@@ -94,9 +102,7 @@ def relation(revision: Revision, model: Shape, name: str, depth: int = 0) -> Rel
         if found and not any(word in _RESULTS for word in called):
             given_to_with = (a for call in chain if source.called(call) == "with" for a in arguments(call))
             loads = (path for node in given_to_with for path in paths_in(revision, node, context))
-            return Relation(found.target, found.many and "one" not in called, (*found.loads, *loads))
-    declared = "|".join(method.return_type or ())
-    return Relation("", "Many" in declared) if "\\Relations\\" in declared else None
+            yield Relation(found.target, found.many and "one" not in called, (*found.loads, *loads))
 
 
 def can_load(revision: Revision, model: Shape, name: str) -> bool:
