@@ -60,6 +60,15 @@ def test_what_the_base_counts_as_its_code_is_checked(repo, folder, extra):
     assert blocking(repo)
 
 
+@pytest.mark.parametrize(("marker", "rules"), [("autoload_real.php", []), ("notes.txt", ["class-removed"])])
+def test_a_vendor_folder_is_known_wherever_composer_put_it(repo, marker, rules):
+    path = "public/packages/acme/Report.php"
+    files = {path: PLAIN_JOB, f"public/packages/composer/{marker}": "<?php"}
+    repo.commit({"composer.json": manifest(App="app")} | files)
+    repo.commit({path: None})
+    assert blocking(repo) == rules
+
+
 def test_a_module_cannot_leave_the_app_by_claiming_its_namespace(repo):
     job, module = "shop/src/Report.php", "shop/composer.json"
     shop = PLAIN_JOB.replace("App\\Jobs", "Shop").replace("implements ShouldQueue", "extends \\App\\Base")

@@ -72,6 +72,8 @@ class _Folders:
             self._own[folder] = self.is_own(above) and not (
                 name == "node_modules"
                 or (name == "vendor" and (not above or self._has(above, "composer.json")))
+                # Composer's `vendor-dir` may be anywhere.
+                or self._has(folder, "composer/autoload_real.php")
                 or (name in _TEST_FOLDERS and self._holds_tests(folder))
             )
         return self._own[folder]

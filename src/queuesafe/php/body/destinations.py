@@ -129,9 +129,9 @@ def _step(
 ) -> tuple[Destination | None, _Onward]:
     """What the expression around a value does with it."""
     parent = node.parent or node
-    kind, is_first = parent.type, parts(parent)[:1] == [node]
-    if kind in _CONTAINERS:
+    if (kind := parent.type) in _CONTAINERS:
         return None, [(parent, True)]
+    is_first = parts(parent)[:1] == [node]
     if _carries(parent, node):
         return None, [(parent, wrapped)]
     if call := call_taking(node):
