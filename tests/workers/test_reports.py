@@ -53,6 +53,29 @@ def test_a_commit_of_the_worker_file_alone_is_stopped_until_it_has_a_comment(rep
     assert repo.queuesafe("check", "--staged").returncode == 0
 
 
+def on_three_stores(repo, queue):
+    connections = "".join(
+        f"'{name}' => ['driver' => 'database', 'table' => '{name}_jobs'],"
+        for name in ("database", "slow", "bulk")
+    )
+    config = f"<?php return ['default' => env('QUEUE_CONNECTION', 'sync'), 'connections' => [{connections}]];"
+    workers = [COMMAND % "default,mail,post database", COMMAND % "videos slow", COMMAND % "imports bulk"]
+    start(repo, {"config/queue.php": config, "Procfile": "".join(workers)})
+    repo.stage({"app/Jobs/Other.php": ON_MAIL.replace("Report", "Other").replace("'mail'", f"'{queue}'")})
+    return [finding for finding in repo.findings("--staged") if finding["severity"] != "rollout"]
+
+
+def test_an_added_connection_is_not_taken_for_the_default(repo):
+    assert on_three_stores(repo, "post") == []
+
+
+def test_a_queue_that_is_read_on_another_connection_is_reported_once_with_both_names(repo):
+    [finding] = on_three_stores(repo, "videos")
+
+    assert finding["message"].endswith("which no worker in Procfile reads on the `database` connection.")
+    assert "`slow`" in finding["remedy"]
+
+
 def test_a_worker_file_beside_the_apps_folder_counts(repo):
     start(repo, {"Procfile": COMMAND % "mail"}, "backend/")
     repo.stage({"Procfile": COMMAND % "default"})

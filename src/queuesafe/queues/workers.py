@@ -107,7 +107,9 @@ def in_production(target: Target, workers: list[Worker]) -> list[Target]:
             vapor = (w.queue for w in workers if w.kind == "vapor" and w.connection.shares_store(used))
             queue = next(vapor, queue if used is own else used.queue)
         found.append(target._replace(connection=used, queue=queue))
-    return found
+    # A connection that was added beside the framework's own is there for the jobs that name it.
+    likely = [to for to in found if to.connection.name == to.connection.driver] or found
+    return [to for to in found if to in likely or any(worker.reads(to) for worker in workers)]
 
 
 def _is_started_again(revision: Revision, command: WorkCommand) -> bool:

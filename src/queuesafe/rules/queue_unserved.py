@@ -13,7 +13,9 @@ from queuesafe.queues.stranded_jobs import may_be_only_some_workers, newly_stran
 
 def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     if edits := queue_edits(program):
-        yield from (_finding(program, senders) for senders in newly_stranded(program, edits))
+        found = (_finding(program, senders) for senders in newly_stranded(program, edits))
+        # A job is found once for each store that the default connection may be.
+        yield from {(each.identity, each.affects): each for each in found}.values()
 
 
 def _finding(program: Program, senders: list[Sender]) -> Finding:
@@ -23,13 +25,15 @@ def _finding(program: Program, senders: list[Sender]) -> Finding:
     member = (to.connection.name if is_whole else to.queue.text) or ""
     files = ", ".join(sorted({worker.at.path for worker in workers}))
     verb = "fail over" if to.is_fallback else "go"
-    fate = f"will {verb} to the `{member}` {kind}, which no worker in {files} reads."
+    fate = f"will {verb} to the `{member}` {kind}, which no worker in {files} reads"
+    remedy = f"have a production worker read `{member}`, in this release or an earlier one"
+    other = next((w.connection.name for w in workers if w.queue.text == member), None)
+    if other and to.connection.name and not is_whole:
+        fate += f" on the `{to.connection.name}` connection"
+        remedy = f"send them to the `{other}` connection, where that queue is read"
     finding = queue_finding(
-        RULE.name, senders, kind, member, program.head, _place(program, senders, is_whole), fate
-    )
-    finding = finding._replace(
-        remedy=f"have a production worker read `{member}`, in this release or an earlier one"
-    )
+        RULE.name, senders, kind, member, program.head, _place(program, senders, is_whole), f"{fate}."
+    )._replace(remedy=remedy)
     if may_be_only_some_workers(program):
         doubt = "Those are the first workers in this repository, and others may run elsewhere."
         return finding._replace(severity="unverified", message=f"{finding.message} {doubt}")
