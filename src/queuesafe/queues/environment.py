@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from tree_sitter import Node
 
 from queuesafe.change.worker_files import is_for_production
-from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, app_root, config
+from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, app_root, config, config_path
 from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.context import Context
@@ -24,6 +24,7 @@ _ASSIGNMENT = re.compile(
     r"""(?:,?\s+"?value(?P<secret>From)?"?:| *=|:(?= )|(?(docker) |(?!))) *"""
     r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s"']*)"""
 )
+_CHOOSING_A_CONNECTION = ("QUEUE_CONNECTION", "QUEUE_DRIVER")
 
 
 class DeployedRevision(Revision):
@@ -49,7 +50,7 @@ def as_deployed(revision: Revision, other_side: Revision | None = None) -> Deplo
     if isinstance(revision, DeployedRevision):
         return revision
     other_side = other_side or revision
-    variables = _variables(other_side) | _variables(revision)
+    variables = _variables(other_side) | _variables(revision) | _default_connection(revision, other_side)
     # The Redis prefix starts with it, and no app keeps `Laravel`. An edit to the example renames no server.
     examples = (example_variables(side).get("APP_NAME", UNKNOWN).text for side in (revision, other_side))
     if name := max(filter(None, examples), key=lambda name: (name != "Laravel", name), default=None):
@@ -59,10 +60,7 @@ def as_deployed(revision: Revision, other_side: Revision | None = None) -> Deplo
 
 @remembered
 def _variables(revision: Revision) -> dict[str, Setting]:
-    found = _declared(revision)
-    # Compose files often set these for a laptop. The workers' own connections say more about production.
-    found.pop("QUEUE_CONNECTION", None)
-    found.pop("QUEUE_DRIVER", None)
+    found = {name: value for name, value in _declared(revision).items() if name not in _CHOOSING_A_CONNECTION}
     if found.get("APP_NAME") == UNKNOWN:
         del found["APP_NAME"]
     # Otherwise the app has a name of its own for production, such as `live`.
@@ -72,12 +70,30 @@ def _variables(revision: Revision) -> dict[str, Setting]:
     return found
 
 
+def _default_connection(revision: Revision, other_side: Revision) -> dict[str, Setting]:
+    """Compose files often set one for a laptop, so it counts only where Horizon bears it out."""
+    sides = revision, other_side
+    says_redis = (
+        _declared(s).get(name, UNKNOWN).text == "redis" for s in sides for name in _CHOOSING_A_CONNECTION
+    )
+    if not (any(map(configures_horizon, sides)) and any(says_redis)):
+        return {}
+    # An app that is only now getting Horizon may have had any connection.
+    given = (_declared(other_side) if configures_horizon(revision) else {}) | _declared(revision)
+    return {name: given[name] for name in _CHOOSING_A_CONNECTION if given.get(name, UNKNOWN).text}
+
+
+def configures_horizon(revision: Revision) -> bool:
+    return config_path(revision, "horizon") in revision.codebase.snapshot.blobs
+
+
 def example_variables(revision: Revision) -> dict[str, Setting]:
     """Those of .env.example, which each server's own file starts from."""
     example = revision.codebase.snapshot.read(posixpath.join(app_root(revision) or "", ".env.example"))
     return dict(_assigned(".env", decode(example or b"")))
 
 
+@remembered
 def _declared(revision: Revision) -> dict[str, Setting]:
     """UNKNOWN for one that gets several values, or a value from elsewhere."""
     texts = deployment_texts(revision)

@@ -128,7 +128,8 @@ def _has_left_the_repository(program: Program, loss: LostQueue) -> bool:
     """A file that is deleted, with none like it left and its queue still in use, has moved to a platform."""
     _, head, before, after = sides(program)
     places = {worker.place for worker in loss.workers}
-    paths = {worker.at.path for worker in before if worker.place in places}
+    # Horizon takes its queues from the repository, wherever it runs.
+    paths = {worker.at.path for worker in before if worker.place in places and worker.kind != "horizon"}
     if not paths or any(path in head.codebase.snapshot.blobs for path in paths):
         return False
     known = {(worker.at.path, worker.place) for worker in before}
@@ -143,7 +144,7 @@ def _unread_worker_file(program: Program) -> str | None:
     was, now = (side.codebase.snapshot for side in program[:2])
     changed = (path for path, blob in now.blobs.items() if was.blobs.get(path) != blob)
     others = (p for p in changed if not (p.endswith(_PROSE) or may_declare_workers(p)))
-    written = (p for p in others if is_for_production(p) and not p.startswith("."))
+    written = (p for p in others if is_for_production(p) and not p.startswith((".", "public/")))
     return next((path for path in written if b"queue:work" in (now.read(path) or b"")), None)
 
 

@@ -11,14 +11,13 @@ from queuesafe.laravel.framework.configuration import (
     Spot,
     app_root,
     config,
-    config_path,
 )
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.worker.commands import commands_in
 from queuesafe.php.model.source import short
 from queuesafe.queues.connections import Connection, connection
 from queuesafe.queues.deployment_files import declared_commands, runs_repeatedly
-from queuesafe.queues.environment import as_deployed, example_variables
+from queuesafe.queues.environment import as_deployed, configures_horizon, example_variables
 from queuesafe.queues.horizon import supervisors
 from queuesafe.queues.queue_edits import installs_horizon
 from queuesafe.queues.queue_routes import forwarded
@@ -78,9 +77,8 @@ def starts_horizon(revision: Revision) -> list[WorkCommand]:
 
 def _horizon_environments(revision: Revision) -> list[Setting]:
     """One for each Horizon that runs. A platform such as Forge starts it with no file to show for that."""
-    is_configured = config_path(revision, "horizon") in revision.codebase.snapshot.blobs
     started = [*dict.fromkeys(command.environment.bare for command in starts_horizon(revision))]
-    if is_configured:
+    if configures_horizon(revision):
         return started or [UNSET]
     return started if installs_horizon(revision) else []
 
