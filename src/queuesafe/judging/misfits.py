@@ -38,11 +38,7 @@ class Misfit(NamedTuple):
 def worst_misfit(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> Misfit | None:
     expected = _expected_type(restoration, new, arrival)
     if expected is None and slot.prop and restoration.is_read_otherwise(arrival):
-        passed = _passed_type(restoration.reader, new, arrival.prop)
-        is_other = passed and (
-            restoration.is_real or passed != _passed_type(restoration.writer, restoration.old, slot.prop)
-        )
-        expected = passed if is_other and _is_used_another_way(restoration, arrival, slot.prop) else None
+        expected = _newly_needed_type(restoration, new, arrival, slot.prop)
     if expected is None or _is_unchanged(restoration, slot, arrival, expected):
         return None
     is_open = all(fit(v, expected, restoration.reader, coerces=False) == "fits" for v in slot.values)
@@ -104,16 +100,24 @@ def _expected_type(restoration: Restoration, new: Shape, arrival: Arrival) -> Ty
     return type_of(values) if state.values and "mixed" not in type_of(values) else None
 
 
-def _is_used_another_way(restoration: Restoration, arrival: Arrival, old: Property) -> bool:
-    """Whether the worker has begun or ceased to need an object or an array in an untyped property."""
-    was, now = restoration.earlier_use(old, is_whole=False), restoration.use(arrival, is_whole=False)
-    return _wanted(was) != _wanted(now)
+def _newly_needed_type(restoration: Restoration, new: Shape, arrival: Arrival, old: Property) -> Type | None:
+    """Where an untyped property gets other values, and the worker's need of an object or array changes."""
+    writer, reader = restoration.writer, restoration.reader
+    if passed := _passed_type(reader, new, arrival.prop):
+        is_other = restoration.is_real or passed != _passed_type(writer, restoration.old, old)
+    else:  # The constructor kept its argument as it came, and now works on it, as with `Arr::wrap($ids)`.
+        was, now = assigned(writer, restoration.old, old), assigned(reader, new, arrival.prop)
+        is_other = bool(was.parameter and now.values and not now.parameter)
+    if not is_other:
+        return None
+    needed = _needed(restoration.use(arrival, is_whole=False))
+    return (passed or needed) if needed != _needed(restoration.earlier_use(old, is_whole=False)) else None
 
 
-def _wanted(use: PropertyUse) -> str:
+def _needed(use: PropertyUse) -> Type | None:
     if not use.throws_on(Value("int")):
-        return "anything"
-    return "an object" if use.throws_on(Value("array")) else "an array"
+        return None
+    return frozenset(["object" if use.throws_on(Value("array")) else "iterable"])
 
 
 def _passed_type(revision: Revision, shape: Shape, prop: Property) -> Type | None:
