@@ -67,10 +67,10 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
 
 
 def _is_supplied_anew(keys: Keys, before: list[Value], now: list[Value]) -> bool:
-    """Whether no old array had the key and a new one may, or every new one that is spelt out has it."""
+    """Whether no old array had the key and a new one may, or no new one is seen to lack it."""
     if all(_lacking(array, keys) for array in before):
         return not all(_lacking(array, keys) for array in now)
-    return any(array.exact for array in now) and not any(_lacking(array, keys) for array in now)
+    return not any(_lacking(array, keys) for array in now)
 
 
 def _former_key(array: Value, keys: Keys, now: Iterable[Value], unread: set[Keys]) -> Value | None:

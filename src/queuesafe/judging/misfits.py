@@ -32,6 +32,7 @@ _WORST_LAST: tuple[Fit, ...] = ("fits", "unknown", "converted", "refused")
 class Misfit(NamedTuple):
     value: Value
     how: Fit
+    # Empty where the constructor now stores something else, of a type that cannot be worked out.
     expected: Type
 
 
@@ -114,9 +115,9 @@ def _newly_needed_type(restoration: Restoration, new: Shape, arrival: Arrival, o
     return (passed or needed) if needed != _needed(restoration.earlier_use(old, is_whole=False)) else None
 
 
-def _needed(use: PropertyUse) -> Type | None:
+def _needed(use: PropertyUse) -> Type:
     if not use.throws_on(Value("int")):
-        return None
+        return frozenset()
     return frozenset(["object" if use.throws_on(Value("array")) else "iterable"])
 
 

@@ -24,7 +24,13 @@ def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Mi
     held = code(value) if value.exact else f"`{spell(type_of([value]), misfit.expected)}`"
     held = "a value of any type" if value.kind == "mixed" else held
     wider = "mixed" if value.kind == "mixed" else spell(misfit.expected | type_of([value]))
-    if not prop.type:
+    now = f"is now `{expected}`"
+    remedy = f"admit the old values (`{wider}`) and convert them on the worker"
+    if not misfit.expected:
+        now = "the constructor now fills with something else"
+        worker = f"it takes {held} for the new kind of value"
+        remedy = f"have the worker handle {held} as before, if ${prop.name} holds one"
+    elif not prop.type:
         worker = f"it treats {held} as `{expected}`"
     elif misfit.how == "unknown":
         worker = f"it fails on any stored value that is not `{expected}`"
@@ -36,13 +42,13 @@ def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Mi
     return about(
         restoration,
         arrival,
-        f"{already_queued(restoration)} may hold {held} in ${slot.name}, which is now `{expected}`.",
+        f"{already_queued(restoration)} may hold {held} in ${slot.name}, which {now}.",
         worker,
-        f"admit the old values (`{wider}`) and convert them on the worker",
+        remedy,
         f"New payloads may hold {held} in {restoration.old.declared.short}::${slot.name}, "
-        f"where an old worker expects `{expected}`.",
+        f"where an old worker expects {f'`{expected}`' if misfit.expected else 'something else'}.",
         None if prop.type else restoration.reads(arrival)[0],
-    )._replace(certain=misfit.how != "unknown", fatal=bool(prop.type))
+    )._replace(certain=misfit.how != "unknown" and bool(misfit.expected), fatal=bool(prop.type))
 
 
 RULE = Rule(

@@ -6,7 +6,7 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.state import about
 from queuesafe.judging.wording import already_queued, code
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.given_values import given_values
@@ -29,7 +29,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             untested = _untested(restoration, new, arrival, slot)
             values = [*_outdated(restoration, new, arrival, slot), *untested]
             failing = (_failing(restoration, arrival, slot, value) for value in values)
-            passed_over = (_passed_over(restoration, new, arrival, slot, value) for value in untested)
+            unguarded = [NULL] if _loses_its_null_check(restoration, arrival, slot) else []
+            passed_over = (_passed_over(restoration, new, arrival, slot, v) for v in (*untested, *unguarded))
             yield from islice(filter(None, chain(failing, passed_over)), 1)
 
 
@@ -72,6 +73,20 @@ def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     return sorted((value for value in lost if value.exact and not _is_gone(restoration, value)), key=repr)
 
 
+def _loses_its_null_check(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:
+    if not slot.prop or not slot.values & {NULL, MIXED} or not restoration.is_read_otherwise(arrival):
+        return False
+    was, now = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
+    return _tests_for(was, NULL) and not _tests_for(now, NULL)
+
+
+def _tests_for(use: PropertyUse, value: Value) -> bool:
+    reads = use.reached(value)
+    if value == NULL:
+        return any(read.access.kind in ("guarded", "fill", "test") for read in reads)
+    return any(value in values_told_apart(use.revision.evaluator, r.access.node, r.context) for r in reads)
+
+
 def _may_be_compared(restoration: Restoration, value: Value) -> bool:
     """Not an array, or an object other than an enum's case."""
     shape = load(restoration.writer, value.class_name) if value.class_name else None
@@ -111,18 +126,16 @@ def _passed_over(
     restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, value: Value
 ) -> Problem | None:
     """The old worker tested for a value that only old jobs hold, and the new one does not."""
-
-    def tests_for_it(revision: Revision, reads: list[Read]) -> bool:
-        return any(value in values_told_apart(revision.evaluator, r.access.node, r.context) for r in reads)
-
     writer, reader = restoration.writer, restoration.reader
-    if not slot.prop or restoration.is_real or value.kind not in ("string", "int", "case"):
+    if not slot.prop or restoration.is_real or value.kind not in ("string", "int", "case", "null"):
         return None
-    is_still_given = any(each.covers(value) for each in given_values(reader, new, arrival.prop))
+    # The constructor's own `??` takes out a null that the calls still give.
+    steps = given_values(reader, new, arrival.prop), assigned(reader, new, arrival.prop).values
+    is_still_given = all(any(each.covers(value) for each in values) for values in steps)
     if is_still_given or value not in given_values(writer, restoration.old, slot.prop):
         return None
-    before, reads = restoration.earlier_use(slot.prop).reached(value), restoration.use(arrival).reached(value)
-    if not reads or not tests_for_it(writer, before) or tests_for_it(reader, reads):
+    was, now = restoration.earlier_use(slot.prop), restoration.use(arrival)
+    if not (reads := now.reached(value)) or not _tests_for(was, value) or _tests_for(now, value):
         return None
     worker = "no error, but it no longer tests for that value, as the old worker did"
     return _describe(restoration, arrival, value, reads[0], worker)._replace(certain=False)
@@ -163,6 +176,6 @@ A read is safe behind `instanceof`, `is_string()` and their like, or once the va
 
 A `match` that loses the arm for a value which waiting jobs may hold is a finding too. If calls
 pass 'all' where they passed 'full', and an `if` or a `switch` no longer tests for 'full', it is
-`unverified`.""",
+`unverified`. So is a `??` that moves from the worker to the constructor.""",
     check,
 )
