@@ -164,3 +164,16 @@ def test_a_new_middleware_reads_older_payloads(past, naming, provider):
     assert past.check(job(stored + naming) + middleware + provider + REPORT).summary == [
         "breaking property-missing"
     ]
+
+
+@pytest.mark.parametrize(("ago", "expected"), [(5, ["unverified array-key-missing"]), (200, [])])
+def test_a_key_that_was_added_to_a_requests_array_is_read_later(past, ago, expected):
+    def project(added, read):
+        built = "function __construct(private array $data) {}"
+        return job(built, f"record($this->data['name']{read});") + caller(
+            f"$data = request()->all(); {added} Report::dispatch($data);"
+        )
+
+    past.commit(400, project("", ""))
+    past.commit(ago, project("$data['by'] = 1;", ""))
+    assert past.check(project("$data['by'] = 1;", ", $this->data['by']")).summary == expected

@@ -24,7 +24,7 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode
 from queuesafe.php.model.spelling import spell_value
 from queuesafe.php.model.syntax import field, parts
-from queuesafe.php.model.values import Value
+from queuesafe.php.model.values import MIXED, Value
 
 _ANY_ARRAY = Value("array")
 # From the property down, as `['customer']['email']`.
@@ -52,7 +52,8 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     real = [value for value in slot.values if value.kind == "array" and value.exact and value.items]
     is_real = len(real) == len(slot.values)
     arrays = real if is_real else stored_arrays(writer, restoration.old, old) if old else []
-    for array in (array for array in arrays if any(_lacking(array, each.keys) for each in found)):
+    supposed = [] if is_real else _without_added_keys(restoration, new, arrival, arrays, found)
+    for array in (array for array in (*arrays, *supposed) if any(_lacking(array, e.keys) for e in found)):
         earlier = _key_reads(restoration.earlier_use(old), array) if old else []
         needed = {_lacking(array, each.keys) for each in earlier if not each.is_guarded}
         for each in _key_reads(restoration.use(arrival), array):
@@ -62,8 +63,24 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
             was = _former_key(array, keys, now, unread)
             is_needed = _is_supplied_anew(keys, arrays, now) and (was or not each.is_guarded)
             if is_needed and not is_for_new_jobs_only(restoration, each.read, array):
-                problem = _describe(restoration, arrival, each, keys, was)
+                problem = _describe(restoration, arrival, each, keys, was, array in arrays)
                 yield problem._replace(arrival=None) if is_real else problem
+
+
+def _without_added_keys(
+    restoration: Restoration, new: Shape, arrival: Arrival, before: list[Value], reads: list[_KeyRead]
+) -> list[Value]:
+    """An old array from outside is supposed to lack the keys that only the new code adds to it."""
+    if all(array.exact for array in before):
+        return []
+    added = _keys_in(stored_arrays(restoration.reader, new, arrival.prop)) - _keys_in(before)
+    read = dict.fromkeys(each.keys[0] for each in reads)
+    kept = tuple((key, MIXED) for key in read if key not in added)
+    return [Value("array", kept)] if len(kept) < len(read) else []
+
+
+def _keys_in(arrays: list[Value]) -> set[Value]:
+    return {key for array in arrays if array.entries for key, _ in array.entries.items}
 
 
 def _is_supplied_anew(keys: Keys, before: list[Value], now: list[Value]) -> bool:
@@ -139,15 +156,16 @@ def _lacking(array: Value, keys: Keys) -> Keys:
 
 
 def _describe(
-    restoration: Restoration, arrival: Arrival, found: _KeyRead, keys: Keys, was: Value | None
+    restoration: Restoration, arrival: Arrival, found: _KeyRead, keys: Keys, was: Value | None, is_seen: bool
 ) -> Problem:
     prop, names = arrival.prop, [decode(key.text) if key.kind == "string" else str(key.data) for key in keys]
     spelt = f"${prop.name}" + "".join(f"[{spell_value(key)}]" for key in keys)
     fallback = f"the key {spell_value(was)}" if was else "what the old code did"
+    lack = "have no" if is_seen else "may lack"
     return Problem(
         restoration.name,
         ".".join([prop.name, *names]),
-        f"{already_queued(restoration)} have no `{spelt}`, and the worker reads it.",
+        f"{already_queued(restoration)} {lack} `{spelt}`, and the worker reads it.",
         f"no error, but it passes over the stored {spell_value(was)}"
         if was and found.is_guarded
         else f'Undefined array key "{names[-1]}"',
@@ -157,7 +175,7 @@ def _describe(
         place_of(prop) if found.read.is_in_view else Place(found.read.source, found.node),
         "key",
         where_read(found.read),
-        certain=not found.is_guarded,
+        certain=is_seen and not found.is_guarded,
         arrival=arrival,
         trails=restoration.carrying,
     )

@@ -28,7 +28,7 @@ from queuesafe.php.model.syntax import (
     operator,
     parts,
 )
-from queuesafe.php.model.values import MIXED, NULL, Value, Values
+from queuesafe.php.model.values import MIXED, NULL, Value, Values, array_of
 
 _BUILDING = ("object_creation_expression", "scoped_call_expression")
 
@@ -174,8 +174,17 @@ def stored_arrays(revision: Revision, shape: Shape, prop: Property) -> list[Valu
     found = [array for node, context, _ in given for array in _arrays(revision, node, context)]
     if not assigned(revision, shape, prop).always and (default := default_of(revision, prop)):
         found += [default if found else MIXED]
-    arrays = (value if value.kind == "array" else MIXED for value in found if value != NULL)
+    found += _appended(revision, shape, prop)
+    arrays = (value if value.kind == "array" or value.entries else MIXED for value in found if value != NULL)
     return list(dict.fromkeys(arrays)) or [MIXED]
+
+
+def _appended(revision: Revision, shape: Shape, prop: Property) -> Iterator[Value]:
+    """As by `$this->data['by'] = $user->id`, beside whatever else the array holds."""
+    for method, access in behaviour(revision, shape).writes(in_constructor(revision, shape), prop):
+        index = parts(access.node.parent)[1:] if access.kind == "append" else []
+        keys = (revision.evaluator.value(key, context_of(method)) for key in index)
+        yield from (array_of([(key, MIXED)], is_open=True) for key in keys if key.exact)
 
 
 def _arrays(revision: Revision, node: Node | None, context: Context, depth: int = 0) -> Iterator[Value]:
@@ -187,7 +196,9 @@ def _arrays(revision: Revision, node: Node | None, context: Context, depth: int 
 
 
 def _with_all_keys(value: Value) -> Value:
-    """An array with every key that it may have, whose items are `mixed` unless they are constant."""
+    """An array with every key that it is seen to have, whose items are `mixed` unless they are constant."""
     if value.entries and not value.entries.is_open:
         return Value("array", tuple((key, _with_all_keys(item)) for key, item in value.entries.items))
+    if value.entries and value.entries.items:
+        return array_of(((key, MIXED) for key, _ in value.entries.items), is_open=True)
     return value if value.exact else MIXED

@@ -235,6 +235,8 @@ def _after(write: Access, held: Value | None, context: Context, value: Evaluate)
     if write.kind != "append":
         return (held and binary(operator(around).removesuffix("="), held, given)) or MIXED
     key, entries = _key_of(write), held.entries if held else NO_ENTRIES
+    if key and not entries:
+        entries = NO_ENTRIES._replace(is_open=True)
     # `$a['b']['c'] = 1` says only that there is a key `b`.
     is_nested = around.type == (around.parent or around).type == "subscript_expression"
     return (
