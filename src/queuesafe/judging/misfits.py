@@ -20,9 +20,11 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
 from queuesafe.laravel.worker.property_use import PropertyUse
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import tokens
+from queuesafe.php.model.syntax import operator, tokens
 from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
@@ -147,11 +149,26 @@ def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot,
     # Nothing checks an untyped property on restoring, so only a read can go wrong.
     if misfit.value == NULL:
         return any(not read.checked and read.access.kind in ("read", "use", "update") for read in reads)
+    if _is_told_apart(restoration, arrival, slot, misfit.value):
+        return False
     if misfit.how == "unknown":
         # A type hint added to the constructor alone changes nothing for an old payload.
         is_argument = restoration.assigned(slot).parameter is not None
         return bool(reads) and is_argument and _worker_code(restoration.old) != _worker_code(new)
     return bool(reads)
+
+
+def _is_told_apart(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> bool:
+    """Whether the worker gains a test such as `instanceof`, and does not fail on the old value."""
+    use, before = restoration.use(arrival), restoration.earlier_reads(slot.prop)
+    is_new_test = any(map(_tests_type, restoration.reads(arrival))) and not any(map(_tests_type, before))
+    return is_new_test and not use.throws_on(value)
+
+
+def _tests_type(read: Read) -> bool:
+    node, call = read.access.node, call_taking(read.access.node)
+    name = read.source.called(call) if call else ""
+    return operator(node.parent or node) == "instanceof" or (name.startswith("is_") and name != "is_null")
 
 
 def _worker_code(shape: Shape) -> object:
