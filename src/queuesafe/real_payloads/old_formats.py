@@ -6,13 +6,12 @@ from typing import NamedTuple
 from queuesafe.laravel.framework.lifecycle import lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import foreign
+from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
-from queuesafe.php.body.access import WRITES, classify
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import PROPERTY_FETCHES, parts
 from queuesafe.php.model.values import Value, Values, type_of, values_of
 from queuesafe.real_payloads.matching import Match
 from queuesafe.real_payloads.restorations import OfState
@@ -46,22 +45,12 @@ def written_values(revision: Revision, shape: Shape, prop: Property) -> Values |
     if state.presumed:
         is_unused = not writers and "__construct" in shape.methods and not foreign(shape)
         return idle if is_unused else None
-    if not state.values or _is_set_from_outside(revision, shape, prop):
+    if not state.values or outside_writes(revision, shape, prop):
         return None
     if writers.issubset(lifecycle(revision, shape).before):
         return state.values | idle
     # A job that queues a copy of itself stores what the worker counted up.
     return values_of(type_of(state.values | idle))
-
-
-def _is_set_from_outside(revision: Revision, shape: Shape, prop: Property) -> bool:
-    for file in revision.codebase.files_naming(shape.name) if prop.visibility == "public" else ():
-        source = file.source
-        for fetch in (name.parent for name in source.nodes_named(prop.name)):
-            is_of_other = fetch and fetch.type in PROPERTY_FETCHES and source.word(parts(fetch)[0]) != "$this"
-            if fetch and is_of_other and classify(fetch, source).kind in WRITES:
-                return True
-    return False
 
 
 def is_shim(revision: Revision, shape: Shape) -> bool:
