@@ -5,17 +5,22 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.judging.old_values import PLACEHOLDERS, Trouble, reached
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.revision import behaviour
+from queuesafe.laravel.reachability.call_sites import built_by
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.worker.dry_run import DryRun, Work, work_in
 from queuesafe.laravel.worker.value_reads import receivers
-from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.context import context_of
+from queuesafe.php.body.control import always_runs, leaves
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import short
 from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, enclosing, field, operator
@@ -109,13 +114,16 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
     )
     for ran in chain([plain], forced):
         testing = (read for read in reads if any(contains(test, read.access.node) for test in ran.decided))
-        read, does = next(testing, reads[0]), "may skip" if ran.forced else "skips"
+        read = next(testing, reads[0])
         if not ran.returns:
             return Trouble(read, _thrown(ran), certain=not ran.forced)
-        for work in _left_undone(ran, with_any, old_work):
-            return Trouble(
-                read, f"no error, but it {does} {work.called}(), which the old worker ran", not ran.forced
-            )
+        instead = _done_instead(ran)
+        if all(_drops_the_job(choice, work.method, shape) for choice, work in instead):
+            # Work of its own may be an older version's way to do the job, or only mark it as failed.
+            does = "may skip" if ran.forced or instead else "skips"
+            for work in _left_undone(ran, with_any, old_work):
+                worker = f"no error, but it {does} {work.called}(), which the old worker ran"
+                return Trouble(read, worker, certain=does == "skips")
     return None
 
 
@@ -126,12 +134,24 @@ def _thrown(ran: DryRun) -> str:
     return "it throws"
 
 
-def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterator[Work]:
-    """Nothing is, where the value picks a branch that has work of its own, as an older version's has."""
+def _done_instead(ran: DryRun) -> list[tuple[Node, Work]]:
+    """The work in the branches that the value picks, each with its `if`, `match` or the like."""
     choices = {enclosing(test, *_CHOICES) for test in ran.decided}
-    in_branches = (work for work in ran.work if not choices.isdisjoint(ancestors(work.call)))
-    if any(work.name not in _GIVING_UP for work in in_branches):
-        return
+    own = (work for work in ran.work if work.name not in _GIVING_UP)
+    return [(around, work) for work in own for around in ancestors(work.call) if around in choices]
+
+
+def _drops_the_job(choice: Node, method: Method, shape: Shape) -> bool:
+    """Whether it is a guard that leaves early, and does not queue the job again in today's format."""
+    if choice.type != "if_statement" or choice.child_by_field_name("alternative"):
+        return False
+    body, file = field(choice, "body"), File(method.source, [method.owner])
+    built = (built_by(node, file) for node in descendants(body, "object_creation_expression", *CALLS))
+    is_queued_again = any(name and shape.is_a(context_of(method).class_named(name)) for name in built)
+    return leaves(body, method.source) and not is_queued_again
+
+
+def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterator[Work]:
     code = behaviour(ran.revision, ran.shape)
 
     def with_helpers(done: list[Work]) -> list[Work]:

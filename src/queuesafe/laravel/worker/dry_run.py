@@ -14,8 +14,17 @@ from queuesafe.php.body.control import Walk
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field, operator, parts
-from queuesafe.php.model.values import MIXED, Value
+from queuesafe.php.model.syntax import (
+    CALLS,
+    FUNCTIONS,
+    PROPERTY_FETCHES,
+    descendants,
+    enclosing,
+    field,
+    operator,
+    parts,
+)
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
 
@@ -38,6 +47,12 @@ class Work(NamedTuple):
 
 def work_in(method: Method) -> Iterator[Work]:
     return (Work(method, call) for call in descendants(method.node, *CALLS) if _is_work(call, method))
+
+
+class _Outcome(NamedTuple):
+    # Whether the property still holds the value afterwards. None if the method never returns.
+    holds: bool | None
+    result: Value = MIXED
 
 
 class DryRun:
@@ -66,18 +81,17 @@ class DryRun:
         self.decided: list[Node] = []
         self.open: list[Node] = []
         self.thrown: list[tuple[Method, Node]] = []
-        self._results: dict[object, bool | None] = {}
-        self.returns = self.call(method) is not None
+        self._results: dict[object, _Outcome] = {}
+        self.returns = self.call(method).holds is not None
 
     def call(
         self, method: Method, holds: bool = True, passed: Mapping[str, Value] | None = None, depth: int = 0
-    ) -> bool | None:
-        """Whether the property still holds the value afterwards. None if the method never returns."""
+    ) -> _Outcome:
         key = method, holds, *(passed or {}).items()
         if key not in self._results and depth <= limits.HELPER_DEPTH:
-            self._results[key] = holds  # Ends recursion.
-            self._results[key] = _Walk(self, method, passed or {}, depth).run(holds)
-        return self._results.get(key, holds)
+            self._results[key] = _Outcome(holds)  # Ends recursion.
+            self._results[key] = _Walk(self, method, passed or {}, depth).outcome(holds)
+        return self._results.get(key, _Outcome(holds))
 
 
 class _Walk(Walk[bool]):
@@ -90,13 +104,21 @@ class _Walk(Walk[bool]):
         self._without = Context(method.source, method.host, run.shape.declared, run.others)
         held = dict.fromkeys(run.subjects, run.value) if run.value else {}
         self._with = self._without._replace(known={**run.others, **held, **passed})
+        # What this method returns, and what each helper that it entered did.
+        self._returned: set[Value] = set()
+        self._helpers: dict[Node, Value] = {}
+
+    def outcome(self, holds: bool) -> _Outcome:
+        at_end = self._in_order(self.function, holds)
+        results = self._returned | ({NULL} if at_end is not None else set())
+        return _Outcome(self.join(at_end, self._on_return), results.pop() if len(results) == 1 else MIXED)
 
     def meet(self, one: bool, other: bool) -> bool:
         return one and other
 
     def value(self, node: Node, state: bool) -> Value:
         evaluator = self._run.revision.evaluator
-        value = evaluator.value(node, self._with if state else self._without)
+        value = self._helpers.get(node) or evaluator.value(node, self._with if state else self._without)
         if value.exact and state and not evaluator.value(node, self._without).exact:
             self._run.decided.append(node)
         return value
@@ -114,6 +136,9 @@ class _Walk(Walk[bool]):
         run = self._run
         if node.type == "throw_expression":
             run.thrown.append((self._method, node))
+        if node.type == "return_statement" and enclosing(node, *FUNCTIONS) == self.function:
+            given = (run.revision.evaluator.value(each, self._with) for each in parts(node))
+            self._returned.add(next(given, NULL) if state else MIXED)
         if node.type.endswith("assignment_expression"):
             return state and self.source.code(field(node, "left")).partition("[")[0] not in run.subjects
         callee = self._calls.get(field(node, "name")) if node.type in CALLS else None
@@ -124,7 +149,9 @@ class _Walk(Walk[bool]):
                 for p, given in bound
                 if state and self._is_the_value(parts(given)[-1])
             }
-            return run.call(callee, state, passed, self._depth + 1)
+            holds, result = run.call(callee, state, passed, self._depth + 1)
+            self._helpers |= {node: result} if result.exact else {}
+            return holds
         if node.type in CALLS and _is_work(node, self._method):
             run.work[Work(self._method, node)] = None
         return state
