@@ -21,9 +21,11 @@ def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     below_views = (path[path.lower().rfind("views/") + len("views/") :] for path in program.deleted_views)
     files = (path.removesuffix(".blade.php") for path in below_views)
     views = [spelling for file in files for spelling in dict.fromkeys([file, file.replace("/", ".")])]
+    edited = program.base.codebase.shapes_of(program.base.codebase.classes_in(program.code_paths))
+    paths = [shape.declared.source.path for shape in edited if shape.is_a(names.MAILABLE)]
 
     def judge(writer: Revision) -> Iterator[Finding]:
-        for mailable in _mailables(writer, program.code_paths, views):
+        for mailable in _mailables(writer, paths, views):
             for problem in _problems(writer, mailable, program):
                 yield finding_of(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 

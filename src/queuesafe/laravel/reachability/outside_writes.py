@@ -6,13 +6,13 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.versions import in_package
-from queuesafe.laravel.reachability.call_sites import Site, built_by, sites
+from queuesafe.laravel.reachability.call_sites import built_by, uses
 from queuesafe.php.body.access import WRITES, Access, classify
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.locals import local, only_assignment
-from queuesafe.php.body.references import context_at
+from queuesafe.php.body.references import Reference, context_at
 from queuesafe.php.index.members import may_assign_from_outside, may_call
 from queuesafe.php.index.mentions import Test
 from queuesafe.php.model.declarations import Property
@@ -33,8 +33,8 @@ def outside_writes(revision: Revision, shape: Shape, prop: Property) -> list[tup
 def is_written_by_every_builder(revision: Revision, shape: Shape, prop: Property) -> bool:
     """As by a factory that does `$dto = new self; $dto->total = ...`."""
 
-    def writes_it(site: Site) -> bool:
-        node, source = site.reference.node, site.reference.file.source
+    def writes_it(build: Reference) -> bool:
+        node, source = build.node, build.file.source
         for write, context in outside_writes(revision, shape, prop):
             variable = field(write.node, "object")
             is_on_it = context.source == source and variable.type == "variable_name"
@@ -49,11 +49,7 @@ def is_written_by_every_builder(revision: Revision, shape: Shape, prop: Property
     if not outside_writes(revision, shape, prop) or in_package(revision, shape.declared.source.path):
         return False
     # Another static method of its own builds it, if at all, at a site of its own.
-    built = [
-        s
-        for s in sites(revision, shape)
-        if s.reference.kind != "call" or built_by(s.reference.node, s.reference.file)
-    ]
+    built = [r for r in uses(revision, shape) if r.kind in ("new", "name") or built_by(r.node, r.file)]
     return bool(built) and all(map(writes_it, built))
 
 
