@@ -177,3 +177,24 @@ def test_a_key_that_was_added_to_a_requests_array_is_read_later(past, ago, expec
     past.commit(400, project("", ""))
     past.commit(ago, project("$data['by'] = 1;", ""))
     assert past.check(project("$data['by'] = 1;", ", $this->data['by']")).summary == expected
+
+
+@pytest.mark.parametrize(("ago", "expected"), [(5, ["breaking array-key-missing"]), (200, [])])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a middleware",
+        "a middleware for every job",
+        "a service that takes anything",
+        "a listener for anything, by locale",
+    ],
+)
+def test_other_code_asks_for_a_key_that_was_added_lately(past, name, ago, expected):
+    def project(added, is_read):
+        text, read = READERS[name]
+        text = text.replace("{new}", ", public array $locale").replace("'en'", f"['name' => 'en'{added}]")
+        return text.replace("{read}", read.replace("->locale", "->locale['region']") * is_read)
+
+    past.commit(400, project("", False))
+    past.commit(ago, project(", 'region' => 'GB'", False))
+    assert past.check(project(", 'region' => 'GB'", True)).summary == expected

@@ -36,7 +36,11 @@ def _formats_behind(codebase: Codebase, member: str) -> Iterator[Watch]:
     if member.endswith("()"):
         texts = map(codebase.lowered, codebase.paths_with(decode(word)))
         properties = {name for text in texts for name in properties_used_by(text, word)}
-    for name in sorted(properties):
-        for path in codebase.paths_with(f"${decode(name)}"):
-            if name in declared_properties(codebase.lowered(path)):
-                yield format_in(path, decode(name))
+    for name in map(decode, sorted(properties)):
+        yield from (format_in(path, name) for path in paths_declaring(codebase, name))
+
+
+def paths_declaring(codebase: Codebase, name: str) -> list[str]:
+    """The files that may declare a property."""
+    paths = codebase.paths_with(f"${name}")
+    return [path for path in paths if lowered(name) in declared_properties(codebase.lowered(path))]

@@ -129,9 +129,14 @@ def _of_any_job(program: Program) -> Iterator[_Use]:
     for file in filter(None, map(head.file, program.code_paths)):
         if may_get_any_job(program.head, file):
             edited = uses_in(file.classes) ^ uses_in(base.classes_in([file.source.path]))
-            yield from map(
-                _by_name, sorted({use.name for use in edited if use.name and use.receiver != "$this"})
-            )
+            others = sorted(use for use in edited if use.name and use.receiver != "$this")
+            yield from (_by_name(use.name) for use in others)
+            # An array's keys are up to the callers, so its class need not have been edited lately.
+            for use in (use for use in others if use.keys):
+                from queuesafe.history.lately_edited import paths_declaring
+
+                for declared in base.classes_in(paths_declaring(base, use.name)):
+                    yield _Use(declared.name, use.name, EditedUses(new=frozenset([use])))
 
 
 def _by_name(member: str) -> _Use:

@@ -19,7 +19,16 @@ from queuesafe.php.model.values import NULL, Value
 PLACEHOLDERS = (NULL, Value("int", 0), Value("float", 0.0), Value("string", b""), Value("array", ()))
 # With these, an empty value leaves the other operand as it is, or is looked at and no more.
 _NEUTRAL_SIGNS = ("+", "-", ".", "+=", ".=", "<", "<=", ">", ">=", "==", "===", "!=", "!==")
-_NEUTRAL_CALLS = ("array_merge", "array_diff", "merge", "except", "count", "in_array", "collect")
+_NEUTRAL_CALLS = (
+    "array_merge",
+    "array_diff",
+    "merge",
+    "except",
+    "wherenotin",
+    "count",
+    "in_array",
+    "collect",
+)
 
 
 class Trouble(NamedTuple):

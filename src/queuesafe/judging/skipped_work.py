@@ -5,8 +5,6 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from queuesafe.judging.old_values import PLACEHOLDERS, Trouble, reached
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import handler
@@ -14,9 +12,10 @@ from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.call_sites import built_by
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.worker.dry_run import DryRun, Work, work_in
+from queuesafe.laravel.worker.object_uses import is_call_of_next
 from queuesafe.laravel.worker.value_reads import receivers
 from queuesafe.php.body.context import context_of
-from queuesafe.php.body.control import always_runs, leaves
+from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method
@@ -92,12 +91,6 @@ def _called_before(restoration: Restoration, caller: Method, callee: Method) -> 
 def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble | None:
     shape, method, reads, entered = start
     is_own = shape == restoration.restorable
-    was = restoration.old if is_own else restoration.writer.codebase.shape(shape.name)
-    before = was and (
-        was.methods.get(method.name.lower()) or (handler(was) if method == handler(shape) else None)
-    )
-    if not was or not before:
-        return None
     subjects = {read.source.code(read.access.node) for read in reads}
     run = partial(
         DryRun, restoration.reader, shape, method, entered, restoration.known if is_own else {}, subjects
@@ -105,7 +98,8 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
     plain = run(value)
     if not (plain.decided or plain.open) or not (with_any := run()).returns:
         return None
-    old_work = [work for each in behaviour(restoration.writer, was).reach([before]) for work in work_in(each)]
+    if (old_work := _old_work(restoration, shape, method)) is None:
+        return None
     tests = dict.fromkeys(plain.open if value in PLACEHOLDERS else ())
     forced = (
         run(value, {test: outcome})
@@ -118,13 +112,25 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
         if not ran.returns:
             return Trouble(read, _thrown(ran), certain=not ran.forced)
         instead = _done_instead(ran)
-        if all(_drops_the_job(choice, work.method, shape) for choice, work in instead):
+        if not any(_queues_again(work, shape) for work in instead):
             # Work of its own may be an older version's way to do the job, or only mark it as failed.
             does = "may skip" if ran.forced or instead else "skips"
             for work in _left_undone(ran, with_any, old_work):
                 worker = f"no error, but it {does} {work.called}(), which the old worker ran"
                 return Trouble(read, worker, certain=does == "skips")
     return None
+
+
+def _old_work(restoration: Restoration, shape: Shape, method: Method) -> list[Work] | None:
+    """What the old worker did in a method's place. None if the method is new, and no middleware."""
+    writer = restoration.writer
+    was = restoration.old if shape == restoration.restorable else writer.codebase.shape(shape.name)
+    before = was and (
+        was.methods.get(method.name.lower()) or (handler(was) if method == handler(shape) else None)
+    )
+    if was and before:
+        return [work for each in behaviour(writer, was).reach([before]) for work in work_in(each)]
+    return [work for work in work_in(method) if is_call_of_next(work.call, method.source)] or None
 
 
 def _thrown(ran: DryRun) -> str:
@@ -134,21 +140,18 @@ def _thrown(ran: DryRun) -> str:
     return "it throws"
 
 
-def _done_instead(ran: DryRun) -> list[tuple[Node, Work]]:
-    """The work in the branches that the value picks, each with its `if`, `match` or the like."""
+def _done_instead(ran: DryRun) -> list[Work]:
+    """The work in the branches that the value picks."""
     choices = {enclosing(test, *_CHOICES) for test in ran.decided}
     own = (work for work in ran.work if work.name not in _GIVING_UP)
-    return [(around, work) for work in own for around in ancestors(work.call) if around in choices]
+    return [work for work in own if not choices.isdisjoint(ancestors(work.call))]
 
 
-def _drops_the_job(choice: Node, method: Method, shape: Shape) -> bool:
-    """Whether it is a guard that leaves early, and does not queue the job again in today's format."""
-    if choice.type != "if_statement" or choice.child_by_field_name("alternative"):
-        return False
-    body, file = field(choice, "body"), File(method.source, [method.owner])
-    built = (built_by(node, file) for node in descendants(body, "object_creation_expression", *CALLS))
-    is_queued_again = any(name and shape.is_a(context_of(method).class_named(name)) for name in built)
-    return leaves(body, method.source) and not is_queued_again
+def _queues_again(work: Work, shape: Shape) -> bool:
+    """Whether it builds the job anew, and so in today's format."""
+    file, context = File(work.method.source, [work.method.owner]), context_of(work.method)
+    built = (built_by(node, file) for node in descendants(work.call, "object_creation_expression", *CALLS))
+    return any(name and shape.is_a(context.class_named(name)) for name in built)
 
 
 def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterator[Work]:

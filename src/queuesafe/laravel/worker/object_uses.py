@@ -16,6 +16,7 @@ from queuesafe.php.body.following import Follower, Origin, Reached
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field
 
 # These look at no property of what they are given, or pass over one that is not set.
@@ -121,17 +122,22 @@ def _is_harmless(destination: Destination, context: Context) -> bool:
     call, source = destination.node, context.source
     if call.type not in CALLS:
         return False
-    name, function = source.called(call), field(call, "function")
-    if function.type == "variable_name":
-        # A middleware hands the job back to the worker with `$next($job)`.
-        closure = local(function, source)
-        return closure.parameter is not None and source.word(field(closure.function, "name")) == "handle"
+    name = source.called(call)
+    if field(call, "function").type == "variable_name":
+        return is_call_of_next(call, source)
     if name in ("data_get", "object_get") and any(map(_is_text, arguments(call)[1:2])):
         return True  # One key, read as `??` would.
     if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
         return True  # It comes back to the same code.
     only_looks = name in HARMLESS_FUNCTIONS or name.startswith("is_")
     return (call.type == "function_call_expression" and only_looks) or is_logging(call, context)
+
+
+def is_call_of_next(call: Node, source: Source) -> bool:
+    """The `$next($job)` with which a middleware hands the job back to the worker."""
+    function = field(call, "function")
+    closure = local(function, source) if function.type == "variable_name" else None
+    return bool(closure and closure.parameter and source.word(field(closure.function, "name")) == "handle")
 
 
 def is_logging(call: Node, context: Context) -> bool:
