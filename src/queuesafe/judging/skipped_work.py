@@ -98,7 +98,7 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
     plain = run(value)
     if not (plain.decided or plain.open) or not (with_any := run()).returns:
         return None
-    if (old_work := _old_work(restoration, shape, method)) is None:
+    if not (old_work := _old_work(restoration, shape, method)) and not is_own:
         return None
     tests = dict.fromkeys(plain.open if value in PLACEHOLDERS else ())
     forced = (
@@ -110,7 +110,7 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
         testing = (read for read in reads if any(contains(test, read.access.node) for test in ran.decided))
         read = next(testing, reads[0])
         if not ran.returns:
-            return Trouble(read, _thrown(ran), certain=not ran.forced)
+            return Trouble(read, _how_it_ends(ran), certain=not ran.forced)
         instead = _done_instead(ran)
         if not any(_queues_again(work, shape) for work in instead):
             # Work of its own may be an older version's way to do the job, or only mark it as failed.
@@ -121,8 +121,8 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
     return None
 
 
-def _old_work(restoration: Restoration, shape: Shape, method: Method) -> list[Work] | None:
-    """What the old worker did in a method's place. None if the method is new, and no middleware."""
+def _old_work(restoration: Restoration, shape: Shape, method: Method) -> list[Work]:
+    """What the old worker did in a method's place. Without a middleware, it went on to the job."""
     writer = restoration.writer
     was = restoration.old if shape == restoration.restorable else writer.codebase.shape(shape.name)
     before = was and (
@@ -130,12 +130,14 @@ def _old_work(restoration: Restoration, shape: Shape, method: Method) -> list[Wo
     )
     if was and before:
         return [work for each in behaviour(writer, was).reach([before]) for work in work_in(each)]
-    return [work for work in work_in(method) if is_call_of_next(work.call, method.source)] or None
+    return [work for work in work_in(method) if is_call_of_next(work.call, method.source)]
 
 
-def _thrown(ran: DryRun) -> str:
-    for method, throw in ran.thrown[::-1]:
-        for built in descendants(throw, "object_creation_expression"):
+def _how_it_ends(ran: DryRun) -> str:
+    for method, end in ran.ends[::-1]:
+        if end.type != "throw_expression":
+            return f"no error, but {method.name}() has the job dropped"
+        for built in descendants(end, "object_creation_expression"):
             return f"it throws {short(method.source.text(built.named_children[0]))} in {method.name}()"
     return "it throws"
 
@@ -163,6 +165,10 @@ def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterato
 
     left = with_helpers([work for work in with_any.work if work not in ran.work])
     done = {work.name for work in with_helpers([*ran.work])} if left else set()
+    # An older version's way may have moved to a class of its own.
+    for instead in _done_instead(ran):
+        services = ran.revision.declared.callees(instead.call, context_of(instead.method))
+        done.update(work.name for service in services for work in work_in(service))
     for work in (work for work in left if work.name not in done):
         for old in (old for old in old_work if old.name == work.name):
             is_same = old.method.source.code(old.call) == work.method.source.code(work.call)

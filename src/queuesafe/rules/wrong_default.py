@@ -41,8 +41,9 @@ is wrong. So is any default for a value that the old worker computed, and the co
 
 A placeholder such as `null`, `0`, `[]` or `''` is followed through the new worker. It is wrong if the worker
 throws on it, as `$this->user->name` does on null. So is a guard that skips work which old jobs always did,
-such as `if (! isset($this->tenantId)) return;`. It is `unverified` if no new job holds the placeholder, and
-the worker passes it to code that is not declared to take it.
+such as `if (! isset($this->tenantId)) return;`, also in a middleware or `shouldSend()`. It is `unverified` if
+the guard does other work instead. The same goes for a placeholder that no new job holds, and that the worker
+passes to code that is not declared to take it.
 
 A default that only leaves new behaviour off is safe. So is one that the callers now pass too, since then
 the change is meant for every job.""",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.object_uses import is_logging
 from queuesafe.php.body.calls import bind
@@ -18,6 +19,7 @@ from queuesafe.php.model.syntax import (
     CALLS,
     FUNCTIONS,
     PROPERTY_FETCHES,
+    arguments,
     descendants,
     enclosing,
     field,
@@ -77,10 +79,11 @@ class DryRun:
         self.others = {code: each for code, each in known.items() if code not in subjects}
         self.value, self.forced = value, forced or {}
         self.work: dict[Work, None] = {}
-        # The tests that the value decides, the comparisons of it that are left open, and what is thrown.
+        # The tests that the value decides, and the comparisons of it that are left open.
         self.decided: list[Node] = []
         self.open: list[Node] = []
-        self.thrown: list[tuple[Method, Node]] = []
+        # Each `throw`, and each place where Laravel is told to drop the job.
+        self.ends: list[tuple[Method, Node]] = []
         self._results: dict[object, _Outcome] = {}
         self.returns = self.call(method).holds is not None
 
@@ -104,6 +107,11 @@ class _Walk(Walk[bool]):
         self._without = Context(method.source, method.host, run.shape.declared, run.others)
         held = dict.fromkeys(run.subjects, run.value) if run.value else {}
         self._with = self._without._replace(known={**run.others, **held, **passed})
+        self._is_should_send = (kind(run.shape), method.name.lower(), depth) == (
+            "notification",
+            "shouldsend",
+            0,
+        )
         # What this method returns, and what each helper that it entered did.
         self._returned: set[Value] = set()
         self._helpers: dict[Node, Value] = {}
@@ -135,10 +143,13 @@ class _Walk(Walk[bool]):
     def after(self, node: Node, state: bool) -> bool | None:
         run = self._run
         if node.type == "throw_expression":
-            run.thrown.append((self._method, node))
+            run.ends.append((self._method, node))
         if node.type == "return_statement" and enclosing(node, *FUNCTIONS) == self.function:
             given = (run.revision.evaluator.value(each, self._with) for each in parts(node))
-            self._returned.add(next(given, NULL) if state else MIXED)
+            self._returned.add(result := next(given, NULL) if state else MIXED)
+            # Only `false` keeps a notification back, and not `null`.
+            if self._is_should_send and (result.kind == "bool" or not result.exact) and parts(node):
+                return self._let_through(node, parts(node)[0], state, True)
         if node.type.endswith("assignment_expression"):
             return state and self.source.code(field(node, "left")).partition("[")[0] not in run.subjects
         callee = self._calls.get(field(node, "name")) if node.type in CALLS else None
@@ -155,6 +166,18 @@ class _Walk(Walk[bool]):
         if node.type in CALLS and _is_work(node, self._method):
             run.work[Work(self._method, node)] = None
         return state
+
+    def _conditional_call(self, call: Node, name: str, state: bool | None) -> bool | None:
+        if receiver_text(call, self.source) not in ("skip when", "skip unless"):
+            return super()._conditional_call(call, name, state)
+        given = arguments(call)[0]
+        condition = field(given, "body") if given.type == "arrow_function" else given
+        return self._let_through(call, condition, state, name == "unless")
+
+    def _let_through(self, gate: Node, condition: Node, state: bool | None, wanted: bool) -> bool | None:
+        passes = self.branches(condition, state)[not wanted]
+        self._run.ends += [(self._method, gate)] if passes is None else []
+        return passes
 
     def _is_the_value(self, node: Node) -> bool:
         value = self._run.revision.evaluator.value
