@@ -143,9 +143,6 @@ class Search:
             return volume.content(path, blob)
         return refuse_stand_in(path, snapshot.read(path) or b"")
 
-    def content(self, path: str, blob: str) -> bytes:
-        return (self._volume(path, blob) or self._volumes[0]).content(path, blob)
-
     @cached_property
     def _places(self) -> dict[tuple[str, str], int]:
         return {file: place for place, file in enumerate(self._files)}

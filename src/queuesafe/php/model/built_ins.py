@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from queuesafe.php.model.operators import array_key, concatenated, resting_on, spread, with_items
+from queuesafe.php.model.operators import array_key, cast, concatenated, resting_on, spread, with_items
 from queuesafe.php.model.values import NO_ENTRIES, NULL, Entries, Value, array_of
 
 _KINDS = {
@@ -20,7 +20,7 @@ _VAGUE = ("unknown", "mixed")
 
 _ON_TEXT: dict[str, Callable[[bytes], bytes]] = {
     "strval": bytes,
-    "trim": bytes.strip,
+    "trim": lambda text: text.strip(b" \t\n\r\0\v"),
     "strtolower": bytes.lower,
     "strtoupper": bytes.upper,
 }
@@ -69,7 +69,8 @@ def _of_array(function: str, array: Entries) -> Value | None:
     if function == "array_filter":
         return array_of(((key, item) for key, item in array.items if item.truth is not False), array.is_open)
     if function == "array_unique":
-        firsts = (pair for at, pair in enumerate(array.items) if pair[1] not in values[:at])
+        texts = [cast("string", item) or item for item in values]
+        firsts = (pair for at, pair in enumerate(array.items) if texts[at] not in texts[:at])
         return array_of(firsts, array.is_open)
     is_counted = function == "count" and not array.is_open and all(item.exact for item in values)
     return Value("int", len(values)) if is_counted else None

@@ -23,7 +23,8 @@ _ARITHMETIC: dict[str, _Operation] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": lambda a, b: a // b if a % b == 0 else a / b,
-    "**": lambda a, b: a**b if abs(b) < 64 else float(a) ** b,
+    # Past the largest integer, PHP rounds in its own way.
+    "**": lambda a, b: a**b if abs(float(a) ** b) < 2**63 else None,
 }
 _ON_INTS: dict[str, _Operation] = {
     "%": lambda a, b: abs(a) % abs(b) * (-1 if a < 0 else 1),
