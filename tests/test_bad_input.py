@@ -260,3 +260,18 @@ class Report extends Base implements ShouldQueue { use Queueable, Loop;
     repo.commit(before)
     repo.stage(after)
     assert ("breaking", "default-changed") in [(f["severity"], f["rule"]) for f in repo.findings("--staged")]
+
+
+def test_a_merge_conflict_is_named(repo):
+    repo.commit({"composer.json": COMPOSER, REPORT: PLAIN_JOB})
+    repo.git("switch", "-qc", "feature")
+    repo.commit(with_default("'csv'"))
+    repo.git("switch", "-q", "main")
+    repo.commit(with_default("'pdf'"))
+    repo.run("git", "merge", "feature")
+    assert f"{REPORT} has a merge conflict" in refusal(check(repo, "--staged"))
+
+
+def test_a_repository_without_php_has_nothing_to_list(repo):
+    repo.commit({"README.md": "Reports\n"})
+    assert "has no PHP" in refusal(repo.queuesafe("list"))

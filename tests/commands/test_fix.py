@@ -215,3 +215,14 @@ def test_a_short_name_of_two_classes_is_refused(repo):
     released(repo).write(both(BROKEN_JOB))
     result = repo.queuesafe("fix", "--accept", "Report")
     assert result.returncode == 2 and "give the full name" in result.stderr
+
+
+def test_a_file_that_is_left_alone_does_not_hold_up_the_others(project):
+    invoice = REPORT.replace("Report", "Invoice")
+    project.git("switch", "-q", "main")
+    project.commit({invoice: PLAIN_JOB.replace("Report", "Invoice"), ".gitignore": "/app/Jobs/Report.php\n"})
+    project.write(MOVED | {invoice: MENDABLE_JOB.replace("Report", "Invoice")})
+    project.git("add", "-A")
+    result = project.queuesafe("fix")
+    assert (result.returncode, f"git ignores {REPORT}" in result.stdout) == (1, True), result.stdout
+    assert DECLARED in project.read(invoice)

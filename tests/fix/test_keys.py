@@ -108,6 +108,14 @@ def test_php_itself_gets_the_old_keys(repo, laravel):
     prove(repo, laravel, scenarios, asked={"OwnKeys"})
 
 
+def test_an_own_wakeup_sees_the_value_that_is_moved(repo, laravel):
+    parent = "class Sheet { private $secret = 1; }"
+    wakeup = "public $woke = false; function __wakeup() { $this->woke = $this->size; }"
+    heir = page("public int $size", "$this->size, $this->woke", wakeup, "class Page extends Sheet")
+    said = prove(repo, laravel, {"Wakes": replaced([heir], *RENAME, kept=[HOLDER, parent], **PAGES)})
+    assert "moved $size to $limit in `__wakeup`" in said
+
+
 def test_a_property_that_is_added_later_is_restored_too(repo, laravel):
     prove(repo, laravel, {"Later": replaced([page("private int $size")], *RENAME, kept=[HOLDER], **PAGES)})
     later = repo.read("app/Later/Page.php").replace("$limit)", "$limit, private int $from)")

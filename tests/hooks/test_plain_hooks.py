@@ -189,3 +189,13 @@ def test_a_push_to_main_is_judged_against_what_that_remote_has(project):
     project.commit(BREAK)
     project.git("push", "--no-verify", "origin", "feature:main")
     assert is_stopped(project.run("git", "push", "production", "feature:main"))
+
+
+@pytest.mark.parametrize(("base", "is_closed"), [("main", True), ("earlier", False)])
+def test_a_hook_may_name_its_base(project, base, is_closed):
+    project.commit(BREAK)
+    project.git("branch", "earlier")
+    tip = project.commit(UNRELATED)
+    pushed = f"refs/heads/feature {tip} refs/heads/feature {'0' * 40}\n"
+    assert is_stopped(project.queuesafe("check", "--pre-push", "--base", base, stdin=pushed)) == is_closed
+    assert is_stopped(project.queuesafe("check", "--staged", "--base", base)) == is_closed

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.retention.conftest import Past, day
-from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, job, settings
+from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, caller, job, settings
 from tests.support.repo import Repo
 
 
@@ -86,3 +86,15 @@ def test_a_lost_file_of_an_older_release_is_named(past):
     run = past.repo.queuesafe("check", "--staged")
     assert run.returncode == 2
     assert f"this repository lacks {lost}" in run.stderr
+
+
+def test_a_listeners_former_method_is_in_doubt_in_a_shallow_clone(past, clone):
+    def project(registered, methods):
+        bodies = "".join(f"function {name}(Paid $event) {{ record($event); }} " for name in methods)
+        return (
+            f"--- Paid\nclass Paid {{}}\n--- Thank\nclass Thank implements ShouldQueue {{ {bodies} }}\n"
+        ) + caller(f"Event::listen(Paid::class, [Thank::class, '{registered}']); event(new Paid);")
+
+    past.commit(400, project("onPaid", ["onPaid"]))
+    past.commit(1, project("thank", ["onPaid", "thank"]))
+    assert clone("--depth=1").check(project("thank", ["thank"])).summary == ["unverified method-removed"]

@@ -403,6 +403,15 @@ def test_a_delay_counts_wherever_it_is_given(past, call, delay, lasts):
     assert ("so this does not expire" in past.check(UNGUARDED + others).messages) == lasts
 
 
+@pytest.mark.parametrize(("delay", "expected"), [("$name", ["breaking class-removed"]), ("60", [])])
+def test_a_long_delay_is_found_in_a_busy_year_before_the_window(past, delay, expected):
+    past.commit(400, OLD.replace("dispatch(1)", f"dispatch(1)->delay({delay})"))
+    past.commit(399, job() + IDLE)
+    for hours in range(320):
+        past.commit(398 - hours / 24)
+    assert past.check(IDLE).summary == expected
+
+
 def test_a_long_delay_is_found_however_many_releases_lie_in_between(past):
     past.commit(900, job() + IDLE)
     past.commit(800, OLD.replace("dispatch(1)", "dispatch(1)->delay($name)"))
