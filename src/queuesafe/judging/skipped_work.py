@@ -115,7 +115,7 @@ def _skipped(restoration: Restoration, start: _Start, value: Value) -> Trouble |
         if not any(_queues_again(work, shape) for work in instead):
             # Work of its own may be an older version's way to do the job, or only mark it as failed.
             does = "may skip" if ran.forced or instead else "skips"
-            for work in _left_undone(ran, with_any, old_work):
+            for work in _left_undone(ran, with_any, old_work, instead):
                 worker = f"no error, but it {does} {work.called}(), which the old worker ran"
                 return Trouble(read, worker, certain=does == "skips")
     return None
@@ -156,7 +156,7 @@ def _queues_again(work: Work, shape: Shape) -> bool:
     return any(name and shape.is_a(context.class_named(name)) for name in built)
 
 
-def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterator[Work]:
+def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work], instead: list[Work]) -> Iterator[Work]:
     code = behaviour(ran.revision, ran.shape)
 
     def with_helpers(done: list[Work]) -> list[Work]:
@@ -166,8 +166,8 @@ def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work]) -> Iterato
     left = with_helpers([work for work in with_any.work if work not in ran.work])
     done = {work.name for work in with_helpers([*ran.work])} if left else set()
     # An older version's way may have moved to a class of its own.
-    for instead in _done_instead(ran):
-        services = ran.revision.declared.callees(instead.call, context_of(instead.method))
+    for own in instead:
+        services = ran.revision.declared.callees(own.call, context_of(own.method))
         done.update(work.name for service in services for work in work_in(service))
     for work in (work for work in left if work.name not in done):
         for old in (old for old in old_work if old.name == work.name):

@@ -107,10 +107,8 @@ class _Walk(Walk[bool]):
         self._without = Context(method.source, method.host, run.shape.declared, run.others)
         held = dict.fromkeys(run.subjects, run.value) if run.value else {}
         self._with = self._without._replace(known={**run.others, **held, **passed})
-        self._is_should_send = (kind(run.shape), method.name.lower(), depth) == (
-            "notification",
-            "shouldsend",
-            0,
+        self._is_should_send = (
+            depth == 0 and method.name.lower() == "shouldsend" and kind(run.shape) == "notification"
         )
         # What this method returns, and what each helper that it entered did.
         self._returned: set[Value] = set()
@@ -161,7 +159,8 @@ class _Walk(Walk[bool]):
                 if state and self._is_the_value(parts(given)[-1])
             }
             holds, result = run.call(callee, state, passed, self._depth + 1)
-            self._helpers |= {node: result} if result.exact else {}
+            if result.exact:
+                self._helpers[node] = result
             return holds
         if node.type in CALLS and _is_work(node, self._method):
             run.work[Work(self._method, node)] = None
@@ -176,7 +175,8 @@ class _Walk(Walk[bool]):
 
     def _let_through(self, gate: Node, condition: Node, state: bool | None, wanted: bool) -> bool | None:
         passes = self.branches(condition, state)[not wanted]
-        self._run.ends += [(self._method, gate)] if passes is None else []
+        if passes is None:
+            self._run.ends.append((self._method, gate))
         return passes
 
     def _is_the_value(self, node: Node) -> bool:
