@@ -3,7 +3,7 @@
 import pytest
 
 from tests.retention.conftest import day
-from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, WITH_FORMAT, caller, job
+from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, WITH_FORMAT, caller, job, settings
 
 WELCOME = """--- Mail/Welcome
 class Welcome extends Mailable
@@ -410,6 +410,25 @@ def test_a_long_delay_is_found_in_a_busy_year_before_the_window(past, delay, exp
     for hours in range(320):
         past.commit(398 - hours / 24)
     assert past.check(IDLE).summary == expected
+
+
+LASTING = {
+    "a job that queues its own state": lambda text: text.replace("record(", "dispatch(clone $this); record("),
+    "an unknown delay": lambda text: text.replace("); }\n}", ")->delay($name); }\n}"),
+    "a job that expires": lambda text: text,
+}
+
+
+@pytest.mark.parametrize("setting", ["", 'released = ["v*"]'])
+@pytest.mark.parametrize("name", LASTING)
+def test_no_release_is_too_old_for_a_payload_that_never_expires(past, name, setting):
+    old, guarded, unguarded = (LASTING[name](each) + settings(setting) for each in (OLD, GUARDED, UNGUARDED))
+    for ago in range(1000, 880, -1):
+        past.commit(ago, {1000: old, 999: guarded}.get(ago))
+        past.git(ago, "tag", f"v1.{1000 - ago}")
+    report = past.check(unguarded)
+    assert report.summary == ([] if name == "a job that expires" else ["breaking property-missing"])
+    assert (f"queued until {day(999)}" in report.messages) == bool(report.summary)
 
 
 def test_a_long_delay_is_found_however_many_releases_lie_in_between(past):

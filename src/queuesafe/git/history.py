@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import IO, NamedTuple
 
 from queuesafe.git.run import GitFailed, ask, failure, git, start
@@ -75,6 +76,14 @@ def earlier_tips(
     return [
         Release(id_, made[id_], ended[id_][0], not commits[id_].parents, ended[id_][1]) for id_ in ordered
     ]
+
+
+def commits_changing(tip: str, paths: Iterable[str]) -> list[Release]:
+    """Newest first, each as if replaced by the next."""
+    options = ("--timestamp", "--full-history", tip, "--", *(f":(top,literal){path}" for path in paths))
+    lines = git("--no-literal-pathspecs", "rev-list", *options).splitlines()
+    listed = [(id_, int(seconds) // DAY) for seconds, id_ in map(str.split, lines)]
+    return [Release(id_, day, later) for (_, later), (id_, day) in pairwise([("", NOT_YET), *listed])]
 
 
 def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:

@@ -1,10 +1,10 @@
 """The tags and branches that `released` names, each with the day on which another took its place."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from queuesafe.git.history import DAY, NOT_YET, Release, earlier_tips
+from queuesafe.git.history import DAY, NOT_YET, Release, commits_changing, earlier_tips
 from queuesafe.git.run import ask, git
 
 _VERSION = r"(\d{1,20}(?:\.\d{1,20})+|(?<=\bv)\d{1,20})([-._]?[a-zA-Z])?"
@@ -64,6 +64,12 @@ def releases(refs: Sequence[Ref], back_to: int, beyond: int) -> Iterator[Release
             yield from earlier_tips(ref.commit, back_to, replaced, beyond)
         else:
             yield Release(ref.commit, ref.seconds // DAY, replaced, is_first=not position)
+
+
+def versions(refs: Sequence[Ref], paths: Collection[str]) -> Iterator[Release]:
+    """Each tag, and the commits of each branch that changed one of some files."""
+    for ref, whole in zip(refs, releases(refs, NOT_YET, 0), strict=True):
+        yield from commits_changing(ref.commit, paths) if ref.is_branch else [whole]
 
 
 def _replaces(later: Ref, earlier: Ref) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from queuesafe.history.past_code import past_code
+from queuesafe.history.past_code import in_the_window
 from queuesafe.history.watches import Watch, format_in, lowered
 from queuesafe.history.window import Window
 from queuesafe.php.index.sifting import declared_properties, properties_used_by
@@ -19,7 +19,7 @@ def lately_edited(window: Window, members: set[str]) -> dict[str, list[Class]]:
     alike: set[Watch] = set()
     with window.reading():
         if (wanted := {watch for each in watches.values() for watch in each}) and window.writers:
-            past = past_code(window, is_within=True)
+            past = in_the_window(window)
             past.read(wanted)
             alike = {watch for watch in wanted if not past.unlike(0, watch)}
     alike = set() if window.is_cut or codebase.library.exhaustive else alike

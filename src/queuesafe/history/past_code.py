@@ -1,8 +1,8 @@
 """Which versions of the code some releases had, so that one release can answer for all that are like it."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from queuesafe.git.history import Release, steps
@@ -22,7 +22,13 @@ Releases = int
 class PastCode:
     """Git is asked only for the files that a watch needs, and for each version once."""
 
-    def __init__(self, window: Window, releases: Sequence[Release]) -> None:
+    def __init__(
+        self,
+        window: Window,
+        releases: Sequence[Release],
+        narrowed: Callable[[Watch], Watch] = lambda watch: watch,
+    ) -> None:
+        self.releases, self.narrowed = releases, narrowed
         self._window, self._codebase = window, window.program.base.codebase
         self._is_read = may_name_classes(window.change)
         # A release is compared with its successor where there is one, since they differ least.
@@ -134,20 +140,34 @@ class PastCode:
         return paths, Words(len(paths), lambda number: known[paths[number]].text)
 
 
-def past_code(window: Window, is_within: bool) -> PastCode:
-    """Of the releases in the window, or of those before it. The rules of one check share them."""
+def in_the_window(window: Window) -> PastCode:
+    """The rules of one check share it."""
     library = window.program.base.codebase.library
-    return library.fact(
-        (PastCode, window, is_within),
-        lambda: PastCode(window, window.writers if is_within else window.earlier),
-    )
+    return library.fact((in_the_window, window), lambda: PastCode(window, window.writers))
 
 
-def before_the_window(window: Window, watch: Watch) -> Watch:
+def before_the_window(window: Window) -> PastCode:
     """Only a long delay counts there, so a busy history is read just where the code is known to be."""
+
+    def narrowed(watch: Watch) -> Watch:
+        is_read_whole = watch.is_decisive or not window.was_busy
+        return watch._replace(stored=b"") if is_read_whole else _where_known(window, watch)
+
+    library = window.program.base.codebase.library
+    return library.fact((before_the_window, window), lambda: PastCode(window, window.earlier, narrowed))
+
+
+def back_to_the_first(window: Window, watches: Iterable[Watch]) -> PastCode:
+    narrowed = partial(_where_known, window)
+    paths = sorted({path for watch in watches for path in narrowed(watch).paths or ()})
+    return PastCode(window, window.oldest(paths) if paths else [], narrowed)
+
+
+def _where_known(window: Window, watch: Watch) -> Watch:
+    """In the files that have the watched code at the base or in the window."""
     watch, codebase = watch._replace(stored=b""), window.program.base.codebase
-    if watch.paths is not None or watch.is_decisive or not window.was_busy:
+    if watch.paths is not None:
         return watch
     at_base = (p for p in codebase.paths_with(decode(watch.word)) if watch.is_likely(codebase.lowered(p)))
     homes = codebase.library.search.paths_by_stem.get(stem(watch.file_name), ())
-    return watch._replace(paths=tuple(sorted({*at_base, *homes, *past_code(window, True).paths_of(watch)})))
+    return watch._replace(paths=tuple(sorted({*at_base, *homes, *in_the_window(window).paths_of(watch)})))

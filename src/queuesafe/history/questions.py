@@ -9,10 +9,10 @@ from typing import NamedTuple
 from queuesafe.finding import Finding
 from queuesafe.git.history import NOT_YET, Release
 from queuesafe.history.at_base import Subject
-from queuesafe.history.builders import classes_that_must_be_built
+from queuesafe.history.builders import classes_that_must_be_built, queues_its_own_state
 from queuesafe.history.fates import Fate, fate_of, gives_a_long_delay, has_a_recurring_job, outlasts
 from queuesafe.history.former_names import declarations_lacking, stored_as
-from queuesafe.history.past_code import before_the_window, past_code
+from queuesafe.history.past_code import PastCode, back_to_the_first, before_the_window, in_the_window
 from queuesafe.history.watches import Watch, delays_given, who_queues
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
@@ -70,7 +70,7 @@ def answers(window: Window, questions: Sequence[Question]) -> dict[Subject, Date
     with window.reading():
         at_base = {inquiry: inquiry.ask_base() for inquiry in inquiries}
         if any(inquiry.is_open for inquiry in inquiries) and window.writers:
-            _ask_each_kind(window, at_base, is_within=True)
+            _ask_each_kind(window, at_base, in_the_window)
             older = (each for each in inquiries if each.is_open and each.question.looks_back())
             _look_back(window, {each: at_base[each] for each in older})
     shown = {each.subject: each for question in questions for each in question.shown}
@@ -155,15 +155,30 @@ class _ForADate(_Inquiry):
 
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
     """A payload from before the window counts only with a long delay. Else it tells when it expired."""
-    _ask_each_kind(window, {each.for_a_date(): watches for each, watches in at_base.items()}, is_within=False)
-    roots = {each: each.roots() for each in at_base if each.is_open}
+    _ask_each_kind(
+        window, {each.for_a_date(): watches for each, watches in at_base.items()}, before_the_window
+    )
+    base, roots = window.program.base, {each: each.roots() for each in at_base if each.is_open}
     delayed = _ever_delayed(window, roots)
     waiting = (
         each
         for each, own in roots.items()
         if not delayed.isdisjoint(own) or (not own and _is_any_delayed(window))
     )
-    _ask_each_kind(window, {each: at_base[each] for each in waiting}, is_within=False)
+    lasting = {each: at_base[each] for each in waiting}
+    _ask_each_kind(window, lasting, before_the_window)
+    unbounded = {
+        each: lasting[each] for each in lasting if _has_no_horizon(window, each, roots[each].values())
+    }
+    replies = (find() for each, find in unbounded.items() if find and each.is_open)
+    queueing = (who_queues(base, roots[each].values(), is_built=True) for each in unbounded)
+    _ask_each_kind(window, unbounded, lambda _: back_to_the_first(window, chain(*replies, *queueing)))
+
+
+def _has_no_horizon(window: Window, inquiry: _Inquiry, roots: Collection[Shape]) -> bool:
+    """For payloads that outlast the window: they do live on, or the edit takes away their support."""
+    is_recurring = any(queues_its_own_state(window.program.base, root) for root in roots)
+    return window.days == FOREVER or is_recurring or bool(roots and inquiry.question.dated)
 
 
 def _is_any_delayed(window: Window) -> bool:
@@ -177,7 +192,7 @@ def _is_any_delayed(window: Window) -> bool:
 
     def find() -> bool:
         inquiry = _ForADate(window, Question(ask, [("", None)], dated=[("", None)]), {})
-        _ask_each_kind(window, {inquiry: inquiry.ask_base()}, is_within=False)
+        _ask_each_kind(window, {inquiry: inquiry.ask_base()}, before_the_window)
         return not inquiry.is_open or has_a_recurring_job(window.program.base)
 
     return (
@@ -195,7 +210,7 @@ def _ever_delayed(window: Window, roots: Mapping[_Inquiry, dict[str, Shape]]) ->
     distinct = {name: root for own in roots.values() for name, root in own.items()}
     questions = (_long_delay(window, root, name in decisive) for name, root in distinct.items())
     inquiries = (_Inquiry(window, question, found) for question in questions)
-    _ask_each_kind(window, {each: each.ask_base() for each in inquiries}, is_within=False)
+    _ask_each_kind(window, {each: each.ask_base() for each in inquiries}, before_the_window)
     return {name for name, _ in found}
 
 
@@ -224,18 +239,19 @@ def _what_frees(writer: Revision, answer: DatedBreak) -> Iterator[Watch]:
     return who_queues(writer, {*needed, *(trail.root for trail in held)}, answer.fate.why != "unbuilt")
 
 
-def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], is_within: bool) -> None:
+def _ask_each_kind(
+    window: Window, at_base: Mapping[_Inquiry, _Watches | None], span: Callable[[Window], PastCode]
+) -> None:
     """Newest first, each release that has watched code which all that were asked lack."""
     if not any(inquiry.is_open for inquiry in at_base):
         return
-    releases, past = window.writers if is_within else window.earlier, past_code(window, is_within)
-    asks_all = window.program.base.settings.exhaustive
+    past, asks_all = span(window), window.program.base.settings.exhaustive
     # For each question, the releases that no reply speaks for yet.
     waiting = dict.fromkeys(at_base, past.all ^ 1)
 
     def strike_off(at: int, replies: Mapping[_Inquiry, _Watches | None]) -> None:
         watches = {
-            inquiry: [watch if is_within else before_the_window(window, watch) for watch in find()]
+            inquiry: [*map(past.narrowed, find())]
             for inquiry, find in replies.items()
             if find and inquiry.is_open and not asks_all
         }
@@ -243,8 +259,8 @@ def _ask_each_kind(window: Window, at_base: Mapping[_Inquiry, _Watches | None], 
         for inquiry, own in watches.items():
             waiting[inquiry] &= reduce(or_, (past.unlike(at, watch) for watch in own), 0)
 
-    strike_off(0, at_base)
-    for at, release in enumerate(releases, 1):
+    strike_off(0, at_base if past.releases else {})
+    for at, release in enumerate(past.releases, 1):
         if asked := [each for each, unspoken in waiting.items() if unspoken >> at & 1 and each.is_open]:
             writer = window.program.at(release.commit)
             strike_off(at, {each: each.ask(release, writer) for each in asked if each.is_open})

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Protocol
@@ -12,7 +12,7 @@ from queuesafe.errors import CannotCheck
 from queuesafe.git import history
 from queuesafe.git.history import DAY, OLD_IN_A_ROW, Release
 from queuesafe.git.objects import promisor
-from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases
+from queuesafe.git.releases import Ref, fetches_every_ref, holding, matching, releases, versions
 from queuesafe.git.revisions import is_shallow, lacking_history
 from queuesafe.git.run import GitFailed
 from queuesafe.git.snapshot import INDEX, WORK_TREE
@@ -88,9 +88,22 @@ class Window:
     @cached_property
     def earlier(self) -> list[Release]:
         """The releases before the writers, in which a job with a long delay may have been queued."""
-        asked, horizon = {each.commit for each in self.writers}, self.start - _LOOK_BACK_DAYS
-        found = [each for each in self._releases(horizon, _LOOK_BACK_RELEASES) if each.commit not in asked]
-        return found[: sum(each.replaced > horizon for each in found) + _LOOK_BACK_RELEASES]
+        asked = {each.commit for each in self.writers}
+        found = [e for e in self._releases(self._horizon, _LOOK_BACK_RELEASES) if e.commit not in asked]
+        return found[: sum(each.replaced > self._horizon for each in found) + _LOOK_BACK_RELEASES]
+
+    def oldest(self, paths: Collection[str]) -> list[Release]:
+        """All before those. Of a branch, only the commits that changed one of these files."""
+        self._deepen(back_to=0)
+        self.is_cut |= is_shallow()
+        asked, horizon = {each.commit for each in (*self.writers, *self.earlier)}, self._horizon
+        found = (each for refs in self._refs for each in versions(refs, paths) if each.day <= horizon)
+        left = (each for each in found if each.commit not in asked)
+        return _newest_first(each._replace(replaced=min(each.replaced, horizon)) for each in left)
+
+    @cached_property
+    def _horizon(self) -> int:
+        return max(self.start, min(each.day for each in self.writers)) - _LOOK_BACK_DAYS
 
     @property
     def was_busy(self) -> bool:
@@ -136,15 +149,14 @@ class Window:
         return f"This clone lacks part of the history, so nothing expires; run `{command}`."
 
     def _releases(self, back_to: int, beyond: int) -> list[Release]:
+        self._deepen(back_to)
+        return _newest_first(each for refs in self._refs for each in releases(refs, back_to, beyond))
+
+    def _deepen(self, back_to: int) -> None:
         for tip in (r.commit for refs in self._refs for r in refs if r.is_branch) if self.remote else ():
             with suppress(CannotCheck):  # The history then ends early, which shows.
                 assert self.remote
                 self.remote.deepen(tip, back_to)
-        found = (each for refs in self._refs for each in releases(refs, back_to, beyond))
-        last: dict[str, Release] = {}
-        for release in sorted(found, key=lambda each: (-each.replaced, -each.day)):
-            last.setdefault(release.commit, release)
-        return list(last.values())
 
     @cached_property
     def _refs(self) -> list[list[Ref]]:
@@ -173,6 +185,13 @@ class Window:
             for pattern, refs in zip(self.released, self._refs, strict=False)
         )
         return names_many and not self.remote and (is_shallow() or not fetches_every_ref())
+
+
+def _newest_first(found: Iterable[Release]) -> list[Release]:
+    last: dict[str, Release] = {}
+    for release in sorted(found, key=lambda each: (-each.replaced, -each.day)):
+        last.setdefault(release.commit, release)
+    return list(last.values())
 
 
 def date(day: int) -> str:
