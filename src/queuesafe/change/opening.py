@@ -1,5 +1,6 @@
 """Opens a change for analysis. Cheap to import: the parser loads only if a file that matters changed."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -43,6 +44,8 @@ def opened(
                 "the code nests expressions or classes about a thousand deep, which is past the limit; "
                 "list the file under `exclude` in queuesafe.toml."
             ) from None
+        finally:
+            gc.unfreeze()  # See `Program.at`.
 
 
 @contextmanager

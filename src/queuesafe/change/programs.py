@@ -1,5 +1,6 @@
 """Splits a repository into programs, and opens both sides of each that a change touches."""
 
+import gc
 import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -45,6 +46,8 @@ class Program(NamedTuple):
     def at(self, commit: str) -> Revision:
         """The same program at another commit. Only the files that differ are unpacked and parsed."""
         codebase, settings = self.base.codebase, self.base.settings
+        # What the base and the head hold stays, so the search for an older release's garbage can skip it.
+        codebase.library.fact(gc.freeze, gc.freeze)
         # Not the base's reader, which was started while git might still fetch what a partial clone lacks.
         change = codebase.snapshot.change_to(commit, codebase.library.fact(Objects, Objects))
         packages = codebase.packages

@@ -52,8 +52,8 @@ class OwnFiles:
         folder, _, name = path.rpartition("/")
         if name.startswith(_FOR_EDITORS) or ("lang/" in path and re.search(_TRANSLATIONS, path)):
             return False
-        if self._head.is_own(folder) == self._base.is_own(folder):
-            return self._head.is_own(folder)
+        if (is_own := self._head.is_own(folder)) == self._base.is_own(folder):
+            return is_own
         # A file counts if a side that has it says so, so an edit to composer.json takes none away.
         sides = (self._change.base, self._base), (self._change.head, self._head)
         return any(path in snapshot.blobs and folders.is_own(folder) for snapshot, folders in sides)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind, on_worker
 from queuesafe.laravel.framework.queue_calls import BUILDERS, PUSHING
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.queued_classes import has_role
+from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.references import Reference, references, references_in
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
@@ -94,11 +95,12 @@ def _builds_itself(revision: Revision, shape: Shape) -> Iterator[bool]:
 @remembered
 def queues_its_own_state(revision: Revision, shape: Shape) -> bool:
     """`dispatch($this)` and `dispatch(clone $this)` pass an old payload's state on for ever."""
-    for method in (method for method in on_worker(revision, shape) if not method.source.is_stub):
-        file = File(method.source, [method.owner])
-        for this in method.source.variables("$this", method.node):
-            if this.parent and this.parent.type in ("argument", "clone_expression", "assignment_expression"):
-                start = this.parent if this.parent.type == "clone_expression" else this
-                if site_at(revision, shape, Reference("new", start, file)).sinks.keys() & QUEUEING:
+    for method in behaviour(revision, shape).methods:
+        for this in Behaviour.hands_itself_on(method):
+            around, file = this.parent or this, File(method.source, [method.owner])
+            if around.type in ("argument", "clone_expression", "assignment_expression"):
+                start = around if around.type == "clone_expression" else this
+                sinks = site_at(revision, shape, Reference("new", start, file)).sinks
+                if sinks.keys() & QUEUEING and method in on_worker(revision, shape):
                     return True
     return False

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from itertools import chain
 
 from queuesafe.change.edited_uses import MemberUse, uses_of
 from queuesafe.judging.renames import with_renames
@@ -215,8 +216,8 @@ class Restoration:
 
         def uses(methods: list[Method]) -> Counter[MemberUse]:
             fetching = (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m))
-            found = (use for method in fetching for use in uses_of(method.node, method.source))
-            return Counter(use for use in found if (use.receiver, use.name) == ("$this", name))
+            found = chain.from_iterable(uses_of(method.node, method.source) for method in fetching)
+            return Counter(use for use in found if use.name == name and use.receiver == "$this")
 
         now = uses(self.edited_methods)
         return bool(now and now != uses(self.former_methods))

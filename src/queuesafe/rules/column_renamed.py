@@ -8,6 +8,7 @@ from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
+from queuesafe.laravel.framework.migrations import Rename, is_migration, renames
 from queuesafe.laravel.framework.model_settings import attribute_of
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.held_objects import held
@@ -21,9 +22,10 @@ _ANY = ""
 
 def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     columns, codebase = set(_columns_used_otherwise(program)), program.base.codebase
-    renaming = codebase.paths_with("renameColumn") if columns else []
+    migrations = filter(is_migration, codebase.snapshot.blobs if columns else ())
+    renaming = (path for path in migrations if has_word(codebase.lowered(path), "renameColumn"))
     earlier = [p for p in renaming if any(has_word(codebase.lowered(p), column) for column in columns)]
-    if earlier or any("migrations/" in path.lower() for path in program.paths):
+    if earlier or any(map(is_migration, program.paths)):
         yield from _of_migrations(program, earlier, columns)
 
 
@@ -61,7 +63,6 @@ def _of_migrations(program: Program, earlier: list[str], edited: set[str]) -> li
     from queuesafe.history.stored_names import for_each_writer
     from queuesafe.history.watches import presence_of
     from queuesafe.judging.renamed_columns import lost_columns
-    from queuesafe.laravel.framework.migrations import Rename, renames
 
     base, head, _ = program
     renamed = [*renames(base, head, program.code_paths)]

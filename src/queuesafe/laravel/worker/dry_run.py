@@ -112,7 +112,7 @@ class _Walk(Walk[bool]):
         )
         # What this method returns, and what each helper that it entered did.
         self._returned: set[Value] = set()
-        self._helpers: dict[Node, Value] = {}
+        self._helpers: dict[Node, Value | None] = {}
 
     def outcome(self, holds: bool) -> _Outcome:
         at_end = self._in_order(self.function, holds)
@@ -142,7 +142,12 @@ class _Walk(Walk[bool]):
         run = self._run
         if node.type == "throw_expression":
             run.ends.append((self._method, node))
-        if node.type == "return_statement" and enclosing(node, *FUNCTIONS) == self.function:
+        is_result_used = self._depth or self._is_should_send
+        if (
+            node.type == "return_statement"
+            and is_result_used
+            and enclosing(node, *FUNCTIONS) == self.function
+        ):
             given = (run.revision.evaluator.value(each, self._with) for each in parts(node))
             self._returned.add(result := next(given, NULL) if state else MIXED)
             # Only `false` keeps a notification back, and not `null`.
@@ -159,8 +164,7 @@ class _Walk(Walk[bool]):
                 if state and self._is_the_value(parts(given)[-1])
             }
             holds, result = run.call(callee, state, passed, self._depth + 1)
-            if result.exact:
-                self._helpers[node] = result
+            self._helpers[node] = result if result.exact else None
             return holds
         if node.type in CALLS and _is_work(node, self._method):
             run.work[Work(self._method, node)] = None

@@ -12,7 +12,7 @@ from queuesafe.php.model.operators import (
     binary,
     with_items,
 )
-from queuesafe.php.model.source import Source
+from queuesafe.php.model.source import Source, once
 from queuesafe.php.model.syntax import (
     CLOSURES,
     FUNCTIONS,
@@ -65,6 +65,9 @@ def reaching_writes(variable: Local, place: Node) -> tuple[Access | None, list[A
     """The last assignment that surely runs before a place, and the other writes that may follow that one."""
     earlier = [write for write in variable.writes if _ends(write) <= place.start_byte]
     last = _last_assignment(earlier, place)
+    since = earlier[earlier.index(last) + 1 if last else 0 :]
+    if len(earlier) == len(variable.writes):
+        return last, since
     # A loop comes round again, and a closure may be called at any time.
     repeated = [
         around
@@ -79,7 +82,7 @@ def reaching_writes(variable: Local, place: Node) -> tuple[Access | None, list[A
         if _ends(write) > place.start_byte
         and (is_shared or any(contains(loop, write.node) for loop in loops))
     )
-    return last, [*earlier[earlier.index(last) + 1 if last else 0 :], *later]
+    return last, [*since, *later]
 
 
 def _last_assignment(writes: list[Access], place: Node) -> Access | None:
@@ -161,15 +164,22 @@ def compacting(variable: Node, source: Source) -> list[Node]:
 
 
 def _owner(name: str, place: Node, source: Source) -> tuple[Node, Node | None]:
-    for function in (around for around in ancestors(place) if around.type in FUNCTIONS):
-        for parameter in parts(function.child_by_field_name("parameters")):
-            if _declared_name(field(parameter, "name"), source) == name:
-                return function, parameter
-        captured = (_declared_name(n, source) for n in parts(part(function, "anonymous_function_use_clause")))
-        is_shared = name == "$this" or function.type == "arrow_function" or name in captured
-        if function.type not in CLOSURES or not is_shared:
-            return function, None
-    return source.root, None
+    """The function that a variable belongs to, and its declaration if it is a parameter."""
+    function = once(source.remembered, (_owner, place), lambda: enclosing(place, *FUNCTIONS))
+    if function is None:
+        return source.root, None
+    return once(source.remembered, (_owner, name, function), lambda: _owner_inside(name, function, source))
+
+
+def _owner_inside(name: str, function: Node, source: Source) -> tuple[Node, Node | None]:
+    for parameter in parts(function.child_by_field_name("parameters")):
+        if _declared_name(field(parameter, "name"), source) == name:
+            return function, parameter
+    captured = (_declared_name(n, source) for n in parts(part(function, "anonymous_function_use_clause")))
+    is_shared = function.type in CLOSURES and (
+        name == "$this" or function.type == "arrow_function" or name in captured
+    )
+    return _owner(name, function, source) if is_shared else (function, None)
 
 
 def _declared_name(node: Node, source: Source) -> str:

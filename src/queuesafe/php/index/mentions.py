@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from queuesafe.php.index.words import word_offsets
+
 _ALIAS = re.compile(rb"\s+as\s")
 _LONGEST_HEADING = 2000
 KEYWORDS = frozenset(
@@ -14,11 +16,15 @@ KEYWORDS = frozenset(
 
 
 class Mention(NamedTuple):
-    """A file's lower-case text, and where a word starts and ends in it."""
+    """A word in a file's lower-case text."""
 
     path: str
     text: bytes
-    spans: list[tuple[int, int]]
+    word: bytes
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return [(at, at + len(self.word)) for at in word_offsets(self.text, self.word)]
 
 
 Test = Callable[[Mention], bool]

@@ -6,7 +6,6 @@ from functools import cached_property
 from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.index.headings import declared_words, namespaces, supertype_words
 from queuesafe.php.index.mentions import Mention, Test, anywhere, within_reach
-from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.composer import Package
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.library import File, Library
@@ -145,7 +144,7 @@ class Codebase:
     ) -> Iterator[Mention]:
         for path, text in self.library.search.texts_with(word, self.snapshot, among):
             if is_wanted(text):
-                yield Mention(path, text, [(at, at + len(word)) for at in word_offsets(text, word)])
+                yield Mention(path, text, word)
 
     def _passing(self, mentions: Iterable[Mention], test: Test) -> Iterator[File]:
         return filter(

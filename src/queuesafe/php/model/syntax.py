@@ -19,7 +19,10 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def part(node: Node, *types: str) -> Node | None:
-    return next((child for child in node.named_children if child.type in types), None)
+    for child in node.named_children:
+        if child.type in types:
+            return child
+    return None
 
 
 def field(node: Node, name: str) -> Node:
@@ -45,7 +48,10 @@ def ancestors(node: Node) -> Iterator[Node]:
 
 
 def enclosing(node: Node, *types: str) -> Node | None:
-    return next((ancestor for ancestor in ancestors(node) if ancestor.type in types), None)
+    around = node.parent
+    while around and around.type not in types:
+        around = around.parent
+    return around
 
 
 def contains(outer: Node | None, inner: Node) -> bool:
@@ -65,7 +71,8 @@ def descendants(node: Node, *types: str) -> Iterator[Node]:
         node = waiting.pop()
         if node.type in types:
             yield node
-        waiting += reversed(node.named_children)
+        if node.named_child_count:
+            waiting += node.named_children[::-1]
 
 
 def returned(function: Node) -> list[Node]:
