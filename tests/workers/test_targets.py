@@ -48,7 +48,22 @@ class Paid {}
 class Report implements ShouldQueue { %s public function handle(Paid $event) {} }
 """
 # Each sends Report to the queue `a` of the default connection.
+BY_ARGUMENT = "function __construct(string $lane) { $this->onQueue($lane); }"
 TO_A = {
+    "a constructor's argument": job(BY_ARGUMENT, "Report::dispatch('a');"),
+    "a constructor's default": job(BY_ARGUMENT.replace("$lane)", "$lane = 'a')", 1)),
+    "a promoted argument that is handed on": job(
+        "function __construct(private string $lane) { $this->onQueue($this->lane); }"
+        " function again() { self::dispatch($this->lane); }",
+        "dispatch(new Report(lane: 'a'));",
+    ),
+    "a parent's argument": job(
+        "function __construct() { parent::__construct('a'); }", head="class Report extends OnLane"
+    )
+    + f"--- OnLane\nabstract class OnLane implements ShouldQueue {{ {BY_ARGUMENT} }}\n",
+    "a helper's argument": job(
+        site="$this->on('a'); } private function on($lane) { Report::dispatch()->onQueue($lane);"
+    ),
     "constructor": job(ON_A),
     "in parentheses": job("public function __construct() { ($this->onQueue('b'))->onQueue('a'); }"),
     "assignment": job("public function __construct() { $this->queue = 'a'; }"),
@@ -130,8 +145,56 @@ OTHERS = {
         "redis a 0, redis default 0",
     ),
     "a parameter": (
-        job("function __construct($lane = 'a') { $this->onQueue($lane); }"),
+        job("function __construct($lane = 'a') { $this->onQueue($lane); }", "app(Report::class);"),
         "redis None 0, redis a 0",
+    ),
+    "each of a list": (
+        job(site="foreach (['a', 'b'] as $lane) { Report::dispatch()->onQueue($lane); }"),
+        "redis a 0, redis b 0",
+    ),
+    "the keys of a list": (
+        job(site="foreach (['a' => 'b'] as $lane => $size) { Report::dispatch()->onQueue($lane); }"),
+        "redis None 0",
+    ),
+    "a table": (
+        job(
+            "const BY_PLAN = ['free' => 'a', 'paid' => 'b'];",
+            "Report::dispatch()->onQueue(Report::BY_PLAN[$x]);",
+        ),
+        "redis a 0, redis b 0",
+    ),
+    "one key of an array": (
+        job(site="$given = ['lane' => $x, 'name' => 'b']; Report::dispatch()->onQueue($given['lane']);"),
+        "redis None 0",
+    ),
+    "a local's fallback": (
+        job(site="$lane = $x->lane; $lane ??= 'a'; Report::dispatch()->onQueue($lane);"),
+        "redis None 0, redis a 0",
+    ),
+    "an argument that is tested first": (
+        job(
+            "function __construct($lane) { if (in_array($lane, ['a'])) { $this->onQueue($lane); } }",
+            "Report::dispatch('b');",
+        ),
+        "redis None 0, redis default 0",
+    ),
+    "a call that may be of another method": (
+        job("static function lane($lane) { self::dispatch()->onQueue($lane); }", "$x->lane('b');"),
+        "redis None 0",
+    ),
+    "a delay in a property": (
+        job(
+            "function __construct(private int $wait) { $this->delay($this->wait); }", "Report::dispatch(60);"
+        ),
+        "redis default 60",
+    ),
+    "a delay in a property that grows": (
+        job(
+            "function __construct(private int $wait) { $this->delay($this->wait); }"
+            " function again() { $this->wait *= 2; self::dispatch($this->wait); }",
+            "Report::dispatch(60);",
+        ),
+        "redis default None",
     ),
     "computed": (job(site='Report::dispatch()->onQueue("tenant-$x");'), "redis None 0"),
     "a date": (job(site="Report::dispatch()->delay(now()->addDays(2)->addHour());"), "redis default 176400"),

@@ -103,4 +103,4 @@ def _set_by(revision: Revision, shape: Shape, method: Method, callers: tuple[Met
             for callee in revision.declared.callees(node, context):
                 if not callee.source.is_stub and callee not in callers and len(callers) < limits.HELPER_DEPTH:
                     steps[node] = _set_by(revision, shape, callee, (*callers, method))
-    return after_all({node: step for node, step in steps.items() if step != Options()}, source)
+    return after_all(revision, {node: step for node, step in steps.items() if step != Options()}, context)

@@ -5,26 +5,22 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.laravel.framework.alternatives import alternatives
 from queuesafe.laravel.framework.configuration import evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.php.body.calls import bind
 from queuesafe.php.body.context import Context
-from queuesafe.php.body.locals import is_passed_value, local
-from queuesafe.php.body.references import calls_of, context_at
-from queuesafe.php.model.declarations import read_parameters
+from queuesafe.php.body.locals import local
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CALLS,
     METHOD_CALLS,
     arguments,
-    enclosing,
     field,
     operator,
     part,
     parts,
     unwrap,
 )
+from queuesafe.queues.alternatives import alternatives
 
 _DAY = 86400
 _UNITS = {
@@ -89,7 +85,7 @@ def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) ->
         return 0
     if value.text and value.text.isdecimal():
         return int(value.text)
-    choices = _given_by_callers(revision, node, context) or alternatives(revision, node, context)
+    choices = alternatives(revision, node, context)
     if not choices or depth >= limits.HELPER_DEPTH:
         return None
     return longest(choice and seconds(revision, choice, inside, depth + 1) for choice, inside in choices)
@@ -100,18 +96,3 @@ def _is_moved_on(date: Node, source: Source) -> bool:
     around = (mention.parent for mention in local(date, source).mentions)
     calls = (call for call in around if call and call.type in METHOD_CALLS)
     return any(call.parent and call.parent.type == "expression_statement" for call in calls)
-
-
-def _given_by_callers(
-    revision: Revision, variable: Node, context: Context
-) -> list[tuple[Node | None, Context]]:
-    """What each call gives a helper's parameter."""
-    source, method = context.source, enclosing(variable, "method_declaration")
-    if not (method and variable.type == "variable_name" and is_passed_value(variable, source)):
-        return []
-    parameters, found = read_parameters(method, source, None), list[tuple[Node | None, Context]]()
-    for wanted in (each for each in parameters if f"${each.name}" == source.text(variable)):
-        for call, file in calls_of(revision.declared, method, source):
-            given = dict(bind(call, file.source, parameters)).get(wanted)
-            found.append((parts(given)[-1], context_at(file, call)) if given else (wanted.default, context))
-    return found

@@ -7,10 +7,19 @@ from fnmatch import fnmatchcase
 from tree_sitter import Node
 
 from queuesafe.change.worker_files import is_for_production
-from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, app_root, config, config_path
+from queuesafe.laravel.framework.configuration import (
+    UNKNOWN,
+    Setting,
+    app_root,
+    config,
+    config_path,
+    evaluate,
+    scalar,
+)
 from queuesafe.laravel.framework.helpers import helper_value
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.context import Context
+from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.syntax import arguments
@@ -25,10 +34,12 @@ _ASSIGNMENT = re.compile(
     r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s"']*)"""
 )
 _CHOOSING_A_CONNECTION = ("QUEUE_CONNECTION", "QUEUE_DRIVER")
+_IN_PRODUCTION = {"isproduction": True, "islocal": False, "runningunittests": False}
+_APP = r"\b(?:app|application|laravel)\b\S* \w+$"
 
 
 class DeployedRevision(Revision):
-    """The same code, in which `env()` gives what the deployment files set."""
+    """The same code, as production runs it: `env()` gives what the deployment files set."""
 
     def __init__(self, revision: Revision, variables: dict[str, Setting], other_side: Revision) -> None:
         super().__init__(revision.codebase, revision.settings)
@@ -36,12 +47,30 @@ class DeployedRevision(Revision):
         self.evaluator = Evaluator(self.codebase, self._helper_value)
 
     def _helper_value(self, evaluator: Evaluator, call: Node, context: Context) -> Value | None:
+        if (answer := _about_the_environment(self, call, context)) is not None:
+            return Value("bool", answer)
         is_env = call.type == "function_call_expression" and context.source.called(call) == "env"
         name = evaluator.text(arguments(call)[0], context) if is_env and arguments(call) else None
         if name not in self.variables:
             return helper_value(evaluator, call, context)
         text, variables, _ = self.variables[name]
         return MIXED if text is None else overridable(Value("string", encode(text)), variables)
+
+
+def _about_the_environment(revision: Revision, call: Node, context: Context) -> bool | None:
+    """What a call such as `app()->isLocal()` gives in production."""
+    name, given = context.source.called(call), arguments(call)
+    if name not in (*_IN_PRODUCTION, "environment") or not re.search(
+        _APP, receiver_text(call, context.source)
+    ):
+        return None
+    return may_name_production(revision, given, context) if given else _IN_PRODUCTION.get(name)
+
+
+def may_name_production(revision: Revision, given: list[Node], context: Context) -> bool:
+    values = (evaluate(revision, node, context) for node in given)
+    names = (name for value in values for name in (value.values() if isinstance(value, dict) else [value]))
+    return any(is_for_production(scalar(name).text or "") for name in names)
 
 
 @remembered

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.laravel.framework.alternatives import alternatives
 from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, evaluate, scalar
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS, Option
@@ -22,6 +21,8 @@ from queuesafe.php.model.syntax import (
     field,
     unwrap,
 )
+from queuesafe.php.model.values import Value
+from queuesafe.queues.alternatives import alternatives
 from queuesafe.queues.delays import longest, seconds
 
 
@@ -58,7 +59,7 @@ def asked(revision: Revision, option: Option, nodes: list[Node], context: Contex
     """The options of code that sets one of them to any of these expressions."""
     if option == "delay":
         return Options(delay=longest([seconds(revision, node, context) for node in nodes]))
-    names = (name for node in nodes for name in _names(revision, node, context))
+    names = (name for node in nodes for name in _names(revision, node, context, set()))
     found = tuple(dict.fromkeys(names)) or (UNSET,)
     return Options(queue=found) if option == "queue" else Options(connection=found)
 
@@ -74,22 +75,34 @@ def option_set(node: Node, source: Source) -> tuple[Option, list[Node]] | None:
     return (option, given) if option else None
 
 
-def after_all(steps: Mapping[Node, Options], source: Source, start: Node | None = None) -> Options:
+def after_all(
+    revision: Revision, steps: Mapping[Node, Options], context: Context, start: Node | None = None
+) -> Options:
     """What a job is left with by some calls and assignments, on any path. It exists from `start` on."""
-    options = Options()
+    options, source = Options(), context.source
     for function in dict.fromkeys(enclosing(step, *FUNCTIONS) or source.root for step in steps):
         begins_here = start is not None and (enclosing(start, *FUNCTIONS) or source.root) == function
-        ended = _Paths(source, function, steps, start).run(_NO_JOB_YET if begins_here else Options())
+        ended = _Paths(revision, context, function, steps, start).run(
+            _NO_JOB_YET if begins_here else Options()
+        )
         options = ended.over(options) if ended and ended != _NO_JOB_YET else options
     return options
 
 
 class _Paths(Walk[Options]):
     def __init__(
-        self, source: Source, function: Node, steps: Mapping[Node, Options], start: Node | None
+        self,
+        revision: Revision,
+        context: Context,
+        function: Node,
+        steps: Mapping[Node, Options],
+        start: Node | None,
     ) -> None:
-        super().__init__(source, function, [node.start_byte for node in (*steps, start) if node])
-        self._steps, self._start = steps, start
+        super().__init__(context.source, function, [node.start_byte for node in (*steps, start) if node])
+        self._revision, self._context, self._steps, self._start = revision, context, steps, start
+
+    def value(self, node: Node, state: Options) -> Value:
+        return self._revision.evaluator.value(node, self._context)
 
     def meet(self, one: Options, other: Options) -> Options:
         return one.either(other)
@@ -101,14 +114,16 @@ class _Paths(Walk[Options]):
         return self._steps[node].over(state) if node in self._steps and state != _NO_JOB_YET else state
 
 
-def _names(revision: Revision, node: Node, context: Context, depth: int = 0) -> Iterator[Setting]:
+def _names(revision: Revision, node: Node, context: Context, seen: set[Node]) -> Iterator[Setting]:
     value = evaluate(revision, node, context)
     # A notification names one for each channel.
     names = [*map(scalar, value.values())] if isinstance(value, dict) else [value]
-    is_open = any(name.text is None for name in names) and depth < limits.HELPER_DEPTH
-    if is_open and (choices := alternatives(revision, unwrap(node), context)):
+    is_open = any(name.text is None for name in names) and len(seen) < limits.VALUE_DEPTH
+    if is_open and (choices := alternatives(revision, unwrap(node), context, only_sure=True)):
+        seen.add(node)
         for choice, inside in choices:
-            yield from _names(revision, choice, inside, depth + 1) if choice else [UNKNOWN]
+            if choice not in seen:
+                yield from _names(revision, choice, inside, seen) if choice else [UNKNOWN]
     else:
         yield from (UNKNOWN if n.text == "" and n.variables else UNSET if n.text == "" else n for n in names)
 

@@ -20,6 +20,7 @@ from queuesafe.php.index.mentions import has_any
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, encode
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -62,6 +63,8 @@ class _Piece(NamedTuple):
 
     code: object
     classes: frozenset[str] = frozenset()
+    # Then it counts only if the class takes its queue from a variable.
+    is_arguments: bool = False
 
 
 def queue_edits(program: Program) -> QueueEdits | None:
@@ -77,10 +80,19 @@ def _queue_edits(program: Program) -> QueueEdits | None:
         or any(_may_name_a_queue(base, name) for path in paths for name in _edited_names(program, path))
     ):
         return QueueEdits(True)
-    differing = {path: {*_pieces(base, path)} ^ {*_pieces(head, path)} for path in paths}
+    differing = {
+        path: [piece for piece in {*_pieces(base, path)} ^ {*_pieces(head, path)} if _counts(head, piece)]
+        for path in paths
+    }
     edited = tuple(path for path in paths if differing[path])
     classes = {name for pieces in differing.values() for piece in pieces for name in piece.classes}
     return QueueEdits(False, edited, tuple(sorted(classes))) if edited else None
+
+
+def _counts(revision: Revision, piece: _Piece) -> bool:
+    shapes = filter(None, map(revision.codebase.shape, piece.classes))
+    given = (each for shape in shapes for _, each in _choices(revision, shape))
+    return not piece.is_arguments or any(any(descendants(each, "variable_name")) for each in given)
 
 
 def _may_hold_settings(program: Program, path: str) -> bool:
@@ -157,9 +169,12 @@ def _pieces(revision: Revision, path: str) -> Iterator[_Piece]:
             for node in nodes
         )
         builds = chain(descendants(function, BUILDS[0]), *(descendants(node, *BUILDS) for node in nodes))
-        names = (name for build in builds for name in parts(build)[:1])
-        classes = (context_at(file, name).class_named(name) for name in names if name.type in NAMES)
-        yield _Piece(spelt, frozenset(classes))
+        names = [name for build in builds for name in parts(build)[:1] if name.type in NAMES]
+        classes = {name: context_at(file, name).class_named(name) for name in names}
+        yield _Piece(spelt, frozenset(classes.values()))
+        for name, built in classes.items():
+            if given := name.parent and part(name.parent, "arguments"):
+                yield _Piece(source.raw(given), frozenset([built]), is_arguments=True)
     yield from map(_Piece, filter(None, (_of_class(revision, declared) for declared in file.classes)))
 
 
@@ -175,13 +190,23 @@ def _spelt(choice: Node, function: Node, source: Source) -> object:
     return receiver_text(choice, source), source.raw(_given(choice) if is_plain else function)
 
 
+def _own_files(revision: Revision, shape: Shape) -> list[Source]:
+    return [declared.source for declared in shape.lineage if revision.codebase.owns(declared)]
+
+
+def _choices(revision: Revision, shape: Shape) -> list[tuple[Source, Node]]:
+    """What is given as a queue or a connection in the files of a class."""
+    files = _own_files(revision, shape)
+    return [(file, _given(node)) for file in files for node in choosing_nodes(revision, file.path)]
+
+
 def _of_class(revision: Revision, declared: Class) -> object:
     """Nothing for a class that neither says that it is queued nor chooses a queue."""
     shape, source = revision.codebase.shape_of(declared), declared.source
-    files = [c.source for c in (shape.lineage if shape else ()) if revision.codebase.owns(c)]
-    if not shape or not (is_marked(revision, shape) or any(names_chosen(revision, f.path) for f in files)):
+    is_choosing = shape and any(names_chosen(revision, file.path) for file in _own_files(revision, shape))
+    if not shape or not (is_choosing or is_marked(revision, shape)):
         return None
-    choices = [(file, _given(node)) for file in files for node in choosing_nodes(revision, file.path)]
+    choices = _choices(revision, shape)
     uses = (
         file.word(n) for file, given in choices for n in descendants(given, "variable_name", "relative_scope")
     )
@@ -194,5 +219,8 @@ def _of_class(revision: Revision, declared: Class) -> object:
     settings += (declared.methods[name].node for name in ("via", "shouldqueue") if name in declared.methods)
     # The constructor may leave the choice to its parent's, or to a helper.
     constructor = declared.methods.get("__construct") if choices else None
-    calls = constructor and tuple(source.called(call) for call in descendants(constructor.node, *CALLS))
+    calls = constructor and tuple(
+        source.code(call) if source.word(parts(call)[0]) == "parent" else source.called(call)
+        for call in descendants(constructor.node, *CALLS)
+    )
     return declared.name, *declared.supertypes, calls, *map(source.raw, filter(None, settings))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import UNKNOWN, Config, evaluate, scalar, spot
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.context import Context
@@ -19,10 +18,8 @@ from queuesafe.php.model.syntax import (
     contains,
     descendants,
     field,
-    operator,
-    parts,
-    unwrap,
 )
+from queuesafe.queues.environment import may_name_production
 from queuesafe.queues.queue_edits import WORKER_COMMANDS
 from queuesafe.queues.work_command import ENDS_BY_ITSELF, WorkCommand, as_argument, read_arguments
 
@@ -90,29 +87,8 @@ def _spelt(parameters: Config) -> str:
 def _is_in_production(revision: Revision, call: Node, context: Context) -> bool:
     for node in ancestors(call):
         if node.type in CALLS and context.source.called(node) == "environments":
-            return _may_name_production(revision, arguments(node), context)
+            return may_name_production(revision, arguments(node), context)
         is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
-        if is_guarded and _truth_in_production(revision, field(node, "condition"), context) is False:
+        if is_guarded and revision.evaluator.value(field(node, "condition"), context).truth is False:
             return False
     return True
-
-
-def _truth_in_production(revision: Revision, test: Node, context: Context) -> bool | None:
-    """What a condition comes to in production, if it asks only about the environment."""
-    test = unwrap(test)
-    name = context.source.called(test) if test.type in CALLS else ""
-    if name == "environment" and arguments(test):
-        return _may_name_production(revision, arguments(test), context)
-    if operator(test) in ("!", "&&", "||"):
-        answers = {_truth_in_production(revision, operand, context) for operand in parts(test)}
-        if operator(test) == "!":
-            return None if None in answers else False in answers
-        decisive = operator(test) == "||"
-        return decisive if decisive in answers else None if None in answers else not decisive
-    return {"isproduction": True, "islocal": False, "runningunittests": False}.get(name)
-
-
-def _may_name_production(revision: Revision, given: list[Node], context: Context) -> bool:
-    values = (evaluate(revision, node, context) for node in given)
-    names = (name for value in values for name in (value.values() if isinstance(value, dict) else [value]))
-    return any(is_for_production(scalar(name).text or "") for name in names)

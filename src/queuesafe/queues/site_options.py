@@ -120,7 +120,7 @@ def _delay_ahead(
 def _set_by(revision: Revision, nodes: Iterable[Node], context: Context, start: Node) -> Options:
     settings = ((node, option_set(node, context.source)) for node in nodes)
     steps = {node: asked(revision, *setting, context) for node, setting in settings if setting}
-    return after_all(steps, context.source, start)
+    return after_all(revision, steps, context, start)
 
 
 def _before(call: Node) -> Iterator[Node]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.laravel.framework.alternatives import alternatives
 from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
 from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -27,6 +26,7 @@ from queuesafe.php.model.syntax import (
     field,
     operator,
     parts,
+    returned,
 )
 from queuesafe.php.model.values import MIXED, NULL, Value, Values, array_of
 
@@ -121,7 +121,7 @@ def by_builders(revision: Revision, shape: Shape, parameter: Parameter) -> Itera
     constructor, found = shape.methods["__construct"], uses(revision, shape)
     calls = [reference for reference in found if built_by(reference.node, reference.file)]
     for call in calls:
-        yield _argument(call.node, call.context, constructor, parameter)
+        yield argument_for(call.node, call.context, constructor, parameter)
     for name in (reference for reference in found if reference.kind == "name"):
         around = enclosing(name.node, *CALLS)
         is_built_by_name = any(
@@ -141,16 +141,16 @@ def _by_setter(
     """The parameter is that of the last setter, which hands it on to those before it."""
     code, setter = behaviour(revision, shape), setters[-1]
     for node, context in outside_calls(revision, shape, setter.name):
-        yield _argument(node, context, setter, parameter)
+        yield argument_for(node, context, setter, parameter)
     for caller in (method for method in lifecycle(revision, shape).before if method not in setters):
         calls = (name.parent for name, callee in code.calls(caller).items() if callee == setter)
         for call in (call for call in calls if call and call.type in CALLS):
-            given = _argument(call, context_of(caller), setter, parameter)
+            given = argument_for(call, context_of(caller), setter, parameter)
             passed_on = _parameter_in(given.node, caller) if given.context.source == caller.source else None
             yield from _by_setter(revision, shape, [*setters, caller], passed_on) if passed_on else [given]
 
 
-def _argument(call: Node, context: Context, method: Method, parameter: Parameter) -> Given:
+def argument_for(call: Node, context: Context, method: Method, parameter: Parameter) -> Given:
     caller = _caller(call, context)
     if is_spread(call):
         return Given(None, context, caller)
@@ -190,7 +190,11 @@ def _appended(revision: Revision, shape: Shape, prop: Property) -> Iterator[Valu
 def _arrays(revision: Revision, node: Node | None, context: Context, depth: int = 0) -> Iterator[Value]:
     value = _with_all_keys(revision.evaluator.value(node, context)) if node else MIXED
     is_open = node and value == MIXED and node.type in CALLS and depth < limits.HELPER_DEPTH
-    results = alternatives(revision, node, context) if node and is_open else []
+    callees = revision.declared.callees(node, context) if node and is_open else []
+    own = (method for method in callees if revision.codebase.owns(method.owner))
+    results = [
+        (result, context_of(method, context.runtime)) for method in own for result in returned(method.node)
+    ]
     yield from (array for result in results for array in _arrays(revision, *result, depth + 1))
     yield from () if results else [value]
 
