@@ -10,10 +10,11 @@ from queuesafe.finding import Finding
 from queuesafe.git.history import NOT_YET, Release
 from queuesafe.history.at_base import Subject
 from queuesafe.history.builders import classes_that_must_be_built, queues_its_own_state
+from queuesafe.history.dispatch_watches import behind_delays, delays_given, who_queues
 from queuesafe.history.fates import Fate, fate_of, gives_a_long_delay, has_a_recurring_job, outlasts
 from queuesafe.history.former_names import declarations_lacking, stored_as
 from queuesafe.history.past_code import PastCode, back_to_the_first, before_the_window, in_the_window
-from queuesafe.history.watches import Watch, delays_given, who_queues
+from queuesafe.history.watches import Watch
 from queuesafe.history.window import Window
 from queuesafe.judging.findings import Case
 from queuesafe.laravel.framework.revision import Revision
@@ -187,7 +188,7 @@ def _is_any_delayed(window: Window) -> bool:
     def ask(writer: Revision, _: object) -> Reply:
         return Reply(
             [Break(("", None), [], needs_builder=False)] * gives_a_long_delay(writer, window.days),
-            lambda _: delays_given(),
+            lambda _: (*delays_given(), *behind_delays(writer)),
         )
 
     def find() -> bool:

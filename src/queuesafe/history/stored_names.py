@@ -11,8 +11,11 @@ from queuesafe.history.questions import Break, Question, Reply, answers, trails_
 from queuesafe.history.searches import watches_for
 from queuesafe.history.watches import Watch, word_in_use
 from queuesafe.history.window import Window
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, Searches
 from queuesafe.laravel.framework.routing import choosing_words
+from queuesafe.laravel.framework.stand_ins import uses_of_names
+from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
+from queuesafe.php.body.references import class_at
 
 
 def for_each_writer(
@@ -23,12 +26,12 @@ def for_each_writer(
     looks_back: bool = True,
     is_dated: bool = False,
 ) -> list[Finding]:
-    """Judges the base, and each release with other code around a watched word, or for what `judge` searches.
+    """Judges the base, and each release with other code around a watched name, or for what `judge` searches.
 
     Given the `subjects` of all that can be found, it stops once each has a finding.
     """
     window, base = Window.of(program), program.base
-    watches = [word_in_use(each) if isinstance(each, str) else each for each in watched]
+    listed = list(watched)
     at_base, searched = base.with_searches(partial(judge, base))
     # A queue whose only jobs are never dispatched is free.
     senders = tuple(name for finding in at_base if finding.is_about_workers for name in finding.affects)
@@ -38,7 +41,7 @@ def for_each_writer(
             (at_base, searched) if writer is base else writer.with_searches(partial(judge, writer))
         )
         breaks = [_break(writer, finding, senders) for finding in found]
-        return Reply(breaks, lambda _: (*watches, *watches_for(writer, searches)))
+        return Reply(breaks, lambda _: (*_watches(writer, listed), *watches_for(writer, searches)))
 
     shown = ask(base).breaks
     question = Question(
@@ -60,15 +63,27 @@ def for_each_sender(
 ) -> list[Finding]:
     """For the queues or connections that are `lost`, each with its names. One may be the default."""
     names = sorted({name for each in lost.values() for name in each} - {""})
-    watches = [*map(word_in_use, (*names, *choosing_words()))]
+    watches = [*map(word_in_use, choosing_words())]
     if is_default:  # A job went there for want of an `onQueue()`.
-        watches = [watch._replace(minds_absence=True) for watch in watches]
+        watches = [watch._replace(minds_absence=True) for watch in (*map(word_in_use, names), *watches)]
         watches += map(word_in_use, ("ShouldQueue", "dispatch"))
 
     def as_base(writer: Revision) -> Iterator[Finding]:
         return (f for f in judge(program._replace(base=writer)) if f.member in names)
 
-    return for_each_writer(program, as_base, watches, lost, is_dated=True) if lost else []
+    return for_each_writer(program, as_base, [*names, *watches], lost, is_dated=True) if lost else []
+
+
+def _watches(writer: Revision, watched: list[str | Watch]) -> Iterator[Watch]:
+    yield from (each for each in watched if not isinstance(each, str))
+    names = tuple(each for each in watched if isinstance(each, str))
+    for spelling, uses in uses_of_names(writer, names).items():
+        yield word_in_use(spelling.word)
+        # A class may give the name and yet not store it, as when each call chooses another queue.
+        hosts = filter(None, {class_at(file, use) for file, use in uses})
+        queued = (h for h in writer.codebase.shapes_of(hosts) if is_made_for_a_queue(writer, h))
+        heirs = {heir for host in queued for heir in concrete_heirs(writer, host.declared)}
+        yield from watches_for(writer, Searches.none()._replace(built=heirs))
 
 
 def _break(writer: Revision, finding: Finding, senders: tuple[str, ...]) -> Break:

@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.history.by_name import computed_builds
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
-from queuesafe.laravel.framework.routing import delay_words
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
@@ -18,7 +16,7 @@ from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.following import Origin
 from queuesafe.php.body.locals import drawn_from
 from queuesafe.php.index.calls import may_build
-from queuesafe.php.index.carriers import carriers, leading_to, names_called
+from queuesafe.php.index.carriers import carriers, leading_to
 from queuesafe.php.index.headings import supertype_words
 from queuesafe.php.index.mentions import within_reach
 from queuesafe.php.index.sifting import (
@@ -29,12 +27,10 @@ from queuesafe.php.index.sifting import (
     may_pass_itself,
     name_of,
     parts_of,
-    statement_at,
     statements_near,
     statements_setting,
     statements_up_to,
     statements_with,
-    without_short_delays,
 )
 from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
@@ -54,11 +50,12 @@ from queuesafe.php.model.syntax import (
 )
 
 _HOOKS = (b"__serialize", b"__sleep", b"via", b"subscribe")
-_DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
+DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
 _QUEUEING = [b"%s(" % name for name in QUEUE_CALLS]
 _CONSTANT = "class_constant_access_expression"
 _MEMBER_USES = (*METHOD_CALLS, "scoped_call_expression", *PROPERTY_FETCHES, _CONSTANT)
-_CALL_NAMES = [*map(encode, dict.fromkeys([*CALL_NAMES, *BUILDERS]))]
+
+QUEUEING_NAMES = [*map(encode, dict.fromkeys([*CALL_NAMES, *BUILDERS]))]
 
 
 class Watch(NamedTuple):
@@ -102,19 +99,6 @@ def word_in_use(word: str) -> Watch:
         return _named(code, statements_with(code, lowered(word)))
 
     return Watch(marks_of, word=lowered(word), minds_other_files=True)
-
-
-@cache
-def _delay_by(word: bytes) -> Watch:
-    name = word.removeprefix(b"$")
-    return Watch(
-        lambda code: statements_near(without_short_delays(code), name + b"(", b">" + name, b"$" + name),
-        word=word,
-    )
-
-
-def delays_given() -> list[Watch]:
-    return [_delay_by(lowered(word)) for word in delay_words()]
 
 
 QUEUED_COMMANDS = Watch(lambda code: statements_near(code, b"::queue("), word=b"artisan")
@@ -213,7 +197,7 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
             else:
                 name, owners = source.word(field(use, "name")), writer.declared.receivers(use, context)
             for path in (path for owner in owners if owner for path in own_paths(writer, owner)):
-                yield _function_in(path, name) if use.type in CALLS else format_in(path, name)
+                yield function_in(path, name) if use.type in CALLS else format_in(path, name)
             is_worked_out = use.type in CALLS and writer.evaluator.value(use, context).kind not in (
                 "mixed",
                 "unknown",
@@ -244,13 +228,17 @@ def naming(name: str, marks_of: Callable[[bytes], Iterable[Hashable]]) -> Watch:
 
 def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     """The code through which an older release may have stored a class that this one does not."""
-    from queuesafe.laravel.framework.configuration import config_path
-
     paths = own_paths(writer, shape) if is_made_for_a_queue(writer, shape) else []
     own = *stored_format(paths, ()), *map(options_in, paths)
     # A package may queue the class only if its config file says so.
-    settings = (config_path(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
-    return [_ways_from(shape.name), *own, *helpers_of(writer, shape), Watch(_all_of, (*settings,))]
+    settings = (settings_in(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
+    return [_ways_from(shape.name), *own, *helpers_of(writer, shape), *settings]
+
+
+def settings_in(writer: Revision, file: str) -> Watch:
+    from queuesafe.laravel.framework.configuration import config_path
+
+    return Watch(_all_of, (config_path(writer, file),))
 
 
 @cache
@@ -259,40 +247,13 @@ def _ways_from(name: str) -> Watch:
     return naming(name, lambda code: steps_in(code, word))._replace(stored=lowered(name))
 
 
-def who_queues(writer: Revision, shapes: Iterable[Shape], is_built: bool) -> Iterator[Watch]:
-    """With which delay these classes are queued, and unless that is known, whether any code builds them."""
-    for shape in shapes:
-        yield _mentions_of(shape.name, is_built)
-        yield from map(options_in, own_paths(writer, shape))
-        yield from helpers_of(writer, shape)
-    yield from () if is_built else [_BUILDS_BY_NAME]
-
-
-@cache
-def _mentions_of(name: str, only_if_delayed: bool) -> Watch:
-    word = lowered(short(name))
-
-    def marks_of(code: bytes) -> set[bytes]:
-        found = statements_with(code, word)
-        delays = statements_near(without_short_delays(code), *_DELAYS) if found else set()
-        # A helper may delay what it is handed.
-        handed = (
-            before
-            for _, before in carriers(parts_of(code)[1], word, False)
-            if names_called(before) - QUEUE_CALLS - {name_of(code)}
-        )
-        return found | delays if found and (delays or not only_if_delayed or any(handed)) else set()
-
-    return naming(name, marks_of)._replace(is_decisive=True, minds_other_files=not only_if_delayed)
-
-
 @cache
 def options_in(path: str) -> Watch:
     """Where a class chooses its own delay or connection, or queues itself or a closure."""
 
     def marks_of(code: bytes) -> set[bytes]:
-        queueing = statements_near(code, *_CALL_NAMES, test=may_pass_itself)
-        return queueing | statements_near(code, *_DELAYS)
+        queueing = statements_near(code, *QUEUEING_NAMES, test=may_pass_itself)
+        return queueing | statements_near(code, *DELAYS)
 
     return Watch(marks_of, (path,), minds_absence=True)
 
@@ -304,10 +265,10 @@ def helpers_of(writer: Revision, shape: Shape) -> Iterator[Watch]:
         for destination, context, _, depth in handed_to(writer, start, shape):
             source, callees = context.source, writer.declared.callees(destination.node, context)
             own = (callee for callee in callees if destination.argument and not callee.source.is_stub)
-            yield from (_function_in(callee.source.path, callee.name) for callee in own)
+            yield from (function_in(callee.source.path, callee.name) for callee in own)
             function = enclosing(destination.node, "method_declaration", "function_definition")
             if function and (depth or not contains(function, start.node)):
-                yield _function_in(source.path, source.word(field(function, "name")))
+                yield function_in(source.path, source.word(field(function, "name")))
             if function and context.host and destination.node.type == "return_statement":
                 yield _callers_of_factory(context.host.name, source.word(field(function, "name")))
 
@@ -323,17 +284,8 @@ def _callers_of_factory(name: str, method: str) -> Watch:
 
 
 @cache
-def _function_in(path: str, name: str) -> Watch:
+def function_in(path: str, name: str) -> Watch:
     return Watch(lambda code: [code] if name_of(code) == lowered(name) else (), (path,))
-
-
-def _builds_by_name(code: bytes) -> set[bytes]:
-    may_queue = has_any_of(code, _CALL_NAMES)
-    found = {statement_at(code, at) for at in computed_builds(code)}
-    return {each for each in found if may_queue or has_any_of(each, [b"return"])}
-
-
-_BUILDS_BY_NAME = Watch(_builds_by_name, is_likely=lambda text: any(computed_builds(text)))
 
 
 @cache

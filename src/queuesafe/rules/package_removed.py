@@ -4,6 +4,7 @@ from functools import partial
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
 from queuesafe.history.stored_names import for_each_writer
+from queuesafe.history.watches import word_in_use
 from queuesafe.judging.package_users import queued_through
 from queuesafe.judging.rule import ChangeRule
 from queuesafe.laravel.framework.revision import Revision
@@ -20,7 +21,7 @@ def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
     for package in _removed_packages(program.base, program.head):
         judge = partial(_stranded_jobs, program, package)
         words = short(package.namespace), *package.calls, *_QUEUEING
-        yield from for_each_writer(program, judge, words, [(package.job, None)])
+        yield from for_each_writer(program, judge, map(word_in_use, words), [(package.job, None)])
     for package in _removed_packages(program.head, program.base):
         yield from _new_jobs(program, package)
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding
@@ -7,13 +8,12 @@ from queuesafe.judging.findings import finding_of
 from queuesafe.judging.rule import ChangeRule, Problem, place_of
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.stand_ins import uses_of_names
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.mail_content import stored_views
 from queuesafe.laravel.worker.views import included, view_path
-from queuesafe.php.index.mentions import Test
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
 
 
@@ -36,31 +36,16 @@ def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[S
     """Those that the change edits, and those that are declared or built where a deleted view is named."""
     codebase = writer.codebase
     found = [*codebase.classes_in(paths)]
-    by_folder: dict[str, list[str]] = {}
-    for view in deleted:
-        by_folder.setdefault(view.replace("/", ".").partition(".")[0], []).append(view)
-    for folder, views in by_folder.items():
-        for file in codebase.files_with(folder, _quotes(views)):
-            strings = (node for view in views for node in file.source.nodes_named(view))
-            functions = {enclosing(node, *FUNCTIONS) or node for node in strings}
-            built = (
-                part(new, *NAMES) for f in functions for new in descendants(f, "object_creation_expression")
-            )
-            found += [
-                *file.classes,
-                *filter(None, (codebase.find(file.source.resolve(n)) for n in built if n)),
-            ]
+    for file, use in chain.from_iterable(uses_of_names(writer, (*deleted,)).values()):
+        built = descendants(enclosing(use, *FUNCTIONS) or use, "object_creation_expression")
+        names_built = filter(None, (part(new, *NAMES) for new in built))
+        found += (*file.classes, *filter(None, (codebase.find(file.source.resolve(n)) for n in names_built)))
     shapes = codebase.shapes_of(dict.fromkeys(found))
     mailables = (s.declared for s in shapes if s.is_a(names.MAILABLE) and codebase.owns(s.declared))
     heirs = dict.fromkeys(
         heir for declared in mailables for heir in codebase.descendants(declared) if heir.concrete
     )
     return [*codebase.shapes_of(heirs)]
-
-
-def _quotes(views: list[str]) -> Test:
-    endings = tuple(encode(view + quote).lower() for view in views for quote in "'\"")
-    return lambda mention: any(mention.text.startswith(endings, at) for at, _ in mention.spans)
 
 
 def _problems(writer: Revision, old: Shape, program: Program) -> Iterator[Problem]:

@@ -10,6 +10,9 @@ from queuesafe.php.index.members import may_be_written, own_members
 from queuesafe.php.index.words import word_offsets
 
 _METHOD = re.compile(rb"function (?=&?\w+ ?\()")
+_BEFORE_A_MEMBER = (
+    rb"\}(?=(?:\s|/\*\*.*?\*/|#\[.*?\])*+(?:public|protected|private|readonly|var|const|use)\s)"
+)
 _ALIAS = re.compile(rb"\s+as\s+(\w+)")
 _COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
 _COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
@@ -55,6 +58,9 @@ def calls(function: bytes, other: bytes) -> bool:
 def parts_of(function: bytes) -> tuple[bytes, bytes, bytes]:
     """Without comments: a class's heading, the code that runs, and the declarations outside any function."""
     if name_of(function := uncommented(function)):
+        # After a class's last method, the last brace is the class's own.
+        if end := re.search(_BEFORE_A_MEMBER, function):
+            return b"", function[: end.start()], function[end.end() :]
         code, _, rest = function.rpartition(b"}") if b"{" in function else function.partition(b";")
         return b"", code, rest
     heading = first_heading(function)

@@ -44,6 +44,12 @@ def as_string(mention: Mention) -> bool:
     return any(mention.text[start - 1] in b"'\"." for start, _ in mention.spans)
 
 
+def written_as(texts: Iterable[bytes]) -> Test:
+    """At the start of one of these."""
+    starts = tuple(text.lower() for text in texts)
+    return lambda mention: any(mention.text.startswith(starts, at) for at, _ in mention.spans)
+
+
 def as_member(mention: Mention) -> bool:
     """After `->` or `::`, or in a string."""
     leads = (mention.text[max(0, start - 200) : start].rstrip() for start, _ in mention.spans)

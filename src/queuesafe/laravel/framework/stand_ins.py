@@ -1,0 +1,83 @@
+"""Where code gives a name, written out or by what stands in for it, such as `Queues::MAIL` for 'mail'."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from queuesafe.laravel.framework.configuration import config_path
+from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.php.body.references import class_at
+from queuesafe.php.index.signs import written_as
+from queuesafe.php.model.library import File
+from queuesafe.php.model.source import encode
+from queuesafe.php.model.syntax import ancestors, enclosing, field, parts
+
+_DECLARATIONS = ("const_element", "enum_case", "property_element")
+
+
+class Spelling(NamedTuple):
+    word: str
+    # A name and a key of the settings are strings. A constant or a helper is not.
+    is_string: bool = False
+
+
+@remembered
+def uses_of_names(revision: Revision, names: tuple[str, ...]) -> dict[Spelling, list[tuple[File, Node]]]:
+    """Of the names, and of each constant, case, property, setting, helper or parent that gives one."""
+    found: dict[Spelling, list[tuple[File, Node]]] = {}
+    fresh = [Spelling(name, is_string=True) for name in names]
+    while fresh:
+        found |= {spelling: [] for spelling in fresh}
+        givers: list[Spelling] = []
+        for spelling, file, use in _uses(revision, fresh):
+            found[spelling].append((file, use))
+            givers += _givers(revision, file, use)
+        fresh = [each for each in dict.fromkeys(givers) if each not in found]
+    return found
+
+
+def _uses(revision: Revision, spellings: list[Spelling]) -> Iterator[tuple[Spelling, File, Node]]:
+    """Hundreds of views may go at once, so those of one folder share a search."""
+    by_start: dict[str, list[Spelling]] = {}
+    for spelling in spellings:
+        by_start.setdefault(spelling.word.replace("/", ".").partition(".")[0], []).append(spelling)
+    for start, alike in by_start.items():
+        texts = {
+            each: [encode(each.word + end) for end in ("'\"" if each.is_string else [""])] for each in alike
+        }
+        for file in revision.codebase.files_with(
+            start, written_as(text for each in texts.values() for text in each)
+        ):
+            source = file.source
+            for spelling, at in ((each, at) for each in alike for at in source.offsets(each.word)):
+                is_exact = source.content.startswith((*texts[spelling],), at)
+                use = source.node_at(at, at + len(encode(spelling.word))) if is_exact else None
+                if use and use.type == ("string_content" if spelling.is_string else "name"):
+                    yield spelling, file, use
+
+
+def _givers(revision: Revision, file: File, use: Node) -> Iterator[Spelling]:
+    source = file.source
+    settings = posixpath.basename(source.path).removesuffix(".php")
+    if source.path == config_path(revision, settings):
+        items = (parts(each) for each in ancestors(use) if each.type == "array_element_initializer")
+        keys = [source.text(item[0]).strip("'\"") for item in items if len(item) == 2]
+        yield Spelling(".".join([settings, *reversed(keys)]), is_string=True)
+    elif declaration := enclosing(use, *_DECLARATIONS):
+        yield Spelling(
+            source.text(declaration.child_by_field_name("name") or parts(declaration)[0]).lstrip("$")
+        )
+    elif _is_result(use) and (function := enclosing(use, "method_declaration", "function_definition")):
+        yield Spelling(source.text(field(function, "name")))
+    if (host := class_at(file, use)) and not host.concrete:
+        yield Spelling(host.short)
+
+
+def _is_result(use: Node) -> bool:
+    """Not as an argument or an item, as in `return $this->view('welcome')` or `return ['mail']`."""
+    around = enclosing(
+        use, "return_statement", "arguments", "array_creation_expression", "compound_statement"
+    )
+    return around is not None and around.type == "return_statement"
