@@ -166,8 +166,10 @@ class ClassQuestion:
                 yield from ways_to_store(writer, old)
                 if not (waiting(base, self._shape) or waiting(writer, old)):
                     return
-            yield from _what_fills(writer, old, asked) if minds_callers else ()
-            yield from _calls_of_setters(writer, old, [p for p in asked if p.name in self._suspect.narrowed])
+            narrowed = [prop for prop in asked if prop.name in self._suspect.narrowed]
+            yield from [callers_of(old.name)] if minds_callers else ()
+            yield from _what_fills(writer, old, asked if minds_callers else narrowed)
+            yield from _calls_of_setters(writer, old, narrowed)
         # A class that restores itself may take a member from a key of any name.
         names = [*members, "__construct"] if restore_hook(self._shape) else members
         yield from formats_of(writer, base, self._name, self._shape, names)
@@ -199,7 +201,6 @@ def _trails_to(case: Case) -> list[Trail]:
 
 
 def _what_fills(writer: Revision, old: Shape, props: list[Property]) -> Iterator[Watch]:
-    yield callers_of(old.name)
     for node, context, _ in (given for prop in props for given in given_to(writer, old, prop)):
         yield from declarations_behind(writer, node, context) if node else ()
 

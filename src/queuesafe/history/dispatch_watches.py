@@ -8,21 +8,16 @@ from queuesafe.history.watches import (
     DELAYS,
     QUEUEING_NAMES,
     Watch,
-    callers_of,
-    declarations_behind,
-    function_in,
+    behind_option,
     helpers_of,
     lowered,
     naming,
     options_in,
     own_paths,
-    settings_in,
-    word_in_use,
 )
 from queuesafe.history.ways import QUEUE_CALLS
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import delay_words
-from queuesafe.php.body.locals import local
 from queuesafe.php.index.carriers import carriers, names_called
 from queuesafe.php.index.sifting import (
     has_any_of,
@@ -35,7 +30,6 @@ from queuesafe.php.index.sifting import (
 )
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import short
-from queuesafe.php.model.syntax import arguments, enclosing, field
 
 
 def who_queues(writer: Revision, shapes: Iterable[Shape], is_built: bool) -> Iterator[Watch]:
@@ -48,23 +42,11 @@ def who_queues(writer: Revision, shapes: Iterable[Shape], is_built: bool) -> Ite
 
 
 def behind_delays(writer: Revision) -> Iterator[Watch]:
-    """Where the delays that were worked out in a release came from. In another they may have been longer."""
-    from queuesafe.queues.delays import delays_read
+    from queuesafe.queues.alternatives import worked_out
 
-    for node, (context, is_passed) in [*delays_read(writer).items()]:
-        source, function = context.source, enclosing(node, "method_declaration", "function_definition")
-        name = source.word(field(function, "name")) if function else ""
-        yield from (watch._replace(paths=(source.path,)) for watch in delays_given())
-        yield from declarations_behind(writer, node, context)
-        for call in source.calls_to("config", within=node):
-            keys = (writer.evaluator.text(key, context) for key in arguments(call)[:1])
-            yield from (settings_in(writer, key.partition(".")[0]) for key in keys if key)
-        if is_passed or node.type == "variable_name":
-            yield function_in(source.path, name)
-        if node.type == "variable_name" and local(node, source).parameter:
-            yield (
-                callers_of(context.host.name) if context.host and name == "__construct" else word_in_use(name)
-            )
+    paths = {context.source.path for context, _ in worked_out(writer, "delay").values()}
+    yield from (watch._replace(paths=(path,)) for watch in delays_given() for path in paths)
+    yield from behind_option(writer, "delay")
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from queuesafe.history.watches import Watch, declaration_of, own_paths, stored_format
+from queuesafe.history.watches import Watch, construction_of, declaration_of, own_paths, stored_format
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.autoloading import aliases, is_alias, load
 from queuesafe.php.model.shape import Shape
@@ -23,7 +23,9 @@ def formats_of(
     """Those classes' files, and those in which an older release may have had one that the writer lacks."""
     stored = stored_as(writer, base, name, shape)
     paths = {path for old in stored for path in own_paths(writer, old)}
-    formats = stored_format(paths or own_paths(base, shape), members if stored else ())
+    asked = [*members] if stored else []
+    formats = stored_format(paths or own_paths(base, shape), asked)
+    formats += (watch for old in stored if any(asked) for watch in construction_of(writer, old))
     return [*declarations_lacking(writer, base, name, shape), *formats]
 
 

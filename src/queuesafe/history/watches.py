@@ -7,14 +7,16 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
+from queuesafe.laravel.framework.lifecycle import in_constructor
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.routing import Option
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, uses
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.following import Origin
-from queuesafe.php.body.locals import drawn_from
+from queuesafe.php.body.locals import drawn_from, local
 from queuesafe.php.index.calls import may_build
 from queuesafe.php.index.carriers import carriers, leading_to
 from queuesafe.php.index.headings import supertype_words
@@ -25,11 +27,10 @@ from queuesafe.php.index.sifting import (
     having_word,
     imports_of,
     may_pass_itself,
+    may_set,
     name_of,
     parts_of,
     statements_near,
-    statements_setting,
-    statements_up_to,
     statements_with,
 )
 from queuesafe.php.index.signs import call_starting_with, closure_keywords
@@ -41,6 +42,7 @@ from queuesafe.php.model.syntax import (
     CALLS,
     METHOD_CALLS,
     PROPERTY_FETCHES,
+    arguments,
     contains,
     descendants,
     enclosing,
@@ -48,6 +50,7 @@ from queuesafe.php.model.syntax import (
     parts,
     returned,
 )
+from queuesafe.queues.waiting import is_sent_in_process
 
 _HOOKS = (b"__serialize", b"__sleep", b"via", b"subscribe")
 DELAYS = (b"delay", b"later", b"onconnection", b"viaconnection", b"$connection")
@@ -151,6 +154,13 @@ def own_paths(revision: Revision, shape: Shape) -> list[str]:
     return [declared.source.path for declared in shape.lineage if revision.codebase.owns(declared)]
 
 
+def construction_of(writer: Revision, shape: Shape) -> Iterator[Watch]:
+    """The constructors of its own files, and the methods that they call."""
+    constructors = ((path, "__construct") for path in own_paths(writer, shape))
+    called = ((m.source.path, m.name) for m in in_constructor(writer, shape) if not m.source.is_stub)
+    return (function_in(*each)._replace(minds_absence=True) for each in (*constructors, *called))
+
+
 @cache
 def format_in(path: str, member: str | None) -> Watch:
     word = lowered(member or "")
@@ -162,12 +172,9 @@ def format_in(path: str, member: str | None) -> Watch:
         if name in _HOOKS or name == word != b"":
             return [body if name in (*_HOOKS, b"__construct") else name]
         if not member:
-            calls_parent = name == b"__construct" and has_any_of(body, [b"::__construct"])
-            return [heading, calls_parent, *statements_with(declarations, b"use")]
-        declared = statements_with(declarations, word, b"$" + word)
-        if name == b"__construct":
-            return [*declared, statements_up_to(body, word)]
-        return [*declared, *_named(code, statements_setting(body, word))]
+            return [heading, *statements_with(declarations, b"use")]
+        is_setting = may_set(body, word) or (name == b"__construct" and has_any_of(body, [word]))
+        return [*statements_with(declarations, word, b"$" + word), *[b"".join(body.split())] * is_setting]
 
     return Watch(marks_of, (path,), minds_absence=True)
 
@@ -186,11 +193,14 @@ def callers_of(name: str) -> Watch:
 
 
 def declarations_behind(writer: Revision, node: Node, context: Context) -> Iterator[Watch]:
-    """The methods, properties and constants from which an expression takes its value or its type."""
+    """The methods, properties, constants and settings that give an expression its value or its type."""
     waiting, seen = [(node, context)], set[Method]()
     for node, context in waiting:
-        source = context.source
-        for use in (use for each in drawn_from(node, source) for use in descendants(each, *_MEMBER_USES)):
+        source, drawn = context.source, drawn_from(node, context.source)
+        for call in (call for each in drawn for call in source.calls_to("config", within=each)):
+            keys = (writer.evaluator.text(key, context) for key in arguments(call)[:1])
+            yield from (settings_in(writer, key.partition(".")[0]) for key in keys if key)
+        for use in (use for each in drawn for use in descendants(each, *_MEMBER_USES)):
             if use.type == _CONSTANT:
                 scope, constant = parts(use)[0], parts(use)[-1]
                 name, owners = source.word(constant), [writer.codebase.shape(context.class_named(scope))]
@@ -206,6 +216,22 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
                 if helper not in seen and writer.codebase.owns(helper.owner):
                     seen.add(helper)
                     waiting += ((result, context_of(helper)) for result in returned(helper.node))
+
+
+def behind_option(writer: Revision, option: Option) -> Iterator[Watch]:
+    """Where the delays or the connections that were worked out in a release came from."""
+    from queuesafe.queues.alternatives import worked_out
+
+    for node, (context, is_alternative) in [*worked_out(writer, option).items()]:
+        source, function = context.source, enclosing(node, "method_declaration", "function_definition")
+        name = source.word(field(function, "name")) if function else ""
+        yield from declarations_behind(writer, node, context)
+        if is_alternative or node.type == "variable_name":
+            yield function_in(source.path, name)
+        if node.type == "variable_name" and local(node, source).parameter:
+            yield (
+                callers_of(context.host.name) if context.host and name == "__construct" else word_in_use(name)
+            )
 
 
 @cache
@@ -232,7 +258,10 @@ def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     own = *stored_format(paths, ()), *map(options_in, paths)
     # A package may queue the class only if its config file says so.
     settings = (settings_in(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
-    return [_ways_from(shape.name), *own, *helpers_of(writer, shape), *settings]
+    watches = [_ways_from(shape.name), *own, *helpers_of(writer, shape), *settings]
+    if paths and is_sent_in_process(writer, shape):
+        watches += (settings_in(writer, "queue"), *behind_option(writer, "connection"))
+    return watches
 
 
 def settings_in(writer: Revision, file: str) -> Watch:

@@ -21,10 +21,11 @@ from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import Fit, fit
 from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import operator, tokens
+from queuesafe.php.model.syntax import field, operator, tokens
 from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import MIXED, NULL, Value, type_of
 
@@ -149,7 +150,9 @@ def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot,
     # Nothing checks an untyped property on restoring, so only a read can go wrong.
     if misfit.value == NULL:
         return any(not read.checked and read.access.kind in ("read", "use", "update") for read in reads)
-    if _is_told_apart(restoration, arrival, slot, misfit.value):
+    if _is_told_apart(restoration, arrival, slot, misfit.value) or _is_wrapped(
+        restoration, arrival, slot, misfit
+    ):
         return False
     if misfit.how == "unknown":
         # A type hint added to the constructor alone changes nothing for an old payload.
@@ -169,6 +172,22 @@ def _tests_type(read: Read) -> bool:
     node, call = read.access.node, call_taking(read.access.node)
     name = read.source.called(call) if call else ""
     return operator(node.parent or node) == "instanceof" or (name.startswith("is_") and name != "is_null")
+
+
+def _is_wrapped(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Misfit) -> bool:
+    """As by `(array) $this->ids`. Not a string that the old worker may have split, as with `explode()`."""
+    calls = (call_taking(read.access.node) for read in restoration.earlier_reads(slot.prop))
+    is_one_item = misfit.value.kind == "int" or (
+        misfit.value.kind == "string" and not any(c and c.type == "function_call_expression" for c in calls)
+    )
+    return is_one_item and "array" in misfit.expected and all(map(_wraps, restoration.reads(arrival)))
+
+
+def _wraps(read: Read) -> bool:
+    node, source = read.access.node, read.source
+    call, around = call_taking(node), node.parent or node
+    is_cast = around.type == "cast_expression" and source.word(field(around, "type")) == "array"
+    return is_cast or bool(call and receiver_text(call, source) in ("arr wrap", "collection wrap", "collect"))
 
 
 def _worker_code(shape: Shape) -> object:

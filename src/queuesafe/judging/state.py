@@ -130,11 +130,15 @@ def _may_hide(revision: Revision, node: Node, context: Context, value: Value) ->
 
 
 def is_computed_as_before(restoration: Restoration, slot: Slot) -> bool:
-    new, expression = restoration.restorable, restoration.assigned(slot).expression
+    """By the same expression, unless that is seen to give only other kinds of value now."""
+    new, was = restoration.restorable, restoration.assigned(slot)
     prop = new and new.property_named(slot.name)
-    return bool(
-        new and prop and expression and assigned(restoration.reader, new, prop).expression == expression
-    )
+    if not (new and prop and was.expression):
+        return False
+    now = assigned(restoration.reader, new, prop)
+    kinds = [{"object" if value.class_name else value.kind for value in side.values} for side in (was, now)]
+    is_other = kinds[0].isdisjoint(kinds[1]) and "mixed" not in kinds[0] | kinds[1]
+    return now.expression == was.expression and not is_other
 
 
 def null_never_worked(restoration: Restoration, slot: Slot) -> bool:

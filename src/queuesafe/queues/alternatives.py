@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.routing import Option
 from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.given_values import argument_for, by_builders
@@ -20,6 +21,12 @@ from queuesafe.php.model.syntax import CALLS, descendants, enclosing, field, ope
 
 # None stands for an expression that is out of sight.
 Alternative = tuple[Node | None, Context]
+
+
+@remembered
+def worked_out(revision: Revision, option: Option) -> dict[Node, tuple[Context, bool]]:
+    """The expressions read for an option so far, and whether each is an alternative. History watches them."""
+    return {}
 
 
 def alternatives(

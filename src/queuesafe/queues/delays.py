@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import evaluate, scalar
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.source import Source
@@ -20,7 +20,7 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.queues.alternatives import alternatives
+from queuesafe.queues.alternatives import alternatives, worked_out
 
 _DAY = 86400
 _UNITS = {
@@ -47,16 +47,10 @@ def longest(delays: Iterable[int | None]) -> int | None:
     return found
 
 
-@remembered
-def delays_read(revision: Revision) -> dict[Node, tuple[Context, bool]]:
-    """Each expression that was worked out so far, and whether it stands away from the call that delays."""
-    return {}
-
-
 def seconds(revision: Revision, node: Node, context: Context, depth: int = 0) -> int | None:
     """None if it cannot be worked out."""
     node, source = unwrap(node), context.source
-    delays_read(revision)[node] = context, depth > 0
+    worked_out(revision, "delay")[node] = context, depth > 0
     if node.type == "variable_name" and _is_moved_on(node, source):
         return None
     name = source.called(node) if node.type in CALLS else ""

@@ -22,7 +22,7 @@ from queuesafe.php.model.syntax import (
     unwrap,
 )
 from queuesafe.php.model.values import Value
-from queuesafe.queues.alternatives import alternatives
+from queuesafe.queues.alternatives import alternatives, worked_out
 from queuesafe.queues.delays import longest, seconds
 
 
@@ -59,7 +59,7 @@ def asked(revision: Revision, option: Option, nodes: list[Node], context: Contex
     """The options of code that sets one of them to any of these expressions."""
     if option == "delay":
         return Options(delay=longest([seconds(revision, node, context) for node in nodes]))
-    names = (name for node in nodes for name in _names(revision, node, context, set()))
+    names = (name for node in nodes for name in _names(revision, option, node, context, set()))
     found = tuple(dict.fromkeys(names)) or (UNSET,)
     return Options(queue=found) if option == "queue" else Options(connection=found)
 
@@ -114,7 +114,10 @@ class _Paths(Walk[Options]):
         return self._steps[node].over(state) if node in self._steps and state != _NO_JOB_YET else state
 
 
-def _names(revision: Revision, node: Node, context: Context, seen: set[Node]) -> Iterator[Setting]:
+def _names(
+    revision: Revision, option: Option, node: Node, context: Context, seen: set[Node]
+) -> Iterator[Setting]:
+    worked_out(revision, option)[node] = context, bool(seen)
     value = evaluate(revision, node, context)
     # A notification names one for each channel.
     names = [*map(scalar, value.values())] if isinstance(value, dict) else [value]
@@ -123,7 +126,7 @@ def _names(revision: Revision, node: Node, context: Context, seen: set[Node]) ->
         seen.add(node)
         for choice, inside in choices:
             if choice not in seen:
-                yield from _names(revision, choice, inside, seen) if choice else [UNKNOWN]
+                yield from _names(revision, option, choice, inside, seen) if choice else [UNKNOWN]
     else:
         yield from (UNKNOWN if n.text == "" and n.variables else UNSET if n.text == "" else n for n in names)
 

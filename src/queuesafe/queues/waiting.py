@@ -17,11 +17,11 @@ def is_of_other_job(trail: Trail) -> bool:
 
 
 def may_wait(revision: Revision, trail: Trail) -> bool:
-    return is_of_other_job(trail) or not _is_sent_in_process(revision, trail.root)
+    return is_of_other_job(trail) or not is_sent_in_process(revision, trail.root)
 
 
 @remembered
-def _is_sent_in_process(revision: Revision, root: Shape) -> bool:
+def is_sent_in_process(revision: Revision, root: Shape) -> bool:
     """Only a connection that the code names counts. The default one is the environment's to change."""
     codebase = revision.codebase
     own = (declared.source.lowered for declared in root.lineage if codebase.owns(declared))

@@ -77,10 +77,11 @@ def statements_with(text: bytes, *words: bytes) -> set[bytes]:
     return {statement_at(text, at) for word in words for at in word_offsets(text, word)}
 
 
-def statements_setting(code: bytes, member: bytes) -> set[bytes]:
-    """Those that may write a property."""
-    found = re.finditer(rb"->%s\b" % re.escape(member), code)
-    return {statement_at(code, each.start()) for each in found if may_be_written(code, *each.span())}
+def may_set(code: bytes, member: bytes) -> bool:
+    """Whether it may write a property."""
+    return any(
+        may_be_written(code, *each.span()) for each in re.finditer(rb"->%s\b" % re.escape(member), code)
+    )
 
 
 def may_pass_itself(statement: bytes) -> bool:
@@ -144,18 +145,6 @@ def having_word(functions: Iterable[bytes], word: bytes) -> list[bytes]:
 def aliases_of(text: bytes, word: bytes) -> list[bytes]:
     following = (_ALIAS.match(text, at + len(word)) for at in word_offsets(text, word))
     return [found[1] for found in following if found]
-
-
-def statements_up_to(code: bytes, word: bytes) -> tuple[bytes, ...]:
-    """The statements and parameters with a word, and the branches that may lead round them."""
-    signature, _, body = code.partition(b"{")
-    parameters = [each for each in re.split(rb"[,(]", signature) if word in each]
-    steps = re.findall(
-        rb"[^;{}]*+[;{}]",
-        body[: body.rfind(word) + 1] + body[body.rfind(word) + 1 :].partition(b";")[0] + b";",
-    )
-    kept = (step for step in steps if word in step or not step.endswith(b";") or b"return" in step)
-    return tuple(b"".join(each.split()) for each in (*parameters, *kept))
 
 
 def lines_with(text: bytes, piece: bytes) -> set[bytes]:
