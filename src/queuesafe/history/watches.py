@@ -26,6 +26,7 @@ from queuesafe.php.index.sifting import (
     has_any_of,
     having_word,
     imports_of,
+    loads_eagerly,
     may_pass_itself,
     may_set,
     name_of,
@@ -109,7 +110,7 @@ QUEUED_COMMANDS = Watch(lambda code: statements_near(code, b"::queue("), word=b"
 
 @cache
 def loading_of(word: str) -> Watch:
-    """Where code may load a relation through a word: near a dispatch, in a constructor or in `$with`."""
+    """Where code may load a relation through a word: near a dispatch, in a constructor or in a model."""
 
     def marks_of(code: bytes) -> set[Hashable]:
         _, body, declarations = parts_of(code)
@@ -125,7 +126,7 @@ def _near_a_dispatch(functions: Functions, word: bytes) -> list[bytes]:
     naming = [code for code in having_word(functions, word) if any(word_offsets(code, word))]
     queueing = [code for code in functions if has_any_of(code, _QUEUEING)] if naming else []
     pairs = ((a, b) for a in naming for b in queueing if a is b or calls(a, b) or calls(b, a))
-    building = (code for code in naming if name_of(code) == b"__construct" or has_any_of(code, [b"$with"]))
+    building = (code for code in naming if name_of(code) == b"__construct" or loads_eagerly(code))
     return [*{*building, *(code for pair in pairs for code in pair)}]
 
 

@@ -84,6 +84,11 @@ def may_set(code: bytes, member: bytes) -> bool:
     )
 
 
+def loads_eagerly(code: bytes) -> bool:
+    """By a model's `$with`, or as in `return $this->hasMany(...)->with(...)`."""
+    return b"$with" in code or re.search(rb"return \$this->[^;]*->with\(", code) is not None
+
+
 def may_pass_itself(statement: bytes) -> bool:
     """Whether it may have a closure, `$this` or another object of its own class."""
     return re.search(_ITSELF, statement) is not None
