@@ -90,7 +90,58 @@ IN_PROCESS = {
     + STORES % "'slow' => ['driver' => '«redis→sync»']",
 }
 
+
+def deleted(text):
+    """In the staged edit."""
+    return f"«{text}→{text}→»"
+
+
+SYNC = "--- Jobs/SyncXero\n" + deleted("class SyncXero implements ShouldQueue { use Queueable; }") + "\n"
+PREFIX = r"'App\\Jobs\\«Sync→Push»'"
+STORED = {
+    "a prefix in a local": SYNC + caller(f"$class = {PREFIX} . $name; dispatch(new $class);"),
+    "a prefix in a constant": SYNC
+    + caller("$class = Lanes::PREFIX . $name; dispatch(new $class);")
+    + lanes(f"const PREFIX = {PREFIX};"),
+    "a method that lists channels": "--- Hello\nclass Hello extends Notification implements ShouldQueue {"
+    " function via() { return $this->all(); } function all() { return ['database'«, Sms::class→»]; } }\n"
+    + f"--- Sms\n{deleted('class Sms { function send($to, $notification) {} }')}\n"
+    + caller("$name->notify(new Hello);"),
+    "a holder without __sleep": "--- Report\nclass Report implements ShouldQueue {"
+    " use Dispatchable; public $id, $sum; function __construct() { $this->sum = «new Sum→new Sum→null»; }"
+    " «→function __sleep() { return ['id']; }» function handle() {} }\n"
+    + f"--- Sum\n{deleted('class Sum { public $cents = 1; }')}\n"
+    + caller(),
+}
+
+LINES = deleted("function lines() { return $this->hasMany(Line::class); }")
+ORDER = f"--- Order\nclass Order extends Model {{ {LINES} %s }}\n--- Line\nclass Line extends Model {{}}\n"
+EAGER = ORDER % deleted("protected $with = ['lines'];")
+HOLDS = "function __construct(%s public Order $order) {}"
+WITHOUT = r"«→#[\Illuminate\Queue\Attributes\WithoutRelations]»"
+LOADED = {
+    "withoutRelations()": EAGER
+    + job(HOLDS % "", "")
+    + caller("Report::dispatch(Order::first()«→->withoutRelations()»);"),
+    "an attribute": EAGER + job(HOLDS % WITHOUT, "") + caller("Report::dispatch(Order::first());"),
+    "another relation": ORDER % "" + "--- User\nclass User extends Model {"
+    " function orders() { return $this->hasMany(Order::class)«->with('lines')→»; } }\n"
+    + job("function __construct(public User $user) {}", "")
+    + caller("Report::dispatch(User::first()->load('orders'));"),
+}
+
 TWO_STEPS = {
+    **{f"a class, by {way}": (text, "class-removed") for way, text in STORED.items()},
+    **{f"a relation, by {way}": (text, "relation-removed") for way, text in LOADED.items()},
+    "a value, by new static": (
+        job(
+            "function __construct(public string $mode) {}"
+            " static function make() { return new static('«full→half»'); }",
+            "match ($this->mode) { 'half' => record(1), " + deleted("'full' => record(2),") + " };",
+        )
+        + caller("dispatch(Report::make());"),
+        "value-unhandled",
+    ),
     **{f"a queue, by {way}": (text + WORKERS, "queue-abandoned") for way, text in QUEUES.items()},
     "a view, by a helper": (mail("function __construct() { $this->view(Lanes::pick()); }"), "view-removed"),
     "a view, by the caller": (mail("", "(new Welcome)->view(Lanes::«OLD→FRESH»)"), "view-removed"),

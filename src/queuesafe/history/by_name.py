@@ -17,13 +17,15 @@ from queuesafe.laravel.framework.queue_calls import BUILDERS
 from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
+from queuesafe.php.body.context import Context
 from queuesafe.php.body.prefixes import tested_prefix
 from queuesafe.php.body.references import Reference, context_at
 from queuesafe.php.index.sifting import computed_classes, spells_out
+from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source, decode, encode, fold
+from queuesafe.php.model.source import Source, decode, encode, fold, once
 from queuesafe.php.model.syntax import CALLS, NAMES, arguments, enclosing, parts
-from queuesafe.php.model.values import Value, Values
+from queuesafe.php.model.values import Value
 from queuesafe.settings import Settings
 
 _READ = (".php", ".yaml", ".yml", ".ini", ".toml", ".conf", ".sh", ".env", ".env.example")
@@ -66,30 +68,39 @@ def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> b
     """Whether code queues an object whose class cannot be worked out, in a way that fits this class."""
     ways = set(QUEUEING)
     ways |= {"event"} if is_event else {"send"} if kind(shape) in ("mailable", "notification") else set()
-    codebase = revision.codebase
-    for path in (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs):
-        # The releases of one check share the answer for a file.
-        key = _queued_by_name, path, codebase.snapshot.blobs[path]
-        builds = codebase.library.fact(key, partial(_queued_by_name, revision, shape, path))
-        for names, prefix, sinks in builds:
-            fits = shape.declared.key.startswith(fold(prefix).lstrip("\\"))
-            if fits and not ways.isdisjoint(sinks) and any(_may_be(name, shape) for name in names):
+    for name, context, sinks in queued_by_name(revision, shape):
+        values = revision.declared.values(name, context) if not ways.isdisjoint(sinks) else None
+        if values is not None:
+            is_known = values and all(value.exact for value in values)
+            names = values if is_known else [revision.evaluator.value(name, context)]
+            prefix = fold(tested_prefix(revision.evaluator, name, context)).lstrip("\\")
+            if shape.declared.key.startswith(prefix) and any(_may_be(each, shape) for each in names):
                 return True
     return False
 
 
-def _queued_by_name(revision: Revision, shape: Shape, path: str) -> list[tuple[Values, str, set[str]]]:
-    """For each build in a file, what its class may be, how that name starts, and where the object goes."""
-    file = revision.codebase.file(path) if any(computed_builds(revision.codebase.lowered(path))) else None
-    found = []
-    for build, name in builds_by_name(file.source) if file else ():
-        how: Literal["call", "new"] = "call" if build.type == _STATIC_CALL else "new"
-        if file and (sinks := set[str](site_at(revision, shape, Reference(how, build, file)).sinks)):
-            values = revision.declared.values(name, context := context_at(file, name))
-            is_known = values and all(value.exact for value in values)
-            values = values if is_known else frozenset([revision.evaluator.value(name, context)])
-            found.append((values, tested_prefix(revision.evaluator, name, context), sinks))
-    return found
+def queued_by_name(revision: Revision, shape: Shape) -> Iterator[tuple[Node, Context, set[str]]]:
+    """For each build by a computed name: the expression for its class, and where the object goes."""
+    codebase = revision.codebase
+    for path in (path for path in codebase.library.search.paths if path in codebase.snapshot.blobs):
+        if codebase.fact_about(path, computed_builds, partial(_has_computed_build, codebase, path)):
+            yield from _in_file(revision, shape, path)
+
+
+def _has_computed_build(codebase: Codebase, path: str) -> bool:
+    return any(computed_builds(codebase.lowered(path)))
+
+
+def _in_file(revision: Revision, shape: Shape, path: str) -> list[tuple[Node, Context, set[str]]]:
+    def find() -> list[tuple[Node, Context, set[str]]]:
+        file, found = revision.codebase.file(path), []
+        for build, name in builds_by_name(file.source) if file else ():
+            how: Literal["call", "new"] = "call" if build.type == _STATIC_CALL else "new"
+            if file and (sinks := set[str](site_at(revision, shape, Reference(how, build, file)).sinks)):
+                found.append((name, context_at(file, name), sinks))
+        return found
+
+    return once(revision.remembered, (_in_file, path), find)
 
 
 def _may_be(name: Value, shape: Shape) -> bool:

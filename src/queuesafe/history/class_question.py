@@ -167,7 +167,7 @@ class ClassQuestion:
                 if not (waiting(base, self._shape) or waiting(writer, old)):
                     return
             narrowed = [prop for prop in asked if prop.name in self._suspect.narrowed]
-            yield from [callers_of(old.name)] if minds_callers else ()
+            yield from callers_of(writer, old) if minds_callers else ()
             yield from _what_fills(writer, old, asked if minds_callers else narrowed)
             yield from _calls_of_setters(writer, old, narrowed)
         # A class that restores itself may take a member from a key of any name.

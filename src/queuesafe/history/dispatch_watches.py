@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from queuesafe.history.by_name import computed_builds
+from queuesafe.history.by_name import computed_builds, queued_by_name
 from queuesafe.history.watches import (
     DELAYS,
     QUEUEING_NAMES,
     Watch,
     behind_option,
+    declarations_behind,
     helpers_of,
     lowered,
     naming,
@@ -38,6 +39,8 @@ def who_queues(writer: Revision, shapes: Iterable[Shape], is_built: bool) -> Ite
         yield _mentions_of(shape.name, is_built)
         yield from map(options_in, own_paths(writer, shape))
         yield from helpers_of(writer, shape)
+        for name, context, _ in () if is_built else queued_by_name(writer, shape):
+            yield from declarations_behind(writer, name, context)
     yield from behind_delays(writer) if is_built else [_BUILDS_BY_NAME]
 
 
@@ -81,9 +84,10 @@ def delays_given() -> list[Watch]:
 
 
 def _builds_by_name(code: bytes) -> set[bytes]:
-    may_queue = has_any_of(code, QUEUEING_NAMES)
-    found = {statement_at(code, at) for at in computed_builds(code)}
-    return {each for each in found if may_queue or has_any_of(each, [b"return"])}
+    """The whole function, since any of its locals may go into the name."""
+    found = [statement_at(code, at) for at in computed_builds(code)]
+    may_queue = has_any_of(code, QUEUEING_NAMES) or any(has_any_of(each, [b"return"]) for each in found)
+    return {code} if found and may_queue else set()
 
 
 _BUILDS_BY_NAME = Watch(_builds_by_name, is_likely=lambda text: any(computed_builds(text)))

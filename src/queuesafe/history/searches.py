@@ -15,8 +15,10 @@ from queuesafe.history.watches import (
 )
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, Searches
+from queuesafe.laravel.reachability.holders import holders
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue, own_links
+from queuesafe.laravel.serialization.mechanism import mechanism
 from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.php.model.shape import Shape
 from queuesafe.queues.waiting import may_wait
@@ -34,7 +36,7 @@ def watches_for(writer: Revision, searches: Searches) -> Iterator[Watch]:
 
 def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch]:
     if shape in searches.built:
-        yield from (callers_of(shape.name), *ways_to_store(writer, shape))
+        yield from (*callers_of(writer, shape), *ways_to_store(writer, shape))
         yield from stored_format(own_paths(writer, shape), ["__construct"])
         return
     roles = {link.role for link in own_links(writer, shape) if _is_sure(writer, link)}
@@ -42,9 +44,13 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
     is_queued = not roles.isdisjoint(_QUEUED_ITSELF)
     if shape in searches.stored and not is_queued:
         yield from ways_to_store(writer, shape)
-        # Its holders may have kept it in another form, such as a model's identifier.
-        for link in (link for link in links_of(writer, shape) if link.prop):
-            yield from stored_format(own_paths(writer, link.holder), ())
+        # Its holders may have kept it in another form, such as a model's identifier, or before a `__sleep`.
+        keeping = {link.holder for link in links_of(writer, shape) if link.prop}
+        choosing = (each.holder for each in holders(writer, shape).candidates)
+        for holder in keeping.union(
+            h for h in choosing if mechanism(h, "__serialize", False) == "custom" or "__sleep" in h.methods
+        ):
+            yield from stored_format(own_paths(writer, holder), ())
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
         if is_queued:  # A notification's own files name its channels.
             yield from stored_format(own_paths(writer, shape), ())

@@ -180,17 +180,25 @@ def format_in(path: str, member: str | None) -> Watch:
     return Watch(marks_of, (path,), minds_absence=True)
 
 
-@cache
-def callers_of(name: str) -> Watch:
-    """The code that has a say in what an object of a class is given."""
-    word = lowered(short(name))
+def callers_of(writer: Revision, shape: Shape) -> list[Watch]:
+    """The code that has a say in what an object of a class is given, be it by `new static`."""
+    own = (Watch(_building(word), (*own_paths(writer, shape),)) for word in (b"self", b"static"))
+    return [_callers_naming(shape.name), *own]
 
+
+@cache
+def _callers_naming(name: str) -> Watch:
+    return naming(name, _building(lowered(short(name))))
+
+
+@cache
+def _building(word: bytes) -> Callable[[bytes], Iterator[Hashable]]:
     def marks_of(code: bytes) -> Iterator[Hashable]:
         body = parts_of(code)[1]
         if may_build(body, word, BUILDERS) or any(carriers(body, word, only_typed=True)):
             yield leading_to(body, word), *(each for each, _ in carriers(body, word, only_typed=False))
 
-    return naming(name, marks_of)
+    return marks_of
 
 
 def declarations_behind(writer: Revision, node: Node, context: Context) -> Iterator[Watch]:
@@ -230,9 +238,8 @@ def behind_option(writer: Revision, option: Option) -> Iterator[Watch]:
         if is_alternative or node.type == "variable_name":
             yield function_in(source.path, name)
         if node.type == "variable_name" and local(node, source).parameter:
-            yield (
-                callers_of(context.host.name) if context.host and name == "__construct" else word_in_use(name)
-            )
+            built = name == "__construct" and context.host and writer.codebase.shape_of(context.host)
+            yield from callers_of(writer, built) if built else [word_in_use(name)]
 
 
 @cache
@@ -260,6 +267,8 @@ def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     # A package may queue the class only if its config file says so.
     settings = (settings_in(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
     watches = [_ways_from(shape.name), *own, *helpers_of(writer, shape), *settings]
+    if "send" in shape.methods:
+        watches.append(_listing_of(shape.name))
     if paths and is_sent_in_process(writer, shape):
         watches += (settings_in(writer, "queue"), *behind_option(writer, "connection"))
     return watches
@@ -269,6 +278,12 @@ def settings_in(writer: Revision, file: str) -> Watch:
     from queuesafe.laravel.framework.configuration import config_path
 
     return Watch(_all_of, (config_path(writer, file),))
+
+
+@cache
+def _listing_of(channel: str) -> Watch:
+    """A notification stores its channels, wherever it lists them."""
+    return naming(channel, lambda code: statements_near(code, lowered(short(channel)) + b"::class"))
 
 
 @cache

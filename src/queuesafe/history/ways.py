@@ -303,9 +303,6 @@ def steps_in(
             found.add((_QUEUE, "object", frozenset(lines_with(code, word + b"::class"))))
         elif has_any_of(function + statement, _NAMING) and not has_any_of(statement, [b"route::"]):
             found.add((_QUEUE, "name", statement))
-        # A notification stores its channels, wherever it lists them.
-        if function == b"via" or has_any_of(heading, [b"notification"]):
-            found.add((_HOST, "object", None))
     for statement in statements_near(body, b"@"):
         # As in `Queue::push('App\Export@run')`.
         if has_any_of(statement, [word]) and not names_called(statement).isdisjoint(QUEUE_CALLS):

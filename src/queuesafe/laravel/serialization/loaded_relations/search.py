@@ -108,6 +108,7 @@ def _wherever_stored(revision: Revision, model: Shape) -> Iterator[tuple[str, It
     finder = Finder(revision, ["withoutRelations", "unsetRelation"])
     for link in dict.fromkeys(trail.first for trail in trails(revision, model)):
         if link.prop and link.state and link.holder.is_a(names.SERIALIZES_MODELS):
+            revision.searches.built.add(link.holder)
             built = [site.reference for site in sites(revision, link.holder) if site.reference.kind != "name"]
             functions = {function: r.context for r in built if (function := outermost_function(r.node))}
             for function, context in functions.items():
