@@ -36,6 +36,9 @@ from queuesafe.php.model.source import fold
 from queuesafe.php.model.values import MIXED
 from queuesafe.queues.waiting import may_wait
 
+# Support is mostly removed while the last release that needed it is among the first few that differ.
+_MOST_FOR_A_DATE = 4
+
 
 class ClassQuestion:
     def __init__(self, window: Window, at_base: AtBase) -> None:
@@ -67,7 +70,7 @@ class ClassQuestion:
             if is_retired
             else {s for each in self._suspect.unsupported for s in self._subjects[each]}
         )
-        return Question(self._ask, subjects, shown, self._looks_back, self._name, dated)
+        return Question(self._ask, subjects, shown, self._looks_back, self._name, dated, _MOST_FOR_A_DATE)
 
     def _looks_back(self) -> bool:
         base, shape, at_base = self._program.base, self._shape, self._at_base

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import chain
+from math import inf
 from operator import or_
 from typing import NamedTuple
 
@@ -57,6 +58,8 @@ class Question(NamedTuple):
     name: str = ""
     # The subjects for which to find out since when their payloads have expired.
     dated: Collection[Subject] = ()
+    # How many releases that is worth opening, where it would only give a note.
+    most_for_a_date: float = inf
 
 
 class DatedBreak(NamedTuple):
@@ -145,13 +148,19 @@ class _Inquiry:
 class _ForADate(_Inquiry):
     """Any break settles it, whether or not it stands."""
 
+    _asked = 0
+
+    def ask(self, release: Release, writer: Revision) -> _Watches:
+        self._asked += not writer.settings.exhaustive
+        return super().ask(release, writer)
+
     @property
     def _settled(self) -> set[Subject]:
         return {*self.question.subjects} - self.undated
 
     @property
     def is_open(self) -> bool:
-        return bool(self.undated)
+        return bool(self.undated) and self._asked < self.question.most_for_a_date
 
 
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:

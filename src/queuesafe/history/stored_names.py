@@ -78,7 +78,7 @@ def _watches(writer: Revision, watched: list[str | Watch]) -> Iterator[Watch]:
     yield from (each for each in watched if not isinstance(each, str))
     names = tuple(each for each in watched if isinstance(each, str))
     for spelling, uses in uses_of_names(writer, names).items():
-        yield word_in_use(spelling.word)
+        yield word_in_use(spelling.word, spelling.owner)
         # A class may give the name and yet not store it, as when each call chooses another queue.
         hosts = filter(None, {class_at(file, use) for file, use in uses})
         queued = (h for h in writer.codebase.shapes_of(hosts) if is_made_for_a_queue(writer, h))

@@ -24,6 +24,7 @@ from queuesafe.php.index.mentions import within_reach
 from queuesafe.php.index.sifting import (
     calls,
     has_any_of,
+    has_word,
     having_word,
     imports_of,
     loads_eagerly,
@@ -96,13 +97,15 @@ def lowered(word: str) -> bytes:
 
 
 @cache
-def word_in_use(word: str) -> Watch:
-    """Such as the name of a queue or of a view."""
+def word_in_use(word: str, beside: str = "") -> Watch:
+    """Such as the name of a queue or of a view, in the files that have another word too."""
 
     def marks_of(code: bytes) -> list[tuple[bytes, bytes]]:
         return _named(code, statements_with(code, lowered(word)))
 
-    return Watch(marks_of, word=lowered(word), minds_other_files=True)
+    return Watch(
+        marks_of, word=lowered(word), is_likely=lambda text: has_word(text, beside), minds_other_files=True
+    )
 
 
 QUEUED_COMMANDS = Watch(lambda code: statements_near(code, b"::queue("), word=b"artisan")

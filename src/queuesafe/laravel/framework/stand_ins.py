@@ -21,6 +21,12 @@ class Spelling(NamedTuple):
     word: str
     # A name and a key of the settings are strings. A constant or a helper is not.
     is_string: bool = False
+    # The short name of the class that it is a member of. Only a file that has this can mean it.
+    owner: str = ""
+
+    @property
+    def texts(self) -> tuple[bytes, ...]:
+        return tuple(encode(self.word + end) for end in ("'\"" if self.is_string else [""]))
 
 
 @remembered
@@ -40,38 +46,35 @@ def uses_of_names(revision: Revision, names: tuple[str, ...]) -> dict[Spelling, 
 
 def _uses(revision: Revision, spellings: list[Spelling]) -> Iterator[tuple[Spelling, File, Node]]:
     """Hundreds of views may go at once, so those of one folder share a search."""
-    by_start: dict[str, list[Spelling]] = {}
+    by_start: dict[tuple[str, str], list[Spelling]] = {}
     for spelling in spellings:
-        by_start.setdefault(spelling.word.replace("/", ".").partition(".")[0], []).append(spelling)
-    for start, alike in by_start.items():
-        texts = {
-            each: [encode(each.word + end) for end in ("'\"" if each.is_string else [""])] for each in alike
-        }
-        for file in revision.codebase.files_with(
-            start, written_as(text for each in texts.values() for text in each)
-        ):
+        start = spelling.word.replace("/", ".").partition(".")[0]
+        by_start.setdefault((start, spelling.owner), []).append(spelling)
+    for (start, owner), alike in by_start.items():
+        among = {*revision.codebase.paths_with(owner)} if owner else None
+        test = written_as(text for spelling in alike for text in spelling.texts)
+        for file in revision.codebase.files_with(start, test, among):
             source = file.source
             for spelling, at in ((each, at) for each in alike for at in source.offsets(each.word)):
-                is_exact = source.content.startswith((*texts[spelling],), at)
+                is_exact = source.content.startswith(spelling.texts, at)
                 use = source.node_at(at, at + len(encode(spelling.word))) if is_exact else None
                 if use and use.type == ("string_content" if spelling.is_string else "name"):
                     yield spelling, file, use
 
 
 def _givers(revision: Revision, file: File, use: Node) -> Iterator[Spelling]:
-    source = file.source
-    settings = posixpath.basename(source.path).removesuffix(".php")
+    source, host = file.source, class_at(file, use)
+    settings, owner = posixpath.basename(source.path).removesuffix(".php"), host.short if host else ""
     if source.path == config_path(revision, settings):
         items = (parts(each) for each in ancestors(use) if each.type == "array_element_initializer")
         keys = [source.text(item[0]).strip("'\"") for item in items if len(item) == 2]
         yield Spelling(".".join([settings, *reversed(keys)]), is_string=True)
     elif declaration := enclosing(use, *_DECLARATIONS):
-        yield Spelling(
-            source.text(declaration.child_by_field_name("name") or parts(declaration)[0]).lstrip("$")
-        )
+        name = declaration.child_by_field_name("name") or parts(declaration)[0]
+        yield Spelling(source.text(name).lstrip("$"), owner=owner)
     elif _is_result(use) and (function := enclosing(use, "method_declaration", "function_definition")):
-        yield Spelling(source.text(field(function, "name")))
-    if (host := class_at(file, use)) and not host.concrete:
+        yield Spelling(source.text(field(function, "name")), owner=owner)
+    if host and not host.concrete:
         yield Spelling(host.short)
 
 
