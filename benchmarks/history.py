@@ -66,7 +66,12 @@ def generate(folder, days):
 
 
 def edits():
-    yield "a dispatched job edited", _job("Report", _FORMAT, ", $this->format")
+    path, text = _job("Report", read=", $this->format")
+    yield (
+        "a job gains a property",
+        (path, text.replace("{}", "{ $this->format = 'csv'; } public string $format;")),
+    )
+    yield "a job gains a required parameter", _job("Report", _FORMAT, ", $this->format")
     yield "a guard added", _job("Report", _FORMAT, ", $this->format ?? 'csv'")
     yield "a guard removed", _job("Export", _FORMAT, ", $this->format")
     yield "a job that nothing dispatches edited", _job("Unused", _FORMAT, ", $this->format")

@@ -123,6 +123,14 @@ READERS = {
         holding("private $address", "new Address('Oslo', 'en')"),
         "Geocoder::find($this->address);",
     ),
+    "a package that a middleware now hands the job": (
+        job(BUILT + " function middleware() { return [new Tenancy]; }") + TENANCY + REPORT,
+        "Tracer::start($job);",
+    ),
+    "a package that an untyped service now hands the job": (
+        job(BUILT, "(new Printer)->print($this);") + PRINTER % "" + REPORT,
+        "Pdf::of($report);",
+    ),
     "an object in an untyped property": (
         holding("private $address", "new Address('Oslo', 'en')"),
         "record($this->address->locale);",

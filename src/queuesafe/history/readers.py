@@ -35,6 +35,7 @@ from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import filled_from, local
+from queuesafe.php.index.signs import MAY_GIVE_ITSELF
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
@@ -93,7 +94,9 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
         was, now = shape.declared, twin_in(head, shape.declared)
         if now and not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
             found += _uses(base, edited_methods(was, now), edit, edit.lost)
-            found += _uses(head, edited_methods(now, was), edit, edit.new)
+            found += (begun := [*_uses(head, edited_methods(now, was), edit, edit.new)])
+            if _by_name(WHOLE) in begun:
+                found += (_by_name(WHOLE)._replace(class_name=job.name) for job in _handed_to(base, was))
     for before, after in ((base.codebase.file(p), head.codebase.file(p)) for p in program.code_paths):
         old, new = edited_functions(before, after), edited_functions(after, before)
         edit = edited_in(old, new)
@@ -137,6 +140,14 @@ def _of_any_job(program: Program) -> Iterator[_Use]:
 
                 for declared in base.classes_in(paths_declaring(base, use.name)):
                     yield _Use(declared.name, use.name, EditedUses(new=frozenset([use])))
+
+
+def _handed_to(revision: Revision, taker: Class) -> Iterator[Shape]:
+    """The queued classes that may give a middleware, a channel or a service their whole object."""
+    classes = (
+        c for file in revision.codebase.files_naming(taker.name, MAY_GIVE_ITSELF) for c in file.classes
+    )
+    return (shape for shape in revision.codebase.shapes_of(classes) if is_made_for_a_queue(revision, shape))
 
 
 def _by_name(member: str) -> _Use:

@@ -39,6 +39,10 @@ def with_variable(name: str) -> Test:
     return alongside(rb"%s\b" % re.escape(name.encode()))
 
 
+# By passing `$this`, or by naming a middleware or a channel.
+MAY_GIVE_ITSELF = alongside(rb"\$this\s*[,)]", rb"function\s+(?:middleware|via)\b")
+
+
 def as_string(mention: Mention) -> bool:
     """At the start of a string, or after a dot in one."""
     return any(mention.text[start - 1] in b"'\"." for start, _ in mention.spans)
