@@ -1,5 +1,8 @@
 """Where git allows two readings of the past, an edit is free only in both."""
 
+import subprocess
+import time
+
 import pytest
 
 from tests.retention.conftest import Past, day
@@ -121,3 +124,15 @@ def test_a_git_that_fails_or_ends_early_is_not_read_as_no_history(past, call, fa
     past.commit(0, UNGUARDED)
     result = with_faulty_git(past.repo, call, fault)
     assert result.returncode == 2 and f"git {call.partition('*')[0]} failed" in result.stderr
+
+
+@pytest.mark.parametrize(("setting", "expected"), [('retention = "forever"', MISSING), ("", [])])
+def test_forever_reaches_past_the_releases_that_are_read_one_by_one(past, setting, expected):
+    past.commit(3000, OLD + settings(setting))
+    start = past.commit(2999, GUARDED + settings(setting))
+    seconds = (int(time.time()) - hours * 3600 for hours in range(60_000, 0, -4))
+    commits = [f"commit refs/heads/main\ncommitter a <a@example.com> {at} +0000\ndata 0\n" for at in seconds]
+    stream = f"{commits[0]}from {start}\n{''.join(commits[1:])}"
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=past.repo.path, input=stream, text=True, check=True)
+    past.write(UNGUARDED + settings(setting))
+    assert summary(past.repo) == expected

@@ -54,14 +54,14 @@ def is_cut_at(commit: str) -> bool:
 
 
 def earlier_tips(
-    tip: str, back_to: int, replaced: int = NOT_YET, beyond: int = OLD_IN_A_ROW
+    tip: str, back_to: int, replaced: int = NOT_YET, beyond: int = OLD_IN_A_ROW, most: int | None = None
 ) -> list[Release]:
     """What a branch may have pointed to, newest first, until `beyond` commits in a row are from before a day.
 
     After `git pull; git push` the old tip is a second parent, so a merge is read both ways unless its
     subject shows which branch it was made on.
     """
-    commits = _ancestors(tip, back_to, beyond)
+    commits = _ancestors(tip, back_to, beyond, most)
     parents = {id_: [p for p in commit.parents if p in commits] for id_, commit in commits.items()}
     children, ordered = Counter(parent for own in parents.values() for parent in own), [tip]
     for id_ in ordered:
@@ -86,13 +86,13 @@ def commits_changing(tip: str, paths: Iterable[str]) -> list[Release]:
     return [Release(id_, day, later) for (_, later), (id_, day) in pairwise([("", NOT_YET), *listed])]
 
 
-def _ancestors(tip: str, back_to: int, beyond: int) -> dict[str, _Commit]:
+def _ancestors(tip: str, back_to: int, beyond: int, most: int | None) -> dict[str, _Commit]:
     listed: dict[str, list[str]] = {}
     found: dict[str, _Commit] = {}
     waiting = [(tip, 0)]
     with _output("rev-list", "--format=%ct%x00%P%x00%s", tip, "--") as output:
         for id_, old in waiting:
-            if id_ in found:
+            if id_ in found or len(found) == most:
                 continue
             while id_ not in listed:
                 header, line = output.readline(), output.readline()

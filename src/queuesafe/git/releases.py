@@ -55,13 +55,13 @@ def fetches_every_ref() -> bool:
     return settings is None or ("/*:" in settings and "--no-tags" not in settings)
 
 
-def releases(refs: Sequence[Ref], back_to: int, beyond: int) -> Iterator[Release]:
+def releases(refs: Sequence[Ref], back_to: int, beyond: int, most: int | None = None) -> Iterator[Release]:
     """Each tag, and the history of each branch that was still deployed after a day."""
     for position, ref in enumerate(refs):
         later = (refs[at] for at in range(position + 1, len(refs)))
         replaced = next((other.seconds // DAY for other in later if _replaces(other, ref)), NOT_YET)
         if ref.is_branch and replaced > back_to:
-            yield from earlier_tips(ref.commit, back_to, replaced, beyond)
+            yield from earlier_tips(ref.commit, back_to, replaced, beyond, most)
         else:
             yield Release(ref.commit, ref.seconds // DAY, replaced, is_first=not position)
 

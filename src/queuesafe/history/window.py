@@ -73,11 +73,14 @@ class Window:
     @cached_property
     def writers(self) -> list[Release]:
         """The releases of the window, the last to be replaced first."""
-        found = [each for each in self._releases(self.start, OLD_IN_A_ROW) if each.replaced > self.start]
+        most = _READ_OF_ALL_TIME if self.days == FOREVER else None
+        found = [
+            each for each in self._releases(self.start, OLD_IN_A_ROW, most) if each.replaced > self.start
+        ]
         tags = {ref.commit for refs in self._refs for ref in refs if not ref.is_branch}
         firsts = (each.commit for each in found if each.is_first and each.day > self.start)
         self.is_cut |= self._lacks_refs() or any(history.is_cut_at(c) for c in firsts if c not in tags)
-        return found[:_READ_OF_ALL_TIME] if self.days == FOREVER else found
+        return found[:most]
 
     @property
     def is_whole(self) -> bool:
@@ -148,9 +151,9 @@ class Window:
             command = "git fetch --refetch --no-filter" if promisor() else "git fetch --tags"
         return f"This clone lacks part of the history, so nothing expires; run `{command}`."
 
-    def _releases(self, back_to: int, beyond: int) -> list[Release]:
+    def _releases(self, back_to: int, beyond: int, most: int | None = None) -> list[Release]:
         self._deepen(back_to)
-        return _newest_first(each for refs in self._refs for each in releases(refs, back_to, beyond))
+        return _newest_first(each for refs in self._refs for each in releases(refs, back_to, beyond, most))
 
     def _deepen(self, back_to: int) -> None:
         for tip in (r.commit for refs in self._refs for r in refs if r.is_branch) if self.remote else ():
