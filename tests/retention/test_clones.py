@@ -31,6 +31,16 @@ def test_a_shallow_clone_that_spans_the_window_will_do(past, clone):
     assert clone("--depth=2").check(IDLE).summary == []
 
 
+@pytest.mark.parametrize(
+    ("work", "expected"), [("dispatch(clone $this);", ["unverified property-missing"]), ("", [])]
+)
+def test_only_a_job_that_lives_on_needs_more_than_the_window(past, clone, work, expected):
+    guarded, unguarded = (each.replace("record(", f"{work} record(") for each in (GUARDED, UNGUARDED))
+    for ago in (400, 300, 100, 1):
+        past.commit(ago, guarded)
+    assert clone("--depth=3").check(unguarded).summary == expected
+
+
 @pytest.mark.parametrize("flag", ["--depth=1", "--filter=blob:none"])
 def test_a_guard_is_in_doubt_where_the_releases_before_it_are_missing(past, clone, flag):
     past.commit(400, OLD)

@@ -53,6 +53,11 @@ def is_cut_at(commit: str) -> bool:
     return "\nparent " in header and ask("rev-parse", "--verify", "--quiet", f"{commit}^") is None
 
 
+def lacks_its_start(tip: str) -> bool:
+    """Whether this shallow clone ends before the first commit of a branch."""
+    return any(map(is_cut_at, git("rev-list", "--first-parent", "--max-parents=0", tip, "--").split()))
+
+
 def earlier_tips(
     tip: str, back_to: int, replaced: int = NOT_YET, beyond: int = OLD_IN_A_ROW, most: int | None = None
 ) -> list[Release]:

@@ -68,15 +68,16 @@ def may_be_queued_by_name(revision: Revision, shape: Shape, is_event: bool) -> b
     """Whether code queues an object whose class cannot be worked out, in a way that fits this class."""
     ways = set(QUEUEING)
     ways |= {"event"} if is_event else {"send"} if kind(shape) in ("mailable", "notification") else set()
-    for name, context, sinks in queued_by_name(revision, shape):
-        values = revision.declared.values(name, context) if not ways.isdisjoint(sinks) else None
-        if values is not None:
-            is_known = values and all(value.exact for value in values)
-            names = values if is_known else [revision.evaluator.value(name, context)]
-            prefix = fold(tested_prefix(revision.evaluator, name, context)).lstrip("\\")
-            if shape.declared.key.startswith(prefix) and any(_may_be(each, shape) for each in names):
-                return True
-    return False
+    builds = queued_by_name(revision, shape)
+    return any(_fits(revision, name, context, shape) for name, context, sinks in builds if sinks & ways)
+
+
+def _fits(revision: Revision, name: Node, context: Context, shape: Shape) -> bool:
+    values = revision.declared.values(name, context)
+    is_known = values and all(value.exact for value in values)
+    names = values if is_known else [revision.evaluator.value(name, context)]
+    prefix = fold(tested_prefix(revision.evaluator, name, context)).lstrip("\\")
+    return shape.declared.key.startswith(prefix) and any(_may_be(each, shape) for each in names)
 
 
 def queued_by_name(revision: Revision, shape: Shape) -> Iterator[tuple[Node, Context, set[str]]]:
@@ -92,6 +93,8 @@ def _has_computed_build(codebase: Codebase, path: str) -> bool:
 
 
 def _in_file(revision: Revision, shape: Shape, path: str) -> list[tuple[Node, Context, set[str]]]:
+    """The same whichever class is asked about."""
+
     def find() -> list[tuple[Node, Context, set[str]]]:
         file, found = revision.codebase.file(path), []
         for build, name in builds_by_name(file.source) if file else ():

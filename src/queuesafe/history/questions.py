@@ -165,9 +165,8 @@ class _ForADate(_Inquiry):
 
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
     """A payload from before the window counts only with a long delay. Else it tells when it expired."""
-    _ask_each_kind(
-        window, {each.for_a_date(): watches for each, watches in at_base.items()}, before_the_window
-    )
+    undated = {each.for_a_date(): watches for each, watches in at_base.items()}
+    _ask_each_kind(window, undated, before_the_window)
     base, roots = window.program.base, {each: each.roots() for each in at_base if each.is_open}
     delayed = _ever_delayed(window, roots)
     waiting = (

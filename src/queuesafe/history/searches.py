@@ -46,10 +46,8 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
         yield from ways_to_store(writer, shape)
         # Its holders may have kept it in another form, such as a model's identifier, or before a `__sleep`.
         keeping = {link.holder for link in links_of(writer, shape) if link.prop}
-        choosing = (each.holder for each in holders(writer, shape).candidates)
-        for holder in keeping.union(
-            h for h in choosing if mechanism(h, "__serialize", False) == "custom" or "__sleep" in h.methods
-        ):
+        keeping.update(filter(_picks_its_state, (each.holder for each in holders(writer, shape).candidates)))
+        for holder in keeping:
             yield from stored_format(own_paths(writer, holder), ())
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
         if is_queued:  # A notification's own files name its channels.
@@ -58,6 +56,10 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
             yield from ways_to_store(writer, shape)
         else:  # Only its name in a string, or parents that it had, make a payload call any other class.
             yield from (pushing_by_name(shape.name), *map(supertypes_in, own_paths(writer, shape)))
+
+
+def _picks_its_state(shape: Shape) -> bool:
+    return "__sleep" in shape.methods or mechanism(shape, "__serialize", False) == "custom"
 
 
 def _is_sure(writer: Revision, link: Link) -> bool:

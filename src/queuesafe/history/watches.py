@@ -333,7 +333,12 @@ def _callers_of_factory(name: str, method: str) -> Watch:
 
 @cache
 def function_in(path: str, name: str) -> Watch:
-    return Watch(lambda code: [code] if name_of(code) == lowered(name) else (), (path,))
+    """Without a name, what comes before the first function."""
+
+    def marks_of(code: bytes) -> list[bytes]:
+        return [parts_of(code)[1] if name else code] if name_of(code) == lowered(name) else []
+
+    return Watch(marks_of, (path,))
 
 
 @cache

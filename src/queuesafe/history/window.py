@@ -98,7 +98,7 @@ class Window:
     def oldest(self, paths: Collection[str]) -> list[Release]:
         """All before those. Of a branch, only the commits that changed one of these files."""
         self._deepen(back_to=0)
-        self.is_cut |= is_shallow()
+        self.is_cut |= is_shallow() and any(map(history.lacks_its_start, self._tips))
         asked, horizon = {each.commit for each in (*self.writers, *self.earlier)}, self._horizon
         found = (each for refs in self._refs for each in versions(refs, paths) if each.day <= horizon)
         left = (each for each in found if each.commit not in asked)
@@ -155,8 +155,12 @@ class Window:
         self._deepen(back_to)
         return _newest_first(each for refs in self._refs for each in releases(refs, back_to, beyond, most))
 
+    @property
+    def _tips(self) -> list[str]:
+        return [ref.commit for refs in self._refs for ref in refs if ref.is_branch]
+
     def _deepen(self, back_to: int) -> None:
-        for tip in (r.commit for refs in self._refs for r in refs if r.is_branch) if self.remote else ():
+        for tip in self._tips if self.remote else ():
             with suppress(CannotCheck):  # The history then ends early, which shows.
                 assert self.remote
                 self.remote.deepen(tip, back_to)

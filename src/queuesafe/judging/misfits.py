@@ -150,9 +150,9 @@ def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot,
     # Nothing checks an untyped property on restoring, so only a read can go wrong.
     if misfit.value == NULL:
         return any(not read.checked and read.access.kind in ("read", "use", "update") for read in reads)
-    if _is_told_apart(restoration, arrival, slot, misfit.value) or _is_wrapped(
-        restoration, arrival, slot, misfit
-    ):
+    if _is_told_apart(restoration, arrival, slot, misfit.value):
+        return False
+    if _is_wrapped(restoration, arrival, slot, misfit):
         return False
     if misfit.how == "unknown":
         # A type hint added to the constructor alone changes nothing for an old payload.

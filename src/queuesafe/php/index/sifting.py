@@ -58,11 +58,10 @@ def calls(function: bytes, other: bytes) -> bool:
 def parts_of(function: bytes) -> tuple[bytes, bytes, bytes]:
     """Without comments: a class's heading, the code that runs, and the declarations outside any function."""
     if name_of(function := uncommented(function)):
-        # After a class's last method, the last brace is the class's own.
-        if end := re.search(_BEFORE_A_MEMBER, function):
-            return b"", function[: end.start()], function[end.end() :]
         code, _, rest = function.rpartition(b"}") if b"{" in function else function.partition(b";")
-        return b"", code, rest
+        # After a class's last method, the last brace is the class's own.
+        end = None if rest.strip() else re.search(_BEFORE_A_MEMBER, code)
+        return b"", code, code[end.end() :] if end else rest
     heading = first_heading(function)
     own = heading[heading.rfind(b";") + 1 :].rpartition(b"*/")[2]
     return (own, b"", function[len(heading) :]) if heading else (b"", function, b"")
