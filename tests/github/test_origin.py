@@ -101,3 +101,18 @@ def test_nothing_expires_if_history_cannot_be_fetched(hub, past):
     outcome = checkout.run()
     assert outcome.status == 1
     assert "History could not be fetched" in outcome.summary
+
+
+@pytest.mark.parametrize("setting", ["", TAGS])
+@pytest.mark.parametrize(("first", "status"), [(OLD, 1), (GUARDED, 0)])
+def test_a_job_that_lives_on_is_judged_by_its_first_release(hub, past, setting, first, status):
+    first, guarded, unguarded = (
+        each.replace("record(", "dispatch(clone $this); record(") + setting
+        for each in (first, GUARDED, UNGUARDED)
+    )
+    for number, (ago, project) in enumerate([(900, first), (800, guarded), (3, None)]):
+        past.commit(ago, project)
+        past.git(ago, "tag", f"v{number + 1}")
+    outcome = propose(hub, past, unguarded).run()
+    assert outcome.status == status
+    assert "could not be fetched" not in outcome.summary
