@@ -62,6 +62,7 @@ CALLS = (
     # value() keeps PHP from refusing a wrong type while it compiles the file.
     *("[...value({a}), {b}]", "[value({a}) => {b}]", "value({a})[value({b})] ?? {c}"),
     *("match ({a}) {{ {b} => 1, default => {c} }}", "~{a}", "{a} + {b}", "{a} === {b}"),
+    *("{a} == {b}", "{a} != {b}"),
 )
 
 

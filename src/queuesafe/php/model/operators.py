@@ -1,6 +1,7 @@
 """PHP's operators. Each gives None where it cannot be sure of the result."""
 
 import operator
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -64,6 +65,8 @@ def binary(sign: str, left: Value, right: Value) -> Value | None:
         return None
     if sign in ("===", "!=="):
         return Value("bool", (left == right) == (sign == "==="))
+    if sign in ("==", "!=") and (is_equal := _is_loosely_equal(left, right)) is not None:
+        return Value("bool", is_equal == (sign == "=="))
     return _calculate(sign, left, right) if left.kind in _NUMBERS and right.kind in _NUMBERS else None
 
 
@@ -152,6 +155,17 @@ def array_key(value: Value) -> Value:
     if value.kind == "bool" or (value.kind == "float" and value.number % 1 == 0):
         return Value("int", int(value.number))
     return Value("string", b"") if value == NULL else value
+
+
+def _is_loosely_equal(left: Value, right: Value) -> bool | None:
+    """None where it takes comparing numbers or arrays."""
+    kinds = {left.kind, right.kind}
+    if kinds <= {"null", "string"}:
+        texts = [_as_text(left) or b"", _as_text(right) or b""]
+        return None if all(re.match(rb"\s*[-+.\d]", text) for text in texts) else texts[0] == texts[1]
+    if kinds & {"null", "bool"}:
+        return left.truth == right.truth
+    return left == right if kinds == {"case"} else None
 
 
 def _calculate(sign: str, left: Value, right: Value) -> Value | None:
