@@ -130,7 +130,26 @@ LOADED = {
     + caller("Report::dispatch(User::first()->load('orders'));"),
 }
 
+NOTICE = (
+    "--- Hello\nclass Hello extends Notification implements ShouldQueue { function via($to) { return %s; } %s"
+    + deleted("function toSlack($to) {}")
+    + " function toMail($to) {} }\n"
+    + caller("$name->notify(new Hello);")
+)
+BOTH = "['mail'«, 'slack'→»]"
+CHANNELS = {
+    "its constant": NOTICE % ("self::VIA", f"const VIA = {BOTH};"),
+    "its method": NOTICE % ("$this->all()", f"function all() {{ return {BOTH}; }}"),
+    "another class's constant": NOTICE % ("Lanes::VIA", "") + lanes(f"const VIA = {BOTH};"),
+    "another class's method": NOTICE % ("Lanes::of($to)", "")
+    + lanes(f"static function of($to) {{ if ($to->muted) {{ return []; }} return {BOTH}; }}"),
+    "a setting": NOTICE % ("config('lanes.via')", "") + config("lanes", f"['via' => {BOTH}]"),
+    "a switch": NOTICE % ("Lanes::CHATS ? ['mail', 'slack'] : ['mail']", "")
+    + lanes("const CHATS = «true→false»;"),
+}
+
 TWO_STEPS = {
+    **{f"a channel, by {way}": (text, "method-removed") for way, text in CHANNELS.items()},
     **{f"a class, by {way}": (text, "class-removed") for way, text in STORED.items()},
     **{f"a relation, by {way}": (text, "relation-removed") for way, text in LOADED.items()},
     "a value, by new static": (

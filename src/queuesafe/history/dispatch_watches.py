@@ -8,7 +8,7 @@ from queuesafe.history.watches import (
     DELAYS,
     QUEUEING_NAMES,
     Watch,
-    behind_option,
+    behind_worked_out,
     declarations_behind,
     helpers_of,
     lowered,
@@ -17,6 +17,7 @@ from queuesafe.history.watches import (
     own_paths,
 )
 from queuesafe.history.ways import QUEUE_CALLS
+from queuesafe.laravel.framework.possible_names import worked_out
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import delay_words
 from queuesafe.php.index.carriers import carriers, names_called
@@ -45,11 +46,9 @@ def who_queues(writer: Revision, shapes: Iterable[Shape], is_built: bool) -> Ite
 
 
 def behind_delays(writer: Revision) -> Iterator[Watch]:
-    from queuesafe.queues.alternatives import worked_out
-
     paths = {context.source.path for context, _ in worked_out(writer, "delay").values()}
     yield from (watch._replace(paths=(path,)) for watch in delays_given() for path in paths)
-    yield from behind_option(writer, "delay")
+    yield from behind_worked_out(writer, "delay")
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from queuesafe.history.watches import (
     Watch,
+    behind_channels,
     callers_of,
     loading_of,
     own_paths,
@@ -50,8 +51,8 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
         for holder in keeping:
             yield from stored_format(own_paths(writer, holder), ())
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
-        if is_queued:  # A notification's own files name its channels.
-            yield from stored_format(own_paths(writer, shape), ())
+        if is_queued:  # A notification's channels say which of its methods are called.
+            yield from (*stored_format(own_paths(writer, shape), ()), *behind_channels(writer, shape))
         elif is_made_for_a_queue(writer, shape) or kind(shape) == "job" or "send" in shape.methods:
             yield from ways_to_store(writer, shape)
         else:  # Only its name in a string, or parents that it had, make a payload call any other class.

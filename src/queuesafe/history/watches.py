@@ -7,7 +7,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
+from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.lifecycle import in_constructor
+from queuesafe.laravel.framework.possible_names import worked_out
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import Option
@@ -173,12 +175,13 @@ def format_in(path: str, member: str | None) -> Watch:
         if not has_any_of(code, [word]):
             return ()
         name, (heading, body, declarations) = name_of(code), parts_of(code)
+        declared = statements_with(declarations, *([word, b"$" + word] if member else [b"use"]))
         if name in _HOOKS or name == word != b"":
-            return [body if name in (*_HOOKS, b"__construct") else name]
+            return [*declared, body if name in (*_HOOKS, b"__construct") else name]
         if not member:
-            return [heading, *statements_with(declarations, b"use")]
+            return [*declared, heading]
         is_setting = may_set(body, word) or (name == b"__construct" and has_any_of(body, [word]))
-        return [*statements_with(declarations, word, b"$" + word), *[b"".join(body.split())] * is_setting]
+        return [*declared, *[b"".join(body.split())] * is_setting]
 
     return Watch(marks_of, (path,), minds_absence=True)
 
@@ -230,11 +233,14 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
                     waiting += ((result, context_of(helper)) for result in returned(helper.node))
 
 
-def behind_option(writer: Revision, option: Option) -> Iterator[Watch]:
-    """Where the delays or the connections that were worked out in a release came from."""
-    from queuesafe.queues.alternatives import worked_out
+def behind_channels(writer: Revision, shape: Shape) -> Iterable[Watch]:
+    channels(writer, shape)  # Records what it reads.
+    return behind_worked_out(writer, shape)
 
-    for node, (context, is_alternative) in [*worked_out(writer, option).items()]:
+
+def behind_worked_out(writer: Revision, purpose: Option | Shape) -> Iterator[Watch]:
+    """Where the delays, connections or channels that were worked out in a release came from."""
+    for node, (context, is_alternative) in [*worked_out(writer, purpose).items()]:
         source, function = context.source, enclosing(node, "method_declaration", "function_definition")
         name = source.word(field(function, "name")) if function else ""
         yield from declarations_behind(writer, node, context)
@@ -270,10 +276,11 @@ def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     # A package may queue the class only if its config file says so.
     settings = (settings_in(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
     watches = [_ways_from(shape.name), *own, *helpers_of(writer, shape), *settings]
+    watches += behind_channels(writer, shape)
     if "send" in shape.methods:
         watches.append(_listing_of(shape.name))
     if paths and is_sent_in_process(writer, shape):
-        watches += (settings_in(writer, "queue"), *behind_option(writer, "connection"))
+        watches += (settings_in(writer, "queue"), *behind_worked_out(writer, "connection"))
     return watches
 
 

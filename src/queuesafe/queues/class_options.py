@@ -6,8 +6,9 @@ from functools import reduce
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
-from queuesafe.laravel.framework.lifecycle import channels, kind
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES
 from queuesafe.php.body.context import Context, context_of
@@ -52,10 +53,11 @@ def method_options(revision: Revision, shape: Shape) -> Options:
         method = shape.methods.get(name)
         if method and method.body and not method.source.is_stub:
             context, results = context_of(method, shape.declared), returned(method.node)
-            own = asked(revision, option, results, context)
-            lists = (evaluate(revision, result, context) for result in results if name.endswith("s"))
+            used = channels(revision, shape) if name.endswith("s") else frozenset()
+            own = asked(revision, option, results, context, used if used and None not in used else None)
+            lists = (evaluate(revision, result, context) for result in results if used)
             # A channel that a notification's list leaves out gets the default.
-            if any(isinstance(listed, dict) and {*channels(shape)} - listed.keys() for listed in lists):
+            if any(isinstance(listed, dict) and used - {None, *listed} for listed in lists):
                 own = own.either(Options())
             options = own.over(options)
     return options

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import evaluate, scalar
+from queuesafe.laravel.framework.possible_names import worked_out
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.locals import local
@@ -20,7 +21,7 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.queues.alternatives import alternatives, worked_out
+from queuesafe.queues.alternatives import alternatives
 
 _DAY = 86400
 _UNITS = {

@@ -22,7 +22,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import decode, encode
-from queuesafe.php.model.syntax import arguments
+from queuesafe.php.model.syntax import CALLS, ancestors, arguments, contains, field
 from queuesafe.php.model.values import MIXED, Value, overridable
 from queuesafe.queues.command_lines import uncommented
 from queuesafe.queues.deployment_files import deployment_texts, replaced_in_production
@@ -49,25 +49,50 @@ class DeployedRevision(Revision):
     def _helper_value(self, evaluator: Evaluator, call: Node, context: Context) -> Value | None:
         if (answer := _about_the_environment(self, call, context)) is not None:
             return Value("bool", answer)
-        is_env = call.type == "function_call_expression" and context.source.called(call) == "env"
-        name = evaluator.text(arguments(call)[0], context) if is_env and arguments(call) else None
+        name = _variable_read(evaluator, call, context)
         if name not in self.variables:
             return helper_value(evaluator, call, context)
         text, variables, _ = self.variables[name]
-        return MIXED if text is None else overridable(Value("string", encode(text)), variables)
+        if text is None:
+            return MIXED
+        value = Value("string", encode(text))
+        # Code branches on the environment's name, so that one is taken as certain.
+        return value if name == "APP_ENV" and not variables else overridable(value, variables)
+
+
+def _variable_read(evaluator: Evaluator, call: Node, context: Context) -> str | None:
+    name, given = context.source.called(call), arguments(call)
+    if name == "environment" and not given and _is_on_the_app(call, context):
+        return "APP_ENV"
+    is_helper = given and call.type == "function_call_expression" and name in ("env", "config")
+    key = evaluator.text(given[0], context) if is_helper else None
+    return key if name == "env" else "APP_ENV" if key == "app.env" else None
+
+
+def _is_on_the_app(call: Node, context: Context) -> bool:
+    return re.search(_APP, receiver_text(call, context.source)) is not None
 
 
 def _about_the_environment(revision: Revision, call: Node, context: Context) -> bool | None:
     """What a call such as `app()->isLocal()` gives in production."""
     name, given = context.source.called(call), arguments(call)
-    if name not in (*_IN_PRODUCTION, "environment") or not re.search(
-        _APP, receiver_text(call, context.source)
-    ):
+    if name not in (*_IN_PRODUCTION, "environment") or not _is_on_the_app(call, context):
         return None
-    return may_name_production(revision, given, context) if given else _IN_PRODUCTION.get(name)
+    return _may_name_production(revision, given, context) if given else _IN_PRODUCTION.get(name)
 
 
-def may_name_production(revision: Revision, given: list[Node], context: Context) -> bool:
+def runs_in_production(revision: Revision, call: Node, context: Context) -> bool:
+    """Not behind a test of the environment, nor with the scheduler's `->environments(['local'])`."""
+    for node in ancestors(call):
+        if node.type in CALLS and context.source.called(node) == "environments":
+            return _may_name_production(revision, arguments(node), context)
+        is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
+        if is_guarded and revision.evaluator.value(field(node, "condition"), context).truth is False:
+            return False
+    return True
+
+
+def _may_name_production(revision: Revision, given: list[Node], context: Context) -> bool:
     values = (evaluate(revision, node, context) for node in given)
     names = (name for value in values for name in (value.values() if isinstance(value, dict) else [value]))
     return any(is_for_production(scalar(name).text or "") for name in names)

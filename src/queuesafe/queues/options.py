@@ -1,12 +1,13 @@
 """The connection, queue and delay that a piece of code asks for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe import limits
-from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting, evaluate, scalar
+from queuesafe.laravel.framework.configuration import UNSET, Setting
+from queuesafe.laravel.framework.possible_names import possible_names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS, Option
 from queuesafe.php.body.context import Context
@@ -19,10 +20,9 @@ from queuesafe.php.model.syntax import (
     arguments,
     enclosing,
     field,
-    unwrap,
 )
 from queuesafe.php.model.values import Value
-from queuesafe.queues.alternatives import alternatives, worked_out
+from queuesafe.queues.alternatives import alternatives
 from queuesafe.queues.delays import longest, seconds
 
 
@@ -55,11 +55,18 @@ class Options(NamedTuple):
 _NO_JOB_YET = Options((), ())
 
 
-def asked(revision: Revision, option: Option, nodes: list[Node], context: Context) -> Options:
-    """The options of code that sets one of them to any of these expressions."""
+def asked(
+    revision: Revision,
+    option: Option,
+    nodes: list[Node],
+    context: Context,
+    channels: Container[object] | None = None,
+) -> Options:
+    """The options of code that sets one of them to any of these expressions, perhaps for each channel."""
     if option == "delay":
         return Options(delay=longest([seconds(revision, node, context) for node in nodes]))
-    names = (name for node in nodes for name in _names(revision, option, node, context, set()))
+    sure = partial(alternatives, revision, only_sure=True)
+    names = (n for node in nodes for n in possible_names(revision, option, node, context, sure, channels))
     found = tuple(dict.fromkeys(names)) or (UNSET,)
     return Options(queue=found) if option == "queue" else Options(connection=found)
 
@@ -112,23 +119,6 @@ class _Paths(Walk[Options]):
 
     def after(self, node: Node, state: Options) -> Options:
         return self._steps[node].over(state) if node in self._steps and state != _NO_JOB_YET else state
-
-
-def _names(
-    revision: Revision, option: Option, node: Node, context: Context, seen: set[Node]
-) -> Iterator[Setting]:
-    worked_out(revision, option)[node] = context, bool(seen)
-    value = evaluate(revision, node, context)
-    # A notification names one for each channel.
-    names = [*map(scalar, value.values())] if isinstance(value, dict) else [value]
-    is_open = any(name.text is None for name in names) and len(seen) < limits.VALUE_DEPTH
-    if is_open and (choices := alternatives(revision, unwrap(node), context, only_sure=True)):
-        seen.add(node)
-        for choice, inside in choices:
-            if choice not in seen:
-                yield from _names(revision, option, choice, inside, seen) if choice else [UNKNOWN]
-    else:
-        yield from (UNKNOWN if n.text == "" and n.variables else UNSET if n.text == "" else n for n in names)
 
 
 def _over(names: tuple[Setting, ...], weaker: tuple[Setting, ...]) -> tuple[Setting, ...]:

@@ -17,9 +17,8 @@ from queuesafe.php.model.syntax import (
     arguments,
     contains,
     descendants,
-    field,
 )
-from queuesafe.queues.environment import may_name_production
+from queuesafe.queues.environment import runs_in_production
 from queuesafe.queues.queue_edits import WORKER_COMMANDS
 from queuesafe.queues.work_command import ENDS_BY_ITSELF, WorkCommand, as_argument, read_arguments
 
@@ -54,7 +53,7 @@ def _runs(revision: Revision, word: str) -> Iterator[tuple[Node, Context]]:
             runner = next((call for call in around if file.source.called(call) in _RUNNERS), None)
             is_its_command = runner and any(contains(first, mention) for first in arguments(runner)[:1])
             context = context_at(file, mention)
-            if runner and is_its_command and _is_in_production(revision, runner, context):
+            if runner and is_its_command and runs_in_production(revision, runner, context):
                 yield runner, context
 
 
@@ -82,13 +81,3 @@ def _spelt(parameters: Config) -> str:
         return as_argument(UNKNOWN)
     given = ((str(key), as_argument(scalar(value))) for key, value in parameters.items())
     return " ".join(f"{key}={value}" if key.startswith("-") else value for key, value in given if value)
-
-
-def _is_in_production(revision: Revision, call: Node, context: Context) -> bool:
-    for node in ancestors(call):
-        if node.type in CALLS and context.source.called(node) == "environments":
-            return may_name_production(revision, arguments(node), context)
-        is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
-        if is_guarded and revision.evaluator.value(field(node, "condition"), context).truth is False:
-            return False
-    return True

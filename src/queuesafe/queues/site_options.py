@@ -26,6 +26,7 @@ from queuesafe.php.model.syntax import (
 )
 from queuesafe.queues.class_options import class_options
 from queuesafe.queues.delays import longest
+from queuesafe.queues.environment import runs_in_production
 from queuesafe.queues.options import Options, after_all, asked, option_set
 
 
@@ -68,7 +69,7 @@ def passed(revision: Revision, call: Node, context: Context) -> Options:
         if context.source.called(earlier) == "connection" and arguments(earlier):
             given["connection"] = arguments(earlier)[0]
     options = Options()
-    for option, node in given.items():
+    for option, node in given.items() if given and runs_in_production(revision, call, context) else ():
         options = asked(revision, option, [node], context).over(options)
     return options
 

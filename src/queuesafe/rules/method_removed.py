@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.lifecycle import channels, handler, kind
+from queuesafe.laravel.framework.channels import drivers
+from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stubs import foreign, still_inherits
 from queuesafe.laravel.reachability.links import Trail
@@ -58,7 +59,7 @@ def _is_supplied(new: Shape, method: Method) -> bool:
 
 def _left_with_its_caller(restoration: Restoration, method: Method) -> bool:
     """A payload names only a notification's channel, so the project's own channel may call another method."""
-    built_in = [f"to{channel.lower()}" for channel in channels(restoration.old)]
+    built_in = (f"to{driver}" for driver in drivers(restoration.writer, restoration.old))
     if kind(restoration.old) != "notification" or method.name.lower() in built_in:
         return False
     return _is_called(restoration.writer, method) and not _is_called(restoration.reader, method)

@@ -1,6 +1,5 @@
 """Which methods of a stored class run before it is queued, and which on the worker."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -14,7 +13,6 @@ from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.destinations import destinations
 from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, PROPERTY_FETCHES, descendants, field
 
 ClassKind = Literal["job", "mailable", "notification", "broadcast", "model", "enum", "object"]
 
@@ -65,7 +63,6 @@ _NEVER_QUEUED = (
     "Illuminate\\Database\\Migrations\\",
     "Illuminate\\Database\\Eloquent\\Factories\\",
 )
-_COMPUTED = ("class_constant_access_expression", *CALLS, *PROPERTY_FETCHES)
 
 
 class Lifecycle(NamedTuple):
@@ -180,24 +177,3 @@ def _is_setter(code: Behaviour, method: Method) -> bool:
 
 def _dispatches(method: Method, this: Node) -> bool:
     return any(sink(to, method.source) in ("dispatch", "queue") for to in destinations(this, method.source))
-
-
-def channels(shape: Shape) -> list[str]:
-    """The strings in `via()`."""
-    via = shape.methods.get("via")
-    return (
-        [via.source.text(node)[1:-1] for node in descendants(via.node, "string", "encapsed_string")]
-        if via
-        else []
-    )
-
-
-def delivery_methods(shape: Shape) -> tuple[str, ...]:
-    wanted = [f"to{channel.lower()}" for channel in channels(shape)]
-    if {"todatabase", "tobroadcast"} & (set(wanted) - shape.methods.keys()):
-        wanted.append("toarray")
-    # Where a channel is a class or is computed, any `toSomething()` may be for it, bar an idle `toArray()`.
-    via = shape.methods.get("via")
-    if via and any(descendants(field(via.node, "body"), *_COMPUTED)):
-        wanted += [n for n, m in shape.methods.items() if re.match("to[A-Z]", m.name) and n != "toarray"]
-    return tuple(shape.methods[name].name for name in dict.fromkeys(wanted) if name in shape.methods)

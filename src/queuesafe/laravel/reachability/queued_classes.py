@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.actions import contract
-from queuesafe.laravel.framework.lifecycle import channels, delivery_methods, handler, is_provider, kind
+from queuesafe.laravel.framework.channels import delivery_methods, drivers
+from queuesafe.laravel.framework.lifecycle import handler, is_provider, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.framework.stubs import foreign_parents, name_is_always_stored, tag
 from queuesafe.laravel.framework.versions import in_package
@@ -85,10 +86,10 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
             state = any(name in shape.methods for name in tag(shape, "state-with") or ())
             yield Link("action", shape, state, (method.name,) if method else ())
     elif _is_queued_itself(revision, shape, is_package):
-        yield Link(sort, shape, methods=delivery_methods(shape) if sort == "notification" else ())
+        yield Link(sort, shape, methods=delivery_methods(revision, shape) if sort == "notification" else ())
     elif is_marked(revision, shape):
         return
-    elif sort == "notification" and "broadcast" in channels(shape):
+    elif sort == "notification" and "broadcast" in drivers(revision, shape):
         yield Link("broadcast notification", shape)
     elif is_package and shape.is_a(names.SERIALIZES_MODELS) and sort in ("object", "broadcast"):
         yield Link("event", shape)
