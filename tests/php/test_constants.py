@@ -63,6 +63,7 @@ CALLS = (
     *("[...value({a}), {b}]", "[value({a}) => {b}]", "value({a})[value({b})] ?? {c}"),
     *("match ({a}) {{ {b} => 1, default => {c} }}", "~{a}", "{a} + {b}", "{a} === {b}"),
     *("{a} == {b}", "{a} != {b}"),
+    *(f"str_{name}({{a}}, {{b}})" for name in ("contains", "starts_with", "ends_with")),
 )
 
 

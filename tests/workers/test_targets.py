@@ -65,6 +65,7 @@ TO_A = {
         site="$this->on('a'); } private function on($lane) { Report::dispatch()->onQueue($lane);"
     ),
     "constructor": job(ON_A),
+    "in a finally block": job(site="try { return 1; } finally { Report::dispatch()->onQueue('a'); }"),
     "in parentheses": job("public function __construct() { ($this->onQueue('b'))->onQueue('a'); }"),
     "assignment": job("public function __construct() { $this->queue = 'a'; }"),
     "property": job("public $queue = 'a';"),

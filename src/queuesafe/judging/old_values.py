@@ -83,6 +83,9 @@ def _is_welcome(restoration: Restoration, read: Read, value: Value) -> bool:
         return True
     if operator(around) in _NEUTRAL_SIGNS or around.type in ("variadic_unpacking", "encapsed_string"):
         return True
+    # Which arm it gets to is for `fails_on` and `skips_old_work` to judge.
+    if (around.parent or around).type in ("match_expression", "switch_statement"):
+        return True
     if any(outer.type in CALLS and is_logging(outer, context) for outer in ancestors(node)):
         return True
     return bool(call and call.type in CALLS and read.source.called(call) in _NEUTRAL_CALLS)

@@ -9,7 +9,7 @@ from queuesafe import limits
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.object_uses import is_logging
-from queuesafe.php.body.calls import bind
+from queuesafe.php.body.calls import bind, call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.destinations import receiver_text
@@ -25,9 +25,14 @@ from queuesafe.php.model.syntax import (
     field,
     operator,
     parts,
+    tests_of,
 )
 from queuesafe.php.model.values import MIXED, NULL, Value
 
+_CHOICES = (
+    *("conditional_expression", "match_expression"),
+    *("match_conditional_expression", "match_default_expression"),
+)
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
 
 
@@ -190,5 +195,18 @@ class _Walk(Walk[bool]):
 
 def _is_work(call: Node, method: Method) -> bool:
     around = call.parent or call
-    is_whole = around.type in ("expression_statement", "return_statement", "assignment_expression")
+    is_whole = around.type in ("return_statement", "assignment_expression") or _is_a_statement(call)
     return is_whole and not is_logging(call, Context(method.source))
+
+
+def _is_a_statement(node: Node) -> bool:
+    """Also as a branch of one, as in `$ready && send();` or `when($ready, fn () => send());`."""
+    around = node.parent or node
+    if around.type == "arrow_function" and (call := call_taking(around)):
+        return field(around, "body") == node and _is_a_statement(call)
+    is_branch = (
+        around.type in ("parenthesized_expression", "match_block")
+        or (operator(around) in ("&&", "||", "and", "or") and field(around, "right") == node)
+        or (around.type in _CHOICES and node not in (field(around, "condition"), *tests_of(around)))
+    )
+    return around.type == "expression_statement" or (is_branch and _is_a_statement(around))

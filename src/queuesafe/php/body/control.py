@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar
 from tree_sitter import Node
 
 from queuesafe.php.body.access import CONDITIONAL_CALLS
+from queuesafe.php.model.literals import literal
+from queuesafe.php.model.operators import binary
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CALLS,
@@ -44,6 +46,8 @@ class Walk(Generic[State]):
         self._marks = None if marks is None else sorted([*marks, *source.offsets_of(_JUMP_WORDS, function)])
         self._on_return: State | None = None
         self._on_break: State | None = None
+        # While `answers` runs: the states in which the function has returned a true value, and a false one.
+        self._answers: list[tuple[State | None, State | None]] | None = None
 
     def meet(self, one: State, other: State) -> State:
         """What holds where two paths join."""
@@ -65,6 +69,12 @@ class Walk(Generic[State]):
         """The state in which the function returns."""
         ended = self._in_order(self.function, state)
         return self.join(ended, self._on_return)
+
+    def answers(self, state: State) -> tuple[State | None, State | None]:
+        """As `branches`, for a call of the function."""
+        answers = self._answers = []
+        answers.append((None, self.run(state)))
+        return self.join(*(holds for holds, _ in answers)), self.join(*(fails for _, fails in answers))
 
     def join(self, *states: State | None) -> State | None:
         joined = None
@@ -110,7 +120,7 @@ class Walk(Generic[State]):
         """As `branches`, for a condition that has no `!`, `&&` or `||` around it."""
         if (state := self.visit(condition, state)) is None:
             return None, None
-        truth = self.value(condition, state).truth
+        truth = (literal(condition, self.source) or self.value(condition, state)).truth
         return (
             self.undecided(condition, state) if truth is None else (state, None) if truth else (None, state)
         )
@@ -126,17 +136,20 @@ class Walk(Generic[State]):
 
     def _conditional_call(self, call: Node, name: str, state: State | None) -> State | None:
         """`when($a, fn ...)` or `throw_if($a, ...)`. Only a closure waits for the condition."""
-        state = self.visit(call.child_by_field_name("object"), state)
+        state = self.visit(parts(call)[0], state)
         condition, *others = arguments(call)
         acts, passes = self.branches(condition, state)[:: 1 if CONDITIONAL_CALLS[name] else -1]
-        for given, entry in zip(others, (acts, *[passes] * len(others)), strict=False):
-            self.visit(given, entry if given.type in CLOSURES else state)
+        for at, given in enumerate(others):
+            is_eager = given.type not in CLOSURES
+            acts = self.visit(given, acts) if is_eager or at == 0 else acts
+            passes = self.visit(given, passes) if is_eager or at > 0 else passes
         return passes if name.startswith(("throw", "abort")) else self.join(acts, passes)
 
     def _assignment(self, node: Node, state: State) -> State | None:
         with_value = self.visit(field(node, "right"), state)
         # `$a ??= throw ...` goes on where $a is set.
-        written = self.visit(field(node, "left"), state if operator(node) == "??=" else with_value)
+        with_value = self.join(state, with_value) if operator(node) == "??=" else with_value
+        written = self.visit(field(node, "left"), with_value)
         return None if written is None else self.after(node, written)
 
     def _if(self, node: Node, state: State | None) -> State | None:
@@ -191,40 +204,49 @@ class Walk(Generic[State]):
             return self.branches(test, state)
         if (state := self.visit(test, state)) is None:
             return None, None
-        if (given := self.value(subject, state)).exact and (wanted := self.value(test, state)).exact:
-            return (state, None) if given == wanted else (None, state)
+        sign = "==" if (test.parent or test).type == "case_statement" else "==="
+        if is_equal := binary(sign, self.value(subject, state), self.value(test, state)):
+            return (state, None) if is_equal.truth else (None, state)
         return self.undecided(subject.parent or subject, state)
 
     def _loop(self, node: Node, state: State | None) -> State | None:
         """The body may never run, so nothing that it does is certain afterwards."""
-        body, outer, self._on_break = node.child_by_field_name("body"), self._on_break, None
-        first, *rest = parts(node) or [node]
-        inside = skipped = state if first == body else self.visit(first, state)
-        is_foreach = node.type == "foreach_statement"
-        if is_foreach and inside is not None and self.value(first, inside) == Value("array", ()):
-            inside = None
-        for child in [first, *rest] if first == body else rest:
-            inside = self.visit(child, inside)
-            skipped = skipped if is_foreach or child == body or first == body else inside
+        condition, outer, self._on_break = node.child_by_field_name("condition"), self._on_break, None
+        inside, skipped = state, None
+        for at, child in enumerate(parts(node)):
+            if child == condition:
+                inside, skipped = self.branches(condition, inside)
+            elif node.type == "foreach_statement" and at == 0:
+                skipped = self.visit(child, inside)
+                is_empty = skipped is not None and self.value(child, skipped) == Value("array", ())
+                inside = None if is_empty else skipped
+            else:  # A `continue` goes on to the condition.
+                inside = self.join(self.visit(child, inside), self._on_break)
         broken, self._on_break = self._on_break, outer
         return self.join(skipped, inside, broken)
 
     def _try(self, node: Node, state: State) -> State | None:
+        outer, self._on_return, last = self._on_return, None, part(node, "finally_clause")
         tried = self.visit(field(node, "body"), state)
         # What is thrown may come from anywhere in the block.
         midway = self.join(state, tried)
         caught = [self.visit(clause, midway) for clause in parts(node) if clause.type == "catch_clause"]
-        self.visit(part(node, "finally_clause"), midway)
-        return self.visit(part(node, "finally_clause"), self.join(tried, *caught))
+        returning, self._on_return = self._on_return, outer
+        self.visit(last, midway)
+        self._on_return = self.join(self.visit(last, returning), self._on_return)
+        return self.visit(last, self.join(tried, *caught))
 
     def _closure(self, node: Node, state: State) -> State | None:
         """It may run at once, later or never."""
-        outer = self._on_return, self._on_break
+        outer, self._answers = (self._on_return, self._on_break, self._answers), None
         called = self.visit(node.child_by_field_name("body"), state)
-        self._on_return, self._on_break = outer
+        self._on_return, self._on_break, self._answers = outer
         return self.join(state, called)
 
     def _jump(self, node: Node, state: State) -> State | None:
+        if node.type == "return_statement" and self._answers is not None and parts(node):
+            self._answers.append(self.branches(parts(node)[0], state))
+            return None
         left = self._in_order(node, state)
         if node.type == "return_statement":
             self._on_return = self.join(self._on_return, left)

@@ -17,9 +17,7 @@ from queuesafe.php.model.syntax import (
     arguments,
     contains,
     field,
-    only_result,
     part,
-    returned,
     unwrap,
 )
 from queuesafe.php.model.values import MIXED, NULL, Value
@@ -71,6 +69,7 @@ class Flow:
         self.evaluator, self.accesses, self.calls, self.known = evaluator, accesses, calls, known
         self.reads: dict[Node, Read] = {}
         self._results: dict[tuple[Method, int], int] = {}
+        self._answers: dict[tuple[Method, int], tuple[int | None, int | None]] = {}
         self.relevant = {method for method, found in accesses.items() if found}
         callers: dict[Method, set[Method]] = {}
         for method in accesses.keys() - self.relevant:
@@ -90,6 +89,13 @@ class Flow:
             after = _Walk(self, method).run(state)
             self._results[method, state] = REPLACED if after is None else after
         return self._results[method, state]
+
+    def answers(self, method: Method, state: int) -> tuple[int | None, int | None]:
+        """The states after a method returns a true value, and a false one."""
+        if (method, state) not in self._answers:
+            self._answers[method, state] = state, state  # Ends recursion.
+            self._answers[method, state] = _Walk(self, method).answers(state)
+        return self._answers[method, state]
 
 
 class _Walk(Walk[int]):
@@ -140,8 +146,9 @@ class _Walk(Walk[int]):
             outcomes = self.branches(kept, state)
             self._flow.reads = reads
             return outcomes
-        if predicate := self._predicate(condition):
-            return _Walk(self._flow, predicate).branches(returned(predicate.node)[0], state)
+        predicate = self._predicate(condition)
+        if predicate and state is not None and self.value(condition, state).truth is None:
+            return self._flow.answers(predicate, state)
         return super().test(condition, state)
 
     def value(self, node: Node, state: int) -> Value:
@@ -181,6 +188,9 @@ class _Walk(Walk[int]):
         return any(contains(condition, node) for node in (*whole, *self._calls))
 
     def _predicate(self, condition: Node) -> Method | None:
-        """The class's own method that a condition calls, if all it does is return an expression."""
+        """The class's own method that a condition calls, unless the property is in its arguments."""
         callee = self._flow.calls(self._method).get(field(condition, "name"))
-        return callee if callee and only_result(callee.node) and not self._flow.calls(callee) else None
+        if not callee or not (callee in self._flow.relevant or self._flow.known):
+            return None
+        given = field(condition, "arguments")
+        return None if any(contains(given, node) for node in (*self._accesses, *self._calls)) else callee

@@ -2,8 +2,16 @@
 
 from collections.abc import Callable
 
-from queuesafe.php.model.operators import array_key, cast, concatenated, resting_on, spread, with_items
-from queuesafe.php.model.values import NO_ENTRIES, NULL, Entries, Value, array_of
+from queuesafe.php.model.operators import (
+    array_key,
+    binary,
+    cast,
+    concatenated,
+    resting_on,
+    spread,
+    with_items,
+)
+from queuesafe.php.model.values import MIXED, NO_ENTRIES, NULL, Entries, Value, array_of
 
 _KINDS = {
     "is_null": ("null",),
@@ -24,8 +32,14 @@ _ON_TEXT: dict[str, Callable[[bytes], bytes]] = {
     "strtolower": bytes.lower,
     "strtoupper": bytes.upper,
 }
+_TEXT_TESTS: dict[str, Callable[[bytes, bytes], bool]] = {
+    "str_contains": bytes.__contains__,
+    "str_starts_with": bytes.startswith,
+    "str_ends_with": bytes.endswith,
+}
 FUNCTIONS_WITH_RESULTS = frozenset(
     (
+        *_TEXT_TESTS,
         *_KINDS,
         *_ON_TEXT,
         *("isset", "empty", "filled", "blank", "in_array", "array_key_exists", "key_exists", "count"),
@@ -99,10 +113,12 @@ def _answer(function: str, given: list[Value]) -> bool | None:
     if function in ("filled", "blank") and first.exact:
         is_blank = first in (NULL, Value("array", ())) or (first.kind == "string" and not first.text.strip())
         return is_blank == (function == "blank")
-    if function == "in_array" and len(given) > 1 and first.exact and given[1].exact and given[1].entries:
-        items = [item for _, item in given[1].items]
-        is_comparable = all(item.kind == first.kind and item.exact for item in items)
-        return first in items if first in items or is_comparable else None
+    if function == "in_array" and len(given) > 1 and all(each.exact for each in given) and given[1].entries:
+        sign = "===" if given[2:] == [Value("bool", True)] else "=="
+        matches = {(binary(sign, first, item) or MIXED).truth for _, item in given[1].items}
+        return True if True in matches else None if None in matches else False
+    if function in _TEXT_TESTS and first.string is not None and last.string is not None:
+        return _TEXT_TESTS[function](first.text, last.text)
     if function in ("array_key_exists", "key_exists") and first.exact and last.exact and last.kind == "array":
         return array_key(first) in dict(last.items)
     return None
