@@ -60,7 +60,7 @@ def unwelcome(restoration: Restoration, arrival: Arrival, value: Value) -> Troub
     ]
     as_before = reads_as_before(restoration, arrival, reads, value)
     for read in reads:
-        if read not in as_before and not is_for_new_jobs_only(restoration, read, value):
+        if read not in as_before:
             return Trouble(read, "it goes on with that value, which no new job has", certain=False)
     return None
 
