@@ -84,3 +84,14 @@ def test_an_old_name_outlasts_the_window_only_behind_a_long_delay(past, delay, s
     past.commit(200, both)
 
     assert past.check(new).summary == summary
+
+
+@pytest.mark.parametrize(("delay", "summary"), [("now()->addYear()", ["breaking view-removed"]), ("60", [])])
+def test_a_long_delay_is_found_behind_many_releases_that_differ(past, delay, summary):
+    old, both, new = STEPS["view-removed"]
+    past.commit(400, old.replace("send(", f"later({delay}, "))
+    for number in range(8):
+        past.commit(300 - number, old.replace("$this->view(", f"$this->subject('{number}')->view("))
+    past.commit(200, both)
+
+    assert past.check(new).summary == summary

@@ -25,6 +25,8 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
 
+# To ask so many costs less than a search of the past for long delays.
+_FEW_RELEASES = 4
 _Watches = Callable[[], Iterable[Watch]]
 
 
@@ -93,6 +95,7 @@ class _Inquiry:
 
     def __init__(self, window: Window, question: Question, found: dict[Subject, DatedBreak]) -> None:
         self._window, self.question, self._found = window, question, found
+        self._asked = 0
 
     @property
     def _settled(self) -> set[Subject]:
@@ -119,8 +122,11 @@ class _Inquiry:
         dated = (s for s, answer in self._found.items() if answer.fate.replaced or answer.fate.stands)
         return {*self.question.dated}.difference(dated)
 
-    def for_a_date(self) -> "_Inquiry":
+    def for_a_date(self) -> "_ForADate":
         return _ForADate(self._window, self.question, self._found)
+
+    def if_any_is_delayed(self) -> "_Inquiry":
+        return _IfAnyIsDelayed(self._window, self.question, self._found)
 
     def roots(self) -> dict[str, Shape]:
         """The queued classes whose payloads it is known to be about. Empty unless it is about a class."""
@@ -132,6 +138,7 @@ class _Inquiry:
 
     def ask(self, release: Release, writer: Revision) -> _Watches:
         window, question = self._window, self.question
+        self._asked += not writer.settings.exhaustive
         reply, freed = question.ask(writer, self._settled), list[DatedBreak]()
         for each in reply.breaks:
             known = self._found.get(each.subject)
@@ -148,12 +155,6 @@ class _Inquiry:
 class _ForADate(_Inquiry):
     """Any break settles it, whether or not it stands."""
 
-    _asked = 0
-
-    def ask(self, release: Release, writer: Revision) -> _Watches:
-        self._asked += not writer.settings.exhaustive
-        return super().ask(release, writer)
-
     @property
     def _settled(self) -> set[Subject]:
         return {*self.question.subjects} - self.undated
@@ -162,20 +163,30 @@ class _ForADate(_Inquiry):
     def is_open(self) -> bool:
         return bool(self.undated) and self._asked < self.question.most_for_a_date
 
+    @property
+    def has_asked_all(self) -> bool:
+        """Once it has run: whether no release had a break for any subject."""
+        return self.is_open and not self._settled
+
+
+class _IfAnyIsDelayed(_Inquiry):
+    """It does not know which queued classes it is about, so any job with a long delay keeps it open."""
+
+    @property
+    def is_open(self) -> bool:
+        return super().is_open and (self._asked < _FEW_RELEASES or _is_any_delayed(self._window))
+
 
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
     """A payload from before the window counts only with a long delay. Else it tells when it expired."""
-    undated = {each.for_a_date(): watches for each, watches in at_base.items()}
-    _ask_each_kind(window, undated, before_the_window)
+    dating = {each: each.for_a_date() for each in at_base}
+    _ask_each_kind(window, {dating[each]: at_base[each] for each in dating}, before_the_window)
     base, roots = window.program.base, {each: each.roots() for each in at_base if each.is_open}
     delayed = _ever_delayed(window, roots)
-    waiting = (
-        each
-        for each, own in roots.items()
-        if not delayed.isdisjoint(own) or (not own and _is_any_delayed(window))
-    )
-    lasting = {each: at_base[each] for each in waiting}
-    _ask_each_kind(window, lasting, before_the_window)
+    lasting = {each: at_base[each] for each, own in roots.items() if not own or not delayed.isdisjoint(own)}
+    unasked = (each for each in lasting if not dating[each].has_asked_all)
+    asking = {(each if roots[each] else each.if_any_is_delayed()): lasting[each] for each in unasked}
+    _ask_each_kind(window, asking, before_the_window)
     unbounded = {
         each: lasting[each] for each in lasting if _has_no_horizon(window, each, roots[each].values())
     }
@@ -191,12 +202,10 @@ def _has_no_horizon(window: Window, inquiry: _Inquiry, roots: Collection[Shape])
 
 
 def _is_any_delayed(window: Window) -> bool:
-    """For a question that does not know which queued classes it is about. A busy past is not searched."""
-
     def ask(writer: Revision, _: object) -> Reply:
         return Reply(
             [Break(("", None), [], needs_builder=False)] * gives_a_long_delay(writer, window.days),
-            lambda _: (*delays_given(), *behind_delays(writer)),
+            lambda _: (*(w._replace(is_decisive=True) for w in delays_given()), *behind_delays(writer)),
         )
 
     def find() -> bool:
@@ -204,10 +213,8 @@ def _is_any_delayed(window: Window) -> bool:
         _ask_each_kind(window, {inquiry: inquiry.ask_base()}, before_the_window)
         return not inquiry.is_open or has_a_recurring_job(window.program.base)
 
-    return (
-        window.days == FOREVER
-        or window.was_busy
-        or window.program.base.codebase.library.fact((_is_any_delayed, window), find)
+    return window.days == FOREVER or window.program.base.codebase.library.fact(
+        (_is_any_delayed, window), find
     )
 
 
