@@ -7,9 +7,21 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe.php.body.control import leaves
 from queuesafe.php.model.declarations import Method, methods_not_in
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import CALLS, EQUALITY, descendants, field, operator, part, parts, unwrap
+from queuesafe.php.model.syntax import (
+    CALLS,
+    EQUALITY,
+    LOOPS,
+    ancestors,
+    descendants,
+    field,
+    operator,
+    part,
+    parts,
+    unwrap,
+)
 
 _BRANCHES = ("if_statement", "else_if_clause", "conditional_expression")
 _INVOCATIONS = (*CALLS, "object_creation_expression")
@@ -83,6 +95,9 @@ class Rewrite:
         added, removed = self._changed_statements
         if body and not body & added:
             return None if otherwise - added else True
+        # An early return that only keeps from new code is no more the old way than going on is.
+        if body and leaves(field(branch, "body"), source) and not _after(branch, condition.method) - added:
+            return None
         is_addition = not otherwise & added if otherwise else not removed
         return False if body and not body - added and is_addition else None
 
@@ -124,6 +139,14 @@ def _text(node: Node, source: Source) -> str:
 
 def _statements(node: Node | None, source: Source) -> Iterator[str]:
     return (_text(statement, source) for statement in (descendants(node, *_STATEMENTS) if node else ()))
+
+
+def _after(branch: Node, method: Method) -> Counter[str]:
+    """The statements that may run once a branch is passed over."""
+    loops = [around for around in ancestors(branch) if around.type in LOOPS]
+    start = loops[-1].start_byte if loops else field(branch, "body").end_byte
+    later = (each for each in descendants(method.node, *_STATEMENTS) if each.start_byte >= start)
+    return Counter(_text(each, method.source) for each in later)
 
 
 def _holder(node: Node) -> Node:
