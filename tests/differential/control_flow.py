@@ -13,7 +13,7 @@ SIMPLE_CONDITIONS = (
     *("((MODE ?? null) !== null)", "(MODE === 'a')", "$this->isAny(MODE)"),
 )
 CONDITIONS = (
-    *("(! C)", "(C && C)", "(C || C)", "(C ? C : C)", "(C === false)", "(C !== true)"),
+    *("(! C)", "(C && C)", "(C || C)", "(C ? C : C)", "(C === false)", "(true != C)"),
     *("$this->isAny(C)", "PREDICATE", "PREDICATE"),
 )
 SIMPLE_STATEMENTS = ("work();", "work(MODE);", "work(MODE);", "MODE = 'a';", "MODE ??= 'a';", "mayThrow();")

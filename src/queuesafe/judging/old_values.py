@@ -28,6 +28,7 @@ _NEUTRAL_CALLS = (
     "count",
     "in_array",
     "collect",
+    "when",
 )
 
 

@@ -36,10 +36,13 @@ def reached_by(
     return _with_copies(revision, found, value)
 
 
-def reached_in(revision: Revision, method: Method, mentions: list[Node], value: Value) -> list[Read]:
-    """The same for the mentions of any variable or property within one method."""
+def reached_in(
+    revision: Revision, method: Method, mentions: list[Node], value: Value, origin: Node | None = None
+) -> list[Read]:
+    """The same for the mentions of any variable or property within one method. The `origin` has it too."""
+    known = {method.source.code(origin): value} if origin else None
     accesses = [classify(node, method.source) for node in mentions]
-    flow = Flow(revision.evaluator, {method: accesses}, lambda _: {}, holds=value)
+    flow = Flow(revision.evaluator, {method: accesses}, lambda _: {}, known, holds=value)
     flow.run(method)
     return [read for read in flow.reads.values() if not read.checked]
 
@@ -50,7 +53,7 @@ def reached_after(revision: Revision, method: Method, variable: Node, value: Val
     around = variable.parent or variable
     given = around if around.type == "assignment_expression" else variable
     later = [node for node in local(variable, method.source).mentions if node.start_byte >= given.end_byte]
-    return reached_in(revision, method, later, value)
+    return reached_in(revision, method, later, value, given.child_by_field_name("right"))
 
 
 def receivers(revision: Revision, read: Read) -> list[tuple[Method, Parameter]]:

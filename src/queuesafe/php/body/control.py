@@ -13,6 +13,7 @@ from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CALLS,
     CLOSURES,
+    EQUALITY,
     FUNCTIONS,
     LOOPS,
     ancestors,
@@ -109,11 +110,11 @@ class Walk(Generic[State]):
             holds, fails = self.branches(left, state)
             second_holds, fails = self.branches(right, fails)
             return self.join(holds, second_holds), fails
-        if sign in ("===", "!==") and left.type in CALLS and right.type == "boolean":
-            holds, fails = self.branches(left, state)
-            return (
-                (holds, fails) if (self.source.word(right) == "true") == (sign == "===") else (fails, holds)
-            )
+        call, wanted = (right, left) if left.type == "boolean" else (left, right)
+        if sign in EQUALITY and call.type in CALLS and wanted.type == "boolean":
+            is_plain = (self.source.word(wanted) == "true") == sign.startswith("=")
+            holds, fails = self.branches(call, state)
+            return (holds, fails) if is_plain else (fails, holds)
         return self.test(condition, state)
 
     def test(self, condition: Node, state: State | None) -> tuple[State | None, State | None]:
