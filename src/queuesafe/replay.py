@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -18,8 +19,8 @@ from queuesafe.php.model.library import Shared
 from queuesafe.review import review_under
 from queuesafe.settings import Settings
 
-# What may be kept between two commits. Each comes to about 100 MB.
-_MOST_PARSED_BYTES, _MOST_FACTS, _MOST_EDITS = 3_000_000, 50_000, 300_000
+# What may stay allocated between two commits: about 100 MB. The parser's nodes count too.
+_MOST_BLOCKS = 600_000
 
 
 class Commit(NamedTuple):
@@ -73,14 +74,13 @@ def replay(commits: Iterable[Commit], settings: Settings) -> Iterator[Replayed]:
 
 
 def _make_room(shared: Shared) -> None:
-    if len(shared.facts) > _MOST_FACTS or sum(map(len, shared.steps.values())) > _MOST_EDITS:
-        shared.facts.clear()
-        shared.steps.clear()
-    is_full = sum(len(file.source.content) for file in shared.parsed.values()) > _MOST_PARSED_BYTES
-    if is_full:
-        shared.parsed.clear()
     # A check leaves cycles behind. Most are in the youngest generation, which is quick to search.
-    gc.collect(2 if is_full else 0)
+    gc.collect(0)
+    # Trees go first: for their size, they are the cheaper to make again.
+    for kept in (shared.parsed, shared.facts):
+        if sys.getallocatedblocks() > _MOST_BLOCKS:
+            kept.clear()
+            gc.collect()
 
 
 def _replayed(commit: Commit, settings: Settings, shared: Shared) -> Replayed:

@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import IO, NamedTuple
 
 from queuesafe.git.run import GitFailed, ask, failure, git, start
-from queuesafe.git.snapshot import Step
 
 DAY = 24 * 60 * 60
 # Stands for the day on which a release that is still deployed was replaced.
@@ -114,7 +113,8 @@ def _ancestors(tip: str, back_to: int, beyond: int, most: int | None) -> dict[st
     return found
 
 
-def steps(pairs: Iterable[tuple[str, str]]) -> list[Step]:
+def steps(pairs: Iterable[tuple[str, str]]) -> list[list[tuple[str, str, str]]]:
+    """For each pair of commits, the paths that differ, with the blob in each. Empty where one has no file."""
     options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
     # git echoes a line that is no commit, which shows that it got to the end.
     request = [*(f"{second} {first}" for first, second in pairs), _END]
@@ -122,7 +122,7 @@ def steps(pairs: Iterable[tuple[str, str]]) -> list[Step]:
         *listed, rest = os.fsdecode(output.read()).split("\0")
         if rest.strip() != _END:
             raise EOFError
-    found: list[Step] = []
+    found: list[list[tuple[str, str, str]]] = []
     fields = iter(listed)
     for text in fields:
         if text[0] == ":":

@@ -16,9 +16,6 @@ WORK_TREE = "<work tree>"
 # Stands for the blob id of a file whose content is in the work tree alone.
 ON_DISK = "on disk"
 
-# The paths that differ between two commits, with the blob in each. Empty where one has no file.
-Step = list[tuple[str, str, str]]
-
 _REGULAR_FILE = "100"
 
 

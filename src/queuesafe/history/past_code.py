@@ -113,11 +113,8 @@ class PastCode:
     def _versions(self) -> dict[str, dict[str, Releases]]:
         """By path and blob, for the files that have more than one version."""
         found: dict[str, dict[str, Releases]] = {}
-        known = self._codebase.library.steps
-        if fresh := [pair for pair in self._pairs if pair not in known]:
-            known |= zip(fresh, steps(fresh), strict=True)
-        for pair, behind in zip(self._pairs, self._behind[1:], strict=True):
-            for path, later, blob in (edit for edit in known[pair] if self._is_read(edit[0])):
+        for edits, behind in zip(steps(self._pairs), self._behind[1:], strict=True):
+            for path, later, blob in (edit for edit in edits if self._is_read(edit[0])):
                 versions = found.setdefault(path, {later: self.all})
                 versions[later] &= ~behind
                 versions[blob] = versions.get(blob, 0) | behind

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from queuesafe.git.snapshot import Snapshot, Step
+from queuesafe.git.snapshot import Snapshot
 from queuesafe.php.index.search import Search, Stock
 from queuesafe.php.model.declarations import Class, read_classes
 from queuesafe.php.model.source import Fact, Source, once
@@ -27,8 +27,6 @@ class Shared:
     def __init__(self, parsed: dict[Key, File] | None = None, stock: Stock | None = None) -> None:
         self.parsed = parsed or {}
         self.facts: dict[Hashable, object] = {}
-        # The files that differ between two commits. The windows of neighbouring commits mostly overlap.
-        self.steps: dict[tuple[str, str], Step] = {}
         self.stock = stock
 
 
@@ -40,7 +38,7 @@ class Library:
         self.stub = stub
         # Turns off every shortcut, to show that none changes a verdict.
         self.exhaustive = exhaustive
-        self.parsed, self.steps, self._file_facts = shared.parsed, shared.steps, shared.facts
+        self.parsed, self._file_facts = shared.parsed, shared.facts
         self._facts: dict[Hashable, object] = {}
 
     def file(self, path: str, snapshot: Snapshot) -> File:
