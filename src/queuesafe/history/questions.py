@@ -25,8 +25,8 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.model.shape import Shape
 from queuesafe.settings import FOREVER
 
-# To ask so many costs less than a search of the past for long delays.
-_FEW_RELEASES = 4
+# To ask so many releases costs less than a search of the past for long delays.
+_ASKED_BEFORE_SEARCH = 4
 _Watches = Callable[[], Iterable[Watch]]
 
 
@@ -174,7 +174,7 @@ class _IfAnyIsDelayed(_Inquiry):
 
     @property
     def is_open(self) -> bool:
-        return super().is_open and (self._asked < _FEW_RELEASES or _is_any_delayed(self._window))
+        return super().is_open and (self._asked < _ASKED_BEFORE_SEARCH or _is_any_delayed(self._window))
 
 
 def _look_back(window: Window, at_base: Mapping[_Inquiry, _Watches | None]) -> None:
@@ -213,9 +213,8 @@ def _is_any_delayed(window: Window) -> bool:
         _ask_each_kind(window, {inquiry: inquiry.ask_base()}, before_the_window)
         return not inquiry.is_open or has_a_recurring_job(window.program.base)
 
-    return window.days == FOREVER or window.program.base.codebase.library.fact(
-        (_is_any_delayed, window), find
-    )
+    library = window.program.base.codebase.library
+    return window.days == FOREVER or library.fact((_is_any_delayed, window), find)
 
 
 def _ever_delayed(window: Window, roots: Mapping[_Inquiry, dict[str, Shape]]) -> set[str]:
