@@ -158,10 +158,14 @@ def array_key(value: Value) -> Value:
 
 
 def _is_loosely_equal(left: Value, right: Value) -> bool | None:
-    """None where it takes comparing numbers or arrays."""
+    """None where it takes comparing arrays, or numbers other than plain digits."""
     kinds = {left.kind, right.kind}
+    if left == right:
+        return True
+    texts = [_as_text(left) or b"", _as_text(right) or b""]
+    if kinds <= {"int", "string"} and all(text.isdigit() and len(text) < 16 for text in texts):
+        return int(texts[0]) == int(texts[1])
     if kinds <= {"null", "string"}:
-        texts = [_as_text(left) or b"", _as_text(right) or b""]
         return None if all(re.match(rb"\s*[-+.\d]", text) for text in texts) else texts[0] == texts[1]
     if kinds & {"null", "bool"}:
         return left.truth == right.truth
