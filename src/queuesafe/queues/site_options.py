@@ -69,8 +69,9 @@ def passed(revision: Revision, call: Node, context: Context) -> Options:
         if context.source.called(earlier) == "connection" and arguments(earlier):
             given["connection"] = arguments(earlier)[0]
     options = Options()
-    for option, node in given.items() if given and runs_in_production(revision, call, context) else ():
-        options = asked(revision, option, [node], context).over(options)
+    if given and runs_in_production(revision, call, context):
+        for option, node in given.items():
+            options = asked(revision, option, [node], context).over(options)
     return options
 
 
