@@ -111,7 +111,8 @@ class Walk(Generic[State]):
             second_holds, fails = self.branches(right, fails)
             return self.join(holds, second_holds), fails
         call, wanted = (right, left) if left.type == "boolean" else (left, right)
-        if sign in EQUALITY and call.type in CALLS and wanted.type == "boolean":
+        is_answer = sign in EQUALITY and call.type in CALLS and wanted.type == "boolean"
+        if is_answer and state is not None and self.value(condition, state).truth is None:
             is_plain = (self.source.word(wanted) == "true") == sign.startswith("=")
             holds, fails = self.branches(call, state)
             return (holds, fails) if is_plain else (fails, holds)

@@ -148,12 +148,18 @@ class Evaluator:
 
     def _is_instance(self, node: Node, context: Context) -> Value | None:
         value, wanted = self.value(field(node, "left"), context), context.class_named(field(node, "right"))
+        if context.runtime and context.source.is_this(field(node, "left")):
+            value = Value("instance", context.runtime.name)
         if not value.class_name:
             return None if value.kind in ("unknown", "mixed") else Value("bool", False)
         held, target = self.codebase.shape(value.class_name), self.codebase.shape(wanted)
         if fold(value.class_name) == fold(wanted) or (held and held.is_a(wanted)):
             return Value("bool", True)
-        is_other = held and target and target.declared.kind != "interface" and not target.is_a(held.name)
+        if not (held and target):
+            return None
+        # A subclass may add any interface. A package's parent may too, but none of the project's.
+        is_exact = value.kind != "object" and self.codebase.owns(target.declared)
+        is_other = is_exact or (target.declared.kind != "interface" and not target.is_a(held.name))
         return Value("bool", False) if is_other else None
 
 

@@ -170,7 +170,9 @@ class _Walk(Walk[int]):
         if self._flow.holds:
             return (checked, checked) if self._may_tell_apart(condition) else (state, state)
         for subject, outcome in filter(None, proofs):
-            if any(node in self._accesses for node in base_of(self._kept(unwrap(subject)))):
+            # `$this instanceof Paged` proves nothing about a property.
+            fetched = (node for node in base_of(self._kept(unwrap(subject))) if not self.source.is_this(node))
+            if any(node in self._accesses for node in fetched):
                 return (checked, state) if outcome else (state, checked)
         return state, state
 
