@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.change.demands import keys_asked_for
-from queuesafe.judging.new_branches import is_for_new_jobs_only
+from queuesafe.judging.new_branches import is_behind_new_test
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.wording import already_queued, where_read
@@ -61,9 +61,12 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
                 continue
             now = stored_arrays(restoration.reader, new, arrival.prop)
             was = _former_key(array, keys, now, unread)
-            is_needed = _is_supplied_anew(keys, arrays, now) and (was or not each.is_guarded)
-            if is_needed and not is_for_new_jobs_only(restoration, each.read, array):
+            if not _is_supplied_anew(keys, arrays, now) or (each.is_guarded and not was):
+                continue
+            is_doubted = is_behind_new_test(restoration, each.read, array)
+            if not (is_doubted and any(_lacking(current, keys) for current in now)):
                 problem = _describe(restoration, arrival, each, keys, was, array in arrays)
+                problem = problem._replace(certain=False) if is_doubted else problem
                 yield problem._replace(arrival=None) if is_real else problem
 
 

@@ -16,8 +16,11 @@ from queuesafe.php.model.syntax import descendants
 from queuesafe.php.model.values import Value
 
 
-def is_for_new_jobs_only(restoration: Restoration, read: Read, value: Value) -> bool:
-    """Whether each way to a read has a new test of what is stored, which this value leaves open."""
+def is_behind_new_test(restoration: Restoration, read: Read, value: Value) -> bool:
+    """Whether each way to a read has a new test of what is stored, which this value leaves open.
+
+    If some new jobs hold the value too, the test is there to keep them away. Else nothing says that it does.
+    """
     if not read.method or not restoration.restorable:
         return False
     reader, code = restoration.reader, behaviour(restoration.reader, restoration.restorable)

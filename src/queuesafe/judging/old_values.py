@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
-from queuesafe.judging.new_branches import is_for_new_jobs_only
+from queuesafe.judging.new_branches import is_behind_new_test
 from queuesafe.judging.old_meaning import reads_as_before
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.reachability.property_values import assigned
+from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.worker.failures import failure
@@ -41,11 +43,23 @@ class Trouble(NamedTuple):
 
 def fails_on(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:
     """Where a read throws."""
+    doubted = None
     for read in restoration.use(arrival).reached(value):
-        error = failure(restoration.reader, read, value)
-        if error and not is_for_new_jobs_only(restoration, read, value):
-            return Trouble(read, error)
-    return None
+        if error := failure(restoration.reader, read, value):
+            if not is_behind_new_test(restoration, read, value):
+                return Trouble(read, error)
+            doubted = doubted or Trouble(read, error, certain=False)
+    return None if doubted and is_still_given(restoration, arrival, value) else doubted
+
+
+def is_still_given(restoration: Restoration, arrival: Arrival, value: Value) -> bool:
+    """Whether new payloads may hold it too. The constructor's own `??` takes out a null that calls give."""
+    assert restoration.restorable
+    side = restoration.reader, restoration.restorable, arrival.prop
+    state = assigned(*side)
+    if not state.always and value == arrival.fallback:
+        return True
+    return all(any(each.covers(value) for each in step) for step in (given_values(*side), state.values))
 
 
 def never_worked(restoration: Restoration, slot: Slot, value: Value) -> bool:

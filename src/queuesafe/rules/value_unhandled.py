@@ -30,7 +30,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             values = [*_outdated(restoration, new, arrival, slot), *untested]
             failing = (_failing(restoration, arrival, slot, value) for value in values)
             unguarded = [NULL] if _loses_its_null_check(restoration, arrival, slot) else []
-            passed_over = (_passed_over(restoration, new, arrival, slot, v) for v in (*untested, *unguarded))
+            passed_over = (_passed_over(restoration, arrival, slot, v) for v in (*untested, *unguarded))
             yield from islice(filter(None, chain(failing, passed_over)), 1)
 
 
@@ -119,29 +119,28 @@ def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Valu
     trouble = fails_on(restoration, arrival, value)
     if not trouble or never_worked(restoration, slot, value) or not _may_be_stored(restoration, slot, value):
         return None
-    return _describe(restoration, arrival, value, trouble.read, trouble.worker)
+    return _describe(restoration, arrival, value, *trouble)
 
 
-def _passed_over(
-    restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot, value: Value
-) -> Problem | None:
+def _passed_over(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> Problem | None:
     """The old worker tested for a value that only old jobs hold, and the new one does not."""
-    writer, reader = restoration.writer, restoration.reader
+    from queuesafe.judging.old_values import is_still_given
+
     if not slot.prop or restoration.is_real or value.kind not in ("string", "int", "case", "null"):
         return None
-    # The constructor's own `??` takes out a null that the calls still give.
-    steps = given_values(reader, new, arrival.prop), assigned(reader, new, arrival.prop).values
-    is_still_given = all(any(each.covers(value) for each in values) for values in steps)
-    if is_still_given or value not in given_values(writer, restoration.old, slot.prop):
+    was_given = given_values(restoration.writer, restoration.old, slot.prop)
+    if value not in was_given or is_still_given(restoration, arrival, value):
         return None
     was, now = restoration.earlier_use(slot.prop), restoration.use(arrival)
     if not (reads := now.reached(value)) or not _tests_for(was, value) or _tests_for(now, value):
         return None
     worker = "no error, but it no longer tests for that value, as the old worker did"
-    return _describe(restoration, arrival, value, reads[0], worker)._replace(certain=False)
+    return _describe(restoration, arrival, value, reads[0], worker, certain=False)
 
 
-def _describe(restoration: Restoration, arrival: Arrival, value: Value, read: Read, worker: str) -> Problem:
+def _describe(
+    restoration: Restoration, arrival: Arrival, value: Value, read: Read, worker: str, certain: bool
+) -> Problem:
     prop, held = arrival.prop, code(value) if value.exact else f"`{spell(type_of([value]))}`"
     return about(
         restoration,
@@ -153,7 +152,7 @@ def _describe(restoration: Restoration, arrival: Arrival, value: Value, read: Re
         f"New payloads may hold {held} in {restoration.old.declared.short}::${prop.name}, "
         "which an old worker does not handle.",
         read,
-    )
+    )._replace(certain=certain)
 
 
 def _may_be_stored(restoration: Restoration, slot: Slot, value: Value) -> bool:
