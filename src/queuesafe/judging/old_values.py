@@ -32,6 +32,8 @@ _NEUTRAL_CALLS = (
     "collect",
     "when",
 )
+# Laravel takes null here for nobody, or for its default disk, connection, mailer, queue or locale.
+_TAKE_NULL = ("optional", "disk", "connection", "mailer", "onqueue", "onconnection", "locale")
 
 
 class Trouble(NamedTuple):
@@ -103,4 +105,5 @@ def _is_welcome(restoration: Restoration, read: Read, value: Value) -> bool:
         return True
     if any(outer.type in CALLS and is_logging(outer, context) for outer in ancestors(node)):
         return True
-    return bool(call and call.type in CALLS and read.source.called(call) in _NEUTRAL_CALLS)
+    name = read.source.called(call) if call and call.type in CALLS else ""
+    return name in _NEUTRAL_CALLS or (value == NULL and name in _TAKE_NULL)

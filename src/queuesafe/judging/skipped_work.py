@@ -21,7 +21,7 @@ from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import short
+from queuesafe.php.model.source import fold, short
 from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, enclosing, field, operator
 from queuesafe.php.model.values import Value
 
@@ -169,8 +169,11 @@ def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work], instead: l
     for own in instead:
         services = ran.revision.declared.callees(own.call, context_of(own.method))
         done.update(work.name for service in services for work in work_in(service))
+    still_called = {name.rpartition(" ")[2] for name in done}
     for work in (work for work in left if work.name not in done):
-        for old in (old for old in old_work if old.name == work.name):
+        # The old worker may have fetched for itself what the property now holds.
+        by_method = ran.is_on_the_property(work) and fold(work.called) not in still_called
+        for old in (o for o in old_work if o.name == work.name or (by_method and o.called == work.called)):
             is_same = old.method.source.code(old.call) == work.method.source.code(work.call)
             if is_same or always_runs(old.call, old.method.source):
                 yield work

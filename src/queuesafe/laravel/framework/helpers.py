@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+from functools import partial
 
 from tree_sitter import Node
 
+from queuesafe.laravel.framework.idle_calls import ANSWERS_WHEN_EMPTY, nothing_collected
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.codebase import Codebase
@@ -24,6 +26,12 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
         return NULL
     if given and source.called(call) == "only" and call.child_by_field_name("object"):
         return _with_only([evaluator.value(node, context) for node in given])
+    if answer := ANSWERS_WHEN_EMPTY.get(source.called(call)):
+        collection = call.child_by_field_name("object")
+        is_empty = collection and nothing_collected(
+            collection, source, partial(evaluator.value, context=context)
+        )
+        return answer if is_empty else None
     if not given or call.child_by_field_name("object"):
         return None
     scope = short(source.word(call.child_by_field_name("scope")))

@@ -1,11 +1,13 @@
 """Runs a method on paper with one value in a property: which of its work is done, and whether it returns."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.laravel.framework.idle_calls import given_to_helper, nothing_collected, null_that_ends
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.worker.object_uses import is_logging
@@ -13,13 +15,17 @@ from queuesafe.php.body.calls import bind, call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CALLS,
     FUNCTIONS,
+    METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
+    chain_start,
     descendants,
     enclosing,
     field,
@@ -92,6 +98,9 @@ class DryRun:
         self._results: dict[object, _Outcome] = {}
         self.returns = self.call(method).holds is not None
 
+    def is_on_the_property(self, work: Work) -> bool:
+        return _receiver(work.call, work.method.source) in self.subjects
+
     def call(
         self, method: Method, holds: bool = True, passed: Mapping[str, Value] | None = None, depth: int = 0
     ) -> _Outcome:
@@ -126,6 +135,16 @@ class _Walk(Walk[bool]):
 
     def meet(self, one: bool, other: bool) -> bool:
         return one and other
+
+    def enter(self, node: Node, state: bool) -> bool | None:
+        given = node, self.source, partial(self.value, state=state)
+        if node.type in METHOD_CALLS and (start := null_that_ends(*given) or nothing_collected(*given)):
+            return self.visit(start, state)
+        return super().enter(node, state)
+
+    def has_no_items(self, subject: Node, state: bool) -> bool:
+        items = nothing_collected(subject, self.source, partial(self.value, state=state))
+        return bool(items) or super().has_no_items(subject, state)
 
     def value(self, node: Node, state: bool) -> Value:
         evaluator = self._run.revision.evaluator
@@ -191,6 +210,13 @@ class _Walk(Walk[bool]):
     def _is_the_value(self, node: Node) -> bool:
         value = self._run.revision.evaluator.value
         return value(node, self._with) == self._run.value != value(node, self._without)
+
+
+def _receiver(call: Node, source: Source) -> str:
+    """The code that a chain of calls starts from, also behind a local or `optional()`."""
+    start = chain_start(call)
+    start = (start.type == "variable_name" and only_assignment(start, source)) or start
+    return source.code(given_to_helper("optional", start, source) or start)
 
 
 def _is_work(call: Node, method: Method) -> bool:

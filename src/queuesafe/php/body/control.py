@@ -58,6 +58,10 @@ class Walk(Generic[State]):
         """What is known of an expression, which may decide a branch."""
         return MIXED
 
+    def has_no_items(self, subject: Node, state: State) -> bool:
+        """Whether a `foreach` is known to have nothing to go over."""
+        return self.value(subject, state) == Value("array", ())
+
     def undecided(self, condition: Node, state: State) -> tuple[State | None, State | None]:
         """The states where a test that cannot be worked out holds, and where it fails."""
         return state, state
@@ -220,8 +224,7 @@ class Walk(Generic[State]):
                 inside, skipped = self.branches(condition, inside)
             elif node.type == "foreach_statement" and at == 0:
                 skipped = self.visit(child, inside)
-                is_empty = skipped is not None and self.value(child, skipped) == Value("array", ())
-                inside = None if is_empty else skipped
+                inside = None if skipped is None or self.has_no_items(child, skipped) else skipped
             else:  # A `continue` goes on to the condition.
                 inside = self.join(self.visit(child, inside), self._on_break)
         broken, self._on_break = self._on_break, outer
