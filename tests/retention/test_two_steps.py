@@ -54,6 +54,21 @@ class Thank extends Base { public function handle(Paid $event) { record($event->
 """ + caller("event(new Paid(1));")
 SYNC = OLD.replace("dispatch(", "dispatchSync(")
 HELPER = "--- Later\nclass Later { static function run($job, $at) { dispatch($job)->delay($at); } }\n"
+MORE_HELPERS = r"""--- Timer
+class Timer { function run($job, $at) { dispatch($job)->delay($at); } }
+--- Soon
+class Soon extends \Illuminate\Support\Facades\Facade
+{
+    static function getFacadeAccessor() { return Timer::class; }
+}
+--- Outbox
+class Outbox
+{
+    private Collection $jobs;
+    function add($job): static { $this->jobs->push($job); return $this; }
+    function flush($at) { foreach ($this->jobs as $job) { dispatch($job)->delay($at); } }
+}
+"""
 PUSHED = "--- Export\nclass Export { function start($job, $data) {} %s }\n"
 PUSHED += caller(r"Queue::push('App\Export@%s', []);")
 RUN = "function run($queued, $data) {}"
@@ -392,12 +407,15 @@ def test_a_job_that_queues_its_own_state_keeps_its_guard(past, work):
     "call",
     [
         "Later::run(new Report(1), %s);",
+        "Soon::run(new Report(1), %s);",
+        "(new Outbox)->add(new Report(1))->flush(%s);",
+        "$all = []; array_push($all, new Report(1)); foreach ($all as $job) { dispatch($job)->delay(%s); }",
         "Bus::chain([(new First)->delay(%s), new Report(1)])->dispatch();",
         "First::withChain([new Report(1)])->dispatch()->delay(%s);",
     ],
 )
 def test_a_delay_counts_wherever_it_is_given(past, call, delay, lasts):
-    others = HELPER + job("", "", "First")
+    others = HELPER + MORE_HELPERS + job("", "", "First")
     past.commit(400, OLD.replace("Report::dispatch(1);", call % delay) + others)
     past.commit(200, GUARDED + others)
     assert ("so this does not expire" in past.check(UNGUARDED + others).messages) == lasts

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.inference import Inference, inside
 from queuesafe.php.body.locals import only_assignment
@@ -19,6 +19,7 @@ from queuesafe.php.model.syntax import (
     arguments,
     chain_start,
     field,
+    only_result,
     part,
     parts,
     returned,
@@ -74,6 +75,14 @@ def helper_result(inference: Inference, call: Node, context: Context) -> Values 
         return None
     one = [Value("object", model.name)]
     return frozenset(one) if name in _ONE_MODEL else inside(one) | {Value("object", names.MODEL_COLLECTION)}
+
+
+def behind_facade(inference: Inference, facade: Shape) -> Shape | None:
+    """Known only where `getFacadeAccessor()` names a class."""
+    accessor = facade.methods.get("getfacadeaccessor")
+    result = accessor and only_result(accessor.node)
+    name = accessor and result and inference.evaluator.text(result, context_of(accessor, facade.declared))
+    return inference.codebase.shape(name) if name and "\\" in name else None
 
 
 def _from_container(name: str, call: Node, inference: Inference, context: Context) -> str | None:

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from queuesafe.laravel.framework.helpers import helper_value
-from queuesafe.laravel.framework.return_types import helper_result
+from queuesafe.laravel.framework.return_types import behind_facade, helper_result
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.body.inference import Inference
@@ -39,8 +39,8 @@ class Revision:
         self.settings = settings
         self.evaluator = Evaluator(codebase, helper_value)
         # A docblock may tell what is stored, but never what the code demands.
-        self.documented = Inference(codebase, self.evaluator, helper_result, hints=True)
-        self.declared = Inference(codebase, self.evaluator, helper_result, hints=False)
+        self.documented = Inference(codebase, self.evaluator, helper_result, behind_facade, hints=True)
+        self.declared = Inference(codebase, self.evaluator, helper_result, behind_facade, hints=False)
         self.remembered: dict[Hashable, object] = {}
         self.searches = Searches.none()
 

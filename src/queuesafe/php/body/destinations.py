@@ -67,6 +67,7 @@ _ENDS = (
     *("unary_op_expression", "conditional_expression", "class_constant_access_expression"),
     *("anonymous_function_use_clause", "by_ref", "type_list", "subscript_expression", *FUNCTIONS),
 )
+_CONTAINER_NAMES = ("app", "app()", "$app", "$this->app", "$container", "$this->container")
 _PARAMETERS = ("simple_parameter", "variadic_parameter", "property_promotion_parameter")
 # The nodes that a value goes on to, each with whether it is inside an array or a collection there.
 _Onward = list[tuple[Node, bool]]
@@ -118,10 +119,19 @@ def is_fetch(destination: Destination) -> bool:
 def is_carried_by(call: Node, source: Source) -> bool:
     """Whether a call only hands on what it is given, so that all its effect has been followed."""
     name = source.called(call) if call.type in CALLS else ""
+    if items := added_to(call, source):
+        return items.type == "variable_name" and not source.is_this(items)
     if call.type in METHOD_CALLS:
-        is_local = field(call, "object").type == "variable_name" and not source.is_this(field(call, "object"))
-        return (name in _WRAPPERS and name != "with") or (name in _ADDERS and is_local)
+        return name in _WRAPPERS and name != "with"
     return name in (*_WRAPPERS, *_CALLING_BACK)
+
+
+def added_to(call: Node, source: Source) -> Node | None:
+    """The `$jobs` of `$jobs->push($job)` or of `array_push($jobs, $job)`."""
+    name = source.called(call) if call.type in CALLS else ""
+    if call.type in METHOD_CALLS:
+        return field(call, "object") if name in _ADDERS else None
+    return next(iter(arguments(call)), None) if name in ("array_push", "array_unshift") else None
 
 
 def _step(
@@ -165,8 +175,8 @@ def _step(
 
 def _through_call(call: Node, wrapped: bool, source: Source) -> _Onward:
     name, is_method = source.called(call) if call.type in CALLS else "", call.type in METHOD_CALLS
-    if is_method and name in _ADDERS:
-        return [(call, True), *_mentions(field(call, "object"), True, source)]
+    if items := added_to(call, source):
+        return [(call, True), *_mentions(items, True, source)]
     onward = _callback_parameters(call) if name in _CALLING_BACK and not is_method else []
     if name == "tap" or (name in _WRAPPERS and not (name == "with" and is_method)):
         onward.append((call, wrapped or name not in ("tap", "with")))
@@ -211,7 +221,7 @@ def receiver_text(call: Node, source: Source) -> str:
     A local stands for what it was assigned, or for its parameter's type.
     """
     names, seen = [], set()
-    while call not in seen:
+    while call not in seen and not _is_from_container(call, source):
         seen.add(call)
         if call.type in METHOD_CALLS:
             names.append(source.called(call))
@@ -219,17 +229,26 @@ def receiver_text(call: Node, source: Source) -> str:
         elif call.type == "variable_name":
             call = unwrap(only_assignment(call, source) or call)
     parameter = local(call, source).parameter if call.type == "variable_name" else None
-    if call.type == "scoped_call_expression":
+    if _is_from_container(call, source):
+        names.append(source.code(call).lower())
+    elif call.type == "scoped_call_expression":
         names += [source.called(call), short(fold(source.resolve(field(call, "scope"))))]
-    elif call.type == "function_call_expression" and source.called(call) not in ("app", "resolve"):
+    elif call.type == "function_call_expression":
         names.append(source.called(call))
     elif parameter and (type_ := parameter.child_by_field_name("type")):
         names.append(short(fold(source.scope(type_).resolve(source.text(type_).lstrip("?")))))
     else:
-        # `app('queue')` is named by its argument.
         is_new = call.type == "object_creation_expression"
         names.append(f"new {source.word(parts(call)[0])}" if is_new else source.code(call).lower()[:60])
     return " ".join(reversed(names))
+
+
+def _is_from_container(call: Node, source: Source) -> bool:
+    """`app('queue')` and `$this->app->make(Schedule::class)` are named by their argument."""
+    name = source.called(call) if call.type in CALLS else ""
+    if call.type == "function_call_expression":
+        return name in ("app", "resolve")
+    return name == "make" and short(source.word(parts(call)[0])) in _CONTAINER_NAMES
 
 
 def _results(function: Node, source: Source) -> Iterator[Node]:

@@ -9,12 +9,13 @@ from queuesafe import limits
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.body.destinations import Destination, is_carried_by, uses
+from queuesafe.php.body.destinations import Destination, added_to, is_carried_by, uses
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property, read_parameters
 from queuesafe.php.model.functions import function_named
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import short
 from queuesafe.php.model.syntax import (
     CALLS,
     CLOSURES,
@@ -120,6 +121,8 @@ class Follower:
             return None
         if is_carried_by(node, context.source):
             return []
+        if (items := added_to(node, context.source)) and self._only_holds_items(items, context):
+            return self._kept_in(items, context, wrapped=True)
         call = Origin(node, context)
         if node.type == "function_call_expression":
             return self._into_function(call, given, wrapped, entered_by)
@@ -135,6 +138,13 @@ class Follower:
                     return None
                 onward += kept
         return onward if receivers else None
+
+    def _only_holds_items(self, node: Node, context: Context) -> bool:
+        """Any other object may do anything in its `add()` or `push()`."""
+        values = (
+            value for value in self._inference.values(node, context) if value.kind not in ("inner", "null")
+        )
+        return all(value.kind == "array" or short(value.class_name or "") == "Collection" for value in values)
 
     def _callers(self, function: Node, context: Context, wrapped: bool) -> list[Origin] | None:
         """With a name as common as `make`, only the calls that are known to go to this factory."""

@@ -13,6 +13,7 @@ from queuesafe.php.model.declarations import Method, Parameter, docblock, read_p
 from queuesafe.php.model.literals import literal
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import (
+    CALLS,
     METHOD_CALLS,
     NAMES,
     PROPERTY_FETCHES,
@@ -47,15 +48,20 @@ def documented(doc: str, variable: str, declared: Values, resolve: Callable[[str
 
 
 class Inference:
-    """`helper` says what a framework's own calls return. Without `hints`, docblocks are not believed."""
+    """`helper` says what a framework's own calls return, and `stands_for` which class gets a facade's calls.
+
+    Without `hints`, docblocks are not believed.
+    """
 
     def __init__(
         self,
         codebase: Codebase,
         evaluator: Evaluator,
         helper: Callable[["Inference", Node, Context], Values | None],
+        stands_for: Callable[["Inference", Shape], Shape | None],
         hints: bool,
     ) -> None:
+        self._stands_for = stands_for
         self.codebase, self.evaluator, self._helper, self.hints = codebase, evaluator, helper, hints
         self._variables: dict[Hashable, Values] = {}
         self._members: dict[Hashable, Values] = {}
@@ -147,7 +153,9 @@ class Inference:
     def receivers(self, node: Node, context: Context) -> list[Shape | None]:
         """The classes on which a call, a fetch or a `new` may run. None stands for one that is not known."""
         if node.type in ("scoped_call_expression", "object_creation_expression"):
-            return [self.codebase.shape(context.class_named((parts(node) or [node])[0]))]
+            named = self.codebase.shape(context.class_named((parts(node) or [node])[0]))
+            is_magic = named and node.type in CALLS and context.source.called(node) not in named.methods
+            return [(named and is_magic and self._stands_for(self, named)) or named]
         is_member = node.type in (*METHOD_CALLS, *PROPERTY_FETCHES)
         values = self.values(field(node, "object"), context) if is_member else ()
         objects = (value for value in values if value.kind not in ("inner", "null"))

@@ -15,7 +15,7 @@ _DOCBLOCK, _TYPED_TAG = (
 _VARIABLE = rb"\$(?:this->\w++(?:\(\))?+|\w++)(?!\??->(?!on|with|set|delay|after|chain|through))"
 _GIVEN = (
     rb"(\$\w+)(?:(?:\[[^\]]*\])*\s*(?:\?\?)?=(?![=>])|->(?:push|add|put|prepend)\()"
-    rb"|(?:\bas\s+(?:\$\w+\s*=>\s*)?|\b(?:fn|function)\s*\()(\$\w+)"
+    rb"|(?:\bas\s+(?:\$\w+\s*=>\s*)?|\b(?:fn|function|array_push|array_unshift)\s*\()(\$\w+)"
 )
 _DECLARED = rb"(?:public|protected|private|readonly) ([\w\\|?]++) \$(\w+)"
 _NAME = b"abcdefghijklmnopqrstuvwxyz0123456789_\\"
