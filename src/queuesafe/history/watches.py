@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
 from queuesafe.laravel.framework.channels import channels
+from queuesafe.laravel.framework.helpers import reads_config
 from queuesafe.laravel.framework.lifecycle import in_constructor
 from queuesafe.laravel.framework.possible_names import worked_out
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
@@ -212,7 +213,9 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
     waiting, seen = [(node, context)], set[Method]()
     for node, context in waiting:
         source, drawn = context.source, drawn_from(node, context.source)
-        for call in (call for each in drawn for call in source.calls_to("config", within=each)):
+        for call in (
+            call for each in drawn for call in descendants(each, *CALLS) if reads_config(call, source)
+        ):
             keys = (writer.evaluator.text(key, context) for key in arguments(call)[:1])
             yield from (settings_in(writer, key.partition(".")[0]) for key in keys if key)
         for use in (use for each in drawn for use in descendants(each, *_MEMBER_USES)):

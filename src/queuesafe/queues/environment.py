@@ -16,7 +16,7 @@ from queuesafe.laravel.framework.configuration import (
     evaluate,
     scalar,
 )
-from queuesafe.laravel.framework.helpers import helper_value
+from queuesafe.laravel.framework.helpers import helper_value, reads_config
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
@@ -64,8 +64,10 @@ def _variable_read(evaluator: Evaluator, call: Node, context: Context) -> str | 
     name, given = context.source.called(call), arguments(call)
     if name == "environment" and not given and _is_on_the_app(call, context):
         return "APP_ENV"
-    is_helper = given and call.type == "function_call_expression" and name in ("env", "config")
-    key = evaluator.text(given[0], context) if is_helper else None
+    is_helper = (call.type == "function_call_expression" and name == "env") or reads_config(
+        call, context.source
+    )
+    key = evaluator.text(given[0], context) if given and is_helper else None
     return key if name == "env" else "APP_ENV" if key == "app.env" else None
 
 

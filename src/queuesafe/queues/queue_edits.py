@@ -29,8 +29,11 @@ from queuesafe.php.model.syntax import (
     descendants,
     enclosing,
     field,
+    is_result,
+    only_result,
     part,
     parts,
+    returned,
 )
 from queuesafe.queues.choices import (
     CHOOSING_PROPERTIES,
@@ -48,6 +51,7 @@ _SETTINGS = ("config/horizon.php", "config/queue.php", "config/database.php")
 # The calls that decide whether a job is queued at all.
 _QUEUEING = [*CALL_NAMES, *BUILDERS, "job", "afterresponse"]
 BUILDS = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
+_NAME_LIKE = ("string", "encapsed_string", "class_constant_access_expression")
 
 
 class QueueEdits(NamedTuple):
@@ -125,29 +129,38 @@ def installs_horizon(revision: Revision) -> bool:
 
 
 def _is_config(path: str) -> bool:
-    return posixpath.basename(posixpath.dirname(path)) == "config"
+    return posixpath.basename(posixpath.dirname(path)).lower() == "config"
 
 
 def _edited_names(program: Program, path: str) -> set[str]:
-    """Edited constants, and helpers that only return a value, with the classes that hold them."""
+    """Edited constants, and helpers that may return another name, with the classes that hold them."""
     base, head = program.base.codebase, program.head.codebase
     was, now = base.file(path), head.file(path)
     if not (was and now):
         return set()
     names = {name.removeprefix("::") for name in edited_constants(base, head, [path])}
-    kept = {now.source.raw(node) for node in _helpers(now)}
-    for node in (node for node in _helpers(was) if was.source.raw(node) not in kept):
-        if [s.type for s in parts(field(was.source.whole(node), "body"))] == ["return_statement"]:
-            names.add(was.source.text(field(node, "name")))
+    kept = {now.source.raw(node) for node in _functions(now)}
+    for node in (node for node in _functions(was) if was.source.raw(node) not in kept):
+        name, results = was.source.text(field(node, "name")), _names_returned(was.source, node)
+        twins = (each for each in _functions(now) if now.source.text(field(each, "name")) == name)
+        if results and all(_names_returned(now.source, twin) != results for twin in twins):
+            names.add(name)
     return names and names | {declared.short for declared in was.classes}
 
 
-def _helpers(file: File) -> Iterator[Node]:
-    """What any file can call: functions, static methods and the methods of enums."""
+def _functions(file: File) -> Iterator[Node]:
     yield from functions_in(file.source).values()
-    for declared in file.classes:
-        nodes = (method.declaration for method in declared.methods.values())
-        yield from (node for node in nodes if declared.kind == "enum" or part(node, "static_modifier"))
+    yield from (method.declaration for declared in file.classes for method in declared.methods.values())
+
+
+def _names_returned(source: Source, declaration: Node) -> set[str]:
+    """The one expression of a helper that any file can call, or else each result with a text as a branch."""
+    function = source.whole(declaration)
+    is_of_an_object = enclosing(declaration, "declaration_list") and not part(declaration, "static_modifier")
+    if not is_of_an_object and (result := only_result(function)):
+        return {source.code(result)}
+    results = returned(function)
+    return {source.code(each) for each in results if any(map(is_result, descendants(each, *_NAME_LIKE)))}
 
 
 def _may_name_a_queue(revision: Revision, name: str) -> bool:

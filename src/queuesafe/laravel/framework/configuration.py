@@ -1,11 +1,10 @@
 """What config files and other settings hold, following `env()` to its fallback."""
 
-import posixpath
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.helpers import app_folder, config_file, configured
+from queuesafe.laravel.framework.helpers import app_folder, config_file, config_file_path, configured
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.context import Context
 from queuesafe.php.model.source import decode
@@ -50,8 +49,9 @@ def app_root(revision: Revision) -> str | None:
     return app_folder(revision.codebase)
 
 
+@remembered
 def config_path(revision: Revision, name: str) -> str:
-    return posixpath.join(app_root(revision) or "", f"config/{name}.php")
+    return config_file_path(revision.codebase, name)
 
 
 def config(revision: Revision, key: str) -> Config | None:

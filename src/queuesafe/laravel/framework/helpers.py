@@ -11,13 +11,16 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.operators import resting_on
-from queuesafe.php.model.source import decode, encode, short
+from queuesafe.php.model.source import Source, decode, encode, short
 from queuesafe.php.model.syntax import arguments, part, parts
 from queuesafe.php.model.values import MIXED, NULL, Value, array_of, overridable
 
 _APP_FILES = ("config/queue.php", "config/horizon.php", "artisan")
+# No module supplies these.
+_OF_THE_FRAMEWORK = ("app", "queue", "horizon", "database")
 _NO_ID = (NULL, Value("int", 0))
-_READS_CONFIG = ("config", "config::get", "config::string", "config::array")
+_CONFIG = ("config", "config()", "app('config')", "$this->app['config']")
+_CONFIG_GETTERS = ("get", "string", "integer", "boolean", "array")
 
 
 def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | None:
@@ -32,11 +35,12 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
             collection, source, partial(evaluator.value, context=context)
         )
         return answer if is_empty else None
-    if not given or call.child_by_field_name("object"):
+    is_config = reads_config(call, source)
+    if not given or (call.child_by_field_name("object") and not is_config):
         return None
     scope = short(source.word(call.child_by_field_name("scope")))
     name = f"{scope}::{source.called(call)}" if scope else source.called(call)
-    if name not in ("env", "getenv", "value", "enum_value", "str::slug", *_READS_CONFIG):
+    if not is_config and name not in ("env", "getenv", "value", "enum_value", "str::slug"):
         return None
     first, *rest = (evaluator.value(node, context) for node in given)
     if name in ("value", "enum_value"):
@@ -50,11 +54,18 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
         return resting_on([first], Value("string", separator.join(words)))
     if not first.exact:
         return None
-    if name in _READS_CONFIG:
+    if is_config:
         # A package may supply a key that the repository does not set, and code may set any at run time.
         found = configured(evaluator, text) or next(iter(rest), None)
         return found and overridable(found, frozenset())
     return overridable(rest[0] if rest else NULL, frozenset([text]))
+
+
+def reads_config(call: Node, source: Source) -> bool:
+    """As `config('a.b')`, `Config::get('a.b')` and `config()->string('a.b')` do."""
+    if call.type == "function_call_expression":
+        return source.called(call) == "config"
+    return source.called(call) in _CONFIG_GETTERS and short(source.word(parts(call)[0])) in _CONFIG
 
 
 def _with_only(given: list[Value]) -> Value | None:
@@ -81,9 +92,21 @@ def configured(evaluator: Evaluator, key: str) -> Value | None:
     return value
 
 
+def config_file_path(codebase: Codebase, name: str) -> str:
+    """The app's own, or else that of the one module which has a config file of this name."""
+    own = posixpath.join(app_folder(codebase) or "", f"config/{name}.php")
+    if own in codebase.snapshot.blobs or name in _OF_THE_FRAMEWORK:
+        return own
+    alike = (
+        p for p in codebase.library.search.paths_by_stem.get(name.lower(), ()) if p in codebase.snapshot.blobs
+    )
+    found = [p for p in alike if p.lower().endswith(f"/config/{name}.php".lower()) and not codebase.hides(p)]
+    return found[0] if len(found) == 1 else own
+
+
 def config_file(codebase: Codebase, name: str) -> tuple[Node, Context] | None:
     """The expression that a config file returns. In one that cannot be read, its root, which has no value."""
-    file = codebase.file(posixpath.join(app_folder(codebase) or "", f"config/{name}.php"))
+    file = codebase.file(config_file_path(codebase, name))
     if file is None:
         return None
     result = [] if file.source.unreadable else parts(part(file.source.root, "return_statement"))

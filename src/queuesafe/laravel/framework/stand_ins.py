@@ -12,7 +12,7 @@ from queuesafe.php.body.references import class_at
 from queuesafe.php.index.signs import written_as
 from queuesafe.php.model.library import File
 from queuesafe.php.model.source import encode
-from queuesafe.php.model.syntax import ancestors, enclosing, field, parts
+from queuesafe.php.model.syntax import ancestors, enclosing, field, is_result, parts
 
 _DECLARATIONS = ("const_element", "enum_case", "property_element")
 
@@ -72,15 +72,7 @@ def _givers(revision: Revision, file: File, use: Node) -> Iterator[Spelling]:
     elif declaration := enclosing(use, *_DECLARATIONS):
         name = declaration.child_by_field_name("name") or parts(declaration)[0]
         yield Spelling(source.text(name).lstrip("$"), owner=owner)
-    elif _is_result(use) and (function := enclosing(use, "method_declaration", "function_definition")):
+    elif is_result(use) and (function := enclosing(use, "method_declaration", "function_definition")):
         yield Spelling(source.text(field(function, "name")), owner=owner)
     if host and not host.concrete:
         yield Spelling(host.short)
-
-
-def _is_result(use: Node) -> bool:
-    """Not as an argument or an item, as in `return $this->view('welcome')` or `return ['mail']`."""
-    around = enclosing(
-        use, "return_statement", "arguments", "array_creation_expression", "compound_statement"
-    )
-    return around is not None and around.type == "return_statement"

@@ -80,8 +80,16 @@ def returned(function: Node) -> list[Node]:
     return [
         unwrap(parts(statement)[0])
         for statement in descendants(function, "return_statement")
-        if parts(statement) and enclosing(statement, "method_declaration", *CLOSURES) == function
+        if parts(statement) and enclosing(statement, *FUNCTIONS) == function
     ]
+
+
+def is_result(node: Node) -> bool:
+    """Not as an argument or an item, as in `return $this->view('welcome')` or `return ['mail']`."""
+    around = enclosing(
+        node, "return_statement", "arguments", "array_creation_expression", "compound_statement"
+    )
+    return around is not None and around.type == "return_statement"
 
 
 def tokens(node: Node, content: bytes) -> list[bytes]:
