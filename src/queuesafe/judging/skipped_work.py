@@ -20,9 +20,19 @@ from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.library import File
+from queuesafe.php.model.literals import literal
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold, short
-from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, enclosing, field, operator
+from queuesafe.php.model.syntax import (
+    CALLS,
+    ancestors,
+    arguments,
+    contains,
+    descendants,
+    enclosing,
+    field,
+    operator,
+)
 from queuesafe.php.model.values import Value
 
 _CHOICES = ("if_statement", "conditional_expression", "match_expression", "switch_statement")
@@ -175,5 +185,13 @@ def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work], instead: l
         by_method = ran.is_on_the_property(work) and fold(work.called) not in still_called
         for old in (o for o in old_work if o.name == work.name or (by_method and o.called == work.called)):
             is_same = old.method.source.code(old.call) == work.method.source.code(work.call)
-            if is_same or always_runs(old.call, old.method.source):
+            if is_same or (always_runs(old.call, old.method.source) and not _differ_in_a_literal(old, work)):
                 yield work
+
+
+def _differ_in_a_literal(one: Work, other: Work) -> bool:
+    """`header('Reply-To', $a)` is other work than `header('Return-Path', $b)`."""
+    firsts = [
+        literal(given, work.method.source) for work in (one, other) for given in arguments(work.call)[:1]
+    ]
+    return len({*filter(None, firsts)}) == 2

@@ -32,6 +32,7 @@ def as_php(view: str, include: Callable[[str, str], str]) -> str:
     layouts: list[str] = []
     blocks: list[str] = []
     at, token = 0, re.compile(_TOKEN)
+    closed = set(re.findall(r"@end(\w+)", view.lower()))
     while found := token.search(view, at):
         at = found.end()
         if found["directive"]:
@@ -40,14 +41,14 @@ def as_php(view: str, include: Callable[[str, str], str]) -> str:
             if name in _INCLUDES or name == "includefirst":
                 (layouts if name == "extends" else code).append(_include(name, given, include))
             else:
-                code.append(_directive(name, given, blocks, view))
+                code.append(_directive(name, given, blocks, closed))
         elif found.lastgroup:
             text = found[found.lastgroup]
             code.append(text if found.lastgroup == "code" else f"echo {text};" if "$" in text else "")
     return "\n".join([*code, "}" * len(blocks), *layouts])
 
 
-def _directive(name: str, given: str, blocks: list[str], view: str) -> str:
+def _directive(name: str, given: str, blocks: list[str], closed: set[str]) -> str:
     if name in _BLOCKS and given:
         blocks.append(name)
         return _BLOCKS[name].format(given) + " {"
@@ -67,7 +68,7 @@ def _directive(name: str, given: str, blocks: list[str], view: str) -> str:
     statement = f"{given};" if name == "php" else f"show({given});" if "$" in given else ""
     # Such as `@auth` and `@can`, or a condition of the app's own.
     if name in ("hassection", "sectionmissing") or (
-        not name.startswith(("section", "push", "slot", "php")) and f"@end{name}" in view.lower()
+        not name.startswith(("section", "push", "slot", "php")) and name in closed
     ):
         blocks.append(name)
         return f"{statement} if ({'true' if name == 'component' else 'unknown()'}) {{"
