@@ -156,6 +156,7 @@ DECLARING = """
     roles/app/templates/worker.conf.j2 .aws/task-definition.json supervisord.conf.template
     docker/rootfs/usr/local/bin/start-worker deploy/pdf-preview-worker.conf deploy/docs-worker.conf
     deploy/github-sync.service s6-rc.d/translations-worker/run docker/DockerfileWorkerProd .env.production
+    .github/docker/supervisord.conf
 """
 OTHERS = """
     README.md docs/worker.conf composer.json package.json pnpm-lock.yaml docker-compose.dev.yml LICENSE

@@ -37,7 +37,8 @@ _TOOLS = {
 
 def is_for_production(name: str) -> bool:
     """Whether the name of a file or an environment leaves that possible."""
-    parts = [set(words(part)) - _TOOLS for part in re.split("[/.]", name.replace("usr/local/", ""))]
+    name = name.replace("usr/local/", "").replace(".github/docker/", "")
+    parts = [set(words(part)) - _TOOLS for part in re.split("[/.]", name)]
     return not any(part & _OTHER_ENVIRONMENTS or (part and part <= _OTHER_PURPOSES) for part in parts)
 
 

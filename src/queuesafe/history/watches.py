@@ -214,7 +214,7 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
     for node, context in waiting:
         source, drawn = context.source, drawn_from(node, context.source)
         for call in (
-            call for each in drawn for call in descendants(each, *CALLS) if reads_config(call, source)
+            call for each in drawn for call in descendants(each, *CALLS) if reads_config(call, context)
         ):
             keys = (writer.evaluator.text(key, context) for key in arguments(call)[:1])
             yield from (settings_in(writer, key.partition(".")[0]) for key in keys if key)

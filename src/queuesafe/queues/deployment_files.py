@@ -13,6 +13,8 @@ from queuesafe.queues.command_lines import commands, is_repeated, uncommented
 from queuesafe.queues.work_command import WorkCommand
 
 _FOR_LAPTOPS = re.compile(r"""LARAVEL_SAIL|laravel/sail|APP_ENV["']?\s*[:=]\s*["']?(?:local|dev|testing)""")
+# `sail:publish` writes this file to docker/8.4/ and the like.
+_SAILS_SUPERVISOR = re.compile(r"(?m)^user\s*=\s*sail\s*$")
 _SQS = Setting("sqs")
 Lines = list[tuple[int, str]]
 
@@ -54,7 +56,11 @@ def deployment_texts(revision: Revision) -> dict[str, str]:
     texts = {
         p: codebase.fact_about(p, deployment_texts, partial(read, p)) for p in paths if _is_own(revision, p)
     }
-    return {p: text for p, text in texts.items() if not ("compose" in p and _FOR_LAPTOPS.search(text))}
+    return {
+        p: text
+        for p, text in texts.items()
+        if not (_FOR_LAPTOPS if "compose" in p else _SAILS_SUPERVISOR).search(text)
+    }
 
 
 def _is_own(revision: Revision, path: str) -> bool:

@@ -23,7 +23,7 @@ from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.syntax import CALLS, ancestors, arguments, contains, field
-from queuesafe.php.model.values import MIXED, Value, overridable
+from queuesafe.php.model.values import MIXED, NULL, Value, overridable
 from queuesafe.queues.command_lines import uncommented
 from queuesafe.queues.deployment_files import deployment_texts, replaced_in_production
 
@@ -36,6 +36,13 @@ _ASSIGNMENT = re.compile(
 _CHOOSING_A_CONNECTION = ("QUEUE_CONNECTION", "QUEUE_DRIVER")
 _IN_PRODUCTION = {"isproduction": True, "islocal": False, "runningunittests": False}
 _APP = r"\b(?:app|application|laravel)\b\S* \w+$"
+# What `env()` makes of these, with or without parentheses.
+_ENV_WORDS = {
+    "true": Value("bool", True),
+    "false": Value("bool", False),
+    "null": NULL,
+    "empty": Value("string", b""),
+}
 
 
 class DeployedRevision(Revision):
@@ -55,7 +62,7 @@ class DeployedRevision(Revision):
         text, variables, _ = self.variables[name]
         if text is None:
             return MIXED
-        value = Value("string", encode(text))
+        value = _ENV_WORDS.get(text.lower().strip("()")) or Value("string", encode(text))
         # Code branches on the environment's name, so that one is taken as certain.
         return value if name == "APP_ENV" and not variables else overridable(value, variables)
 
@@ -64,9 +71,7 @@ def _variable_read(evaluator: Evaluator, call: Node, context: Context) -> str | 
     name, given = context.source.called(call), arguments(call)
     if name == "environment" and not given and _is_on_the_app(call, context):
         return "APP_ENV"
-    is_helper = (call.type == "function_call_expression" and name == "env") or reads_config(
-        call, context.source
-    )
+    is_helper = (call.type == "function_call_expression" and name == "env") or reads_config(call, context)
     key = evaluator.text(given[0], context) if given and is_helper else None
     return key if name == "env" else "APP_ENV" if key == "app.env" else None
 

@@ -44,6 +44,7 @@ def read_arguments(text: str, at: Spot) -> WorkCommand | None:
     while given:
         word = given.pop(0)
         name, equals, value = word.partition("=")
+        name = name.partition(_MARK)[0]  # A line that rests on a variable ends in its mark.
         if name.startswith("--"):
             takes_next = not equals and name not in _FLAGS and given and not given[0].startswith("-")
             options[name] = given.pop(0) if takes_next else value

@@ -46,12 +46,12 @@ def _finding(program: Program, senders: list[Sender]) -> Finding:
 
 
 def _place(program: Program, senders: list[Sender], is_whole: bool) -> Spot:
-    """Where the name is given, else at the job, else at the workers: the first of these in a changed file."""
+    """Where the name is given, else at the job, else at the workers: first of all in a changed file."""
     default = default_connection(program.head).at
     own = [sender for sender in senders if sender.class_name == senders[0].class_name]
     names = (s.target.named_connection.at or default if is_whole else s.target.queue.at for s in own)
     spots = [*sorted(filter(None, names)), *(s.at for s in own), *(w.at for w in sides(program).after or ())]
-    return next((spot for spot in spots if spot.path in program.paths), own[0].at)
+    return next((spot for spot in spots if spot.path in program.paths), spots[0])
 
 
 RULE = ChangeRule(

@@ -11,7 +11,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.operators import resting_on
-from queuesafe.php.model.source import Source, decode, encode, short
+from queuesafe.php.model.source import decode, encode, short
 from queuesafe.php.model.syntax import arguments, part, parts
 from queuesafe.php.model.values import MIXED, NULL, Value, array_of, overridable
 
@@ -20,6 +20,7 @@ _APP_FILES = ("config/queue.php", "config/horizon.php", "artisan")
 _OF_THE_FRAMEWORK = ("app", "queue", "horizon", "database")
 _NO_ID = (NULL, Value("int", 0))
 _CONFIG = ("config", "config()", "app('config')", "$this->app['config']")
+_REPOSITORIES = {"Illuminate\\Config\\Repository", "Illuminate\\Contracts\\Config\\Repository"}
 _CONFIG_GETTERS = ("get", "string", "integer", "boolean", "array")
 
 
@@ -35,7 +36,7 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
             collection, source, partial(evaluator.value, context=context)
         )
         return answer if is_empty else None
-    is_config = reads_config(call, source)
+    is_config = reads_config(call, context)
     if not given or (call.child_by_field_name("object") and not is_config):
         return None
     scope = short(source.word(call.child_by_field_name("scope")))
@@ -61,11 +62,16 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
     return overridable(rest[0] if rest else NULL, frozenset([text]))
 
 
-def reads_config(call: Node, source: Source) -> bool:
-    """As `config('a.b')`, `Config::get('a.b')` and `config()->string('a.b')` do."""
+def reads_config(call: Node, context: Context) -> bool:
+    """As `config('a.b')`, `Config::get('a.b')`, `config()->string('a.b')` and an injected repository do."""
+    source = context.source
     if call.type == "function_call_expression":
         return source.called(call) == "config"
-    return source.called(call) in _CONFIG_GETTERS and short(source.word(parts(call)[0])) in _CONFIG
+    if source.called(call) not in _CONFIG_GETTERS:
+        return False
+    prop = context.host and context.host.properties.get(source.own_property(parts(call)[0]) or "")
+    types = prop.type or () if prop else ()
+    return short(source.word(parts(call)[0])) in _CONFIG or not _REPOSITORIES.isdisjoint(types)
 
 
 def _with_only(given: list[Value]) -> Value | None:

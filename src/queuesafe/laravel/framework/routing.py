@@ -69,9 +69,18 @@ def parameters(call: Node, source: Source) -> tuple[str, ...]:
     if name not in PARAMETERS:
         return ()
     (pattern, names), receiver = PARAMETERS[name], receiver_text(call, source).rpartition(" ")[0]
+    if pattern and _is_on_an_apps_class(call, source):
+        return ()
     if name == "later" and "mail" in receiver:
         return "delay", "view", "queue"
     return names if re.search(pattern, receiver) else ()
+
+
+def _is_on_an_apps_class(call: Node, source: Source) -> bool:
+    """Its own `Schedule::job()` or `Queue::push()` need not take what Laravel's does."""
+    scope = call.child_by_field_name("scope")
+    name = source.resolve(scope) if scope else ""
+    return "\\" in name and not name.startswith("Illuminate\\")
 
 
 def passed_options(call: Node, source: Source) -> dict[Option, Node]:
