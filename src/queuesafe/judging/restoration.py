@@ -143,9 +143,15 @@ class Restoration:
 
     @cached_property
     def arrivals(self) -> list[Arrival]:
-        """The reader's properties, but for the framework's own. Empty where the keys cannot be followed."""
-        if not self.restorable or self.stored.opaque or self.restored.opaque:
+        """The reader's properties, but for the framework's own."""
+        if not self.restorable:
             return []
+        if self.stored.opaque or self.restored.opaque:
+            # The keys cannot be followed, but a property that is new keeps its declared default.
+            added = (
+                a for a in self.restored.arrivals if not (a.slot or self.old.property_named(a.prop.name))
+            )
+            return [a for a in added if a.prop.default and not a.prop.source.is_stub]
         arrivals = with_renames(
             self.restored.arrivals, self.dropped, self.writer, self.old, self.reader, self.restorable
         )

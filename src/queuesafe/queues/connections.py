@@ -111,8 +111,15 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
         return found._replace(store=found.store | {"driver": chosen})
     if name.text is None or name.variables:
         # A fallback of `sync` is for laptops. Production sets the variable.
-        return Connection(None, {"driver": UNKNOWN}, UNKNOWN if name.text is None else Setting("default"))
+        return Connection(None, {"driver": UNKNOWN}, UNKNOWN if name.text is None else _usual_queue(revision))
     return None
+
+
+def _usual_queue(revision: Revision) -> Setting:
+    """The default queue of whichever stock connection production chooses, if they agree."""
+    stock = (configured(revision, name) for name in ("database", "redis", "beanstalkd"))
+    names = {each.queue.text for each in stock if each} or {"default"}
+    return Setting(names.pop()) if len(names) == 1 else UNKNOWN
 
 
 def connections(revision: Revision) -> list[Connection]:
