@@ -60,3 +60,25 @@ def test_the_default_queue_is_served_after_its_last_job_got_a_queue_of_its_own(p
     past.commit(400, job() + NAMES + caller() + workers("default,mail"))
     past.commit(10, sends_to("'mail'") + workers("default,mail"))
     assert past.check(sends_to("'mail'") + workers("mail")).summary == ABANDONED
+
+
+@pytest.mark.parametrize(
+    ("queue", "elsewhere"),
+    [
+        ("Names::KIND . '-high'", "--- Names\nclass Names { const KIND = '%s'; }\n"),
+        ("config('shop.kind') . '-high'", "--- config/shop.php\n<?php return ['kind' => '%s'];\n"),
+        (
+            "config()->string('shop.kind') . '-high'",
+            "--- m/config/shop.php\n<?php return ['kind' => '%s'];\n",
+        ),
+        ("Names::of('high')", "--- Names\nclass Names { static function of($n) { return '%s-' . $n; } }\n"),
+        ("\\queue_for('high')", "--- app/helpers.php\n<?php function queue_for($n) { return '%s-high'; }\n"),
+        ("\\kind() . '-high'", "--- app/helpers.php\n<?php function kind() { return '%s'; }\n"),
+        ("\\KIND . '-high'", "--- app/helpers.php\n<?php const KIND = '%s';\n"),
+    ],
+)
+def test_a_name_that_was_joined_from_pieces_is_served_for_the_window(past, queue, elsewhere):
+    both = workers("emails-high,mail-high")
+    past.commit(400, sends_to(queue) + elsewhere % "emails" + both)
+    past.commit(10, sends_to(queue) + elsewhere % "mail" + both)
+    assert past.check(sends_to(queue) + elsewhere % "mail" + workers("mail-high")).summary == ABANDONED

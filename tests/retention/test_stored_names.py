@@ -95,3 +95,12 @@ def test_a_long_delay_is_found_behind_many_releases_that_differ(past, delay, sum
     past.commit(200, both)
 
     assert past.check(new).summary == summary
+
+
+def test_a_view_is_kept_while_one_that_mails_used_to_name_includes_it(past):
+    hello = "--- resources/views/hello.blade.php\n@include('frame')\n"
+    frame = "--- resources/views/frame.blade.php\n@include('footer')\n"
+    footer = "--- resources/views/footer.blade.php\nBye\n"
+    past.commit(400, mail("hello", "welcome") + hello + frame + footer)
+    past.commit(10, mail("welcome") + hello + frame + footer)
+    assert past.check(mail("welcome") + hello + frame).summary == ["breaking view-removed"]

@@ -1,6 +1,6 @@
 """Asks the writers about a name that payloads hold, such as a view's, a command's or a queue's."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from queuesafe.change.programs import Program
@@ -9,10 +9,10 @@ from queuesafe.history.at_base import Subject
 from queuesafe.history.notes import standing
 from queuesafe.history.questions import Break, Question, Reply, answers, trails_of
 from queuesafe.history.searches import watches_for
-from queuesafe.history.watches import Watch, word_in_use
+from queuesafe.history.watches import Watch, behind_worked_out, word_in_use
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.revision import Revision, Searches
-from queuesafe.laravel.framework.routing import choosing_words
+from queuesafe.laravel.framework.routing import Option, choosing_words
 from queuesafe.laravel.framework.stand_ins import uses_of_names
 from queuesafe.laravel.reachability.queued_classes import concrete_heirs, is_made_for_a_queue
 from queuesafe.php.body.references import class_at
@@ -25,10 +25,12 @@ def for_each_writer(
     subjects: Collection[Subject] = (("", None),),
     looks_back: bool = True,
     is_dated: bool = False,
+    options: Sequence[Option] = (),
 ) -> list[Finding]:
     """Judges the base, and each release with other code around a watched name, or for what `judge` searches.
 
     Given the `subjects` of all that can be found, it stops once each has a finding.
+    The `options` are those whose names it works out, perhaps from pieces.
     """
     window, base = Window.of(program), program.base
     listed = list(watched)
@@ -41,7 +43,12 @@ def for_each_writer(
             (at_base, searched) if writer is base else writer.with_searches(partial(judge, writer))
         )
         breaks = [_break(writer, finding, senders) for finding in found]
-        return Reply(breaks, lambda _: (*_watches(writer, listed), *watches_for(writer, searches)))
+
+        def watches(_: object) -> Iterator[Watch]:
+            yield from (*_watches(writer, listed), *watches_for(writer, searches))
+            yield from (watch for option in options for watch in behind_worked_out(writer, option))
+
+        return Reply(breaks, watches)
 
     shown = ask(base).breaks
     question = Question(
@@ -71,7 +78,11 @@ def for_each_sender(
     def as_base(writer: Revision) -> Iterator[Finding]:
         return (f for f in judge(program._replace(base=writer)) if f.member in names)
 
-    return for_each_writer(program, as_base, [*names, *watches], lost, is_dated=True) if lost else []
+    if not lost:
+        return []
+    return for_each_writer(
+        program, as_base, [*names, *watches], lost, is_dated=True, options=("queue", "connection")
+    )
 
 
 def _watches(writer: Revision, watched: list[str | Watch]) -> Iterator[Watch]:

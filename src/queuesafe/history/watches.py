@@ -41,6 +41,7 @@ from queuesafe.php.index.sifting import (
 from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.functions import function_named
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
 from queuesafe.php.model.syntax import (
@@ -218,6 +219,7 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
         ):
             keys = (writer.evaluator.text(key, context) for key in arguments(call)[:1])
             yield from (settings_in(writer, key.partition(".")[0]) for key in keys if key)
+        yield from (watch for each in drawn for watch in _globals_in(writer, each, context))
         for use in (use for each in drawn for use in descendants(each, *_MEMBER_USES)):
             if use.type == _CONSTANT:
                 scope, constant = parts(use)[0], parts(use)[-1]
@@ -234,6 +236,18 @@ def declarations_behind(writer: Revision, node: Node, context: Context) -> Itera
                 if helper not in seen and writer.codebase.owns(helper.owner):
                     seen.add(helper)
                     waiting += ((result, context_of(helper)) for result in returned(helper.node))
+
+
+def _globals_in(writer: Revision, node: Node, context: Context) -> Iterator[Watch]:
+    """The constants and functions outside classes whose values an expression takes."""
+    source = context.source
+    for use in descendants(node, "name", "function_call_expression"):
+        if use.type == "name":
+            is_constant = source.text(use).isupper() and (use.parent or use).type not in _MEMBER_USES
+            yield from [word_in_use(source.text(use))] if is_constant else ()
+        elif writer.evaluator.value(use, context).exact:
+            found = function_named(writer.codebase, source.text(field(use, "function")), source.scope(use))
+            yield from [function_in(found[0].path, source.called(use))] if found else ()
 
 
 def behind_channels(writer: Revision, shape: Shape) -> Iterable[Watch]:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -14,13 +15,14 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.mail_content import stored_views
 from queuesafe.laravel.worker.views import included, view_path
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import encode
 from queuesafe.php.model.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
+
+_INCLUDE, _QUOTED = rb"@(?:include|extends)[^@<]*", rb"""([\w./-]++)['"]"""
 
 
 def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
-    below_views = (path[path.lower().rfind("views/") + len("views/") :] for path in program.deleted_views)
-    files = (path.removesuffix(".blade.php") for path in below_views)
-    views = [spelling for file in files for spelling in dict.fromkeys([file, file.replace("/", ".")])]
+    views = _with_views_that_include(program.head, program.deleted_views)
     edited = program.base.codebase.shapes_of(program.base.codebase.classes_in(program.code_paths))
     paths = [shape.declared.source.path for shape in edited if shape.is_a(names.MAILABLE)]
 
@@ -30,6 +32,23 @@ def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
                 yield finding_of(RULE.name, problem, (trail.root.name for trail in problem.trails or ()))
 
     yield from for_each_writer(program, judge, views)
+
+
+def _with_views_that_include(head: Revision, deleted: list[str]) -> list[str]:
+    """The names of some views, and of those that are left and still name one of them."""
+    snapshot, found = head.codebase.snapshot, [name for path in deleted for name in _names_of(path)]
+    views = (path for path in (snapshot.blobs if found else ()) if path.endswith(".blade.php"))
+    includes = {path: b" ".join(re.findall(_INCLUDE, snapshot.read(path) or b"")) for path in views}
+    quoted = {path: set(re.findall(_QUOTED, text)) for path, text in includes.items()}
+    for name in found:
+        including = (path for path, names in quoted.items() if encode(name) in names)
+        found += [each for path in including for each in _names_of(path) if each not in found]
+    return found
+
+
+def _names_of(path: str) -> list[str]:
+    file = path[path.lower().rfind("views/") + len("views/") :].removesuffix(".blade.php")
+    return [*dict.fromkeys([file, file.replace("/", ".")])]
 
 
 def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[Shape]:

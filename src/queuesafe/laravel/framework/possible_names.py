@@ -6,16 +6,16 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.configuration import REST, UNKNOWN, UNSET, Setting, evaluate, scalar
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.php.body.alternatives import Alternative
 from queuesafe.php.body.context import Context
+from queuesafe.php.model.source import once
 from queuesafe.php.model.syntax import unwrap
 
 
-@remembered
 def worked_out(revision: Revision, purpose: Hashable) -> dict[Node, tuple[Context, bool]]:
     """The expressions read for a purpose so far, and whether each is an alternative. History watches them."""
-    return {}
+    return once(revision.codebase.remembered, (worked_out, purpose), dict)
 
 
 def possible_names(
