@@ -21,7 +21,7 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.queues.alternatives import alternatives
+from queuesafe.queues.origins import alternatives
 
 _DAY = 86400
 _UNITS = {

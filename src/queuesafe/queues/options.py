@@ -22,8 +22,8 @@ from queuesafe.php.model.syntax import (
     field,
 )
 from queuesafe.php.model.values import Value
-from queuesafe.queues.alternatives import alternatives
 from queuesafe.queues.delays import longest, seconds
+from queuesafe.queues.origins import alternatives
 
 
 class Options(NamedTuple):
