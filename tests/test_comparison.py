@@ -1,5 +1,6 @@
 """Which two revisions `check` compares."""
 
+import os
 import re
 
 import pytest
@@ -23,6 +24,14 @@ def test_the_whole_branch_is_checked(repo, default):
     repo.commit(BREAK)
     repo.commit({"README.md": "More"})
     assert is_stopped(repo.queuesafe("check", cwd="app/Jobs"))
+
+
+def test_files_that_were_only_touched_are_not_changed(repo):
+    released(repo).git("config", "diff.autoRefreshIndex", "false")
+    (repo.path / "notes.txt").write_text("New")
+    for name in repo.git("ls-files").splitlines():
+        os.utime(repo.path / name, (1, 1))
+    assert "(1 file changed since" in repo.queuesafe("check").stdout
 
 
 def test_the_remotes_head_wins_over_main(repo):

@@ -43,6 +43,10 @@ def failure(command: str, stderr: bytes) -> GitFailed:
     return GitFailed(f"git {command} failed: {reason.removeprefix('fatal: ')}")
 
 
+def _command(args: tuple[str, ...]) -> str:
+    return _command(args[2:]) if args[0] in ("-C", "-c") else args[0]
+
+
 def git(*args: str) -> str:
     return begin(*args)()
 
@@ -54,7 +58,7 @@ def begin(*args: str) -> Callable[[], str]:
     def output() -> str:
         stdout, stderr = process.communicate()
         if process.returncode:
-            raise failure(args[0], stderr)
+            raise failure(_command(args), stderr)
         return os.fsdecode(stdout)
 
     return output
@@ -65,7 +69,7 @@ def ask(*args: str, no: int = 1) -> str | None:
     process = start(*args)
     stdout, stderr = process.communicate()
     if process.returncode not in (0, 1, no):
-        raise failure(args[2] if args[0] == "-C" else args[0], stderr)
+        raise failure(_command(args), stderr)
     return None if process.returncode else os.fsdecode(stdout).removesuffix("\n")
 
 

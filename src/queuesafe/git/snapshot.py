@@ -100,7 +100,9 @@ def _edits(base: str, head: str) -> dict[str, str]:
     if head == INDEX:
         raw = git("diff-index", *options, "--cached", "--ita-invisible-in-index", base, "--")
     elif head == WORK_TREE:
-        raw = git("-C", on_disk(""), "diff-index", *options, base, "--")
+        # `diff-index` would list each file that was only touched, as all are in a copied checkout.
+        by_content = "-c", "diff.autoRefreshIndex=true", "diff", "--no-abbrev", "--no-color"
+        raw = git("-C", on_disk(""), *by_content, *options, base, "--")
     else:
         raw = git("diff-tree", *options, "-r", base, head, "--")
     fields = _fields("diff", raw)
