@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import IO, NamedTuple
 
-from queuesafe.git.run import GitFailed, ask, failure, git, start
+from queuesafe.git.run import GitFailed, ask, command_in, failure, git, start
 
 DAY = 24 * 60 * 60
 # Stands for the day on which a release that is still deployed was replaced.
@@ -85,10 +85,14 @@ def earlier_tips(
 
 def commits_changing(tip: str, paths: Iterable[str]) -> list[Release]:
     """Newest first, each as if replaced by the next."""
-    options = ("--timestamp", "--full-history", tip, "--", *(f":(top,literal){path}" for path in paths))
+    options = ("--timestamp", "--full-history", tip, *_only(paths))
     lines = git("--no-literal-pathspecs", "rev-list", *options).splitlines()
     listed = [(id_, int(seconds) // DAY) for seconds, id_ in map(str.split, lines)]
     return [Release(id_, day, later) for (_, later), (id_, day) in pairwise([("", NOT_YET), *listed])]
+
+
+def _only(paths: Iterable[str]) -> list[str]:
+    return ["--", *(f":(top,literal){path}" for path in paths)]
 
 
 def _ancestors(tip: str, back_to: int, beyond: int, most: int | None) -> dict[str, _Commit]:
@@ -113,12 +117,12 @@ def _ancestors(tip: str, back_to: int, beyond: int, most: int | None) -> dict[st
     return found
 
 
-def steps(pairs: Iterable[tuple[str, str]]) -> list[list[tuple[str, str, str]]]:
+def steps(pairs: Iterable[tuple[str, str]], among: Iterable[str] = ()) -> list[list[tuple[str, str, str]]]:
     """For each pair of commits, the paths that differ, with the blob in each. Empty where one has no file."""
     options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
     # git echoes a line that is no commit, which shows that it got to the end.
     request = [*(f"{second} {first}" for first, second in pairs), _END]
-    with _output("diff-tree", *options, request=request) as output:
+    with _output("--no-literal-pathspecs", "diff-tree", *options, *_only(among), request=request) as output:
         *listed, rest = os.fsdecode(output.read()).split("\0")
         if rest.strip() != _END:
             raise EOFError
@@ -158,6 +162,6 @@ def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
             yield process.stdout
         except EOFError:
             process.kill()
-            raise failure(args[0], process.communicate()[1]) from None
+            raise failure(command_in(args), process.communicate()[1]) from None
         finally:
             process.kill()

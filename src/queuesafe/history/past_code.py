@@ -27,8 +27,10 @@ class PastCode:
         window: Window,
         releases: Sequence[Release],
         narrowed: Callable[[Watch], Watch] = lambda watch: watch,
+        are_far_apart: bool = False,
     ) -> None:
-        self.releases, self.narrowed = releases, narrowed
+        """Releases that `are_far_apart` differ in most files, so only the watched ones are compared."""
+        self.releases, self.narrowed, self._are_far_apart = releases, narrowed, are_far_apart
         self._window, self._codebase = window, window.program.base.codebase
         self._is_read = may_name_classes(window.change)
         # A release is compared with its successor where there is one, since they differ least.
@@ -72,11 +74,12 @@ class PastCode:
             self._marks[watch] = {*marks.values()}
 
     def _read_functions(self, paths: Iterable[str]) -> None:
-        unread = [
-            path for path in dict.fromkeys(paths) if path in self._versions and path not in self._functions
-        ]
-        for path, blob, content in self._contents((p, blob) for p in unread for blob in self._versions[p]):
-            known, having = self._functions.setdefault(path, {}), self._versions[path][blob]
+        unread = [path for path in dict.fromkeys(paths) if path not in self._functions]
+        if not unread:
+            return
+        versions = self._versions_among(unread) if self._are_far_apart else self._versions
+        for path, blob, content in self._contents((p, blob) for p in unread for blob in versions.get(p, ())):
+            known, having = self._functions.setdefault(path, {}), versions[path][blob]
             for function in functions_of(content.lower()):
                 known[function] = known.get(function, 0) | having
 
@@ -111,9 +114,12 @@ class PastCode:
 
     @cached_property
     def _versions(self) -> dict[str, dict[str, Releases]]:
-        """By path and blob, for the files that have more than one version."""
+        return self._versions_among(())
+
+    def _versions_among(self, paths: Iterable[str]) -> dict[str, dict[str, Releases]]:
+        """By path and blob, for the files that have more than one version. With no paths, of all."""
         found: dict[str, dict[str, Releases]] = {}
-        for edits, behind in zip(steps(self._pairs), self._behind[1:], strict=True):
+        for edits, behind in zip(steps(self._pairs, paths), self._behind[1:], strict=True):
             for path, later, blob in (edit for edit in edits if self._is_read(edit[0])):
                 versions = found.setdefault(path, {later: self.all})
                 versions[later] &= ~behind
@@ -160,7 +166,7 @@ def before_the_window(window: Window) -> PastCode:
 def back_to_the_first(window: Window, watches: Iterable[Watch]) -> PastCode:
     narrowed = partial(_where_known, window)
     paths = sorted({path for watch in watches for path in narrowed(watch).paths or ()})
-    return PastCode(window, window.oldest(paths) if paths else [], narrowed)
+    return PastCode(window, window.oldest(paths) if paths else [], narrowed, are_far_apart=True)
 
 
 def _where_known(window: Window, watch: Watch) -> Watch:
