@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import IO, NamedTuple
 
-from queuesafe.git.run import GitFailed, ask, command_in, failure, git, start
+from queuesafe.git.run import GitFailed, ask, failure, git, start
 
 DAY = 24 * 60 * 60
 # Stands for the day on which a release that is still deployed was replaced.
@@ -22,6 +22,7 @@ _MERGE_OF_A_SIDE_BRANCH = (
     r"|Merge (?:remote-tracking )?branch '(?!(?:\w+/)?(?:main|master)')[^']*'(?: into '?(?:main|master)'?)?$"
 )
 _END = "end"
+_PLAINLY = {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0"}
 
 
 class Release(NamedTuple):
@@ -122,7 +123,7 @@ def steps(pairs: Iterable[tuple[str, str]], among: Iterable[str] = ()) -> list[l
     options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules")
     # git echoes a line that is no commit, which shows that it got to the end.
     request = [*(f"{second} {first}" for first, second in pairs), _END]
-    with _output("--no-literal-pathspecs", "diff-tree", *options, *_only(among), request=request) as output:
+    with _output("diff-tree", *options, *_only(among), request=request) as output:
         *listed, rest = os.fsdecode(output.read()).split("\0")
         if rest.strip() != _END:
             raise EOFError
@@ -155,13 +156,13 @@ def _output(*args: str, request: Iterable[str] = ()) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
         file.write("".join(f"{line}\n" for line in request).encode())
         file.seek(0)
-        process = start(*args, stdin=file, env={"GIT_NO_LAZY_FETCH": "1"}, pipesize=1 << 20)
+        process = start(*args, stdin=file, env=_PLAINLY, pipesize=1 << 20)
     assert process.stdout
     with process:
         try:
             yield process.stdout
         except EOFError:
             process.kill()
-            raise failure(command_in(args), process.communicate()[1]) from None
+            raise failure(args[0], process.communicate()[1]) from None
         finally:
             process.kill()

@@ -43,9 +43,8 @@ def failure(command: str, stderr: bytes) -> GitFailed:
     return GitFailed(f"git {command} failed: {reason.removeprefix('fatal: ')}")
 
 
-def command_in(args: tuple[str, ...]) -> str:
-    """After git's own options."""
-    return command_in(args[1 + (args[0] in ("-C", "-c")) :]) if args[0].startswith("-") else args[0]
+def _command(args: tuple[str, ...]) -> str:
+    return _command(args[2:]) if args[0] in ("-C", "-c") else args[0]
 
 
 def git(*args: str) -> str:
@@ -59,7 +58,7 @@ def begin(*args: str) -> Callable[[], str]:
     def output() -> str:
         stdout, stderr = process.communicate()
         if process.returncode:
-            raise failure(command_in(args), stderr)
+            raise failure(_command(args), stderr)
         return os.fsdecode(stdout)
 
     return output
@@ -70,7 +69,7 @@ def ask(*args: str, no: int = 1) -> str | None:
     process = start(*args)
     stdout, stderr = process.communicate()
     if process.returncode not in (0, 1, no):
-        raise failure(command_in(args), stderr)
+        raise failure(_command(args), stderr)
     return None if process.returncode else os.fsdecode(stdout).removesuffix("\n")
 
 
