@@ -1,5 +1,7 @@
 """A class that the base no longer stores, and support that is no property's text."""
 
+import re
+
 import pytest
 
 from tests.retention.conftest import day
@@ -601,3 +603,15 @@ def test_support_outside_the_jobs_properties_is_needed_too(past, earlier, base, 
     past.commit(400, earlier)
     past.commit(5, base)
     assert past.check(base.replace(removed, "")).summary == [f"breaking {rule}"]
+
+
+@pytest.mark.parametrize(("delay", "lasts"), [("now()->addYear()", True), ("60", False)])
+def test_a_delay_counts_where_the_job_gives_it_to_itself(past, delay, lasts):
+    def project(text):
+        method = f"function later() {{ return $this->delay({delay}); }} public function handle"
+        sending = text.replace("public function handle", method)
+        return re.sub(r"Report::dispatch(\(.*?\));", r"dispatch((new Report\1)->later());", sending)
+
+    past.commit(400, project(OLD))
+    past.commit(200, project(GUARDED))
+    assert ("so this does not expire" in past.check(project(UNGUARDED)).messages) == lasts

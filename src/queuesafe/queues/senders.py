@@ -51,12 +51,11 @@ def some_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) -
     """One for each of the first few classes, which is evidence enough."""
     found: dict[str, Sender] = {}
     for sender in all_senders(revision, workers, is_wanted):
-        # A package's setting adds nothing to jobs that are known by name.
-        if not found or sender.class_name != ANY_JOB:
-            found.setdefault(sender.class_name, sender)
-        if len(found) == _MOST_CLASSES:
+        found.setdefault(sender.class_name, sender)
+        if len(found.keys() - {ANY_JOB}) == _MOST_CLASSES:
             break
-    return sorted(found.values(), key=Sender.order)
+    # One whose class is not known adds nothing to jobs that are known by name.
+    return sorted([s for s in found.values() if s.class_name != ANY_JOB] or found.values(), key=Sender.order)
 
 
 def all_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) -> Iterator[Sender]:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -12,13 +11,12 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.stand_ins import uses_of_names
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.stored_trails import trails
+from queuesafe.laravel.worker.blade import names_in_includes
 from queuesafe.laravel.worker.mail_content import stored_views
 from queuesafe.laravel.worker.views import included, view_path
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import encode
+from queuesafe.php.model.source import decode
 from queuesafe.php.model.syntax import FUNCTIONS, NAMES, descendants, enclosing, part
-
-_INCLUDE, _QUOTED = rb"@(?:include|extends)[^@<]*", rb"""([\w./-]++)['"]"""
 
 
 def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
@@ -38,10 +36,9 @@ def _with_views_that_include(head: Revision, deleted: list[str]) -> list[str]:
     """The names of some views, and of those that are left and still name one of them."""
     snapshot, found = head.codebase.snapshot, [name for path in deleted for name in _names_of(path)]
     views = (path for path in (snapshot.blobs if found else ()) if path.endswith(".blade.php"))
-    includes = {path: b" ".join(re.findall(_INCLUDE, snapshot.read(path) or b"")) for path in views}
-    quoted = {path: set(re.findall(_QUOTED, text)) for path, text in includes.items()}
+    quoted = {path: names_in_includes(decode(snapshot.read(path) or b"")) for path in views}
     for name in found:
-        including = (path for path, names in quoted.items() if encode(name) in names)
+        including = (path for path in quoted if name in quoted[path])
         found += [each for path in including for each in _names_of(path) if each not in found]
     return found
 

@@ -12,7 +12,7 @@ from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.operators import resting_on
 from queuesafe.php.model.source import decode, encode, short
-from queuesafe.php.model.syntax import arguments, part, parts
+from queuesafe.php.model.syntax import METHOD_CALLS, arguments, part, parts
 from queuesafe.php.model.values import MIXED, NULL, Value, array_of, overridable
 
 _APP_FILES = ("config/queue.php", "config/horizon.php", "artisan")
@@ -67,11 +67,12 @@ def reads_config(call: Node, context: Context) -> bool:
     source = context.source
     if call.type == "function_call_expression":
         return source.called(call) == "config"
-    if source.called(call) not in _CONFIG_GETTERS:
+    receiver = parts(call)[0]
+    if source.called(call) not in _CONFIG_GETTERS or receiver.type in METHOD_CALLS:
         return False
-    prop = context.host and context.host.properties.get(source.own_property(parts(call)[0]) or "")
+    prop = context.host and context.host.properties.get(source.own_property(receiver) or "")
     types = prop.type or () if prop else ()
-    return short(source.word(parts(call)[0])) in _CONFIG or not _REPOSITORIES.isdisjoint(types)
+    return short(source.code(receiver).lower()) in _CONFIG or not _REPOSITORIES.isdisjoint(types)
 
 
 def _with_only(given: list[Value]) -> Value | None:

@@ -7,15 +7,18 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS, Sink, sink
 from queuesafe.laravel.framework.return_types import returns_itself
-from queuesafe.laravel.framework.revision import Revision, remembered
+from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.routing import PROPERTIES, SETTERS
 from queuesafe.php.body.calls import bind
 from queuesafe.php.body.destinations import Destination, destinations
+from queuesafe.php.body.destinations import uses as uses_of
 from queuesafe.php.body.following import Follower, Origin, Reached
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.body.references import Reference, references
-from queuesafe.php.model.declarations import Parameter
+from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
@@ -69,14 +72,41 @@ def handed_to(
 ) -> Iterator[Reached]:
     """Where an object goes through the project's helpers, up to the calls that queue it or run it at once."""
     is_fluent = partial(returns_itself, shape) if shape else bool
+    built = start.node.type == "object_creation_expression" and part(start.node, *NAMES)
+    own = shape or (revision.codebase.shape(start.context.class_named(built)) if built else None)
     follower = Follower(
         revision.declared,
         shape,
         is_fluent,
         lambda to, context: bool(sink(to, context.source)),
         leaves_factories=True,
+        entered=lambda to, context: _queueing_method(revision, own, to, context.source),
     )
     return follower.follow([start], deepest=depth)
+
+
+def _queueing_method(
+    revision: Revision, shape: Shape | None, to: Destination, source: Source
+) -> Method | None:
+    """The object's own method that a call runs, if it queues the object or chooses its queue or delay."""
+    is_on_it = to.node.type in METHOD_CALLS and not (to.argument or to.wrapped or sink(to, source))
+    method = shape.methods.get(source.called(to.node)) if shape and is_on_it else None
+    if not shape or not method or method.source.is_stub or kind(shape) in ("model", "object"):
+        return None
+    reached = (m for m in behaviour(revision, shape).reach([method]) if not m.source.is_stub)
+    return method if any(_queues_or_routes_this(revision, shape, m) for m in reached) else None
+
+
+@remembered
+def _queues_or_routes_this(revision: Revision, shape: Shape, method: Method) -> bool:
+    source, is_fluent = method.source, partial(returns_itself, shape)
+    for to in (
+        to for this in source.variables("$this", method.node) for to in uses_of(this, source, is_fluent)
+    ):
+        name = "" if to.argument else source.text(field(to.node, "name"))
+        if sink(to, source) not in (None, "now") or name.lower() in SETTERS or name in PROPERTIES:
+            return True
+    return False
 
 
 def _unless_after_response(what: Sink, call: Node, source: Source) -> Sink:

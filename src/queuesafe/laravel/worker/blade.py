@@ -48,6 +48,12 @@ def as_php(view: str, include: Callable[[str, str], str]) -> str:
     return "\n".join([*code, "}" * len(blocks), *layouts])
 
 
+def names_in_includes(view: str) -> set[str]:
+    """All that a view may include or extend, without a package's prefix. Far quicker than `as_php`."""
+    directives = " ".join(re.findall(r"@(?:include|extends)[^@<]*", view))
+    return set(re.findall(r"""([\w./-]++)['"]""", directives))
+
+
 def _directive(name: str, given: str, blocks: list[str], closed: set[str]) -> str:
     if name in _BLOCKS and given:
         blocks.append(name)

@@ -248,7 +248,7 @@ def _is_from_container(call: Node, source: Source) -> bool:
     name = source.called(call) if call.type in CALLS else ""
     if call.type == "function_call_expression":
         return name in ("app", "resolve")
-    return name == "make" and short(source.word(parts(call)[0])) in _CONTAINER_NAMES
+    return name == "make" and short(source.code(parts(call)[0]).lower()) in _CONTAINER_NAMES
 
 
 def _results(function: Node, source: Source) -> Iterator[Node]:

@@ -53,6 +53,7 @@ class Follower:
     `is_fluent` says which of the object's methods return it, and `is_known` which calls need no following.
     `builders` are static methods of packages that hand their arguments, but for so many, to the constructor.
     With `leaves_factories`, what the function that has the value returns is followed to that one's callers.
+    `entered` gives the method of the object's own in which a call is to be followed, as `$this`.
     """
 
     def __init__(
@@ -63,10 +64,11 @@ class Follower:
         is_known: Callable[[Destination, Context], bool] = lambda destination, context: False,
         builders: Mapping[str, int] | None = None,
         leaves_factories: bool = False,
+        entered: Callable[[Destination, Context], Method | None] = lambda destination, context: None,
     ) -> None:
         self._inference, self._codebase, self._shape = inference, inference.codebase, shape
         self._is_fluent, self._is_known, self._builders = is_fluent, is_known, builders or {}
-        self._leaves_factories = leaves_factories
+        self._leaves_factories, self._entered = leaves_factories, entered
 
     def follow(
         self,
@@ -77,11 +79,21 @@ class Follower:
         """`callers` has, for a function that the value may be returned from, the calls of it."""
         waiting, seen = [(start, 0) for start in starts], {start.node for start in starts}
         entered_by = {function: [*calls] for function, calls in (callers or {}).items()}
+        own: set[Node] = set()
         for (node, context, wrapped), depth in waiting:
             for destination in uses(node, context.source, self._is_fluent, wrapped):
                 onward: list[Origin] | None = []
+                if destination.node.type == "return_statement" and enclosing(node, *FUNCTIONS) in own:
+                    continue  # `return $this` was followed from the call.
                 if destination.argument and not self._is_known(destination, context):
                     onward = self._onward(destination, context, entered_by) if depth < deepest else None
+                elif (method := self._entered(destination, context)) and method.node not in own:
+                    own.add(method.node)
+                    inside = context_of(method, self._shape.declared if self._shape else None)
+                    waiting += (
+                        (Origin(this, inside), depth)
+                        for this in method.source.variables("$this", method.node)
+                    )
                 yield Reached(destination, context, onward is None, depth)
                 waiting += ((origin, depth + 1) for origin in onward or () if origin.node not in seen)
                 seen.update(origin.node for origin in onward or ())
