@@ -72,8 +72,9 @@ RULE = Rule(
 another without a guard, old jobs throw `Undefined array key`. The array is followed into the helpers and
 services that the worker passes it to, and into a mail's views.
 
-There is no finding where the read is behind `??`, `isset()`, `array_key_exists()` or a condition that old
-jobs may not meet. In an array from a request or a model, only a key that the change adds is `unverified`.
+There is no finding where the read is behind `??`, `isset()`, `array_key_exists()`, or a new condition
+that new jobs without the key need too. Behind any other new condition it is `unverified`. So is a key that
+the change adds to an array from a request or a model.
 
 A key that is renamed behind a guard is `unverified`: `$this->data['user_id'] ?? null` passes over the value
 that old jobs hold as 'id'.""",
