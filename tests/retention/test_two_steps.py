@@ -615,3 +615,13 @@ def test_a_delay_counts_where_the_job_gives_it_to_itself(past, delay, lasts):
     past.commit(400, project(OLD))
     past.commit(200, project(GUARDED))
     assert ("so this does not expire" in past.check(project(UNGUARDED)).messages) == lasts
+
+
+def test_a_job_that_queued_itself_is_needed_after_its_caller_runs_it_at_once(past):
+    def project(called):
+        sends = "--- Sends\ntrait Sends { public function go() { dispatch($this); } }\n"
+        return job("use Sends;", "") + sends + caller(f"(new Report)->{called}();")
+
+    past.commit(400, project("go"))
+    past.commit(5, project("handle"))
+    assert past.check(caller("")).summary == ["breaking class-removed"]

@@ -32,6 +32,7 @@ from queuesafe.php.index.sifting import (
     imports_of,
     loads_eagerly,
     may_pass_itself,
+    may_pass_this,
     may_set,
     name_of,
     parts_of,
@@ -294,6 +295,9 @@ def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     settings = (settings_in(writer, file) for file in (tag(shape, "queued-by-setting") or ())[:1])
     watches = [_ways_from(shape.name), *own, *helpers_of(writer, shape), *settings]
     watches += behind_channels(writer, shape)
+    # Where a method of its own queues it, that is up to which method its callers call.
+    if any(statements_near(writer.codebase.lowered(p), *QUEUEING_NAMES, test=may_pass_this) for p in paths):
+        watches += callers_of(writer, shape)
     if "send" in shape.methods:
         watches.append(_listing_of(shape.name))
     if paths and is_sent_in_process(writer, shape):

@@ -17,7 +17,8 @@ _ALIAS = re.compile(rb"\s+as\s+(\w+)")
 _COMPUTED_SCOPE = rb"(?:[$>]\w+|[)\]])\s*$"
 _COMPUTED_ARGUMENT = rb"%s\s*(\()(?!\s*(?:[\w\\]+::class\s*[,)]|'[\w.]*'\s*[,)]|\)))"
 _SHORT_DELAY = rb"->delay\((?:now\(\)->add(?:second|minute)s?\(|rand\(\d+, ?)*\d{0,3}\)+(?=;|->on)"
-_ITSELF = rb"\b(?:function|fn|self|static)\b|\$this\s*[,)\]]"
+_THIS = rb"\$this(?:\s*[,)\]]|->(?:on|delay|after|through|with)\w*\()"
+_ITSELF = rb"\b(?:function|fn|self|static)\b|" + _THIS
 
 
 class AllLines:
@@ -91,6 +92,11 @@ def loads_eagerly(code: bytes) -> bool:
 def may_pass_itself(statement: bytes) -> bool:
     """Whether it may have a closure, `$this` or another object of its own class."""
     return re.search(_ITSELF, statement) is not None
+
+
+def may_pass_this(statement: bytes) -> bool:
+    """Also behind a setter, as in `dispatch($this->onQueue('mail'))`."""
+    return re.search(_THIS, statement) is not None
 
 
 def has_word(text: bytes, word: str) -> bool:
