@@ -42,7 +42,7 @@ from queuesafe.php.index.sifting import (
 from queuesafe.php.index.signs import call_starting_with, closure_keywords
 from queuesafe.php.index.words import word_offsets
 from queuesafe.php.model.declarations import Method
-from queuesafe.php.model.functions import function_named
+from queuesafe.php.model.functions import function_called
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, short
 from queuesafe.php.model.syntax import (
@@ -247,7 +247,7 @@ def _globals_in(writer: Revision, node: Node, context: Context) -> Iterator[Watc
             is_constant = source.text(use).isupper() and (use.parent or use).type not in _MEMBER_USES
             yield from [word_in_use(source.text(use))] if is_constant else ()
         elif writer.evaluator.value(use, context).exact:
-            found = function_named(writer.codebase, source.text(field(use, "function")), source.scope(use))
+            found = function_called(writer.codebase, use, source)
             yield from [function_in(found[0].path, source.called(use))] if found else ()
 
 

@@ -137,9 +137,10 @@ class _Walk(Walk[bool]):
         return one and other
 
     def enter(self, node: Node, state: bool) -> bool | None:
-        given = node, self.source, partial(self.value, state=state)
-        if node.type in METHOD_CALLS and (start := null_that_ends(*given) or nothing_collected(*given)):
-            return self.visit(start, state)
+        if node.type in METHOD_CALLS:
+            given = node, self.source, partial(self.value, state=state)
+            if start := null_that_ends(*given) or nothing_collected(*given):
+                return self.visit(start, state)
         return super().enter(node, state)
 
     def has_no_items(self, subject: Node, state: bool) -> bool:

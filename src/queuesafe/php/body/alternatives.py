@@ -8,7 +8,7 @@ from queuesafe.php.body.access import Access
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.body.locals import local, reaching_writes
-from queuesafe.php.model.functions import function_named
+from queuesafe.php.model.functions import function_called
 from queuesafe.php.model.syntax import CALLS, arguments, enclosing, field, operator, parts, returned
 
 # None stands for an expression that is out of sight.
@@ -46,8 +46,7 @@ def nearby_alternatives(
     elif node.type == "function_call_expression" and (name := context.source.called(node)) in _KEEPING_ITEMS:
         found = arguments(node)[: _KEEPING_ITEMS[name]]
     elif node.type == "function_call_expression":
-        source = context.source
-        helper = function_named(inference.codebase, source.text(field(node, "function")), source.scope(node))
+        helper = function_called(inference.codebase, node, context.source)
         return [(result, Context(helper[0])) for result in returned(helper[1])] if helper else []
     elif node.type in CALLS:
         helpers = (m for m in inference.callees(node, context) if inference.codebase.owns(m.owner))

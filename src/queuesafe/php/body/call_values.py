@@ -10,7 +10,7 @@ from queuesafe.php.body.named_values import NamedValues
 from queuesafe.php.model.built_ins import FUNCTIONS_WITH_RESULTS, result_of
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import read_parameters
-from queuesafe.php.model.functions import function_named
+from queuesafe.php.model.functions import function_called
 from queuesafe.php.model.operators import (
     with_items,
 )
@@ -93,8 +93,7 @@ class CallValues:
         source = context.source
         if call.type == "function_call_expression":
             # Finding one takes a search, which is worth it only for what looks like a constant.
-            written = source.text(field(call, "function"))
-            found = None if arguments(call) else function_named(self._codebase, written, source.scope(call))
+            found = None if arguments(call) else function_called(self._codebase, call, source)
             return found and (found[1], Context(found[0]))
         receiver = call.child_by_field_name("scope") or field(call, "object")
         known: dict[str, Value] = {}

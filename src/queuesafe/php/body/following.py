@@ -13,7 +13,7 @@ from queuesafe.php.body.destinations import Destination, added_to, is_carried_by
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property, read_parameters
-from queuesafe.php.model.functions import function_named
+from queuesafe.php.model.functions import function_called
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import short
 from queuesafe.php.model.syntax import (
@@ -174,8 +174,7 @@ class Follower:
         self, call: Origin, given: Node, wrapped: bool, entered_by: dict[Node, list[Origin]]
     ) -> list[Origin] | None:
         source = call.context.source
-        written = source.text(field(call.node, "function"))
-        found = function_named(self._codebase, written, source.scope(call.node))
+        found = function_called(self._codebase, call.node, source)
         if found is None:
             return None
         inside, function = Context(found[0]), found[1]

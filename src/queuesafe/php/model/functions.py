@@ -16,6 +16,10 @@ def functions_in(source: Source) -> dict[str, Node]:
     return {fold(source.scope(node).qualify(source.text(field(node, "name")))): node for node in found}
 
 
+def function_called(codebase: Codebase, call: Node, source: Source) -> tuple[Source, Node] | None:
+    return function_named(codebase, source.text(field(call, "function")), source.scope(call))
+
+
 def function_named(codebase: Codebase, written: str, scope: Scope) -> tuple[Source, Node] | None:
     """PHP looks in the caller's namespace first, and then for a global function."""
     full = scope.resolve(written, "function")
