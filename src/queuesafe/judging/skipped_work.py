@@ -38,7 +38,7 @@ from queuesafe.php.model.values import Value
 _CHOICES = ("if_statement", "conditional_expression", "match_expression", "switch_statement")
 # A job that does only this has given up.
 _GIVING_UP = ("$this fail", "$this delete", "$this release", "abort")
-# A placeholder equals no real value. Any other comparison may go either way.
+# A placeholder equals no real value. Any other test may go either way.
 _OUTCOMES = {"==": [False], "===": [False], "!=": [True], "!==": [True]}
 
 

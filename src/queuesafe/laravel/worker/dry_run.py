@@ -39,7 +39,6 @@ _CHOICES = (
     *("conditional_expression", "match_expression"),
     *("match_conditional_expression", "match_default_expression"),
 )
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
 
 
 class Work(NamedTuple):
@@ -72,7 +71,7 @@ class DryRun:
     """`subjects` are the ways in which the code spells the property. Without a `value` it may hold anything.
 
     Only the `entered` methods of the class are run, and a call of any other is one piece of work.
-    `forced` gives an outcome to comparisons that cannot be worked out.
+    `forced` gives an outcome to tests that cannot be worked out.
     """
 
     def __init__(
@@ -90,7 +89,7 @@ class DryRun:
         self.others = {code: each for code, each in known.items() if code not in subjects}
         self.value, self.forced = value, forced or {}
         self.work: dict[Work, None] = {}
-        # The tests that the value decides, and the comparisons of it that are left open.
+        # The tests that the value decides, and those of it that are left open.
         self.decided: list[Node] = []
         self.open: list[Node] = []
         # Each `throw`, and each place where Laravel is told to drop the job.
@@ -159,7 +158,7 @@ class _Walk(Walk[bool]):
             self._run.decided.append(condition)
             return (state, None) if outcome else (None, state)
         operands = descendants(condition, "variable_name", *PROPERTY_FETCHES)
-        if state and operator(condition) in _COMPARISONS and any(map(self._is_the_value, operands)):
+        if state and any(map(self._is_the_value, operands)):
             self._run.open.append(condition)
         return state, state
 
