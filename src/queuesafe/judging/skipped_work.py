@@ -180,12 +180,14 @@ def _left_undone(ran: DryRun, with_any: DryRun, old_work: list[Work], instead: l
         services = ran.revision.declared.callees(own.call, context_of(own.method))
         done.update(work.name for service in services for work in work_in(service))
     still_called = {name.rpartition(" ")[2] for name in done}
+    does_new_work = not done <= {old.name for old in old_work}
     for work in (work for work in left if work.name not in done):
         # The old worker may have fetched for itself what the property now holds.
         by_method = ran.is_on_the_property(work) and fold(work.called) not in still_called
         for old in (o for o in old_work if o.name == work.name or (by_method and o.called == work.called)):
             is_same = old.method.source.code(old.call) == work.method.source.code(work.call)
-            if is_same or (always_runs(old.call, old.method.source) and not _differ_in_a_literal(old, work)):
+            has_moved = does_new_work and _differ_in_a_literal(old, work)
+            if is_same or (always_runs(old.call, old.method.source) and not has_moved):
                 yield work
 
 
