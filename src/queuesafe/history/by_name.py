@@ -14,10 +14,10 @@ from queuesafe.history.builders import QUEUEING
 from queuesafe.history.window import Window
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.queue_calls import BUILDERS
-from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import site_at
 from queuesafe.php.body.context import Context
+from queuesafe.php.body.destinations import CONTAINER_CALLS
 from queuesafe.php.body.prefixes import tested_prefix
 from queuesafe.php.body.references import Reference, context_at
 from queuesafe.php.index.sifting import computed_classes, spells_out

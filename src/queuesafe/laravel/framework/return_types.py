@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from queuesafe.laravel.framework import names
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.body.destinations import receiver_text
+from queuesafe.php.body.destinations import is_from_container
 from queuesafe.php.body.inference import Inference, inside
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.shape import Shape
@@ -31,7 +31,6 @@ _ONE_MODEL = (
     *("find", "findorfail", "first", "firstorfail", "firstwhere", "sole"),
     *("create", "make", "firstorcreate", "updateorcreate"),
 )
-CONTAINER_CALLS = ("app", "resolve", "make", "makewith")
 _RETURNS = {
     **dict.fromkeys(
         ("trim", "strtolower", "strtoupper", "sprintf", "implode", "md5", "strval", "uniqid"), "string"
@@ -50,7 +49,7 @@ _NOT_SETTERS = r"to\w+|(?:get|is|has|should|via|broadcast)\w*|all|render|batch|a
 
 def helper_result(inference: Inference, call: Node, context: Context) -> Values | None:
     name = context.source.called(call)
-    if service := _from_container(name, call, inference, context):
+    if service := _service(call, inference, context):
         return frozenset([Value("object", service)])
     if call.type == "function_call_expression":
         return _function_result(name, arguments(call), inference, context)
@@ -85,16 +84,10 @@ def behind_facade(inference: Inference, facade: Shape) -> Shape | None:
     return inference.codebase.shape(name) if name and "\\" in name else None
 
 
-def _from_container(name: str, call: Node, inference: Inference, context: Context) -> str | None:
-    """The class of `app(X::class)`, `App::make(X::class)` and their like."""
-    if name not in CONTAINER_CALLS or call.type in PROPERTY_FETCHES or not arguments(call):
-        return None
-    is_function = call.type == "function_call_expression"
-    if (name in ("app", "resolve")) != is_function or not (
-        is_function or "app" in receiver_text(call, context.source)
-    ):
-        return None
-    service = (inference.evaluator.text(arguments(call)[0], context) or "").lstrip("\\")
+def _service(call: Node, inference: Inference, context: Context) -> str | None:
+    """The class that a call asks the container for."""
+    asked = arguments(call) if is_from_container(call, context.source) else []
+    service = (inference.evaluator.text(asked[0], context) or "").lstrip("\\") if asked else ""
     return service if "\\" in service else None
 
 

@@ -7,7 +7,6 @@ from tree_sitter import Node
 
 from queuesafe import limits
 from queuesafe.laravel.framework.lifecycle import in_constructor, lifecycle
-from queuesafe.laravel.framework.return_types import CONTAINER_CALLS
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import in_package
 from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by, uses
@@ -16,7 +15,7 @@ from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.php.body.access import Access
 from queuesafe.php.body.calls import is_spread, parameter_named
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.body.destinations import destinations
+from queuesafe.php.body.destinations import CONTAINER_CALLS, destinations
 from queuesafe.php.body.locals import is_passed_value
 from queuesafe.php.model.declarations import Method, Parameter, Property
 from queuesafe.php.model.shape import Shape

@@ -1,5 +1,6 @@
 """Where a value goes within its file."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -67,7 +68,8 @@ _ENDS = (
     *("unary_op_expression", "conditional_expression", "class_constant_access_expression"),
     *("anonymous_function_use_clause", "by_ref", "type_list", "subscript_expression", *FUNCTIONS),
 )
-_CONTAINER_NAMES = ("app", "app()", "$app", "$this->app", "$container", "$this->container")
+CONTAINER_CALLS = ("app", "resolve", "make", "makewith")
+_CONTAINER = r"(?:.*\W)?(?:app|application|container|laravel)(?:::getinstance)?(?:\(\))?"
 _PARAMETERS = ("simple_parameter", "variadic_parameter", "property_promotion_parameter")
 # The nodes that a value goes on to, each with whether it is inside an array or a collection there.
 _Onward = list[tuple[Node, bool]]
@@ -218,10 +220,10 @@ def _carries(parent: Node, node: Node) -> bool:
 def receiver_text(call: Node, source: Source) -> str:
     """The lower-case names along a call's chain, without arguments: `bus batch then` for a `->then()`.
 
-    A local stands for what it was assigned, or for its parameter's type.
+    A local stands for what it was assigned, or for its parameter's type. `app('queue')` keeps its argument.
     """
     names, seen = [], set()
-    while call not in seen and not _is_from_container(call, source):
+    while call not in seen and not is_from_container(call, source):
         seen.add(call)
         if call.type in METHOD_CALLS:
             names.append(source.called(call))
@@ -229,7 +231,7 @@ def receiver_text(call: Node, source: Source) -> str:
         elif call.type == "variable_name":
             call = unwrap(only_assignment(call, source) or call)
     parameter = local(call, source).parameter if call.type == "variable_name" else None
-    if _is_from_container(call, source):
+    if is_from_container(call, source):
         names.append(source.code(call).lower())
     elif call.type == "scoped_call_expression":
         names += [source.called(call), short(fold(source.resolve(field(call, "scope"))))]
@@ -243,12 +245,12 @@ def receiver_text(call: Node, source: Source) -> str:
     return " ".join(reversed(names))
 
 
-def _is_from_container(call: Node, source: Source) -> bool:
-    """`app('queue')` and `$this->app->make(Schedule::class)` are named by their argument."""
+def is_from_container(call: Node, source: Source) -> bool:
+    """As `app('queue')`, `App::make(Mailer::class)` and `$this->app->make(Schedule::class)` are."""
     name = source.called(call) if call.type in CALLS else ""
     if call.type == "function_call_expression":
-        return name in ("app", "resolve")
-    return name == "make" and short(source.code(parts(call)[0]).lower()) in _CONTAINER_NAMES
+        return name in CONTAINER_CALLS[:2]
+    return name in CONTAINER_CALLS[2:] and bool(re.fullmatch(_CONTAINER, source.word(parts(call)[0])))
 
 
 def _results(function: Node, source: Source) -> Iterator[Node]:
