@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -317,3 +318,16 @@ def test_check_counts_what_fix_then_mends(repo):
     revisions = check_change(repo, *sides(jobs("«Jobs→Tasks»", "«→ + 1»")))
     assert "does that for 45 of the 60" in repo.queuesafe("check", *revisions).stdout
     assert "15 findings left" in repo.queuesafe("fix", "--base", "HEAD~").stdout
+
+
+def test_each_question_names_the_doubt_about_its_own_property(repo):
+    text = """
+--- J
+class J implements ShouldQueue {
+    use Queueable;
+    function __construct(public int $id«→, public string $via = 'web', public array $payment = []») {}
+    function handle() { \\Vendor\\Audit::record($this); }
+}
+"""
+    shown = repo.queuesafe("check", *check_change(repo, *sides(text))).stdout
+    assert re.findall(r"as (\$\w+)\? .* may read (\$\w+)", shown) == [("$payment",) * 2, ("$via",) * 2]

@@ -43,7 +43,8 @@ def _doubts(restoration: Restoration, new: Shape, defaults: Mapping[Property, Va
     writer, old = restoration.writer, restoration.old
     substitutes: dict[Node, Value | Node | str] = {}
     comparison, is_renamed = Comparison(restoration, substitutes), old.name != new.name
-    for arrival in restoration.arrivals:
+    # A doubt about the property that is asked about comes first.
+    for arrival in sorted(restoration.arrivals, key=lambda arrival: arrival.prop not in defaults):
         prop, slot = arrival.prop, arrival.slot or arrival.earlier
         was = slot.prop if slot else None
         if was and (was.type and {*map(comparison.current_name, was.type)}) != prop.type:
