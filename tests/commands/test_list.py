@@ -142,10 +142,6 @@ def test_old_support_comes_with_its_day(repo, ago, fate):
             "queue-abandoned is off: the worker at deploy/worker.conf:1 may read any queue.",
         ),
         (
-            {"routes/web.php": "<?php App\\Jobs\\Charge::dispatch($amount);"},
-            "queue-unserved is off: no declared worker takes Charge, so there may be others elsewhere.",
-        ),
-        (
             {"queuesafe.toml": 'disable = ["queue-unserved"]'},
             "queue-unserved is off: the settings disable it.",
         ),

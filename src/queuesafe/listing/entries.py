@@ -17,7 +17,6 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold, short
 from queuesafe.queues.environment import as_deployed
 from queuesafe.queues.site_options import site_options
-from queuesafe.queues.stranded_jobs import job_served_elsewhere
 from queuesafe.queues.targets import Target, own_targets, sent
 from queuesafe.queues.waiting import is_of_other_job, may_wait
 from queuesafe.queues.workers import Worker, declared_workers, in_production
@@ -146,8 +145,5 @@ def _why_off(revision: Revision, rule: str) -> Iterator[str]:
     for worker in (worker for worker in workers if worker.queue.text is None):
         if all(not worker.connection.difference(other.connection) for other in workers):
             yield f"the worker at {worker.at.path}:{worker.at.line} may read any queue"
-    if rule == "queue-unserved":
-        if all(worker.is_optional for worker in workers):
-            yield "the only workers start under a condition, so there must be others elsewhere"
-        if job := job_served_elsewhere(as_deployed(revision)):
-            yield f"no declared worker takes {short(job.class_name)}, so there may be others elsewhere"
+    if rule == "queue-unserved" and all(worker.is_optional for worker in workers):
+        yield "the only workers start under a condition, so there must be others elsewhere"

@@ -86,14 +86,18 @@ def senders_in(
 
 
 def counterparts(revision: Revision, workers: list[Worker], sender: Sender) -> list[Sender]:
-    """Those that send the same class to the same queue in another revision."""
-    declared = revision.codebase.find(sender.class_name)
+    """Those that send the same class to the same queue in another revision, which may have it elsewhere."""
+    codebase, name = revision.codebase, sender.class_name
+    if declared := codebase.find(name):
+        classes = [declared] if codebase.owns(declared) else []
+    else:
+        classes = [*codebase.classes_in(codebase.library.search.paths_by_stem.get(short(name).lower(), ()))]
     found = chain(
-        _of_classes(revision, [declared] if declared and revision.codebase.owns(declared) else []),
+        _of_classes(revision, classes),
         file_senders(revision, sender.at.path),
-        _of_packages(revision) if sender.class_name == ANY_JOB else (),
+        _of_packages(revision) if name == ANY_JOB else (),
     )
-    same = (other for other in found if other.class_name == sender.class_name)
+    same = (other for other in found if short(other.class_name) == short(name))
     return [*_arriving(same, workers, lambda target: target.place == sender.target.place)]
 
 

@@ -155,10 +155,13 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
     if not after or all(worker.is_optional for worker in after):
         return
     readers = _distinct(after)
+    may_be_partial = any(worker.kind == "command" for worker in after)
 
     def is_unread(target: Target) -> bool:
         is_chosen_out_of_sight = target.is_assumed and target.named_queue == UNSET
-        return not is_chosen_out_of_sight and _is_unread(target, readers)
+        if is_chosen_out_of_sight or not _is_unread(target, readers):
+            return False
+        return not (may_be_partial and job_served_elsewhere(base, target.place))
 
     @cache
     def had_jobs(place: object) -> bool:
@@ -178,37 +181,40 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
         found = all_senders(head, after, is_unread)
     else:
         found = senders_in(head, after, is_unread, edits.paths, edits.classes)
-    may_be_partial = any(worker.kind == "command" for worker in after)
     by_queue: dict[object, list[Sender]] = {}
-    for sender in found:
-        if may_be_partial and job_served_elsewhere(base):
-            return
-        if is_new(sender):
-            store = sender.target.connection
-            key = store.address if reads_nothing_in(store, readers) else sender.target.place
-            by_queue.setdefault(key, []).append(sender)
+    for sender in filter(is_new, found):
+        store = sender.target.connection
+        key = store.address if reads_nothing_in(store, readers) else sender.target.place
+        by_queue.setdefault(key, []).append(sender)
     yield from (sorted(senders, key=Sender.order) for senders in by_queue.values())
 
 
 @remembered
-def job_served_elsewhere(revision: Revision) -> Sender | None:
+def job_served_elsewhere(revision: Revision, place: object = None) -> Sender | None:
     """A dispatched job that no declared worker takes, which suggests that a platform runs more of them.
 
-    Horizon and Vapor list all that they run, so where they are the whole set-up such a job is stranded.
+    It vouches only for its own `place`. Horizon and Vapor list all that they run, so where they are the
+    whole set-up such a job is stranded.
     """
     workers = _distinct(declared_workers(revision) or ())
     if all(worker.kind != "command" for worker in workers):
         return None
-    found = all_senders(revision, workers, lambda to: not to.is_fallback and _is_unread(to, workers))
-    return next((sender for sender in found if is_dispatched(revision, sender)), None)
+
+    def is_unread(to: Target) -> bool:
+        return place in (None, to.place) and not to.is_fallback and _is_unread(to, workers)
+
+    return next((s for s in all_senders(revision, workers, is_unread) if is_dispatched(revision, s)), None)
 
 
-def may_be_only_some_workers(program: Program) -> bool:
-    """Whether the change declares the first workers, as commands that leave the default queue to others."""
-    _, _, before, after = sides(program)
-    return not before and all(
+def sign_of_other_workers(program: Program) -> str | None:
+    """Why the declared workers may not be all."""
+    base, _, before, after = sides(program)
+    if not before and all(
         w.kind == "command" and w.queue.text != w.connection.queue.text for w in after or ()
-    )
+    ):
+        return "Those are the first workers in this repository"
+    job = job_served_elsewhere(base)
+    return job and f"None of them reads `{job.target.queue.text}` either, which is already in use"
 
 
 def reads_nothing_in(store: Connection, workers: list[Worker]) -> bool:

@@ -68,6 +68,9 @@ def declared_workers(revision: Revision) -> list[Worker] | None:
     if not (runs or horizons):
         return None
     runs += (supervisor for name in horizons for supervisor in supervisors(deployed, name))
+    if not runs and starts_horizon(revision):
+        # With no plan for production, Horizon works only on servers that keep the example's environment.
+        runs += supervisors(deployed, example_variables(revision).get("APP_ENV", UNSET))
     return [worker for command in runs for worker in _workers(revision, command)]
 
 
@@ -95,7 +98,9 @@ def relies_on_default_redis_prefix(revision: Revision) -> bool:
 def in_production(target: Target, workers: list[Worker]) -> list[Target]:
     """Where no worker reads the fallback of `QUEUE_CONNECTION`, production sets it to one that is read."""
     own = target.connection
-    is_read = any(worker.connection.shares_store(own) for worker in workers)
+    # A worker that leaves its connection to that variable does not show what it is set to.
+    named = (each for each, *_ in workers if each.name and not each.store["driver"].variables)
+    is_read = any(map(own.shares_store, named))
     others = {} if is_read else {w.connection.name: w.connection for w in workers}
     found = []
     for used in [other for other in others.values() if not own.difference(other)] or [own]:
@@ -107,7 +112,8 @@ def in_production(target: Target, workers: list[Worker]) -> list[Target]:
         found.append(target._replace(connection=used, queue=queue))
     # A connection that was added beside the framework's own is there for the jobs that name it.
     likely = [to for to in found if to.connection.name == to.connection.driver] or found
-    return [to for to in found if to in likely or any(worker.reads(to) for worker in workers)]
+    read = [to for to in found if any(worker.reads(to) for worker in workers)]
+    return likely if any(to in read for to in likely) else likely + read
 
 
 def _is_started_again(revision: Revision, command: WorkCommand) -> bool:

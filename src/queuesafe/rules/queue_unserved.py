@@ -8,7 +8,7 @@ from queuesafe.laravel.framework.configuration import Spot
 from queuesafe.queues.connections import default_connection
 from queuesafe.queues.file_senders import Sender
 from queuesafe.queues.queue_edits import queue_edits
-from queuesafe.queues.stranded_jobs import may_be_only_some_workers, newly_stranded, reads_nothing_in, sides
+from queuesafe.queues.stranded_jobs import newly_stranded, reads_nothing_in, sides, sign_of_other_workers
 
 
 def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
@@ -34,9 +34,9 @@ def _finding(program: Program, senders: list[Sender]) -> Finding:
     finding = queue_finding(
         RULE.name, senders, kind, member, program.head, _place(program, senders, is_whole), f"{fate}."
     )._replace(remedy=remedy)
-    if may_be_only_some_workers(program):
-        doubt = "Those are the first workers in this repository, and others may run elsewhere."
-        return finding._replace(severity="unverified", message=f"{finding.message} {doubt}")
+    if sign := sign_of_other_workers(program):
+        message = f"{finding.message} {sign}, so others may run elsewhere."
+        return finding._replace(severity="unverified", message=message)
     if is_whole:
         return in_doubt(
             finding, sorted({name for w in workers for name in to.connection.doubts(w.connection)})
@@ -61,7 +61,7 @@ RULE = ChangeRule(
 accepts a job for any other name, and it waits there for ever.
 
 This is reported only where the repository declares its production workers. Beside `queue:work` commands
-there may be others on a platform, so there it stays quiet if the code already dispatches a job that none of
-them takes.""",
+there may be others on a platform. So there it stays quiet about a queue that the code already dispatches to,
+and if none of them reads that one, a new queue is only `unverified`.""",
     check,
 )
