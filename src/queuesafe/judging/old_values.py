@@ -83,10 +83,8 @@ def unwelcome(restoration: Restoration, arrival: Arrival, value: Value) -> Troub
 
 
 def reached(restoration: Restoration, arrival: Arrival, value: Value) -> list[Read]:
-    assert restoration.restorable
-    return reached_by(
-        restoration.reader, restoration.restorable, arrival.prop, value, restoration.reads(arrival)
-    )
+    use = restoration.use(arrival)
+    return reached_by(use.revision, use.shape, use.prop, value, use.reads, use.known)
 
 
 def _is_welcome(restoration: Restoration, read: Read, value: Value) -> bool:

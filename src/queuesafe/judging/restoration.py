@@ -232,7 +232,7 @@ class Restoration:
         """By the reader. Unless it `is_whole`, other classes are looked at only if the edit is in one."""
         assert self.restorable
         reads = self.reads(arrival) if is_whole or self._is_read_by_others(arrival.prop) else None
-        return PropertyUse(self.reader, self.restorable, arrival.prop, reads)
+        return PropertyUse(self.reader, self.restorable, arrival.prop, reads, self.known if reads else None)
 
     def earlier_use(self, prop: Property, is_whole: bool = True) -> PropertyUse:
         """The same by the writer's own worker."""

@@ -82,7 +82,7 @@ def about(
 def stored_values(restoration: Restoration, slot: Slot) -> Values:
     """A slot's values. Where its type admits several kinds, the project's calls tell which it holds."""
     state = restoration.assigned(slot)
-    vague = slot.values & {MIXED, Value("object", MODEL)}
+    vague = slot.values & {MIXED, Value("object", MODEL), Value("object", "object")}
     if vague and state.parameter:
         passed = passed_to(restoration.writer, restoration.old, state.parameter)
         values = slot.values if MIXED in passed - vague else slot.values - vague | passed

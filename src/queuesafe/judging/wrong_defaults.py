@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from queuesafe.judging.advice import compute_again, declare
 from queuesafe.judging.moved_work import moved_assignment, moved_computation
 from queuesafe.judging.old_meaning import OldMeaning, does_as_before, old_meaning
-from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, unwelcome
+from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, reached, unwelcome
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem
@@ -18,7 +18,6 @@ from queuesafe.laravel.serialization.given_values import callers, given_to
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted
 from queuesafe.laravel.worker.reads import fails_when_unset, own_flow
-from queuesafe.laravel.worker.value_reads import reached_by
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
@@ -33,8 +32,8 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
     if not (moved or old_meaning(restoration, arrival, own) or _may_be_read_anew(restoration, new, arrival)):
         return None
     meaning, held = old_meaning(restoration, arrival), arrival.fallback or NULL
-    reached = reached_by(restoration.reader, new, arrival.prop, held, restoration.reads(arrival))
-    nodes = {read.access.node for read in reached}
+    getting = reached(restoration, arrival, held)
+    nodes = {read.access.node for read in getting}
     uses = [use for use in (meaning.uses if meaning else ()) if use.read.access.node in nodes]
     uses = [use for use in uses if not does_as_before(restoration.reader, use, held)]
     if not (uses or moved) or predecessor(restoration, arrival):
@@ -43,7 +42,7 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
         if meaning.value:
             return _used_another(restoration, arrival, meaning.value, uses[0].read)
         return _computed(restoration, arrival, meaning.expression, uses[0].read)
-    reads = list(filter(fails_when_unset, reached)) if moved and not meaning else []
+    reads = list(filter(fails_when_unset, getting)) if moved and not meaning else []
     return _computed(restoration, arrival, moved, reads[0]) if reads else None
 
 

@@ -123,9 +123,8 @@ def known_values(
         if not slot or slot.optional:
             values.add(fallback or NULL)  # To a guard, a property that is not set is null.
         value = values.pop() if len(values) == 1 and not origin.converted else None
-        # That a nullable property is not null decides a branch too.
-        is_set = value and value.kind not in ("mixed", "unknown", "inner") and "null" in (prop.type or ())
-        if value and (value.exact or is_set) and not code.writes(later, prop):
+        # That it is set and not null decides a branch too.
+        if value and value.kind not in ("mixed", "unknown", "inner") and not code.writes(later, prop):
             known[f"$this->{prop.name}"] = value
     return known | _absent_keys(reader, shape, arrivals)
 

@@ -15,7 +15,7 @@ from queuesafe.php.body.calls import bind, call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import Walk
 from queuesafe.php.body.destinations import receiver_text
-from queuesafe.php.body.locals import only_assignment
+from queuesafe.php.body.locals import chain_origin
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
@@ -25,7 +25,6 @@ from queuesafe.php.model.syntax import (
     METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
-    chain_start,
     descendants,
     enclosing,
     field,
@@ -214,8 +213,7 @@ class _Walk(Walk[bool]):
 
 def _receiver(call: Node, source: Source) -> str:
     """The code that a chain of calls starts from, also behind a local or `optional()`."""
-    start = chain_start(call)
-    start = (start.type == "variable_name" and only_assignment(start, source)) or start
+    start = chain_origin(call, source)
     return source.code(given_to_helper("optional", start, source) or start)
 
 

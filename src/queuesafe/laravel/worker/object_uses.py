@@ -13,11 +13,11 @@ from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import Destination, is_fetch, receiver_text
 from queuesafe.php.body.following import Follower, Origin, Reached
-from queuesafe.php.body.locals import local
+from queuesafe.php.body.locals import chain_origin, local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field
+from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field, parts
 
 # These look at no property of what they are given, or pass over one that is not set.
 HARMLESS_FUNCTIONS = (
@@ -125,12 +125,21 @@ def _is_harmless(destination: Destination, context: Context) -> bool:
     name = source.called(call)
     if field(call, "function").type == "variable_name":
         return is_call_of_next(call, source)
+    if name == "handle":
+        return _is_on_laravels_middleware(call, context)
     if name in ("data_get", "object_get") and any(map(_is_text, arguments(call)[1:2])):
         return True  # One key, read as `??` would.
     if sink(destination, source) in ("queue", "dispatch", "now") and not destination.wrapped:
         return True  # It comes back to the same code.
     only_looks = name in HARMLESS_FUNCTIONS or name.startswith("is_")
     return (call.type == "function_call_expression" and only_looks) or is_logging(call, context)
+
+
+def _is_on_laravels_middleware(call: Node, context: Context) -> bool:
+    """As where an app's own middleware extends or wraps `WithoutOverlapping`."""
+    start = chain_origin(call, context.source)
+    is_named = start.type in ("object_creation_expression", "scoped_call_expression")
+    return is_named and context.class_named(parts(start)[0]).startswith("Illuminate\\Queue\\Middleware\\")
 
 
 def is_call_of_next(call: Node, source: Source) -> bool:

@@ -1,6 +1,6 @@
 """What one revision's worker does with a property that holds some value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import MAILS, kind
@@ -19,11 +19,13 @@ class PropertyUse(NamedTuple):
     prop: Property
     # None for those in the class's own code, which take no search for what holds it.
     reads: Sequence[Read] | None
+    # What the payloads hold in the other properties.
+    known: Mapping[str, Value] | None = None
 
     def reached(self, value: Value) -> list[Read]:
         """The reads that get the value, also through locals, parameters and a mail's views."""
-        revision, shape, prop, reads = self
-        found = reached_by(revision, shape, prop, value, reads)
+        revision, shape, prop, reads, known = self
+        found = reached_by(revision, shape, prop, value, reads, known)
         if kind(shape) not in MAILS:
             return found
         from queuesafe.laravel.worker.view_data import reached_in_views

@@ -1,6 +1,6 @@
 """The reads that one stored value gets to, also through local variables and parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node
 
@@ -21,11 +21,16 @@ from queuesafe.php.model.values import Value
 
 
 def reached_by(
-    revision: Revision, shape: Shape, prop: Property, value: Value, reads: Sequence[Read] | None = None
+    revision: Revision,
+    shape: Shape,
+    prop: Property,
+    value: Value,
+    reads: Sequence[Read] | None = None,
+    known: Mapping[str, Value] | None = None,
 ) -> list[Read]:
     """Those of the reads, by default the class's own, at which the property surely still holds the value."""
     own = behaviour(revision, shape).methods
-    flow, _ = own_flow(revision, shape, prop, restore_hook(shape), holds=value)
+    flow, _ = own_flow(revision, shape, prop, restore_hook(shape), known, holds=value)
     found = [read for read in flow.reads.values() if not read.checked]
     if reads is not None:
         nodes = {read.access.node for read in reads}

@@ -19,6 +19,7 @@ from queuesafe.php.model.syntax import (
     LOOPS,
     ancestors,
     arguments,
+    chain_start,
     contains,
     descendants,
     enclosing,
@@ -26,6 +27,7 @@ from queuesafe.php.model.syntax import (
     operator,
     part,
     parts,
+    unwrap,
 )
 from queuesafe.php.model.values import MIXED, NO_ENTRIES, Value, array_of, either
 
@@ -113,6 +115,13 @@ def only_assignment(variable: Node, source: Source) -> Node | None:
     writes = [last, *others] if last else others
     is_only = len(writes) == 1 and writes[0].kind == "assign" and (last or not found.parameter)
     return writes[0].other if is_only else None
+
+
+def chain_origin(call: Node, source: Source) -> Node:
+    """What a chain of calls starts from, also behind a local."""
+    start = chain_start(call)
+    given = only_assignment(start, source) if start.type == "variable_name" else None
+    return chain_start(unwrap(given)) if given else start
 
 
 def filled_from(variable: Local) -> list[Node]:
