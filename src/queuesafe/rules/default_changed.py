@@ -50,7 +50,13 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
     after = code(now, prop) if now else ""
     # Two long values may be cut short before they differ.
     change = "is gone" if not now else "has changed" if after == before else f"is now {after}"
-    misreading = f"takes that for {after}" if now else "has no default for it"
+    misreading = (
+        "has another default"
+        if after == before
+        else f"takes that for {after}"
+        if now
+        else "has no default for it"
+    )
     text = spelt(was, old)
     keep = f"keep {declaration(prop, text, was)}" if text else "keep the default"
     return about(
@@ -119,8 +125,16 @@ def _reads_that_differ(restoration: Restoration, arrival: Arrival, slot: Slot, w
     seen = partial(_seen, restoration.reader)
     if now is None:
         return [r for r in reads if fails_when_unset(r) or (was != NULL and seen(r, NULL) != seen(r, was))]
+    if was.kind == now.kind == "array" and {*was.items} < {*now.items}:
+        reads = [read for read in reads if not _needs_one_key(read)]
     meanings = {was, _meaning_of_null(restoration, slot)} if was == NULL else {was}
     return [read for read in reads if seen(read, now) not in {seen(read, value) for value in meanings}]
+
+
+def _needs_one_key(read: Read) -> bool:
+    """Then a default that only gains keys gives it all that it got before."""
+    is_element = (read.access.node.parent or read.access.node).type == "subscript_expression"
+    return is_element and read.access.kind in ("use", "update")
 
 
 def _meaning_of_null(restoration: Restoration, slot: Slot) -> Value:
@@ -164,7 +178,8 @@ if the constructor assigned that value. An untyped property with no default coun
 The worker fills the gap from the class as it is today, so old jobs silently take a new default, and crash
 if a typed property no longer has one.
 
-Defaults are compared by value, through constants in other files. Options such as `$tries` are frozen in
-the payload's envelope, and matter only if the job's own code reads them.""",
+Defaults are compared by value, through constants in other files. An array may gain keys if the worker
+only reads it key by key, without `??`. Options such as `$tries` are frozen in the payload's envelope, and
+matter only if the job's own code reads them.""",
     check,
 )
