@@ -5,7 +5,7 @@ from functools import cache
 
 _SUFFIXES = (
     *("conf", "cfg", "ini", "service", "sh", "bash", "yml", "yaml", "toml", "tf", "hcl", "nomad"),
-    *("cron", "config", "dockerfile", "j2", "tpl", "tmpl", "template"),
+    *("cron", "config", "container", "dockerfile", "j2", "tpl", "tmpl", "template"),
 )
 _NAMES = ("procfile", "dockerfile", "containerfile", "crontab")
 # Few JSON and JavaScript files start processes, so those are known by a word in their path.
@@ -13,6 +13,7 @@ _PLATFORMS = {"ecosystem", "pm2", "railway", "ecs", "taskdef", "definition", "do
 _DEPLOYMENT = {
     *("docker", "deploy", "deployment", "bin", "scripts", "etc", "cron", "s6", "service", "services"),
     *("entrypoint", "start", "run", "worker", "workers", "queue", "supervisor", "platform", "fly"),
+    *("k8s", "kubernetes"),
 }
 # A worker's command, or a variable that may name its queue or store.
 _SIGNS = (b"queue:", b"horizon", b"QUEUE", b"REDIS_PREFIX")
@@ -28,6 +29,7 @@ _OTHER_PURPOSES = {
     *("override", "stage", "preview", "sandbox", "demo", "doc", "docs", "documentation", "examples"),
     *("samples", "stubs", "fixtures", "lang", "locales", "translations", "openapi", "swagger", "changelog"),
     *("github", "circleci", "travis", "husky", "lefthook", "styleci", "queuesafe", "lock", "commit"),
+    "solo",
 }
 _TOOLS = {
     *("docker", "dockerfile", "compose", "values", "supervisord", "deploy", "run", "start", "setup", "seed"),
@@ -40,6 +42,10 @@ def is_for_production(name: str) -> bool:
     name = name.replace("usr/local/", "").replace(".github/docker/", "")
     parts = [set(words(part)) - _TOOLS for part in re.split("[/.]", name)]
     return not any(part & _OTHER_ENVIRONMENTS or (part and part <= _OTHER_PURPOSES) for part in parts)
+
+
+def is_about_deployment(path: str) -> bool:
+    return not _DEPLOYMENT.isdisjoint(words(path))
 
 
 def words(name: str) -> list[str]:
@@ -60,7 +66,7 @@ def may_declare_workers(path: str) -> bool:
     elif dot:
         fits = suffix in _SUFFIXES or (name.startswith(_NAMES) and suffix != "md")
     else:
-        fits = name.startswith(_NAMES) or not _DEPLOYMENT.isdisjoint(words(path))
+        fits = name.startswith(_NAMES) or is_about_deployment(path)
     return fits and is_for_production(path)
 
 

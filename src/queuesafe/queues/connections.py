@@ -18,7 +18,7 @@ from queuesafe.laravel.framework.versions import platform
 from queuesafe.php.body.context import Context
 from queuesafe.php.model.source import Source, encode
 from queuesafe.php.model.syntax import parts
-from queuesafe.queues.environment import as_deployed
+from queuesafe.queues.environment import as_deployed, example_variables
 
 _STORE_NOTHING = ("sync", "deferred", "background", "null")
 # Any of these may be the default database under another name.
@@ -105,12 +105,17 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
         default = default_connection(revision)
         name = default._replace(variables=default.variables | name.variables)
     found = configured(revision, name.text) if name.text else None
+    if not (found and found.stores_jobs):
+        # A fallback of `sync` is for laptops. Production sets the variable, and starts from .env.example.
+        examples = (
+            example_variables(revision).get(variable, UNSET).text for variable in sorted(name.variables)
+        )
+        found = next((configured(revision, example) for example in examples if example), None)
     if found and found.stores_jobs:
         driver = found.store["driver"]
         chosen = driver._replace(variables=driver.variables | name.variables)
         return found._replace(store=found.store | {"driver": chosen})
     if name.text is None or name.variables:
-        # A fallback of `sync` is for laptops. Production sets the variable.
         return Connection(None, {"driver": UNKNOWN}, UNKNOWN if name.text is None else _usual_queue(revision))
     return None
 

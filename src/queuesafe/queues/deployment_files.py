@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from queuesafe.change.worker_files import may_declare_workers, may_hold_a_worker, words
+from queuesafe.change.worker_files import is_about_deployment, may_declare_workers, may_hold_a_worker, words
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.model.source import decode
@@ -64,10 +64,11 @@ def deployment_texts(revision: Revision) -> dict[str, str]:
 
 
 def _is_own(revision: Revision, path: str) -> bool:
-    """A folder of templates deploys other apps, unless it is a Helm chart's or holds Ansible's."""
+    """A folder of templates deploys other apps, unless it is Helm's, Ansible's or among deployment files."""
     codebase = revision.codebase
-    chart, is_template, _ = f"/{path}".partition("/templates/")
-    if is_template and not path.endswith(".j2") and f"{chart}/Chart.yaml"[1:] not in codebase.snapshot.blobs:
+    above, is_template, _ = f"/{path}".partition("/templates/")
+    is_helms = f"{above}/Chart.yaml"[1:] in codebase.snapshot.blobs
+    if is_template and not (is_helms or path.endswith(".j2") or is_about_deployment(above)):
         return False
     return {"vendor", "node_modules"}.isdisjoint(path.split("/")) and not codebase.hides(path)
 

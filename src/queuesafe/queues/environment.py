@@ -148,6 +148,7 @@ def configures_horizon(revision: Revision) -> bool:
     return config_path(revision, "horizon") in revision.codebase.snapshot.blobs
 
 
+@remembered
 def example_variables(revision: Revision) -> dict[str, Setting]:
     """Those of .env.example, which each server's own file starts from."""
     example = revision.codebase.snapshot.read(posixpath.join(app_root(revision) or "", ".env.example"))

@@ -1,7 +1,7 @@
 """Searches a revision for the jobs that go to a queue."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
 
@@ -54,8 +54,12 @@ def some_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) -
         found.setdefault(sender.class_name, sender)
         if len(found.keys() - {ANY_JOB}) == _MOST_CLASSES:
             break
-    # One whose class is not known adds nothing to jobs that are known by name.
-    return sorted([s for s in found.values() if s.class_name != ANY_JOB] or found.values(), key=Sender.order)
+    return best_known(found.values())
+
+
+def best_known(senders: Collection[Sender]) -> list[Sender]:
+    """One whose class is not known adds nothing to jobs that are known by name."""
+    return sorted([s for s in senders if s.class_name != ANY_JOB] or senders, key=Sender.order)
 
 
 def all_senders(revision: Revision, workers: list[Worker], is_wanted: Wanted) -> Iterator[Sender]:
@@ -85,8 +89,10 @@ def senders_in(
     return _arriving(chain(_of_classes(revision, declared), _in_files(revision, paths)), workers, is_wanted)
 
 
-def counterparts(revision: Revision, workers: list[Worker], sender: Sender) -> list[Sender]:
-    """Those that send the same class to the same queue in another revision, which may have it elsewhere."""
+def counterparts(
+    revision: Revision, workers: list[Worker], is_wanted: Wanted, sender: Sender
+) -> list[Sender]:
+    """Those that send the same class in another revision, which may have it in another namespace."""
     codebase, name = revision.codebase, sender.class_name
     if declared := codebase.find(name):
         classes = [declared] if codebase.owns(declared) else []
@@ -98,7 +104,7 @@ def counterparts(revision: Revision, workers: list[Worker], sender: Sender) -> l
         _of_packages(revision) if name == ANY_JOB else (),
     )
     same = (other for other in found if short(other.class_name) == short(name))
-    return [*_arriving(same, workers, lambda target: target.place == sender.target.place)]
+    return [*_arriving(same, workers, is_wanted)]
 
 
 def chained_on(revision: Revision, name: str) -> list[Sender]:

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from queuesafe.change.programs import Program
@@ -13,7 +13,14 @@ from queuesafe.queues.connections import Connection, connections
 from queuesafe.queues.environment import as_deployed
 from queuesafe.queues.file_senders import Sender
 from queuesafe.queues.queue_edits import QueueEdits, installs_horizon
-from queuesafe.queues.senders import all_senders, counterparts, is_dispatched, senders_in, some_senders
+from queuesafe.queues.senders import (
+    all_senders,
+    best_known,
+    counterparts,
+    is_dispatched,
+    senders_in,
+    some_senders,
+)
 from queuesafe.queues.targets import Target
 from queuesafe.queues.workers import Worker, declared_workers, starts_horizon
 
@@ -161,11 +168,17 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
         is_chosen_out_of_sight = target.is_assumed and target.named_queue == UNSET
         if is_chosen_out_of_sight or not _is_unread(target, readers):
             return False
-        return not (may_be_partial and job_served_elsewhere(base, target.place))
+        return not (may_be_partial and job_served_elsewhere(base, target.queue.text))
 
     @cache
     def had_jobs(place: object) -> bool:
         return bool(some_senders(base, before or after, lambda target: target.place == place))
+
+    def is_as_before(now: Target, was: Target) -> bool:
+        """The change may move the whole store, as by a new Redis prefix."""
+        return was.place == now.place or (
+            was.queue.text == now.queue.text and _is_unread(was, before or readers)
+        )
 
     def is_new(sender: Sender) -> bool:
         target = sender.target
@@ -173,7 +186,7 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
         # A `failover` member is reported when it is added, and not for each job that comes later.
         if (target.is_fallback or any(worker.reads(target) for worker in before)) and had_jobs(target.place):
             return False
-        earlier = counterparts(base, before or after, sender)
+        earlier = counterparts(base, before or after, partial(is_as_before, target), sender)
         was_stranded = before and earlier and is_dispatched(base, earlier[0])
         return not earlier or (not was_stranded and is_dispatched(head, sender))
 
@@ -186,14 +199,14 @@ def newly_stranded(program: Program, edits: QueueEdits) -> Iterator[list[Sender]
         store = sender.target.connection
         key = store.address if reads_nothing_in(store, readers) else sender.target.place
         by_queue.setdefault(key, []).append(sender)
-    yield from (sorted(senders, key=Sender.order) for senders in by_queue.values())
+    yield from map(best_known, by_queue.values())
 
 
 @remembered
-def job_served_elsewhere(revision: Revision, place: object = None) -> Sender | None:
+def job_served_elsewhere(revision: Revision, queue: str | None = None) -> Sender | None:
     """A dispatched job that no declared worker takes, which suggests that a platform runs more of them.
 
-    It vouches only for its own `place`. Horizon and Vapor list all that they run, so where they are the
+    It vouches only for its own `queue`. Horizon and Vapor list all that they run, so where they are the
     whole set-up such a job is stranded.
     """
     workers = _distinct(declared_workers(revision) or ())
@@ -201,7 +214,7 @@ def job_served_elsewhere(revision: Revision, place: object = None) -> Sender | N
         return None
 
     def is_unread(to: Target) -> bool:
-        return place in (None, to.place) and not to.is_fallback and _is_unread(to, workers)
+        return queue in (None, to.queue.text) and not to.is_fallback and _is_unread(to, workers)
 
     return next((s for s in all_senders(revision, workers, is_unread) if is_dispatched(revision, s)), None)
 

@@ -12,7 +12,8 @@ from queuesafe.wording import listed
 def carriers(finding: Finding) -> list[str]:
     """The short names of the queued classes that the finding reaches, unless that is just its own class."""
     names = () if finding.affects == (finding.class_name,) else finding.affects
-    return [name.rpartition("\\")[2] for name in names]
+    shorts = [name.rpartition("\\")[2] for name in names]
+    return [short if shorts.count(short) == 1 else name for name, short in zip(names, shorts, strict=True)]
 
 
 def mending(findings: Sequence[Finding]) -> str:

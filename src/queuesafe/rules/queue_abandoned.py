@@ -87,7 +87,7 @@ def _place(program: Program, loss: LostQueue, setting: Spot | None) -> tuple[Spo
     if old.path in program.paths and not any(spots):
         return (old if loss.workers else loss.connection.store["driver"].at or old), True
     spots += [now.queue.at if now and not loss.is_whole_store else default_connection(head).at]
-    known = [spot for spot in spots if spot]
+    known = [spot for spot in spots if spot and spot.path in head.codebase.snapshot.blobs]
     edited = [spot for spot in known if spot.path in program.paths]
     return ((edited or known)[0], False) if known else (old, True)
 

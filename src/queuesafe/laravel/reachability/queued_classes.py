@@ -131,6 +131,8 @@ def _is_switched_off(revision: Revision, shape: Shape) -> bool:
 def _is_queued_itself(revision: Revision, shape: Shape, is_package: bool) -> bool:
     if not is_marked(revision, shape):
         return is_pushed(revision, shape)
+    if kind(shape) == "object" and shape.is_a(names.EVENT_DISPATCHABLE):
+        return False  # Laravel ignores ShouldQueue on an event.
     if is_package:
         return not handled(revision, shape)
     return may_be_dispatched(revision, shape)
