@@ -13,7 +13,7 @@ from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, enclosing
-from queuesafe.php.model.values import values_of
+from queuesafe.php.model.values import Values, values_of
 
 _BY_WEIGHT = ("name", "read", "parameter", "position")
 _STATEMENTS = ("expression_statement", "return_statement", "if_statement")
@@ -37,7 +37,7 @@ def with_renames(
             shared = Counter(kind for kind, _ in earlier & traces)
             likeness[arrival, slot] = (
                 *(shared[k] for k in _BY_WEIGHT),
-                _is_name_extended(slot, arrival.prop),
+                _is_name_extended(slot, arrival.prop, assigned(reader, new, arrival.prop).values),
             )
     # The likeliest pair first, so that two properties which are renamed and reordered are not crossed.
     pairs: dict[Arrival, Slot] = {}
@@ -47,10 +47,11 @@ def with_renames(
     return [arrival._replace(earlier=pairs.get(arrival, arrival.earlier)) for arrival in arrivals]
 
 
-def _is_name_extended(slot: Slot, prop: Property) -> bool:
+def _is_name_extended(slot: Slot, prop: Property, values: Values) -> bool:
     """`$id` and `$reportId`, of one type."""
     shorter, longer = sorted((slot.name.lower(), prop.name.lower()), key=len)
-    same_type = slot.prop is not None and slot.prop.type == prop.type
+    is_alike = prop.type or any(v.class_name for v in slot.values) == any(v.class_name for v in values)
+    same_type = slot.prop is not None and slot.prop.type == prop.type and bool(is_alike)
     return same_type and (longer.startswith(shorter) or longer.endswith(shorter))
 
 

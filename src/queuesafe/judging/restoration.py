@@ -18,8 +18,10 @@ from queuesafe.laravel.serialization.autoloading import bound, load
 from queuesafe.laravel.serialization.restored_state import (
     Arrival,
     Restored,
+    held_in,
     known_values,
     restore,
+    restore_hook,
     undeclared,
 )
 from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_state
@@ -139,7 +141,9 @@ class Restoration:
     @cached_property
     def restored(self) -> Restored:
         assert self.restorable
-        return restore(self.reader, self.restorable, self.stored.slots, self._unknown_uses_models)
+        slots = self.stored.slots
+        held = held_in(self.writer, slots) if restore_hook(self.restorable) else ()
+        return restore(self.reader, self.restorable, slots, self._unknown_uses_models, held)
 
     @cached_property
     def arrivals(self) -> list[Arrival]:

@@ -73,6 +73,12 @@ def outcome(prop: Property, fallback: Value | None) -> str:
     return f"no error, but it sees {code(fallback, prop)}" if fallback else unset_error(prop)
 
 
+def refusal(prop: Property, value: Value) -> str:
+    """PHP's error where a typed property is given another kind of value."""
+    given, expected = value.class_name or value.kind, spell(prop.type or frozenset(), type_of([value]))
+    return f"Cannot assign {given} to property {prop.host.name}::${prop.name} of type {expected}"
+
+
 def undefined_in_view(mailable: Shape, undefined: "Undefined") -> Problem:
     key, where, setting = undefined
     return Problem(

@@ -5,21 +5,21 @@ from tree_sitter import Node
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.judging.state import about, losses, stored_values
-from queuesafe.judging.wording import already_queued, outcome
+from queuesafe.judging.wording import already_queued, code, outcome, refusal
 from queuesafe.laravel.framework import names
-from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign_parents
 from queuesafe.laravel.serialization.custom_methods import steps
-from queuesafe.laravel.serialization.restored_state import restore_hook
-from queuesafe.laravel.serialization.stored_state import stored_state
+from queuesafe.laravel.serialization.restored_state import IDENTIFIER, Arrival, as_in_payload, restore_hook
+from queuesafe.laravel.serialization.stored_state import Slot, stored_state
+from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
+from queuesafe.laravel.worker.value_reads import reached_in
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source
+from queuesafe.php.model.source import Source, fold
 from queuesafe.php.model.spelling import spell_string
-from queuesafe.php.model.syntax import tokens
-from queuesafe.php.model.values import Value
+from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, field, tokens
 
 _HOOKS = ("__serialize", "__unserialize", "__sleep", "serialize", "unserialize")
 _KEEP = "keep reading the old format until no queued, delayed or failed job holds it"
@@ -48,6 +48,8 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
                 f"read the key with `??`, and {_KEEP}",
                 rollout,
             )
+        elif not arrival.slot or arrival.slot.optional:
+            yield from _refused_fallback(restoration, arrival, rollout)
     for arrival, slot, read in (loss[:3] for loss in losses(restoration) if loss.cause == "mechanism"):
         message = (
             f"{already_queued(restoration)} store ${slot.name} under {spell_string(slot.key)}, "
@@ -55,6 +57,19 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
         )
         yield about(
             restoration, arrival, message, outcome(arrival.prop, arrival.fallback), _KEEP, rollout, read
+        )
+
+
+def _refused_fallback(restoration: Restoration, arrival: Arrival, rollout: str) -> Iterator[Problem]:
+    value, prop = arrival.origin.fallback, arrival.prop
+    if value and prop.type and fit(value, prop.type, restoration.reader, coerces=True) == "refused":
+        yield about(
+            restoration,
+            arrival,
+            f"{already_queued(restoration)} may lack ${prop.name}, which is then restored as {code(value)}.",
+            refusal(prop, value),
+            "give it a value that its type admits",
+            rollout,
         )
 
 
@@ -127,29 +142,45 @@ def _is_refilled(revision: Revision, shape: Shape, prop: Property) -> bool:
 
 def _identifiers(restoration: Restoration) -> Iterator[Problem]:
     for arrival in restoration.arrivals:
-        slot = arrival.slot
-        if not slot or not slot.identifies_models or arrival.by_models or arrival.origin.converted:
+        slot, is_converted = arrival.slot, arrival.origin.converted
+        if not slot or not slot.identifies_models or (arrival.by_models and not is_converted):
             continue
-        if any(_is_model(restoration, value) for value in stored_values(restoration, slot)):
-            yield about(
-                restoration,
-                arrival,
-                f"{already_queued(restoration)} store the model in ${slot.name} as an identifier, "
-                "which only SerializesModels turns back.",
+        stored = (as_in_payload(restoration.writer, slot, v) for v in stored_values(restoration, slot))
+        if IDENTIFIER not in stored:
+            continue
+        if not is_converted:
+            worker, remedy = (
                 f"it gets a ModelIdentifier in ${arrival.prop.name}",
                 "keep the SerializesModels trait",
-                f"New payloads store {restoration.old.declared.short}::${slot.name} as a model identifier, "
-                "which an old worker does not fetch.",
             )
+        elif member := _taken_for_a_model(restoration, slot):
+            worker, remedy = f"a ModelIdentifier has no {member}", "use its `->id` in `__unserialize`"
+        else:
+            continue
+        yield about(
+            restoration,
+            arrival,
+            f"{already_queued(restoration)} store the model in ${slot.name} as an identifier, "
+            "which only SerializesModels turns back.",
+            worker,
+            remedy,
+            f"New payloads store {restoration.old.declared.short}::${slot.name} as a model identifier, "
+            "which an old worker does not fetch.",
+        )
 
 
-def _is_model(restoration: Restoration, value: Value) -> bool:
-    shape = (
-        restoration.writer.codebase.shape(value.class_name)
-        if value.class_name and value.kind != "inner"
-        else None
-    )
-    return shape is not None and (kind(shape) == "model" or shape.is_a(names.MODEL_COLLECTION))
+def _taken_for_a_model(restoration: Restoration, slot: Slot) -> str | None:
+    """A member of a model that `__unserialize` uses on the identifier."""
+    hook, reader = restoration.restored.hook, restoration.reader
+    identifier = reader.codebase.shape(names.MODEL_IDENTIFIER)
+    lookups = [node for key, node in restoration.restored.lookups if key == slot.key]
+    for read in reached_in(reader, hook, lookups, IDENTIFIER) if hook else ():
+        use = read.access.node.parent
+        if identifier and use and use.type in (*METHOD_CALLS, *PROPERTY_FETCHES):
+            name = read.source.text(field(use, "name"))
+            if not identifier.property_named(name) and fold(name) not in identifier.methods:
+                return f"{name}()" if use.type in METHOD_CALLS else f"${name}"
+    return None
 
 
 def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:
@@ -211,7 +242,8 @@ RULE = Rule(
 write keys that the others may not read. Without SerializesModels, for one, a stored model stays a
 `ModelIdentifier`.
 
-Literal keys in `__serialize`, `__unserialize` and `__sleep` are followed. Code that cannot be followed is
-`unverified` when it, or the class's properties, change.""",
+Literal keys in `__serialize`, `__unserialize` and `__sleep` are followed. A branch that no old payload
+takes converts nothing: there a model is a `ModelIdentifier`, and not a `User`. Code that cannot be followed
+is `unverified` when it, or the class's properties, change.""",
     check,
 )

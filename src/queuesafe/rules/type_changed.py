@@ -4,7 +4,7 @@ from queuesafe.judging.misfits import Misfit, worst_misfit
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.state import about
-from queuesafe.judging.wording import already_queued, code
+from queuesafe.judging.wording import already_queued, code, refusal
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.php.model.types import spell
@@ -37,8 +37,7 @@ def _describe(restoration: Restoration, arrival: Arrival, slot: Slot, misfit: Mi
     elif misfit.how == "converted":
         worker = f"it converts the value to `{expected}`, which fails or loses its meaning"
     else:
-        given = value.class_name or value.kind
-        worker = f"Cannot assign {given} to property {prop.host.name}::${prop.name} of type {expected}"
+        worker = refusal(prop, value)
     return about(
         restoration,
         arrival,

@@ -1,5 +1,6 @@
 """Follows the literal keys in a class's own `__serialize`, `__sleep` and `__unserialize`."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -8,10 +9,10 @@ from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.context import Context, context_of
-from queuesafe.php.body.locals import only_assignment
+from queuesafe.php.body.locals import local, only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import decode
+from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.syntax import (
     PROPERTY_FETCHES,
     arguments,
@@ -23,7 +24,9 @@ from queuesafe.php.model.syntax import (
     returned,
     unwrap,
 )
-from queuesafe.php.model.values import Value
+from queuesafe.php.model.values import Value, array_of
+
+Held = tuple[tuple[str, Value], ...]
 
 
 class KeyLookup(NamedTuple):
@@ -38,9 +41,9 @@ class KeyLookup(NamedTuple):
 
 
 class Steps:
-    """What one of these methods does to the array of stored values."""
+    """What one of these methods does to the array of stored values, which is known to have `held`."""
 
-    def __init__(self, revision: Revision, shape: Shape, method: Method, variable: str) -> None:
+    def __init__(self, revision: Revision, shape: Shape, method: Method, variable: str, held: Held) -> None:
         self.method = method
         # Whether it hands the array to SerializesModels, or starts from the one that the trait makes.
         self.delegates = False
@@ -54,6 +57,11 @@ class Steps:
         self.written: dict[str, Node | None] = {}
         self.rewritten: dict[str, KeyLookup] = {}
         self.assigned: dict[str, KeyLookup] = {}
+        # The properties among those that it fills before it hands the array to the trait.
+        self.assigned_early: set[str] = set()
+        # Each expression that is a stored value as it came, with its key.
+        self.lookups: list[tuple[str, Node]] = []
+        self._held, self._locals = dict(held), dict[str, KeyLookup]()
         self._constants, self._source, self._variable = revision.evaluator, method.source, variable
         self._context = Context(method.source, method.host, shape.declared, {})
         calls = behaviour(revision, shape).calls(method)
@@ -73,9 +81,10 @@ class Steps:
         if node.type in ("compound_statement", "colon_block", "expression_statement"):
             for child in parts(node):
                 self._statements(child, conditional)
-        elif node.type in ("if_statement", "else_if_clause", "else_clause"):
-            for branch in (field(node, "body"), *node.children_by_field_name("alternative")):
-                self._statements(branch, conditional=True)
+        elif node.type == "if_statement":
+            for clause in (node, *node.children_by_field_name("alternative")):
+                if not self._is_passed_over(clause):
+                    self._statements(field(clause, "body"), conditional=True)
         elif node.type == "foreach_statement" and (name := self._copied_to(node)):
             self.by_name |= name.type == "variable_name"
             self.by_any_key |= name.type != "variable_name"
@@ -86,14 +95,24 @@ class Steps:
                 self._statements(node.child_by_field_name("body"), conditional)
             self._context = outer
         elif node.type == "unset_statement":
-            self.written |= dict.fromkeys(filter(None, map(self._key, parts(node))))
+            for key in filter(None, map(self._key, parts(node))):
+                self.written[key] = None
+                self._held.pop(key, None)
         elif node.type == "return_statement" and parts(node):
             self._start_from(unwrap(parts(node)[0]))
         elif node in self._delegations:
             self._delegate(unwrap((arguments(node) or [node])[0]))
-            self._is_restored = True
+            self._is_restored, self.assigned_early = True, {*self.assigned}
         elif not (node.type.endswith("assignment_expression") and self._assignment(node, conditional)):
-            self.opaque |= self._mentions_array(node)
+            self.opaque |= self._mentions_array(node) or (node.type == "throw_expression" and conditional)
+
+    def _is_passed_over(self, clause: Node) -> bool:
+        """Whether the values that are known to be stored fail a branch's test."""
+        if not (test := clause.child_by_field_name("condition")):
+            return False
+        items = ((Value("string", encode(key)), value) for key, value in self._held.items())
+        known = {**(self._context.known or {}), self._variable: array_of(items, is_open=True)}
+        return self._constants.value(test, self._context._replace(known=known)).truth is False
 
     def _copied_to(self, loop: Node) -> Node | None:
         """The property's name in a loop that copies each value: `$key`, or `Str::afterLast($key, "\\0")`.
@@ -127,19 +146,28 @@ class Steps:
         )
 
     def _delegate(self, given: Node) -> None:
-        """The array goes to the trait as it is, or with constants for the keys that it lacks."""
         self.delegates = True
-        # The array that wins comes first in a union, and last in a merge.
-        merged = arguments(given)[::-1] if self._is_merge(given) else []
-        pair = parts(given) if operator(given) == "+" else merged
-        if len(pair) == 2 and self._source.text(pair[0]) == self._variable:
+        self.opaque |= not (self._source.text(given) == self._variable or self._adds_defaults(given))
+
+    def _adds_defaults(self, array: Node) -> bool:
+        """Whether an expression is the array with constants for the keys that it lacks, which are noted."""
+        source, items = self._source, parts(array)
+        # The array that wins comes first in a union, and last in a merge or a spread.
+        pair = items if operator(array) in ("+", "+=") else arguments(array)[::-1] * self._is_merge(array)
+        if len(pair) == 2 and source.text(pair[0]) == self._variable:
             defaults = self._constants.value(pair[1], self._context)
-            for key, value in defaults.items if defaults.kind == "array" else ():
-                name = decode(key.text) if key.kind == "string" else str(key.data)
-                self.rewritten[name] = self.origin(name)._replace(fallback=value, required=False)
-            self.opaque |= defaults.kind != "array"
+        elif (
+            array.type == "array_creation_expression"
+            and source.code([array, *items][-1]) == f"...{self._variable}"
+        ):
+            known = {**(self._context.known or {}), self._variable: array_of([])}
+            defaults = self._constants.value(array, self._context._replace(known=known))
         else:
-            self.opaque |= self._source.text(given) != self._variable
+            return False
+        for key, value in defaults.items if defaults.kind == "array" else ():
+            name = decode(key.text) if key.kind == "string" else str(key.data)
+            self.rewritten[name] = self.origin(name)._replace(fallback=value, required=False)
+        return defaults.kind == "array"
 
     def _is_merge(self, node: Node) -> bool:
         return node.type == "function_call_expression" and self._source.called(node) == "array_merge"
@@ -171,6 +199,8 @@ class Steps:
     def _assignment(self, node: Node, conditional: bool) -> bool:
         target, value, fills = field(node, "left"), unwrap(field(node, "right")), operator(node) == "??="
         if self._source.text(target) == self._variable:
+            if self.method.parameters and self._adds_defaults(node if operator(node) == "+=" else value):
+                return True
             self._start_from(value)
             return True
         if target.type == "list_literal" and self._source.text(value) == self._variable:
@@ -182,6 +212,8 @@ class Steps:
                 known={**(self._context.known or {}), self._source.text(target): constant}
             )
         origin = self._origin_of(value, conditional)
+        if origin and target.type == "variable_name" and not origin.required:
+            return self._keep_in_local(target, origin)
         if origin is None or (key is None and name is None):
             return False
         earlier = self.origin(key) if key is not None else self.assigned.get(name or "")
@@ -192,9 +224,16 @@ class Steps:
             )
         if key is not None and not self._is_restored:
             self.rewritten[key], self.written[key] = origin, value
+            self._held.pop(key, None)
         elif name and origin.keys:
             self.assigned[name] = origin
         return True
+
+    def _keep_in_local(self, variable: Node, origin: KeyLookup) -> bool:
+        """Only a local that is written once can stand for a stored value."""
+        if origin.keys:
+            self._locals[self._source.text(variable)] = origin
+        return not origin.keys or len(local(variable, self._source).writes) == 1
 
     def _destructure(self, items: list[Node]) -> bool:
         keyed = any(item.type not in PROPERTY_FETCHES for item in items)
@@ -219,13 +258,24 @@ class Steps:
             alternatives[-1:] = map(unwrap, parts(alternatives[-1]))
         last = field(value, "alternative") if value.type == "conditional_expression" else alternatives[-1]
         fallback = None if self._mentions_array(last) else self._constants.value(last, self._context)
-        converted = any(lookup not in alternatives for lookup in lookups)
-        origins = [self.origin(key or "") for key in keys]
+        origins = {lookup: self.origin(key) for lookup in lookups if (key := self._key(lookup))}
+        origins |= {use: self._locals[self._source.text(use)] for use in self._uses_of_locals(value)}
+        for use, origin in origins.items():
+            if not origin.converted:
+                self.lookups += ((key, use) for key in origin.keys)
+        converted = any(use not in alternatives for use in (*lookups, *origins))
         return KeyLookup(
-            tuple(dict.fromkeys(key for origin in origins for key in origin.keys)),
-            required and not any(origin.fallback for origin in origins),
-            next((origin.fallback for origin in origins if origin.fallback), fallback),
-            converted or any(origin.converted for origin in origins),
+            tuple(dict.fromkeys(key for origin in origins.values() for key in origin.keys)),
+            required and not any(origin.fallback for origin in origins.values()),
+            next(
+                (
+                    origin.fallback
+                    for use, origin in origins.items()
+                    if origin.fallback and use in alternatives
+                ),
+                fallback,
+            ),
+            converted or any(origin.converted for origin in origins.values()),
         )
 
     def _key(self, lookup: Node) -> str | None:
@@ -246,15 +296,18 @@ class Steps:
         return name if is_named or not name else self._literal_key(field(node, "name"))
 
     def _mentions_array(self, node: Node) -> bool:
-        return any(self._source.variables(self._variable, node))
+        return any(self._source.variables(self._variable, node)) or any(self._uses_of_locals(node))
+
+    def _uses_of_locals(self, node: Node) -> Iterator[Node]:
+        return (use for name in self._locals for use in self._source.variables(name, node))
 
 
 @remembered
-def steps(revision: Revision, shape: Shape, hook: str) -> Steps:
+def steps(revision: Revision, shape: Shape, hook: str, held: Held = ()) -> Steps:
     method = shape.methods[hook]
     variables = [f"${parameter.name}" for parameter in method.parameters]
     variables += [method.source.text(node) for node in returned(method.node) if node.type == "variable_name"]
-    return Steps(revision, shape, method, variables[0] if variables else "$ none")
+    return Steps(revision, shape, method, variables[0] if variables else "$ none", held)
 
 
 def sleep_names(revision: Revision, method: Method) -> list[str] | None:

@@ -3,18 +3,24 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from queuesafe.laravel.framework.lifecycle import on_worker
+from tree_sitter import Node
+
+from queuesafe.laravel.framework import names
+from queuesafe.laravel.framework.lifecycle import kind, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import default_of, made_up, properties
-from queuesafe.laravel.serialization.custom_methods import KeyLookup, steps
+from queuesafe.laravel.serialization.custom_methods import Held, KeyLookup, Steps, steps
 from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
 from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import arguments
 from queuesafe.php.model.values import NULL, Value, Values
+
+IDENTIFIER = Value("instance", names.MODEL_IDENTIFIER)
 
 
 class Arrival(NamedTuple):
@@ -40,20 +46,27 @@ class Restored(NamedTuple):
     # The class's own code that runs on restoring.
     hook: Method | None
     opaque: bool
+    # Where that code uses a stored value, with its key.
+    lookups: list[tuple[str, Node]]
 
 
-def restore(reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_models: bool = False) -> Restored:
+def restore(
+    reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_models: bool = False, held: Held = ()
+) -> Restored:
+    """The class's own `__unserialize` is followed only into the branches that the `held` values may take."""
     how = mechanism(shape, "__unserialize", unknown_uses_models)
-    plan = steps(reader, shape, "__unserialize") if how == "custom" else None
+    plan = steps(reader, shape, "__unserialize", held) if how == "custom" else None
     by_key = {slot.key: slot for slot in slots if slot.key}
     declared = properties(reader, shape)
     native = _native_keys(shape, declared, by_key) if how == "native" else {}
     arrivals = []
     for prop in declared:
-        by_models = how == "models" or bool(plan and plan.delegates and prop.name not in plan.assigned)
+        key = models_key(prop, shape)
+        by_models = how == "models" or bool(plan and _is_left_to_the_trait(reader, plan, prop, key, by_key))
         if by_models:
-            key = models_key(prop, shape)
             origin = plan.origin(key) if plan else KeyLookup((key,))
+            if plan and (own := plan.assigned.get(prop.name)):
+                origin = origin._replace(keys=tuple(dict.fromkeys((*origin.keys, *own.keys))))
         elif plan and plan.by_any_key and prop.name not in plan.assigned:
             origin = plan.origin(native_key(prop))
             others = (key for key in by_key if key_name(key) == prop.name and key not in origin.keys)
@@ -67,7 +80,37 @@ def restore(reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_mode
     arrivals = [a if a.slot else a._replace(earlier=_namesake(a.prop, unclaimed)) for a in arrivals]
     hook = restore_hook(shape) if how in ("custom", "native") else None
     opaque = how == "serializable" or bool(plan and plan.opaque)
-    return Restored(how, arrivals, [slot for slot in unclaimed if slot.key], hook, opaque)
+    return Restored(
+        how, arrivals, [slot for slot in unclaimed if slot.key], hook, opaque, plan.lookups if plan else []
+    )
+
+
+def _is_left_to_the_trait(
+    reader: Revision, plan: Steps, prop: Property, key: str, stored: dict[str, Slot]
+) -> bool:
+    """The trait assigns each key that it gets: over what the hook put there, or before the hook can."""
+    own, slot = plan.assigned.get(prop.name), stored.get(key)
+    if not (plan.delegates and own and slot) or key in plan.written:
+        return plan.delegates and not own
+    is_refused = prop.type and any(fit(value, prop.type, reader, True) == "refused" for value in slot.values)
+    is_idle = not own.required and stored.keys().isdisjoint(own.keys)
+    return bool(is_refused) or is_idle or prop.name in plan.assigned_early
+
+
+def held_in(writer: Revision, slots: list[Slot]) -> Held:
+    """The keys that every payload has, with the one kind of value that `__unserialize` finds there."""
+    sure = (slot for slot in slots if slot.key and not slot.optional and len(slot.values) == 1)
+    found = ((slot.key, as_in_payload(writer, slot, value)) for slot in sure for value in slot.values)
+    # An object of any other class may be a model too.
+    return tuple(
+        (key, value) for key, value in found if value.kind not in ("object", "mixed", "unknown", "inner")
+    )
+
+
+def as_in_payload(writer: Revision, slot: Slot, value: Value) -> Value:
+    shape = writer.codebase.shape(value.class_name) if value.class_name and value.kind != "inner" else None
+    is_model = shape and (kind(shape) == "model" or shape.is_a(names.MODEL_COLLECTION))
+    return IDENTIFIER if is_model and slot.identifies_models else value
 
 
 def undeclared(reader: Revision, shape: Shape, dropped: list[Slot]) -> list[Arrival]:

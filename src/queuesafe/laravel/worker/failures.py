@@ -34,7 +34,23 @@ _ARRAY_FIRST = (
 _TAKE_ARRAY = dict.fromkeys(_ARRAY_FIRST, 0) | dict.fromkeys(
     ("array_key_exists", "array_map", "implode", "in_array"), 1
 )
-# Laravel's methods that do: its log takes the context as an array, and its HTTP client the headers.
+_TEXT_FIRST = (
+    *(
+        "base64_decode",
+        "json_decode",
+        "unserialize",
+        "md5",
+        "strtotime",
+        "strlen",
+        "strpos",
+        "substr",
+        "trim",
+    ),
+    *("strtolower", "strtoupper", "ucfirst", "str_contains", "str_starts_with", "str_ends_with"),
+)
+# Those that refuse an array or an enum's case.
+_TAKE_TEXT = dict.fromkeys(_TEXT_FIRST, 0) | dict.fromkeys(("explode", "preg_match"), 1)
+# Laravel's log takes the context only as an array, and its HTTP client the headers.
 _LOG_LEVELS = ("emergency", "alert", "critical", "error", "warning", "notice", "info", "debug", "logger")
 _ON_HTTP = ("withheaders", "withoptions", "withqueryparameters", "withurlparameters")
 
@@ -87,6 +103,9 @@ def _as_argument(call: Node, name: str, read: Read, value: Value) -> str | None:
         return "ModelNotFoundException"
     if name in ("array_chunk", "intdiv") and position == 1 and value == _ZERO:
         return f"{name}() cannot take 0"
+    is_no_text = value.kind in ("array", "case")
+    if is_no_text and _TAKE_TEXT.get(name) == position and call.type == "function_call_expression":
+        return f"{name}() needs a string, {short(value.class_name or value.kind)} given"
     is_refused = value.kind != "array" and not (name == "count" and value.class_name)
     if is_refused and _takes_array(call, name, position, read.context):
         return f"{name}() needs an array, {short(value.class_name or value.kind)} given"

@@ -35,7 +35,7 @@ from queuesafe.php.model.syntax import (
 )
 from queuesafe.php.model.values import NO_ENTRIES, NULL, Value, unknown
 
-_MAY_BE_KNOWN = ("variable_name", *PROPERTY_FETCHES, *CALLS)
+_MAY_BE_KNOWN = ("variable_name", "subscript_expression", *PROPERTY_FETCHES, *CALLS)
 _OPERATIONS = ("binary_expression", "unary_op_expression", "conditional_expression", "subscript_expression")
 
 

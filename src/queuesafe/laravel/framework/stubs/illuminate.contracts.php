@@ -5,3 +5,11 @@ namespace Illuminate\Contracts\Broadcasting {
     interface ShouldBroadcast {}
     interface ShouldBroadcastNow extends ShouldBroadcast {}
 }
+
+namespace Illuminate\Contracts\Database {
+    class ModelIdentifier
+    {
+        public $class, $id, $relations, $connection, $collectionClass;
+        public function getClass() {}
+    }
+}
