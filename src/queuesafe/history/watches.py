@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.helpers import reads_config
 from queuesafe.laravel.framework.lifecycle import in_constructor
 from queuesafe.laravel.framework.possible_names import worked_out
-from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, storing_calls
+from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, TAKING_CLOSURES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.routing import Option
 from queuesafe.laravel.framework.stubs import tag
@@ -390,7 +390,7 @@ def _may_store(text: bytes) -> bool:
 def _first_queued_closure(code: bytes) -> int:
     """Not one that another call takes at once, as in `->map(fn ...)`. Past the end if there is none."""
     closures = [at for at, _ in closure_keywords(code, 0, len(code))]
-    storing = {at for at, _ in storing_calls(code)} if closures else set()
+    storing = {at for at, to in storing_calls(code) if to in TAKING_CLOSURES} if closures else set()
     queued = (at for at in closures if storing and call_starting_with(code, at) in (None, *storing))
     return min(queued, default=len(code))
 

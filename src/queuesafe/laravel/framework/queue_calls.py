@@ -51,6 +51,7 @@ CALL_NAMES = [name for call in _CALLS for name in call.names]
 COMMON_NAMES = {*CALL_NAMES} - {name for call in _CALLS if not call.after for name in call.names}
 # Those that queue a job or a mailable even if it is not ShouldQueue.
 PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
+TAKING_CLOSURES: frozenset[Sink] = PUSHING | {"dispatch", "callback"}
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
 _ON_OBJECT: dict[str, Sink] = {

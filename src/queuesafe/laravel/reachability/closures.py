@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.queue_calls import STORING, Sink, sink, storing_calls
+from queuesafe.laravel.framework.queue_calls import STORING, TAKING_CLOSURES, Sink, sink, storing_calls
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.call_sites import is_after_response
 from queuesafe.php.body.destinations import Destination, destinations, receiver_text
@@ -53,7 +53,7 @@ def _queues(destination: Destination, source: Source) -> bool:
     if what == "dispatch":
         is_of_bus = receiver_text(destination.node, source) in ("dispatch", "bus dispatch")
         return is_of_bus and not is_after_response(destination.node, source)
-    return what in ("queue", "chain", "batch", "callback")
+    return what in TAKING_CLOSURES
 
 
 def near_storing_calls(revision: Revision, name: str, is_wanted: Callable[[str], bool]) -> list[Reference]:
@@ -74,6 +74,6 @@ def storing_sinks(revision: Revision, path: str) -> frozenset[Sink]:
 
 
 def has_queued_closure(revision: Revision, path: str) -> bool:
-    return bool(storing_sinks(revision, path)) and revision.codebase.fact_about(
+    return bool(storing_sinks(revision, path) & TAKING_CLOSURES) and revision.codebase.fact_about(
         path, queued_closures, lambda: bool(queued_closures(revision, path))
     )

@@ -58,7 +58,7 @@ class PossibleCall(NamedTuple):
 
 def possible_calls(text: bytes, names: Iterable[str]) -> Iterator[PossibleCall]:
     # Read backwards, each starts with a bracket or a comment, which is ten times quicker to find.
-    backwards = rb"[(/]\s*+(%s)(?![\w$\x80-\xff])" % "|".join(names)[::-1].encode()
+    backwards = rb"[(/](?<![^/*]/)\s*+(%s)(?![\w$\x80-\xff])" % "|".join(names)[::-1].encode()
     for found in re.finditer(backwards, text[::-1]):
         yield PossibleCall(text, len(text) - found.end(), found[1][::-1].decode())
 
