@@ -129,3 +129,14 @@ def test_every_job_that_holds_a_much_named_class_is_found(here):
     )  # fmt: skip
 
     assert (finding.rule, finding.affects) == ("class-removed", ("App\\Pay", "App\\Ship"))
+
+
+def test_a_property_that_only_a_view_reads_is_an_undefined_variable_there(here):
+    [finding] = gating(
+        here,
+        "--- Note\nclass Note extends Mailable implements ShouldQueue { use SerializesModels;\n"
+        "function __construct(«→public string $text») {} function build() { return $this->view('note'); } }\n"
+        "--- resources/views/note.blade.php\nHello«→ {{ $text }}»\n",
+    )
+
+    assert finding.worker == "Undefined variable $text"

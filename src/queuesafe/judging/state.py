@@ -187,7 +187,7 @@ def about_loss(restoration: Restoration, loss: LostValue, message: str, undo: st
         restoration,
         arrival,
         message,
-        outcome(arrival.prop, arrival.fallback),
+        outcome(arrival.prop, arrival.fallback, read),
         undo + (mapping if any(arrival.origin.keys) or not arrival.by_models else ""),
         rollout,
         read,

@@ -62,15 +62,15 @@ def where_read(read: Read) -> str:
     return f"read in {read.where}, line {read.access.node.start_point.row + 1}"
 
 
-def unset_error(prop: Property) -> str:
+def outcome(prop: Property, fallback: Value | None, read: Read | None = None) -> str:
+    """What the worker does with a property that no key has filled."""
+    if fallback:
+        return f"no error, but it sees {code(fallback, prop)}"
+    if read and read.is_in_view:
+        return f"Undefined variable ${prop.name}"
     if "dynamic" in prop.flags:
         return f"Undefined property: {prop.host.name}::${prop.name}"
     return f"Typed property {prop.host.name}::${prop.name} must not be accessed before initialization"
-
-
-def outcome(prop: Property, fallback: Value | None) -> str:
-    """What the worker does with a property that no key has filled."""
-    return f"no error, but it sees {code(fallback, prop)}" if fallback else unset_error(prop)
 
 
 def refusal(prop: Property, value: Value) -> str:

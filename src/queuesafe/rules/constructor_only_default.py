@@ -19,7 +19,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             arrival,
             f"{already_queued(restoration, prop.owner)} have no ${prop.name}, "
             "and workers never run the constructor.",
-            outcome(prop, arrival.fallback)
+            outcome(prop, arrival.fallback, read)
             + (f" instead of `{usual}`" if arrival.fallback and usual else ""),
             for_missing(restoration, arrival, state, read),
             f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",

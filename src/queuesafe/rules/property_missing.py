@@ -16,7 +16,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 restoration,
                 arrival,
                 f"{already_queued(restoration, prop.owner)} have no ${prop.name}, and the worker reads it.",
-                outcome(prop, arrival.fallback),
+                outcome(prop, arrival.fallback, read),
                 for_missing(restoration, arrival, state, read),
                 f"New payloads have no {prop.owner.short}::${prop.name}, which an old worker reads.",
                 read,

@@ -234,7 +234,10 @@ def _by_framework(
     if kind(shape) != "mailable":
         return []
     found = view_reads(revision, shape, prop, known)
-    in_views = [Read(Access(r.access.kind, prop.node), prop.source, r.where, r.checked) for r in found or ()]
+    in_views = [
+        Read(Access(r.access.kind, prop.node), prop.source, r.where, r.checked, is_in_view=True)
+        for r in found or ()
+    ]
     if found is None or (prop.type and not platform(revision, prop.source.path).skips_unset_view_data):
         return [_unseen(prop, "the view, which gets every public property"), *in_views]
     return in_views

@@ -36,7 +36,7 @@ class Read(NamedTuple):
     # True where a check or a `??=` has made sure that the property is not null.
     checked: bool = False
     method: Method | None = None
-    # Then its node is in the PHP that a view compiles to, which no report can show.
+    # Then no report can show the place, since a view is read as the PHP that it compiles to.
     is_in_view: bool = False
     # Whether code that cannot be followed gets the object, and only may read it.
     is_supposed: bool = False
