@@ -208,9 +208,12 @@ def _fit(restoration: Restoration, value: Value, expected: Type, coerces: bool) 
         # A type whose import was forgotten names no class, so no payload holds one.
         is_mistake = any(package.autoload.paths_for(value.class_name) for package in codebase.packages)
         return "fits" if is_mistake else how
-    if not codebase.owns(declared):
+    is_own, shape = codebase.owns(declared), codebase.shape_of(declared)
+    if not is_own and not (shape and kind(shape) == "model"):
         return how
     heirs = codebase.descendants(declared) if value.kind == "object" else [declared]
-    names = [heir.name for heir in heirs if heir.concrete]
+    names = [heir.name for heir in heirs if heir.concrete and codebase.owns(heir)]
     fits = [fit(Value("instance", name), expected, reader, coerces) for name in names if load(reader, name)]
-    return max(fits, key=_WORST_LAST.index, default="fits") if names else how
+    worst: Fit = max(fits, key=_WORST_LAST.index, default=_WORST_LAST[0]) if names else how
+    # Laravel's `Model` says only that it is some model, and not that it may be any.
+    return "unknown" if not is_own and worst != "fits" and "fits" in fits else worst

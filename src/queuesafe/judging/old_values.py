@@ -5,13 +5,16 @@ from typing import NamedTuple
 from queuesafe.judging.new_branches import is_behind_new_test
 from queuesafe.judging.old_meaning import reads_as_before
 from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.wording import refusal
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.failures import failure
 from queuesafe.laravel.worker.object_uses import is_logging
-from queuesafe.laravel.worker.value_reads import copied_to, reached_by, receivers
+from queuesafe.laravel.worker.value_reads import copied_to, reached_by, receivers, with_copies
+from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
@@ -52,6 +55,32 @@ def fails_on(restoration: Restoration, arrival: Arrival, value: Value) -> Troubl
                 return Trouble(read, error)
             doubted = doubted or Trouble(read, error, certain=False)
     return None if doubted and is_still_given(restoration, arrival, value) else doubted
+
+
+def fallback_fails(restoration: Restoration, arrival: Arrival) -> Trouble | None:
+    """Where `??` or `??=` puts a constant, or another stored property, in the place of a null."""
+    reader, prop = restoration.reader, arrival.prop
+    stored = {each.prop.name: each.slot.values for each in restoration.arrivals if each.slot}
+    for read in reached(restoration, arrival, NULL):
+        kind, node, other, _ = read.access
+        if not other or kind not in ("guarded", "fill") or not node.parent:
+            continue
+        constant = reader.evaluator.value(other, read.context)
+        values = [constant] if constant.exact else stored.get(read.source.own_property(other) or "", ())
+        for value in (
+            each
+            for each in values
+            if each.kind not in ("mixed", "inner") and (constant.exact or each != NULL)
+        ):
+            if kind == "fill" and prop.type and fit(value, prop.type, reader, coerces=True) == "refused":
+                return Trouble(read, refusal(prop, value))
+            whole = [read._replace(access=classify(node.parent, read.source))] * (
+                operator(node.parent) == "??"
+            )
+            for landing in with_copies(reader, whole, value):
+                if error := failure(reader, landing, value):
+                    return Trouble(read, error, not is_behind_new_test(restoration, landing, value))
+    return None
 
 
 def is_still_given(restoration: Restoration, arrival: Arrival, value: Value) -> bool:

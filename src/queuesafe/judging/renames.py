@@ -69,7 +69,8 @@ def _traces(revision: Revision, shape: Shape, prop: Property, kept: set[str]) ->
             around = enclosing(access.node, *inner, *_STATEMENTS) or access.node
             usage = tuple(_usage(around, access.node, method.source, kept))
             # A bare condition, as in `if (! $this->name)`, says too little.
-            if access.kind != "assign" and len(usage) > len(("(", "!", "$this->name", ")")):
+            is_telling = around.type in CALLS or len(usage) > len(("(", "!", "$this->name", ")"))
+            if access.kind != "assign" and is_telling:
                 traces.add(("read", (usage, kinds)))
             elif access.kind == "assign" and method.name != "__construct" and method.parameters:
                 traces.add(("read", (method.name, usage)))

@@ -140,9 +140,14 @@ class Restoration:
 
     @cached_property
     def restored(self) -> Restored:
+        return self.restored_with({})
+
+    def restored_with(self, values: dict[str, Value]) -> Restored:
+        """Of the payloads that have these values under some keys."""
         assert self.restorable
         slots = self.stored.slots
-        held = held_in(self.writer, slots) if restore_hook(self.restorable) else ()
+        is_followed = restore_hook(self.restorable) and not (self.stored.opaque or self.old.unknown)
+        held = tuple((held_in(self.writer, slots) | values).items()) if is_followed else None
         return restore(self.reader, self.restorable, slots, self._unknown_uses_models, held)
 
     @cached_property

@@ -138,9 +138,13 @@ def _old_work(restoration: Restoration, shape: Shape, method: Method) -> list[Wo
     before = was and (
         was.methods.get(method.name.lower()) or (handler(was) if method == handler(shape) else None)
     )
-    if was and before:
+    going_on = [work for work in work_in(method) if is_call_of_next(work.call, method.source)]
+    is_new_to_it = going_on and not any(
+        any(c.source.offsets(shape.declared.short)) for c in restoration.old.lineage
+    )
+    if was and before and not is_new_to_it:
         return [work for each in behaviour(writer, was).reach([before]) for work in work_in(each)]
-    return [work for work in work_in(method) if is_call_of_next(work.call, method.source)]
+    return going_on
 
 
 def _how_it_ends(ran: DryRun) -> str:

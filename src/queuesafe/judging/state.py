@@ -11,7 +11,9 @@ from queuesafe.judging.wording import outcome, where_read
 from queuesafe.laravel.framework.lifecycle import handler
 from queuesafe.laravel.framework.names import MODEL
 from queuesafe.laravel.framework.revision import Revision, behaviour
-from queuesafe.laravel.reachability.property_values import Assigned, assigned
+from queuesafe.laravel.framework.versions import in_package
+from queuesafe.laravel.reachability.outside_writes import is_written_on_any_object
+from queuesafe.laravel.reachability.property_values import Assigned, assigned, default_of
 from queuesafe.laravel.serialization.given_values import given_to, given_values, is_set_unseen, passed_to
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility, native_key
 from queuesafe.laravel.serialization.restored_state import Arrival
@@ -162,9 +164,21 @@ def _always_runs(restoration: Restoration, read: Read) -> bool:
 def losses(restoration: Restoration) -> Iterator[LostValue]:
     for arrival in restoration.arrivals:
         if slot := arrival.earlier:
-            values = {converted(value, arrival.prop.type) for value in slot.values if value.kind != "inner"}
+            held = _only_its_default(restoration, slot) or slot.values
+            values = {converted(value, arrival.prop.type) for value in held if value.kind != "inner"}
             if values - {arrival.fallback} and (reads := restoration.reads(arrival)):
                 yield LostValue(arrival, slot, reads[0], _cause(restoration, arrival, slot))
+
+
+def _only_its_default(restoration: Restoration, slot: Slot) -> Values | None:
+    """For a public property that no code of an app assigns, on any object."""
+    writer, prop = restoration.writer, slot.prop
+    if not prop or not prop.default or restoration.is_real or not restoration.assigned(slot).presumed:
+        return None
+    is_shared = restoration.old.unknown or in_package(writer, prop.source.path)
+    if is_shared or is_written_on_any_object(writer, prop.name):
+        return None
+    return frozenset([default_of(writer, prop) or MIXED])
 
 
 def _cause(restoration: Restoration, arrival: Arrival, slot: Slot) -> KeyChange:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from queuesafe.judging.advice import compute_again, declare
 from queuesafe.judging.moved_work import moved_assignment, moved_computation
 from queuesafe.judging.old_meaning import OldMeaning, does_as_before, old_meaning
-from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, reached, unwelcome
+from queuesafe.judging.old_values import PLACEHOLDERS, fails_on, fallback_fails, reached, unwelcome
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem
@@ -53,6 +53,7 @@ def of_placeholder(restoration: Restoration, new: Shape, arrival: Arrival) -> Pr
         return None
     state = assigned(restoration.reader, new, arrival.prop)
     trouble = arrival.fallback and fails_on(restoration, arrival, held)
+    trouble = trouble or (fallback_fails(restoration, arrival) if held == NULL else None)
     trouble = trouble or skips_old_work(restoration, arrival, held)
     is_never_stored = state.always and state.usual != held and held not in state.values
     if not trouble and has_declared_default(arrival) and held in PLACEHOLDERS and is_never_stored:

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
-from queuesafe.judging.rule import Problem, Rule, place_of
+from queuesafe.judging.rule import Place, Problem, Rule, place_of
+from queuesafe.laravel.serialization.composition import mistakes_in
+from queuesafe.php.model.shape import Shape
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -9,6 +11,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     old, new = restoration.old.declared, restoration.new.declared
     if new.concrete and new.kind == old.kind:
+        yield from _fatal_on_loading(restoration, restoration.new)
         return
     now = (
         "an abstract class"
@@ -30,10 +33,31 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     )
 
 
+def _fatal_on_loading(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    """No test loads a class that is kept only for old jobs."""
+    mistake = next(mistakes_in(restoration.reader, new), None)
+    if mistake and not any(mistakes_in(restoration.writer, restoration.old)):
+        short = restoration.old.declared.short
+        yield Problem(
+            restoration.name,
+            None,
+            f"Payloads already in the queue hold {short}, and PHP can no longer load it.",
+            mistake.error,
+            mistake.remedy,
+            f"An old worker cannot load {short}.",
+            None,
+            Place(mistake.source, mistake.node),
+            fatal=True,
+        )
+
+
 RULE = Rule(
     "class-not-instantiable",
-    "A stored class became abstract, an interface, a trait or an enum",
+    "A stored class became abstract or another kind, or no longer loads",
     """Restoring makes an object of exactly the class that the payload names. PHP refuses once that class is
-abstract, or has become another kind of declaration.""",
+abstract, or has become another kind of declaration.
+
+It cannot even load a class that extends a `final` one, or that declares a trait's property in another way,
+as `public $queue = 'mail';` does beside `use Queueable;`.""",
     check,
 )

@@ -1,12 +1,20 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.judging.state import about
 from queuesafe.judging.wording import already_queued
+from queuesafe.laravel.framework.lifecycle import on_worker
+from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.versions import platform
-from queuesafe.php.model.declarations import Property
+from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.php.body.access import Access
+from queuesafe.php.body.flow import Flow, Read
+from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.values import Value
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -25,6 +33,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             message = f"{already_queued(restoration)} store ${slot.name}, which is now {reason}."
             rollout = f"New payloads store ${slot.name}, which to an old worker is {reason}."
             yield about(restoration, arrival, message, error, remedy, rollout)._replace(fatal=True)
+        if slot and "readonly" in prop.flags:
+            yield from _written_again(restoration, new, arrival, slot)
     if "readonly" in new.declared.modifiers and restoration.restored.mechanism == "native":
         for slot in (slot for slot in restoration.restored.leftovers if slot.values):
             owner = slot.prop.owner if slot.prop else restoration.old.declared
@@ -42,6 +52,36 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 fatal=True,
                 trails=restoration.carrying,
             )
+
+
+def _written_again(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> Iterator[Problem]:
+    """As where the worker converts an old value in place."""
+    prop, reader = arrival.prop, restoration.reader
+    is_filled_first = arrival.by_models or restoration.restored.mechanism == "native"
+    edited = [m for m in restoration.edited_methods if is_filled_first and m in on_worker(reader, new)]
+    writes = behaviour(reader, new).writes(edited, prop)
+    found = (read for each in writes for value in slot.values for read in _reached(reader, *each, value))
+    for read in islice(found, 1):
+        yield about(
+            restoration,
+            arrival,
+            f"{already_queued(restoration)} store the readonly ${slot.name}, which the worker now writes.",
+            f"Cannot modify readonly property {prop.host.name}::${prop.name}",
+            "put the converted value in a local, or drop `readonly`",
+            f"An old worker writes the readonly ${slot.name} of new payloads.",
+            read,
+        )
+
+
+def _reached(revision: Revision, method: Method, write: Access, value: Value) -> Iterable[Read]:
+    """A write that a value gets to. An object in a readonly property may still be given items."""
+    is_of_an_item = (write.node.parent or write.node).type == "subscript_expression"
+    if write.kind == "fill" or value.kind == "inner" or (is_of_an_item and value.kind != "array"):
+        return ()
+    known = {method.source.code(write.node): value}
+    flow = Flow(revision.evaluator, {method: [write._replace(kind="update")]}, lambda _: {}, known)
+    flow.run(method)
+    return flow.reads.values()
 
 
 def _refusal(
@@ -77,6 +117,7 @@ RULE = Rule(
     "PHP refuses to put a stored value back",
     """Some declarations make restoring itself throw. A readonly class refuses a stored key that it no longer
 declares. A virtual property has nowhere to keep a value. SerializesModels cannot write an inherited
-`private(set)` property, nor before PHP 8.4 an inherited readonly one.""",
+`private(set)` property, nor before PHP 8.4 an inherited readonly one. Once restored, a readonly property
+cannot be converted in place.""",
     check,
 )

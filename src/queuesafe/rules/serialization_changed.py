@@ -4,22 +4,19 @@ from tree_sitter import Node
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule, place_of
-from queuesafe.judging.state import about, losses, stored_values
-from queuesafe.judging.wording import already_queued, code, outcome, refusal
-from queuesafe.laravel.framework import names
+from queuesafe.judging.state import about, losses
+from queuesafe.judging.wording import already_queued, outcome
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.framework.stubs import foreign_parents
 from queuesafe.laravel.serialization.custom_methods import steps
-from queuesafe.laravel.serialization.restored_state import IDENTIFIER, Arrival, as_in_payload, restore_hook
-from queuesafe.laravel.serialization.stored_state import Slot, stored_state
-from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.laravel.serialization.restored_state import restore_hook
+from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.worker.reads import OPTIONS, fails_when_unset
-from queuesafe.laravel.worker.value_reads import reached_in
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source, fold
+from queuesafe.php.model.source import Source
 from queuesafe.php.model.spelling import spell_string
-from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, field, tokens
+from queuesafe.php.model.syntax import tokens
 
 _HOOKS = ("__serialize", "__unserialize", "__sleep", "serialize", "unserialize")
 _KEEP = "keep reading the old format until no queued, delayed or failed job holds it"
@@ -28,7 +25,10 @@ _KEEP = "keep reading the old format until no queued, delayed or failed job hold
 def check(restoration: Restoration) -> Iterator[Problem]:
     if new := restoration.restorable:
         yield from _keys(restoration)
-        yield from _identifiers(restoration)
+        if restoration.restored.mechanism != "models":
+            from queuesafe.judging.restoring_by_hand import slips
+
+            yield from slips(restoration, new)
         yield from _meanings(restoration, new)
         yield from _refills(restoration, new)
         yield from _whole_format(restoration, new)
@@ -48,8 +48,6 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
                 f"read the key with `??`, and {_KEEP}",
                 rollout,
             )
-        elif not arrival.slot or arrival.slot.optional:
-            yield from _refused_fallback(restoration, arrival, rollout)
     for arrival, slot, read in (loss[:3] for loss in losses(restoration) if loss.cause == "mechanism"):
         message = (
             f"{already_queued(restoration)} store ${slot.name} under {spell_string(slot.key)}, "
@@ -57,19 +55,6 @@ def _keys(restoration: Restoration) -> Iterator[Problem]:
         )
         yield about(
             restoration, arrival, message, outcome(arrival.prop, arrival.fallback), _KEEP, rollout, read
-        )
-
-
-def _refused_fallback(restoration: Restoration, arrival: Arrival, rollout: str) -> Iterator[Problem]:
-    value, prop = arrival.origin.fallback, arrival.prop
-    if value and prop.type and fit(value, prop.type, restoration.reader, coerces=True) == "refused":
-        yield about(
-            restoration,
-            arrival,
-            f"{already_queued(restoration)} may lack ${prop.name}, which is then restored as {code(value)}.",
-            refusal(prop, value),
-            "give it a value that its type admits",
-            rollout,
         )
 
 
@@ -138,49 +123,6 @@ def _refills(restoration: Restoration, new: Shape) -> Iterator[Problem]:
 def _is_refilled(revision: Revision, shape: Shape, prop: Property) -> bool:
     code = behaviour(revision, shape)
     return bool(code.writes(code.reach([restore_hook(shape)]), prop))
-
-
-def _identifiers(restoration: Restoration) -> Iterator[Problem]:
-    for arrival in restoration.arrivals:
-        slot, is_converted = arrival.slot, arrival.origin.converted
-        if not slot or not slot.identifies_models or (arrival.by_models and not is_converted):
-            continue
-        stored = (as_in_payload(restoration.writer, slot, v) for v in stored_values(restoration, slot))
-        if IDENTIFIER not in stored:
-            continue
-        if not is_converted:
-            worker, remedy = (
-                f"it gets a ModelIdentifier in ${arrival.prop.name}",
-                "keep the SerializesModels trait",
-            )
-        elif member := _taken_for_a_model(restoration, slot):
-            worker, remedy = f"a ModelIdentifier has no {member}", "use its `->id` in `__unserialize`"
-        else:
-            continue
-        yield about(
-            restoration,
-            arrival,
-            f"{already_queued(restoration)} store the model in ${slot.name} as an identifier, "
-            "which only SerializesModels turns back.",
-            worker,
-            remedy,
-            f"New payloads store {restoration.old.declared.short}::${slot.name} as a model identifier, "
-            "which an old worker does not fetch.",
-        )
-
-
-def _taken_for_a_model(restoration: Restoration, slot: Slot) -> str | None:
-    """A member of a model that `__unserialize` uses on the identifier."""
-    hook, reader = restoration.restored.hook, restoration.reader
-    identifier = reader.codebase.shape(names.MODEL_IDENTIFIER)
-    lookups = [node for key, node in restoration.restored.lookups if key == slot.key]
-    for read in reached_in(reader, hook, lookups, IDENTIFIER) if hook else ():
-        use = read.access.node.parent
-        if identifier and use and use.type in (*METHOD_CALLS, *PROPERTY_FETCHES):
-            name = read.source.text(field(use, "name"))
-            if not identifier.property_named(name) and fold(name) not in identifier.methods:
-                return f"{name}()" if use.type in METHOD_CALLS else f"${name}"
-    return None
 
 
 def _whole_format(restoration: Restoration, new: Shape) -> Iterator[Problem]:

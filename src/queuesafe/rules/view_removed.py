@@ -52,8 +52,9 @@ def _mailables(writer: Revision, paths: list[str], deleted: list[str]) -> list[S
     """Those that the change edits, and those that are declared or built where a deleted view is named."""
     codebase = writer.codebase
     found = [*codebase.classes_in(paths)]
-    for file, use in chain.from_iterable(uses_of_names(writer, (*deleted,)).values()):
-        built = descendants(enclosing(use, *FUNCTIONS) or use, "object_creation_expression")
+    uses = chain.from_iterable(uses_of_names(writer, (*deleted,)).values())
+    for around, file in {enclosing(use, *FUNCTIONS) or use: file for file, use in uses}.items():
+        built = descendants(around, "object_creation_expression")
         names_built = filter(None, (part(new, *NAMES) for new in built))
         found += (*file.classes, *filter(None, (codebase.find(file.source.resolve(n)) for n in names_built)))
     shapes = codebase.shapes_of(dict.fromkeys(found))

@@ -29,6 +29,19 @@ def outside_writes(revision: Revision, shape: Shape, prop: Property) -> list[tup
     return [(access, context) for access, context in fetches if access.kind in WRITES]
 
 
+def is_written_on_any_object(revision: Revision, name: str) -> bool:
+    """Whatever its class, other than through `$this`."""
+    sources = (file.source for file in revision.codebase.files_with(name, may_assign_from_outside(name)))
+    uses = ((word.parent, source) for source in sources for word in source.nodes_named(name))
+    return any(
+        use
+        and use.type in PROPERTY_FETCHES
+        and not source.own_property(use)
+        and classify(use, source).kind in WRITES
+        for use, source in uses
+    )
+
+
 @remembered
 def is_written_by_every_builder(revision: Revision, shape: Shape, prop: Property) -> bool:
     """As by a factory that does `$dto = new self; $dto->total = ...`."""

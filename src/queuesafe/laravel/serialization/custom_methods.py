@@ -9,6 +9,7 @@ from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.locals import local, only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -24,9 +25,10 @@ from queuesafe.php.model.syntax import (
     returned,
     unwrap,
 )
-from queuesafe.php.model.values import Value, array_of
+from queuesafe.php.model.values import MIXED, Value, array_of
 
-Held = tuple[tuple[str, Value], ...]
+# All the keys that a payload may have, each with what is sure of its value. None where that is not known.
+Held = tuple[tuple[str, Value], ...] | None
 
 
 class KeyLookup(NamedTuple):
@@ -41,7 +43,7 @@ class KeyLookup(NamedTuple):
 
 
 class Steps:
-    """What one of these methods does to the array of stored values, which is known to have `held`."""
+    """What one of these methods does to the array of stored values, which has `held`."""
 
     def __init__(self, revision: Revision, shape: Shape, method: Method, variable: str, held: Held) -> None:
         self.method = method
@@ -61,7 +63,8 @@ class Steps:
         self.assigned_early: set[str] = set()
         # Each expression that is a stored value as it came, with its key.
         self.lookups: list[tuple[str, Node]] = []
-        self._held, self._locals = dict(held), dict[str, KeyLookup]()
+        self._held, self._locals = dict(held or ()), dict[str, KeyLookup]()
+        self._is_open, self._is_sure, self._has_returned = held is None, True, False
         self._constants, self._source, self._variable = revision.evaluator, method.source, variable
         self._context = Context(method.source, method.host, shape.declared, {})
         calls = behaviour(revision, shape).calls(method)
@@ -76,15 +79,13 @@ class Steps:
         return self.assigned.get(name) or (self.origin(name) if self.by_name else KeyLookup(()))
 
     def _statements(self, node: Node | None, conditional: bool) -> None:
-        if node is None:
+        if node is None or self._has_returned:
             return
         if node.type in ("compound_statement", "colon_block", "expression_statement"):
             for child in parts(node):
                 self._statements(child, conditional)
         elif node.type == "if_statement":
-            for clause in (node, *node.children_by_field_name("alternative")):
-                if not self._is_passed_over(clause):
-                    self._statements(field(clause, "body"), conditional=True)
+            self._branches(node)
         elif node.type == "foreach_statement" and (name := self._copied_to(node)):
             self.by_name |= name.type == "variable_name"
             self.by_any_key |= name.type != "variable_name"
@@ -96,23 +97,37 @@ class Steps:
             self._context = outer
         elif node.type == "unset_statement":
             for key in filter(None, map(self._key, parts(node))):
-                self.written[key] = None
-                self._held.pop(key, None)
+                self.written[key], self._held[key] = None, MIXED
         elif node.type == "return_statement" and parts(node):
             self._start_from(unwrap(parts(node)[0]))
+        elif node.type == "return_statement":
+            self._has_returned = self._is_sure
         elif node in self._delegations:
             self._delegate(unwrap((arguments(node) or [node])[0]))
             self._is_restored, self.assigned_early = True, {*self.assigned}
         elif not (node.type.endswith("assignment_expression") and self._assignment(node, conditional)):
             self.opaque |= self._mentions_array(node) or (node.type == "throw_expression" and conditional)
 
-    def _is_passed_over(self, clause: Node) -> bool:
-        """Whether the values that are known to be stored fail a branch's test."""
-        if not (test := clause.child_by_field_name("condition")):
-            return False
+    def _branches(self, node: Node) -> None:
+        """Only those that the payload may take."""
+        was_sure = self._is_sure
+        for clause in (node, *node.children_by_field_name("alternative")):
+            test = clause.child_by_field_name("condition")
+            if (holds := self._outcome(test) if test else True) is not False:
+                self._is_sure &= bool(holds)
+                self._statements(field(clause, "body"), conditional=True)
+            if holds:
+                break
+        self._is_sure = was_sure
+
+    def _outcome(self, test: Node) -> bool | None:
         items = ((Value("string", encode(key)), value) for key, value in self._held.items())
-        known = {**(self._context.known or {}), self._variable: array_of(items, is_open=True)}
-        return self._constants.value(test, self._context._replace(known=known)).truth is False
+        known = {**(self._context.known or {}), self._variable: array_of(items, self._is_open)}
+        for lookup in (use.parent or use for use in self._source.variables(self._variable, test)):
+            is_absent = not self._is_open and self._key(lookup) not in (None, *self._held)
+            if is_absent and classify(lookup, self._source).kind != "guarded":
+                self.opaque |= always_runs(lookup, self._source, unwrap(test))
+        return self._constants.value(test, self._context._replace(known=known)).truth
 
     def _copied_to(self, loop: Node) -> Node | None:
         """The property's name in a loop that copies each value: `$key`, or `Str::afterLast($key, "\\0")`.
@@ -167,6 +182,7 @@ class Steps:
         for key, value in defaults.items if defaults.kind == "array" else ():
             name = decode(key.text) if key.kind == "string" else str(key.data)
             self.rewritten[name] = self.origin(name)._replace(fallback=value, required=False)
+            self._held[name] = MIXED
         return defaults.kind == "array"
 
     def _is_merge(self, node: Node) -> bool:
@@ -216,15 +232,14 @@ class Steps:
             return self._keep_in_local(target, origin)
         if origin is None or (key is None and name is None):
             return False
-        earlier = self.origin(key) if key is not None else self.assigned.get(name or "")
-        if earlier and (fills or conditional):
+        earlier = self.origin(key) if key is not None else self.origin_of(name or "")
+        if fills or conditional:
             keys = earlier.keys + origin.keys if fills else origin.keys + earlier.keys
             origin = origin._replace(
                 keys=tuple(dict.fromkeys(keys)), fallback=origin.fallback or earlier.fallback
             )
         if key is not None and not self._is_restored:
-            self.rewritten[key], self.written[key] = origin, value
-            self._held.pop(key, None)
+            self.rewritten[key], self.written[key], self._held[key] = origin, value, MIXED
         elif name and origin.keys:
             self.assigned[name] = origin
         return True
@@ -251,7 +266,7 @@ class Steps:
             self._source.called(c.parent) != "array_key_exists" for c in calls if c and c.parent
         ):
             return None
-        guarded = conditional or value.type == "conditional_expression"
+        guarded = conditional or value.child_by_field_name("body") is not None
         required = not guarded and any(classify(lookup, self._source).kind != "guarded" for lookup in lookups)
         alternatives = [value]
         while operator(alternatives[-1]) == "??":
@@ -303,7 +318,7 @@ class Steps:
 
 
 @remembered
-def steps(revision: Revision, shape: Shape, hook: str, held: Held = ()) -> Steps:
+def steps(revision: Revision, shape: Shape, hook: str, held: Held = None) -> Steps:
     method = shape.methods[hook]
     variables = [f"${parameter.name}" for parameter in method.parameters]
     variables += [method.source.text(node) for node in returned(method.node) if node.type == "variable_name"]

@@ -13,12 +13,14 @@ from queuesafe.laravel.serialization.custom_methods import Held, KeyLookup, Step
 from queuesafe.laravel.serialization.mechanism import Mechanism, key_name, mechanism, models_key, native_key
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import arguments
-from queuesafe.php.model.values import NULL, Value, Values
+from queuesafe.php.model.values import MIXED, NULL, Value, Values
 
 IDENTIFIER = Value("instance", names.MODEL_IDENTIFIER)
 
@@ -51,7 +53,7 @@ class Restored(NamedTuple):
 
 
 def restore(
-    reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_models: bool = False, held: Held = ()
+    reader: Revision, shape: Shape, slots: list[Slot], unknown_uses_models: bool = False, held: Held = None
 ) -> Restored:
     """The class's own `__unserialize` is followed only into the branches that the `held` values may take."""
     how = mechanism(shape, "__unserialize", unknown_uses_models)
@@ -97,14 +99,15 @@ def _is_left_to_the_trait(
     return bool(is_refused) or is_idle or prop.name in plan.assigned_early
 
 
-def held_in(writer: Revision, slots: list[Slot]) -> Held:
-    """The keys that every payload has, with the one kind of value that `__unserialize` finds there."""
-    sure = (slot for slot in slots if slot.key and not slot.optional and len(slot.values) == 1)
-    found = ((slot.key, as_in_payload(writer, slot, value)) for slot in sure for value in slot.values)
-    # An object of any other class may be a model too.
-    return tuple(
-        (key, value) for key, value in found if value.kind not in ("object", "mixed", "unknown", "inner")
-    )
+def held_in(writer: Revision, slots: list[Slot]) -> dict[str, Value]:
+    """By key: the one kind of value that `__unserialize` finds there in every payload, if there is one."""
+
+    def sure(slot: Slot) -> Value:
+        value, *others = (as_in_payload(writer, slot, each) for each in slot.values or [MIXED])
+        # An object of any other class may be a model too.
+        return MIXED if others or slot.optional or value.kind in ("object", "inner") else value
+
+    return {slot.key: sure(slot) for slot in slots if slot.key}
 
 
 def as_in_payload(writer: Revision, slot: Slot, value: Value) -> Value:
@@ -167,9 +170,29 @@ def known_values(
             values.add(fallback or NULL)  # To a guard, a property that is not set is null.
         value = values.pop() if len(values) == 1 and not origin.converted else None
         # That it is set and not null decides a branch too.
-        if value and value.kind not in ("mixed", "unknown", "inner") and not code.writes(later, prop):
+        if not value or value.kind in ("mixed", "unknown", "inner"):
+            continue
+        if not code.writes(later, prop):
             known[f"$this->{prop.name}"] = value
+        elif value == NULL:
+            known |= _test_before_filling(code, later, prop)
     return known | _absent_keys(reader, shape, arrivals)
+
+
+def _test_before_filling(code: Behaviour, methods: set[Method], prop: Property) -> dict[str, Value]:
+    """The worker's one `isset()` of a property is false, if nothing fills it before that is asked."""
+    accesses = [
+        (m, access) for m in code.touching(prop) if m in methods for access in code.accesses_to(m, prop)
+    ]
+    tests = [
+        (m, call) for m, access in accesses if access.kind == "guarded" and (call := call_taking(access.node))
+    ]
+    if len(tests) != 1:
+        return {}
+    (method, test), writes = tests[0], code.writes(methods, prop)
+    is_first = all(m == method and test.end_byte <= write.node.start_byte for m, write in writes)
+    is_empty = method.source.called(test) == "empty"
+    return {method.source.code(test): Value("bool", is_empty)} if is_first else {}
 
 
 def _absent_keys(reader: Revision, shape: Shape, arrivals: list[Arrival]) -> dict[str, Value]:

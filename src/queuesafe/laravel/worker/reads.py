@@ -19,15 +19,16 @@ from queuesafe.laravel.serialization.stored_trails import links_of
 from queuesafe.laravel.worker.handoffs import named_handoffs, other_handoffs
 from queuesafe.laravel.worker.object_uses import ObjectUses, has_package_code
 from queuesafe.laravel.worker.views import view_reads
-from queuesafe.php.body.access import Access, classify
+from queuesafe.php.body.access import WRITES, Access, classify
 from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.context import context_of
+from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.flow import NOT_NULL, REPLACED, Flow, Read
 from queuesafe.php.body.following import Origin, parameter_of
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import contains
-from queuesafe.php.model.values import Value
+from queuesafe.php.model.values import NULL, Value
 
 # The framework reads these at dispatch and keeps them in the payload's envelope.
 OPTIONS = frozenset(
@@ -37,6 +38,7 @@ OPTIONS = frozenset(
         *("shouldBeEncrypted", "broadcastQueue", "messageGroup", "deduplicator", "debounceFor"),
     )
 )
+_BEFORE_THE_VIEW = ("build", "headers", "envelope", "content")
 _ANY_OBJECT = ("mixed", "object", "array")
 
 
@@ -96,7 +98,8 @@ def _reads(
     if uses.is_shared or handed:
         is_checked = not uses.is_shared and all(read.checked for read in handed)
         outside += (
-            read._replace(checked=read.checked or is_checked) for read in _in_other_code(revision, prop, uses)
+            read._replace(checked=read.checked or is_checked)
+            for read in _in_other_code(revision, prop, uses, known)
         )
     is_garbled = any(method.node.has_error for method in flow.accesses)
     is_by_any_name = any("read" in Behaviour.computes_names(method) for method in uses.calls)
@@ -212,7 +215,9 @@ def own_flow(
     )
     for entry in [getter] if getter else entries:
         flow.run(entry, state)
-    return flow, flow.run(shape.methods.get("build"), state) if kind(shape) == "mailable" else state
+    for name in _BEFORE_THE_VIEW if kind(shape) == "mailable" else ():
+        state = flow.run(shape.methods.get(name), state)
+    return flow, state
 
 
 def _getter(shape: Shape, prop: Property) -> Method | None:
@@ -234,6 +239,13 @@ def _by_framework(
     if kind(shape) != "mailable":
         return []
     found = view_reads(revision, shape, prop, known)
+    if found and prop.type and not prop.default:
+        from queuesafe.laravel.worker.mail_content import set_on_worker
+
+        # While the property is not set, the view gets the `with` of that name.
+        given = (call for call in set_on_worker(revision, shape) if call[:2] == ("viewData", prop.name))
+        is_given = any(always_runs(call.node, call.context.source) for call in given)
+        found = [] if is_given and (known or {}).get(f"$this->{prop.name}") == NULL else found
     in_views = [
         Read(Access(r.access.kind, prop.node), prop.source, r.where, r.checked, is_in_view=True)
         for r in found or ()
@@ -243,23 +255,40 @@ def _by_framework(
     return in_views
 
 
-def _in_other_code(revision: Revision, prop: Property, uses: ObjectUses) -> Iterator[Read]:
+def _in_other_code(
+    revision: Revision, prop: Property, uses: ObjectUses, known: Mapping[str, Value] | None
+) -> Iterator[Read]:
     by_method: dict[Method, list[Access]] = {}
     for node, context, _ in uses.fetches.get(prop.name, ()):
         access = classify(node, context.source)
+        if access.kind in WRITES and "readonly" in prop.flags:
+            access = access._replace(kind="update")  # Only its own class can fill it.
         methods = context.host.methods.values() if context.host else ()
         if method := next((method for method in methods if contains(method.declaration, node)), None):
             by_method.setdefault(method, []).append(access)
         elif access.kind != "assign":
             yield Read(access, context.source, f"{context.source.path}:{node.start_point.row + 1}")
     for method, accesses in by_method.items():
-        flow = Flow(revision.evaluator, {method: accesses}, lambda _: {})
+        flow = Flow(revision.evaluator, {method: accesses}, lambda _: {}, _as_known_in(method, uses, known))
         flow.run(method)
         for read in flow.reads.values():
             yield read._replace(where=f"{method.owner.short}::{read.where}")
     if uses.escapes_to is not None and prop.visibility != "private" and prop.name not in OPTIONS:
         where = uses.escapes_to and f"whatever gets the whole object from {uses.escapes_to}"
         yield _unseen(prop, where, is_supposed=True)
+
+
+def _as_known_in(method: Method, uses: ObjectUses, known: Mapping[str, Value] | None) -> dict[str, Value]:
+    """What payloads lack, as another class's method spells it: `$event->source` for `$this->source`."""
+    found: dict[str, Value] = {}
+    for name, fetches in uses.fetches.items():
+        is_lacking = known and known.get(f"$this->{name}") == NULL
+        if is_lacking and not any(classify(node, c.source).kind in WRITES for node, c, _ in fetches):
+            own = (
+                node for node, c, _ in fetches if c.source == method.source and contains(method.node, node)
+            )
+            found |= dict.fromkeys(map(method.source.code, own), NULL)
+    return found
 
 
 def _may_be_for_a_package(revision: Revision, shape: Shape, prop: Property) -> bool:

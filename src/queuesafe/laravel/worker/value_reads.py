@@ -38,7 +38,7 @@ def reached_by(
         for method in dict.fromkeys(read.method for read in reads if read.method not in own):
             outside = [read.access.node for read in reads if read.method == method]
             found += reached_in(revision, method, outside, value) if method else []
-    return _with_copies(revision, found, value)
+    return with_copies(revision, found, value)
 
 
 def reached_in(
@@ -77,7 +77,7 @@ def copied_to(read: Read) -> Node | None:
     return field(around, "left") if is_copy and field(around, "left").type == "variable_name" else None
 
 
-def _with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Read]:
+def with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Read]:
     waiting, seen = [(read, 0) for read in reads], set[Node]()
     for read, depth in waiting:
         copies = [

@@ -119,6 +119,7 @@ def _answer(function: str, given: list[Value]) -> bool | None:
         return True if True in matches else None if None in matches else False
     if function in _TEXT_TESTS and first.string is not None and last.string is not None:
         return _TEXT_TESTS[function](first.text, last.text)
-    if function in ("array_key_exists", "key_exists") and first.exact and last.exact and last.kind == "array":
-        return array_key(first) in dict(last.items)
+    if function in ("array_key_exists", "key_exists") and first.exact and last.entries:
+        item = dict(last.entries.items).get(array_key(first))
+        return (None if last.entries.is_open else False) if item is None else item.kind not in _VAGUE or None
     return None
