@@ -31,6 +31,7 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
     moved = moved_computation(restoration, new, arrival) if own else None
     if not (moved or old_meaning(restoration, arrival, own) or _may_be_read_anew(restoration, new, arrival)):
         return None
+    arrival = _once_filled(restoration, arrival, own)
     meaning, held = old_meaning(restoration, arrival), arrival.fallback or NULL
     getting = reached(restoration, arrival, held)
     nodes = {read.access.node for read in getting}
@@ -44,6 +45,15 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
         return _computed(restoration, arrival, meaning.expression, uses[0].read)
     reads = list(filter(fails_when_unset, getting)) if moved and not meaning else []
     return _computed(restoration, arrival, moved, reads[0]) if reads else None
+
+
+def _once_filled(restoration: Restoration, arrival: Arrival, reads: list[Read]) -> Arrival:
+    """A `??= 'csv'` before every other read is as good as a default."""
+    first = [read for read in reads if not read.checked]
+    if len(first) != 1 or first[0].access.kind != "fill" or not first[0].access.other:
+        return arrival
+    value = restoration.reader.evaluator.value(first[0].access.other, first[0].context)
+    return arrival._replace(fallback=value) if value.exact and arrival.fallback in (None, NULL) else arrival
 
 
 def of_placeholder(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:

@@ -137,7 +137,8 @@ class _Walk(Walk[int]):
             where = f"{self._method.name}()"
             reads[access.node] = Read(access, self.source, where, state == NOT_NULL, self._method)
         is_changed = self._flow.holds and (access.kind == "update" or may_change(access.node, self.source))
-        return NOT_NULL if is_changed or access.kind in ("fill", "append") else state
+        is_filled = access.kind == "fill" and self._flow.holds in (None, NULL, MIXED)
+        return NOT_NULL if is_changed or is_filled or access.kind == "append" else state
 
     def test(self, condition: Node, state: int | None) -> tuple[int | None, int | None]:
         if (kept := self._kept(condition)) != condition:
