@@ -60,7 +60,10 @@ def _written_again(restoration: Restoration, new: Shape, arrival: Arrival, slot:
     is_filled_first = arrival.by_models or restoration.restored.mechanism == "native"
     edited = [m for m in restoration.edited_methods if is_filled_first and m in on_worker(reader, new)]
     writes = behaviour(reader, new).writes(edited, prop)
-    found = (read for each in writes for value in slot.values for read in _reached(reader, *each, value))
+    converting = [
+        each for each in writes if any(read.method == each[0] for read in restoration.reads(arrival))
+    ]
+    found = (read for each in converting for value in slot.values for read in _reached(reader, *each, value))
     for read in islice(found, 1):
         yield about(
             restoration,

@@ -11,7 +11,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.operators import resting_on
-from queuesafe.php.model.source import decode, encode, short
+from queuesafe.php.model.source import decode, encode, once, short
 from queuesafe.php.model.syntax import METHOD_CALLS, arguments, part, parts
 from queuesafe.php.model.values import MIXED, NULL, Value, array_of, overridable
 
@@ -122,6 +122,10 @@ def config_file(codebase: Codebase, name: str) -> tuple[Node, Context] | None:
 
 def app_folder(codebase: Codebase) -> str | None:
     """That of the Laravel app, or None if there are several to choose from."""
+    return once(codebase.remembered, app_folder, partial(_app_folder, codebase))
+
+
+def _app_folder(codebase: Codebase) -> str | None:
     folders = {"", *(package.root for package in codebase.packages)}
     paths = ((root, posixpath.join(root, name)) for root in folders for name in _APP_FILES)
     roots = {root for root, path in paths if path in codebase.snapshot.blobs and not codebase.hides(path)}

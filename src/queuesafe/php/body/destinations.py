@@ -250,7 +250,7 @@ def is_from_container(call: Node, source: Source) -> bool:
     name = source.called(call) if call.type in CALLS else ""
     if call.type == "function_call_expression":
         return name in CONTAINER_CALLS[:2]
-    return name in CONTAINER_CALLS[2:] and bool(re.fullmatch(_CONTAINER, source.word(parts(call)[0])))
+    return name in CONTAINER_CALLS[2:] and bool(re.fullmatch(_CONTAINER, source.code(parts(call)[0]).lower()))
 
 
 def _results(function: Node, source: Source) -> Iterator[Node]:
