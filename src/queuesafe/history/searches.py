@@ -6,6 +6,7 @@ from queuesafe.history.watches import (
     Watch,
     behind_channels,
     callers_of,
+    construction_of,
     loading_of,
     own_paths,
     pushing_by_name,
@@ -50,6 +51,8 @@ def _about(writer: Revision, shape: Shape, searches: Searches) -> Iterator[Watch
         keeping.update(filter(_picks_its_state, (each.holder for each in holders(writer, shape).candidates)))
         for holder in keeping:
             yield from stored_format(own_paths(writer, holder), ())
+            # Which of an enum's cases it stores may be up to its constructor.
+            yield from construction_of(writer, holder) if kind(shape) == "enum" else ()
     elif shape in searches.called and "job" not in roles and kind(shape) not in ("model", "enum"):
         if is_queued:  # A notification's channels say which of its methods are called.
             yield from (*stored_format(own_paths(writer, shape), ()), *behind_channels(writer, shape))

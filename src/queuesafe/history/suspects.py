@@ -34,6 +34,7 @@ from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import load
+from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_state import Stored, stored_state
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.php.body.behaviour import Behaviour
@@ -119,7 +120,9 @@ def _judged(restoration: Restoration, members: Collection[str | None]) -> list[C
             if each.prop.name in members or (each.slot or each.earlier or each.prop).name in members
         ]
     cases = judge(restoration, skipped=(MAPPING_RULE,))
-    return [case for case in cases if None in members or not members_of(case).isdisjoint(members)]
+    # A hook that cannot be followed for this payload may lose any of them.
+    asked = {*members, None} if restoration.restorable and restoration.restored.opaque else members
+    return [case for case in cases if None in members or not members_of(case).isdisjoint(asked)]
 
 
 def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
@@ -141,8 +144,10 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     touched.update(*map(Behaviour.fetched, run_anew))
     if any(use.name == WHOLE for use in uses.new) or _meets_other_code(shape, new):
         touched.update(prop.name for prop in own)
-    # The test of a version may have led round the read of any other property.
-    versioned = any(uses.loses_a_test_of(prop.name) and _is_version(base, shape, prop) for prop in own)
+    # Either may have filled, converted or led round the read of any property.
+    is_rehooked = _restores_otherwise(base, shape, new)
+    retested = (p for p in own if uses.loses_a_test_of(p.name) or p.name in redeclared)
+    versioned = is_rehooked or any(_tells_old_payloads(base, shape, prop, uses) for prop in retested)
     spared = (p for p in own if versioned or (p.name in touched and _may_do_without(base, shape, p)))
     lacking = frozenset(prop.name for prop in spared if assigned(base, shape, prop).always)
     is_likely = is_made_for_a_queue(base, shape)
@@ -155,8 +160,11 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
         *(p.name for p in own if p.name in unwritten and has_loose_type(p)),
         *(elsewhere.unguarded if kind(shape) in MAILS else ()),
         *outside,
+        *(p.name for p in own if is_rehooked),
     }
-    dropped = (lacking | narrowed) & (lacking | unsupported if versioned else unsupported)
+    dropped = (lacking | narrowed) & (
+        lacking | narrowed if is_rehooked else lacking | unsupported if versioned else unsupported
+    )
     return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped, frozenset(outside))
 
 
@@ -166,10 +174,20 @@ def _meets_other_code(old: Shape, new: Shape) -> bool:
     return not new.keys <= old.keys or not edited.isdisjoint(_NAMING_READERS)
 
 
-def _is_version(base: Revision, shape: Shape, prop: Property) -> bool:
-    """Whether its default tells old payloads from those in which the constructor has set another value."""
-    state = assigned(base, shape, prop) if prop.default else None
-    return bool(state and state.always and all(value.exact for value in state.values))
+def _restores_otherwise(base: Revision, old: Shape, new: Shape) -> bool:
+    """Whether the edit is to its own `__unserialize` or `__wakeup`, or to what that may use."""
+    hooked = behaviour(base, old).reach([restore_hook(old)])
+    edited = {method.declaration for method in old.methods_not_in(new)} if hooked else set()
+    return any(m.declaration in edited for m in hooked) or bool(
+        hooked and old.constant_texts != new.constant_texts
+    )
+
+
+def _tells_old_payloads(base: Revision, shape: Shape, prop: Property, uses: EditedUses) -> bool:
+    """As a version does by its default, and a property that is kept only for them by being set."""
+    state = assigned(base, shape, prop)
+    is_version = prop.default and state.always and all(value.exact for value in state.values)
+    return bool(is_version) or (state.presumed and uses.loses_a_test_of(prop.name))
 
 
 def _called(base: Revision, shape: Shape, uses: Iterable[MemberUse]) -> list[Method]:

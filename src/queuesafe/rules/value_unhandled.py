@@ -59,7 +59,7 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
 
 def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The values that the worker ceased to test for, or that calls ceased to give as it began to test."""
-    is_edited = restoration.is_read_otherwise(arrival) or _constants(restoration.old) != _constants(new)
+    is_edited = restoration.is_read_otherwise(arrival) or restoration.old.constant_texts != new.constant_texts
     if not slot.prop or not is_edited or not any(_may_be_compared(restoration, each) for each in slot.values):
         return []
     if restoration.is_real:
@@ -91,10 +91,6 @@ def _may_be_compared(restoration: Restoration, value: Value) -> bool:
     """Not an array, or an object other than an enum's case."""
     shape = load(restoration.writer, value.class_name) if value.class_name else None
     return value.kind != "array" and (not shape or shape.declared.kind == "enum")
-
-
-def _constants(shape: Shape) -> list[bytes]:
-    return [c.source.raw(node) for c in shape.lineage for node in c.constants.values()]
 
 
 def _is_gone(restoration: Restoration, value: Value) -> bool:

@@ -6,18 +6,18 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.serialization.copying_loops import property_filled_by
 from queuesafe.laravel.serialization.mechanism import is_serializes_models
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.control import always_runs
-from queuesafe.php.body.locals import local, only_assignment
+from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, encode
 from queuesafe.php.model.syntax import (
     PROPERTY_FETCHES,
     arguments,
-    descendants,
     enclosing,
     field,
     operator,
@@ -86,7 +86,9 @@ class Steps:
                 self._statements(child, conditional)
         elif node.type == "if_statement":
             self._branches(node)
-        elif node.type == "foreach_statement" and (name := self._copied_to(node)):
+        elif node.type == "foreach_statement" and (
+            name := property_filled_by(node, self._variable, self._source)
+        ):
             self.by_name |= name.type == "variable_name"
             self.by_any_key |= name.type != "variable_name"
         elif node.type == "foreach_statement" and (rounds := self._constants.rounds(node, self._context)):
@@ -128,37 +130,6 @@ class Steps:
             if is_absent and classify(lookup, self._source).kind != "guarded":
                 self.opaque |= always_runs(lookup, self._source, unwrap(test))
         return self._constants.value(test, self._context._replace(known=known)).truth
-
-    def _copied_to(self, loop: Node) -> Node | None:
-        """The property's name in a loop that copies each value: `$key`, or `Str::afterLast($key, "\\0")`.
-
-        The second is the loop that `queuesafe fix` writes.
-        """
-        source, (subject, pair, *_) = self._source, parts(loop)
-        if source.text(subject) != self._variable or pair.type != "pair":
-            return None
-        key, value = map(source.text, parts(pair))
-        writes = [*descendants(loop, "assignment_expression")]
-        copies = [w for w in writes if field(w, "left").type in PROPERTY_FETCHES]
-        if len(copies) != 1 or source.text(field(copies[0], "right")) != value:
-            return None
-        target = field(copies[0], "left")
-        name = field(target, "name")
-        name = (name.type == "variable_name" and only_assignment(name, source)) or name
-        is_last_part = (
-            source.called(name) == "afterlast"
-            and [source.text(given) for given in arguments(name)[:1]] == [key]
-            and [self._literal_key(given) for given in arguments(name)[1:]] == ["\0"]
-        )
-        conditions = (unwrap(field(test, "condition")) for test in descendants(loop, "if_statement"))
-        is_plain = len(writes) == 1 + is_last_part and all(
-            source.called(c) == "property_exists" for c in conditions
-        )
-        return (
-            name
-            if source.own_property(target) and is_plain and (is_last_part or source.text(name) == key)
-            else None
-        )
 
     def _delegate(self, given: Node) -> None:
         self.delegates = True
@@ -228,7 +199,7 @@ class Steps:
                 known={**(self._context.known or {}), self._source.text(target): constant}
             )
         origin = self._origin_of(value, conditional)
-        if origin and target.type == "variable_name" and not origin.required:
+        if origin and target.type == "variable_name":
             return self._keep_in_local(target, origin)
         if origin is None or (key is None and name is None):
             return False
@@ -245,10 +216,14 @@ class Steps:
         return True
 
     def _keep_in_local(self, variable: Node, origin: KeyLookup) -> bool:
-        """Only a local that is written once can stand for a stored value."""
+        """Only a local that is written once can stand for a stored value, if a payload has one."""
         if origin.keys:
             self._locals[self._source.text(variable)] = origin
-        return not origin.keys or len(local(variable, self._source).writes) == 1
+        found = local(variable, self._source)
+        is_absent = origin.required and not self._is_open and self._held.keys().isdisjoint(origin.keys)
+        # Then the key is found missing where the value goes.
+        is_passed_on = any(field(use.parent or use, "right") == use for use in found.mentions)
+        return not origin.keys or (len(found.writes) == 1 and (is_passed_on or not is_absent))
 
     def _destructure(self, items: list[Node]) -> bool:
         keyed = any(item.type not in PROPERTY_FETCHES for item in items)
@@ -275,6 +250,7 @@ class Steps:
         fallback = None if self._mentions_array(last) else self._constants.value(last, self._context)
         origins = {lookup: self.origin(key) for lookup in lookups if (key := self._key(lookup))}
         origins |= {use: self._locals[self._source.text(use)] for use in self._uses_of_locals(value)}
+        required |= any(self._locals[self._source.text(use)].required for use in self._uses_of_locals(value))
         for use, origin in origins.items():
             if not origin.converted:
                 self.lookups += ((key, use) for key in origin.keys)

@@ -72,6 +72,10 @@ class Shape:
         )
         return [method for method in methods_not_in(own, others) if not method.source.is_stub]
 
+    @property
+    def constant_texts(self) -> list[bytes]:
+        return [c.source.raw(node) for c in self.lineage for node in c.constants.values()]
+
     def constant(self, name: str) -> tuple[Class, Node] | None:
         return next(((c, c.constants[name]) for c in self.lineage if name in c.constants), None)
 
