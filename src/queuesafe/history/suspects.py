@@ -144,7 +144,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     touched.update(*map(Behaviour.fetched, run_anew))
     if any(use.name == WHOLE for use in uses.new) or _meets_other_code(shape, new):
         touched.update(prop.name for prop in own)
-    # Either may have filled, converted or led round the read of any property.
+    # A hook may have filled or converted any property, and a test of old payloads led round its read.
     is_rehooked = _restores_otherwise(base, shape, new)
     retested = (p for p in own if uses.loses_a_test_of(p.name) or p.name in redeclared)
     versioned = is_rehooked or any(_tells_old_payloads(base, shape, prop, uses) for prop in retested)
@@ -162,9 +162,8 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
         *outside,
         *(p.name for p in own if is_rehooked),
     }
-    dropped = (lacking | narrowed) & (
-        lacking | narrowed if is_rehooked else lacking | unsupported if versioned else unsupported
-    )
+    unsupported |= {*(lacking if versioned else ()), *(narrowed if is_rehooked else ())}
+    dropped = (lacking | narrowed) & unsupported
     return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped, frozenset(outside))
 
 
@@ -176,11 +175,10 @@ def _meets_other_code(old: Shape, new: Shape) -> bool:
 
 def _restores_otherwise(base: Revision, old: Shape, new: Shape) -> bool:
     """Whether the edit is to its own `__unserialize` or `__wakeup`, or to what that may use."""
-    hooked = behaviour(base, old).reach([restore_hook(old)])
-    edited = {method.declaration for method in old.methods_not_in(new)} if hooked else set()
-    return any(m.declaration in edited for m in hooked) or bool(
-        hooked and old.constant_texts != new.constant_texts
-    )
+    if not (hooked := behaviour(base, old).reach([restore_hook(old)])):
+        return False
+    edited = {method.declaration for method in old.methods_not_in(new)}
+    return any(method.declaration in edited for method in hooked) or old.constant_texts != new.constant_texts
 
 
 def _tells_old_payloads(base: Revision, shape: Shape, prop: Property, uses: EditedUses) -> bool:

@@ -60,27 +60,27 @@ def fails_on(restoration: Restoration, arrival: Arrival, value: Value) -> Troubl
 def fallback_fails(restoration: Restoration, arrival: Arrival) -> Trouble | None:
     """Where `??` or `??=` puts a constant, or another stored property, in the place of a null."""
     reader, prop = restoration.reader, arrival.prop
-    stored = {each.prop.name: each.slot.values for each in restoration.arrivals if each.slot}
     for read in reached(restoration, arrival, NULL):
-        kind, node, other, _ = read.access
-        if not other or kind not in ("guarded", "fill") or not node.parent:
-            continue
-        constant = reader.evaluator.value(other, read.context)
-        values = [constant] if constant.exact else stored.get(read.source.own_property(other) or "", ())
-        for value in (
-            each
-            for each in values
-            if each.kind not in ("mixed", "inner") and (constant.exact or each != NULL)
-        ):
-            if kind == "fill" and prop.type and fit(value, prop.type, reader, coerces=True) == "refused":
+        whole = read.access.node.parent
+        for value in _fallbacks(restoration, read):
+            if read.access.kind == "fill" and prop.type and fit(value, prop.type, reader, True) == "refused":
                 return Trouble(read, refusal(prop, value))
-            whole = [read._replace(access=classify(node.parent, read.source))] * (
-                operator(node.parent) == "??"
-            )
-            for landing in with_copies(reader, whole, value):
-                if error := failure(reader, landing, value):
-                    return Trouble(read, error, not is_behind_new_test(restoration, landing, value))
+            if whole and operator(whole) == "??":
+                for use in with_copies(reader, [read._replace(access=classify(whole, read.source))], value):
+                    if error := failure(reader, use, value):
+                        return Trouble(read, error, not is_behind_new_test(restoration, use, value))
     return None
+
+
+def _fallbacks(restoration: Restoration, read: Read) -> list[Value]:
+    kind, _, other, _ = read.access
+    if not other or kind not in ("guarded", "fill"):
+        return []
+    if (constant := restoration.reader.evaluator.value(other, read.context)).exact:
+        return [constant]
+    name = read.source.own_property(other)
+    slots = (each.slot for each in restoration.arrivals if each.slot and each.prop.name == name)
+    return [value for slot in slots for value in slot.values if value.kind not in ("mixed", "inner", "null")]
 
 
 def is_still_given(restoration: Restoration, arrival: Arrival, value: Value) -> bool:

@@ -18,7 +18,7 @@ from queuesafe.laravel.worker.value_reads import reached_in
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, field
-from queuesafe.php.model.values import NULL, Value
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 # Laravel's own properties: the class that declares each, the group that needs it, and what its loss does.
 _NEEDED = {
@@ -85,11 +85,12 @@ def _refused_fallback(restoration: Restoration, arrival: Arrival) -> Iterator[Pr
 def _passed_over(restoration: Restoration, arrival: Arrival, slot: Slot) -> Iterator[Problem]:
     """A stored value that fails the test in front of its mapping."""
     is_mapped = any(key == slot.key for key, _ in restoration.restored.lookups)
-    for value in (v for v in _LIKE_ABSENT if is_mapped and any(each.kind == v.kind for each in slot.values)):
+    for value in (
+        v for v in _LIKE_ABSENT if is_mapped and any(each.covers(v) for each in slot.values - {MIXED})
+    ):
         with_it = restoration.restored_with({slot.key: value}).arrivals
         other = next((each for each in with_it if each.prop == arrival.prop), arrival)
-        is_stored = any(each.covers(value) for each in slot.values)
-        if other.slot or other.fallback == value or not is_stored:
+        if other.slot or other.fallback == value:
             continue
         reads = [read for read in restoration.reads(other) if other.fallback or fails_when_unset(read)]
         if reads and not (value == NULL and null_never_worked(restoration, slot)):

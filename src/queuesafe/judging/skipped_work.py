@@ -18,6 +18,7 @@ from queuesafe.php.body.context import context_of
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import local
+from queuesafe.php.body.references import references
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.library import File
 from queuesafe.php.model.literals import literal
@@ -139,12 +140,16 @@ def _old_work(restoration: Restoration, shape: Shape, method: Method) -> list[Wo
         was.methods.get(method.name.lower()) or (handler(was) if method == handler(shape) else None)
     )
     going_on = [work for work in work_in(method) if is_call_of_next(work.call, method.source)]
-    is_new_to_it = going_on and not any(
-        any(c.source.offsets(shape.declared.short)) for c in restoration.old.lineage
-    )
+    was_named, is_named = (_names(job, shape) for job in (restoration.old, restoration.new))
+    is_new_to_it = going_on and is_named and not was_named
     if was and before and not is_new_to_it:
         return [work for each in behaviour(writer, was).reach([before]) for work in work_in(each)]
     return going_on
+
+
+def _names(job: Shape | None, middleware: Shape) -> bool:
+    files = (File(declared.source, [declared]) for declared in (job.lineage if job else ()))
+    return any(any(references(file, middleware.name)) for file in files)
 
 
 def _how_it_ends(ran: DryRun) -> str:

@@ -227,7 +227,8 @@ def sign_of_other_workers(program: Program) -> str | None:
     ):
         return "Those are the first workers in this repository"
     job = job_served_elsewhere(base)
-    return job and f"None of them reads `{job.target.queue.text}` either, which is already in use"
+    unread = job and (job.target.queue.text or job.target.connection.name)
+    return unread and f"None of them reads `{unread}` either, which is already in use"
 
 
 def reads_nothing_in(store: Connection, workers: list[Worker]) -> bool:

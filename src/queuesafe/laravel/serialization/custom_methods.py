@@ -139,7 +139,8 @@ class Steps:
         """Whether an expression is the array with constants for the keys that it lacks, which are noted."""
         source, items = self._source, parts(array)
         # The array that wins comes first in a union, and last in a merge or a spread.
-        pair = items if operator(array) in ("+", "+=") else arguments(array)[::-1] * self._is_merge(array)
+        merged = arguments(array)[::-1] if self._is_merge(array) else []
+        pair = items if operator(array) in ("+", "+=") else merged
         if len(pair) == 2 and source.text(pair[0]) == self._variable:
             defaults = self._constants.value(pair[1], self._context)
         elif (
