@@ -164,7 +164,7 @@ def _always_runs(restoration: Restoration, read: Read) -> bool:
 def losses(restoration: Restoration) -> Iterator[LostValue]:
     for arrival in restoration.arrivals:
         if slot := arrival.earlier:
-            held = _only_its_default(restoration, slot) or slot.values
+            held = slot.values and (_only_its_default(restoration, slot) or slot.values)
             values = {converted(value, arrival.prop.type) for value in held if value.kind != "inner"}
             if values - {arrival.fallback} and (reads := restoration.reads(arrival)):
                 yield LostValue(arrival, slot, reads[0], _cause(restoration, arrival, slot))
