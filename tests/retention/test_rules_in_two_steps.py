@@ -1,9 +1,8 @@
 """Each rule's own cases, after a release five days ago that stopped queueing what they break.
 
-The expected findings are those of a plain check of the release before it. EVERY=1 runs all the cases.
+The expected findings are those of a plain check of the release before it.
 """
 
-import os
 import re
 
 import pytest
@@ -35,7 +34,7 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize(("case", "path", "stop"), STEPS[:: int(os.environ.get("EVERY", "4"))])
+@pytest.mark.parametrize(("case", "path", "stop"), STEPS)
 def test_an_older_release_counts_as_the_base_would(here, case, path, stop):
     def commit(files, ago, *parents):
         here.stage({name: None for name in here.git("ls-files").splitlines() if name not in files} | files)
@@ -47,8 +46,9 @@ def test_an_older_release_counts_as_the_base_would(here, case, path, stop):
 
     def broken(base, files):
         found = find_findings(compare(base, commit(files, 0, base)), Settings())
+        of_old_jobs = (f for f in found if f.severity != "rollout" and f.rule != "queue-unserved")
         # Any job that goes to a queue may lend its name to the finding.
-        return {(f.is_about_workers or f.class_name, f.member) for f in found if f.severity != "rollout"}
+        return {(f.is_about_workers or f.class_name, f.member) for f in of_old_jobs}
 
     stopped, edited = (
         {name: re.sub(*stop, text) if name == path else text for name, text in side.items()}

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from queuesafe.history.ways import QUEUE_CALLS, Functions, steps_in
 from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.helpers import reads_config
-from queuesafe.laravel.framework.lifecycle import in_constructor
+from queuesafe.laravel.framework.lifecycle import in_constructor, kind
 from queuesafe.laravel.framework.possible_names import worked_out
 from queuesafe.laravel.framework.queue_calls import BUILDERS, CALL_NAMES, TAKING_CLOSURES, storing_calls
 from queuesafe.laravel.framework.revision import Revision
@@ -299,6 +299,10 @@ def ways_to_store(writer: Revision, shape: Shape) -> list[Watch]:
     if any(statements_near(writer.codebase.lowered(p), *QUEUEING_NAMES, test=may_pass_this) for p in paths):
         watches += callers_of(writer, shape)
     if "send" in shape.methods:
+        # A channel is stored wherever a notification that names it is.
+        files = writer.codebase.files_naming(shape.name)
+        users = writer.codebase.shapes_of(declared for file in files for declared in file.classes)
+        watches += (_ways_from(user.name) for user in users if kind(user) == "notification")
         watches.append(_listing_of(shape.name))
     if paths and is_sent_in_process(writer, shape):
         watches += (settings_in(writer, "queue"), *behind_worked_out(writer, "connection"))

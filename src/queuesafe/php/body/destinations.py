@@ -1,6 +1,5 @@
 """Where a value goes within its file."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -69,7 +68,7 @@ _ENDS = (
     *("anonymous_function_use_clause", "by_ref", "type_list", "subscript_expression", *FUNCTIONS),
 )
 CONTAINER_CALLS = ("app", "resolve", "make", "makewith")
-_CONTAINER = r"(?:.*\W)?(?:app|application|container|laravel)(?:::getinstance)?(?:\(\))?"
+_CONTAINERS_OF_SERVICES = ("app", "application", "container", "laravel")
 _PARAMETERS = ("simple_parameter", "variadic_parameter", "property_promotion_parameter")
 # The nodes that a value goes on to, each with whether it is inside an array or a collection there.
 _Onward = list[tuple[Node, bool]]
@@ -250,7 +249,11 @@ def is_from_container(call: Node, source: Source) -> bool:
     name = source.called(call) if call.type in CALLS else ""
     if call.type == "function_call_expression":
         return name in CONTAINER_CALLS[:2]
-    return name in CONTAINER_CALLS[2:] and bool(re.fullmatch(_CONTAINER, source.code(parts(call)[0]).lower()))
+    if name not in CONTAINER_CALLS[2:]:
+        return False
+    receiver = parts(call)[0]
+    last = field(receiver, "scope") if source.called(receiver) == "getinstance" else receiver
+    return (source.called(last) or short(source.word(last)).lstrip("$")) in _CONTAINERS_OF_SERVICES
 
 
 def _results(function: Node, source: Source) -> Iterator[Node]:
