@@ -25,6 +25,7 @@ from queuesafe.queues.targets import Target
 from queuesafe.queues.workers import Worker, declared_workers, starts_horizon
 
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".html", ".php", "composer.json", "package.json")
+_NO_DEPLOYMENT = (".", "public/", "resources/", "storage/")
 
 
 class Sides(NamedTuple):
@@ -151,7 +152,7 @@ def _unread_worker_file(program: Program) -> str | None:
     was, now = (side.codebase.snapshot for side in program[:2])
     changed = (path for path, blob in now.blobs.items() if was.blobs.get(path) != blob)
     others = (p for p in changed if not (p.endswith(_PROSE) or may_declare_workers(p)))
-    written = (p for p in others if is_for_production(p) and not p.startswith((".", "public/")))
+    written = (p for p in others if is_for_production(p) and not p.startswith(_NO_DEPLOYMENT))
     return next((path for path in written if b"queue:work" in (now.read(path) or b"")), None)
 
 
