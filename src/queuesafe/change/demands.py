@@ -1,5 +1,7 @@
 """What a method asks of the values that it is given, and whether an edit has it ask for more."""
 
+from collections import Counter
+
 from tree_sitter import Node
 
 from queuesafe.change.edited_uses import PARAMETER, uses_of
@@ -11,12 +13,31 @@ from queuesafe.php.model.source import Source, once, short
 from queuesafe.php.model.syntax import arguments, descendants
 from queuesafe.php.model.types import admits_array
 
+_NAMING_A_CASE = (
+    "class_constant_access_expression",
+    "string",
+    "encapsed_string",
+    "integer",
+    "match_default_expression",
+)
+
 
 def methods_asking_more(declared: Class, other: Revision) -> list[Method]:
     """Those that in the other revision may fail on an argument that they took, or pass over its value."""
     twin = twin_in(other, declared)
     pairs = ((was, twin.methods.get(name)) for name, was in declared.methods.items()) if twin else ()
     return [was for was, now in pairs if now and now.parameters and _asks_more(was, now)]
+
+
+def may_handle_fewer_cases(declared: Class, other: Revision) -> bool:
+    """Whether it is an enum that loses an arm, a key or a backing value."""
+    twin = twin_in(other, declared) if declared.kind == "enum" else None
+    return bool(twin and twin is not declared and _cases_named(declared) - _cases_named(twin))
+
+
+def _cases_named(enum: Class) -> Counter[str]:
+    members = (*enum.cases.values(), *enum.constants.values(), *(m.node for m in enum.methods.values()))
+    return Counter(enum.source.code(node) for each in members for node in descendants(each, *_NAMING_A_CASE))
 
 
 def _asks_more(was: Method, now: Method) -> bool:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from queuesafe.change.constant_edits import resting_on_constants
-from queuesafe.change.demands import methods_asking_more
+from queuesafe.change.demands import may_handle_fewer_cases, methods_asking_more
 from queuesafe.change.edits import is_edited, is_reshaped, may_concern_heirs
 from queuesafe.change.programs import Program
 from queuesafe.judging.restoration import Restoration
@@ -53,20 +53,22 @@ def _handed_to_edited_services(program: Program) -> dict[Shape, frozenset[str]]:
     """For each queued class that names a service which asks more of its arguments: what it may hand over."""
     base, codebase, found = program.base, program.base.codebase, dict[Shape, frozenset[str]]()
     for declared in codebase.classes_in(program.code_paths):
-        if not (names := [method.name for method in methods_asking_more(declared, program.head)]):
+        names = [method.name for method in methods_asking_more(declared, program.head)]
+        if not (names := names + ["from"] * may_handle_fewer_cases(declared, program.head)):
             continue
         others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
         users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))
         for user in codebase.shapes_of(users):
             if user.declared.concrete and is_made_for_a_queue(base, user):
-                found[user] = found.get(user, frozenset()).union(_may_be_passed(user, names))
+                found[user] = found.get(user, frozenset()).union(_may_be_passed(user, declared, names))
     return {user: names for user, names in found.items() if names}
 
 
-def _may_be_passed(user: Shape, methods: list[str]) -> Iterator[str]:
-    """An array by whichever way, and any other property as an argument of one of these methods."""
+def _may_be_passed(user: Shape, taker: Class, methods: list[str]) -> Iterator[str]:
+    """An array by whichever way, an enum to its own methods, and any other property as an argument."""
     source = user.declared.source
     passed = {source.own_property(given) for call in source.calls_to(*methods) for given in arguments(call)}
+    passed.update(prop.name for prop in user.app_properties if taker.name in (prop.type or ()))
     return (prop.name for prop in user.app_properties if prop.name in passed or admits_array(prop.type))
 
 

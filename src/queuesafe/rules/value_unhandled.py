@@ -2,6 +2,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from tree_sitter import Node
+
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.state import about
@@ -14,8 +16,8 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.property_use import PropertyUse
-from queuesafe.php.body.comparisons import values_told_apart
-from queuesafe.php.body.context import context_of
+from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, values_told_apart
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.types import spell
@@ -84,7 +86,16 @@ def _tests_for(use: PropertyUse, value: Value) -> bool:
     reads = use.reached(value)
     if value == NULL:
         return any(read.access.kind in ("guarded", "fill", "test") for read in reads)
-    return any(value in values_told_apart(use.revision.evaluator, r.access.node, r.context) for r in reads)
+    return any(value in _told_apart(use, read.access.node, read.context) for read in reads)
+
+
+def _told_apart(use: PropertyUse, node: Node, context: Context) -> list[Value]:
+    """Where the property holds an enum, a backing value stands for its case."""
+    revision, cases = use.revision, dict[Value, Value]()
+    for held in assigned(revision, use.shape, use.prop).values if backing_fetch(node, context.source) else ():
+        enum = revision.codebase.find(held.class_name) if held.class_name else None
+        cases |= cases_by_backing(revision.evaluator, enum) if enum else {}
+    return [cases.get(value, value) for value in values_told_apart(revision.evaluator, node, context)]
 
 
 def _may_be_compared(restoration: Restoration, value: Value) -> bool:
@@ -104,9 +115,7 @@ def _tested(use: PropertyUse, also_elsewhere: bool) -> Counter[Value]:
     code = behaviour(use.revision, use.shape)
     reads = {a.node: context_of(m) for m in code.touching(use.prop) for a in code.accesses_to(m, use.prop)}
     reads |= {read.access.node: read.context for read in use.reached(MIXED)} if also_elsewhere else {}
-    return Counter(
-        value for read in reads.items() for value in values_told_apart(use.revision.evaluator, *read)
-    )
+    return Counter(value for read in reads.items() for value in _told_apart(use, *read))
 
 
 def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> Problem | None:
@@ -169,7 +178,8 @@ Reading `->value` from one fails, as does passing it to a parameter that takes o
 
 A read is safe behind `instanceof`, `is_string()` and their like, or once the value has been converted.
 
-A `match` that loses the arm for a value which waiting jobs may hold is a finding too. If calls
+A `match` that loses the arm for a value which waiting jobs may hold is a finding too, also in an
+enum's own method. So is a constant array that loses its key, or `Format::from()` its case. If calls
 pass 'all' where they passed 'full', and an `if` or a `switch` no longer tests for 'full', it is
 `unverified`. So is a `??` that moves from the worker to the constructor.""",
     check,

@@ -6,10 +6,13 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.object_uses import is_logging
 from queuesafe.laravel.worker.value_reads import receivers
+from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, enum_looked_up
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.flow import Read
+from queuesafe.php.model.operators import array_key
 from queuesafe.php.model.source import short
 from queuesafe.php.model.spelling import show
 from queuesafe.php.model.syntax import (
@@ -23,9 +26,10 @@ from queuesafe.php.model.syntax import (
     tests_of,
 )
 from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import NULL, Value
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _ZERO = Value("int", 0)
+_CONSTANT_ARRAYS = ("class_constant_access_expression", "array_creation_expression")
 _ARRAY_FIRST = (
     *("array_chunk", "array_column", "array_diff", "array_filter", "array_flip", "array_keys"),
     *("array_reduce", "array_reverse", "array_slice", "array_sum", "array_unique", "array_values", "count"),
@@ -57,6 +61,9 @@ _ON_HTTP = ("withheaders", "withoptions", "withqueryparameters", "withurlparamet
 
 def failure(revision: Revision, read: Read, value: Value) -> str | None:
     node, source = read.access.node, read.source
+    if value.kind == "case" and (fetch := backing_fetch(node, source)):
+        backing = revision.evaluator.named.backing(value)
+        return _not_listed(revision, fetch, read.context, backing)
     while node.parent and node.parent.type == "parenthesized_expression":
         node = node.parent
     around, given = node.parent or node, value.class_name or value.kind
@@ -70,8 +77,8 @@ def failure(revision: Revision, read: Read, value: Value) -> str | None:
             return f"it cannot convert {given} to a string"
     if operator(around) in ("/", "%") and field(around, "right") == node and value in (NULL, _ZERO):
         return "Division by zero"
-    if around.type == "match_expression" and _is_unmatched(revision, around, read, value):
-        return f"Unhandled match case {show(value)}"
+    if error := _not_listed(revision, read.access.node, read.context, value):
+        return error
     call = call_taking(read.access.node)
     if call and call.type in CALLS and (error := _as_argument(call, source.called(call), read, value)):
         return error
@@ -121,7 +128,22 @@ def _takes_array(call: Node, name: str, position: int, context: Context) -> bool
     return is_listed and call.type == "function_call_expression"
 
 
-def _is_unmatched(revision: Revision, match: Node, read: Read, value: Value) -> bool:
-    arms, context = parts(field(match, "body")), read.context
-    matched = [revision.evaluator.value(test, context) for arm in arms for test in tests_of(arm)]
-    return value.exact and all(map(tests_of, arms)) and all(each.exact and each != value for each in matched)
+def _not_listed(revision: Revision, node: Node, context: Context, value: Value) -> str | None:
+    """Where only some values will do: in a `match`, as the key of a constant array, or in `Enum::from()`."""
+    around, evaluator = node.parent or node, revision.evaluator
+    choice = around.parent or around
+    if choice.type == "match_expression" and field(choice, "condition") == around:
+        arms = parts(field(choice, "body"))
+        listed = [evaluator.value(test, context) for arm in arms for test in tests_of(arm)]
+        error = f"Unhandled match case {show(value)}" if all(map(tests_of, arms)) else None
+    elif enum := enum_looked_up(evaluator, node, context):
+        listed, value = [*map(array_key, cases_by_backing(evaluator, enum))], array_key(value)
+        error = f"{show(value)} is not a valid backing value for enum {enum.name}"
+    elif around.type == "subscript_expression" and parts(around)[0].type in _CONSTANT_ARRAYS:
+        table, value = evaluator.value(parts(around)[0], context).entries, array_key(value)
+        listed = [key for key, _ in table.items] if table and not table.is_open else [MIXED]
+        is_guarded = classify(around, context.source).kind == "guarded"
+        error = None if is_guarded else f"Undefined array key {show(value)}"
+    else:
+        return None
+    return error if value.exact and all(each.exact and each != value for each in listed) else None

@@ -1,4 +1,4 @@
-"""The reads that one stored value gets to, also through local variables and parameters."""
+"""The reads that one stored value gets to, also through local variables, parameters and an enum's methods."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,8 +16,8 @@ from queuesafe.php.body.following import Follower, parameter_of
 from queuesafe.php.body.locals import local
 from queuesafe.php.model.declarations import Method, Parameter, Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import field
-from queuesafe.php.model.values import Value
+from queuesafe.php.model.syntax import METHOD_CALLS, field
+from queuesafe.php.model.values import MIXED, Value
 
 
 def reached_by(
@@ -90,4 +90,19 @@ def with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Rea
             if variable not in seen:
                 seen.add(variable)
                 waiting += ((found, depth + 1) for found in reached_after(revision, method, variable, value))
+        if (called := _enum_method(revision, read, value)) and called.node not in seen:
+            seen.add(called.node)
+            mentions = [*called.source.variables("$this", called.node)]
+            waiting += ((found, depth) for found in reached_in(revision, called, mentions, value))
     return [read for read, _ in waiting]
+
+
+def _enum_method(revision: Revision, read: Read, value: Value) -> Method | None:
+    """That of `$this->format->label()`, which gets the case as `$this`."""
+    node, call = read.access.node, read.access.node.parent
+    if not call or call.type not in METHOD_CALLS or field(call, "object") != node:
+        return None
+    values = revision.declared.values(node, read.context) if value == MIXED else [value]
+    shapes = (revision.codebase.shape(each.class_name) for each in values if each.class_name)
+    enum = next((shape for shape in shapes if shape and shape.declared.kind == "enum"), None)
+    return enum.methods.get(read.source.called(call)) if enum else None

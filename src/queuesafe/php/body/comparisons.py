@@ -7,13 +7,36 @@ from tree_sitter import Node
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.evaluator import Evaluator
+from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.source import Source
-from queuesafe.php.model.syntax import EQUALITY, arguments, field, operator, parts, tests_of
+from queuesafe.php.model.syntax import EQUALITY, PROPERTY_FETCHES, arguments, field, operator, parts, tests_of
 from queuesafe.php.model.values import Value
+
+
+def backing_fetch(node: Node, source: Source) -> Node | None:
+    """`$case->value`, given `$case`."""
+    around = node.parent
+    is_fetched = around and around.type in PROPERTY_FETCHES and field(around, "object") == node
+    return around if around and is_fetched and source.text(field(around, "name")) == "value" else None
+
+
+def enum_looked_up(evaluator: Evaluator, node: Node, context: Context) -> Class | None:
+    """`Format`, given the argument of `Format::from($text)`."""
+    call = call_taking(node)
+    if not call or call.type != "scoped_call_expression" or context.source.called(call) != "from":
+        return None
+    declared = evaluator.codebase.find(context.class_named(field(call, "scope")))
+    return declared if declared and declared.kind == "enum" else None
+
+
+def cases_by_backing(evaluator: Evaluator, enum: Class) -> dict[Value, Value]:
+    cases = (Value("case", (enum.name, name)) for name in enum.cases)
+    return {evaluator.named.backing(case): case for case in cases}
 
 
 def compared_with(node: Node, source: Source) -> list[Node]:
     """The arms of a `match` or a `switch`, the other operand, the list of `in_array()`, or a lookup table."""
+    node = backing_fetch(node, source) or node
     around, call = node.parent or node, call_taking(node)
     choice = around.parent or around
     if choice.type in ("match_expression", "switch_statement") and field(choice, "condition") == around:
@@ -27,7 +50,10 @@ def compared_with(node: Node, source: Source) -> list[Node]:
 
 
 def values_told_apart(evaluator: Evaluator, node: Node, context: Context) -> Iterator[Value]:
-    is_key = (node.parent or node).type == "subscript_expression"
+    """An enum's case may be told by its backing value."""
+    if enum := enum_looked_up(evaluator, node, context):
+        yield from cases_by_backing(evaluator, enum)
+    is_key = ((backing_fetch(node, context.source) or node).parent or node).type == "subscript_expression"
     for other in compared_with(node, context.source):
         value = evaluator.value(other, context)
         if value.entries and value.entries.items:
