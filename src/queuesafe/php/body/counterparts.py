@@ -14,7 +14,9 @@ from queuesafe.php.model.syntax import (
     CALLS,
     EQUALITY,
     LOOPS,
+    METHOD_CALLS,
     ancestors,
+    arguments,
     descendants,
     field,
     operator,
@@ -87,6 +89,8 @@ class Rewrite:
     def branch_taken(self, condition: Expression) -> bool | None:
         """For a condition that is new, the outcome with which the method does what it did without it."""
         source, branch = condition.method.source, _holder(condition.node)
+        if branch.type in METHOD_CALLS and source.called(branch) in ("when", "unless"):
+            return self._step_taken(branch, condition)
         if branch.type not in _BRANCHES or unwrap(field(branch, "condition")) != condition.node:
             return None
         body, otherwise = (
@@ -100,6 +104,21 @@ class Rewrite:
             return None
         is_addition = not otherwise & added if otherwise else not removed
         return False if body and not body - added and is_addition else None
+
+    def _step_taken(self, call: Node, condition: Expression) -> bool | None:
+        """For `->when($a, fn ($query) => $query->active())`, in a chain that had `->active()`."""
+        source, (first, *closures) = condition.method.source, arguments(call) or [call]
+        was, now = (
+            Counter(step for m in side for step in _steps(m.node, m.source))
+            for side in (self.before, self.after)
+        )
+        outcomes = (source.called(call) == "when", source.called(call) != "when")
+        for closure, outcome in zip(
+            closures if unwrap(first) == condition.node else (), outcomes, strict=False
+        ):
+            if (steps := Counter(_steps(closure, source))) and not steps & (now - was):
+                return outcome
+        return None
 
     def _edited_nodes(self, *kinds: str) -> list[list[Expression]]:
         """For each side, those of some types whose code the other side has more or less often."""
@@ -139,6 +158,12 @@ def _text(node: Node, source: Source) -> str:
 
 def _statements(node: Node | None, source: Source) -> Iterator[str]:
     return (_text(statement, source) for statement in (descendants(node, *_STATEMENTS) if node else ()))
+
+
+def _steps(node: Node, source: Source) -> Iterator[tuple[str, str]]:
+    """Each call of a method with its arguments, on whatever object."""
+    calls = descendants(node, *METHOD_CALLS)
+    return ((source.called(call), source.code(field(call, "arguments"))) for call in calls)
 
 
 def _after(branch: Node, method: Method) -> Counter[str]:
