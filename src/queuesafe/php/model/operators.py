@@ -46,6 +46,8 @@ _COMPARISONS: dict[str, _Operation] = {
 
 
 def binary(sign: str, left: Value, right: Value) -> Value | None:
+    if sign == "??" and right == NULL:
+        return left
     if sign == "??":
         return _first_unless(left.fallback == NULL, left, right) if _is_known(left.fallback) else None
     if sign == ".":
