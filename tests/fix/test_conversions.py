@@ -19,6 +19,11 @@ def test_a_model_becomes_its_id_and_back(repo, laravel):
     hidden = ROW.replace(
         "{", "{ static function booted() { static::addGlobalScope('a', fn ($q) => $q->whereKey(0)); }", 1
     )
+    elsewhere = ROW.replace("{", "{ protected $connection = 'stats';", 1)
+    in_stats = FIRST_ROW.replace("app('db')", "app('db')->connection('stats')").replace("first'", "other'")
+    stats = {"driver": "sqlite", "database": str(laravel.home / "stats.sqlite")}
+    (laravel.home / "stats.sqlite").touch()
+    laravel.configure({"database.connections.stats": stats})
     unscoped = [f"new Job(({FIRST_ROW.replace('Row::', 'Row::withoutGlobalScopes()->')})%s)"]
     scenarios = {
         "LookedUp": Scenario([WHOLE], [BY_ID], **to_id),
@@ -56,6 +61,9 @@ def test_a_model_becomes_its_id_and_back(repo, laravel):
             [*IDS, "new Job(null)"],
             ROWS,
         ),
+        "BackOnItsConnection": Scenario(
+            [BY_ID], [WHOLE], [elsewhere], [f"new Job(({in_stats})->id)"], [f"new Job({in_stats})"]
+        ),
         "BackUnscoped": Scenario(
             [BY_ID.replace("Row::", "Row::withoutGlobalScopes()->")],
             [WHOLE],
@@ -64,7 +72,7 @@ def test_a_model_becomes_its_id_and_back(repo, laravel):
             [unscoped[0] % ""],
         ),
     }
-    prove(repo, laravel, scenarios, asked=scenarios.keys() - {"Passed", "Kept"})
+    prove(repo, laravel, scenarios, asked=scenarios)
 
 
 def test_a_string_or_an_int_becomes_an_enum(repo, laravel):

@@ -28,6 +28,7 @@ CLOCK = "class Clock { function wait($n) { return Unit::of($n); } }"
 UNIT = "class Unit { const SIZE = 1; static function of($n) { return $n * self::SIZE; } }"
 CALLER = "class Caller { function run($order) { Job::dispatch($order->grace); } }"
 OLD = "record($this->id);"
+NEXT = "record(%s); if ($this->id < 2) dispatch(new self($this->id + 1));"
 
 
 def check_change(repo, before, after):
@@ -91,6 +92,25 @@ def test_what_is_proved(repo, laravel):
             old=[queued],
             new=[queued],
             kept=["class S { function f() { event(new Paid(1)); } }"],
+        ),
+        "InParentAndChild": replaced(
+            [
+                "abstract " + job(ctor("protected int $secs"), name="Base"),
+                "class Job extends Base { "
+                + ctor("private int $file", "parent::__construct($file + 1);")
+                + " function handle() { record($this->secs, $this->file); } }",
+            ],
+            *RENAME,
+            ("$file", "$path"),
+            ("->file", "->path"),
+        ),
+        "KeepsTheOrderOfProperties": replaced(
+            ["class Line { " + ctor("public int $n/**/") + " function unit() { return 'kg'; } }"],
+            ("/**/", ", public string $unit = 'kg'"),
+            ("return 'kg'", "return $this->unit"),
+            kept=[job(ctor("public Line $line, public $json = ''"), "$this->line->unit(), $this->json")],
+            old=["new Job(new Line(1))"],
+            new=["new Job($line = new Line(1, 'g'), json_encode($line))"],
         ),
         "Reordered": Scenario(
             [job(ctor("public $from, public $to"), "$this->from, $this->to")],
@@ -181,6 +201,27 @@ def test_a_default_that_may_not_be_what_old_jobs_did(repo):
                     after=[*service.after, exporter.replace("record($as)", "record(strrev($as))")],
                 ),
                 asks,
+            ),
+            "NextPage": (gains("int $size = 50", NEXT % "$this->size", NEXT % "100"), "queues itself again"),
+            "NextPageByDefault": (
+                replaced(
+                    [
+                        job(
+                            f"public int $size = 100; function handle() {{ {NEXT % '$this->size'} }}"
+                            + ctor(ID)
+                        )
+                    ],
+                    ("= 100", "= 50"),
+                ),
+                "queues itself again",
+            ),
+            "NeverStored": (
+                replaced(
+                    ["abstract " + job("private int $size = 100;", "$this->size", name="Base")],
+                    ("= 100", "= 50"),
+                    kept=["class Job extends Base {}"],
+                ),
+                "Job never stores $size",
             ),
             "OtherUnit": (
                 replaced([timed], ("= 60", "= 1"), ("record(", "record(60 * ")),

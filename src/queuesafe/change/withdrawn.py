@@ -1,4 +1,4 @@
-"""The methods, constants and functions that an edit takes away, or that may refuse an old call."""
+"""The members and functions that an edit takes away, or that may refuse an old call."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -55,6 +55,9 @@ def _forms(codebase: Codebase, path: str) -> Iterator[_Form]:
         yield from _calls(_Form("", short(name)), read_parameters(node, file.source, None))
     for declared in file.classes:
         yield from (_Form(declared.name, name) for name in (*declared.constants, *declared.cases))
+        yield from (
+            _Form(declared.name, p.name, p.visibility == "public") for p in declared.properties.values()
+        )
         # A class without a constructor takes any arguments, until it gets one.
         yield from [] if "__construct" in declared.methods else [_Form(declared.name, declared.short)]
         for name, method in declared.methods.items():

@@ -17,7 +17,6 @@ from queuesafe.php.model.imports import imported, is_strict, php_file
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold
 
-_POLYMORPHIC = {"morphone", "morphmany", "morphtomany", "notifiable", "hasapitokens", "hasroles"}
 _ASK_FOR_A_NAME = {
     "get_class",
     "class_basename",
@@ -75,7 +74,7 @@ def _effect_of_name(restoration: Restoration, new: Shape) -> str | None:
         return "is the name of the event that is broadcast"
     if sort == "notification" and new.methods.keys() & {"toarray", "todatabase", "tobroadcast"}:
         return "is the notification's `type`"
-    if sort == "model" and (is_renamed or words_in(new) & _POLYMORPHIC):
+    if sort == "model":
         return "may decide its table, its foreign keys and its morph type"
     if sort in ("mailable", "notification") and is_renamed:
         return "is the subject of a mail that sets none"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from queuesafe.fix.classes import family
 from queuesafe.fix.keys import Move, key_of, require_free_key
 from queuesafe.fix.layout import when
-from queuesafe.fix.own_key import is_own_key, may_be_own_key
+from queuesafe.fix.own_key import may_be_own_key
 from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.restoring import before_restoring, restorer
 from queuesafe.judging.restoration import Restoration
@@ -82,10 +82,9 @@ def _to_key(restoration: Restoration, shape: Shape, arrival: Arrival, slot: Slot
         f"Is ${prop.name} the primary key of the {name} in ${slot.name}, "
         "and does the worker find the same row with it?"
     )
-    is_proved = is_own_key(restoration, shape, prop, slot, model)
     # The identifier holds the key, so this needs no query.
     is_old = f"({{}}) instanceof {_IDENTIFIER}"
-    return _Conversion(is_old, "{}->id", f"a stored {name} into its key", "" if is_proved else question)
+    return _Conversion(is_old, "{}->id", f"a stored {name} into its key", question)
 
 
 def _to_model(restoration: Restoration, shape: Shape, arrival: Arrival, slot: Slot) -> _Conversion | None:
@@ -100,7 +99,9 @@ def _to_model(restoration: Restoration, shape: Shape, arrival: Arrival, slot: Sl
         f"Is ${slot.name} the primary key of the {name} in ${prop.name}, and may an old job fetch it "
         "as a new one does: before it starts, with no scope, and failing if the row is gone?"
     )
-    code = f"new {_IDENTIFIER}({imported(model.name)}::class, {{}}, [], null)"
+    # Null would be the default connection, and not the model's own.
+    class_ = imported(model.name)
+    code = f"new {_IDENTIFIER}({class_}::class, {{}}, [], (new {class_})->getConnectionName())"
     return _Conversion("is_scalar({})", code, f"a stored key into its {name}", question)
 
 

@@ -7,6 +7,7 @@ from queuesafe.fix.classes import family, require_own
 from queuesafe.fix.code import Code, literal
 from queuesafe.fix.layout import add_member, add_statements, inner_margin
 from queuesafe.fix.patch import Edit, LeftAlone, append, remove, replace
+from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.model.declarations import Class, Property, docblock
@@ -28,7 +29,7 @@ def declare_default(
     indent = inner_margin(source, field(owner.node, "body"))
     default = code.spelled_in(owner, indent) if code else literal(value)
     if "promoted" in prop.flags:
-        edits = list(_undo_promotion(prop, default, indent))
+        edits = list(_undo_promotion(prop, default, indent, _keeps_its_place(revision, prop)))
     elif prop.default:
         edits = [replace(source, prop.default, default)]
     else:
@@ -56,8 +57,16 @@ def _require_default_allowed(revision: Revision, prop: Property, value: Value) -
             raise LeftAlone(f"{relative.short} declares ${prop.name} too")
 
 
-def _undo_promotion(prop: Property, default: str, indent: str) -> Iterator[Edit]:
+def _keeps_its_place(revision: Revision, prop: Property) -> bool:
+    """Whether to declare it below the constructor. A plain object's JSON shows the order of properties."""
+    shape = revision.codebase.shape_of(prop.owner)
+    promoted = [each for each in prop.owner.properties.values() if "promoted" in each.flags]
+    return bool(shape and kind(shape) == "object" and prop.visibility == "public" and prop != promoted[0])
+
+
+def _undo_promotion(prop: Property, default: str, indent: str, is_below: bool) -> Iterator[Edit]:
     source, parameter, owner = prop.source, prop.declaration, prop.owner
+    constructor = owner.methods["__construct"]
     if parameter.type != "property_promotion_parameter" or field(parameter, "name") != prop.node:
         raise LeftAlone(f"${prop.name} is promoted by reference or with a hook")
     lines = []
@@ -80,10 +89,10 @@ def _undo_promotion(prop: Property, default: str, indent: str) -> Iterator[Edit]
     yield from (remove(source, modifier) for modifier in modifiers)
     words = [source.text(node) for node in modifiers if node.type != "readonly_modifier"] or ["public"]
     words += [source.text(node) for node in parameter.children_by_field_name("type")]
-    yield add_member(owner, [*lines, f"{' '.join(words)} ${prop.name} = {default};"])
+    lines.append(f"{' '.join(words)} ${prop.name} = {default};")
+    yield add_member(owner, lines, after=constructor if is_below else None)
 
     # Promotion happens before the body runs, so only assignments like this one may come first.
-    constructor = owner.methods["__construct"]
     plain = {f"$this->{each.name}=${each.name};" for each in constructor.parameters}
     position = len([*takewhile(lambda node: source.code(node) in plain, parts(constructor.body))])
     yield from add_statements(constructor, position, [f"$this->{prop.name} = ${prop.name};"])

@@ -15,6 +15,7 @@ from queuesafe.judging.wording import code
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.laravel.worker.reads import OPTIONS
 from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Property
@@ -70,7 +71,7 @@ def restore_default(restoration: Restoration, shape: Shape, arrival: Arrival) ->
     summary = f"put back {code(was, old)} as the default of ${prop.name}"
     question = f"Does {code(was, old)} in ${prop.name} still mean what it meant?"
     patch = _replace_default(reader, prop, was, spelling, summary)
-    return patch._replace(question=unless_proved(question, restoration, shape))
+    return patch._replace(question=unless_proved(question, restoration, shape, {prop: was}))
 
 
 @remembered
@@ -83,6 +84,11 @@ def _replace_default(
     # Laravel reads a listener's options, and up to version 12 this one, without running a constructor.
     if prop.name == "deleteWhenMissingModels" or (prop.name in OPTIONS and sharing[1:]):
         raise LeftAlone(f"Laravel may read ${prop.name} where no constructor has run")
+    for relative in (each for each in sharing if each.declared.concrete):
+        unstored = (slot.prop for slot in stored_state(reader, relative).slots if not slot.key)
+        if any(each and each.node == prop.node for each in unstored):
+            name = relative.declared.short
+            raise LeftAlone(f"{name} never stores ${prop.name}, so new jobs would get its default too")
     is_always_assigned = all(
         assigned(reader, relative, held).always
         for relative in sharing

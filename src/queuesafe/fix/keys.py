@@ -13,11 +13,12 @@ from queuesafe.fix.restoring import before_restoring, can_assign_all, on_wakeup,
 from queuesafe.judging.misfits import worst_misfit
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.state import losses
+from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.custom_methods import steps
 from queuesafe.laravel.serialization.mechanism import key_name, key_visibility
-from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.restored_state import Arrival, restore_hook
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
@@ -84,6 +85,7 @@ def _is_unset_only_in_old_payloads(
     return (
         never_null
         and is_reachable
+        and not behaviour(restoration.reader, shape).writes(filter(None, [restore_hook(shape)]), new)
         and old.name not in taken
         and (old.visibility != "private" or old.host.name == shape.name)
         and assigned(restoration.reader, shape, new).always

@@ -16,8 +16,8 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.call_sites import built_by, uses
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.php.body.canonical import Substitutes
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import field, part, parts
@@ -32,13 +32,6 @@ def unless_proved(
     return f"{question} ({reason[0].upper()}{reason[1:]}.)" if reason else ""
 
 
-def has_same_callers(restoration: Restoration, substitutes: Substitutes) -> bool:
-    comparison = Comparison(restoration, substitutes)
-    callers = users(restoration.writer, restoration.old.declared)
-    edited = edited_files(restoration.writer, restoration.reader)
-    return all(comparison.is_same_file(path) for path in edited if path in callers)
-
-
 def _doubts(restoration: Restoration, new: Shape, defaults: Mapping[Property, Value]) -> Iterator[str]:
     writer, old = restoration.writer, restoration.old
     substitutes: dict[Node, Value | Node | str] = {}
@@ -49,10 +42,14 @@ def _doubts(restoration: Restoration, new: Shape, defaults: Mapping[Property, Va
         was = slot.prop if slot else None
         if was and (was.type and {*map(comparison.current_name, was.type)}) != prop.type:
             yield f"the type of ${prop.name} changes"
-        if slot and slot.name == prop.name:
-            continue
-        if any(read.method is None for read in restoration.reads(arrival)):
+        if prop in defaults and _is_not_passed_on(restoration, new, arrival, defaults[prop]):
+            yield f"it queues itself again, and that job gets the new value of ${prop.name}"
+        is_kept = slot and slot.name == prop.name
+        is_exposed = not is_kept or (was and prop.visibility == "public" != was.visibility)
+        if is_exposed and any(read.method is None for read in restoration.reads(arrival)):
             yield f"a view, or other code that cannot be compared, may read ${prop.name}"
+        if is_kept:
+            continue
         if slot:
             is_renamed = True
             substitutes |= dict.fromkeys(_names_of(restoration, new, arrival), slot.name)
@@ -83,6 +80,16 @@ def _doubts(restoration: Restoration, new: Shape, defaults: Mapping[Property, Va
         )
         if matters and (is_view or not comparison.is_same_file(path)):
             yield f"the same change edits {path}"
+
+
+def _is_not_passed_on(restoration: Restoration, new: Shape, arrival: Arrival, value: Value) -> bool:
+    """The next page of a run is built by the constructor, so one run would have both values."""
+    reader = restoration.reader
+    if value == (assigned(reader, new, arrival.prop).usual or arrival.fallback):
+        return False
+    from queuesafe.history.builders import builds_itself
+
+    return kind(new) != "object" and builds_itself(reader, new)
 
 
 def _restored_value(restoration: Restoration, arrival: Arrival) -> Value | None:

@@ -1,6 +1,6 @@
 """A class that is marked as queued is in no payload unless some code builds it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from queuesafe.laravel.framework.lifecycle import kind, on_worker
@@ -66,7 +66,7 @@ def is_built(revision: Revision, needed: Needed) -> bool:
         file = codebase.file(mention.path) if mention.path != shape.declared.source.path else None
         if file and (file.source.is_outline or any(_builds(r, needed) for r in references(file, shape.name))):
             return True
-    return any(_builds_itself(revision, shape)) or queues_its_own_state(revision, shape)
+    return builds_itself(revision, shape) or queues_its_own_state(revision, shape)
 
 
 def _builds(reference: Reference, needed: Needed) -> bool:
@@ -83,13 +83,15 @@ def _registers_a_listener(reference: Reference) -> bool:
     return around is not None and source.word(field(around, "name")) in ("$listen", "subscribe")
 
 
-def _builds_itself(revision: Revision, shape: Shape) -> Iterator[bool]:
+def builds_itself(revision: Revision, shape: Shape) -> bool:
     """A job that dispatches its own next run is in the queue long after anything else named it."""
-    for method in (method for method in on_worker(revision, shape) if not method.source.is_stub):
-        for what, node, _ in (
-            r for name in {shape.name, method.owner.name} for r in references_in(method, name)
-        ):
-            yield what in ("new", "name") or (what == "call" and method.source.called(node) in BUILDERS)
+    return any(
+        what in ("new", "name") or (what == "call" and method.source.called(node) in BUILDERS)
+        for method in on_worker(revision, shape)
+        if not method.source.is_stub
+        for name in {shape.name, method.owner.name}
+        for what, node, _ in references_in(method, name)
+    )
 
 
 @remembered

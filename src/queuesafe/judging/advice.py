@@ -6,6 +6,7 @@ from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.wording import declaration, spelt
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import Assigned, assigned
+from queuesafe.laravel.serialization.mechanism import models_key
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.body.flow import Read
@@ -19,6 +20,8 @@ _LONGEST_CODE = 80
 def for_missing(restoration: Restoration, arrival: Arrival, state: Assigned, read: Read) -> str:
     if restoration.rollback:
         return ""  # The way back has one remedy for all.
+    if restoration.new and arrival.by_models and not models_key(arrival.prop, restoration.new):
+        return "make it protected, since SerializesModels never stores what is private to a parent"
     remedy = _filling(restoration, arrival, state, read)
     in_vain = restoration.new and _is_filled_in_vain(restoration, restoration.new, arrival)
     return (

@@ -57,7 +57,8 @@ def problem_with(use: ClosureUse, writer: Revision, reader: Revision) -> Problem
 def _about(use: ClosureUse, old: _Target, new: _Target | None) -> Problem:
     owner = old.method.owner.name if old.method else use.shape.name if use.shape else ""
     name = old.method.name if old.method else use.name
-    spelt = f"{short(owner)}::{name}".lstrip(":") + ("" if use.how == "constant" else "()")
+    member = {"constant": name, "property": f"${name}"}.get(use.how, f"{name}()")
+    spelt = f"{short(owner)}::{member}".lstrip(":")
     where = use.context.host.short if use.context.host else use.context.source.path
     return Problem(
         owner or spelt,
@@ -67,7 +68,7 @@ def _about(use: ClosureUse, old: _Target, new: _Target | None) -> Problem:
         rollout=f"A closure from {where} uses {spelt} in a way that an old worker cannot run.",
         written_at=old.place,
         read_at=new.place if new else None,
-        member_kind="case" if use.how == "constant" else "method",
+        member_kind="case" if use.how == "constant" else "property" if use.how == "property" else "method",
     )
 
 
@@ -79,6 +80,9 @@ def _target(revision: Revision, use: ClosureUse, shape: Shape | None) -> _Target
     if use.how == "constant":
         declared, node = shape.constant(use.name) or (shape.declared, shape.declared.cases.get(use.name))
         return _Target(Place(declared.source, node), []) if node and not declared.source.is_stub else None
+    if use.how == "property":
+        prop = shape.property_named(use.name)
+        return _Target(place_of(prop), []) if prop and not prop.source.is_stub else None
     method = shape.methods.get(fold(use.name))
     scope = shape.methods.get(f"scope{fold(use.name)}") if kind(shape) == "model" else None
     if scope and not method and use.how != "relation":
@@ -112,7 +116,7 @@ def _is_supplied(shape: Shape, use: ClosureUse, old: _Target) -> bool:
     if use.how == "relation":
         return f"get{fold(use.name)}attribute" in shape.methods
     if not old.method:
-        return False
+        return use.how == "property" and ("__get" in shape.methods or bool(shape.property_named(use.name)))
     magic = "__callstatic" if use.how == "static" else "__call"
     return still_inherits(shape, use.name, old.method) or not shape.methods.keys().isdisjoint(
         (magic, fold(use.name))
@@ -122,7 +126,7 @@ def _is_supplied(shape: Shape, use: ClosureUse, old: _Target) -> bool:
 def _objections(
     use: ClosureUse, old: _Target, new: _Target, writer: Revision, reader: Revision
 ) -> Iterator[str]:
-    if use.how in ("constant", "relation"):
+    if use.how in ("constant", "property", "relation"):
         return
     if old.method and new.method and not _is_marked_as_scope(new.method):
         if not _is_visible(reader, use, new.method):

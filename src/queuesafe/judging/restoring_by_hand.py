@@ -8,10 +8,18 @@ from queuesafe.judging.state import about, null_never_worked, stored_values
 from queuesafe.judging.wording import already_queued, code, outcome, refusal
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.custom_methods import steps
 from queuesafe.laravel.serialization.mechanism import mechanism
-from queuesafe.laravel.serialization.restored_state import IDENTIFIER, Arrival, as_in_payload
-from queuesafe.laravel.serialization.stored_state import Slot
+from queuesafe.laravel.serialization.restored_state import (
+    IDENTIFIER,
+    Arrival,
+    as_in_payload,
+    held_in,
+    restore,
+    restore_hook,
+)
+from queuesafe.laravel.serialization.stored_state import Slot, stored_state
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.reads import fails_when_unset
 from queuesafe.laravel.worker.value_reads import reached_in
@@ -34,6 +42,7 @@ def slips(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     yield from _identifiers(restoration)
     if restoration.restored.mechanism == "custom" and not restoration.restored.opaque:
         yield from _laravels_own(restoration, new)
+        yield from _outgrown(restoration, new) if not (restoration.rollback or restoration.is_real) else ()
         for arrival in restoration.arrivals:
             yield from _refused_fallback(restoration, arrival)
             yield from _passed_over(restoration, arrival, arrival.slot) if arrival.slot else ()
@@ -66,6 +75,45 @@ def _laravels_own(restoration: Restoration, new: Shape) -> Iterator[Problem]:
 def _drops(revision: Revision, shape: Shape, name: str) -> bool:
     plan = mechanism(shape, "__unserialize", True) == "custom" and steps(revision, shape, "__unserialize")
     return bool(plan and not (plan.delegates or plan.by_any_key or plan.origin_of(name).keys))
+
+
+def _outgrown(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    """An `__unserialize` that is there for old jobs, and that the edit makes wrong for new ones."""
+    if not (found := _mistreated(restoration.reader, new)) or not restore_hook(restoration.old):
+        return
+    known = _mistreated(restoration.writer, restoration.old)
+    for arrival in restoration.arrivals:
+        if (name := arrival.prop.name) in found.keys() - known.keys():
+            what, worker, remedy = found[name]
+            yield about(
+                restoration, arrival, f"New {new.declared.short} payloads {what}.", worker, remedy, ""
+            )
+
+
+def _mistreated(revision: Revision, shape: Shape) -> dict[str, tuple[str, str, str]]:
+    """The properties that a class's `__unserialize` gets wrong in its own payloads."""
+    stored, found = stored_state(revision, shape), {}
+    if stored.mechanism == "custom" or stored.opaque:
+        return {}
+    restored = restore(revision, shape, stored.slots, held=(*held_in(revision, stored.slots).items(),))
+    for arrival in restored.arrivals if not restored.opaque else ():
+        if not (slot := arrival.slot) or not slot.prop or arrival.prop.source.is_stub:
+            continue
+        given = {assigned(revision, shape, prop).parameter for prop in (slot.prop, arrival.prop)}
+        name, is_as_stored = arrival.prop.name, not (arrival.by_models or arrival.origin.converted)
+        if len(given - {None}) == 2:
+            found[name] = (
+                f"hold ${slot.name}, which `__unserialize` takes for the old name of ${name}",
+                f"no error, but it sees ${slot.name} in ${name}",
+                f"give ${slot.name} another name, until that mapping can go",
+            )
+        elif is_as_stored and any(as_in_payload(revision, slot, v) == IDENTIFIER for v in slot.values):
+            found[name] = (
+                f"store the model in ${name} as an identifier, which its own `__unserialize` does not fetch",
+                f"it gets a ModelIdentifier in ${name}",
+                "hand the values to the `__unserialize` of SerializesModels",
+            )
+    return found
 
 
 def _refused_fallback(restoration: Restoration, arrival: Arrival) -> Iterator[Problem]:

@@ -23,7 +23,6 @@ from queuesafe.laravel.worker.reads import fails_when_unset
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.control import always_runs
 from queuesafe.php.body.flow import Read
-from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.spelling import spell_string
 from queuesafe.php.model.syntax import operator, parts, unwrap
 from queuesafe.php.model.values import MIXED, NULL, Value, Values
@@ -213,7 +212,7 @@ def gaps(restoration: Restoration) -> Iterator[Gap]:
         slot = arrival.slot or arrival.earlier
         if (slot and slot.values and not slot.unset) or arrival.origin.required or not restoration.restorable:
             continue
-        if slot and not slot.key and not _is_stored_now(restoration, restoration.restorable, arrival):
+        if slot and not slot.key and not is_stored_now(restoration, arrival):
             continue
         state = assigned(restoration.reader, restoration.restorable, arrival.prop)
         if not state.values or (slot and not _was_left_to_the_worker(restoration, arrival, slot, state)):
@@ -244,8 +243,10 @@ def _worker_wrote(restoration: Restoration, slot: Slot) -> bool:
     return bool(slot.prop and code.writes(code.methods, slot.prop))
 
 
-def _is_stored_now(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
-    return any(slot.key and slot.prop == arrival.prop for slot in stored_state(restoration.reader, new).slots)
+def is_stored_now(restoration: Restoration, arrival: Arrival) -> bool:
+    assert restoration.restorable
+    slots = stored_state(restoration.reader, restoration.restorable).slots
+    return any(slot.key and slot.prop == arrival.prop for slot in slots)
 
 
 def _was_left_to_the_worker(restoration: Restoration, arrival: Arrival, slot: Slot, state: Assigned) -> bool:

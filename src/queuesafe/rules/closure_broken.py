@@ -87,7 +87,8 @@ RULE = ChangeRule(
     "closure-broken",
     "The old code of a queued closure no longer runs",
     """A queued closure is stored as its source text. Editing it changes only new jobs: the worker runs the
-old text against the new classes. So each method, function, constant and enum case that it names must still
-exist, and take the arguments that it passes. The same goes for the callbacks of a batch or a chain.""",
+old text against the new classes. So each method, property, function, constant and enum case that it names
+must still exist, and take the arguments that it passes. The same goes for the callbacks of a batch or a
+chain.""",
     check,
 )

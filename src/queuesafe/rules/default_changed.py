@@ -3,7 +3,14 @@ from functools import partial
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
-from queuesafe.judging.state import about, has_declared_default, losses, null_never_worked, stored_values
+from queuesafe.judging.state import (
+    about,
+    has_declared_default,
+    is_stored_now,
+    losses,
+    null_never_worked,
+    stored_values,
+)
 from queuesafe.judging.wording import already_queued, code, declaration, outcome, spelt
 from queuesafe.laravel.framework.names import MAILABLE
 from queuesafe.laravel.framework.revision import Revision
@@ -59,6 +66,8 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
     )
     text = spelt(was, old)
     keep = f"keep {declaration(prop, text, was)}" if text else "keep the default"
+    if not is_stored_now(restoration, arrival):
+        keep += ", see that it is stored (a parent's private property is not),"
     return about(
         restoration,
         arrival,

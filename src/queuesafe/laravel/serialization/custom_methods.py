@@ -63,13 +63,23 @@ class Steps:
         self.assigned_early: set[str] = set()
         # Each expression that is a stored value as it came, with its key.
         self.lookups: list[tuple[str, Node]] = []
-        self._held, self._locals = dict(held or ()), dict[str, KeyLookup]()
+        self._held = dict(held or ())
         self._is_open, self._is_sure, self._has_returned = held is None, True, False
-        self._constants, self._source, self._variable = revision.evaluator, method.source, variable
-        self._context = Context(method.source, method.host, shape.declared, {})
-        calls = behaviour(revision, shape).calls(method)
-        self._delegations = {name.parent for name, callee in calls.items() if is_serializes_models(callee)}
+        self._constants, self._shape, self._code = revision.evaluator, shape, behaviour(revision, shape)
+        self._enter(method, variable)
         self._statements(method.body, conditional=False)
+
+    def _enter(self, method: Method, variable: str) -> None:
+        self._source, self._variable, self._locals = method.source, variable, dict[str, KeyLookup]()
+        self._context = Context(method.source, method.host, self._shape.declared, {})
+        calls = self._code.calls(method).items()
+        self._delegations = {name.parent for name, callee in calls if is_serializes_models(callee)}
+        self._last = parts(method.body)[-1:]
+        self._parents = {
+            name.parent: callee
+            for name, callee in calls
+            if callee.name == "__unserialize" and callee.host != method.host and callee.parameters
+        }
 
     def origin(self, key: str) -> KeyLookup:
         return self.rewritten.get(key) or KeyLookup((key,))
@@ -107,8 +117,17 @@ class Steps:
         elif node in self._delegations:
             self._delegate(unwrap((arguments(node) or [node])[0]))
             self._is_restored, self.assigned_early = True, {*self.assigned}
+        elif node in self._parents and self._hands_over(node):
+            own, parent = len(self.lookups), self._parents[node]
+            self._enter(parent, f"${parent.parameters[0].name}")
+            self._statements(parent.body, conditional)
+            del self.lookups[own:]
         elif not (node.type.endswith("assignment_expression") and self._assignment(node, conditional)):
             self.opaque |= self._mentions_array(node) or (node.type == "throw_expression" and conditional)
+
+    def _hands_over(self, call: Node) -> bool:
+        """Whether the method ends in `parent::__unserialize($values)`."""
+        return [call.parent] == self._last and [*map(self._source.text, arguments(call))] == [self._variable]
 
     def _branches(self, node: Node) -> None:
         """Only those that the payload may take."""

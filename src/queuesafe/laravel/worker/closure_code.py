@@ -11,6 +11,7 @@ from queuesafe.laravel.framework.relations import related, relation
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.closures import queued_closures
 from queuesafe.laravel.reachability.held_objects import held
+from queuesafe.php.body.access import classify
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.references import context_at
 from queuesafe.php.model.shape import Shape
@@ -32,7 +33,7 @@ _CONSTANT, _NEW = "class_constant_access_expression", "object_creation_expressio
 class ClosureUse(NamedTuple):
     """One member of one of the project's classes, or a function."""
 
-    how: Literal["constant", "constructor", "function", "method", "relation", "static"]
+    how: Literal["constant", "constructor", "function", "method", "property", "relation", "static"]
     shape: Shape | None
     name: str
     node: Node
@@ -76,6 +77,8 @@ def _uses(revision: Revision, node: Node, context: Context) -> Iterator[ClosureU
         elif node.type in PROPERTY_FETCHES:
             if kind(shape) == "model" and relation(revision, shape, name):
                 yield ClosureUse("relation", shape, name, node, context)
+            elif kind(shape) != "model" and classify(node, source).kind not in ("assign", "fill", "append"):
+                yield ClosureUse("property", shape, name, node, context)
         elif node.type in METHOD_CALLS:
             yield ClosureUse("method", shape, name, node, context)
         elif node.type == _NEW or (fold(name) in BUILDERS and (not own or own.source.is_stub)):
