@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.support.app import causes, classes, job, judged, release, takes
+from tests.support.app import causes, classes, job, judged, merge, release, takes
 from tests.support.php import COMPOSER
 
 PLAIN = job(takes("public int $id"), "$this->id")
@@ -266,7 +266,7 @@ def test_the_verdict_is_what_the_worker_does(repo, laravel, story):
     assert (causes(report), report["status"]) == ([*story.of_check, *story.causes], int(bool(story.causes)))
     assert any(outcome.error for outcome in laravel.work(repo.path)) == story.throws
 
-    repo.commit({})
+    merge(repo)
     assert causes(judged(repo, payloads)) == ([] if story.needs_base else story.causes)
 
 
@@ -284,7 +284,7 @@ def test_a_rename_behind_a_default_needs_the_old_code_and_is_a_note_without(repo
     payloads = laravel.dispatch(repo.path, r"dispatch(new App\Report(7));")
     edit(repo, [job(members, "$this->size").replace("size", "limit")])
     assert causes(judged(repo, payloads)) == [("property-renamed", "Report", "size")]
-    repo.commit({})
+    merge(repo)
     assert causes(judged(repo, payloads)) == [("property-renamed", "Report", "size")]
     repo.git("reset", repo.git("commit-tree", "HEAD^{tree}", "-m", "No history"))
     report = judged(repo, payloads)
@@ -358,7 +358,7 @@ def test_an_old_format_can_be_retired_once_no_payload_needs_it(repo, laravel, ne
         ]
         assert (report["status"], report["retirable"], found) == (0, False, [(needs, *subject, 1)])
         assert judged(repo, new)["retirable"]
-        repo.commit({})
+        merge(repo)
     assert [outcome.error for outcome in laravel.work(repo.path)] == [None, None]
 
 
@@ -434,4 +434,4 @@ def test_no_stored_value_is_printed(repo, laravel, format_):
         result = repo.queuesafe("payloads", "-", "--format", format_, stdin="\n".join(payloads + damaged))
         assert result.stdout.count("type-changed") == 7
         assert not [value for value in ("canary", "9182", "Void") if value in result.stdout + result.stderr]
-        repo.commit({})
+        merge(repo)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.support.app import causes, classes, job, judged, release, takes
+from tests.support.app import causes, classes, job, judged, merge, release, takes
 from tests.support.laravel import APP
 from tests.support.php import COMPOSER
 
@@ -128,7 +128,7 @@ def test_the_verdict_is_what_the_worker_does(repo, laravel, story):
     for _ in ("before the merge", "after it"):
         report = judged(repo, payloads)
         assert (causes(report), "canary" in str(report)) == ([story.cause] if story.cause else [], False)
-        repo.commit({})
+        merge(repo)
     boot = PROVIDER if "app/Prune.php" in story.before else ""
     printed = laravel.run(repo.path, f"{boot} require '{APP / 'work.php'}';")
     assert bool(json.loads(printed)[0]["error"]) == bool(story.cause), printed
@@ -141,7 +141,7 @@ def test_a_value_that_is_lost_behind_a_default(repo, laravel):
     repo.write(classes(job(by_id, "User::findOrFail($this->userId)->id")))
     for _ in ("before the merge", "after it"):
         assert judged(repo, payloads)["payloads"]["failing"] == 1
-        repo.commit({})
+        merge(repo)
     assert laravel.work(repo.path)[0].error
 
 
@@ -221,5 +221,5 @@ def test_an_action_is_judged_by_the_arguments_that_it_holds(repo, stored, signat
     report = judged(repo, [payload])
     assert [found["severity"] for found in report["findings"]] == ([severity] if severity else [])
     assert "`true`" not in str(report)
-    repo.commit({})
+    merge(repo)
     assert judged(repo, [payload])["status"] == (severity == "breaking")

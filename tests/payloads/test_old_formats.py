@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.app import classes, job, judged, release, takes
+from tests.support.app import classes, job, judged, merge, release, takes
 
 FORMAT = "enum Format: string { case Csv = 'csv'; case Pdf = 'pdf'; }"
 READ = r"$this->format instanceof Format ? $this->format->value : $this->format"
@@ -48,7 +48,7 @@ def test_a_value_that_is_no_longer_written_is_an_old_format(repo, laravel, name)
         found = [(each["needs"], each["member"], each["count"]) for each in report["old_format"]]
         assert (report["status"], report["retirable"], found) == (0, False, [(needs, "format", 1)])
         assert judged(repo, [new])["retirable"]
-        repo.commit({})
+        merge(repo)
     assert [outcome.error for outcome in laravel.work(repo.path)] == [None, None]
 
 

@@ -56,3 +56,9 @@ def causes(report):
     return sorted(
         (found["rule"], found["class"].removeprefix("App\\"), found["member"]) for found in report["findings"]
     )
+
+
+def merge(repo):
+    """Commits the edit and one more, so that the base which `payloads` guesses has the edit too."""
+    repo.commit({})
+    repo.commit({})

@@ -60,7 +60,10 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
             if not (keys := _lacking(array, each.keys)) or keys in needed:
                 continue
             now = stored_arrays(restoration.reader, new, arrival.prop)
-            was = _former_key(array, keys, now, unread)
+            # A real array has lost its order and its values, so the source says which key was renamed.
+            written = stored_arrays(writer, restoration.old, old) if is_real and old and unread else [array]
+            renamed = (_former_key(source, keys, now, unread) for source in written if source.exact)
+            was = next((key for key in renamed if key and not _lacking(array, (key,))), None)
             if not _is_supplied_anew(keys, arrays, now) or (each.is_guarded and not was):
                 continue
             is_doubted = is_behind_new_test(restoration, each.read, array)
@@ -181,4 +184,5 @@ def _describe(
         certain=is_seen and not found.is_guarded,
         arrival=arrival,
         trails=restoration.carrying,
+        read=found.read,
     )

@@ -158,6 +158,9 @@ def _is_felt(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot,
         # A type hint added to the constructor alone changes nothing for an old payload.
         is_argument = restoration.assigned(slot).parameter is not None
         return bool(reads) and is_argument and _worker_code(restoration.old) != _worker_code(new)
+    if restoration.is_real and _worker_code(restoration.old) == _worker_code(new):
+        is_read_anew = arrival.prop.name in restoration.read_elsewhere
+        return is_read_anew or restoration.use(arrival).throws_on(misfit.value)
     return bool(reads)
 
 

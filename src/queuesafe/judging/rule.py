@@ -8,8 +8,11 @@ from tree_sitter import Node
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, MemberKind
 from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.lifecycle import is_hook
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.php.body.control import always_runs
+from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Class, Method, Property
 from queuesafe.php.model.source import Source
 
@@ -48,8 +51,21 @@ class Problem(NamedTuple):
     # The class and member that the reader has in its place.
     successor: tuple[str, str | None] | None = None
     arrival: Arrival | None = None
-    # Whether the read is only supposed, in code that cannot be followed.
-    is_read_unseen: bool = False
+    # Where the worker meets it, unless that is on restoring.
+    read: Read | None = None
+
+    @property
+    def is_read_unseen(self) -> bool:
+        """Whether the read is only supposed, in code that cannot be followed."""
+        return bool(self.read and not self.read.method)
+
+    @property
+    def is_unavoidable(self) -> bool:
+        """Whether every run of the job gets there."""
+        if not (read := self.read):
+            return True
+        name = read.method.name.lower() if read.method else ""
+        return name != "failed" and is_hook(name) and always_runs(read.access.node, read.source)
 
     @property
     def is_silent(self) -> bool:

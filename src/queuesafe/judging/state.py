@@ -76,7 +76,7 @@ def about(
         note=where_read(read) if read else "",
         successor=(prop.owner.name, prop.name),
         arrival=arrival,
-        is_read_unseen=bool(read and not read.method),
+        read=read,
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from queuesafe.comparison import change_between
 from queuesafe.errors import CannotCheck
 from queuesafe.git.releases import matching, newest_release
-from queuesafe.git.revisions import commit, find_commit, lacking_history, merge_base
+from queuesafe.git.revisions import commit, find_commit, first_parent, lacking_history, merge_base
 from queuesafe.git.snapshot import INDEX, WORK_TREE, Change, compare
 from queuesafe.settings_file import settings_at
 
@@ -60,10 +60,14 @@ def _edits_php(change: Change) -> bool:
 
 
 def _guessed(head: str, notes: list[str]) -> Change:
-    """The base only adds to what payloads show, so a deploy's shallow clone can do without it."""
+    """What this branch has done, or else its last commit. A deploy's shallow clone can do without either."""
+    tip = "HEAD" if head in (INDEX, WORK_TREE) else head
     try:
-        return change_between(None, head)
+        change = change_between(None, head)
+        is_merged = change.base.revision == find_commit(tip) and not _edits_php(change)
+        parent = find_commit(first_parent(commit(tip))) if is_merged else None
+        return change_between(parent, head) if parent else change
     except CannotCheck:
-        change = change_between("HEAD" if head in (INDEX, WORK_TREE) else head, head)
+        change = change_between(tip, head)
     notes.append("No base was found, so a changed default cannot be seen; name the deployed one with --base.")
     return change

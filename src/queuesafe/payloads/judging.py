@@ -21,13 +21,17 @@ class _Worker:
 
     def __init__(self, program: Program, app: App | None) -> None:
         self._judge, self._keys = Judge(program), app_keys(os.environ)
+        self.concerned = self._judge.concerned
         self._stranded_on = cache(partial(stranded_on, program, app.queues if app else []))
 
     def take(self, record: Record) -> tuple[Payload, PayloadVerdict]:
         payload = open_record(record, self._judge.splitter, self._keys)
         outcome, place = self._judge.outcome(payload.parts), record.place
         if place and place.is_queued and (finding := self._stranded_on(place.source.driver, place.queue)):
-            outcome = outcome._replace(findings=outcome.findings | {finding})
+            stranded = {finding}
+            outcome = outcome._replace(
+                findings=outcome.findings | stranded, unavoidable=outcome.unavoidable | stranded
+            )
         return payload, outcome
 
 
@@ -55,24 +59,31 @@ class ReleaseJudge:
         """Those of a payload's findings that this release does not cause."""
         if not (self._old_worker and findings):
             return frozenset()
-        return self._shared(job, findings, self._old_worker.take(record)[1].findings)
+        deployed = self._old_worker.take(record)[1]
+        return self._shared(job, findings, deployed.findings, deployed.unavoidable)
 
     def _shared_findings(
-        self, job: str, findings: frozenset[Finding], deployed: frozenset[Finding]
+        self,
+        job: str,
+        findings: frozenset[Finding],
+        deployed: frozenset[Finding],
+        unavoidable: frozenset[Finding],
     ) -> frozenset[Finding]:
         certain = {finding.identity for finding in deployed if finding.severity == "breaking"}
         # Nothing in a job that is gone ever runs. Any other failure may come after some of the work.
         if ("class-removed", job, None) in certain:
             return findings
+        failures = {(f.identity, f.worker) for f in unavoidable if f.severity == "breaking"}
         doubts = {(finding.identity, finding.message) for finding in deployed}
         return frozenset(
             finding
             for finding in findings
-            if finding.identity in certain
+            if (finding.identity, finding.worker) in failures
             or ((finding.identity, finding.message) in doubts and self._is_untouched(finding))
         )
 
     def _is_untouched(self, finding: Finding) -> bool:
-        """The same doubt about other code may hide a new failure."""
+        """The same doubt, or the same read in a rare branch, may hide a new failure in edited code."""
         base, head, paths = self.program
-        return finding.path not in paths and is_unchanged(base, head, finding.class_name)
+        is_read_anew = finding.member in self._new_worker.concerned.get(finding.class_name, ())
+        return finding.path not in paths and not is_read_anew and is_unchanged(base, head, finding.class_name)

@@ -35,7 +35,12 @@ def read(inputs: Inputs, release: ReleaseJudge, accepted: list[str]) -> Tally:
                 show(f"{count:,} payloads read")
     tally.stores = inputs.stores
     if inputs.deployed and app:
-        tally.unread = [each for each in inputs.deployed.unread if may_hold_jobs(each, app.connections, base)]
+        running = (base,) if release.deployed else (base, head)
+        tally.unread = [
+            each
+            for each in inputs.deployed.unread
+            if any(may_hold_jobs(each, app.connections, revision) for revision in running)
+        ]
     has_queued_jobs = any(place.is_queued for place in tally.places)
     if tally.stores and has_queued_jobs and declared_workers(head) is None:
         tally.notes.append("This repository declares no worker, so see that each queue has one.")

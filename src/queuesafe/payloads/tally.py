@@ -119,12 +119,12 @@ class Tally:
     def add(
         self, job: Job, outcome: PayloadVerdict, already_broken: frozenset[Finding], losses: AcceptedLosses
     ) -> None:
-        findings, reliances, unseen, dropping, _ = outcome
+        findings, reliances, unseen, dropping, *_ = outcome
         obstacle, state = job.payload.obstacle, "current"
         is_accepted = bool(findings or obstacle) and losses.covers(job.payload, job.id)
         new = findings - already_broken
         accepted = {finding for finding in new if is_accepted or losses.covers_finding(finding)}
-        if reliances and not findings:
+        if reliances and not new:
             state = "old_format"
             for reliance in reliances:
                 _count(self.reliances, reliance, reliance, job)

@@ -18,7 +18,9 @@ from queuesafe.real_payloads.parts import mentions_in
 _UPGRADE, _CLOSURE = "upgrade-breaks", "closure-broken"
 # Only `check` judges these. It names classes and not payloads, so here they are never certain.
 _OF_MODELS = ("column-renamed", "interface-removed", "model-connection-removed", "model-key-changed")
-_BY_CLASS = (_CLOSURE, "connection-removed", *_OF_MODELS)
+# Nor does a payload show whether the worker loads a class that a string names, or what a channel calls.
+_OF_TEXT = ("class-removed", "method-removed")
+_BY_CLASS = (_CLOSURE, "connection-removed", *_OF_MODELS, *_OF_TEXT)
 
 
 class WiderChange:
@@ -35,6 +37,7 @@ class WiderChange:
         mentions = [*mentions_in(payload.parts)]
         held = {decode(mention.name) for mention in mentions}
         hosts = {decode(mention.name) for mention in mentions if mention.role == "closure"}
+        named = {decode(mention.name) for mention in mentions if mention.role == "text"}
         # A closure from a routes file has no class.
         hosts |= {"Closure"} if any(name.endswith("\\SerializableClosure") for name in held) else set()
         found = [
@@ -42,6 +45,7 @@ class WiderChange:
             for finding in self._checked
             if (hosts if finding.rule == _CLOSURE else held).intersection(finding.affects)
             and (finding.rule not in _OF_MODELS or finding.class_name in held)
+            and (finding.rule not in _OF_TEXT or finding.class_name in named)
         ]
         return frozenset([*found, *self._of_upgrades(held, place)])
 

@@ -31,8 +31,8 @@ class Earlier:
             yield self._program.base
         yield from self._before(self._of_class(name)[max(0, skipped - 1) :])
 
-    def of_command(self, name: str) -> Iterator[Revision]:
-        """This compares the text of every commit, which is too slow for all of a long history."""
+    def naming(self, name: str) -> Iterator[Revision]:
+        """Before a name came or went. That compares the text of every commit, so only recent ones count."""
         yield self._program.base
         yield from self._before(self._edits(f"-S{name}", f"--since={_DAYS_SEARCHED}.days", "--", ":/*.php"))
 

@@ -8,10 +8,11 @@ from queuesafe.finding import Finding
 from queuesafe.judging.findings import Case, merge
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.php.model.source import decode, fold
+from queuesafe.real_payloads.concerned import concerned_classes
 from queuesafe.real_payloads.earlier import Earlier
 from queuesafe.real_payloads.matching import key_text
 from queuesafe.real_payloads.mentions import EVERYDAY, Mentions
-from queuesafe.real_payloads.old_formats import Reliance, is_shim
+from queuesafe.real_payloads.old_formats import Reliance, is_kept_for_old_jobs
 from queuesafe.real_payloads.parts import (
     Handed,
     NamedClass,
@@ -36,6 +37,8 @@ class PayloadVerdict(NamedTuple):
     dropping: frozenset[str] = frozenset()
     # The findings that fail the job even if the worker throws the object away.
     fatal: frozenset[Finding] = frozenset()
+    # Those that every run of the job gets to.
+    unavoidable: frozenset[Finding] = frozenset()
 
 
 class Judge:
@@ -44,9 +47,10 @@ class Judge:
         # A fixture is judged in a hook, where there is no time for history.
         self._earlier = Earlier(program, uses_history=not are_old)
         self._mentions = Mentions(program, self._earlier)
-        self._states = States(program, self._mentions, self._earlier, are_old)
+        self.concerned = concerned_classes(program)
+        self._states = States(program, self._mentions, self._earlier, self.concerned, are_old)
         self.splitter = Splitter(
-            cache(partial(telling_values_of, program)),
+            cache(partial(telling_values_of, program, self.concerned)),
             cache(partial(model_of, program)),
             lru_cache(_REMEMBERED)(self._earlier.edits_since),
         )
@@ -72,11 +76,17 @@ class Judge:
             around = () if key == b"chained" else tuple(dict.fromkeys((decode(part.name), *holders)))
             inner = self._all(parts, around)
             is_dropped = key_text(key) in dropped
-            verdicts.append(PayloadVerdict(inner.fatal, fatal=inner.fatal) if is_dropped else inner)
+            verdicts.append(
+                PayloadVerdict(inner.fatal, fatal=inner.fatal, unavoidable=inner.fatal)
+                if is_dropped
+                else inner
+            )
         return _joined(verdicts)
 
     def _mention(self, mention: NamedClass) -> PayloadVerdict:
         name = decode(mention.name)
+        if mention.role == "text":
+            return PayloadVerdict()  # Only the wider change shows whether the worker loads it.
         if not self._mentions.is_own(name):
             if cases := self._mentions.judge_dependency(mention):
                 return _verdict(cases, [])
@@ -85,14 +95,15 @@ class Judge:
         shape, kinds = load(self._head, name), []
         if shape and shape.declared.key != fold(name):
             kinds.append("alias")
-        elif shape and is_shim(self._head, shape):
+        elif shape and is_kept_for_old_jobs(self._head, shape, self._earlier.naming(shape.declared.short)):
             kinds.append("class")
         return _verdict(self._mentions.judge(mention), [Reliance(kind, name) for kind in kinds])
 
     def _undeclared(self, part: Undeclared) -> PayloadVerdict:
         from queuesafe.real_payloads.undeclared import findings
 
-        return PayloadVerdict(findings(self._program, self._earlier, self._mentions, part))
+        found = findings(self._program, self._earlier, self._mentions, part)
+        return PayloadVerdict(found, unavoidable=found)
 
     def _keys(self, state: StoredObject, holders: tuple[str, ...]) -> tuple[PayloadVerdict, set[str]]:
         cases, reliances, dropped = self._states.judge(state, holders)
@@ -101,9 +112,13 @@ class Judge:
 
 
 def _verdict(cases: list[Case], reliances: list[Reliance]) -> PayloadVerdict:
-    found = [(_finding(case), case.problem.fatal) for case in cases]
-    fatal = frozenset(finding for finding, is_fatal in found if is_fatal)
-    return PayloadVerdict(frozenset(finding for finding, _ in found), frozenset(reliances), fatal=fatal)
+    found = [(_finding(case), case.problem) for case in cases]
+    return PayloadVerdict(
+        frozenset(finding for finding, _ in found),
+        frozenset(reliances),
+        fatal=frozenset(finding for finding, problem in found if problem.fatal),
+        unavoidable=frozenset(finding for finding, problem in found if problem.is_unavoidable),
+    )
 
 
 def _finding(case: Case) -> Finding:

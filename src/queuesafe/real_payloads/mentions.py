@@ -104,8 +104,8 @@ class Mentions:
             before = self._last_with(name, {member.lower()}) or before
         if role == "job" and now and not handler(now):
             before = self._last_with(name, {"handle", "__invoke"}) or before
-        if role == "closure code" and not before:
-            return []  # Source text may well name what never existed.
+        if role == "closure code" and not before and now:
+            return []
         if member and role != "enum" and not (now and self._needs(role, member.lower(), before, now)):
             member = ""
         old = self._as_written(mention, member, before, now)
@@ -117,6 +117,8 @@ class Mentions:
         skipped: tuple[str, ...] = ("view-data-missing", "array-key-missing")
         skipped += ("signature-changed",) if role == "action" and now and contract(now) else ()
         cases = [*judge(OfName(self._base, self._head, name, link), skipped)]
+        if role == "closure code" and not before:
+            cases = [case.in_doubt("A closure's code may name a class that it never uses.") for case in cases]
         if role == "job" and now and not cases:
             cases = self._of_injected(mention, now)
         return [

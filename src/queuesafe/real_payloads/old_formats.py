@@ -1,13 +1,14 @@
 """What a payload holds or lacks that today's code still accepts, and no longer writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.lifecycle import kind, lifecycle
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.stubs import foreign
 from queuesafe.laravel.reachability.outside_writes import outside_writes
 from queuesafe.laravel.reachability.property_values import assigned, default_of
+from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.php.model.declarations import Property
@@ -48,21 +49,25 @@ def written_values(revision: Revision, shape: Shape, prop: Property) -> Values |
     if not state.values or outside_writes(revision, shape, prop):
         return None
     if writers.issubset(lifecycle(revision, shape).before):
-        return state.values | idle
+        given = given_values(revision, shape, prop) if state.parameter and prop.type else frozenset()
+        is_seen = given and all(prop.type and fit(v, prop.type, revision, False) == "fits" for v in given)
+        return (given if is_seen else state.values) | idle
     # A job that queues a copy of itself stores what the worker counted up.
     return values_of(type_of(state.values | idle))
 
 
-def is_shim(revision: Revision, shape: Shape) -> bool:
-    """Whether a class only keeps an old name alive for its parent: it adds nothing, and nothing builds it."""
+def is_kept_for_old_jobs(revision: Revision, shape: Shape, earlier: Iterable[Revision]) -> bool:
+    """Whether nothing builds it, though `earlier` code did or it only keeps its parent's old name alive."""
     from queuesafe.history.builders import Needed, is_built
 
     declared = shape.declared
     parent = revision.codebase.find(declared.parent) if declared.parent else None
-    if not (parent and parent.concrete and revision.codebase.owns(parent)):
-        return False
     is_bare = declared.methods.keys() <= {"__unserialize"} and not declared.properties
-    return is_bare and not is_built(revision, Needed(shape))
+    is_shim = is_bare and parent and parent.concrete and revision.codebase.owns(parent)
+    if not (is_shim or kind(shape) == "job") or is_built(revision, Needed(shape)):
+        return False
+    versions = ((each, each.codebase.shape(shape.name)) for each in earlier)
+    return bool(is_shim) or any(was and is_built(each, Needed(was)) for each, was in versions)
 
 
 def old_values(now: Match) -> Iterator[tuple[str, Property]]:
@@ -70,8 +75,8 @@ def old_values(now: Match) -> Iterator[tuple[str, Property]]:
     current = {slot.key: slot for slot in now.stored.slots}
     for slot in (*now.own, *now.strange):
         own = current.get(slot.key)
-        if own and own.prop and (kind := _what_is_old(now, own, *slot.values)):
-            yield kind, own.prop
+        if own and own.prop and (what := _what_is_old(now, own, *slot.values)):
+            yield what, own.prop
 
 
 def reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
@@ -84,9 +89,9 @@ def reliances(now: Match, restoration: OfState) -> Iterator[Reliance]:
         elif not slot and prop in lacking and restoration.reads(arrival):
             yield Reliance("default" if prop.default else "guard", prop.owner.name, prop.name)
     arrivals = {arrival.prop: arrival for arrival in restoration.arrivals}
-    for kind, prop in old_values(now):
-        if kind != "value" or (prop in arrivals and restoration.reads(arrivals[prop])):
-            yield Reliance(kind, prop.owner.name, prop.name)
+    for what, prop in old_values(now):
+        if what != "value" or (prop in arrivals and restoration.reads(arrivals[prop])):
+            yield Reliance(what, prop.owner.name, prop.name)
 
 
 def _what_is_old(now: Match, current: Slot, held: Value) -> str | None:

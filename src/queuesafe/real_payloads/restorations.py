@@ -53,7 +53,9 @@ class OfState(Restoration):
         self._match, self._holders = match, holders
 
     def assuming_models(self) -> Restoration:
-        return OfState(self._match._replace(uses_models=True), self.reader, self.name, self._holders)
+        other = OfState(self._match._replace(uses_models=True), self.reader, self.name, self._holders)
+        other.read_elsewhere = self.read_elsewhere
+        return other
 
     @cached_property
     def trails(self) -> list[Trail]:

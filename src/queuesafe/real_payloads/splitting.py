@@ -22,6 +22,7 @@ from queuesafe.real_payloads.stored_names import IDENTIFIER, class_in, is_plain_
 
 _LISTENER = b"Illuminate\\Events\\CallQueuedListener"
 _NOTIFICATIONS = b"Illuminate\\Notifications\\SendQueuedNotifications"
+_BROADCAST = b"Illuminate\\Broadcasting\\BroadcastEvent"
 _SIGNED_CLOSURE = b"Laravel\\SerializableClosure\\Serializers\\Signed"
 _CLOSURE = b"Laravel\\SerializableClosure\\Serializers\\Native"
 _CHAINED_BATCH = b"Illuminate\\Bus\\ChainedBatch"
@@ -87,6 +88,8 @@ class Splitter:
             self.add(unserialize(inner, depth), "object", parts, depth)
         elif name == _NOTIFICATIONS:
             parts.update(stored_names.in_notification(members))
+        elif name == _BROADCAST and type(event := members.get(b"event")) is Object:
+            parts.add(NamedClass(event.name, "broadcast", b"broadcastOn"))
         elif name == _CLOSURE:
             self._closure(members, parts)
         elif name == _COMMAND:
@@ -101,10 +104,12 @@ class Splitter:
                 self._member(key, value, "job" if is_jobs else inner_role, parts, depth)
 
     def _state(self, found: Object, telling: TellingValues, depth: int) -> StoredObject:
-        values, identifiers, inside = [], [], []
+        values, identifiers, inside = [], [], list[tuple[Any, frozenset[Part]]]()
         known, numbered, settled, indexed, words, _ = telling
         for key, value in found.members.items():
             kind = type(value)
+            if kind is bytes and b"\\" in value and (named := class_in(value)):
+                inside.append((key, frozenset([NamedClass(named, "text")])))
             if alike := settled.get((key, kind)):
                 values.append((key, alike))
             elif value is None:

@@ -1,6 +1,6 @@
 """Judges one object's keys. A payload does not say who wrote it, so the keys have to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -49,10 +49,18 @@ def is_unchanged(writer: Revision, reader: Revision, name: str) -> bool:
 
 
 class States:
-    def __init__(self, program: Program, mentions: Mentions, earlier: Earlier, are_old: bool) -> None:
+    def __init__(
+        self,
+        program: Program,
+        mentions: Mentions,
+        earlier: Earlier,
+        concerned: Mapping[str, frozenset[str]],
+        are_old: bool,
+    ) -> None:
         """With `are_old`, it is known that the head wrote none of the payloads."""
         self._program, self._mentions, self._are_old = program, mentions, are_old
         self._base, self._head, self._earlier = program.base, program.head, earlier
+        self._concerned = concerned
 
     def judge(self, state: StoredObject, holders: Sequence[str]) -> Judged:
         """The values decide, but the words come from a run without them, so that none can be printed."""
@@ -76,12 +84,15 @@ class States:
         name = decode(state.name)
 
         def restored(found: Match, reader: Revision = self._head) -> list[Case]:
-            skipped = ("key-mapping-removed", "view-data-missing")
-            return list(judge(OfState(found, reader, name, around), skipped))
+            restoration = OfState(found, reader, name, around)
+            restoration.read_elsewhere = self._concerned.get(name, frozenset())
+            return list(judge(restoration, skipped=("key-mapping-removed", "view-data-missing")))
 
         def as_written_by(revisions: Iterable[Revision]) -> Iterator[Match]:
-            for revision in (r for r in revisions if not is_unchanged(r, self._head, name)):
-                if old := stateful(revision, name):
+            for revision in revisions:
+                is_concerned = revision is self._base and name in self._concerned
+                differs = is_concerned or not is_unchanged(revision, self._head, name)
+                if differs and (old := stateful(revision, name)):
                     yield match(revision, old, state, given)
 
         shape = stateful(self._head, name)

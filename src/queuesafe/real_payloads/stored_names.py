@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from queuesafe.laravel.framework import names
+from queuesafe.php.body.calls import call_taking
+from queuesafe.php.body.destinations import CONTAINER_CALLS
 from queuesafe.php.model.source import Source, decode
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, descendants, field, parts
 from queuesafe.real_payloads.parts import Mail, NamedClass, StoredCommand
@@ -56,6 +58,7 @@ def in_notification(members: dict[Any, Any]) -> Iterator[NamedClass]:
     for channel in items(members.get(b"channels")):
         if name := class_in(channel):
             yield NamedClass(name, "service")
+            yield from [NamedClass(notification.name, "text")] if type(notification) is Object else ()
         elif (name := member_in(channel)) and type(notification) is Object:
             yield NamedClass(notification.name, "notification", b"to" + name.capitalize())
 
@@ -73,10 +76,14 @@ def in_closure(members: dict[Any, Any], captured: Mapping[bytes, bytes]) -> Iter
 @lru_cache(256)
 def _closure_uses(code: bytes) -> list[tuple[bytes, bytes]]:
     """Each class or variable that the code uses, with the method it calls. Class names are stored in full."""
-    source, found = Source("<payload>", b"<?php %s;" % code), []
+    source = Source("<payload>", b"<?php %s;" % code)
+    # The container builds what the closure takes as a parameter, or asks it for.
+    taken = descendants(next(descendants(source.root, "formal_parameters"), source.root), "qualified_name")
+    found = [(source.raw(name), b"") for name in taken]
     for node in descendants(source.root, *_CLASS_USES, *METHOD_CALLS, "scoped_property_access_expression"):
-        owner, *rest = parts(node)
-        is_only_named = node.type == _CLASS_USES[-1] and source.word(rest[-1]) == "class"
+        (owner, *rest), call = parts(node), call_taking(node)
+        is_resolved = call and source.called(call) in CONTAINER_CALLS
+        is_only_named = node.type == _CLASS_USES[-1] and source.word(rest[-1]) == "class" and not is_resolved
         if owner.type in ("qualified_name", "variable_name") and not is_only_named:
             method = source.raw(field(node, "name")) if node.type in CALLS else b""
             if method or owner.type == "qualified_name":

@@ -1,8 +1,9 @@
 """Which stored scalars can change a verdict. The fewer, the more payloads share one."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from queuesafe.change.programs import Program
+from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import default_of
@@ -25,7 +26,7 @@ def stateful(revision: Revision, name: str) -> Shape | None:
     return shape if shape and shape.declared.concrete and kind(shape) not in ("model", "enum") else None
 
 
-def telling_values_of(program: Program, name: bytes) -> TellingValues | None:
+def telling_values_of(program: Program, concerned: Container[str], name: bytes) -> TellingValues | None:
     if not stateful(program.head, decode(name)):
         return None
     sides = [(side, s) for side in (program.base, program.head) if (s := stateful(side, decode(name)))]
@@ -36,7 +37,8 @@ def telling_values_of(program: Program, name: bytes) -> TellingValues | None:
         for slot in stored_state(program.head, head).slots
         if slot.prop and (values := written_values(program.head, head, slot.prop)) is not None
     }
-    spelt = (*defaults, *(value for values in written.values() for value in values))
+    compared = _compared(program, *sides[0]) if decode(name) in concerned else {}
+    spelt = (*defaults, *(value for values in (*written.values(), *compared.values()) for value in values))
     scalars = {value.data for value in spelt if value and value.exact and value.kind != "array"}
     slots = (slot for side, shape in sides for slot in stored_state(side, shape).slots)
     numbered = frozenset(encode(slot.key) for slot in slots if is_version(slot))
@@ -44,10 +46,10 @@ def telling_values_of(program: Program, name: bytes) -> TellingValues | None:
     for key, type_ in set.intersection(*(set(_typed_keys(side, shape)) for side, shape in sides)):
         declared = {python: value for python, value in ANY_SCALAR.items() if value.kind in type_}
         admitted = [python for python in declared if key not in written or declared[python] in written[key]]
-        if admitted != [type(None)] and key not in numbered:
+        if admitted != [type(None)] and key not in numbered and key not in compared:
             settled |= {(key, python): declared[admitted[0]] for python in admitted}
     indexed = _indexed(program.head, head)
-    words = _strings(program.head) if indexed else ()
+    words = _strings(program.head, program.base) if indexed else ()
     views = _view_keys(program.head, head) if kind(head) == "mailable" else None
     return TellingValues(frozenset({True, False, *scalars}), numbered, settled, indexed, words, views)
 
@@ -59,6 +61,18 @@ def model_of(program: Program, alias: bytes) -> bytes:
     return encode(entry.model) if entry else b""
 
 
+def _compared(program: Program, writer: Revision, shape: Shape) -> dict[bytes, list[Value]]:
+    """By key, the values that the old worker or the new one tells apart, as in a `match`."""
+    restoration, found = Restoration(writer, program.head, shape.name, shape), {}
+    for arrival in restoration.arrivals:
+        slot = arrival.slot
+        if slot and slot.prop and not all(v.class_name or v.kind == "array" for v in slot.values):
+            uses = restoration.earlier_use(slot.prop), restoration.use(arrival)
+            if tested := [value for use in uses for value in use.tested(also_elsewhere=True)]:
+                found[encode(slot.key)] = tested
+    return found
+
+
 def _indexed(revision: Revision, shape: Shape) -> set[bytes]:
     """The keys of the properties that the class, or code that names it, follows with a `[`."""
     texts = [declared.source.lowered for declared in shape.lineage if not declared.source.is_stub]
@@ -68,11 +82,13 @@ def _indexed(revision: Revision, shape: Shape) -> set[bytes]:
 
 
 @remembered
-def _strings(revision: Revision) -> set[bytes]:
-    """Each word that the code has in quotes. A key may be spelt far from its use, in a constant."""
-    search, snapshot = revision.codebase.library.search, revision.codebase.snapshot
-    texts = (search.read(path, snapshot) for path in search.paths if path in snapshot.blobs)
-    return {word for text in texts for word in possible_keys(text)}
+def _strings(head: Revision, base: Revision) -> set[bytes]:
+    """Each word that either side has in quotes. A key may be spelt far from its use, in a constant."""
+    search, snapshots = head.codebase.library.search, (base.codebase.snapshot, head.codebase.snapshot)
+    files = {
+        (path, each.blobs[path]): each for each in snapshots for path in search.paths if path in each.blobs
+    }
+    return {word for (path, _), each in files.items() for word in possible_keys(search.read(path, each))}
 
 
 def _view_keys(revision: Revision, shape: Shape) -> dict[bytes, str]:

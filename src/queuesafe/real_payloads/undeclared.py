@@ -67,7 +67,7 @@ def _of_command(program: Program, earlier: Earlier, mentions: Mentions, given: I
     """A command that this repository never had is a package's, unless its class is missing."""
     if refused := refusal(program.head, given):
         new = command(program.head, given.name)
-        writers = [program.base] if new else earlier.of_command(given.name)
+        writers = [program.base] if new else earlier.naming(given.name)
         old = next(filter(None, (command(writer, given.name) for writer in writers)), None)
         if old or new or ("\\" in given.name and mentions.is_missing(given.name)):
             yield "command-changed", refused_by(given, refused, old, new)._replace(written_at=None)

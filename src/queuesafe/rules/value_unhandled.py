@@ -1,14 +1,10 @@
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-
-from tree_sitter import Node
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule
 from queuesafe.judging.state import about
 from queuesafe.judging.wording import already_queued, code
-from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.given_values import given_values
@@ -16,8 +12,6 @@ from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.property_use import PropertyUse
-from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, values_told_apart
-from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.types import spell
@@ -67,7 +61,7 @@ def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     if restoration.is_real:
         return [value for value in slot.values if value.exact]
     uses = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
-    was, now = (_tested(use, arrival.prop.name in restoration.read_elsewhere) for use in uses)
+    was, now = (use.tested(arrival.prop.name in restoration.read_elsewhere) for use in uses)
     lost = {*(was - now)}
     if now - was:
         still_given = given_values(restoration.reader, new, arrival.prop)
@@ -86,16 +80,7 @@ def _tests_for(use: PropertyUse, value: Value) -> bool:
     reads = use.reached(value)
     if value == NULL:
         return any(read.access.kind in ("guarded", "fill", "test") for read in reads)
-    return any(value in _told_apart(use, read.access.node, read.context) for read in reads)
-
-
-def _told_apart(use: PropertyUse, node: Node, context: Context) -> list[Value]:
-    """Where the property holds an enum, a backing value stands for its case."""
-    revision, cases = use.revision, dict[Value, Value]()
-    for held in assigned(revision, use.shape, use.prop).values if backing_fetch(node, context.source) else ():
-        enum = revision.codebase.find(held.class_name) if held.class_name else None
-        cases |= cases_by_backing(revision.evaluator, enum) if enum else {}
-    return [cases.get(value, value) for value in values_told_apart(revision.evaluator, node, context)]
+    return any(value in use.told_apart(read.access.node, read.context) for read in reads)
 
 
 def _may_be_compared(restoration: Restoration, value: Value) -> bool:
@@ -108,14 +93,6 @@ def _is_gone(restoration: Restoration, value: Value) -> bool:
     """An enum's case that is gone is a finding of its own, and never gets to the `match`."""
     enum = load(restoration.reader, value.class_name or "") if value.kind == "case" else None
     return value.kind == "case" and not (enum and value.case[1] in enum.declared.cases)
-
-
-def _tested(use: PropertyUse, also_elsewhere: bool) -> Counter[Value]:
-    """By the class's own methods. Elsewhere, by the first test of each function that gets the value."""
-    code = behaviour(use.revision, use.shape)
-    reads = {a.node: context_of(m) for m in code.touching(use.prop) for a in code.accesses_to(m, use.prop)}
-    reads |= {read.access.node: read.context for read in use.reached(MIXED)} if also_elsewhere else {}
-    return Counter(value for read in reads.items() for value in _told_apart(use, *read))
 
 
 def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> Problem | None:
@@ -131,10 +108,10 @@ def _passed_over(restoration: Restoration, arrival: Arrival, slot: Slot, value: 
     """The old worker tested for a value that only old jobs hold, and the new one does not."""
     from queuesafe.judging.old_values import is_still_given
 
-    if not slot.prop or restoration.is_real or value.kind not in ("string", "int", "case", "null"):
+    if not slot.prop or value.kind not in ("string", "int", "case", "null"):
         return None
-    was_given = given_values(restoration.writer, restoration.old, slot.prop)
-    if value not in was_given or is_still_given(restoration, arrival, value):
+    was_given = restoration.is_real or value in given_values(restoration.writer, restoration.old, slot.prop)
+    if not was_given or is_still_given(restoration, arrival, value):
         return None
     was, now = restoration.earlier_use(slot.prop), restoration.use(arrival)
     if not (reads := now.reached(value)) or not _tests_for(was, value) or _tests_for(now, value):

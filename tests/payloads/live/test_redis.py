@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import servers
-from tests.support.app import causes, classes, job, release, takes
+from tests.support.app import causes, classes, job, merge, release, takes
 from tests.support.laravel import or_skip
 from tests.support.redis_queue import PREFIX
 from tests.support.servers import wait_until
@@ -208,7 +208,7 @@ def test_it_says_which_queues_no_worker_reads(repo, queue):
     assert verdicts() == []
     repo.write(horizon(["default"]))
     assert verdicts() == [("queue-abandoned", "breaking", "mail:eu", 1)]
-    repo.commit({})
+    merge(repo)
     assert verdicts() == [("queue-unserved", "unverified", "mail:eu", 1)]
     repo.write(horizon("['default', env('MAIL_QUEUE', 'mail')]"))
     repo.commit({})

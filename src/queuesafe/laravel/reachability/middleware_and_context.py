@@ -113,7 +113,7 @@ def _passed_whole(
         elif _is_job_middleware(revision, destination, reference, user):
             yield Link("middleware", user)
         elif (what := sink(destination, source)) in ("context", "callback"):
-            yield Link(what, user)
+            yield Link(what, user, methods=("__invoke",) if what == "callback" else ())
 
 
 def _is_job_middleware(

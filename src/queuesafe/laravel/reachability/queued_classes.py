@@ -86,7 +86,8 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
             state = any(name in shape.methods for name in tag(shape, "state-with") or ())
             yield Link("action", shape, state, (method.name,) if method else ())
     elif _is_queued_itself(revision, shape, is_package):
-        yield Link(sort, shape, methods=delivery_methods(revision, shape) if sort == "notification" else ())
+        called = delivery_methods(revision, shape) if sort == "notification" else ()
+        yield Link(sort, shape, methods=("broadcastOn",) if sort == "broadcast" else called)
     elif is_marked(revision, shape):
         return
     elif sort == "notification" and "broadcast" in drivers(revision, shape):

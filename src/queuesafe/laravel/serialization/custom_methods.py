@@ -162,6 +162,8 @@ class Steps:
         pair = items if operator(array) in ("+", "+=") else merged
         if len(pair) == 2 and source.text(pair[0]) == self._variable:
             defaults = self._constants.value(pair[1], self._context)
+            if self._mentions_array(pair[1]) and pair[1].type == "array_creation_expression":
+                return all(self._adds_key(*parts(each)) for each in parts(pair[1]))
         elif (
             array.type == "array_creation_expression"
             and source.code([array, *items][-1]) == f"...{self._variable}"
@@ -175,6 +177,15 @@ class Steps:
             self.rewritten[name] = self.origin(name)._replace(fallback=value, required=False)
             self._held[name] = MIXED
         return defaults.kind == "array"
+
+    def _adds_key(self, key: Node, value: Node | None = None) -> bool:
+        """As in `$values += ['new' => $values['old'] ?? null]`."""
+        name, origin = self._literal_key(key), value and self._origin_of(unwrap(value), conditional=False)
+        if name is None or not origin:
+            return False
+        self.rewritten[name] = origin._replace(keys=(*self.origin(name).keys, *origin.keys))
+        self._held[name] = MIXED
+        return True
 
     def _is_merge(self, node: Node) -> bool:
         return node.type == "function_call_expression" and self._source.called(node) == "array_merge"

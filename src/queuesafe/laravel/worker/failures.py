@@ -132,6 +132,8 @@ def _not_listed(revision: Revision, node: Node, context: Context, value: Value) 
     """Where only some values will do: in a `match`, as the key of a constant array, or in `Enum::from()`."""
     around, evaluator = node.parent or node, revision.evaluator
     choice = around.parent or around
+    if not value.exact:
+        return None
     if choice.type == "match_expression" and field(choice, "condition") == around:
         arms = parts(field(choice, "body"))
         listed = [evaluator.value(test, context) for arm in arms for test in tests_of(arm)]
@@ -146,4 +148,4 @@ def _not_listed(revision: Revision, node: Node, context: Context, value: Value) 
         error = None if is_guarded else f"Undefined array key {show(value)}"
     else:
         return None
-    return error if value.exact and all(each.exact and each != value for each in listed) else None
+    return error if all(each.exact and each != value for each in listed) else None

@@ -1,16 +1,22 @@
 """What one revision's worker does with a property that holds some value."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from queuesafe.laravel.framework.lifecycle import MAILS, kind
-from queuesafe.laravel.framework.revision import Revision
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.worker.failures import failure
 from queuesafe.laravel.worker.value_reads import reached_by
+from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, values_told_apart
+from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.values import Value
+from queuesafe.php.model.values import MIXED, Value
 
 
 class PropertyUse(NamedTuple):
@@ -34,3 +40,20 @@ class PropertyUse(NamedTuple):
 
     def throws_on(self, value: Value) -> bool:
         return any(failure(self.revision, read, value) for read in self.reached(value))
+
+    def tested(self, also_elsewhere: bool) -> Counter[Value]:
+        """What the class's own methods compare it with. Elsewhere, the first test of each function counts."""
+        code = behaviour(self.revision, self.shape)
+        own = ((m, access) for m in code.touching(self.prop) for access in code.accesses_to(m, self.prop))
+        reads = {access.node: context_of(method) for method, access in own}
+        reads |= {read.access.node: read.context for read in self.reached(MIXED)} if also_elsewhere else {}
+        return Counter(value for read in reads.items() for value in self.told_apart(*read))
+
+    def told_apart(self, node: Node, context: Context) -> list[Value]:
+        """At one read. Where the property holds an enum, a backing value stands for its case."""
+        revision, shape, prop, *_ = self
+        cases: dict[Value, Value] = {}
+        for held in assigned(revision, shape, prop).values if backing_fetch(node, context.source) else ():
+            enum = revision.codebase.find(held.class_name) if held.class_name else None
+            cases |= cases_by_backing(revision.evaluator, enum) if enum else {}
+        return [cases.get(value, value) for value in values_told_apart(revision.evaluator, node, context)]
