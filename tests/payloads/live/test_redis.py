@@ -211,7 +211,7 @@ def test_it_says_which_queues_no_worker_reads(repo, queue):
     merge(repo)
     assert verdicts() == [("queue-unserved", "unverified", "mail:eu", 1)]
     repo.write(horizon("['default', env('MAIL_QUEUE', 'mail')]"))
-    repo.commit({})
+    merge(repo)
     queue.laravel.configure({"horizon.environments.production.a.queue": ["default", "mail:eu"]})
     assert verdicts(*via(queue.laravel)) == []
     repo.write(horizon(["default"]))
