@@ -55,6 +55,13 @@ EDITS = {
         r"\Notification::route('sms', 1)->notify(new Notice)",
         ("method-removed", "Notice", "toSms"),
     ),
+    "a view that the constructor now chooses": (
+        [
+            "class Bill extends Mailable implements ShouldQueue { function «build→__construct»() { $this->html('a'); } }"
+        ],
+        r"\Mail::to('a@example.com')->send(new Bill)",
+        ("view-data-missing", "Bill", None),
+    ),
     "an event that is no longer broadcast": (
         ["class Moved «implements ShouldBroadcast→» { «function broadcastOn() { return ['a']; }→» }"],
         "event(new Moved)",

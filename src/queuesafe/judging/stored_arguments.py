@@ -43,20 +43,27 @@ class Call(NamedTuple):
     named: dict[str, Value]
 
 
-def mismatches(
-    restoration: Restoration, before: Method, after: Method, is_action: bool
-) -> Iterator[Mismatch]:
-    old, new = stored_parameters(before), stored_parameters(after)
+def mismatches(restoration: Restoration, before: Method, after: Method, role: str) -> Iterator[Mismatch]:
+    old, new, is_action = stored_parameters(before), stored_parameters(after), role == "action"
     calls = _calls(restoration.writer, restoration.old) if is_action else []
-    # A listener always gets its event, and only that.
+    # A listener always gets its event, and a notification its notifiable.
     fewest = sum(p.required for p in old) if is_action else max(1, sum(p.required for p in old))
     yield from _lacking(new, fewest, calls)
-    events = frozenset(() if is_action or fewest > 1 else only_events(restoration.writer, restoration.old))
-    events = events if old and events <= (old[0].type or frozenset()) else frozenset()
+    is_one_event = role == "listener" and fewest == 1
+    events = frozenset(only_events(restoration.writer, restoration.old, before.name) if is_one_event else ())
     for was, now in zip(old if is_action else old[:fewest], new, strict=False):
+        if role == "notification" and not all(
+            _is_own_class(restoration.writer, name) for name in was.type or ()
+        ):
+            continue  # A type such as `object` does not say who was notified.
         yield from _of_type(restoration, was._replace(type=events or was.type), now)
     if is_action:
         yield from changes_of_meaning(restoration, before, after, calls)
+
+
+def _is_own_class(revision: Revision, name: str) -> bool:
+    declared = revision.codebase.find(name)
+    return bool(declared and declared.concrete and revision.codebase.owns(declared))
 
 
 def hook_mismatches(

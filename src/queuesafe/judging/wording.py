@@ -14,6 +14,7 @@ from queuesafe.php.model.types import Type, spell
 from queuesafe.php.model.values import Value, type_of
 
 if TYPE_CHECKING:
+    from queuesafe.laravel.worker.mail_content import ContentCall
     from queuesafe.laravel.worker.view_data import Undefined
 
 _NOUNS = {"job": "jobs", "mailable": "mailables", "notification": "notifications", "broadcast": "events"}
@@ -90,4 +91,15 @@ def undefined_in_view(mailable: Shape, undefined: "Undefined") -> Problem:
         f"give the view `{key}` in `content()`, which runs on the worker, or read it with `??`",
         read_at=Place(setting.context.source, setting.node) if setting else None,
         member_kind="key",
+    )
+
+
+def no_view(mailable: Shape, chosen: "ContentCall") -> Problem:
+    return Problem(
+        mailable.name,
+        None,
+        f"{mailable.declared.short} mails already in the queue name no view, and only the constructor chooses one.",
+        "Invalid view.",
+        "go on choosing the view in `build()` or `content()`",
+        read_at=Place(chosen.context.source, chosen.node),
     )

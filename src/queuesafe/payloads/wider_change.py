@@ -18,7 +18,8 @@ from queuesafe.real_payloads.parts import mentions_in
 _UPGRADE, _CLOSURE = "upgrade-breaks", "closure-broken"
 # Only `check` judges these. It names classes and not payloads, so here they are never certain.
 _OF_MODELS = ("column-renamed", "interface-removed", "model-connection-removed", "model-key-changed")
-# Nor does a payload show whether the worker loads a class that a string names, or what a channel calls.
+# Nor does a payload show whether the worker loads a class that a string names, or all that is called on a
+# notification or a broadcast event.
 _OF_TEXT = ("class-removed", "method-removed")
 _BY_CLASS = (_CLOSURE, "connection-removed", *_OF_MODELS, *_OF_TEXT)
 

@@ -89,7 +89,9 @@ class Splitter:
         elif name == _NOTIFICATIONS:
             parts.update(stored_names.in_notification(members))
         elif name == _BROADCAST and type(event := members.get(b"event")) is Object:
-            parts.add(NamedClass(event.name, "broadcast", b"broadcastOn"))
+            parts.update(
+                [NamedClass(event.name, "broadcast", b"broadcastOn"), NamedClass(event.name, "text")]
+            )
         elif name == _CLOSURE:
             self._closure(members, parts)
         elif name == _COMMAND:

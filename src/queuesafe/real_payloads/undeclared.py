@@ -7,13 +7,20 @@ from queuesafe.finding import Finding
 from queuesafe.judging.refused_commands import refused_by
 from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.stored_arguments import Call, changes_of_meaning, refusals
-from queuesafe.judging.wording import undefined_in_view
+from queuesafe.judging.wording import no_view, undefined_in_view
 from queuesafe.laravel.framework.actions import contract, stored_parameters
 from queuesafe.laravel.reachability.links import Link
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.morph_aliases import morph_map, morphed_model
 from queuesafe.laravel.worker.commands import command
-from queuesafe.laravel.worker.mail_content import ContentCall, rendered, set_by_constructor, set_on_worker
+from queuesafe.laravel.worker.mail_content import (
+    ContentCall,
+    rendered,
+    set_by_constructor,
+    set_on_worker,
+    view_left_to_payloads,
+    views_among,
+)
 from queuesafe.laravel.worker.queued_commands import Invocation, refusal
 from queuesafe.laravel.worker.view_data import undefined_variables
 from queuesafe.laravel.worker.views import included, view_path
@@ -85,6 +92,8 @@ def _of_mail(program: Program, mail: Mail) -> Found:
             # A package brings views of its own, and Blade may make up the name of one that it includes.
             if path or (gone == name and "::" not in gone):
                 yield "view-removed", _view_gone(shape, name, gone, path)
+    if not views_among(held) and (chosen := view_left_to_payloads(head, shape)):
+        yield "view-data-missing", no_view(shape, chosen)
     for undefined in undefined_variables(head, shape, held):
         yield "view-data-missing", undefined_in_view(shape, undefined)
 

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, Rule, place_of
+from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.actions import contract, stored_parameters
 from queuesafe.laravel.reachability.links import Link, Trail
 from queuesafe.laravel.reachability.listeners import handled
@@ -11,6 +12,9 @@ from queuesafe.php.model.declarations import Parameter, Property
 from queuesafe.php.model.source import fold, short
 from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import Value
+
+# The parents that the framework needs of what is stored in these roles.
+_FOR_LARAVEL = {names.MAILABLE: ("mailable",), names.MODEL: ("property", "notifiable")}
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -33,6 +37,9 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             name = next(wanted, None)
             if name and taker.type and refuses(taker.type):
                 found.setdefault((name, receiver), []).append(trail)
+    for name, roles in _FOR_LARAVEL.items():
+        held = (trail for trail in restoration.trails if fold(name) in lost and trail.first.role in roles)
+        found |= {(name, "Laravel's worker"): trails} if (trails := [*held]) else {}
     for (name, receiver), trails in found.items():
         own, supertype = old.declared.short, short(name)
         yield Problem(
@@ -67,6 +74,8 @@ RULE = Rule(
     "A stored object lost the interface or parent that its receiver takes",
     """A queued listener is stored with its event, and gets it even if the event no longer implements the
 interface that it listens for. PHP then refuses the argument. The same goes for an action's argument, and for
-an object in a typed property of a job.""",
+an object in a typed property of a job.
+
+A queued mail must stay a `Mailable`, and a stored model a `Model`.""",
     check,
 )

@@ -12,7 +12,9 @@ from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import METHOD_CALLS, parts
 
-_STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",), "toarray": ("todatabase",)}
+_STAND_INS = {"todatabase": ("toarray",), "tobroadcast": ("toarray",)}
+
+_SHAPING_A_BROADCAST = ("broadcastas", "broadcastwith")
 
 
 def check(restoration: Restoration) -> Iterator[Problem]:
@@ -23,7 +25,7 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         kept = new.methods.get(name)
         if (kept and (kept.public or not method.public)) or (not kept and _is_supplied(new, method)):
             continue
-        trails = [trail for trail in restoration.calls if _needs(trail, method, old, new)]
+        trails = [trail for trail in restoration.calls if _needs(restoration, trail, method, new)]
         if trails and not _left_with_its_caller(restoration, method):
             owner = method.owner if restoration.writer.codebase.owns(method.owner) else old.declared
             yield Problem(
@@ -31,7 +33,9 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 method.name,
                 f"Payloads already in the queue have the worker call {owner.short}::{method.name}(), "
                 f"which is {'no longer public' if kept else 'gone'}.",
-                f"Call to {'non-public' if kept else 'undefined'} method {new.name}::{method.name}()",
+                "no error, but it is broadcast under its class's name, or with all its public properties"
+                if name in _SHAPING_A_BROADCAST
+                else f"Call to {'non-public' if kept else 'undefined'} method {new.name}::{method.name}()",
                 _remedy(method, trails),
                 f"{owner.short}::{method.name}() is new, so an old worker cannot call it.",
                 place_of(method),
@@ -76,8 +80,8 @@ def _is_called(revision: Revision, method: Method) -> bool:
     )
 
 
-def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:
-    role, name = trail.first.role, method.name.lower()
+def _needs(restoration: Restoration, trail: Trail, method: Method, new: Shape) -> bool:
+    old, role, name = restoration.old, trail.first.role, method.name.lower()
     if role == "action":
         return method == contract(old) and not contract(new)
     if role in ("job", "middleware"):
@@ -85,6 +89,12 @@ def _needs(trail: Trail, method: Method, old: Shape, new: Shape) -> bool:
         return method == handler(old) and not (replacement and replacement.public)
     if any(other in new.methods for other in _STAND_INS.get(name, ())):
         return False
+    if name == "toarray" and role == "notification":
+        shared = {f"to{driver}" for driver in drivers(restoration.writer, old)} & _STAND_INS.keys()
+        if (shared or {"todatabase"}) <= new.methods.keys():
+            return False
+    if name in _SHAPING_A_BROADCAST and kind(new) == "broadcast":
+        return False  # New events are broadcast without it too.
     if role == "closure" and trail.root == old and name in new.methods:
         return False  # A closure keeps its class's scope.
     if kind(old) == "model" and name.startswith("scope") and name[5:] not in (*old.methods, *new.methods):
@@ -96,7 +106,8 @@ RULE = Rule(
     "method-removed",
     "A method that the worker calls for old payloads is gone",
     """A job needs `handle()` or `__invoke()`. A queued listener is stored with the name of its method, and a
-notification with its channel. The worker goes by those names, whatever the code registers today.
+notification with its channel. The worker goes by those names, whatever the code registers today. An event
+that is no longer broadcast needs its `broadcastOn()`, `broadcastAs()` and `broadcastWith()` a while longer.
 
 A method that only a queued closure calls is reported as `closure-broken`.""",
     check,

@@ -5,8 +5,10 @@ from queuesafe.judging.rule import Problem, Rule
 from queuesafe.laravel.framework import names
 from queuesafe.php.model.source import short
 
+_PENDING = "it never reports to its batch, which stays pending for good"
 _TRAITS = (
-    (names.BATCHABLE, "batch", "it never reports to its batch, which stays pending for good"),
+    (names.BATCHABLE, "batch", _PENDING),
+    (names.INTERACTS_WITH_QUEUE, "batch", _PENDING),
     (names.QUEUEABLE, "chain", "no error, but the rest of the chain never runs"),
 )
 
@@ -32,6 +34,7 @@ RULE = Rule(
     "queue-trait-removed",
     "A job in a batch or a chain lost the trait that keeps it there",
     """A job's batch and the rest of its chain are properties that `Batchable` and `Queueable` declare.
-Without the trait the worker drops them: the batch never finishes, or the chain silently ends.""",
+Without the trait the worker drops them: the batch never finishes, or the chain silently ends. A job
+also needs `InteractsWithQueue` to report to its batch.""",
     check,
 )

@@ -6,6 +6,8 @@ from queuesafe.judging.rule import Problem, Rule, place_of
 from queuesafe.laravel.framework.actions import contract, hooks
 from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.reachability.links import Trail
+from queuesafe.laravel.reachability.listeners import handled
+from queuesafe.laravel.reachability.queued_classes import is_marked
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
@@ -13,12 +15,15 @@ from queuesafe.php.model.source import fold
 if TYPE_CHECKING:
     from queuesafe.judging.stored_arguments import Mismatch
 
+_BY_NAME = ("listener", "channel", "middleware", "string job")
+
 
 def check(restoration: Restoration) -> Iterator[Problem]:
     if new := restoration.new:
         yield from _of_stored_arguments(restoration, new)
         yield from _of_hooks(restoration, new)
         yield from _of_injected(restoration, new)
+        yield from _of_constructor(restoration, new)
 
 
 def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Problem]:
@@ -30,11 +35,11 @@ def _of_stored_arguments(restoration: Restoration, new: Shape) -> Iterator[Probl
             continue
         if not before.public or name == "__construct":
             continue
-        trails = [t for t in restoration.calls if t.first.role in ("listener", "action")]
+        trails = [t for t in restoration.calls if t.first.role in ("listener", "action", "notification")]
         if trails := [trail for trail in trails if before.name in trail.first.methods]:
             from queuesafe.judging.stored_arguments import mismatches
 
-            if found := next(mismatches(restoration, before, after, trails[0].first.role == "action"), None):
+            if found := next(mismatches(restoration, before, after, trails[0].first.role), None):
                 yield _unsuited(before, after, found, trails)
 
 
@@ -83,6 +88,8 @@ def _of_injected(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     kept = {(p.name, p.type, p.required) for p in earlier.parameters} if earlier else set()
     for parameter in (p for p in after.parameters if (p.name, p.type, p.required) not in kept):
         outcome = unfilled(restoration.reader, after, parameter)
+        if not outcome and role == "job" and _takes_what_it_held(restoration, new):
+            outcome = f"no error, but ${parameter.name} has nothing of what the job stored"
         trails = [trail for trail in restoration.calls if trail.first.role == role] if outcome else []
         if outcome and trails and not has_bound_method(restoration.reader, new):
             subject = f"{new.declared.short}::{after.name}()"
@@ -94,6 +101,39 @@ def _of_injected(restoration: Restoration, new: Shape) -> Iterator[Problem]:
                 if bool(contract(old)) != bool(contract(new))
                 else f"store ${parameter.name} in a property, or give the parameter a default",
                 rollout=f"An old worker's {subject} needs ${parameter.name}, which new payloads do not pass.",
+                trails=trails,
+            )
+            return
+
+
+def _takes_what_it_held(restoration: Restoration, new: Shape) -> bool:
+    """A job that becomes a service or a listener gets as an argument what it kept in a property."""
+    is_job = is_marked(restoration.reader, new) and not handled(restoration.reader, new)
+    return not is_job and any(
+        restoration.earlier_reads(slot.prop) for slot in restoration.dropped if slot.values
+    )
+
+
+def _of_constructor(restoration: Restoration, new: Shape) -> Iterator[Problem]:
+    """Where the payload has only the class's name, the container builds it."""
+    before, after = (shape.methods.get("__construct") for shape in (restoration.old, new))
+    if not after or not after.parameters or (before and before.head == after.head):
+        return
+    from queuesafe.laravel.worker.injection import is_bound, unfilled
+
+    kept = {(p.name, p.type, p.required) for p in before.parameters} if before else set()
+    for parameter in (p for p in after.parameters if (p.name, p.type, p.required) not in kept):
+        outcome = unfilled(restoration.reader, after, parameter)
+        calls = restoration.calls if outcome else []
+        trails = [trail for trail in calls if trail.first.role in _BY_NAME and not trail.first.state]
+        if outcome and trails == calls != [] and not is_bound(restoration.reader, new):
+            short = restoration.old.declared.short
+            yield _about(before or after, after)._replace(
+                message=f"Payloads already in the queue hold only the name of {short}, "
+                f"and the container cannot fill its constructor's ${parameter.name}.",
+                worker=outcome,
+                remedy=f"keep {short} as it is, and give the new form another name",
+                rollout=f"An old worker's {short} needs ${parameter.name}, which new payloads do not pass.",
                 trails=trails,
             )
             return
@@ -115,6 +155,7 @@ signature is part of the payload's format. So are those of an action's `getJobMi
 `getJobUniqueId()` and `jobFailed()`, which get the same arguments.
 
 A job's `handle()` gets only what the container can build. That is never a scalar or an enum, and a model
-arrives empty. So a job cannot become an action under the same name.""",
+arrives empty. So a job cannot become an action under the same name. The same goes for a listener's
+constructor, so a listener cannot become a job.""",
     check,
 )

@@ -40,11 +40,7 @@ def handled(revision: Revision, shape: Shape) -> dict[str, set[str]]:
     if not shape.is_a(names.SHOULD_QUEUE):
         return {}
     registered = _registered(revision, shape)
-    main = handler(shape)
-    methods: dict[str, set[str]] = {}
-    for event, _, method in registered:
-        for name in MODEL_EVENTS if method == "*" else [fold(method or (main.name if main else ""))]:
-            methods.setdefault(name, set()).add(event)
+    methods = _by_method(shape, registered)
     if _is_discovered(revision, shape):
         names_found = [n for n in shape.methods if n.startswith(("handle", "__invoke")) or n in MODEL_EVENTS]
         methods = {
@@ -57,14 +53,22 @@ def handled(revision: Revision, shape: Shape) -> dict[str, set[str]]:
     }
 
 
-def only_events(revision: Revision, shape: Shape) -> set[str]:
-    """All that a listener gets, whatever its parameter admits. Empty if Laravel may find more by itself."""
-    events = {registration.event for registration in _registered(revision, shape)}
-    return (
-        events
-        if not _is_discovered(revision, shape) and all("\\" in e and "*" not in e for e in events)
-        else set()
-    )
+def _by_method(shape: Shape, registered: list[Registration]) -> dict[str, set[str]]:
+    main = handler(shape)
+    methods: dict[str, set[str]] = {}
+    for event, _, method in registered:
+        for name in MODEL_EVENTS if method == "*" else [fold(method or (main.name if main else ""))]:
+            methods.setdefault(name, set()).add(event)
+    return methods
+
+
+def only_events(revision: Revision, shape: Shape, method: str) -> set[str]:
+    """All that a method gets, whatever its parameter admits. Empty if Laravel may find more by itself."""
+    name = fold(method)
+    events = _by_method(shape, _registered(revision, shape)).get(name, set())
+    may_be_found = name.startswith(("handle", "__invoke")) and _typed_events(shape, name)
+    is_whole = not (may_be_found and _is_discovered(revision, shape))
+    return events if is_whole and all("\\" in event and "*" not in event for event in events) else set()
 
 
 def _typed_events(shape: Shape, method: str) -> set[str]:

@@ -29,6 +29,7 @@ from queuesafe.php.model.syntax import METHOD_CALLS, contains, descendants, fiel
 from queuesafe.php.model.values import MIXED, NULL, Value
 
 _JOB_NAME = r"\\Jobs\\|Job$"
+_TO_BROADCAST = ("broadcastOn", "broadcastAs", "broadcastWith")
 
 
 @remembered
@@ -87,7 +88,7 @@ def _as_queued(revision: Revision, shape: Shape) -> Iterator[Link]:
             yield Link("action", shape, state, (method.name,) if method else ())
     elif _is_queued_itself(revision, shape, is_package):
         called = delivery_methods(revision, shape) if sort == "notification" else ()
-        yield Link(sort, shape, methods=("broadcastOn",) if sort == "broadcast" else called)
+        yield Link(sort, shape, methods=_TO_BROADCAST if sort == "broadcast" else called)
     elif is_marked(revision, shape):
         return
     elif sort == "notification" and "broadcast" in drivers(revision, shape):

@@ -41,7 +41,7 @@ def unfilled(
     if shape is None or not revision.codebase.owns(shape.declared) or shape.name in within:
         return None
     outcome = _unbuildable(revision, shape, (*within, shape.name))
-    return outcome if outcome and not _is_bound(revision, shape) else None
+    return outcome if outcome and not is_bound(revision, shape) else None
 
 
 def _unbuildable(revision: Revision, shape: Shape, within: tuple[str, ...]) -> str | None:
@@ -56,7 +56,7 @@ def _unbuildable(revision: Revision, shape: Shape, within: tuple[str, ...]) -> s
     )
 
 
-def _is_bound(revision: Revision, shape: Shape) -> bool:
+def is_bound(revision: Revision, shape: Shape) -> bool:
     if kind(shape) in ("model", "enum"):
         return False
     files = revision.codebase.files_naming(shape.name, alongside(*map(encode, _BINDING_CALLS)))

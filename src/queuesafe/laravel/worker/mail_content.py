@@ -86,9 +86,21 @@ def stored(revision: Revision, shape: Shape) -> list[ContentCall]:
     return [named for setting in found for named in _from_callers(revision, shape, setting)]
 
 
+def views_among(settings: Iterable[ContentCall]) -> list[ContentCall]:
+    return [setting for setting in settings if setting.prop != "viewData"]
+
+
+def view_left_to_payloads(revision: Revision, shape: Shape) -> ContentCall | None:
+    """The constructor's choice of view, where a mail that was stored without one would have none."""
+    chosen = views_among(set_by_constructor(revision, shape))
+    if not chosen or shape.unknown:
+        return None
+    return None if views_among([*set_on_worker(revision, shape), *_declared(revision, shape)]) else chosen[0]
+
+
 def rendered(before: Iterable[ContentCall], on_worker: Iterable[ContentCall]) -> list[ContentCall]:
     """The views that are rendered in the end. HTML comes before Markdown, and that before a plain view."""
-    late = [setting for setting in on_worker if setting.prop != "viewData"]
+    late = views_among(on_worker)
     found = late + [s for s in before if s.prop not in ("viewData", *(other.prop for other in late))]
     first = next((prop for prop in ("html", "markdown") if any(s.prop == prop for s in found)), "view")
     # The worker may well choose between kinds of view.
