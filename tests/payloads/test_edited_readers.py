@@ -57,7 +57,8 @@ EDITS = {
     ),
     "a view that the constructor now chooses": (
         [
-            "class Bill extends Mailable implements ShouldQueue { function «build→__construct»() { $this->html('a'); } }"
+            "class Bill extends Mailable implements ShouldQueue { "
+            "function «build→__construct»() { $this->html('a'); } }"
         ],
         r"\Mail::to('a@example.com')->send(new Bill)",
         ("view-data-missing", "Bill", None),

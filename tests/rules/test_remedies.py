@@ -27,7 +27,31 @@ REMEDIES = {
     ),
     "what the old worker computed": (
         JOB % "function __construct(«→public int $n = 1») {} function handle() { record(«config('a')→$this->n»); }",
-        "begin the worker's method with `$this->n ??= config('a');`",
+        "begin `handle()` with `$this->n ??= config('a');`",
+    ),
+    "a read in the middleware": (
+        JOB % "function __construct(«→public int $n») {} function middleware() { return [limit(«config('a')→$this->n»)]; } function handle() {}",
+        "begin `middleware()` with `$this->n ??= config('a');`",
+    ),
+    "an old value that the type refuses": (
+        JOB % "function __construct(«→public int $team») {} function handle() { record(«'shared'→$this->team»); }",
+        "read it as `$this->team ?? 'shared'` in handle()",
+    ),
+    "a null that new jobs may hold too": (
+        JOB % "function __construct(«→public readonly ?int $n») {} function handle() { record(2 * «config('a')→$this->n»); }",
+        "if null, in new jobs too, stands for `config('a')`, read it as `($this->n ?? config('a'))`",
+    ),
+    "a renamed case": (
+        "--- Format\nenum Format: string { case «Csv→CSV» = 'csv'; }\n" + JOB % "function __construct(public Format $as) {} function handle() {}",
+        "keep the name `case Csv`; `const CSV = self::Csv;` gives it a second one",
+    ),
+    "a parent's private property": (
+        "--- Base\nabstract class Base implements ShouldQueue { use Queueable; function __construct(«→private int $n = 1») {} function handle() { «→record($this->n);» } }\n--- J\nclass J extends Base {}\n",
+        "make it protected",
+    ),
+    "a listener that asks for a service": (
+        "--- Paid\nclass Paid { use SerializesModels; }\n--- Listeners/L\nclass L implements ShouldQueue { function handle(Paid $event«→, \\Acme\\Courier $courier») {} }\n",
+        "get any service from the constructor",
     ),
     "a computation that needs a local variable": (
         JOB % "function __construct(«→public int $n = 1») {} function handle($a = 1) { record(«f($a)→$this->n»); }",
@@ -91,7 +115,7 @@ def test_the_declared_default_that_is_advised_keeps_an_old_job_as_it_was(here, l
 
 def as_a_file(snippet):
     """None for what is a name, an operator or a command, and not a piece of code."""
-    if re.match(r"(public|protected|private) .*;$", snippet):
+    if re.match(r"(public|protected|private|const) .*;$", snippet):
         return f"<?php class A extends B {{ {snippet} }}"
     if TYPE.fullmatch(snippet):
         return f"<?php class A {{ public {snippet} $a; }}"

@@ -86,7 +86,7 @@ class EditedUses(NamedTuple):
         """A guard is gone; or the type leaves the value open, and a check is gone or more is demanded."""
         lost = [use for use in self.lost if use.name == prop.name]
         new = [use for use in self.new if use.name == prop.name]
-        if any(use.kind == "match" for use in new):
+        if any(use.kind == "match" or use.taker == "from" for use in new):
             return True
         if not has_loose_type(prop):
             return any(use.kind in (*_GUARDS, "arm") for use in lost)

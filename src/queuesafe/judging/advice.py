@@ -4,17 +4,26 @@ from queuesafe.judging.old_meaning import old_meaning
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.wording import declaration, spelt
+from queuesafe.laravel.framework.lifecycle import lifecycle
 from queuesafe.laravel.framework.revision import behaviour
 from queuesafe.laravel.reachability.property_values import Assigned, assigned
 from queuesafe.laravel.serialization.mechanism import models_key
 from queuesafe.laravel.serialization.restored_state import Arrival
+from queuesafe.laravel.serialization.type_fit import fit
+from queuesafe.php.body.context import context_of
 from queuesafe.php.body.counterparts import Expression
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import descendants
-from queuesafe.php.model.values import NULL, Value
+from queuesafe.php.model.values import MIXED, NULL, Value
 
 _LONGEST_CODE = 80
+_TAKING_ANY_EXPRESSION = (
+    "argument",
+    "array_element_initializer",
+    "assignment_expression",
+    "return_statement",
+)
 
 
 def for_missing(restoration: Restoration, arrival: Arrival, state: Assigned, read: Read) -> str:
@@ -46,15 +55,16 @@ def _filling(restoration: Restoration, arrival: Arrival, state: Assigned, read: 
         return compute_again(restoration, arrival, read, meaning.expression)
     value = meaning.value if meaning else state.usual
     if value is None:
-        fallback = f"give it a value with {_guard(restoration, read)} where it is missing"
+        fallback = f"give it a value with {_guard(restoration, arrival, read)} where it is missing"
         return fallback if arrival.fallback else f"declare a default that suits old payloads, or {fallback}"
     text = spelling(arrival, state, value)
     if text and text.lower().startswith("new "):
         return f"if old jobs should get `{text}`, {_with_fallback(restoration, arrival, read, text)}"
     remedy = declare(arrival, value, text)
     if "readonly" in prop.flags:
-        remedy += " (it cannot stay readonly)"
-        remedy += f", or read it as `{_subject(arrival, read)} ?? {text}`" if text else ""
+        is_whole = "readonly" in prop.owner.modifiers
+        remedy += f" ({'neither it nor its class can' if is_whole else 'it cannot'} stay readonly)"
+        remedy += f", or read it as `{_guarded(arrival, read, text)}`" if text else ""
     return remedy
 
 
@@ -69,7 +79,8 @@ def likely_default(restoration: Restoration, arrival: Arrival) -> Value | None:
 
 def declare(arrival: Arrival, value: Value, text: str | None) -> str:
     what = declaration(arrival.prop, text, value) if text else "its default"
-    return f"declare {what} on the class and assign it in the constructor, if that suits old jobs"
+    place = "in the trait" if arrival.prop.owner.kind == "trait" else "on the class"
+    return f"declare {what} {place} and assign it in the constructor, if that suits old jobs"
 
 
 def is_listener(restoration: Restoration) -> bool:
@@ -96,10 +107,17 @@ def compute_again(restoration: Restoration, arrival: Arrival, read: Read, old: E
     """No constant can stand for what the old worker worked out."""
     start = f"let ${arrival.prop.name} default to null, and " if arrival.fallback not in (None, NULL) else ""
     if old and (text := _movable(old, _subject(arrival, read).partition("->")[0])):
-        return f"if it stands for `{text}`, {start}{_with_fallback(restoration, arrival, read, text)}"
-    return (
-        f"{start}have the worker work it out as before where it is missing, with {_guard(restoration, read)}"
-    )
+        remedy = _with_fallback(restoration, arrival, read, text, _admits(restoration, arrival, old))
+        return f"if {_meaning(restoration, arrival)} stands for `{text}`, {start}{remedy}"
+    guard = _guard(restoration, arrival, read)
+    return f"{start}have the worker work it out as before where it is missing, with {guard}"
+
+
+def _admits(restoration: Restoration, arrival: Arrival, old: Expression) -> bool:
+    """Whether the property's type takes what the old code had in its place, as far as that is known."""
+    given = restoration.writer.declared.values(old.node, context_of(old.method)) - {MIXED}
+    type_ = arrival.prop.type
+    return not type_ or all(fit(value, type_, restoration.reader, coerces=False) == "fits" for value in given)
 
 
 def _movable(old: Expression, receiver: str) -> str | None:
@@ -111,22 +129,47 @@ def _movable(old: Expression, receiver: str) -> str | None:
     return text if fits and variables <= {receiver, "$this"} else None
 
 
-def _with_fallback(restoration: Restoration, arrival: Arrival, read: Read, text: str) -> str:
-    if _is_own(restoration, read):
-        return f"begin the worker's method with `$this->{arrival.prop.name} ??= {text};`"
-    grouped = f"({text})" if " " in text and not text.lower().startswith("new ") else text
-    return f"read it as `{_subject(arrival, read)} ?? {grouped}` in {read.where}"
-
-
-def _guard(restoration: Restoration, read: Read) -> str:
-    return (
-        "`??=` at the start of the worker's method" if _is_own(restoration, read) else f"`??` in {read.where}"
+def _meaning(restoration: Restoration, arrival: Arrival) -> str:
+    """A guard cannot tell an old job from a new one that holds null."""
+    may_be_null = (
+        restoration.new and NULL in assigned(restoration.reader, restoration.new, arrival.prop).values
     )
+    return "null, in new jobs too," if may_be_null else "it"
 
 
-def _is_own(restoration: Restoration, read: Read) -> bool:
-    """Whether the class reads the property itself, and not a listener or a holder."""
-    return not (read.method and restoration.new) or read.method.owner in restoration.new.lineage
+def _with_fallback(
+    restoration: Restoration, arrival: Arrival, read: Read, text: str, may_assign: bool = True
+) -> str:
+    if may_assign and (method := _filling_method(restoration, arrival, read)):
+        return f"begin {method} with `$this->{arrival.prop.name} ??= {text};`"
+    return f"read it as `{_guarded(arrival, read, text)}` in {read.where}"
+
+
+def _guarded(arrival: Arrival, read: Read, text: str) -> str:
+    grouped = f"({text})" if " " in text and not text.lower().startswith("new ") else text
+    guarded, around = f"{_subject(arrival, read)} ?? {grouped}", read.access.node.parent
+    is_operand = read.method and around and around.type not in _TAKING_ANY_EXPRESSION
+    return f"({guarded})" if is_operand else guarded
+
+
+def _guard(restoration: Restoration, arrival: Arrival, read: Read) -> str:
+    method = _filling_method(restoration, arrival, read)
+    return f"`??=` at the start of {method}" if method else f"`??` in {read.where}"
+
+
+def _filling_method(restoration: Restoration, arrival: Arrival, read: Read) -> str | None:
+    """Where the class may fill the property before this read. PHP lets nothing replace a readonly null."""
+    prop, new = arrival.prop, restoration.new
+    if not new or (read.method and read.method.owner not in new.lineage):
+        return None  # A listener or a holder reads it.
+    if "readonly" in prop.flags and ("null" in (prop.type or ()) or prop.host != new.declared):
+        return None
+    hooks = (each for each in lifecycle(restoration.reader, new).hooks if each and not each.source.is_stub)
+    code = behaviour(restoration.reader, new)
+    first = next(
+        (hook for hook in hooks if not read.method or read.method in code.reach([hook])), read.method
+    )
+    return f"`{first.name}()`" if first else None
 
 
 def _subject(arrival: Arrival, read: Read) -> str:

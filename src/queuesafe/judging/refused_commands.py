@@ -15,7 +15,7 @@ _WORDING = {
     ),
     "missing": (
         "run `{name}` without `{part}`, which is now required",
-        "keep it optional, as `{{{part}?}}`,",
+        "keep it optional, as `{{{part}?}}`, and run as before without it,",
     ),
 }
 

@@ -34,6 +34,7 @@ _NEEDED = {
     "chained": (names.QUEUEABLE, "chain", "no error, but the rest of the chain never runs"),
     "batchId": (names.BATCHABLE, "batch", "it never reports to its batch, which stays pending for good"),
 }
+_DELEGATE = "hand the values to the `__unserialize` of SerializesModels"
 # `isset()` and `empty()` take these for a key that is not there.
 _LIKE_ABSENT = (NULL, Value("bool", False))
 
@@ -111,7 +112,7 @@ def _mistreated(revision: Revision, shape: Shape) -> dict[str, tuple[str, str, s
             found[name] = (
                 f"store the model in ${name} as an identifier, which its own `__unserialize` does not fetch",
                 f"it gets a ModelIdentifier in ${name}",
-                "hand the values to the `__unserialize` of SerializesModels",
+                _DELEGATE,
             )
     return found
 
@@ -163,10 +164,9 @@ def _identifiers(restoration: Restoration) -> Iterator[Problem]:
         if IDENTIFIER not in stored:
             continue
         if not is_converted:
-            worker, remedy = (
-                f"it gets a ModelIdentifier in ${arrival.prop.name}",
-                "keep the SerializesModels trait",
-            )
+            has_trait = restoration.new and restoration.new.is_a(names.SERIALIZES_MODELS)
+            worker = f"it gets a ModelIdentifier in ${arrival.prop.name}"
+            remedy = _DELEGATE if has_trait else "keep the SerializesModels trait"
         elif member := _taken_for_a_model(restoration, slot):
             worker, remedy = f"a ModelIdentifier has no {member}", "use its `->id` in `__unserialize`"
         else:

@@ -196,6 +196,9 @@ def about_loss(restoration: Restoration, loss: LostValue, message: str, undo: st
     arrival, slot, read, _ = loss
     was, now = spell_string(slot.key), spell_string(native_key(arrival.prop))
     mapping = f", or map the key {was} to {now} in `__unserialize`"
+    mapping += (
+        ", and then call that of SerializesModels" if restoration.restored.mechanism == "models" else ""
+    )
     return about(
         restoration,
         arrival,

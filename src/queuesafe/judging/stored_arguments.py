@@ -29,6 +29,7 @@ from queuesafe.php.model.types import spell
 from queuesafe.php.model.values import MIXED, Value, values_of
 
 _IN_PLACE = "keep the parameters in their places, and add new ones at the end with a default"
+_FROM_THE_CONTAINER = "keep the one parameter, and get any service from the constructor or `app()`"
 
 
 class Mismatch(NamedTuple):
@@ -48,7 +49,8 @@ def mismatches(restoration: Restoration, before: Method, after: Method, role: st
     calls = _calls(restoration.writer, restoration.old) if is_action else []
     # A listener always gets its event, and a notification its notifiable.
     fewest = sum(p.required for p in old) if is_action else max(1, sum(p.required for p in old))
-    yield from _lacking(new, fewest, calls)
+    lacking = _lacking(new, fewest, calls)
+    yield from lacking if is_action else (each._replace(remedy=_FROM_THE_CONTAINER) for each in lacking)
     is_one_event = role == "listener" and fewest == 1
     events = frozenset(only_events(restoration.writer, restoration.old, before.name) if is_one_event else ())
     for was, now in zip(old if is_action else old[:fewest], new, strict=False):
@@ -152,7 +154,10 @@ def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterat
             and not is_gone
             and fit(value, now.type, restoration.reader, True) in ("converted", "refused")
         ):
-            yield Mismatch(f"${now.name} is now `{spell(now.type)}`, where they may hold `{show(value)}`")
+            yield Mismatch(
+                f"${now.name} is now `{spell(now.type)}`, where they may hold `{show(value)}`",
+                f"let ${now.name} take the old values too, and handle them as before",
+            )
 
 
 def _of_places(

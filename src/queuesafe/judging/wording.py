@@ -88,7 +88,7 @@ def undefined_in_view(mailable: Shape, undefined: "Undefined") -> Problem:
         f"{mailable.declared.short} mails already in the queue have no `{key}` in their view data, "
         f"and {where} reads ${key}.",
         f"Undefined variable ${key}",
-        f"give the view `{key}` in `content()`, which runs on the worker, or read it with `??`",
+        f"read ${key} with `??` in the view, and fall back on what the old view showed",
         read_at=Place(setting.context.source, setting.node) if setting else None,
         member_kind="key",
     )
@@ -98,7 +98,8 @@ def no_view(mailable: Shape, chosen: "ContentCall") -> Problem:
     return Problem(
         mailable.name,
         None,
-        f"{mailable.declared.short} mails already in the queue name no view, and only the constructor chooses one.",
+        f"{mailable.declared.short} mails already in the queue name no view, "
+        "and only the constructor chooses one.",
         "Invalid view.",
         "go on choosing the view in `build()` or `content()`",
         read_at=Place(chosen.context.source, chosen.node),

@@ -47,4 +47,6 @@ def _failures(judge: Judge, fixture: Fixture, path: str) -> list[Finding]:
             raise CannotCheck(
                 f"a payload in {path} is damaged; restore the file from git, or delete it."
             ) from None
-    return sorted(judge.outcome(frozenset(parts)).findings, key=lambda f: (f.severity, f.subject, f.message))
+    # A fixture's arrays are made up, and have none of the real keys.
+    found = (each for each in judge.outcome(frozenset(parts)).findings if each.rule != "array-key-missing")
+    return sorted(found, key=lambda f: (f.severity, f.subject, f.message))

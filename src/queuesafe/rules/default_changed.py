@@ -66,6 +66,7 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
     )
     text = spelt(was, old)
     keep = f"keep {declaration(prop, text, was)}" if text else "keep the default"
+    is_own = restoration.new and prop.owner == restoration.new.declared
     if not is_stored_now(restoration, arrival):
         keep += ", see that it is stored (a parent's private property is not),"
     return about(
@@ -74,7 +75,7 @@ def _describe(restoration: Restoration, arrival: Arrival, old: Property, was: Va
         f"{already_queued(restoration, old.owner)} leave out ${old.name} when it is {before}, its default, "
         f"and the default {change}.",
         outcome(prop, now) + (f" instead of {before}" if now and after != before else ""),
-        f"{keep} and set any new value in the constructor",
+        f"{keep} and set any new value in {'the' if is_own else 'each'} constructor",
         f"New payloads leave out {old.owner.short}::${old.name} when it is {before}, "
         f"and an old worker {misreading}.",
         read,

@@ -30,7 +30,9 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 f"Payloads already in the queue name {old.short}::{name}, "
                 f"and it is {f'now {renamed[0]}' if renamed else 'gone'}.",
                 f"unserialize(): Undefined constant {old.name}::{name}",
-                f"keep `case {name}` until no queued, delayed or failed job holds it; a constant of "
+                f"keep the name `case {name}`; `const {renamed[0]} = self::{name};` gives it a second one"
+                if renamed
+                else f"keep `case {name}` until no queued, delayed or failed job holds it; a constant of "
                 "that name does not work",
                 f"{old.short}::{name} is new, so an old worker cannot restore it.",
                 Place(old.source, node),

@@ -29,6 +29,8 @@ def fit(value: Value, type_: Type, reader: Revision, coerces: bool) -> Fit:
     target = next((name for name in _SCALARS if name in type_), None)
     if not coerces or value.kind not in _SCALARS or target is None:
         return "refused"
+    if value.string is not None and "bool" not in type_ and not any(map(str.isdigit, value.string)):
+        return "refused"
     return (
         "fits" if value.kind in ("int", "float") and converted(value, type_).kind == "string" else "converted"
     )
