@@ -38,8 +38,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
             if name and taker.type and refuses(taker.type):
                 found.setdefault((name, receiver), []).append(trail)
     for name, roles in _FOR_LARAVEL.items():
-        held = (trail for trail in restoration.trails if fold(name) in lost and trail.first.role in roles)
-        found |= {(name, "Laravel's worker"): trails} if (trails := [*held]) else {}
+        if fold(name) in lost and (trails := [t for t in restoration.trails if t.first.role in roles]):
+            found[name, "Laravel's worker"] = trails
     for (name, receiver), trails in found.items():
         own, supertype = old.declared.short, short(name)
         yield Problem(
