@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from queuesafe.change.edited_uses import code_edit_of
+from queuesafe.change.edited_uses import code_edit_of, uses_of
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import twin_in
 from queuesafe.finding import Finding
@@ -14,6 +14,7 @@ from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.held_objects import held
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.php.index.sifting import has_word
+from queuesafe.php.model.declarations import Class, methods_not_in
 from queuesafe.php.model.shape import Shape
 
 # Stands for every column.
@@ -35,7 +36,9 @@ def _columns_used_otherwise(program: Program) -> Iterator[str]:
     for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
         if not is_never_queued(shape) and (now := twin_in(head, was := shape.declared)):
             uses = code_edit_of(base, head, was).uses
-            yield from uses.unguarded
+            if unguarded := uses.unguarded:
+                fetched = _fetches(now, was) - _fetches(was, now)
+                yield from uses.lost_guards | (unguarded & {name for *_, name in fetched})
             yield from (_ANY for use in uses.lost if use.name == "refresh()")
             # The code that a worker starts to call may read any.
             if any(use.kind == "call" for use in uses.new) and _may_hold_a_whole_model(base, shape):
@@ -44,6 +47,16 @@ def _columns_used_otherwise(program: Program) -> Iterator[str]:
                 m for name, m in was.methods.items() if name not in now.methods and kind(shape) == "model"
             )
             yield from (attribute_of(method.name) for method in gone)
+
+
+def _fetches(declared: Class, other: Class) -> set[tuple[str, str, str]]:
+    """The method, object and name of each read in the methods that differ. A second read adds nothing."""
+    return {
+        (method.name, use.receiver, use.name)
+        for method in methods_not_in(declared.methods.values(), other.methods.values())
+        for use in uses_of(method.node, method.source)
+        if use.kind in ("read", "use", "test", "update")
+    }
 
 
 def _may_hold_a_whole_model(base: Revision, shape: Shape) -> bool:
