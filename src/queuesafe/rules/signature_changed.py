@@ -121,6 +121,8 @@ def _of_constructor(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         return
     from queuesafe.laravel.worker.injection import is_bound, unfilled
 
+    if before and any(unfilled(restoration.writer, before, p) for p in before.parameters):
+        return  # Its callers build it, as they do a job.
     kept = {(p.name, p.type, p.required) for p in before.parameters} if before else set()
     for parameter in (p for p in after.parameters if (p.name, p.type, p.required) not in kept):
         outcome = unfilled(restoration.reader, after, parameter)
