@@ -8,7 +8,7 @@ from queuesafe.laravel.framework.lifecycle import handler, kind
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.reachability.listeners import handled
 from queuesafe.laravel.reachability.queued_classes import is_marked
-from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 
@@ -85,60 +85,60 @@ def _of_injected(restoration: Restoration, new: Shape) -> Iterator[Problem]:
         return
     from queuesafe.laravel.worker.injection import has_bound_method, unfilled
 
-    kept = {(p.name, p.type, p.required) for p in earlier.parameters} if earlier else set()
-    for parameter in (p for p in after.parameters if (p.name, p.type, p.required) not in kept):
+    for parameter in _added(earlier, after):
         outcome = unfilled(restoration.reader, after, parameter)
-        if not outcome and role == "job" and _takes_what_it_held(restoration, new):
-            outcome = f"no error, but ${parameter.name} has nothing of what the job stored"
+        is_other_form = bool(contract(old)) != bool(contract(new))
+        if role == "job" and _takes_what_it_held(restoration, new):
+            outcome = outcome or f"no error, but ${parameter.name} has nothing of what the job stored"
+            is_other_form = True
         trails = [trail for trail in restoration.calls if trail.first.role == role] if outcome else []
         if outcome and trails and not has_bound_method(restoration.reader, new):
-            subject = f"{new.declared.short}::{after.name}()"
-            yield _about(before, after)._replace(
-                message=f"Payloads already in the queue hold no arguments for {subject}, "
-                f"and the container cannot fill its new ${parameter.name}.",
-                worker=outcome,
-                remedy=f"keep {old.declared.short} as it is, and give the new form another name"
-                if bool(contract(old)) != bool(contract(new))
-                else f"store ${parameter.name} in a property, or give the parameter a default",
-                rollout=f"An old worker's {subject} needs ${parameter.name}, which new payloads do not pass.",
-                trails=trails,
-            )
+            problem = _unfilled(restoration, before, after, parameter)._replace(worker=outcome, trails=trails)
+            stored = f"store ${parameter.name} in a property, or give the parameter a default"
+            yield problem if is_other_form else problem._replace(remedy=stored)
             return
 
 
 def _takes_what_it_held(restoration: Restoration, new: Shape) -> bool:
     """A job that becomes a service or a listener gets as an argument what it kept in a property."""
-    is_job = is_marked(restoration.reader, new) and not handled(restoration.reader, new)
-    return not is_job and any(
-        restoration.earlier_reads(slot.prop) for slot in restoration.dropped if slot.values
-    )
+    dropped = [slot.prop for slot in restoration.dropped if slot.values]
+    if not dropped or (is_marked(restoration.reader, new) and not handled(restoration.reader, new)):
+        return False
+    return any(map(restoration.earlier_reads, dropped))
 
 
 def _of_constructor(restoration: Restoration, new: Shape) -> Iterator[Problem]:
-    """Where the payload has only the class's name, the container builds it."""
+    """Where payloads have only the class's name, the container builds it."""
     before, after = (shape.methods.get("__construct") for shape in (restoration.old, new))
-    if not after or not after.parameters or (before and before.head == after.head):
+    if not after or not (added := _added(before, after)):
         return
     from queuesafe.laravel.worker.injection import is_bound, unfilled
 
     if before and any(unfilled(restoration.writer, before, p) for p in before.parameters):
         return  # Its callers build it, as they do a job.
-    kept = {(p.name, p.type, p.required) for p in before.parameters} if before else set()
-    for parameter in (p for p in after.parameters if (p.name, p.type, p.required) not in kept):
-        outcome = unfilled(restoration.reader, after, parameter)
-        calls = restoration.calls if outcome else []
-        trails = [trail for trail in calls if trail.first.role in _BY_NAME and not trail.first.state]
-        if outcome and trails == calls != [] and not is_bound(restoration.reader, new):
-            short = restoration.old.declared.short
-            yield _about(before or after, after)._replace(
-                message=f"Payloads already in the queue hold only the name of {short}, "
-                f"and the container cannot fill its constructor's ${parameter.name}.",
-                worker=outcome,
-                remedy=f"keep {short} as it is, and give the new form another name",
-                rollout=f"An old worker's {short} needs ${parameter.name}, which new payloads do not pass.",
-                trails=trails,
-            )
+    for parameter in added:
+        if (outcome := unfilled(restoration.reader, after, parameter)) and (trails := restoration.calls):
+            is_by_name = all(trail.first.role in _BY_NAME and not trail.first.state for trail in trails)
+            if is_by_name and not is_bound(restoration.reader, new):
+                problem = _unfilled(restoration, before or after, after, parameter)
+                yield problem._replace(worker=outcome, trails=trails)
             return
+
+
+def _added(before: Method | None, after: Method) -> list[Parameter]:
+    kept = {(p.name, p.type, p.required) for p in before.parameters} if before else set()
+    return [p for p in after.parameters if (p.name, p.type, p.required) not in kept]
+
+
+def _unfilled(restoration: Restoration, before: Method, after: Method, parameter: Parameter) -> Problem:
+    assert restoration.new
+    subject = f"{restoration.new.declared.short}::{after.name}()"
+    return _about(before, after)._replace(
+        message=f"Payloads already in the queue hold no arguments for {subject}, "
+        f"and the container cannot fill its new ${parameter.name}.",
+        remedy=f"keep {restoration.old.declared.short} as it is, and give the new form another name",
+        rollout=f"An old worker's {subject} needs ${parameter.name}, which new payloads do not pass.",
+    )
 
 
 def _about(before: Method, after: Method) -> Problem:
