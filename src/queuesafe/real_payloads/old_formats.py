@@ -49,11 +49,19 @@ def written_values(revision: Revision, shape: Shape, prop: Property) -> Values |
     if not state.values or outside_writes(revision, shape, prop):
         return None
     if writers.issubset(lifecycle(revision, shape).before):
-        given = given_values(revision, shape, prop) if state.parameter and prop.type else frozenset()
-        is_seen = given and all(prop.type and fit(v, prop.type, revision, False) == "fits" for v in given)
-        return (given if is_seen else state.values) | idle
+        return ((state.parameter and _given_by_calls(revision, shape, prop)) or state.values) | idle
     # A job that queues a copy of itself stores what the worker counted up.
     return values_of(type_of(state.values | idle))
+
+
+def _given_by_calls(revision: Revision, shape: Shape, prop: Property) -> Values | None:
+    """If all can be seen. An object may be of any declared class, since `Date::use()` changes `now()`."""
+    type_ = prop.type or frozenset()
+    given = given_values(revision, shape, prop) if type_ else frozenset()
+    if any(fit(value, type_, revision, coerces=False) != "fits" for value in given):
+        return None
+    has_object = any(value.kind in ("instance", "object") for value in given)
+    return given | {value for value in values_of(type_) if has_object and value.class_name}
 
 
 def is_kept_for_old_jobs(revision: Revision, shape: Shape, earlier: Iterable[Revision]) -> bool:
