@@ -29,7 +29,7 @@ def declare_default(
     indent = inner_margin(source, field(owner.node, "body"))
     default = code.spelled_in(owner, indent) if code else literal(value)
     if "promoted" in prop.flags:
-        edits = list(_undo_promotion(prop, default, indent, _keeps_its_place(revision, prop)))
+        edits = list(_undo_promotion(prop, default, indent, _goes_below_constructor(revision, prop)))
     elif prop.default:
         edits = [replace(source, prop.default, default)]
     else:
@@ -57,8 +57,8 @@ def _require_default_allowed(revision: Revision, prop: Property, value: Value) -
             raise LeftAlone(f"{relative.short} declares ${prop.name} too")
 
 
-def _keeps_its_place(revision: Revision, prop: Property) -> bool:
-    """Whether to declare it below the constructor. A plain object's JSON shows the order of properties."""
+def _goes_below_constructor(revision: Revision, prop: Property) -> bool:
+    """A plain object's JSON shows the order of its properties."""
     shape = revision.codebase.shape_of(prop.owner)
     promoted = [each for each in prop.owner.properties.values() if "promoted" in each.flags]
     return bool(shape and kind(shape) == "object" and prop.visibility == "public" and prop != promoted[0])

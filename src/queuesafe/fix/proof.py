@@ -34,7 +34,7 @@ def unless_proved(
 
 def _doubts(restoration: Restoration, new: Shape, defaults: Mapping[Property, Value]) -> Iterator[str]:
     writer, old = restoration.writer, restoration.old
-    substitutes: dict[Node, Value | Node | str] = {}
+    substitutes: dict[Node, Value | str] = {}
     comparison, is_renamed = Comparison(restoration, substitutes), old.name != new.name
     # A doubt about the property that is asked about comes first.
     for arrival in sorted(restoration.arrivals, key=lambda arrival: arrival.prop not in defaults):

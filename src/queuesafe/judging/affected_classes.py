@@ -54,7 +54,8 @@ def _handed_to_edited_services(program: Program) -> dict[Shape, frozenset[str]]:
     base, codebase, found = program.base, program.base.codebase, dict[Shape, frozenset[str]]()
     for declared in codebase.classes_in(program.code_paths):
         names = [method.name for method in methods_asking_more(declared, program.head)]
-        if not (names := names + ["from"] * may_handle_fewer_cases(declared, program.head)):
+        names += ["from"] if may_handle_fewer_cases(declared, program.head) else []
+        if not names:
             continue
         others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
         users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))

@@ -75,12 +75,9 @@ class Judge:
             # The next job of a chain is restored on its own, and is not held by this one.
             around = () if key == b"chained" else tuple(dict.fromkeys((decode(part.name), *holders)))
             inner = self._all(parts, around)
-            is_dropped = key_text(key) in dropped
-            verdicts.append(
-                PayloadVerdict(inner.fatal, fatal=inner.fatal, unavoidable=inner.fatal)
-                if is_dropped
-                else inner
-            )
+            if key_text(key) in dropped:
+                inner = PayloadVerdict(inner.fatal, fatal=inner.fatal, unavoidable=inner.fatal)
+            verdicts.append(inner)
         return _joined(verdicts)
 
     def _mention(self, mention: NamedClass) -> PayloadVerdict:

@@ -181,7 +181,8 @@ class Steps:
     def _adds_key(self, key: Node, value: Node | None = None) -> bool:
         """As in `$values += ['new' => $values['old'] ?? null]`."""
         name, origin = self._literal_key(key), value and self._origin_of(unwrap(value), conditional=False)
-        if name is None or not origin:
+        # The union is worked out for new payloads too, which lack the old key.
+        if name is None or not origin or origin.required:
             return False
         self.rewritten[name] = origin._replace(keys=(*self.origin(name).keys, *origin.keys))
         self._held[name] = MIXED

@@ -28,8 +28,8 @@ from queuesafe.php.model.types import BUILT_IN
 from queuesafe.php.model.values import Value
 
 Form = tuple["str | Form", ...]
-# What to read in a node's place: a value, another node or a word.
-Substitutes = Mapping[Node, Value | Node | str]
+# What to read in a node's place: a value or a word.
+Substitutes = Mapping[Node, Value | str]
 
 _MAY_BE_CONSTANT = (
     *("string", "encapsed_string", "integer", "float", "boolean", "null", "array_creation_expression"),
@@ -98,8 +98,6 @@ class _Writer:
         substitute = self._reading.substitutes.get(node)
         if isinstance(substitute, str):
             return (substitute,)
-        if isinstance(substitute, Node):
-            return self.form(substitute)
         if value := self._value(node):
             return (spell_value(value, self._reading.class_name),)
         if (chosen := self._operand_chosen(node)) is not None:

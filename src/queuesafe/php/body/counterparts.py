@@ -108,14 +108,14 @@ class Rewrite:
     def _step_taken(self, call: Node, condition: Expression) -> bool | None:
         """For `->when($a, fn ($query) => $query->active())`, in a chain that had `->active()`."""
         source, (first, *closures) = condition.method.source, arguments(call) or [call]
+        if unwrap(first) != condition.node:
+            return None
         was, now = (
             Counter(step for m in side for step in _steps(m.node, m.source))
             for side in (self.before, self.after)
         )
         outcomes = (source.called(call) == "when", source.called(call) != "when")
-        for closure, outcome in zip(
-            closures if unwrap(first) == condition.node else (), outcomes, strict=False
-        ):
+        for closure, outcome in zip(closures, outcomes, strict=False):
             if (steps := Counter(_steps(closure, source))) and not steps & (now - was):
                 return outcome
         return None
