@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.lifecycle import in_constructor
+from queuesafe.laravel.framework.lifecycle import in_constructor, on_worker
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import sites
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.given_values import by_builders, passed_to
+from queuesafe.laravel.serialization.restored_state import restore_hook
 from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.body.calls import argument, parameter_named
 from queuesafe.php.body.context import Context, context_of
@@ -93,14 +94,17 @@ def views_among(settings: Iterable[ContentCall]) -> list[ContentCall]:
 def view_left_to_payloads(revision: Revision, shape: Shape) -> ContentCall | None:
     """The constructor's choice of view, where a mail that was stored without one would have none."""
     chosen = views_among(set_by_constructor(revision, shape))
-    if not chosen or shape.unknown:
+    if not chosen or shape.unknown or restore_hook(shape):
         return None
+    code = behaviour(revision, shape)
+    if any(code.accesses(method, chosen[0].prop) for method in on_worker(revision, shape)):
+        return None  # As in `$this->view ??= 'mail.old'`.
     return None if views_among([*set_on_worker(revision, shape), *_declared(revision, shape)]) else chosen[0]
 
 
-def rendered(before: Iterable[ContentCall], on_worker: Iterable[ContentCall]) -> list[ContentCall]:
+def rendered(before: Iterable[ContentCall], later: Iterable[ContentCall]) -> list[ContentCall]:
     """The views that are rendered in the end. HTML comes before Markdown, and that before a plain view."""
-    late = views_among(on_worker)
+    late = views_among(later)
     found = late + [s for s in before if s.prop not in ("viewData", *(other.prop for other in late))]
     first = next((prop for prop in ("html", "markdown") if any(s.prop == prop for s in found)), "view")
     # The worker may well choose between kinds of view.

@@ -11,7 +11,7 @@ from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.worker.failures import failure
 from queuesafe.laravel.worker.value_reads import reached_by
-from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, values_told_apart
+from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, enum_looked_up, values_told_apart
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Property
@@ -47,7 +47,10 @@ class PropertyUse(NamedTuple):
         own = ((m, access) for m in code.touching(self.prop) for access in code.accesses_to(m, self.prop))
         reads = {access.node: context_of(method) for method, access in own}
         reads |= {read.access.node: read.context for read in self.reached(MIXED)} if also_elsewhere else {}
-        return Counter(value for read in reads.items() for value in self.told_apart(*read))
+        evaluator = self.revision.evaluator
+        enums = filter(None, (enum_looked_up(evaluator, *read) for read in reads.items()))
+        looked_up = Counter(value for enum in enums for value in cases_by_backing(evaluator, enum))
+        return looked_up + Counter(value for read in reads.items() for value in self.told_apart(*read))
 
     def told_apart(self, node: Node, context: Context) -> list[Value]:
         """At one read. Where the property holds an enum, a backing value stands for its case."""

@@ -51,8 +51,6 @@ def compared_with(node: Node, source: Source) -> list[Node]:
 
 def values_told_apart(evaluator: Evaluator, node: Node, context: Context) -> Iterator[Value]:
     """An enum's case may be told by its backing value."""
-    if enum := enum_looked_up(evaluator, node, context):
-        yield from cases_by_backing(evaluator, enum)
     is_key = ((backing_fetch(node, context.source) or node).parent or node).type == "subscript_expression"
     for other in compared_with(node, context.source):
         value = evaluator.value(other, context)
