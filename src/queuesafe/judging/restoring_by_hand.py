@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Problem, place_of
 from queuesafe.judging.state import about, null_never_worked, stored_values
-from queuesafe.judging.wording import already_queued, code, outcome, refusal
+from queuesafe.judging.wording import LEFT_OUT_OF, already_queued, code, outcome, refusal
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.property_values import assigned
@@ -31,8 +31,8 @@ from queuesafe.php.model.values import MIXED, NULL, Value
 # Laravel's own properties: the class that declares each, the group that needs it, and what its loss does.
 _NEEDED = {
     "to": (names.MAILABLE, "", "the mail has no recipient"),
-    "chained": (names.QUEUEABLE, "chain", "no error, but the rest of the chain never runs"),
-    "batchId": (names.BATCHABLE, "batch", "it never reports to its batch, which stays pending for good"),
+    "chained": (names.QUEUEABLE, "chain", LEFT_OUT_OF["chain"]),
+    "batchId": (names.BATCHABLE, "batch", LEFT_OUT_OF["batch"]),
 }
 _DELEGATE = "hand the values to the `__unserialize` of SerializesModels"
 # `isset()` and `empty()` take these for a key that is not there.
@@ -80,7 +80,7 @@ def _drops(revision: Revision, shape: Shape, name: str) -> bool:
 
 def _outgrown(restoration: Restoration, new: Shape) -> Iterator[Problem]:
     """An `__unserialize` that is there for old jobs, and that the edit makes wrong for new ones."""
-    if not (found := _mistreated(restoration.reader, new)) or not restore_hook(restoration.old):
+    if not restore_hook(restoration.old) or not (found := _mistreated(restoration.reader, new)):
         return
     known = _mistreated(restoration.writer, restoration.old)
     for arrival in restoration.arrivals:

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 _NOUNS = {"job": "jobs", "mailable": "mailables", "notification": "notifications", "broadcast": "events"}
 _LONGEST_VALUE = 60
+# What becomes of a job that loses its place in one.
+LEFT_OUT_OF = {
+    "batch": "it never reports to its batch, which stays pending for good",
+    "chain": "no error, but the rest of the chain never runs",
+}
 
 
 def already_queued(restoration: Restoration, owner: Class | None = None) -> str:
