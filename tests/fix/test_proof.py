@@ -300,6 +300,10 @@ MOVES = {
         MOVED % ("extends Base", HANDLE % ", $this->key()") + "--- Base\nabstract class Base implements ShouldQueue { function key() { return get_called_class(); } }\n",
         "code of Base changes",
     ),
+    "middleware that uses the name": (
+        MOVED % (QUEUED, HANDLE % "" + " function middleware() { return [new Paused]; }") + "--- Paused\nclass Paused { function handle($job, $next) { cache($job::class) || $next($job); } }\n",
+        "may matter to Paused",
+    ),
     "another argument": (MOVED % (QUEUED, HANDLE % "") + SENDER % "$a->«id→team_id»", "edits app/S.php"),
     "a unique lock": (MOVED % (f"{QUEUED}, ShouldBeUnique", HANDLE % ""), "unique lock"),
     "a broadcast": (MOVED % ("implements ShouldBroadcast", "function broadcastOn() { return []; }"), "broadcast"),

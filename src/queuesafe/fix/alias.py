@@ -13,6 +13,7 @@ from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.serialization.autoloading import aliases
 from queuesafe.laravel.serialization.mechanism import mechanism
+from queuesafe.laravel.worker.handoffs import named_handoffs
 from queuesafe.php.model.imports import imported, is_strict, php_file
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold
@@ -82,6 +83,8 @@ def _effect_of_name(restoration: Restoration, new: Shape) -> str | None:
     if foreign and is_renamed:
         return f"may matter to {foreign[0]}"
     holders = {link.holder for trail in restoration.trails for link in trail.links} - {restoration.old}
+    takers = (handoff.context.host for handoff in named_handoffs(restoration.reader, new))
+    holders.update(restoration.reader.codebase.shapes_of(filter(None, takers)))
     asking = sorted(holder.declared.short for holder in holders if words_in(holder) & _ASK_FOR_A_NAME)
     return f"may matter to {asking[0]}" if asking else None
 

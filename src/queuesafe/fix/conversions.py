@@ -17,7 +17,7 @@ from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.autoloading import load
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.stored_state import Slot
-from queuesafe.php.body.context import Context
+from queuesafe.php.body.comparisons import cases_by_backing
 from queuesafe.php.model.declarations import Class
 from queuesafe.php.model.imports import imported
 from queuesafe.php.model.shape import Shape
@@ -141,5 +141,5 @@ def _only(revision: Revision, values: Values, wanted: str) -> Shape | None:
 
 
 def _backing_values(revision: Revision, enum: Class) -> list[Value]:
-    nodes = filter(None, (case.child_by_field_name("value") for case in enum.cases.values()))
-    return [revision.evaluator.value(node, Context(enum.source, enum)) for node in nodes]
+    is_backed = any(case.child_by_field_name("value") for case in enum.cases.values())
+    return [*cases_by_backing(revision.evaluator, enum)] if is_backed else []

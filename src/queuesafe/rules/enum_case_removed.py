@@ -2,11 +2,9 @@ from collections.abc import Iterator
 
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, Rule
-from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.links import Trail
 from queuesafe.laravel.serialization.stored_trails import slot_of
-from queuesafe.php.body.context import Context
-from queuesafe.php.model.declarations import Class
+from queuesafe.php.body.comparisons import cases_by_backing
 from queuesafe.php.model.values import Value
 
 
@@ -16,13 +14,13 @@ def check(restoration: Restoration) -> Iterator[Problem]:
         return
     for name, node in old.cases.items():
         if name not in new.cases:
-            backing = _backing(restoration.writer, old, name)
+            backing = restoration.writer.evaluator.named.backing(Value("case", (old.name, name)))
+            same = cases_by_backing(restoration.reader.evaluator, new).get(backing)
             renamed = [
                 case
                 for case in new.cases
                 if case not in old.cases
-                if case.lower() == name.lower()
-                or (backing and _backing(restoration.reader, new, case) == backing)
+                if case.lower() == name.lower() or (same and same.case[1] == case)
             ]
             yield Problem(
                 old.name,
@@ -46,11 +44,6 @@ def check(restoration: Restoration) -> Iterator[Problem]:
                 ],
                 successor=(new.name, renamed[0]) if renamed else None,
             )
-
-
-def _backing(revision: Revision, enum: Class, case: str) -> Value | None:
-    value = enum.cases[case].child_by_field_name("value")
-    return value and revision.evaluator.value(value, Context(enum.source, enum))
 
 
 def _may_store(restoration: Restoration, trail: Trail, case: Value) -> bool:
