@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe.change.demands import keys_asked_for
-from queuesafe.judging.new_branches import is_behind_new_test
+from queuesafe.judging.guarding_tests import is_behind_new_test, was_reached_before
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.rule import Place, Problem, place_of
 from queuesafe.judging.wording import already_queued, where_read
@@ -55,9 +55,10 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     supposed = [] if is_real else _without_added_keys(restoration, new, arrival, arrays, found)
     for array in (array for array in (*arrays, *supposed) if any(_lacking(array, e.keys) for e in found)):
         earlier = _key_reads(restoration.earlier_use(old), array) if old else []
-        needed = {_lacking(array, each.keys) for each in earlier if not each.is_guarded}
         for each in _key_reads(restoration.use(arrival), array):
-            if not (keys := _lacking(array, each.keys)) or keys in needed:
+            keys = _lacking(array, each.keys)
+            threw = (one.read for one in earlier if not one.is_guarded and _lacking(array, one.keys) == keys)
+            if not keys or any(was_reached_before(restoration, read, each.read, array) for read in threw):
                 continue
             now = stored_arrays(restoration.reader, new, arrival.prop)
             # A real array has lost its order and its values, so the source says which key was renamed.

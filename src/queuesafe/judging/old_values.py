@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from queuesafe.judging.new_branches import is_behind_new_test
+from queuesafe.judging.guarding_tests import is_behind_new_test, was_reached_before
 from queuesafe.judging.old_meaning import reads_as_before
 from queuesafe.judging.restoration import Restoration
 from queuesafe.judging.wording import refusal
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.serialization.restored_state import Arrival
-from queuesafe.laravel.serialization.stored_state import Slot
 from queuesafe.laravel.serialization.type_fit import fit
 from queuesafe.laravel.worker.failures import failure
 from queuesafe.laravel.worker.object_uses import is_logging
@@ -18,6 +17,7 @@ from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
 from queuesafe.php.body.flow import Read
+from queuesafe.php.model.declarations import Property
 from queuesafe.php.model.syntax import CALLS, ancestors, operator
 from queuesafe.php.model.values import NULL, Value
 
@@ -46,11 +46,16 @@ class Trouble(NamedTuple):
     certain: bool = True
 
 
-def fails_on(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:
-    """Where a read throws."""
+def fails_on(
+    restoration: Restoration, arrival: Arrival, value: Value, earlier: Property | None = None
+) -> Trouble | None:
+    """Where a read throws, unless the old worker threw for the same jobs on its `earlier` property."""
     doubted = None
     for read in restoration.use(arrival).reached(value):
         if error := failure(restoration.reader, read, value):
+            threw = restoration.earlier_use(earlier).throwing(value) if earlier else []
+            if any(was_reached_before(restoration, each, read, value) for each in threw):
+                continue
             if not is_behind_new_test(restoration, read, value):
                 return Trouble(read, error)
             doubted = doubted or Trouble(read, error, certain=False)
@@ -91,12 +96,6 @@ def is_still_given(restoration: Restoration, arrival: Arrival, value: Value) -> 
     if not state.always and value == arrival.fallback:
         return True
     return all(any(each.covers(value) for each in step) for step in (given_values(*side), state.values))
-
-
-def never_worked(restoration: Restoration, slot: Slot, value: Value) -> bool:
-    """Whether the old worker threw on it too."""
-    is_older = restoration.writer is not restoration.reader
-    return bool(slot.prop and is_older and restoration.earlier_use(slot.prop).throws_on(value))
 
 
 def unwelcome(restoration: Restoration, arrival: Arrival, value: Value) -> Trouble | None:

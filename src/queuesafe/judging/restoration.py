@@ -29,6 +29,7 @@ from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_reads
 from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -230,12 +231,27 @@ class Restoration:
             return True
 
         def uses(methods: list[Method]) -> Counter[MemberUse]:
-            fetching = (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m))
-            found = chain.from_iterable(uses_of(method.node, method.source) for method in fetching)
+            found = chain.from_iterable(uses_of(method.node, method.source) for method in methods)
             return Counter(use for use in found if use.name == name and use.receiver == "$this")
 
-        now = uses(self.edited_methods)
-        return bool(now and now != uses(self.former_methods))
+        def flags(code: Behaviour, methods: list[Method]) -> set[str]:
+            """The tests of the object's own state that stand before a read."""
+            reads = ((m.source, access.node) for m in methods for access in code.accesses(m, name))
+            tests = (source.code(test) for source, node in reads for test, _ in deciding_tests(node, source))
+            return {test for test in tests if "$this->" in test}
+
+        was, now = (
+            [
+                method
+                for method in methods
+                if method.name != "__construct" and name in Behaviour.fetched(method)
+            ]
+            for methods in (self.former_methods, self.edited_methods)
+        )
+        if not self.new or not uses(now):
+            return False
+        before, after = behaviour(self.writer, self.old), behaviour(self.reader, self.new)
+        return uses(now) != uses(was) or not flags(before, was) <= flags(after, now)
 
     def use(self, arrival: Arrival, is_whole: bool = True) -> PropertyUse:
         """By the reader. Unless it `is_whole`, other classes are looked at only if the edit is in one."""

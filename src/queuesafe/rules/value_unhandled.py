@@ -96,10 +96,11 @@ def _is_gone(restoration: Restoration, value: Value) -> bool:
 
 
 def _failing(restoration: Restoration, arrival: Arrival, slot: Slot, value: Value) -> Problem | None:
-    from queuesafe.judging.old_values import fails_on, never_worked
+    from queuesafe.judging.old_values import fails_on
 
-    trouble = fails_on(restoration, arrival, value)
-    if not trouble or never_worked(restoration, slot, value) or not _may_be_stored(restoration, slot, value):
+    is_older = restoration.writer is not restoration.reader
+    trouble = fails_on(restoration, arrival, value, slot.prop if is_older else None)
+    if not trouble or not _may_be_stored(restoration, slot, value):
         return None
     return _describe(restoration, arrival, value, *trouble)
 

@@ -1,7 +1,7 @@
 """What one revision's worker does with a property that holds some value."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -38,8 +38,11 @@ class PropertyUse(NamedTuple):
 
         return found + reached_in_views(revision, shape, prop, value, found)
 
+    def throwing(self, value: Value) -> Iterator[Read]:
+        return (read for read in self.reached(value) if failure(self.revision, read, value))
+
     def throws_on(self, value: Value) -> bool:
-        return any(failure(self.revision, read, value) for read in self.reached(value))
+        return any(self.throwing(value))
 
     def tested(self, also_elsewhere: bool) -> Counter[Value]:
         """What the class's own methods compare it with. Elsewhere, the first test of each function counts."""

@@ -1,0 +1,85 @@
+"""The tests of the payload that stand before a read, and how an edit changes them."""
+
+from collections.abc import Callable, Mapping
+
+from tree_sitter import Node
+
+from queuesafe.judging.restoration import Restoration
+from queuesafe.laravel.framework.revision import Revision, behaviour
+from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.context import Context
+from queuesafe.php.body.control import deciding_tests
+from queuesafe.php.body.flow import Read
+from queuesafe.php.body.locals import drawn_from, local
+from queuesafe.php.model.declarations import Method
+from queuesafe.php.model.shape import Shape
+from queuesafe.php.model.source import Source
+from queuesafe.php.model.syntax import descendants
+from queuesafe.php.model.values import Value
+
+
+def is_behind_new_test(restoration: Restoration, read: Read, value: Value) -> bool:
+    """Whether each way to a read has a new test of what is stored, which this value leaves open.
+
+    If some new jobs hold the value too, the test is there to keep them away. Else nothing says that it does.
+    """
+
+    def is_new(test: Node, method: Method) -> bool:
+        was = restoration.writer.codebase.find(method.owner.name)
+        methods = [
+            *behaviour(restoration.writer, restoration.old).methods,
+            *(was.methods.values() if was else ()),
+        ]
+        nodes = (old.source.code(node) for old in methods for node in descendants(old.node, test.type))
+        return method.source.code(test) not in nodes
+
+    return _is_behind(restoration.reader, restoration.restorable, read, value, is_new, restoration.known)
+
+
+def was_reached_before(restoration: Restoration, earlier: Read, read: Read, value: Value) -> bool:
+    """Whether the jobs that get to a read also got to one of the old worker's, with no flag to spare them."""
+
+    def is_dropped(test: Node, method: Method) -> bool:
+        def is_same(other: Node, owner: Method) -> bool:
+            return owner.source.code(other) == method.source.code(test)
+
+        return not _is_behind(restoration.reader, restoration.restorable, read, value, is_same, {})
+
+    return not _is_behind(restoration.writer, restoration.old, earlier, value, is_dropped, {})
+
+
+def _is_behind(
+    revision: Revision,
+    shape: Shape | None,
+    read: Read,
+    value: Value,
+    counts: Callable[[Node, Method], bool],
+    stored: Mapping[str, Value],
+) -> bool:
+    """Whether each way to a read has a test that `counts`, of those that the stored values leave open."""
+    if not read.method or not shape:
+        return False
+    code = behaviour(revision, shape)
+    if read.is_in_view:  # Its methods are the views that it includes.
+        code = Behaviour(Shape(read.method.owner, lambda _: None), revision.codebase)
+    known = {**stored, read.source.code(read.access.node): value}
+
+    def is_open(subject: Node, method: Method) -> bool:
+        outcome = revision.evaluator.value(subject, Context(method.source, method.host, known=known))
+        return not outcome.exact and (read.is_in_view or _rests_on_payload(subject, method.source))
+
+    def is_behind_one(node: Node, method: Method, callers: tuple[Method, ...]) -> bool:
+        tests = deciding_tests(node, method.source)
+        if any(is_open(subject, method) and counts(test, method) for test, subject in tests):
+            return True
+        others = (caller for caller in code.methods if caller not in callers)
+        calls = [(name, m) for m in others for name, callee in code.calls(m).items() if callee == method]
+        return bool(calls) and all(is_behind_one(name, caller, (*callers, caller)) for name, caller in calls)
+
+    return is_behind_one(read.access.node, read.method, (read.method,))
+
+
+def _rests_on_payload(node: Node, source: Source) -> bool:
+    """Whether it uses `$this` or a parameter, perhaps by way of locals."""
+    variables = (each for part in drawn_from(node, source) for each in descendants(part, "variable_name"))
+    return any(source.is_this(each) or local(each, source).parameter for each in variables)
