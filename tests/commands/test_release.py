@@ -49,7 +49,8 @@ def test_four_pull_requests_make_one_list(four_merges):
     base, head = (four_merges.git("rev-parse", name)[:7] for name in ("v1", "HEAD"))
     in_order = [
         "1. Start the worker for the `exports` queue of `redis`, which `deploy/exports.conf` declares.",
-        "2. Pause what dispatches `Daily` and `Report`.",
+        "2. Read `docs/daily.md` and `docs/report.md`",
+        "3. Pause what dispatches `Daily` and `Report`.",
         "on the `default` and `reports` queues of `redis`. They are delayed by up to 2 hours.",
         f"--base {base} --head {head}",
         "restart the workers with `php artisan horizon:terminate`",

@@ -7,9 +7,8 @@ from tests.support.paperwork import FINDING
 
 
 @pytest.fixture
-def gate(repo, monkeypatch):
+def gate(repo, here):
     """The verdict on some findings, when a change turns the `before` files into the `after` files."""
-    monkeypatch.chdir(repo.path)
 
     def verdict(after, before=None, findings=(FINDING,), **settings):
         repo.stage(before or {})

@@ -42,6 +42,7 @@ def test_an_entry_counts_in_any_style(gate, text):
         "- Report_v2 gains a format",
         "- The report gains a format",
         "- App\\Report\\Mailer gains a format",
+        "- App\\Mail\\Report gains a format",
         "<!-- - Report gains a format -->",
         "- Nothing <!-- yet\n\n- Report gains a format\n\n-->",
         "<!-- never closed\n\n- Report gains a format",
@@ -64,6 +65,8 @@ def test_the_class_must_be_a_whole_visible_word(gate, text):
         {"CHANGELOG.md": OLD.replace("mail.\n", "mail.\n  And an unrelated line.\n")},
         {"CHANGELOG.md": "## Unreleased\n\n- Report now\n  sends its result by mail.\n"},
         {"CHANGELOG.md": None, "HISTORY.md": OLD},
+        {"CHANGELOG.md": OLD.replace("mail.", "mail (#12).")},
+        {"CHANGELOG.md": OLD.replace("Report", "App\\Jobs\\Report")},
         {"changelog.d/copy.md": "Report now sends its result by mail."},
     ],
 )
@@ -77,6 +80,12 @@ def test_an_old_entry_stays_old_with_its_accents_split_off(gate):
 
 def test_a_new_entry_counts_beside_an_old_one(gate):
     assert missing(gate({"CHANGELOG.md": OLD + "- Report gains a format.\n"}, {"CHANGELOG.md": OLD})) is None
+
+
+@pytest.mark.parametrize("added", [", and gains `$format`.", ".\n- Report now sends its result by mail too."])
+def test_an_old_entry_may_be_added_to(gate, added):
+    after = OLD.replace("by mail.", f"by email{added}")
+    assert missing(gate({"CHANGELOG.md": after}, {"CHANGELOG.md": OLD})) is None
 
 
 def test_an_entry_with_a_placeholder_does_not_count(gate):

@@ -3,7 +3,7 @@ import pytest
 from queuesafe.gate.judge import judge
 from queuesafe.git.snapshot import INDEX, compare
 from queuesafe.settings import Settings
-from tests.support.paperwork import FINDING
+from tests.support.paperwork import FINDING, paperwork
 from tests.support.php import REPORT
 
 COMMENT = "@queuesafe-ignore constructor-only-default: never queued"
@@ -24,6 +24,7 @@ def php(*lines):
         (f"# {COMMENT}\r", CODE),
         (f"/** {COMMENT} */", CODE),
         ("//@QueueSafe-Ignore  Constructor-Only-Default :never queued", CODE),
+        (f"// {COMMENT.replace(':', ' --')}", CODE),
     ],
 )
 def test_a_comment_covers_its_line_and_the_next(gate, lines):
@@ -108,5 +109,26 @@ def test_a_file_that_the_clone_lacks_is_no_obstacle(repo, monkeypatch):
 
 
 def test_a_reason_may_run_over_several_lines(gate):
-    assert gate(php(f"// {COMMENT},", "// as it is sync", CODE), findings=[FINDING._replace(line=4)]).passed
+    for first, second in (("never queued,", "as it is sync"), ("", "never queued, as it is sync")):
+        lines = f"// {COMMENT.replace('never queued', first)}", f"// {second}", CODE
+        verdict = gate(php(*lines), findings=[FINDING._replace(line=4)])
+        assert verdict.judgements[0].ignored == "never queued, as it is sync"
     assert not gate(php(f"// {COMMENT}", "#[A] $other,", CODE), findings=[FINDING._replace(line=4)]).passed
+
+
+@pytest.mark.parametrize("between", ["/** The file's type. */", "#[SensitiveParameter]"])
+def test_a_docblock_or_an_attribute_may_stand_between(gate, between):
+    verdict = gate(php(f"// {COMMENT}", between, CODE), findings=[FINDING._replace(line=4)])
+    assert verdict.judgements[0].ignored == "never queued"
+
+
+def test_the_class_form_may_name_one_member(gate):
+    comment = COMMENT.replace(":", " Report::$format:")
+    verdict = gate({"notes.md": comment}, findings=[FINDING, FINDING._replace(member="locale")])
+    assert [judgement.ignored for judgement in verdict.judgements] == ["never queued", None]
+
+
+def test_a_plan_outranks_a_comment_on_its_class(gate):
+    comment = {"notes.md": COMMENT.replace(":", " Report:")}
+    verdict = gate(comment | paperwork(), findings=[FINDING, FINDING._replace(member="locale")])
+    assert [judgement.ignored for judgement in verdict.judgements] == [None, "never queued"]

@@ -77,6 +77,15 @@ def test_empty_answers_count_in_no_style(gate, style):
         PLAN.replace("drain again.", "none needed"),
         PLAN.replace("drain again.", "Todo jobs are drained; see <https://example.com/runbook>"),
         PLAN.replace("- Rollback:", "- Roll-back plan:"),
+        PLAN.replace("drain again.", "drain <b>again</b>,<br>then `queue:retry <id>` each Job<Report>"),
+        "# Report gains $format\n\n## Queue migration\n\n" + ANSWERS,
+        plan(
+            answers="| # | Question | Answer |\n|-|-|-|\n" + answered("| {n} | {label} | see the runbook |\n")
+        ),
+        "# Queue migrations\n## Template\n"
+        + answered("- {label}: TODO\n")
+        + "## Report, $format\n"
+        + ANSWERS,
         plan(answers="| Question | Answer |\n|--|--|\n" + answered("| {label} | see the runbook |\n")),
         plan(answers=ANSWERS.replace("- Rollback: drain again.", "- Rollback:\n  - Workers: restart them")),
     ],
@@ -111,6 +120,7 @@ def test_only_markdown_of_the_project_counts(gate):
     [
         *("TODO", "tbd", "_TBD_", "`TODO`", "Todo: ask ops", "drain, then FIXME", "...", "?", "-", "&nbsp;"),
         *("WIP", "<describe it>", "[fill in]", "{{ rollback }}", "<!-- drain again -->", "\n\n  ```\n  ```"),
+        *("go back to <tag>", "tbd later", "todo, ask ops", "To be confirmed"),
     ],
 )
 def test_a_placeholder_is_no_answer(gate, answer):
@@ -128,10 +138,10 @@ def test_answers_in_a_code_fence_or_another_section_do_not_count(gate):
     assert missing(gate({"plan.md": text})).startswith('an answer to "Old payloads", "Workers"')
 
 
-def test_the_member_must_be_named(gate):
-    assert (
-        missing(gate({"plan.md": plan("Report")})) == f"{NO_PLAN} (the one in `plan.md` names only the class)"
-    )
+@pytest.mark.parametrize("rest", ["", "\nThe old format stays.\n"])
+def test_the_member_must_be_named(gate, rest):
+    verdict = gate({"plan.md": plan("Report") + rest})
+    assert missing(verdict) == f"{NO_PLAN} (the one in `plan.md` names only the class)"
 
 
 def test_a_finding_without_a_member_needs_only_its_class(gate):
@@ -148,6 +158,8 @@ def test_a_finding_without_a_member_needs_only_its_class(gate):
         {"plan.md": plan(answers="".join(reversed(ANSWERS.splitlines(keepends=True))))},
         {"plan.md": PLAN + "\nAn unrelated remark.\n"},
         {"plan.md": PLAN + "\n" + plan("Invoice")},
+        {"plan.md": PLAN.replace("deploy.", "deploy (done).")},
+        {"plan.md": None, "docs/moved.md": PLAN.replace("every host", "each server")},
     ],
 )
 def test_an_old_plan_stays_old(gate, after):
@@ -161,6 +173,8 @@ def test_an_old_plan_stays_old(gate, after):
         (plan("Report gains $locale"), plan("Report gains $locale") + PLAN),
         (plan("Report"), plan("Report") + "\nIt now gains `$format` in the same way.\n"),
         (PLAN.replace("drain again.", "TODO"), PLAN),
+        (plan("Report gains $locale"), PLAN),
+        (PLAN, PLAN.replace("every host", "each server") + plan("Report gains $format again")),
     ],
 )
 def test_a_new_plan_may_repeat_old_answers(gate, before, after):
@@ -176,3 +190,16 @@ def test_a_page_title_does_not_lend_one_plans_answers_to_another(gate, heading):
 
 def test_a_finished_plan_counts_beside_a_draft(gate):
     assert missing(gate({"a.md": plan(answers=answered("- {label}: TODO\n")), "b.md": PLAN})) is None
+
+
+def test_a_subsection_of_a_page_of_plans_needs_its_own_answers(gate):
+    before = f"# Queue migrations\n\n## Invoice\n\n{ANSWERS}\n## Reminder\n\n{ANSWERS}\n"
+    after = f"{before}## Report gains $format\n\nTo follow.\n"
+    assert missing(gate({"plan.md": after}, before={"plan.md": before})).startswith("an answer to")
+
+
+def test_a_draft_that_is_not_staged_is_pointed_out(repo, gate):
+    repo.write({".git/info/exclude": "report.md", "docs/queue-migrations/report.md": PLAN})
+    assert gate({"a.txt": ""}).notes == (
+        "`docs/queue-migrations/report.md` is not staged, so it does not count; `git add` it.",
+    )

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from queuesafe.finding import Finding
-from queuesafe.gate.markdown import blocks, decode, fingerprint, refuse_if_too_long, without_comments
-from queuesafe.gate.names import Names
+from queuesafe.gate.additions import Additions
+from queuesafe.gate.markdown import blocks, decode, refuse_if_too_long, without_comments
+from queuesafe.gate.names import Names, is_named
 from queuesafe.gate.placeholders import is_written
 from queuesafe.gate.places import is_changelog, is_prose
 from queuesafe.gate.verdict import Missing
@@ -17,30 +18,28 @@ from queuesafe.settings import Settings
 
 class Changelog:
     def __init__(self, change: Change, settings: Settings, names: Names) -> None:
-        self._base = change.base
-        self._settings = settings
-        self._names = names
+        self._change, self._settings, self._names = change, settings, names
         self._linked = self._behind_links(change)
         self._all = self._entries(change.head, change.paths)
-        self._new = [*filter(is_written, map(self.new_part, self._all))]
 
     def missing_for(self, finding: Finding) -> Missing | None:
-        if self._settings.changelogs == () or any(self._names.has_class(new, finding) for new in self._new):
+        naming = [entry for entry in self._all if self._names.has_class(entry, finding)]
+        if self._settings.changelogs == () or any(
+            is_named(self.new_part(e), finding) for e in naming if is_written(e)
+        ):
             return None
-        is_named = any(self._names.has_class(entry, finding) for entry in self._all)
-        why = "(one with a placeholder, or that the base already had, does not count)" if is_named else ""
+        why = "(one with a placeholder, or that the base already had, does not count)" if naming else ""
         return Missing("a changelog entry that names", self._names.asked_for(finding), why)
 
     def new_part(self, entry: str) -> str:
-        """Lines count too, since in a changelog without bullets a new line joins the old paragraph."""
-        if fingerprint(entry) in self._old:
-            return ""
-        return "\n".join(line for line in entry.split("\n") if fingerprint(line) not in self._old)
+        return self._additions.new_part(entry)
 
     @cached_property
-    def _old(self) -> set[str]:
-        entries = self._entries(self._base, self._base.blobs)
-        return {fingerprint(part) for entry in entries for part in (entry, *entry.split("\n"))}
+    def _additions(self) -> Additions:
+        base, changed = self._change.base, self._change.paths
+        return Additions(
+            self._entries(base, changed), self._all, self._entries(base, base.blobs.keys() - changed)
+        )
 
     def _behind_links(self, change: Change) -> set[str]:
         """The changed files that a changelog's name links to."""

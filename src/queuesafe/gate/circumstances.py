@@ -53,7 +53,9 @@ def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) 
             for name in jobs[:_MOST_LOOKUPS]:
                 if shape := base.codebase.shape(name):
                     found = own_targets(base, shape)
-                    stays[name] = [Stay(to.connection.name, to.queue.text, to.delay) for to in found]
+                    stays.setdefault(name, []).extend(
+                        Stay(t.connection.name, t.queue.text, t.delay) for t in found
+                    )
     return Circumstances(stays, dict(_undone(findings, change)), frozenset(removed))
 
 

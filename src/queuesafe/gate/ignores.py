@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
@@ -20,8 +20,10 @@ _MARKER = "@queuesafe-ignore"
 # The words with which the reports offer the comment, and others that only say the same.
 _PROMPT = """false alarm alarms positive finding queuesafe ignored wrong incorrect safe harmless intended
     intentional expected problem issue real really just only its was are"""
-_COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+\\?([\w\\.-]+))?[ \t]*(?::(.*))?"
-_COMMENT_LINE = r"\s*(?://|;|#(?!\[)|\*(?!/\s*\S))"
+_SUBJECT = r"\\?(\w[\w\\.-]*)(?:::\$?(\w+)(?:\(\))?)?"
+_COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+{_SUBJECT})?[ \t]*(?:(?::|--?|[\u2013\u2014])(.*))?"
+_COMMENT_LINE = r"\s*(?://|;|#(?!\[)|/?\*(?!(?:.*\*)?/\s*\S)\**)"
+_ATTRIBUTE_LINE = r"\s*#\[.*\]\s*$"
 _DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
 
 
@@ -32,13 +34,16 @@ class IgnoreComment(NamedTuple):
     next_line: int
     rule: str
     class_name: str
+    member: str
+    # The first line of the reason, and its others. These may be other remarks, so they are only shown.
     reason: str
+    rest: str
     # The name declared beside it, which tells two comments with the same words apart.
     beside: str
 
     @property
     def words(self) -> tuple[str, ...]:
-        return self.rule, self.class_name, fingerprint(self.reason)
+        return self.rule, self.class_name, self.member, fingerprint(self.reason)
 
     @property
     def words_in_place(self) -> tuple[str, ...]:
@@ -62,7 +67,9 @@ class Ignores:
     def reason_for(self, finding: Finding) -> str | None:
         comments = (comment for comment in self._added if self._covers(comment, finding))
         prompt = f"{_PROMPT} {finding.rule} {finding.severity} {finding.subject}"
-        return next((each.reason for each in comments if says_something(each.reason, prompt)), None)
+        return next(
+            (each.reason + each.rest for each in comments if says_something(each.reason, prompt)), None
+        )
 
     def notes(self) -> tuple[str, ...]:
         """Why a comment that looks as if it should work does not."""
@@ -90,7 +97,7 @@ class Ignores:
         return None
 
     def _covers(self, comment: IgnoreComment, finding: Finding) -> bool:
-        if comment.rule != finding.rule:
+        if comment.rule != finding.rule or comment.member not in ("", finding.member):
             return False
         if comment.class_name:
             names = finding.class_name, self._names.required(finding), shared_name(finding)
@@ -124,12 +131,25 @@ def _read(content: bytes, path: str) -> Iterator[IgnoreComment]:
     if is_binary or _MARKER.encode() not in content.lower():
         return
     lines = [*decode(content).split("\n"), "", ""]
-    not_comments = [number for number, line in enumerate(lines, 1) if not re.match(_COMMENT_LINE, line)]
+    code = [n for n, line in enumerate(lines, 1) if not re.match(f"{_COMMENT_LINE}|{_ATTRIBUTE_LINE}", line)]
     for number, line in enumerate(lines, 1):
         if match := re.search(_COMMENT, line):
-            rule, class_name, rest = match.groups("")
-            next_line = not_comments[bisect(not_comments, number)]
+            rule, class_name, member, said = match.groups("")
+            next_line = code[bisect(code, number)]
             declared = re.search(_DECLARED_NAME, f"{line[: match.start()]} {lines[next_line - 1]}")
             beside = declared[0] if declared and not class_name else ""
-            reason = re.split(r"\*/|-->", rest)[0].strip()
-            yield IgnoreComment(path, number, next_line, rule.lower(), class_name.lower(), reason, beside)
+            below = map(lines.__getitem__, range(number, next_line - 1))
+            reason, *rest = [*_reason(said, line[: match.start()].strip(), below), ""]
+            subject = rule.lower(), class_name.lower(), member
+            yield IgnoreComment(
+                path, number, next_line, *subject, reason, " ".join(["", *rest]).rstrip(), beside
+            )
+
+
+def _reason(first: str, opening: str, below: Iterable[str]) -> Iterator[str]:
+    """Its lines: those that open as the first does, up to an empty one or a tag."""
+    yield from filter(None, [re.split(r"\*/|-->", first)[0].strip()])
+    for line in below:
+        if not (opening and (found := re.fullmatch(rf"{re.escape(opening)} +([^@\s].*)", line.strip()))):
+            return
+        yield found[1]

@@ -1,5 +1,6 @@
 """Holds each finding against the paperwork that the same change adds."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from queuesafe.finding import Finding
@@ -12,7 +13,7 @@ from queuesafe.gate.places import is_changelog, is_markdown
 from queuesafe.gate.plans import Plans
 from queuesafe.gate.verdict import Judgement, Verdict
 from queuesafe.git.checkout_form import stand_in
-from queuesafe.git.snapshot import Change
+from queuesafe.git.snapshot import INDEX, Change, on_disk
 from queuesafe.settings import Settings
 from queuesafe.wording import listed
 
@@ -29,15 +30,26 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
     def judged(finding: Finding) -> Judgement:
         if finding in quiet:
             return Judgement(finding, gating=False)
-        if reason := ignores.reason_for(finding):
-            return Judgement(finding, gating=True, ignored=reason)
         missing = changelog.missing_for(finding), plans.missing_for(finding)
+        # Paperwork comes first: in a release, an earlier pull request's comment may name the same class.
+        if any(missing) and (reason := ignores.reason_for(finding)):
+            return Judgement(finding, gating=True, ignored=reason)
         return Judgement(finding, True, *missing, plan=plans.answers_for(finding))
 
     verdict = Verdict(tuple(map(judged, findings)))
     if verdict.passed:
         return verdict
-    return verdict._replace(notes=(*ignores.notes(), *_unreadable_paperwork(change, settings)))
+    return verdict._replace(
+        notes=(*ignores.notes(), *_unreadable_paperwork(change, settings), *_unstaged_plans(change, settings))
+    )
+
+
+def _unstaged_plans(change: Change, settings: Settings) -> Iterator[str]:
+    """`git commit -a` leaves out the new file that `plan` drafts."""
+    folder = on_disk(settings.plans) if change.head.revision == INDEX else ""
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        if is_markdown(path := f"{settings.plans}/{name}") and path not in change.head.blobs:
+            yield f"`{path}` is not staged, so it does not count; `git add` it."
 
 
 def _unreadable_paperwork(change: Change, settings: Settings) -> Iterator[str]:

@@ -20,6 +20,9 @@ MAX_CHARACTERS = 2_000_000
 MAX_LINES = 25_000
 # Inline parsing is slow on hostile text, so a longer block is read as it is written.
 _MAX_INLINE = 10_000
+# The HTML that people put in Markdown. Anything else between angle brackets may be a placeholder.
+_TAG_NAMES = "[bipsu]|br|hr|em|strong|code|kbd|pre|su[bp]|[ou]l|li|t[drh]|table|div|span|details|summary"
+_TAG = rf"(?i)<(?:/|\w+\s[^>]*=|(?:{_TAG_NAMES})(?: open)?\W*>)"
 # Code is matched too, since `<!--` opens nothing there.
 _COMMENT = r"(?ms)(?P<code>^```[^`\n]*$.*?(?:^```|\Z)|`[^`\n]*`)|<!--.*?(?P<end>-->|\Z)"
 
@@ -126,7 +129,7 @@ def _shown(token: "Token") -> str:
         return "\n"
     if token.type == "code_inline":
         return f"`{token.content}`"
-    return " " if token.type == "html_inline" else token.content
+    return " " if token.type == "html_inline" and re.match(_TAG, token.content) else token.content
 
 
 @cache

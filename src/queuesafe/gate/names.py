@@ -40,13 +40,22 @@ class Names:
         return f"`{finding.subject_as(name) if with_member else name}`"
 
     def has_class(self, text: str, finding: Finding) -> bool:
-        return has_name(text, self.required(finding)) or has_cause(text, finding)
+        """`App\\Mail\\Report` does not name `App\\Jobs\\Report`."""
+        parts, fewest = finding.class_name.split("\\"), self.required(finding).count("\\") + 1
+        endings = ("\\".join(parts[-count:]) for count in range(fewest, len(parts) + 1))
+        return any(has_name(text, name, is_whole=True) for name in endings) or has_cause(text, finding)
 
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
         text = markup.lower()
         has_letters = any(stem in text for stem in self._stems)
         return has_letters and not self._stems.isdisjoint(_STEM.findall(_spaced(text)))
+
+
+def is_named(text: str, finding: Finding) -> bool:
+    """By its class, its member or its cause. Words that are added to old paperwork renew it only so."""
+    names_member = finding.member is not None and has_member(text, finding)
+    return names_member or has_name(text, finding.short_class) or has_cause(text, finding)
 
 
 def has_cause(text: str, finding: Finding) -> bool:
@@ -65,22 +74,28 @@ def has_cause(text: str, finding: Finding) -> bool:
 def has_member(text: str, finding: Finding) -> bool:
     if finding.member is None:
         return True
+    if finding.member_kind == "property" and finding.member.isalpha() and finding.member.islower():
+        # "The new code" says nothing of `$code`.
+        return re.search(rf"(?:[$`(]|->|::){finding.member}\b", _spaced(text)) is not None
     if finding.member_kind in ("property", "case", "method"):
         return has_name(text, finding.member)
     # The name of a queue, a command, a view or a key may hold any character.
     return re.search(rf"(?<![\w-]){re.escape(finding.member)}(?![\w-])", _spaced(text)) is not None
 
 
-def has_name(text: str, name: str) -> bool:
-    """As a whole word. `Report` must keep its letter case, or it is just a word; `SendReport` need not."""
-    exact, folded = _names_in(text)
+def has_name(text: str, name: str, is_whole: bool = False) -> bool:
+    """As a word, or unless it `is_whole` as the end of a class's name.
+
+    `Report` must keep its letter case, or it is just a word; `SendReport` need not.
+    """
+    exact, folded = _names_in(text, is_whole)
     return name in exact or (name[1:] != name[1:].lower() and name.lower() in folded)
 
 
 @lru_cache(maxsize=4096)
-def _names_in(text: str) -> tuple[set[str], set[str]]:
-    qualified = {re.sub(r"\\+", r"\\", name) for name in _NAME.findall(_spaced(text))}
-    exact = qualified | {name.rpartition("\\")[2] for name in qualified}
+def _names_in(text: str, are_whole: bool) -> tuple[set[str], set[str]]:
+    exact = {re.sub(r"\\+", r"\\", name) for name in _NAME.findall(_spaced(text))}
+    exact |= set() if are_whole else {name.rpartition("\\")[2] for name in exact}
     return exact, {name.lower() for name in exact}
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
+from queuesafe.gate.additions import Additions
 from queuesafe.gate.markdown import decode, fingerprint
-from queuesafe.gate.names import Names, has_cause, has_member, has_name
+from queuesafe.gate.names import Names, has_member, has_name, is_named
 from queuesafe.gate.placeholders import is_written, says_something
 from queuesafe.gate.places import is_markdown
 from queuesafe.gate.sections import QUESTIONS, Answer, Section, sections
@@ -33,7 +34,9 @@ class Plans:
 
     def plan_for(self, finding: Finding) -> Plan | None:
         """The new plan for a finding, finished or not."""
-        plans = [plan for plan in self._plans if self._is_for(plan, finding) and _is_new(plan, finding)]
+        plans = [
+            plan for plan in self._plans if self._is_for(plan, finding) and is_named(plan.new_text, finding)
+        ]
         return min(plans, key=lambda plan: len(plan.unanswered), default=None)
 
     def answers_for(self, finding: Finding) -> Answers | None:
@@ -59,18 +62,22 @@ class Plans:
     def _is_for(self, plan: Plan, finding: Finding) -> bool:
         # The steps of every draft name a queue, which does not make it a plan for that queue.
         text = plan.text.partition("\nSteps\n")[0] if finding.is_about_workers else plan.text
-        return has_member(text, finding) and self._names.has_class(text, finding)
+        has_it = has_member(text, finding) or has_name(plan.answers.title, finding.member or "")
+        return has_it and self._names.has_class(text, finding)
 
 
 def added_plans(change: Change) -> list[Answers]:
     """Each plan that a change adds or adds to, whether or not a finding needs it."""
-    return [plan.answers for plan in _plans_in(change) if plan.new_text]
+    return [plan.answers for plan in _plans_in(change) if fingerprint(plan.new_text)]
 
 
 def _plans_in(change: Change) -> list[Plan]:
-    found = _sections(change.head, change.paths)
-    old = _finished_plans(change.base) if found else {}
-    return [_plan(section, _new_text(section, old)) for section in found]
+    base, changed = change.base, change.paths
+    if not (found := _sections(change.head, changed)):
+        return []
+    was, older = (_finished_plans(base, paths) for paths in (changed, base.blobs.keys() - changed))
+    additions = Additions(was, (section.text for section in found), older)
+    return [_plan(section, additions.new_part(section.text)) for section in found]
 
 
 def _plan(section: Section, new_text: str) -> Plan:
@@ -82,32 +89,13 @@ def _plan(section: Section, new_text: str) -> Plan:
     return Plan(section.path, section.text, new_text, unanswered, bool(evaded - blank), shown)
 
 
-def _new_text(section: Section, old: dict[str, set[str]]) -> str:
-    if fingerprint(section.text) in old:
-        return ""
-    texts = {fingerprint(block.text): block.text for block in section.blocks}
-    kept = {part for parts in old.values() if parts <= texts.keys() for part in parts}
-    return "\n".join(text for part, text in texts.items() if part not in kept)
-
-
-def _finished_plans(snapshot: Snapshot) -> dict[str, set[str]]:
-    """The fingerprint of each, and those of its blocks."""
-    return {
-        fingerprint(section.text): {fingerprint(block.text) for block in section.blocks}
-        for section in _sections(snapshot, snapshot.blobs)
-        if not _blank(section.answers())
-    }
+def _finished_plans(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+    return [section.text for section in _sections(snapshot, paths) if not _blank(section.answers())]
 
 
 def _sections(snapshot: Snapshot, paths: Iterable[str]) -> list[Section]:
     files = filter(is_markdown, paths)
     return [section for path in files for section in sections(decode(snapshot.read(path)), path)]
-
-
-def _is_new(plan: Plan, finding: Finding) -> bool:
-    """Text added to an old plan renews it only for the findings that this text names."""
-    names_member = finding.member is not None and has_member(plan.new_text, finding)
-    return names_member or has_name(plan.new_text, finding.short_class) or has_cause(plan.new_text, finding)
 
 
 def _blank(answers: Sequence[Answer]) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from queuesafe.gate.markdown import STRESS, UNSTRESS, Block, blocks, line_with_comments, without_comments
@@ -14,7 +15,7 @@ QUESTIONS = {
 }
 
 # What may stand before a title or a label: an emoji, a number, a checkbox.
-_ORNAMENT = r"\W{0,12}(?:(?:\d{1,3}[.)]){1,3}|[xX]\]|:\w{1,30}:)?\W{0,12}"
+_ORNAMENT = r"\W{0,12}(?:(?:\d{1,3}[.):]){1,3}|[xX]\]|:\w{1,30}:)?\W{0,12}"
 # Not after another word, which spares a parse of every file that merely speaks of "the queue migration".
 _TITLE = r"queue(?<![a-z] queue)[-\W_]{1,9}migration"
 _LABEL = "(?:" + "|".join(f"({spelling})" for spelling in QUESTIONS.values()) + ")"
@@ -36,9 +37,14 @@ class Answer(NamedTuple):
 class Section(NamedTuple):
     path: str
     blocks: Sequence[Block]
-    text: str
     # The whole file.
     source: str
+    # What stands above it and may say what it is about: its page's title or introduction.
+    above: Sequence[Block] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in (*self.above, *self.blocks))
 
     @property
     def line(self) -> int:
@@ -66,18 +72,37 @@ class Section(NamedTuple):
 def sections(source: str, path: str) -> list[Section]:
     if not re.search(_TITLE, source.lower()):
         return []
-    found: list[list[Block]] = []
-    inside = False
+    found: list[Section] = []
+    current: list[Block] = []
+    headings: list[Block] = []
     for block in blocks(without_comments(source), path):
-        if block.kind == "heading" and re.match(_ORNAMENT + _TITLE, block.text, re.IGNORECASE):
-            found.append([])
-            inside = True
-        elif inside and block.kind == "heading" and block.level <= found[-1][0].level:
+        if block.kind == "heading":
+            headings = [*(each for each in headings if each.level < block.level), block]
+            if _is_title(block):
+                above = [each for each in headings[-2:-1] if not _is_title(each)]
+                found.append(Section(path, current := [], source, above))
             # Underlined headings have only two levels, so a label may share that of its title.
-            inside = _heading_label(block.text)[0] is not None
-        if inside:
-            found[-1].append(block)
-    return [Section(path, section, "\n".join(block.text for block in section), source) for section in found]
+            elif current and block.level <= current[0].level and not _heading_label(block.text)[0]:
+                current = []
+        if current or _is_title(block):
+            current.append(block)
+    return [plan for section in found for plan in _plans_on_page(section)]
+
+
+def _is_title(block: Block) -> bool:
+    return block.kind == "heading" and bool(re.match(_ORNAMENT + _TITLE, block.text, re.IGNORECASE))
+
+
+def _plans_on_page(page: Section) -> list[Section]:
+    """Where several subsections each ask all the questions, each subsection is a plan of its own."""
+    headings = {at: block.level for at, block in enumerate(page.blocks) if at and block.kind == "heading"}
+    top = min(headings.values(), default=0)
+    starts = [*(at for at, level in headings.items() if level == top), len(page.blocks)]
+    own = [
+        page._replace(blocks=page.blocks[a:b], above=page.blocks[: starts[0]]) for a, b in pairwise(starts)
+    ]
+    whole = [each for each in own if {answer.question for answer in each.answers()} == QUESTIONS.keys()]
+    return own if len(whole) > 1 else [page]
 
 
 def _on_one_line(lines: Sequence[str]) -> str:
@@ -105,7 +130,7 @@ def _is_part_of(current: Answer, question: str, block: Block, answers: Sequence[
 def _labelled_lines(block: Block) -> Iterator[tuple[str | None, str]]:
     """Each line without its label, and the question that the label asks."""
     if block.kind == "code":
-        yield None, f"`{block.text}`"
+        yield from ((None, f"`{line}`") for line in map(str.strip, block.text.split("\n")) if line)
     elif block.kind == "heading":
         yield _heading_label(block.text)
     else:

@@ -53,6 +53,8 @@ def release_steps(release: Deploy) -> Iterator[str]:
         yield f"Start the worker for {spoken_queue(new.connection, new.queue)}, which `{new.path}` declares."
     if "new queue" in by_kind:
         yield f"Start a worker that reads {_queues(by_kind['new queue'])}. The repository declares none."
+    if release.plans:
+        yield f"Read {_names(plan.path for plan in release.plans)}, since a plan may add steps to these."
     ask = (
         f"Run `queuesafe payloads --via COMMAND --base {release.base[:7]} --head {release.head[:7]} "
         "--wait 10m`, with the command that starts `php` on the server."
@@ -151,7 +153,7 @@ def _drain(findings: Sequence[Finding], known: Circumstances) -> str:
     elif longest:
         delay = f"They are delayed by up to {_duration(longest)}."
     else:
-        delay = "None is sent with a delay."
+        delay = "None is sent with a delay, though a retry may wait."
     return f"Let the workers finish those jobs on {listed([*dict.fromkeys(places)])}. {delay}"
 
 
