@@ -16,7 +16,7 @@ _DEPLOYMENT = {
     *("k8s", "kubernetes"),
 }
 # A worker's command, or a variable that may name its queue or store.
-_SIGNS = (b"queue:", b"horizon", b"QUEUE", b"REDIS_PREFIX")
+_SIGNS = (b"queue:", b"horizon", b"QUEUE", b"REDIS_PREFIX", b"REDIS_DB", b"APP_NAME")
 # Wherever one of these stands in a name, it is not production's.
 _OTHER_ENVIRONMENTS = {
     *("dev", "develop", "development", "local", "devcontainer", "sail", "ddev", "lando", "gitpod", "herd"),
@@ -29,7 +29,7 @@ _OTHER_PURPOSES = {
     *("override", "stage", "preview", "sandbox", "demo", "doc", "docs", "documentation", "examples"),
     *("samples", "stubs", "fixtures", "lang", "locales", "translations", "openapi", "swagger", "changelog"),
     *("github", "circleci", "travis", "husky", "lefthook", "styleci", "queuesafe", "lock", "commit"),
-    "solo",
+    *("solo", "mprocs", "taskfile"),
 }
 _TOOLS = {
     *("docker", "dockerfile", "compose", "values", "supervisord", "deploy", "run", "start", "setup", "seed"),

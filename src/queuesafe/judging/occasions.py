@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import cast
 
+from queuesafe.change.constant_edits import edited_constants
 from queuesafe.change.programs import Program
 from queuesafe.change.scope import FIXTURE_SUFFIX
 from queuesafe.judging.registry import rule_named, rule_names
@@ -38,7 +39,7 @@ def _may_edit_the_morph_map(program: Program) -> bool:
         if "morph" in p.lower() or any(has_word(s.lowered(p), "morph") for s in sides)
     )
     files = filter(None, (side.file(path) for path in named for side in sides))
-    return any(
+    return bool(edited_constants(*sides, program.code_paths)) or any(
         "morph" in source.path.lower()
         or has_word(source.lowered, "morphmap")
         or (has_word(source.lowered, "::class") and not any(declared.parent for declared in classes))

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from queuesafe.change.programs import Program
 from queuesafe.finding import Finding, Severity
-from queuesafe.laravel.framework.configuration import config, config_path
+from queuesafe.laravel.framework.configuration import UNKNOWN, config, config_path
 from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.framework.upgrades import NEWEST_KNOWN, UPGRADES, Upgrade
 from queuesafe.laravel.framework.versions import LARAVEL, dependency, in_package, manifest_path, requirement
 from queuesafe.php.model.composer import Version
 from queuesafe.php.model.syntax import descendants
 from queuesafe.queues.connections import REDIS_PREFIX_ENDINGS, default_connection
+from queuesafe.queues.environment import as_deployed
 from queuesafe.queues.workers import relies_on_default_redis_prefix
 
 
@@ -56,7 +57,9 @@ def moves_redis_prefix(program: Program) -> bool:
 
 
 def _own_prefix_ending(revision: Revision) -> str | None:
-    """Where config/database.php is a copy of the framework's, as `config:publish` makes it."""
+    """Where a deployment file sets it, or config/database.php is a copy of the framework's."""
+    if given := as_deployed(revision).variables.get("REDIS_PREFIX", UNKNOWN).text:
+        return next(filter(given.endswith, REDIS_PREFIX_ENDINGS), given)
     file = revision.codebase.file(config_path(revision, "database"))
     if file is None:
         return None

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
-from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, PROPERTIES
+from queuesafe.laravel.framework.routing import ASKED_OF_LISTENERS, ATTRIBUTES, METHODS, PROPERTIES
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -45,12 +45,17 @@ def class_options(revision: Revision, shape: Shape) -> Options:
     return reduce(lambda weaker, layer: layer.over(weaker), layers, Options())
 
 
+def listener_options(revision: Revision, shape: Shape) -> Options:
+    """Laravel queues a listener without running its constructor."""
+    return reduce(lambda weaker, layer: layer.over(weaker), _declared(revision, shape), Options())
+
+
 @remembered
-def method_options(revision: Revision, shape: Shape) -> Options:
+def method_options(revision: Revision, shape: Shape, is_dispatched: bool = False) -> Options:
     """From `viaQueue()` and its like, which have the last word."""
     options = Options()
     for name, option in METHODS.items():
-        method = shape.methods.get(name)
+        method = None if is_dispatched and name in ASKED_OF_LISTENERS else shape.methods.get(name)
         if method and method.body and not method.source.is_stub:
             context, results = context_of(method, shape.declared), returned(method.node)
             used = channels(revision, shape) if name.endswith("s") else frozenset()
@@ -83,8 +88,9 @@ def _declared(revision: Revision, shape: Shape) -> Iterator[Options]:
 
 
 def setting_up(revision: Revision, shape: Shape) -> list[Method]:
-    """The methods that run for every job."""
-    return [*behaviour(revision, shape).reach(_entries(shape))]
+    """The methods that run for every job. A mailable's `build()` runs too late to choose a queue."""
+    late = [shape.methods.get("build")] if kind(shape) == "mailable" else []
+    return behaviour(revision, shape).reach([*_entries(shape), *late])
 
 
 def _entries(shape: Shape) -> list[Method]:

@@ -17,7 +17,7 @@ _AFTER_ARTISAN = re.compile(
 _AFTER_VARIABLE = re.compile(r"""(?:\$\w+|\})["']?\s+$""")
 _FIRST_ARGUMENT = re.compile(r"""\s*(?:-|"?(?:args|command|cmd)"?\s*[:=]?)?[\s"'\[]*""", re.I)
 _ONLY_MENTIONS = re.compile(
-    r"""\b(?:p?grep|pkill|killall|sail)\b[^;&]*$|^[\s-]*(?:description|name)\s*[:=]""", re.I
+    r"""\b(?:p?grep|pkill|killall|sail)\b(?:(?!\|\|)[^;&])*$|^[\s-]*(?:description|name)\s*[:=]""", re.I
 )
 _SWITCHED_OFF = re.compile(
     r"\s*(?:autostart\s*[=:]\s*(?:false|no|off|0)|numprocs\s*[=:]\s*0)(?:\s+;.*)?", re.I
@@ -39,6 +39,8 @@ _VARIABLE = re.compile(
     r"|\{\{.*?\}\}|\{%.*?%\}|\$\{.*?\}|\$\(.*?\)|\$[@*\d]|%\(\w+\)\w|%[iI]\b|<%.*?%>"
 )
 _END = re.compile(r"""\s\d?>|[;&|<>`)]|(?<![\w-])\}|\\n|,\s*["']?\w+["']?:\s""")
+_KEY = re.compile(r"[\s-]*(?P<name>\w+):(?!\S)")
+_ARGUMENTS_OF = {"command": "args", "entrypoint": "command"}
 _MOST_LINES = 40
 
 
@@ -49,7 +51,8 @@ def commands(path: str, text: str) -> Iterator[WorkCommand]:
             if not _starts_it(lines, number, found) or _is_switched_off(lines, number):
                 continue
             pieces = [line[found.end() :], *_continuation(lines, number, ".y" in path)]
-            rest = _VARIABLE.sub(lambda variable: _expanded(variable, lines), " ".join(pieces))
+            given = " ".join([*pieces, *(_arguments_beside(lines, number) if ".y" in path else ())])
+            rest = _VARIABLE.sub(lambda variable: _expanded(variable, lines), given)
             named = (n for n in range(number, number + len(pieces)) if "--queue" in lines[n])
             if command := read_arguments(_END.split(rest)[0], Spot(path, next(named, number) + 1)):
                 yield command._replace(
@@ -125,6 +128,23 @@ def _continuation(lines: list[str], number: int, is_yaml: bool) -> Iterator[str]
                 return
         yield text
         previous = line if line.strip() else previous
+
+
+def _arguments_beside(lines: list[str], number: int) -> Iterator[str]:
+    """Those under another key of the same container, in whichever order: `args:`, or Compose's `command:`."""
+    keys = ((at, _KEY.match(lines[at])) for at in range(number, -1, -1))
+    start, own = next(((at, key) for at, key in keys if key), (0, None))
+    if not own or own["name"] not in _ARGUMENTS_OF:
+        return
+    column = own.start("name")
+    while not lines[start][:column].strip() and start:  # Up to the container's own dash or name.
+        start -= 1
+    for at in range(start, len(lines)):
+        if at > start and lines[at][:column].strip():
+            return
+        if lines[at][column:].startswith(f"{_ARGUMENTS_OF[own['name']]}:"):
+            block = ["", " " * column + "args:" + lines[at].partition(":")[2], *lines[at + 1 :]]
+            yield from _continuation(block, 0, True)
 
 
 def _indent(line: str) -> int:

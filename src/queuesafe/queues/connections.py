@@ -120,6 +120,12 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
     return None
 
 
+def is_configured(revision: Revision, name: Setting) -> bool:
+    """False only for a name that the code spells out."""
+    text = "" if name.variables else name.text
+    return not text or text in _STORE_NOTHING or configured(revision, text) is not None
+
+
 def _usual_queue(revision: Revision) -> Setting:
     """The default queue of whichever stock connection production chooses, if they agree."""
     stock = (configured(revision, name) for name in ("database", "redis", "beanstalkd"))

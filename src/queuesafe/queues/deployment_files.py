@@ -56,11 +56,13 @@ def deployment_texts(revision: Revision) -> dict[str, str]:
     texts = {
         p: codebase.fact_about(p, deployment_texts, partial(read, p)) for p in paths if _is_own(revision, p)
     }
-    return {
-        p: text
-        for p, text in texts.items()
-        if not (_FOR_LAPTOPS if "compose" in p else _SAILS_SUPERVISOR).search(text)
-    }
+    return {path: text for path, text in texts.items() if not _is_for_laptops(path, text)}
+
+
+def _is_for_laptops(path: str, text: str) -> bool:
+    if "compose" in path:
+        return any(map(_FOR_LAPTOPS.search, uncommented(text)))
+    return _SAILS_SUPERVISOR.search(text) is not None
 
 
 def _is_own(revision: Revision, path: str) -> bool:
@@ -84,7 +86,8 @@ def replaced_in_production(paths: set[str]) -> set[str]:
 def vapor_queues(path: str, text: str) -> Iterator[WorkCommand]:
     """Those that Vapor creates and reads in production. The first is the default queue."""
     lines = [(number, line) for number, line in enumerate(uncommented(text), 1) if line]
-    production = _block(_block(lines, "environments")[1:], "production")
+    environments = _block(lines, "environments")[1:]
+    production = _block(environments, "production") or _block(environments, "prod")
     if not production:
         return
     queues = _block(production[1:], "queues")

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from queuesafe.change.worker_files import is_for_production
 from queuesafe.laravel.framework.configuration import (
     UNKNOWN,
+    UNSET,
     Setting,
     app_root,
     config,
@@ -22,7 +23,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import decode, encode
-from queuesafe.php.model.syntax import CALLS, ancestors, arguments, contains, field
+from queuesafe.php.model.syntax import CALLS, CLOSURES, ancestors, arguments, contains, field, only_result
 from queuesafe.php.model.values import MIXED, NULL, Value, overridable
 from queuesafe.queues.command_lines import uncommented
 from queuesafe.queues.deployment_files import deployment_texts, replaced_in_production
@@ -89,10 +90,17 @@ def _about_the_environment(revision: Revision, call: Node, context: Context) -> 
 
 
 def runs_in_production(revision: Revision, call: Node, context: Context) -> bool:
-    """Not behind a test of the environment, nor with the scheduler's `->environments(['local'])`."""
+    """Not behind a test of the environment, in an `if` or the scheduler's `environments()` or `when()`."""
     for node in ancestors(call):
-        if node.type in CALLS and context.source.called(node) == "environments":
+        name = context.source.called(node) if node.type in CALLS else ""
+        if name == "environments":
             return _may_name_production(revision, arguments(node), context)
+        if name in ("when", "skip") and len(given := arguments(node)) == 1 and not contains(given[0], call):
+            test = (
+                (only_result(given[0]) or field(given[0], "body")) if given[0].type in CLOSURES else given[0]
+            )
+            if revision.evaluator.value(test, context).truth is (name == "skip"):
+                return False
         is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
         if is_guarded and revision.evaluator.value(field(node, "condition"), context).truth is False:
             return False
@@ -107,16 +115,24 @@ def _may_name_production(revision: Revision, given: list[Node], context: Context
 
 @remembered
 def as_deployed(revision: Revision, other_side: Revision | None = None) -> DeployedRevision:
-    """A variable that only the other side of a change sets is taken to have had that value on the server."""
     if isinstance(revision, DeployedRevision):
         return revision
     other_side = other_side or revision
-    variables = _variables(other_side) | _variables(revision) | _default_connection(revision, other_side)
+    variables = _moved_variables(revision, other_side) | _variables(revision)
+    variables |= _default_connection(revision, other_side)
     # The Redis prefix starts with it, and no app keeps `Laravel`. An edit to the example renames no server.
     examples = (example_variables(side).get("APP_NAME", UNKNOWN).text for side in (revision, other_side))
     if name := max(filter(None, examples), key=lambda name: (name != "Laravel", name), default=None):
         variables.setdefault("APP_NAME", Setting(name, frozenset(["APP_NAME"])))
     return DeployedRevision(revision, variables, other_side)
+
+
+def _moved_variables(revision: Revision, other_side: Revision) -> dict[str, Setting]:
+    """A file that only the other side has is taken to say what the server set. An edited one is not."""
+    own, texts = deployment_texts(revision), deployment_texts(other_side)
+    edited = (_assigned(path, text) for path, text in texts.items() if own.get(path, text) != text)
+    names = {name for given in edited for name, _ in given} - {"APP_ENV"}
+    return {name: value for name, value in _variables(other_side).items() if name not in names}
 
 
 @remembered
@@ -142,6 +158,11 @@ def _default_connection(revision: Revision, other_side: Revision) -> dict[str, S
     # An app that is only now getting Horizon may have had any connection.
     given = (_declared(other_side) if configures_horizon(revision) else {}) | _declared(revision)
     return {name: given[name] for name in _CHOOSING_A_CONNECTION if given.get(name, UNKNOWN).text}
+
+
+def declared_connection(revision: Revision) -> Setting:
+    """What the deployment files give QUEUE_CONNECTION, if only for a laptop."""
+    return _declared(revision).get("QUEUE_CONNECTION", UNSET)
 
 
 def configures_horizon(revision: Revision) -> bool:

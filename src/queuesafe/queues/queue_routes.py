@@ -12,6 +12,7 @@ from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import fold
 from queuesafe.php.model.syntax import CALLS
 from queuesafe.queues.choices import may_redirect
+from queuesafe.queues.environment import runs_in_production
 
 # A connection and a queue.
 Route = tuple[Setting, Setting]
@@ -64,7 +65,8 @@ def _calls(revision: Revision, method: str, parameters: tuple[str, ...]) -> Iter
     for file in _files(revision):
         source = file.source
         for call in (name.parent for name in source.nodes_named(method)):
-            if call and call.type in CALLS and "queue" in receiver_text(call, source):
+            is_redirect = call and call.type in CALLS and "queue" in receiver_text(call, source)
+            if call and is_redirect and runs_in_production(revision, call, context_at(file, call)):
                 given = {name: argument(call, source, at, name) for at, name in enumerate(parameters)}
                 yield {name: evaluate(revision, n, context_at(file, call)) for name, n in given.items() if n}
 

@@ -85,6 +85,8 @@ def _taken(
     site = site._replace(calls=[*site.calls, call, *around])
     if kind != "chain":
         strong = _set_by(revision, around, context, call).over(passed(revision, call, context))
+        if kind == "batch" and _follows_in_inner_list(start):
+            return site._replace(weak=strong, chained=True)
         is_pushed_on = name in ("pushon", "lateron") and "mail" not in receiver
         is_pushed = is_pushed_on or "data" in parameters(call, source)
         return site._replace(strong=strong.over(site.strong), ignores_class=is_pushed or kind == "batch")
@@ -128,6 +130,13 @@ def _set_by(revision: Revision, nodes: Iterable[Node], context: Context, start: 
 def _before(call: Node) -> Iterator[Node]:
     while call.type in METHOD_CALLS and (call := field(call, "object")).type in CALLS:
         yield call
+
+
+def _follows_in_inner_list(job: Node) -> bool:
+    """As B in `Bus::batch([[new A, new B]])`, which is a chain."""
+    item = enclosing(job, "array_element_initializer")
+    outer = item and item.parent and item.parent.parent
+    return bool(item and outer and outer.type == item.type and parts(item.parent)[0] != item)
 
 
 def _first_job(chain: Node) -> list[Node]:

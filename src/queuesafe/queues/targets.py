@@ -7,12 +7,13 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from queuesafe import limits
-from queuesafe.laravel.framework.configuration import UNSET, Setting
+from queuesafe.laravel.framework.configuration import UNKNOWN, UNSET, Setting
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.framework.routing import delay_words
 from queuesafe.laravel.framework.stubs import tag
 from queuesafe.laravel.reachability.call_sites import handed_to, sites
+from queuesafe.laravel.reachability.listeners import is_only_named_as_job
 from queuesafe.laravel.reachability.queued_classes import has_role, is_made_for_a_queue
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.object_uses import HARMLESS_FUNCTIONS
@@ -23,8 +24,8 @@ from queuesafe.php.body.references import Reference, context_at, references_in
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import CALLS, enclosing
-from queuesafe.queues.class_options import class_options, method_options
-from queuesafe.queues.connections import Connection, connection
+from queuesafe.queues.class_options import class_options, listener_options, method_options
+from queuesafe.queues.connections import Connection, connection, is_configured
 from queuesafe.queues.delays import longest
 from queuesafe.queues.options import Options, asked, option_set
 from queuesafe.queues.queue_routes import forwarded, route
@@ -139,13 +140,18 @@ def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> I
     if shape and not (site and site.ignores_class):
         to_connection, to_queue = route(revision, shape)
         routed = Options((to_connection,), (to_queue,))
-        options = method_options(revision, shape).over(options).over(class_options(revision, shape))
+        is_listener = (
+            not site and has_role(revision, shape, "listener") and not is_only_named_as_job(revision, shape)
+        )
+        own = (listener_options if is_listener else class_options)(revision, shape)
+        options = method_options(revision, shape, site is not None).over(options).over(own)
         options = options.over(site.weak if site else Options()).over(routed)
     elif site:
         options = options.over(site.weak)
     for named_connection, named_queue in product(options.connection, options.queue):
         name = forwarded(revision, None, named_queue)[0] if named_connection == UNSET else named_connection
-        first = connection(revision, name)
+        # A package or a tenant may set up at run time a connection that config/queue.php does not have.
+        first = connection(revision, name if is_configured(revision, name) else UNKNOWN)
         later = [connection(revision, Setting(member)) for member in first.fallbacks] if first else []
         for to in filter(None, [first, *later]):
             queue = forwarded(revision, to.name, to.queue if named_queue == UNSET else named_queue)[1]

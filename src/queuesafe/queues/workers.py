@@ -17,7 +17,12 @@ from queuesafe.laravel.worker.commands import commands_in
 from queuesafe.php.model.source import short
 from queuesafe.queues.connections import Connection, connection
 from queuesafe.queues.deployment_files import declared_commands, runs_repeatedly
-from queuesafe.queues.environment import as_deployed, configures_horizon, example_variables
+from queuesafe.queues.environment import (
+    as_deployed,
+    configures_horizon,
+    declared_connection,
+    example_variables,
+)
 from queuesafe.queues.horizon import supervisors
 from queuesafe.queues.queue_edits import installs_horizon
 from queuesafe.queues.queue_routes import forwarded
@@ -91,7 +96,8 @@ def relies_on_default_redis_prefix(revision: Revision) -> bool:
     if config(revision, "database.redis") is not None or "REDIS_PREFIX" in as_deployed(revision).variables:
         return False
     used = [connection(revision, UNSET), *(worker.connection for worker in declared_workers(revision) or ())]
-    used.append(connection(revision, example_variables(revision).get("QUEUE_CONNECTION", UNSET)))
+    named = example_variables(revision).get("QUEUE_CONNECTION", UNSET), declared_connection(revision)
+    used += (connection(revision, name) for name in named)
     return installs_horizon(revision) or any(each and each.driver == "redis" for each in used)
 
 

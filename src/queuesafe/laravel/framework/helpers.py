@@ -56,10 +56,19 @@ def helper_value(evaluator: Evaluator, call: Node, context: Context) -> Value | 
     if not first.exact:
         return None
     if is_config:
+        if _loads_later(evaluator.codebase, text.partition(".")[0], source.path):
+            return rest[0] if rest else NULL
         # A package may supply a key that the repository does not set, and code may set any at run time.
         found = configured(evaluator, text) or next(iter(rest), None)
         return found and overridable(found, frozenset())
     return overridable(rest[0] if rest else NULL, frozenset([text]))
+
+
+def _loads_later(codebase: Codebase, name: str, reader: str) -> bool:
+    """Laravel loads config/ in alphabetical order, so horizon.php sees nothing of queue.php."""
+    folder, _, own = reader.removesuffix(".php").rpartition("/")
+    is_apps_own = folder == posixpath.join(app_folder(codebase) or "", "config")
+    return is_apps_own and name > own and f"{folder}/{name}.php" in codebase.snapshot.blobs
 
 
 def reads_config(call: Node, context: Context) -> bool:

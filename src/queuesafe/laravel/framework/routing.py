@@ -35,7 +35,11 @@ METHODS: dict[str, Option] = {
     "viaconnection": "connection",
     "viaconnections": "connection",
     "withdelay": "delay",
+    # Filament's importers and exporters.
+    "getjobqueue": "queue",
+    "getjobconnection": "connection",
 }
+ASKED_OF_LISTENERS = ("viaqueue", "viaconnection")
 ATTRIBUTES: dict[str, Option] = {
     "illuminate\\queue\\attributes\\queue": "queue",
     "illuminate\\queue\\attributes\\connection": "connection",
