@@ -40,6 +40,24 @@ EDITS = {
         "dispatch(new Report(«Old→Young»::class))",
         ("class-removed", "Old", None),
     ),
+    "a key that is read through a local": (
+        [job(takes("public array $row"), "($row = $this->row) ? 1 : 2, $row[«'ref'→'number'»]")],
+        "dispatch(new Report([«'ref'→'number'» => 1]))",
+        ("array-key-missing", "Report", "row.number"),
+    ),
+    "a class that a string in an array names": (
+        [
+            job(takes("public array $by"), "(new $this->by['class'])->n"),
+            "class «Old→Young» { public $n = 1; }",
+        ],
+        "dispatch(new Report(['class' => «Old→Young»::class]))",
+        ("class-removed", "Old", None),
+    ),
+    "a test of an untyped value": (
+        [job(takes("public $format"), "«is_string($this->format) ? 1 : →»$this->format->name")],
+        "dispatch(new Report(«'csv'→new \\Exception»))",
+        ("value-unhandled", "Report", "format"),
+    ),
     "a class that a closure takes": (
         ["class «Old→Young» {}"],
         "dispatch(\nfunction («Old→Young» $service) { record(1); }\n)",

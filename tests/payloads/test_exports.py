@@ -134,6 +134,18 @@ def test_an_export_that_went_wrong_never_passes(content):
     assert {bool(payload.obstacle) for payload in read(content)} == {True}
 
 
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_a_row_that_is_cut_after_its_payload_never_passes(delimiter):
+    payload = LINES[0] if delimiter == "\t" else '"{}"'.format(LINES[0].replace('"', '""'))
+    rows = ("id", "payload", "exception", "failed_at"), ("1", payload, "Error: cut")
+    assert any(each.obstacle for each in read("\n".join(map(delimiter.join, rows))))
+
+
+def test_a_row_keeps_its_queue_though_its_payload_has_a_bar():
+    table = f" id | queue | payload | attempts\n 1 | mail | {LINES[0].replace('uuid', 'a|b')} | 0\n"
+    assert [record.place.queue for record in records(io.StringIO(table), "export")] == ["mail"]
+
+
 def test_an_array_that_ends_between_records_never_passes():
     assert [bool(payload.obstacle) for payload in read(f"[{LINES[0]},")] == [False, True]
 

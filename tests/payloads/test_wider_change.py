@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.app import causes, classes, job, judged, release, takes
 from tests.support.redis_queue import redis_queue  # noqa: F401
-from tests.support.stores import asked, via
+from tests.support.stores import asked, use_sqlite, via
 
 PLAIN = job(takes("public int $id"))
 TILL = """class Till { static function go() {
@@ -75,3 +75,44 @@ def test_a_connection_that_moves_to_another_table(repo, laravel):
     repo.write({"config/queue.php": config % "queued_jobs"})
     [finding] = asked(repo, *via(laravel))["findings"]
     assert (finding["rule"], finding["severity"], finding["count"]) == ("queue-abandoned", "breaking", 1)
+
+
+@pytest.mark.parametrize(
+    ("callback", "cause"), [("new Done", "__invoke"), ("[Done::class, 'close']", "close")]
+)
+@pytest.mark.parametrize("sent", ["batch([new Report(1)])->then(%s)", "chain([new Report(1)])->catch(%s)"])
+def test_a_callback_that_is_no_closure(repo, laravel, sent, callback, cause):
+    report = job(takes("public int $id"), traits="Batchable, Queueable")
+    release(repo, laravel, report, "class Done { function __invoke() {} static function close() {} }")
+    laravel.run(repo.path, rf"namespace App; \Bus::{sent % callback}->dispatch();")
+    assert asked(repo, *via(laravel))["passed"]
+    repo.write(classes("class Done {}"))
+    assert causes(asked(repo, *via(laravel))) == [("method-removed", "Done", cause)]
+
+
+@pytest.mark.parametrize(("queue", "is_stranded"), [("exports", True), ("default", False)])
+@pytest.mark.parametrize(
+    "code",
+    [
+        r"Bus::chain([new App\Report(1), (new App\Report(2))->onQueue('%s')])->dispatch();",
+        r"dispatch(new App\Report(1))->onQueue('%s'); $job = DB::table('jobs')->first();"
+        "app('queue.failer')->log('database', $job->queue, $job->payload, new Error);"
+        "DB::table('jobs')->delete();",
+    ],
+    ids=["later in a chain", "after a retry"],
+)
+def test_a_job_that_will_go_to_a_queue_which_loses_its_worker(repo, laravel, code, queue, is_stranded):
+    worker = "worker: php artisan queue:work --queue=default"
+    repo.write({"Procfile": f"{worker},exports", "artisan": ""})
+    release(
+        repo, laravel, PLAIN, "class Till { function go() { dispatch(new Report(1))->onQueue('exports'); } }"
+    )
+    laravel.run(repo.path, code % queue)
+    repo.write({"Procfile": worker})
+    assert causes(asked(repo, *via(laravel))) == [("queue-abandoned", "Report", "exports")] * is_stranded
+
+
+def test_a_table_of_jobs_may_have_any_name(repo, laravel):
+    release(repo, laravel, PLAIN)
+    laravel.run(repo.path, r"dispatch(new App\Report(1)); Schema::rename('jobs', 'background_tasks');")
+    assert asked(repo, "--from", use_sqlite(laravel).url)["payloads"]["total"] == 1

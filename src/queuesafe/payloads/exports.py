@@ -36,6 +36,7 @@ _SQL_DUMP = re.compile(
 _NO_ROWS = re.compile(r"\[\s*\]|\(0 rows\)|\(empty [a-z ]+\)|Empty set")
 # PHP's fputcsv does not double a quotation mark that follows a backslash.
 _UNDOUBLED = re.compile(r'\\"[^",;\t|\r\n]')
+_CUT_SHORT = "is in a row that is cut short, so the export may be too"
 _JOBS, _FAILED_JOBS = (Table("", "database", "", table) for table in ("jobs", "failed_jobs"))
 _decode = json.JSONDecoder().raw_decode
 
@@ -70,9 +71,7 @@ def _placed(record: Record) -> Record:
         return record
     if "failed_at" in row and ("uuid" in row or "exception" in row):
         return row_record(_FAILED_JOBS, row, record.unit, record.number)
-    if row.keys() >= {"queue", "available_at"}:
-        return row_record(_JOBS, row, record.unit, record.number)
-    return record
+    return row_record(_JOBS, row, record.unit, record.number) if "queue" in row else record
 
 
 def _is_preamble(content: Any) -> bool:
@@ -137,6 +136,8 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
                 header = names
             elif payload := next((c for c in row if c.startswith("{") or SERIALIZED.match(c)), None):
                 yield Record(payload, "line", reader.line_num, row[0] if row[0].isdigit() else None)
+                if len(row) < len(header):
+                    yield Record(Unreadable(_CUT_SHORT), "line", reader.line_num)
             elif not _LAYOUT.match(" ".join(row)) and not _HEADING.match(delimiter.join(row)):
                 yield Record(Unreadable(DAMAGED), "line", reader.line_num)
     except csv.Error:
@@ -152,8 +153,13 @@ def _table(lines: Iterable[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if (content := _payload_in(line)) is not None:
             found = _ID.match(line)
-            if header and len(cells := _cells(line, bar)) == len(header):
+            cells = _cells(line, bar) if header else []
+            if "payload" in header and len(cells) > len(header):  # The payload holds the bar too.
+                del cells[(at := header.index("payload")) : at + len(cells) - len(header)]
+            if header and len(cells) == len(header):
                 content = dict(zip(header, cells, strict=True)) | {"payload": content}
+            elif bar == "\t" and len(cells) < len(header):
+                yield Record(Unreadable(_CUT_SHORT), "line", number)
             yield Record(content, "line", number, found[1] if found else waiting.id if waiting else None)
             waiting = None
         elif field := _ID_FIELD.match(line):

@@ -8,20 +8,23 @@ from queuesafe.check.main_loop import Check
 from queuesafe.finding import Finding
 from queuesafe.judging.package_users import concerned_by
 from queuesafe.judging.upgrades import crossed, moves_redis_prefix, upgrade_finding
+from queuesafe.laravel.framework.configuration import UNKNOWN
 from queuesafe.laravel.framework.upgrades import Upgrade
 from queuesafe.payloads.envelope import Payload
 from queuesafe.payloads.record import QueuePlace
 from queuesafe.php.model.source import decode
+from queuesafe.queues.connections import configured
+from queuesafe.queues.stranded_jobs import sides
 from queuesafe.queues.workers import relies_on_default_redis_prefix
 from queuesafe.real_payloads.parts import mentions_in
 
-_UPGRADE, _CLOSURE = "upgrade-breaks", "closure-broken"
+_UPGRADE, _CLOSURE, _ABANDONED = "upgrade-breaks", "closure-broken", "queue-abandoned"
 # Only `check` judges these. It names classes and not payloads, so here they are never certain.
 _OF_MODELS = ("column-renamed", "interface-removed", "model-connection-removed", "model-key-changed")
 # Nor does a payload show whether the worker loads a class that a string names, or all that is called on a
 # notification or a broadcast event.
 _OF_TEXT = ("class-removed", "method-removed")
-_BY_CLASS = (_CLOSURE, "connection-removed", *_OF_MODELS, *_OF_TEXT)
+_BY_CLASS = (_CLOSURE, _ABANDONED, "connection-removed", *_OF_MODELS, *_OF_TEXT)
 
 
 class WiderChange:
@@ -32,7 +35,7 @@ class WiderChange:
     def findings(self, payload: Payload, place: QueuePlace | None) -> frozenset[Finding]:
         if not (self._checked or self._upgrades):
             return frozenset()
-        return self._of_parts(Payload(None, payload.name, payload.parts), place)
+        return self._of_parts(payload._replace(id=None, uuid=None), place)
 
     def _findings(self, payload: Payload, place: QueuePlace | None) -> frozenset[Finding]:
         mentions = [*mentions_in(payload.parts)]
@@ -47,8 +50,22 @@ class WiderChange:
             if (hosts if finding.rule == _CLOSURE else held).intersection(finding.affects)
             and (finding.rule not in _OF_MODELS or finding.class_name in held)
             and (finding.rule not in _OF_TEXT or finding.class_name in named)
+            and (finding.rule != _ABANDONED or self._may_wait_there(finding, payload, place))
         ]
         return frozenset([*found, *self._of_upgrades(held, place)])
+
+    def _may_wait_there(self, lost: Finding, payload: Payload, place: QueuePlace | None) -> bool:
+        """Now, after a retry, or later in its chain. An export may not say where a job waits."""
+        if not place or not place.queue:
+            return True
+        if lost.member_kind == "queue":
+            return not {lost.member, ""}.isdisjoint({place.queue, *payload.later_queues})
+        store = configured(sides(self._program).base, lost.member or "")
+        table = store and store.store.get("table", UNKNOWN).text
+        is_alike = not store or (
+            store.driver == place.source.driver and place.source.table.endswith(table or "")
+        )
+        return place.is_queued and is_alike
 
     def _of_upgrades(self, held: set[str], place: QueuePlace | None) -> Iterator[Finding]:
         for upgrade, classes in self._upgrades.items():

@@ -47,14 +47,19 @@ class Splitter:
         self._telling_values_of, self._model_of, self._edits_since = telling_values_of, model_of, edits_since
         # When the payload at hand was queued, if that is known.
         self.queued_at: float | None = None
+        # The queues that the later jobs of its chain will go to. Empty stands for a default.
+        self.later_queues: set[bytes] = set()
 
     def add(self, value: Any, role: str, parts: set[Part], depth: int = 0) -> Value:
         """Collects the parts inside a value, and returns what a property sees of it."""
         kind = type(value)
         if kind is dict:
+            parts.update(stored_names.in_batch_options(value) if depth == 0 else ())
             for item in value.values():
                 if type(item) not in ANY_SCALAR:
                     self.add(item, role, parts, depth + 1)
+                elif type(item) is bytes and b"\\" in item and (named := class_in(item)):
+                    parts.add(NamedClass(named, "text"))
             return _ARRAY if value else _EMPTY
         if kind is Object:
             self._object(value, role, parts, depth + 1)
@@ -94,6 +99,8 @@ class Splitter:
             )
         elif name == _CLOSURE:
             self._closure(members, parts)
+        elif name == _CHAINED_BATCH:
+            parts.update(stored_names.in_batch_options(members.get(b"options")))
         elif name == _COMMAND:
             parts.update(stored_names.in_command(members))
         elif name.startswith(_ACTIONS):
@@ -136,7 +143,11 @@ class Splitter:
         if key == b"chained":
             for job in items(value):
                 if type(job) is bytes and job.startswith((b"O:", b"C:")):
-                    self.add(unserialize(job, depth), "job", parts, depth)
+                    self.add(later := unserialize(job, depth), "job", parts, depth)
+                    queue = later.members.get(b"queue")
+                    self.later_queues.add(queue if type(queue) is bytes else b"")
+        elif key == b"chainCatchCallbacks":
+            parts.update(stored_names.in_callbacks(value))
         elif key == b"middleware":
             role = "middleware"
             named = (class_in(item.partition(b":")[0]) for item in items(value) if type(item) is bytes)

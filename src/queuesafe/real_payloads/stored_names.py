@@ -16,6 +16,7 @@ from queuesafe.real_payloads.serialized import CLASS_NAME, Object
 IDENTIFIER = names.MODEL_IDENTIFIER.encode()
 # A view's name, a command's or a morph alias. Anything else may be data, and is never kept.
 is_plain_name = re.compile(rb"[\w.:/\\-]{1,200}\Z").match
+_CALLBACKS = (b"progress", b"then", b"catch", b"finally")
 _CLASS_USES = ("object_creation_expression", "scoped_call_expression", "class_constant_access_expression")
 
 
@@ -61,6 +62,20 @@ def in_notification(members: dict[Any, Any]) -> Iterator[NamedClass]:
             yield from [NamedClass(notification.name, "text")] if type(notification) is Object else ()
         elif (name := member_in(channel)) and type(notification) is Object:
             yield NamedClass(notification.name, "notification", b"to" + name.capitalize())
+
+
+def in_batch_options(options: Any) -> Iterator[NamedClass]:
+    for key in _CALLBACKS if type(options) is dict else ():
+        yield from in_callbacks(options.get(key))
+
+
+def in_callbacks(callbacks: Any) -> Iterator[NamedClass]:
+    """Those that are no closures: an invokable object, or `[Ledger::class, 'close']`."""
+    for callback in items(callbacks):
+        target, method, *_ = *(items(callback) or [callback]), b"__invoke"
+        name = target.name if type(target) is Object else class_in(target)
+        if name and not name.endswith(b"SerializableClosure"):
+            yield NamedClass(name, "callback", member_in(method))
 
 
 def in_closure(members: dict[Any, Any], captured: Mapping[bytes, bytes]) -> Iterator[NamedClass]:

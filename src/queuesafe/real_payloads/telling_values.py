@@ -12,7 +12,7 @@ from queuesafe.laravel.serialization.stored_state import stored_state
 from queuesafe.php.index.signs import possible_keys, subscripted_properties
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import decode, encode
-from queuesafe.php.model.types import Type
+from queuesafe.php.model.types import Type, admits_array
 from queuesafe.php.model.values import Value
 from queuesafe.real_payloads.mentions import own_class
 from queuesafe.real_payloads.old_formats import is_version, written_values
@@ -48,7 +48,7 @@ def telling_values_of(program: Program, concerned: Container[str], name: bytes) 
         admitted = [python for python in declared if key not in written or declared[python] in written[key]]
         if admitted != [type(None)] and key not in numbered and key not in compared:
             settled |= {(key, python): declared[admitted[0]] for python in admitted}
-    indexed = _indexed(program.head, head)
+    indexed = _indexed(program.head, head, is_edited=decode(name) in concerned)
     words = _strings(program.head, program.base) if indexed else ()
     views = _view_keys(program.head, head) if kind(head) == "mailable" else None
     return TellingValues(frozenset({True, False, *scalars}), numbered, settled, indexed, words, views)
@@ -73,12 +73,19 @@ def _compared(program: Program, writer: Revision, shape: Shape) -> dict[bytes, l
     return found
 
 
-def _indexed(revision: Revision, shape: Shape) -> set[bytes]:
-    """The keys of the properties that the class, or code that names it, follows with a `[`."""
+def _indexed(revision: Revision, shape: Shape, is_edited: bool) -> set[bytes]:
+    """The keys of the properties that the class, or code that names it, follows with a `[`.
+
+    Edited code may also get at the elements of any array through a local or a helper.
+    """
     texts = [declared.source.lowered for declared in shape.lineage if not declared.source.is_stub]
     texts += [mention.text for mention in revision.codebase.mentions(shape.name)]
     names = {decode(name) for text in texts for name in subscripted_properties(text)}
-    return {encode(slot.key) for slot in stored_state(revision, shape).slots if slot.name.lower() in names}
+    slots = stored_state(revision, shape).slots
+    arrays = (
+        s for s in slots if is_edited and s.prop and not s.prop.source.is_stub and admits_array(s.prop.type)
+    )
+    return {encode(slot.key) for slot in (*arrays, *(s for s in slots if s.name.lower() in names))}
 
 
 @remembered

@@ -56,10 +56,17 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
 def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The values that the worker ceased to test for, or that calls ceased to give as it began to test."""
     is_edited = restoration.is_read_otherwise(arrival) or restoration.old.constant_texts != new.constant_texts
-    if not slot.prop or not is_edited or not any(_may_be_compared(restoration, each) for each in slot.values):
+    if not slot.prop or not is_edited:
         return []
     if restoration.is_real:
-        return [value for value in slot.values if value.exact]
+        # One that the type refuses is a finding of its own.
+        type_ = arrival.prop.type or frozenset(["mixed"])
+        held = (value for value in slot.values if value.kind not in ("mixed", "inner"))
+        return [
+            value for value in held if value.exact or fit(value, type_, restoration.reader, False) == "fits"
+        ]
+    if not any(_may_be_compared(restoration, each) for each in slot.values):
+        return []
     uses = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
     was, now = (use.tested(arrival.prop.name in restoration.read_elsewhere) for use in uses)
     lost = {*(was - now)}

@@ -9,7 +9,7 @@ from queuesafe.payloads.live.address import Address
 from queuesafe.queues.senders import some_senders
 from queuesafe.queues.workers import declared_workers
 
-FORBIDDEN = "the account may not read all of it"
+FORBIDDEN, NO_LOGIN = "the account may not read all of it", "it refused the login"
 NO_TABLE, NO_DATABASE = "there is no such table", "there is no such database"
 LOCKED = "it stayed locked"
 OVERTAKEN = "its workers take jobs faster than they can be read"
@@ -21,7 +21,7 @@ CAUSES = {
     r"no such table|42S02|42P01|table .* doesn't exist": NO_TABLE,
     r"no such column|42S22|42703": "its table has other columns than Laravel's",
     r"unknown database|database .* does not exist|db index|not configured": NO_DATABASE,
-    r"authenticat|access denied|password|role .* does not exist|pg_hba": "it refused the login",
+    r"authenticat|access denied|password|role .* does not exist|pg_hba": NO_LOGIN,
     r"certificate|\bssl\b|\btls\b": "the TLS handshake failed; check the scheme and the certificate",
     r"unable to open database": "there is no such file, or it may not be read",
     r"not a database|malformed": "the file is not an SQLite database, or is damaged",
@@ -65,7 +65,7 @@ def may_hold_jobs(unread: Unread, named: list[str], deployed: Revision) -> bool:
         # Many apps never make the table for failed jobs or for batches.
         return unread.driver == "redis" or unread.cause not in (NO_TABLE, NO_DATABASE)
     # These show a store that is there, and so may have jobs.
-    if unread.cause in (LOCKED, OVERTAKEN) or unread.cause.startswith("it threw"):
+    if unread.cause in (LOCKED, OVERTAKEN, FORBIDDEN, NO_LOGIN) or unread.cause.startswith("it threw"):
         return True
     names = (unread.name, *unread.failovers)
     return not unread.is_stock or any(n in named or _is_named_in(deployed, n) for n in names)

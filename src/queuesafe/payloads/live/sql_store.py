@@ -45,8 +45,14 @@ class SqlStore:
 
     def _find_tables(self, connection: Any) -> None:
         inspector = sql.inspect(connection)
-        names = [*inspector.get_table_names(), *inspector.get_view_names()]
-        for name in (name for name in names if re.search("(?i)job|queue|batch", name)):
+        tables = inspector.get_table_names()
+        likely = [
+            name for name in (*tables, *inspector.get_view_names()) if re.search("(?i)job|queue|batch", name)
+        ]
+        for name in (*likely, *(name for name in tables if name not in likely)):
+            # Each costs a query, so other names are looked at only for want of a table of jobs.
+            if name not in likely and any(source.holds == "jobs" for source in self._tables):
+                break
             columns = {column["name"] for column in inspector.get_columns(name)}
             if kind := _kind(name, columns):
                 self._tables[Table(self._label, "database", name, kind)] = columns
