@@ -66,6 +66,7 @@ def test_the_class_must_be_a_whole_visible_word(gate, text):
         {"CHANGELOG.md": "## Unreleased\n\n- Report now\n  sends its result by mail.\n"},
         {"CHANGELOG.md": None, "HISTORY.md": OLD},
         {"CHANGELOG.md": OLD.replace("mail.", "mail (#12).")},
+        {"CHANGELOG.md": OLD.replace("its\n  result", "its\n- result")},
         {"CHANGELOG.md": OLD.replace("Report", "App\\Jobs\\Report")},
         {"changelog.d/copy.md": "Report now sends its result by mail."},
     ],
@@ -82,7 +83,9 @@ def test_a_new_entry_counts_beside_an_old_one(gate):
     assert missing(gate({"CHANGELOG.md": OLD + "- Report gains a format.\n"}, {"CHANGELOG.md": OLD})) is None
 
 
-@pytest.mark.parametrize("added", [", and gains `$format`.", ".\n- Report now sends its result by mail too."])
+@pytest.mark.parametrize(
+    "added", [", and gains a format.", ", and takes a new argument that waiting Report jobs lack."]
+)
 def test_an_old_entry_may_be_added_to(gate, added):
     after = OLD.replace("by mail.", f"by email{added}")
     assert missing(gate({"CHANGELOG.md": after}, {"CHANGELOG.md": OLD})) is None

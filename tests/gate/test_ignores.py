@@ -132,3 +132,12 @@ def test_a_plan_outranks_a_comment_on_its_class(gate):
     comment = {"notes.md": COMMENT.replace(":", " Report:")}
     verdict = gate(comment | paperwork(), findings=[FINDING, FINDING._replace(member="locale")])
     assert [judgement.ignored for judgement in verdict.judgements] == [None, "never queued"]
+
+
+def test_a_remark_below_a_bare_comment_is_not_its_reason(gate):
+    lines = f"// {COMMENT.partition(':')[0]}", "// The type of the file.", CODE
+    assert not gate(php(*lines), findings=[FINDING._replace(line=4)]).passed
+
+
+def test_a_comment_covers_an_attribute_below_it(gate):
+    assert gate(php(f"// {COMMENT}", "#[Queue('mail')]", "class Report {}"), findings=[AT_LINE_3]).passed

@@ -78,6 +78,8 @@ def test_empty_answers_count_in_no_style(gate, style):
         PLAN.replace("drain again.", "Todo jobs are drained; see <https://example.com/runbook>"),
         PLAN.replace("- Rollback:", "- Roll-back plan:"),
         PLAN.replace("drain again.", "drain <b>again</b>,<br>then `queue:retry <id>` each Job<Report>"),
+        PLAN.replace("drain again.", "drain each Todo, Note and Task; ask <ops@example.com>"),
+        plan("", f"### What changes\nReport gains $format\n### Europe\n{ANSWERS}### America\n{ANSWERS}"),
         "# Report gains $format\n\n## Queue migration\n\n" + ANSWERS,
         plan(
             answers="| # | Question | Answer |\n|-|-|-|\n" + answered("| {n} | {label} | see the runbook |\n")
@@ -124,7 +126,8 @@ def test_only_markdown_of_the_project_counts(gate):
     ],
 )
 def test_a_placeholder_is_no_answer(gate, answer):
-    assert missing(gate({"plan.md": PLAN.replace("drain again.", answer)})) == unanswered('"Rollback"')
+    hint = " (text such as `<id>` needs backticks)" * (answer in ("<describe it>", "go back to <tag>"))
+    assert missing(gate({"plan.md": PLAN.replace("drain again.", answer)})) == unanswered('"Rollback"') + hint
 
 
 @pytest.mark.parametrize("rest", ["\nThanks for reading.\n", "- Owner: ops\n", "\n### Notes\n\nMore.\n"])
@@ -153,6 +156,7 @@ def test_a_finding_without_a_member_needs_only_its_class(gate):
     [
         {"plan.md": None, "docs/moved.md": PLAN},
         {"copy.md": PLAN},
+        {"copy.md": f"# Report\n\n{PLAN}\nAn unrelated remark.\n"},
         {"plan.md": "# Plans\n\n#" + PLAN.replace("\n", "\r\n").replace("- ", "1. ")},
         {"plan.md": PLAN.replace("is drained ", "is\n  drained\n  ")},
         {"plan.md": plan(answers="".join(reversed(ANSWERS.splitlines(keepends=True))))},

@@ -95,11 +95,13 @@ def test_a_callback_that_is_no_closure(repo, laravel, sent, callback, cause):
     "code",
     [
         r"Bus::chain([new App\Report(1), (new App\Report(2))->onQueue('%s')])->dispatch();",
+        r"Bus::chain([(new App\Report(1))->onQueue('default'), new App\Report(2)])"
+        "->onQueue('%s')->dispatch();",
         r"dispatch(new App\Report(1))->onQueue('%s'); $job = DB::table('jobs')->first();"
         "app('queue.failer')->log('database', $job->queue, $job->payload, new Error);"
         "DB::table('jobs')->delete();",
     ],
-    ids=["later in a chain", "after a retry"],
+    ids=["later in a chain", "on the chain's queue", "after a retry"],
 )
 def test_a_job_that_will_go_to_a_queue_which_loses_its_worker(repo, laravel, code, queue, is_stranded):
     worker = "worker: php artisan queue:work --queue=default"

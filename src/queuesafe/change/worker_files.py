@@ -16,7 +16,9 @@ _DEPLOYMENT = {
     *("k8s", "kubernetes"),
 }
 # A worker's command, or a variable that may name its queue or store.
-_SIGNS = (b"queue:", b"horizon", b"QUEUE", b"REDIS_PREFIX", b"REDIS_DB", b"APP_NAME")
+_SIGNS = (b"queue:", b"horizon", b"QUEUE", b"REDIS_PREFIX")
+# In a script or a Compose file, these may as well be another service's.
+_SIGNS_AMONG_VARIABLES = (b"REDIS_DB", b"APP_NAME")
 # Wherever one of these stands in a name, it is not production's.
 _OTHER_ENVIRONMENTS = {
     *("dev", "develop", "development", "local", "devcontainer", "sail", "ddev", "lando", "gitpod", "herd"),
@@ -72,4 +74,6 @@ def may_declare_workers(path: str) -> bool:
 
 def may_hold_a_worker(path: str, content: bytes) -> bool:
     """For a file that passes by its path. Most scripts and YAML files fail this, and need no closer look."""
-    return path.endswith("vapor.yml") or any(sign in content for sign in _SIGNS)
+    is_list = ".env." in path or path.endswith("fly.toml") or b"kind: ConfigMap" in content
+    signs = (*_SIGNS, *_SIGNS_AMONG_VARIABLES) if is_list else _SIGNS
+    return path.endswith("vapor.yml") or any(sign in content for sign in signs)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from queuesafe.finding import Finding
-from queuesafe.gate.additions import Additions
-from queuesafe.gate.markdown import blocks, decode, refuse_if_too_long, without_comments
+from queuesafe.gate.markdown import blocks, decode, fingerprint, refuse_if_too_long, without_comments
 from queuesafe.gate.names import Names, is_named
 from queuesafe.gate.placeholders import is_written
 from queuesafe.gate.places import is_changelog, is_prose
+from queuesafe.gate.touch_ups import TouchUps
 from queuesafe.gate.verdict import Missing
 from queuesafe.git.links import links, other_names
 from queuesafe.git.snapshot import Change, Snapshot
@@ -32,14 +32,20 @@ class Changelog:
         return Missing("a changelog entry that names", self._names.asked_for(finding), why)
 
     def new_part(self, entry: str) -> str:
-        return self._additions.new_part(entry)
+        """Lines count too, since in a changelog without bullets a new line joins the old paragraph."""
+        if fingerprint(entry) in self._old:
+            return ""
+        lines = (line for line in entry.split("\n") if fingerprint(line) not in self._old)
+        return "\n".join(lines) if (words := self._touch_ups.new_words(entry)) is None else words
 
     @cached_property
-    def _additions(self) -> Additions:
-        base, changed = self._change.base, self._change.paths
-        return Additions(
-            self._entries(base, changed), self._all, self._entries(base, base.blobs.keys() - changed)
-        )
+    def _old(self) -> set[str]:
+        entries = self._entries(self._change.base, self._change.base.blobs)
+        return {fingerprint(part) for entry in entries for part in (entry, *entry.split("\n"))}
+
+    @cached_property
+    def _touch_ups(self) -> TouchUps:
+        return TouchUps(self._entries(self._change.base, self._change.paths), self._all)
 
     def _behind_links(self, change: Change) -> set[str]:
         """The changed files that a changelog's name links to."""

@@ -23,14 +23,14 @@ _PROMPT = """false alarm alarms positive finding queuesafe ignored wrong incorre
 _SUBJECT = r"\\?(\w[\w\\.-]*)(?:::\$?(\w+)(?:\(\))?)?"
 _COMMENT = rf"(?i){_MARKER}[ \t:]+([\w-]+)(?:[ \t]+{_SUBJECT})?[ \t]*(?:(?::|--?|[\u2013\u2014])(.*))?"
 _COMMENT_LINE = r"\s*(?://|;|#(?!\[)|/?\*(?!(?:.*\*)?/\s*\S)\**)"
-_ATTRIBUTE_LINE = r"\s*#\[.*\]\s*$"
+_ATTRIBUTE_LINE = r"\s*#\[[^$]*\]\s*$"
 _DECLARED_NAME = r"\$\w+|\b(?:class|enum|trait|interface|case|function)\s+\w+"
 
 
 class IgnoreComment(NamedTuple):
     path: str
     line: int
-    # The line below it, past the rest of the comment.
+    # The line below it, past the rest of the comment and any attribute.
     next_line: int
     rule: str
     class_name: str
@@ -104,8 +104,8 @@ class Ignores:
             return comment.class_name in map(str.lower, names)
         # A comment at the end of a flagged line is about that line, and not the next one too.
         trailing = (comment.path, comment.line, comment.rule) in self._flagged
-        line = comment.line if trailing else comment.next_line
-        return not finding.at_base and (finding.path, finding.line) == (comment.path, line)
+        lines = [comment.line] if trailing else range(comment.line + 1, comment.next_line + 1)
+        return not finding.at_base and finding.path == comment.path and finding.line in lines
 
 
 def _tally(comments: Sequence[IgnoreComment]) -> Counter[tuple[str, ...]]:
@@ -138,7 +138,7 @@ def _read(content: bytes, path: str) -> Iterator[IgnoreComment]:
             next_line = code[bisect(code, number)]
             declared = re.search(_DECLARED_NAME, f"{line[: match.start()]} {lines[next_line - 1]}")
             beside = declared[0] if declared and not class_name else ""
-            below = map(lines.__getitem__, range(number, next_line - 1))
+            below = lines[number : next_line - 1] if match.lastindex == 4 else []
             reason, *rest = [*_reason(said, line[: match.start()].strip(), below), ""]
             subject = rule.lower(), class_name.lower(), member
             yield IgnoreComment(

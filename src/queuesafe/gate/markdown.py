@@ -21,7 +21,9 @@ MAX_LINES = 25_000
 # Inline parsing is slow on hostile text, so a longer block is read as it is written.
 _MAX_INLINE = 10_000
 # The HTML that people put in Markdown. Anything else between angle brackets may be a placeholder.
-_TAG_NAMES = "[bipsu]|br|hr|em|strong|code|kbd|pre|su[bp]|[ou]l|li|t[drh]|table|div|span|details|summary"
+_TAG_NAMES = (
+    "[bipsu]|br|hr|em|strong|code|kbd|pre|su[bp]|[ou]l|li|t[drh]|table|div|span|details|summary|mark|ins|del"
+)
 _TAG = rf"(?i)<(?:/|\w+\s[^>]*=|(?:{_TAG_NAMES})(?: open)?\W*>)"
 # Code is matched too, since `<!--` opens nothing there.
 _COMMENT = r"(?ms)(?P<code>^```[^`\n]*$.*?(?:^```|\Z)|`[^`\n]*`)|<!--.*?(?P<end>-->|\Z)"

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from queuesafe.finding import Finding
 from queuesafe.gate.causes import causes, moved_namespaces, shared_name
+from queuesafe.gate.markdown import STRESS
 
 _NAME = re.compile(r"\w+(?:\\+\w+)*")
 _STEM = re.compile(r"[^\W_]+")
@@ -43,7 +44,10 @@ class Names:
         """`App\\Mail\\Report` does not name `App\\Jobs\\Report`."""
         parts, fewest = finding.class_name.split("\\"), self.required(finding).count("\\") + 1
         endings = ("\\".join(parts[-count:]) for count in range(fewest, len(parts) + 1))
-        return any(has_name(text, name, is_whole=True) for name in endings) or has_cause(text, finding)
+        moved = [finding.successor] if moved_namespaces(finding) else []
+        return any(has_name(text, name, is_whole=True) for name in (*endings, *moved)) or has_cause(
+            text, finding
+        )
 
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
@@ -54,7 +58,9 @@ class Names:
 
 def is_named(text: str, finding: Finding) -> bool:
     """By its class, its member or its cause. Words that are added to old paperwork renew it only so."""
-    names_member = finding.member is not None and has_member(text, finding)
+    names_member = finding.member is not None and (
+        has_name(text, finding.member) or has_member(text, finding)
+    )
     return names_member or has_name(text, finding.short_class) or has_cause(text, finding)
 
 
@@ -76,7 +82,7 @@ def has_member(text: str, finding: Finding) -> bool:
         return True
     if finding.member_kind == "property" and finding.member.isalpha() and finding.member.islower():
         # "The new code" says nothing of `$code`.
-        return re.search(rf"(?:[$`(]|->|::){finding.member}\b", _spaced(text)) is not None
+        return re.search(rf"(?:[$`({STRESS}]|->|::){finding.member}\b", _spaced(text)) is not None
     if finding.member_kind in ("property", "case", "method"):
         return has_name(text, finding.member)
     # The name of a queue, a command, a view or a key may hold any character.

@@ -5,6 +5,8 @@ import re
 _MARKERS = r"TODO|TBD|TBA|TBC|FIXME|XXX+"
 _PUT_OFF = r"fill (?:me |this )?in|to be (?:confirmed|decided|determined|written)"
 _ALONE = rf"{_MARKERS}|to[- ]do|wip|placeholder|reason|{_PUT_OFF}"
+# Not a link, nor a type such as `Collection<Report>`.
+PLACEHOLDER = r"(?<!\w)<[a-zA-Z][\w -]*\w>"
 _BRACKETED = r"\[[^\[\]]*\]|<[^<>]*>|\{\{?[^{}]*\}\}?"
 _EMPTY_WORDS = """
     not applicable apply applies does doesn relevant irrelevant none nothing nil null nope yes yep okay
@@ -19,9 +21,9 @@ def is_written(text: str) -> bool:
     if not words or re.fullmatch(_ALONE, words, re.IGNORECASE):
         return False
     prose = re.sub(r"`[^`]*`", "", text)
-    # In mixed case it is a marker only before a pause, since an app may well have a Todo model.
-    marker = rf"(?:{_MARKERS}|(?i:TBD|FIXME))\b|(?i:{_MARKERS})[:,](?!:)|<[a-zA-Z][^<>]*>"
-    return not re.search(rf"(?<![\w:$])(?:{marker})", prose)
+    # In mixed case it is a marker only before a colon, since an app may well have a Todo model.
+    marker = rf"(?:{_MARKERS}|(?i:TBD|FIXME))\b|(?i:{_MARKERS}):(?!:)|^(?i:todo),"
+    return not re.search(rf"(?<![\w:$])(?:{marker})|{PLACEHOLDER}", prose.lstrip())
 
 
 def says_something(text: str, prompt: str = "") -> bool:

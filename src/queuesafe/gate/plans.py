@@ -1,16 +1,17 @@
 """The migration plans that a change adds."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from queuesafe.finding import Finding
-from queuesafe.gate.additions import Additions
 from queuesafe.gate.markdown import decode, fingerprint
 from queuesafe.gate.names import Names, has_member, has_name, is_named
-from queuesafe.gate.placeholders import is_written, says_something
+from queuesafe.gate.placeholders import PLACEHOLDER, is_written, says_something
 from queuesafe.gate.places import is_markdown
 from queuesafe.gate.sections import QUESTIONS, Answer, Section, sections
+from queuesafe.gate.touch_ups import TouchUps
 from queuesafe.gate.verdict import Answers, Missing
 from queuesafe.git.snapshot import Change, Snapshot
 from queuesafe.wording import listed
@@ -49,6 +50,11 @@ class Plans:
                 return None
             questions = listed([f'"{question}"' for question in plan.unanswered])
             where = f"in `{plan.path}`" + ' (say what happens; "n/a" needs its reason)' * plan.is_evaded
+            where += " (text such as `<id>` needs backticks)" * any(
+                re.search(PLACEHOLDER, text)
+                for asked, text in plan.answers.by_question
+                if asked in plan.unanswered
+            )
             return Missing(f"an answer to {questions} in the plan for", self._names.asked_for(finding), where)
         name = self._names.asked_for(finding, with_member=True)
         wanted = Missing('a "Queue migration" section that names', name)
@@ -72,12 +78,13 @@ def added_plans(change: Change) -> list[Answers]:
 
 
 def _plans_in(change: Change) -> list[Plan]:
-    base, changed = change.base, change.paths
-    if not (found := _sections(change.head, changed)):
+    if not (found := _sections(change.head, change.paths)):
         return []
-    was, older = (_finished_plans(base, paths) for paths in (changed, base.blobs.keys() - changed))
-    additions = Additions(was, (section.text for section in found), older)
-    return [_plan(section, additions.new_part(section.text)) for section in found]
+    old = [section for section in _sections(change.base, change.base.blobs) if not _blank(section.answers())]
+    edited = (section.text for section in old if section.path in change.paths)
+    touch_ups = TouchUps(edited, (section.text for section in found))
+    known = {fingerprint(each.own_text): {fingerprint(block.text) for block in each.blocks} for each in old}
+    return [_plan(section, _new_text(section, known, touch_ups)) for section in found]
 
 
 def _plan(section: Section, new_text: str) -> Plan:
@@ -89,8 +96,14 @@ def _plan(section: Section, new_text: str) -> Plan:
     return Plan(section.path, section.text, new_text, unanswered, bool(evaded - blank), shown)
 
 
-def _finished_plans(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
-    return [section.text for section in _sections(snapshot, paths) if not _blank(section.answers())]
+def _new_text(section: Section, old: dict[str, set[str]], touch_ups: TouchUps) -> str:
+    """`old` has the fingerprint of each finished plan of the base, and those of its blocks."""
+    if fingerprint(section.own_text) in old:
+        return ""
+    texts = {fingerprint(block.text): block.text for block in section.blocks}
+    if kept := {part for parts in old.values() if parts <= texts.keys() for part in parts}:
+        return "\n".join(text for part, text in texts.items() if part not in kept)
+    return section.text if (words := touch_ups.new_words(section.text)) is None else words
 
 
 def _sections(snapshot: Snapshot, paths: Iterable[str]) -> list[Section]:

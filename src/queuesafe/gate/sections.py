@@ -47,6 +47,10 @@ class Section(NamedTuple):
         return "\n".join(block.text for block in (*self.above, *self.blocks))
 
     @property
+    def own_text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+    @property
     def line(self) -> int:
         return line_with_comments(self.source, self.blocks[0].start)
 
@@ -98,11 +102,12 @@ def _plans_on_page(page: Section) -> list[Section]:
     headings = {at: block.level for at, block in enumerate(page.blocks) if at and block.kind == "heading"}
     top = min(headings.values(), default=0)
     starts = [*(at for at, level in headings.items() if level == top), len(page.blocks)]
-    own = [
-        page._replace(blocks=page.blocks[a:b], above=page.blocks[: starts[0]]) for a, b in pairwise(starts)
-    ]
-    whole = [each for each in own if {answer.question for answer in each.answers()} == QUESTIONS.keys()]
-    return own if len(whole) > 1 else [page]
+    parts = [page._replace(blocks=page.blocks[a:b]) for a, b in pairwise(starts)]
+    whole = [each for each in parts if {answer.question for answer in each.answers()} == QUESTIONS.keys()]
+    if len(whole) < 2:
+        return [page]
+    introduction = page.blocks[: page.blocks.index(whole[0].blocks[0])]
+    return [each._replace(above=introduction if each in whole else ()) for each in parts]
 
 
 def _on_one_line(lines: Sequence[str]) -> str:

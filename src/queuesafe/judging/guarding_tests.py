@@ -37,15 +37,11 @@ def is_behind_new_test(restoration: Restoration, read: Read, value: Value) -> bo
 
 
 def was_reached_before(restoration: Restoration, earlier: Read, read: Read, value: Value) -> bool:
-    """Whether the jobs that get to a read also got to one of the old worker's, with no flag to spare them."""
+    """False where the old worker's read was behind a test of the payload, and the new one is behind none."""
 
-    def is_dropped(test: Node, method: Method) -> bool:
-        def is_same(other: Node, owner: Method) -> bool:
-            return owner.source.code(other) == method.source.code(test)
-
-        return not _is_behind(restoration.reader, restoration.restorable, read, value, is_same, {})
-
-    return not _is_behind(restoration.writer, restoration.old, earlier, value, is_dropped, {})
+    if _is_behind(restoration.reader, restoration.restorable, read, value):
+        return True
+    return not _is_behind(restoration.writer, restoration.old, earlier, value)
 
 
 def _is_behind(
@@ -53,8 +49,8 @@ def _is_behind(
     shape: Shape | None,
     read: Read,
     value: Value,
-    counts: Callable[[Node, Method], bool],
-    stored: Mapping[str, Value],
+    counts: Callable[[Node, Method], bool] = lambda *_: True,
+    stored: Mapping[str, Value] | None = None,
 ) -> bool:
     """Whether each way to a read has a test that `counts`, of those that the stored values leave open."""
     if not read.method or not shape:
@@ -62,7 +58,7 @@ def _is_behind(
     code = behaviour(revision, shape)
     if read.is_in_view:  # Its methods are the views that it includes.
         code = Behaviour(Shape(read.method.owner, lambda _: None), revision.codebase)
-    known = {**stored, read.source.code(read.access.node): value}
+    known = {**(stored or {}), read.source.code(read.access.node): value}
 
     def is_open(subject: Node, method: Method) -> bool:
         outcome = revision.evaluator.value(subject, Context(method.source, method.host, known=known))

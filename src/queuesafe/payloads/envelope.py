@@ -32,8 +32,8 @@ class Payload(NamedTuple):
     # Why the payload, or some of it, could not be read.
     obstacle: str = ""
     uuid: str | None = None
-    # Those that the later jobs of its chain go to. Empty stands for one that the payload does not name.
-    later_queues: frozenset[str] = frozenset()
+    # The queue that the job names, then those of the later jobs of its chain. Empty stands for a default.
+    queues: tuple[str, ...] = ()
 
 
 def open_record(record: Record, splitter: Splitter, keys: Sequence[bytes] = ()) -> Payload:
@@ -41,7 +41,7 @@ def open_record(record: Record, splitter: Splitter, keys: Sequence[bytes] = ()) 
     parts: set[Part] = set()
     obstacle, uuid = "", None
     times: list[Any] = [record.queued_at]
-    splitter.queued_at, splitter.later_queues = None, set()
+    splitter.queued_at, splitter.queues = None, []
     try:
         if type(content) is str and content.lstrip().startswith("{"):
             content = _json(content)
@@ -64,9 +64,7 @@ def open_record(record: Record, splitter: Splitter, keys: Sequence[bytes] = ()) 
     except UnicodeEncodeError:
         obstacle = DAMAGED
     id_ = next((text for given in ids if type(given) in (int, str) and _ID(text := str(given))), None)
-    return Payload(
-        id_, decode(name), frozenset(parts), obstacle, uuid, frozenset(map(decode, splitter.later_queues))
-    )
+    return Payload(id_, decode(name), frozenset(parts), obstacle, uuid, tuple(map(decode, splitter.queues)))
 
 
 def _earliest(times: list[Any]) -> float | None:

@@ -13,7 +13,7 @@ from queuesafe.laravel.framework.upgrades import Upgrade
 from queuesafe.payloads.envelope import Payload
 from queuesafe.payloads.record import QueuePlace
 from queuesafe.php.model.source import decode
-from queuesafe.queues.connections import configured
+from queuesafe.queues.connections import configured, connections
 from queuesafe.queues.stranded_jobs import sides
 from queuesafe.queues.workers import relies_on_default_redis_prefix
 from queuesafe.real_payloads.parts import mentions_in
@@ -56,16 +56,15 @@ class WiderChange:
 
     def _may_wait_there(self, lost: Finding, payload: Payload, place: QueuePlace | None) -> bool:
         """Now, after a retry, or later in its chain. An export may not say where a job waits."""
-        if not place or not place.queue:
-            return True
+        base, (named, *later) = sides(self._program).base, payload.queues or ("",)
         if lost.member_kind == "queue":
-            return not {lost.member, ""}.isdisjoint({place.queue, *payload.later_queues})
-        store = configured(sides(self._program).base, lost.member or "")
-        table = store and store.store.get("table", UNKNOWN).text
-        is_alike = not store or (
-            store.driver == place.source.driver and place.source.table.endswith(table or "")
-        )
-        return place.is_queued and is_alike
+            defaults = [each.queue.text for each in connections(base)] if "" in later else []
+            own = (place and place.queue) or named
+            return not own or lost.member in (own, *later, *defaults)
+        if not (place and (store := configured(base, lost.member or ""))):
+            return True
+        table = store.store.get("table", UNKNOWN).text or ""
+        return place.is_queued and store.driver == place.source.driver and place.source.table.endswith(table)
 
     def _of_upgrades(self, held: set[str], place: QueuePlace | None) -> Iterator[Finding]:
         for upgrade, classes in self._upgrades.items():

@@ -10,7 +10,7 @@ from queuesafe.laravel.framework.channels import channels
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, evaluate
 from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
-from queuesafe.laravel.framework.routing import ASKED_OF_LISTENERS, ATTRIBUTES, METHODS, PROPERTIES
+from queuesafe.laravel.framework.routing import ATTRIBUTES, METHODS, NOT_ASKED_OF_JOBS, PROPERTIES
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
@@ -55,7 +55,7 @@ def method_options(revision: Revision, shape: Shape, is_dispatched: bool = False
     """From `viaQueue()` and its like, which have the last word."""
     options = Options()
     for name, option in METHODS.items():
-        method = None if is_dispatched and name in ASKED_OF_LISTENERS else shape.methods.get(name)
+        method = None if is_dispatched and name in NOT_ASKED_OF_JOBS else shape.methods.get(name)
         if method and method.body and not method.source.is_stub:
             context, results = context_of(method, shape.declared), returned(method.node)
             used = channels(revision, shape) if name.endswith("s") else frozenset()

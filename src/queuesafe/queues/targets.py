@@ -79,11 +79,15 @@ def own_targets(revision: Revision, shape: Shape) -> list[Target]:
                 for to in sent(revision, shape, options)
             ]
     kinds = {site.reference.kind for site in sites(revision, shape)}
-    if not found and kinds <= {"name"}:
+    if (not found and kinds <= {"name"}) or _is_listener(revision, shape):
         # As in `$class::dispatch()`. A listener is named too, but Laravel dispatches that.
         is_assumed = bool(kinds) and not has_role(revision, shape, "listener")
-        found = [to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None)]
+        found += [to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None)]
     return [target for n, target in enumerate(found) if target not in found[:n]]
+
+
+def _is_listener(revision: Revision, shape: Shape) -> bool:
+    return has_role(revision, shape, "listener") and not is_only_named_as_job(revision, shape)
 
 
 def longest_delay(revision: Revision) -> int | None:
@@ -140,9 +144,7 @@ def sent(revision: Revision, shape: Shape | None, site: SiteOptions | None) -> I
     if shape and not (site and site.ignores_class):
         to_connection, to_queue = route(revision, shape)
         routed = Options((to_connection,), (to_queue,))
-        is_listener = (
-            not site and has_role(revision, shape, "listener") and not is_only_named_as_job(revision, shape)
-        )
+        is_listener = not site and _is_listener(revision, shape)
         own = (listener_options if is_listener else class_options)(revision, shape)
         options = method_options(revision, shape, site is not None).over(options).over(own)
         options = options.over(site.weak if site else Options()).over(routed)

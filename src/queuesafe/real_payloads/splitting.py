@@ -47,8 +47,8 @@ class Splitter:
         self._telling_values_of, self._model_of, self._edits_since = telling_values_of, model_of, edits_since
         # When the payload at hand was queued, if that is known.
         self.queued_at: float | None = None
-        # The queues that the later jobs of its chain will go to. Empty stands for a default.
-        self.later_queues: set[bytes] = set()
+        # The queues that its job and the later jobs of its chain name, in that order. Empty is a default.
+        self.queues: list[bytes] = []
 
     def add(self, value: Any, role: str, parts: set[Part], depth: int = 0) -> Value:
         """Collects the parts inside a value, and returns what a property sees of it."""
@@ -79,6 +79,8 @@ class Splitter:
             self._identifier(members, parts)
             return
         parts.add(NamedClass(name, "object" if name.startswith(_ACTIONS) else role))
+        if role == "job":
+            self._note_queues(members)
         if body is not None:
             with suppress(Unreadable):  # The body is in the class's own format, which need not be PHP's.
                 self.add(unserialize(body, depth), "object", parts, depth)
@@ -112,6 +114,14 @@ class Splitter:
                 is_jobs = name == _CHAINED_BATCH and key == b"jobs"
                 self._member(key, value, "job" if is_jobs else inner_role, parts, depth)
 
+    def _note_queues(self, job: dict[Any, Any]) -> None:
+        """A later job of a chain that names no queue gets that of the chain."""
+        own, chains = (
+            name if type(name) is bytes else b"" for name in map(job.get, (b"queue", b"chainQueue"))
+        )
+        self.queues += [own] if own or not self.queues else []
+        self.queues += [chains] if job.get(b"chained") else []
+
     def _state(self, found: Object, telling: TellingValues, depth: int) -> StoredObject:
         values, identifiers, inside = [], [], list[tuple[Any, frozenset[Part]]]()
         known, numbered, settled, indexed, words, _ = telling
@@ -143,9 +153,7 @@ class Splitter:
         if key == b"chained":
             for job in items(value):
                 if type(job) is bytes and job.startswith((b"O:", b"C:")):
-                    self.add(later := unserialize(job, depth), "job", parts, depth)
-                    queue = later.members.get(b"queue")
-                    self.later_queues.add(queue if type(queue) is bytes else b"")
+                    self.add(unserialize(job, depth), "job", parts, depth)
         elif key == b"chainCatchCallbacks":
             parts.update(stored_names.in_callbacks(value))
         elif key == b"middleware":

@@ -39,7 +39,7 @@ METHODS: dict[str, Option] = {
     "getjobqueue": "queue",
     "getjobconnection": "connection",
 }
-ASKED_OF_LISTENERS = ("viaqueue", "viaconnection")
+NOT_ASKED_OF_JOBS = ("viaqueue", "viaconnection", "getjobqueue", "getjobconnection")
 ATTRIBUTES: dict[str, Option] = {
     "illuminate\\queue\\attributes\\queue": "queue",
     "illuminate\\queue\\attributes\\connection": "connection",
