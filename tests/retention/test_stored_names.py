@@ -104,3 +104,25 @@ def test_a_view_is_kept_while_one_that_mails_used_to_name_includes_it(past):
     past.commit(400, mail("hello", "welcome") + hello + frame + footer)
     past.commit(10, mail("welcome") + hello + frame + footer)
     assert past.check(mail("welcome") + hello + frame).summary == ["breaking view-removed"]
+
+
+def test_a_database_connection_is_one_finding_whichever_model_a_release_stored(past):
+    def app(model, connections="'central' => []"):
+        declared = (
+            f"--- {name}\nclass {name} extends Model {{ protected $connection = 'central'; }}\n"
+            for name in ("Team", "User")
+        )
+        config = f"--- config/database.php\n<?php return ['connections' => [{connections}]];\n"
+        return (
+            "".join(declared)
+            + config
+            + job(f"public function __construct(public {model} $id) {{}}")
+            + caller()
+        )
+
+    past.commit(200, app("Team"))
+    past.commit(10, app("User"))
+
+    report = past.check(app("User", ""))
+
+    assert (report.summary, "free from" in report.messages) == (["breaking model-connection-removed"], False)

@@ -140,3 +140,11 @@ def test_a_property_that_only_a_view_reads_is_an_undefined_variable_there(here):
     )
 
     assert finding.worker == "Undefined variable $text"
+
+
+def test_a_command_is_not_taken_for_the_job_whose_code_it_has(here):
+    command = "class Tidy extends \\Illuminate\\Console\\Command { function handle() { record($this); } }"
+    text = f"--- Jobs/Tidy\n«{JOB.format('Tidy', '', '')}→»\n--- Console/Tidy\n«→{command}»\n"
+    [finding] = gating(here, text)
+
+    assert (finding.rule, finding.successor) == ("class-removed", "")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 
+from queuesafe.laravel.framework.lifecycle import is_never_queued
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.index.class_names import name_parts
 from queuesafe.php.model.declarations import Class
@@ -17,6 +18,13 @@ _STATEMENTS = ("expression_statement", "return_statement", "echo_statement")
 
 @remembered
 def successor(writer: Revision, reader: Revision, gone: Class) -> Class | None:
+    """A job's code may move into a command or a controller, but no payload can be restored as one."""
+    found = _most_alike(writer, reader, gone)
+    was, now = writer.codebase.shape_of(gone), found and reader.codebase.shape_of(found)
+    return None if was and now and is_never_queued(now) and not is_never_queued(was) else found
+
+
+def _most_alike(writer: Revision, reader: Revision, gone: Class) -> Class | None:
     candidates = [new for new in _only_in(reader, writer) if new.kind == gone.kind]
     namesakes = [new for new in candidates if new.short.lower() == gone.short.lower()]
     for group in (namesakes, candidates):

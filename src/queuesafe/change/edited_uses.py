@@ -71,13 +71,13 @@ class EditedUses(NamedTuple):
 
     @property
     def lost_guards(self) -> set[str]:
-        return {use.name for use in self.lost if use.kind in _GUARDS}
+        return {use.name for use in self.lost if use.kind in _GUARDS} - {PARAMETER}
 
     @property
     def unguarded(self) -> set[str]:
         """The names that lose a guard, or gain a use without one."""
         read_anew = {use.name for use in self.new if use.kind not in (*_GUARDS, "call")}
-        return (self.lost_guards | read_anew) - {PARAMETER}
+        return self.lost_guards | (read_anew - {PARAMETER})
 
     def loses_a_test_of(self, name: str) -> bool:
         return any(use.name == name and (use.kind in (*_GUARDS, "test") or use.taker) for use in self.lost)

@@ -24,7 +24,7 @@ def standing(answers: Sequence[tuple[Finding, Fate]], window: Window) -> list[Fi
 def _dated(finding: Finding, fate: Fate, window: Window) -> Finding:
     queued, free_from = f"They were queued until {date(fate.replaced)}", ""
     if fate.why == "computed":
-        remark = "No code names the class, but some queues classes by a name that cannot be worked out."
+        remark = "It may be dispatched by a computed name, though no code mentions it."
     elif fate.why in _LASTING:
         remark = f"{queued}, {_LASTING[fate.why]}, so this does not expire."
     elif fate.why != "recent":

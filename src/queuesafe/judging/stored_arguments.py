@@ -35,6 +35,7 @@ _FROM_THE_CONTAINER = "keep the one parameter, and get any service from the cons
 class Mismatch(NamedTuple):
     reason: str
     remedy: str = _IN_PLACE
+    certain: bool = True
 
 
 class Call(NamedTuple):
@@ -149,14 +150,14 @@ def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterat
     for value in values_of(was.type) if now.type and was.type else ():
         name = value.class_name
         is_gone = name and restoration.writer.codebase.find(name) and not load(restoration.reader, name)
-        if (
-            now.type
-            and not is_gone
-            and fit(value, now.type, restoration.reader, True) in ("converted", "refused")
-        ):
+        how = fit(value, now.type, restoration.reader, True) if now.type and not is_gone else "fits"
+        # One class of a package gives way to another, which may be its parent.
+        is_swapped = how == "unknown" and "\\" in (name or "")
+        if now.type and (how in ("converted", "refused") or is_swapped):
             yield Mismatch(
                 f"${now.name} is now `{spell(now.type)}`, where they may hold `{show(value)}`",
                 f"let ${now.name} take the old values too, and handle them as before",
+                certain=not is_swapped,
             )
 
 

@@ -37,6 +37,7 @@ _COMMENT = re.compile(r"^\s*(?:;|//).*|(?:^|\s)#.*")
 _VARIABLE = re.compile(
     r"\$\$?\{(?P<braced>\w+)(?::?[-=](?P<fallback>[^{}$]*))?\}|\$\$?(?P<plain>[A-Za-z_]\w*)|%\(ENV_(?P<ini>\w+)\)s"
     r"|\{\{.*?\}\}|\{%.*?%\}|\$\{.*?\}|\$\(.*?\)|\$[@*\d]|%\(\w+\)\w|%[iI]\b|<%.*?%>"
+    r"|(?<=[=,])[A-Z]+_[A-Z_]+\b"  # A template's bare placeholder, as in `--queue=QUEUE_MAIL`.
 )
 _END = re.compile(r"""\s\d?>|[;&|<>`)]|(?<![\w-])\}|\\n|,\s*["']?\w+["']?:\s""")
 _KEY = re.compile(r"[\s-]*(?P<name>\w+):(?!\S)")

@@ -33,7 +33,9 @@ def check(program: Program, reported: Sequence[Finding]) -> Iterator[Finding]:
         found = (each for name in lost for each in _stored_with(writer, program.head, name))
         return (finding_of(RULE.name, *each) for each in found)
 
-    yield from for_each_writer(program, judge, lost) if lost else ()
+    # Each release may name another model first. The newest finding speaks for its connection.
+    found = for_each_writer(program, judge, lost) if lost else []
+    yield from {finding.remedy: finding for finding in reversed(found)}.values()
 
 
 def _stored_with(writer: Revision, reader: Revision, name: str) -> Iterator[tuple[Problem, list[str]]]:

@@ -62,6 +62,7 @@ def _unsuited(before: Method, after: Method, found: "Mismatch", trails: list[Tra
         message=f"Payloads already in the queue hold the arguments of {subject}, and {found.reason}.",
         worker="it passes the stored arguments as they are, and injects nothing",
         remedy=found.remedy,
+        certain=found.certain,
         rollout=f"An old worker's {subject} does not take the new arguments.",
         trails=trails,
     )
