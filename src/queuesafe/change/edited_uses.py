@@ -1,5 +1,6 @@
 """What an edit does to a class's members, and to the ways in which its code uses those of any object."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from queuesafe.change.edits import is_edited
 from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
+from queuesafe.php.body.behaviour import Behaviour
 from queuesafe.php.body.comparisons import compared_with
 from queuesafe.php.body.context import Context, context_of
+from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.model.declarations import Class, Method, Property, methods_not_in
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
@@ -148,6 +151,18 @@ def _uses_in_all(bodies: Iterable[Body]) -> frozenset[MemberUse]:
 
 def uses_of(function: Node, source: Source) -> list[MemberUse]:
     return once(source.remembered, (uses_of, function), lambda: [*_uses(function, source)])
+
+
+def own_reads(methods: Iterable[Method], name: str) -> tuple[Counter[MemberUse], set[str]]:
+    """How methods use `$this->name` after the constructor, and the tests of `$this` around that."""
+    uses, tests = Counter[MemberUse](), set[str]()
+    for method in (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m)):
+        source = method.source
+        uses.update(use for use in uses_of(method.node, source) if use[:2] == (name, "$this"))
+        fetches = (word.parent for word in source.nodes_named(name, method.node) if word.parent)
+        own = (fetch for fetch in fetches if source.own_property(fetch))
+        tests.update(source.code(test) for fetch in own for test, _ in deciding_tests(fetch, source))
+    return uses, {test for test in tests if "$this->" in test}
 
 
 def _bodies(methods: Iterable[Method]) -> list[Body]:

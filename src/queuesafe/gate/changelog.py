@@ -24,9 +24,8 @@ class Changelog:
 
     def missing_for(self, finding: Finding) -> Missing | None:
         naming = [entry for entry in self._all if self._names.has_class(entry, finding)]
-        if self._settings.changelogs == () or any(
-            is_named(self.new_part(e), finding) for e in naming if is_written(e)
-        ):
+        added = filter(is_written, map(self.new_part, naming))
+        if self._settings.changelogs == () or any(is_named(text, finding) for text in added):
             return None
         why = "(one with a placeholder, or that the base already had, does not count)" if naming else ""
         return Missing("a changelog entry that names", self._names.asked_for(finding), why)

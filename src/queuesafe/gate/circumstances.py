@@ -52,10 +52,11 @@ def _looked_up(findings: Sequence[Finding], change: Change, settings: Settings) 
             removed -= {name for name in removed if base.codebase.find(name)}
             for name in jobs[:_MOST_LOOKUPS]:
                 if shape := base.codebase.shape(name):
-                    found = own_targets(base, shape)
-                    stays.setdefault(name, []).extend(
-                        Stay(t.connection.name, t.queue.text, t.delay) for t in found
+                    # Two apps in one repository may each have a class of that name.
+                    found = (
+                        Stay(to.connection.name, to.queue.text, to.delay) for to in own_targets(base, shape)
                     )
+                    stays.setdefault(name, []).extend(found)
     return Circumstances(stays, dict(_undone(findings, change)), frozenset(removed))
 
 

@@ -67,9 +67,8 @@ class Ignores:
     def reason_for(self, finding: Finding) -> str | None:
         comments = (comment for comment in self._added if self._covers(comment, finding))
         prompt = f"{_PROMPT} {finding.rule} {finding.severity} {finding.subject}"
-        return next(
-            (each.reason + each.rest for each in comments if says_something(each.reason, prompt)), None
-        )
+        valid = (each for each in comments if says_something(each.reason, prompt))
+        return next((each.reason + each.rest for each in valid), None)
 
     def notes(self) -> tuple[str, ...]:
         """Why a comment that looks as if it should work does not."""
@@ -139,11 +138,9 @@ def _read(content: bytes, path: str) -> Iterator[IgnoreComment]:
             declared = re.search(_DECLARED_NAME, f"{line[: match.start()]} {lines[next_line - 1]}")
             beside = declared[0] if declared and not class_name else ""
             below = lines[number : next_line - 1] if match.lastindex == 4 else []
-            reason, *rest = [*_reason(said, line[: match.start()].strip(), below), ""]
-            subject = rule.lower(), class_name.lower(), member
-            yield IgnoreComment(
-                path, number, next_line, *subject, reason, " ".join(["", *rest]).rstrip(), beside
-            )
+            reason, *others = [*_reason(said, line[: match.start()].strip(), below)] or [""]
+            subject, rest = (rule.lower(), class_name.lower(), member), "".join(f" {each}" for each in others)
+            yield IgnoreComment(path, number, next_line, *subject, reason, rest, beside)
 
 
 def _reason(first: str, opening: str, below: Iterable[str]) -> Iterator[str]:

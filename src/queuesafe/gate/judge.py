@@ -39,9 +39,8 @@ def judge(findings: Sequence[Finding], change: Change, settings: Settings) -> Ve
     verdict = Verdict(tuple(map(judged, findings)))
     if verdict.passed:
         return verdict
-    return verdict._replace(
-        notes=(*ignores.notes(), *_unreadable_paperwork(change, settings), *_unstaged_plans(change, settings))
-    )
+    unseen = *_unreadable_paperwork(change, settings), *_unstaged_plans(change, settings)
+    return verdict._replace(notes=(*ignores.notes(), *unseen))
 
 
 def _unstaged_plans(change: Change, settings: Settings) -> Iterator[str]:

@@ -45,9 +45,8 @@ class Names:
         parts, fewest = finding.class_name.split("\\"), self.required(finding).count("\\") + 1
         endings = ("\\".join(parts[-count:]) for count in range(fewest, len(parts) + 1))
         moved = [finding.successor] if moved_namespaces(finding) else []
-        return any(has_name(text, name, is_whole=True) for name in (*endings, *moved)) or has_cause(
-            text, finding
-        )
+        is_spelt = any(has_name(text, name, is_whole=True) for name in (*endings, *moved))
+        return is_spelt or has_cause(text, finding)
 
     def may_be_in(self, markup: str) -> bool:
         """A cheap test on unparsed Markdown, where underscores may be emphasis. It errs towards yes."""
@@ -58,10 +57,9 @@ class Names:
 
 def is_named(text: str, finding: Finding) -> bool:
     """By its class, its member or its cause. Words that are added to old paperwork renew it only so."""
-    names_member = finding.member is not None and (
-        has_name(text, finding.member) or has_member(text, finding)
-    )
-    return names_member or has_name(text, finding.short_class) or has_cause(text, finding)
+    if finding.member is not None and (has_name(text, finding.member) or has_member(text, finding)):
+        return True
+    return has_name(text, finding.short_class) or has_cause(text, finding)
 
 
 def has_cause(text: str, finding: Finding) -> bool:

@@ -50,11 +50,8 @@ class Plans:
                 return None
             questions = listed([f'"{question}"' for question in plan.unanswered])
             where = f"in `{plan.path}`" + ' (say what happens; "n/a" needs its reason)' * plan.is_evaded
-            where += " (text such as `<id>` needs backticks)" * any(
-                re.search(PLACEHOLDER, text)
-                for asked, text in plan.answers.by_question
-                if asked in plan.unanswered
-            )
+            texts = (text for asked, text in plan.answers.by_question if asked in plan.unanswered)
+            where += " (text such as `<id>` needs backticks)" * bool(re.search(PLACEHOLDER, " ".join(texts)))
             return Missing(f"an answer to {questions} in the plan for", self._names.asked_for(finding), where)
         name = self._names.asked_for(finding, with_member=True)
         wanted = Missing('a "Queue migration" section that names', name)
@@ -68,8 +65,8 @@ class Plans:
     def _is_for(self, plan: Plan, finding: Finding) -> bool:
         # The steps of every draft name a queue, which does not make it a plan for that queue.
         text = plan.text.partition("\nSteps\n")[0] if finding.is_about_workers else plan.text
-        has_it = has_member(text, finding) or has_name(plan.answers.title, finding.member or "")
-        return has_it and self._names.has_class(text, finding)
+        names_member = has_member(text, finding) or has_name(plan.answers.title, finding.member or "")
+        return names_member and self._names.has_class(text, finding)
 
 
 def added_plans(change: Change) -> list[Answers]:

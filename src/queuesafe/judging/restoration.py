@@ -1,10 +1,8 @@
 """One stored class on its way from the revision that wrote it to the one that reads it. Rules judge these."""
 
-from collections import Counter
 from functools import cached_property
-from itertools import chain
 
-from queuesafe.change.edited_uses import MemberUse, uses_of
+from queuesafe.change.edited_uses import own_reads
 from queuesafe.judging.renames import with_renames
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
@@ -28,8 +26,6 @@ from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_st
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_reads
-from queuesafe.php.body.behaviour import Behaviour
-from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -229,29 +225,11 @@ class Restoration:
         name = arrival.prop.name
         if name in self.read_elsewhere:
             return True
-
-        def uses(methods: list[Method]) -> Counter[MemberUse]:
-            found = chain.from_iterable(uses_of(method.node, method.source) for method in methods)
-            return Counter(use for use in found if use.name == name and use.receiver == "$this")
-
-        def flags(code: Behaviour, methods: list[Method]) -> set[str]:
-            """The tests of the object's own state that stand before a read."""
-            reads = ((m.source, access.node) for m in methods for access in code.accesses(m, name))
-            tests = (source.code(test) for source, node in reads for test, _ in deciding_tests(node, source))
-            return {test for test in tests if "$this->" in test}
-
-        was, now = (
-            [
-                method
-                for method in methods
-                if method.name != "__construct" and name in Behaviour.fetched(method)
-            ]
-            for methods in (self.former_methods, self.edited_methods)
-        )
-        if not self.new or not uses(now):
+        uses, flags = own_reads(self.edited_methods, name)
+        if not uses:
             return False
-        before, after = behaviour(self.writer, self.old), behaviour(self.reader, self.new)
-        return uses(now) != uses(was) or not flags(before, was) <= flags(after, now)
+        former_uses, former_flags = own_reads(self.former_methods, name)
+        return uses != former_uses or not former_flags <= flags
 
     def use(self, arrival: Arrival, is_whole: bool = True) -> PropertyUse:
         """By the reader. Unless it `is_whole`, other classes are looked at only if the edit is in one."""

@@ -51,10 +51,9 @@ class ReleaseJudge:
         payload, outcome = self._new_worker.take(record)
         if wider := self._wider.findings(payload, record.place):
             known = {finding.identity[1:] for finding in outcome.findings}
-            is_stranded = any(finding.is_about_workers for finding in outcome.findings)
-            more = {
-                f for f in wider if f.identity[1:] not in known and not (is_stranded and f.is_about_workers)
-            }
+            more = {finding for finding in wider if finding.identity[1:] not in known}
+            if any(finding.is_about_workers for finding in outcome.findings):
+                more = {finding for finding in more if not finding.is_about_workers}
             outcome = outcome._replace(findings=outcome.findings | more)
         return payload, outcome
 

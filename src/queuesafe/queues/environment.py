@@ -23,7 +23,7 @@ from queuesafe.php.body.context import Context
 from queuesafe.php.body.destinations import receiver_text
 from queuesafe.php.body.evaluator import Evaluator
 from queuesafe.php.model.source import decode, encode
-from queuesafe.php.model.syntax import CALLS, CLOSURES, ancestors, arguments, contains, field, only_result
+from queuesafe.php.model.syntax import CALLS, CLOSURES, ancestors, arguments, contains, field, returned
 from queuesafe.php.model.values import MIXED, NULL, Value, overridable
 from queuesafe.queues.command_lines import uncommented
 from queuesafe.queues.deployment_files import deployment_texts, replaced_in_production
@@ -96,10 +96,8 @@ def runs_in_production(revision: Revision, call: Node, context: Context) -> bool
         if name == "environments":
             return _may_name_production(revision, arguments(node), context)
         if name in ("when", "skip") and len(given := arguments(node)) == 1 and not contains(given[0], call):
-            test = (
-                (only_result(given[0]) or field(given[0], "body")) if given[0].type in CLOSURES else given[0]
-            )
-            if revision.evaluator.value(test, context).truth is (name == "skip"):
+            tests = returned(given[0]) if given[0].type in CLOSURES else given
+            if {revision.evaluator.value(test, context).truth for test in tests} == {name == "skip"}:
                 return False
         is_guarded = node.type == "if_statement" and contains(field(node, "body"), call)
         if is_guarded and revision.evaluator.value(field(node, "condition"), context).truth is False:

@@ -116,9 +116,8 @@ class Splitter:
 
     def _note_queues(self, job: dict[Any, Any]) -> None:
         """A later job of a chain that names no queue gets that of the chain."""
-        own, chains = (
-            name if type(name) is bytes else b"" for name in map(job.get, (b"queue", b"chainQueue"))
-        )
+        named = job.get(b"queue"), job.get(b"chainQueue")
+        own, chains = (name if type(name) is bytes else b"" for name in named)
         self.queues += [own] if own or not self.queues else []
         self.queues += [chains] if job.get(b"chained") else []
 

@@ -81,11 +81,9 @@ def _indexed(revision: Revision, shape: Shape, is_edited: bool) -> set[bytes]:
     texts = [declared.source.lowered for declared in shape.lineage if not declared.source.is_stub]
     texts += [mention.text for mention in revision.codebase.mentions(shape.name)]
     names = {decode(name) for text in texts for name in subscripted_properties(text)}
-    slots = stored_state(revision, shape).slots
-    arrays = (
-        s for s in slots if is_edited and s.prop and not s.prop.source.is_stub and admits_array(s.prop.type)
-    )
-    return {encode(slot.key) for slot in (*arrays, *(s for s in slots if s.name.lower() in names))}
+    if is_edited:
+        names |= {prop.name.lower() for prop in shape.app_properties if admits_array(prop.type)}
+    return {encode(slot.key) for slot in stored_state(revision, shape).slots if slot.name.lower() in names}
 
 
 @remembered

@@ -59,12 +59,7 @@ def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     if not slot.prop or not is_edited:
         return []
     if restoration.is_real:
-        # One that the type refuses is a finding of its own.
-        type_ = arrival.prop.type or frozenset(["mixed"])
-        held = (value for value in slot.values if value.kind not in ("mixed", "inner"))
-        return [
-            value for value in held if value.exact or fit(value, type_, restoration.reader, False) == "fits"
-        ]
+        return [value for value in slot.values if value.exact or _is_admitted(restoration, arrival, value)]
     if not any(_may_be_compared(restoration, each) for each in slot.values):
         return []
     uses = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
@@ -74,6 +69,12 @@ def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
         still_given = given_values(restoration.reader, new, arrival.prop)
         lost |= given_values(restoration.writer, restoration.old, slot.prop) - still_given
     return sorted((value for value in lost if value.exact and not _is_gone(restoration, value)), key=repr)
+
+
+def _is_admitted(restoration: Restoration, arrival: Arrival, value: Value) -> bool:
+    """A value that the type refuses is a finding of its own."""
+    type_ = arrival.prop.type or frozenset(["mixed"])
+    return value.kind not in ("mixed", "inner") and fit(value, type_, restoration.reader, False) == "fits"
 
 
 def _loses_its_null_check(restoration: Restoration, arrival: Arrival, slot: Slot) -> bool:

@@ -107,10 +107,7 @@ def _fetched(name: str, receivers: Values, inference: Inference) -> Values | Non
 
 def _made_by(given: list[Node], inference: Inference, context: Context) -> Values:
     """The objects that a mapping closure makes."""
-    closures = [node for node in given[:1] if node.type in CLOSURES]
-    results = (
-        r for c in closures for r in ([field(c, "body")] if c.type == "arrow_function" else returned(c))
-    )
+    results = (result for node in given[:1] if node.type in CLOSURES for result in returned(node))
     return inside(value for result in results for value in inference.values(result, context))
 
 

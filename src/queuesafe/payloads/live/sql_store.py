@@ -19,6 +19,7 @@ from queuesafe.payloads.record import Record, Table, row_record
 from queuesafe.php.model.source import decode, encode
 
 _KINDS = ("jobs", "failed_jobs", "job_batches")
+_LIKELY_NAME = re.compile("(?i)job|queue|batch").search
 _WANTED = ("id", "uuid", "queue", "attempts", "reserved_at", "available_at", "created_at")
 
 
@@ -46,9 +47,7 @@ class SqlStore:
     def _find_tables(self, connection: Any) -> None:
         inspector = sql.inspect(connection)
         tables = inspector.get_table_names()
-        likely = [
-            name for name in (*tables, *inspector.get_view_names()) if re.search("(?i)job|queue|batch", name)
-        ]
+        likely = [*filter(_LIKELY_NAME, (*tables, *inspector.get_view_names()))]
         for name in (*likely, *(name for name in tables if name not in likely)):
             # Each costs a query, so other names are looked at only for want of a table of jobs.
             if name not in likely and any(source.holds == "jobs" for source in self._tables):

@@ -77,6 +77,8 @@ def descendants(node: Node, *types: str) -> Iterator[Node]:
 
 def returned(function: Node) -> list[Node]:
     """The expressions that a function returns, leaving out those of closures inside it."""
+    if function.type == "arrow_function":
+        return [unwrap(field(function, "body"))]
     return [
         unwrap(parts(statement)[0])
         for statement in descendants(function, "return_statement")
