@@ -29,6 +29,7 @@ EXEMPT = {
     "real_payloads/serialized.py": "a payload",
     "real_payloads/splitting.py": "a payload",
     "real_payloads/stored_names.py": "a payload",
+    "change/worker_files.py": "a deployment file",
     "queues/environment.py": "an .env file",
     "queues/stranded_jobs.py": "a deployment file",
     "fix/layout.py": "the indentation that a patch copies",

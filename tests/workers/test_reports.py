@@ -72,7 +72,9 @@ def test_an_added_connection_is_not_taken_for_the_default(repo):
 def test_a_queue_that_is_read_on_another_connection_is_reported_once_with_both_names(repo):
     [finding] = on_three_stores(repo, "videos")
 
-    assert finding["message"].endswith("which no worker in Procfile reads on the `database` connection.")
+    assert finding["message"].endswith(
+        "which no production worker in Procfile reads on the `database` connection."
+    )
     assert "`slow`" in finding["remedy"]
 
 

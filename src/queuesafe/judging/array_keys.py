@@ -46,7 +46,9 @@ def missing_keys(restoration: Restoration, new: Shape, arrival: Arrival, slot: S
     unread = {each.keys[:1] for each in before} - {each.keys[:1] for each in found}
     if not unread and _demands(found) <= _demands(before):
         return
-    if arrival.prop.name in restoration.read_elsewhere:
+    # A key that is new to the class sends the question to history by itself.
+    loses_a_test = {each.keys for each in found} <= {each.keys for each in before} and not unread
+    if loses_a_test or arrival.prop.name in restoration.read_elsewhere:
         writer.searches.built.add(restoration.old)
     # A real payload shows its keys.
     real = [value for value in slot.values if value.kind == "array" and value.exact and value.items]

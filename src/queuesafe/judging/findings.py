@@ -105,11 +105,11 @@ def excerpt(place: Place, note: str) -> Excerpt:
 
 
 def _sketch(case: Case) -> str:
-    """`Report {id, format}`: the keys that a payload may have."""
+    """`Report {id, format}`: the keys that a payload may have, but for Laravel's own."""
     restoration = case.restoration
     if not case.problem.arrival:
         return ""
-    slots = (slot for slot in restoration.stored.slots if slot.values)
+    slots = (s for s in restoration.stored.slots if s.values and not (s.prop and s.prop.source.is_stub))
     keys = [slot.name for slot in slots if not slot.optional or restoration.assigned(slot).always]
     shown = keys if len(keys) <= _MOST_KEYS_SHOWN else [*keys[:_MOST_KEYS_SHOWN], "..."]
     return f"{restoration.old.declared.short} {{{', '.join(shown)}}}"

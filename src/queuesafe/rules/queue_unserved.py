@@ -25,7 +25,7 @@ def _finding(program: Program, senders: list[Sender]) -> Finding:
     member = (to.connection.name if is_whole else to.queue.text) or ""
     files = ", ".join(sorted({worker.at.path for worker in workers}))
     verb = "fail over" if to.is_fallback else "go"
-    fate = f"will {verb} to the `{member}` {kind}, which no worker in {files} reads"
+    fate = f"will {verb} to the `{member}` {kind}, which no production worker in {files} reads"
     remedy = f"have a production worker read `{member}`, in this release or an earlier one"
     other = next((w.connection.name for w in workers if w.queue.text == member), None)
     if other and to.connection.name and not is_whole:

@@ -51,6 +51,7 @@ _ON_WORKER: dict[ClassKind, tuple[str, ...]] = {
 }
 _NEVER_QUEUED = (
     "Livewire\\",
+    "Laravel\\Mcp\\",
     "Filament\\",
     "Illuminate\\Routing\\",
     "Illuminate\\Console\\",
@@ -101,7 +102,11 @@ def _looks_like_model(shape: Shape) -> bool:
 
 def is_never_queued(shape: Shape) -> bool:
     """Whether it extends a part of the framework that serves requests or boots the app."""
-    return any((declared.parent or "").startswith(_NEVER_QUEUED) for declared in shape.lineage)
+    parents = (declared.parent or "" for declared in shape.lineage)
+    # From Laravel 11, an app's own Controller extends nothing.
+    return any(
+        name.startswith(_NEVER_QUEUED) or name.endswith("\\Controllers\\Controller") for name in parents
+    )
 
 
 def is_provider(declared: Class | None) -> bool:

@@ -59,6 +59,9 @@ _ON_OBJECT: dict[str, Sink] = {
     "broadcastonqueue": "queue",
     "chain": "chain",
     "handle": "now",
+    # Laravel Excel queues an export or an import that is ShouldQueue.
+    "store": "send",
+    "import": "send",
 }
 # Those that queue the object on which they are called.
 QUEUEING_METHODS = [name for name, to in _ON_OBJECT.items() if to in PUSHING]

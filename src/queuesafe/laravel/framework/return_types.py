@@ -138,11 +138,8 @@ def returns_itself(shape: Shape, name: str) -> bool:
         is_queue_class = any(map(shape.is_a, (names.QUEUEABLE, names.MAILABLE, names.NOTIFICATION)))
         if shape.is_a(names.MODEL):
             return name in _SAME_MODEL
-        return (
-            not re.fullmatch(_NOT_SETTERS, name)
-            if is_queue_class
-            else name.startswith(("on", "with", "set", "delay", "chain", "through", "after"))
-        )
+        is_named_so = name.startswith(("on", "with", "set", "delay", "chain", "through", "after"))
+        return (is_queue_class or is_named_so) and not re.fullmatch(_NOT_SETTERS, name)
     if (type_ := method.return_type) and type_.isdisjoint(("mixed", "object")):
         return any(map(shape.is_a, type_))
     return any(_may_be_itself(shape, result, method.source) for result in returned(method.node))

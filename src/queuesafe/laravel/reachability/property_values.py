@@ -176,7 +176,8 @@ def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool
     code = behaviour(revision, shape)
     if code.writes(code.touching(prop), prop):
         return False  # The worker is what writes it.
-    return prop.visibility == "public" or prop.default is None or bool(shape.unknown)
+    is_left_to_heirs = prop.visibility == "protected" and prop.default is None
+    return prop.visibility == "public" or is_left_to_heirs or bool(shape.unknown)
 
 
 @remembered
