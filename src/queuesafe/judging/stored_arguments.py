@@ -26,7 +26,7 @@ from queuesafe.php.model.source import Source
 from queuesafe.php.model.spelling import show
 from queuesafe.php.model.syntax import METHOD_CALLS, contains, part, parts
 from queuesafe.php.model.types import spell
-from queuesafe.php.model.values import MIXED, Value, values_of
+from queuesafe.php.model.values import MIXED, Value, Values, values_of
 
 _IN_PLACE = "keep the parameters in their places, and add new ones at the end with a default"
 _FROM_THE_CONTAINER = "keep the one parameter, and get any service from the constructor or `app()`"
@@ -61,6 +61,8 @@ def mismatches(restoration: Restoration, before: Method, after: Method, role: st
             continue  # A type such as `object` does not say who was notified.
         yield from _of_type(restoration, was._replace(type=events or was.type), now)
     if is_action:
+        for at, (was, now) in enumerate(zip(old, new, strict=False)):
+            yield from _of_added_type(restoration, at, was, now) if now.type and not was.type else ()
         yield from changes_of_meaning(restoration, before, after, calls)
 
 
@@ -159,6 +161,30 @@ def _of_type(restoration: Restoration, was: Parameter, now: Parameter) -> Iterat
                 f"let ${now.name} take the old values too, and handle them as before",
                 certain=not is_swapped,
             )
+
+
+def _of_added_type(restoration: Restoration, at: int, was: Parameter, now: Parameter) -> Iterator[Mismatch]:
+    """What the same code still passes fits as well as it does in new payloads."""
+    assert now.type and restoration.new
+    still = _given(restoration.reader, restoration.new, at, now)
+    for spelling, values in _given(restoration.writer, restoration.old, at, was).items():
+        fits = {fit(value, now.type, restoration.reader, True) for value in values}
+        if spelling not in still and not fits.isdisjoint(("refused", "unknown")):
+            yield Mismatch(
+                f"${now.name} is now `{spell(now.type)}`, where they hold what `{spelling}` gave",
+                f"let ${now.name} take the old values too, and handle them as before",
+                certain="refused" in fits,
+            )
+
+
+def _given(revision: Revision, shape: Shape, at: int, parameter: Parameter) -> dict[str, Values]:
+    """By its code, what each dispatch gives a parameter."""
+    return {
+        context.source.code(parts(argument)[-1]): revision.documented.values(parts(argument)[-1], context)
+        for node, context, skipped in _dispatches(revision, shape)
+        for place, argument in places(node, context.source, skipped)
+        if place in (at, parameter.name)
+    }
 
 
 def _of_places(

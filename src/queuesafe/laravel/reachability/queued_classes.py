@@ -143,7 +143,8 @@ def _is_queued_itself(revision: Revision, shape: Shape, is_package: bool) -> boo
 def _may_be_queued_by_parent(revision: Revision, shape: Shape) -> bool:
     """A parent out of sight may implement ShouldQueue, which matters only for what is used as a job."""
     parents = foreign_parents(shape)
-    if not parents or kind(shape) not in ("job", "object"):
+    # Nova queues an action only if the app's own class is ShouldQueue.
+    if not parents or parents[0].startswith("Laravel\\Nova\\") or kind(shape) not in ("job", "object"):
         return False
     if re.search(_JOB_NAME, shape.name) or re.search(_JOB_NAME, parents[0]) or shape.is_a(names.QUEUEABLE):
         return True

@@ -8,6 +8,7 @@ from queuesafe.laravel.framework.actions import contract
 from queuesafe.laravel.framework.lifecycle import kind, lifecycle
 from queuesafe.laravel.framework.names import COLLECTION
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
+from queuesafe.laravel.framework.stubs import foreign, tag
 from queuesafe.laravel.framework.versions import platform
 from queuesafe.laravel.reachability.held_objects import held
 from queuesafe.laravel.reachability.links import Link, Trail
@@ -39,6 +40,7 @@ OPTIONS = frozenset(
     )
 )
 _BEFORE_THE_VIEW = ("build", "headers", "envelope", "content")
+_ANY_TAKER = "whatever gets the whole object from "
 _ANY_OBJECT = ("mixed", "object", "array")
 
 
@@ -274,7 +276,7 @@ def _in_other_code(
         for read in flow.reads.values():
             yield read._replace(where=f"{method.owner.short}::{read.where}")
     if uses.escapes_to is not None and prop.visibility != "private" and prop.name not in OPTIONS:
-        where = uses.escapes_to and f"whatever gets the whole object from {uses.escapes_to}"
+        where = uses.escapes_to and _ANY_TAKER + uses.escapes_to.removeprefix(_ANY_TAKER)
         yield _unseen(prop, where, is_supposed=True)
 
 
@@ -297,4 +299,6 @@ def _may_be_for_a_package(revision: Revision, shape: Shape, prop: Property) -> b
     is_used = any(a.kind != "assign" for m in code.touching(prop) for a in code.accesses_to(m, prop))
     # Only a trait could read a private one.
     is_hidden = prop.visibility == "private" and set(shape.unknown) <= {c.parent for c in shape.lineage}
-    return has_package_code(revision, shape) and not (is_used or is_hidden or prop.name in OPTIONS)
+    # laravel-data reads its properties only in methods such as `toArray()`, whose calls are followed.
+    is_idle = is_hidden or (tag(shape, "stores") == ["public"] and not foreign(shape))
+    return has_package_code(revision, shape) and not (is_used or is_idle or prop.name in OPTIONS)
