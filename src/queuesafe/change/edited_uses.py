@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -157,12 +158,17 @@ def own_reads(methods: Iterable[Method], name: str) -> tuple[Counter[MemberUse],
     """How methods use `$this->name` after the constructor, and the tests of `$this` around that."""
     uses, tests = Counter[MemberUse](), set[str]()
     for method in (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m)):
-        source = method.source
-        uses.update(use for use in uses_of(method.node, source) if use[:2] == (name, "$this"))
-        fetches = (word.parent for word in source.nodes_named(name, method.node) if word.parent)
-        own = (fetch for fetch in fetches if source.own_property(fetch))
-        tests.update(source.code(test) for fetch in own for test, _ in deciding_tests(fetch, source))
-    return uses, {test for test in tests if "$this->" in test}
+        uses.update(use for use in uses_of(method.node, method.source) if use[:2] == (name, "$this"))
+        tests |= once(method.source.remembered, (own_reads, method.node, name), partial(_flags, method, name))
+    return uses, tests
+
+
+def _flags(method: Method, name: str) -> set[str]:
+    source = method.source
+    fetches = (word.parent for word in source.nodes_named(name, method.node) if word.parent)
+    own = (fetch for fetch in fetches if source.own_property(fetch))
+    tests = (source.code(test) for fetch in own for test, _ in deciding_tests(fetch, source))
+    return {test for test in tests if "$this->" in test}
 
 
 def _bodies(methods: Iterable[Method]) -> list[Body]:

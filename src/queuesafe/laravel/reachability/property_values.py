@@ -176,8 +176,11 @@ def _counts_as_written(revision: Revision, shape: Shape, prop: Property) -> bool
     code = behaviour(revision, shape)
     if code.writes(code.touching(prop), prop):
         return False  # The worker is what writes it.
-    is_left_to_heirs = prop.visibility == "protected" and prop.default is None
-    return prop.visibility == "public" or is_left_to_heirs or bool(shape.unknown)
+    # One that is read may be filled by reflection, as Doctrine fills an entity.
+    is_unused = prop.visibility == "private" and not any(
+        code.accesses_to(m, prop) for m in code.touching(prop)
+    )
+    return prop.visibility == "public" or (prop.default is None and not is_unused) or bool(shape.unknown)
 
 
 @remembered
