@@ -2,9 +2,14 @@
 
 import subprocess
 import time
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 
+from queuesafe.check.examine import find_findings
+from queuesafe.git.snapshot import INDEX, compare
+from queuesafe.settings import Settings
 from tests.retention.conftest import Past, day
 from tests.retention.projects import GUARDED, IDLE, OLD, UNGUARDED, job, settings
 from tests.support.cases import sides
@@ -136,3 +141,21 @@ def test_forever_reaches_past_the_releases_that_are_read_one_by_one(past, settin
     subprocess.run(["git", "fast-import", "--quiet"], cwd=past.repo.path, input=stream, text=True, check=True)
     past.write(UNGUARDED + settings(setting))
     assert summary(past.repo) == expected
+
+
+def test_a_check_that_asks_older_releases_leaves_no_process_behind(past, here):
+    past.commit(200, OLD)
+    base = past.commit(10, GUARDED)
+    past.write(UNGUARDED)
+
+    with patch("subprocess.Popen", partial(_started, subprocess.Popen, started := [])):
+        [finding] = find_findings(compare(base, INDEX), Settings())
+
+    assert finding.rule == "property-missing"
+    assert started
+    assert [process.args for process in started if process.poll() is None] == []
+
+
+def _started(popen, processes, *args, **options):
+    processes.append(popen(*args, **options))
+    return processes[-1]

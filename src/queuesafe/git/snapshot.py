@@ -34,6 +34,10 @@ class Snapshot:
     def list_ahead(self) -> None:
         """Says that `blobs` will soon be asked for."""
 
+    def close(self) -> None:
+        """Ends the git process that reads its files. A later read starts another."""
+        self._objects.close()
+
     def change_to(self, head: str, objects: Objects) -> "Change":
         """To a commit, to INDEX or to WORK_TREE."""
         edits = _edits(self.revision, head)

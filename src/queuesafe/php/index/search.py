@@ -105,6 +105,8 @@ class Search:
     def close(self) -> None:
         for volume in self._volumes[1 if self._stock else 0 :]:
             volume.unpacked.close()
+        for snapshot in (self._head, *self._spread):
+            snapshot.close()
 
     @cached_property
     def paths_by_stem(self) -> dict[str, list[str]]:
