@@ -22,6 +22,33 @@ FILES = {
         "[a]\ncommand=artisan queue:work a\nautostart=false\n[b]\ncommand=artisan queue:work b",
         "b|",
     ),
+    "a program for staging": (
+        "w.conf",
+        "[program:shop-staging]\ncommand=artisan queue:work a\n[program:shop]\ncommand=artisan queue:work b",
+        "b|",
+    ),
+    "a program named after its queue": (
+        "w.conf",
+        "[program:ab-test]\ncommand=artisan queue:work --queue=default,ab_test",
+        "|default,ab_test",
+    ),
+    "a stage for development": (
+        "Dockerfile",
+        "FROM php AS dev\nCMD php artisan queue:work a\nFROM php\nCMD php artisan queue:work b",
+        "b|",
+    ),
+    "a service for development": (
+        "compose.yml",
+        "services:\n  worker-dev:\n    command: artisan queue:work a\n"
+        "  docs:\n    command: artisan queue:work b",
+        "b|",
+    ),
+    "a profile for development": (
+        "compose.yml",
+        "services:\n  a:\n    command: artisan queue:work a\n    profiles: ['dev']\n"
+        "  b:\n    command: artisan queue:work b\n    profiles: [dev, workers]",
+        "b|",
+    ),
     "Redis cluster": ("w.conf", "command=php artisan queue:work --queue={a},{b}", "|{a},{b}"),
     "a space in the list": ("w.sh", 'php artisan queue:work --queue="a, b"', "|a, b"),
     "commented out": ("w.conf", ";command=php artisan queue:work\n# php artisan queue:work", ""),

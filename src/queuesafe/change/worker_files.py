@@ -43,7 +43,11 @@ def is_for_production(name: str) -> bool:
     """Whether the name of a file or an environment leaves that possible."""
     name = name.replace("usr/local/", "").replace(".github/docker/", "")
     parts = [set(words(part)) - _TOOLS for part in re.split("[/.]", name)]
-    return not any(part & _OTHER_ENVIRONMENTS or (part and part <= _OTHER_PURPOSES) for part in parts)
+    return not any(names_another_environment(part) or (part and part <= _OTHER_PURPOSES) for part in parts)
+
+
+def names_another_environment(name_words: set[str]) -> bool:
+    return not name_words.isdisjoint(_OTHER_ENVIRONMENTS)
 
 
 def is_about_deployment(path: str) -> bool:

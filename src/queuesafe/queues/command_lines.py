@@ -6,7 +6,7 @@ Such files are often templates that no parser takes, so this goes by lines and w
 import re
 from collections.abc import Iterator
 
-from queuesafe.change.worker_files import words
+from queuesafe.change.worker_files import names_another_environment, words
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
 from queuesafe.queues.work_command import WorkCommand, as_argument, read_arguments
 
@@ -40,7 +40,10 @@ _VARIABLE = re.compile(
     r"|(?<=[=,])[A-Z]+_[A-Z_]+\b"  # A template's bare placeholder, as in `--queue=QUEUE_MAIL`.
 )
 _END = re.compile(r"""\s\d?>|[;&|<>`)]|(?<![\w-])\}|\\n|,\s*["']?\w+["']?:\s""")
-_KEY = re.compile(r"[\s-]*(?P<name>\w+):(?!\S)")
+_KEY = re.compile(r"[\s-]*(?P<name>\w[\w-]*):(?!\S)")
+# A Supervisor program, or a Dockerfile's stage.
+_SECTION = re.compile(r"(?:\[program:|FROM\s.*\s[Aa][Ss]\s+)([\w.-]+)|FROM\s|\[\w")
+_PROFILE = re.compile(r"""\s*profiles:\s*\[["']?([\w-]+)["']?\]""")
 _ARGUMENTS_OF = {"command": "args", "entrypoint": "command"}
 _MOST_LINES = 40
 
@@ -55,7 +58,8 @@ def commands(path: str, text: str) -> Iterator[WorkCommand]:
             given = " ".join([*pieces, *(_arguments_beside(lines, number) if ".y" in path else ())])
             rest = _VARIABLE.sub(lambda variable: _expanded(variable, lines), given)
             named = (n for n in range(number, number + len(pieces)) if "--queue" in lines[n])
-            if command := read_arguments(_END.split(rest)[0], Spot(path, next(named, number) + 1)):
+            command = read_arguments(_END.split(rest)[0], Spot(path, next(named, number) + 1))
+            if command and not _is_for_another_environment(lines, number, command):
                 yield command._replace(
                     kind="horizon" if found[0] == "horizon" else "command",
                     runs_once=command.runs_once and not is_repeated(path, lines, number),
@@ -89,6 +93,18 @@ def _starts_it(lines: list[str], number: int, found: re.Match[str]) -> bool:
 def _is_switched_off(lines: list[str], number: int) -> bool:
     """Whether it belongs to a program that Supervisor does not start."""
     return any(map(_SWITCHED_OFF.fullmatch, _surroundings(lines, number)[1]))
+
+
+def _is_for_another_environment(lines: list[str], number: int, command: WorkCommand) -> bool:
+    """By the name of its program, service, profile or stage. A word of its queues says what it works on."""
+    parents, settings = _surroundings(lines, number)
+    sections = (found[1] or "" for line in lines[number::-1] if (found := _SECTION.match(line)))
+    keys = (key["name"] for line in parents if (key := _KEY.match(line)))
+    profiles = (found[1] for line in settings if (found := _PROFILE.fullmatch(line)))
+    names = " ".join([next(sections, ""), *keys, *profiles])
+    return names_another_environment(
+        {*words(names)} - {*words((command.queues.text or "").replace(",", " "))}
+    )
 
 
 def _surroundings(lines: list[str], number: int) -> tuple[list[str], list[str]]:
