@@ -1,6 +1,8 @@
 """The tests of the payload that stand before a read, and how an edit changes them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -18,30 +20,47 @@ from queuesafe.php.model.syntax import descendants
 from queuesafe.php.model.values import Value
 
 
+class _Test(NamedTuple):
+    node: Node
+    # What it looks at. The two differ only for a `case` or an arm of a `match`.
+    subject: Node
+    method: Method
+
+    @property
+    def names(self) -> set[str]:
+        """The properties, methods and variables that it goes by, perhaps by way of locals."""
+        source = self.method.source
+        names = (name for part in drawn_from(self.subject, source) for name in descendants(part, "name"))
+        return {*map(source.text, names)} - {"this"}
+
+
 def is_behind_new_test(restoration: Restoration, read: Read, value: Value) -> bool:
     """Whether each way to a read has a new test of what is stored, which this value leaves open.
 
     If some new jobs hold the value too, the test is there to keep them away. Else nothing says that it does.
     """
 
-    def is_new(test: Node, method: Method) -> bool:
-        was = restoration.writer.codebase.find(method.owner.name)
+    def is_new(test: _Test) -> bool:
+        was = restoration.writer.codebase.find(test.method.owner.name)
         methods = [
             *behaviour(restoration.writer, restoration.old).methods,
             *(was.methods.values() if was else ()),
         ]
-        nodes = (old.source.code(node) for old in methods for node in descendants(old.node, test.type))
-        return method.source.code(test) not in nodes
+        nodes = (old.source.code(node) for old in methods for node in descendants(old.node, test.node.type))
+        return test.method.source.code(test.node) not in nodes
 
     return _is_behind(restoration.reader, restoration.restorable, read, value, is_new, restoration.known)
 
 
 def was_reached_before(restoration: Restoration, earlier: Read, read: Read, value: Value) -> bool:
-    """False where the old worker's read was behind a test of the payload, and the new one is behind none."""
+    """False where a test of the payload stood before the old worker's read, and none like it does now."""
+    was_behind = partial(_is_behind, restoration.writer, restoration.old, earlier, value)
 
-    if _is_behind(restoration.reader, restoration.restorable, read, value):
-        return True
-    return not _is_behind(restoration.writer, restoration.old, earlier, value)
+    def is_like_an_old_one(test: _Test) -> bool:
+        return was_behind(lambda old: not old.names.isdisjoint(test.names))
+
+    new = restoration.reader, restoration.restorable
+    return not was_behind() or _is_behind(*new, read, value, is_like_an_old_one)
 
 
 def _is_behind(
@@ -49,7 +68,7 @@ def _is_behind(
     shape: Shape | None,
     read: Read,
     value: Value,
-    counts: Callable[[Node, Method], bool] = lambda *_: True,
+    counts: Callable[[_Test], bool] = lambda _: True,
     stored: Mapping[str, Value] | None = None,
 ) -> bool:
     """Whether each way to a read has a test that `counts`, of those that the stored values leave open."""
@@ -66,7 +85,7 @@ def _is_behind(
 
     def is_behind_one(node: Node, method: Method, callers: tuple[Method, ...]) -> bool:
         tests = deciding_tests(node, method.source)
-        if any(is_open(subject, method) and counts(test, method) for test, subject in tests):
+        if any(is_open(subject, method) and counts(_Test(test, subject, method)) for test, subject in tests):
             return True
         others = (caller for caller in code.methods if caller not in callers)
         calls = [(name, m) for m in others for name, callee in code.calls(m).items() if callee == method]

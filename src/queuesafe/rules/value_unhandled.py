@@ -23,7 +23,8 @@ def check(restoration: Restoration) -> Iterator[Problem]:
     for arrival in restoration.arrivals:
         if new and (slot := arrival.slot) and not arrival.origin.converted:
             untested = _untested(restoration, new, arrival, slot)
-            values = [*_outdated(restoration, new, arrival, slot), *untested]
+            outdated = _outdated if arrival.prop.type else _null_no_longer_given
+            values = [*outdated(restoration, new, arrival, slot), *untested]
             failing = (_failing(restoration, arrival, slot, value) for value in values)
             unguarded = [NULL] if _loses_its_null_check(restoration, arrival, slot) else []
             passed_over = (_passed_over(restoration, arrival, slot, v) for v in (*untested, *unguarded))
@@ -51,6 +52,16 @@ def _outdated(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
         if value.kind != "inner" and fit(value, type_, reader, coerces=False) == "fits"
         if (is_widened and value != NULL) or fit(value, current, reader, coerces=False) == "refused"
     ]
+
+
+def _null_no_longer_given(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
+    """With no type to go by, only a call that gives null shows that a payload holds it."""
+    if restoration.is_real or not slot.prop or not restoration.is_read_otherwise(arrival):
+        return []
+    if not _failing(restoration, arrival, slot, NULL):
+        return []
+    was = given_values(restoration.writer, restoration.old, slot.prop)
+    return [NULL] if NULL in was and NULL not in given_values(restoration.reader, new, arrival.prop) else []
 
 
 def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
@@ -148,7 +159,7 @@ def _describe(
 
 def _may_be_stored(restoration: Restoration, slot: Slot, value: Value) -> bool:
     """Not where the calls show that they give only other values."""
-    if restoration.is_real or not slot.prop or value == slot.omitted or not restoration.assigned(slot).always:
+    if restoration.is_real or not slot.prop or not restoration.assigned(slot).always:
         return True
     given = given_values(restoration.writer, restoration.old, slot.prop)
     # An object of a declared class may be of any subclass.
