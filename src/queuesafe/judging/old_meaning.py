@@ -1,16 +1,20 @@
 """What the old worker did at the places where a new property is now read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from queuesafe import limits
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.revision import Revision, behaviour, remembered
 from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
+from queuesafe.laravel.worker.value_reads import copies, reached_after
+from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import Context, context_of
@@ -19,7 +23,7 @@ from queuesafe.php.body.flow import Read
 from queuesafe.php.body.locals import only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.syntax import CALLS, contains, descendants, operator, parts, unwrap
+from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, operator, parts, unwrap
 from queuesafe.php.model.types import Type
 from queuesafe.php.model.values import MIXED, NULL, Value
 
@@ -39,6 +43,8 @@ class Replacement(NamedTuple):
     before: Expression | None
     # What the old code had there. Not exact where it was computed.
     result: Value
+    # Where `now` is only handed on: the parameter or local that gets it, and the read of that which counts.
+    onward: "tuple[Node, Replacement] | None" = None
 
 
 class OldMeaning(NamedTuple):
@@ -49,7 +55,8 @@ class OldMeaning(NamedTuple):
     @property
     def expression(self) -> Expression | None:
         """What the old code had in the very place of the property."""
-        return next((use.before for use in self.uses if use.now == use.read.access.node), None)
+        in_place = (use for use in self.uses if use.now == use.read.access.node and not use.onward)
+        return next((use.before for use in in_place), None)
 
     @property
     def computation(self) -> Expression | None:
@@ -70,7 +77,7 @@ def meaning_at(
     restoration: Restoration, reads: Sequence[Read], type_: Type | None, likely: list[Value | None]
 ) -> OldMeaning | None:
     """Of a property or a parameter. Where several values would do, the first that is `likely` is taken."""
-    uses = [use for read in reads if read.method and (use := _use(restoration, read, read.method))]
+    uses = [use for read in reads for use in _uses(restoration, read)]
     if not uses:
         return None
     candidates = [
@@ -95,7 +102,8 @@ def reads_as_before(
     """Those at which a value only leaves new behaviour off."""
     meaning = old_meaning(restoration, arrival, reads) if reads else None
     uses = meaning.uses if meaning else []
-    return [use.read for use in uses if does_as_before(restoration.reader, use, value)]
+    # One read of a copy says nothing of its others.
+    return [use.read for use in uses if not use.onward and does_as_before(restoration.reader, use, value)]
 
 
 def does_as_before(reader: Revision, use: Replacement, value: Value) -> bool:
@@ -103,30 +111,43 @@ def does_as_before(reader: Revision, use: Replacement, value: Value) -> bool:
     read, source = use.read, use.read.source
     known = {source.code(read.access.node): value}
     result = reader.evaluator.value(use.now, Context(source, read.method and read.method.host, known=known))
+    if use.onward:
+        variable, inner = use.onward
+        assert inner.read.method
+        getting = (each.access.node for each in reached_after(reader, inner.read.method, variable, result))
+        return inner.read.access.node not in getting or does_as_before(reader, inner, result)
     if use.before is None:
         return result.truth == use.result.truth
     return result == use.result or (result.kind == "float" and result.data == use.result.data)
 
 
-def _use(restoration: Restoration, read: Read, method: Method) -> Replacement | None:
-    writer, reader, new = restoration.writer, restoration.reader, restoration.new
-    if new and method.owner not in new.lineage:  # A listener, or a class that holds this one.
-        rewrite = _rewrite(
-            writer, reader, *(side.codebase.shape(method.owner.name) for side in (writer, reader))
-        )
-    else:
-        rewrite = _rewrite(writer, reader, restoration.old, new)
-    node = read.access.node
-    while rewrite.before:
-        now = Expression(method, unwrap(node))
+def _uses(restoration: Restoration, read: Read, depth: int = 0) -> Iterator[Replacement]:
+    if not read.method:
+        return
+    rewrite = _rewrite_around(restoration, read.method)
+    if not rewrite.before or (depth and read.method not in rewrite.after):
+        return
+    for node in (read.access.node, *takewhile(lambda n: n.type in _OPERATIONS, ancestors(read.access.node))):
+        now = Expression(read.method, unwrap(node))
         if old := rewrite.counterpart(now) or _left_out_argument(restoration, now, rewrite.before):
-            return _replacement(restoration, read, now, old)
+            yield from filter(None, [_replacement(restoration, read, now, old)])
+            return
         if (taken := rewrite.branch_taken(now)) is not None:
-            return Replacement(read, now.node, None, Value("bool", taken))
-        if not node.parent or node.parent.type not in _OPERATIONS:
-            break
-        node = node.parent
-    return None
+            yield Replacement(read, now.node, None, Value("bool", taken))
+            return
+    if depth < limits.HELPER_DEPTH and not _other_variables(now, read):
+        handed = read._replace(access=classify(node, read.source))
+        for method, variable in copies(restoration.reader, handed):
+            for later in reached_after(restoration.reader, method, variable, MIXED):
+                for use in _uses(restoration, later, depth + 1):
+                    yield Replacement(read, node, use.before, use.result, (variable, use))
+
+
+def _rewrite_around(restoration: Restoration, method: Method) -> Rewrite:
+    sides, new = (restoration.writer, restoration.reader), restoration.new
+    if new and method.owner not in new.lineage:  # A listener, a service, or a class that holds this one.
+        return _rewrite(*sides, *(side.codebase.shape(method.owner.name) for side in sides))
+    return _rewrite(*sides, restoration.old, new)
 
 
 @remembered
@@ -146,8 +167,9 @@ def _replacement(
         return Replacement(read, read.access.node, old, Value("string", text))
     use = Replacement(read, now.node, old, _value(restoration.writer, old))
     # An expression that has only grown, as a message does by a word, replaces nothing.
-    others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
-    is_whole = now.node.type != "encapsed_string" and not others and not now.has_part(old)
+    is_whole = (
+        now.node.type != "encapsed_string" and not _other_variables(now, read) and not now.has_part(old)
+    )
     candidates = (NULL, Value("bool", False), Value("bool", True))
     is_kept = any(does_as_before(restoration.reader, use, value) for value in candidates)
     return use if is_whole or is_kept else None
@@ -169,6 +191,10 @@ def _operands(node: Node, sign: str) -> list[Node]:
     return (
         [each for side in parts(node) for each in _operands(side, sign)] if operator(node) == sign else [node]
     )
+
+
+def _other_variables(now: Expression, read: Read) -> set[str]:
+    return set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
 
 
 def _variables(expression: Expression) -> Iterator[str]:

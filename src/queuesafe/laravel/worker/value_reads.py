@@ -77,16 +77,20 @@ def copied_to(read: Read) -> Node | None:
     return field(around, "left") if is_copy and field(around, "left").type == "variable_name" else None
 
 
+def copies(revision: Revision, read: Read) -> list[tuple[Method, Node]]:
+    """The parameters and the local that a read's value is given to, each with its method."""
+    found = [
+        (method, parameter_of(method, p, Context(method.source)).node)
+        for method, p in receivers(revision, read)
+        if not p.variadic
+    ]
+    return found + ([(read.method, copy)] if read.method and (copy := copied_to(read)) else [])
+
+
 def with_copies(revision: Revision, reads: list[Read], value: Value) -> list[Read]:
     waiting, seen = [(read, 0) for read in reads], set[Node]()
     for read, depth in waiting:
-        copies = [
-            (method, parameter_of(method, p, Context(method.source)).node)
-            for method, p in receivers(revision, read)
-            if not p.variadic
-        ]
-        copies += [(read.method, copy)] if read.method and (copy := copied_to(read)) else []
-        for method, variable in copies if depth < limits.HELPER_DEPTH else ():
+        for method, variable in copies(revision, read) if depth < limits.HELPER_DEPTH else ():
             if variable not in seen:
                 seen.add(variable)
                 waiting += ((found, depth + 1) for found in reached_after(revision, method, variable, value))
