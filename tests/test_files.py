@@ -91,6 +91,7 @@ def test_root_leaves_files_to_their_owners(repo):
 def test_a_signal_leaves_whole_files_and_no_other(repo, name):
     script = (
         "import os, signal; from queuesafe.files import write_files\n"
+        f"signal.signal(signal.{name}, signal.SIG_DFL)\n"  # `nohup` would have it ignored.
         f"os.fsync = lambda _: os.kill(os.getpid(), signal.{name})\n"
         "write_files({'a/b.md': b'one'})"
     )
