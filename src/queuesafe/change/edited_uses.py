@@ -11,18 +11,20 @@ from queuesafe.change.edits import is_edited
 from queuesafe.change.twins import twin_in
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.php.body.access import classify
-from queuesafe.php.body.behaviour import Behaviour
+from queuesafe.php.body.behaviour import Behaviour, got_by
 from queuesafe.php.body.comparisons import compared_with
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.control import deciding_tests
 from queuesafe.php.model.declarations import Class, Method, Property, methods_not_in
 from queuesafe.php.model.functions import functions_in
 from queuesafe.php.model.library import File
+from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source, decode, encode, once
 from queuesafe.php.model.syntax import (
     EQUALITY,
     METHOD_CALLS,
     PROPERTY_FETCHES,
+    arguments,
     descendants,
     field,
     operator,
@@ -68,6 +70,15 @@ class EditedUses(NamedTuple):
         """Those of some objects' members, and those of parameters."""
         kept = {use for use in self.lost | self.new if use.receiver in receivers or use.name == PARAMETER}
         return EditedUses(self.lost & kept, self.new & kept)
+
+    def through_getters(self, shape: Shape) -> "EditedUses":
+        """With each use of what `format()` returns as one of the property behind it."""
+
+        def as_property(use: MemberUse) -> MemberUse:
+            method = shape.methods.get(use.name[:-2]) if use.name.endswith("()") else None
+            return use._replace(name=got_by(method) or use.name) if method and use.kind != "call" else use
+
+        return EditedUses(*(frozenset(map(as_property, side)) for side in self))
 
     @property
     def differing(self) -> set[str]:
@@ -154,11 +165,13 @@ def uses_of(function: Node, source: Source) -> list[MemberUse]:
     return once(source.remembered, (uses_of, function), lambda: [*_uses(function, source)])
 
 
-def own_reads(methods: Iterable[Method], name: str) -> tuple[Counter[MemberUse], set[str]]:
-    """How methods use `$this->name` after the constructor, and the tests of `$this` around that."""
-    uses, tests = Counter[MemberUse](), set[str]()
+def own_reads(
+    methods: Iterable[Method], name: str, is_call: bool = False
+) -> tuple[Counter[MemberUse], set[str]]:
+    """How methods use `$this->name` or `name()` once it is built, and the tests of `$this` around that."""
+    uses, tests, member = Counter[MemberUse](), set[str](), f"{name.lower()}()" if is_call else name
     for method in (m for m in methods if m.name != "__construct" and name in Behaviour.fetched(m)):
-        uses.update(use for use in uses_of(method.node, method.source) if use[:2] == (name, "$this"))
+        uses.update(use for use in uses_of(method.node, method.source) if use[:2] == (member, "$this"))
         tests |= once(method.source.remembered, (own_reads, method.node, name), partial(_flags, method, name))
     return uses, tests
 
@@ -166,7 +179,7 @@ def own_reads(methods: Iterable[Method], name: str) -> tuple[Counter[MemberUse],
 def _flags(method: Method, name: str) -> set[str]:
     source = method.source
     fetches = (word.parent for word in source.nodes_named(name, method.node) if word.parent)
-    own = (fetch for fetch in fetches if source.own_property(fetch))
+    own = (fetch for fetch in fetches if source.is_this(field(fetch, "object")))
     tests = (source.code(test) for fetch in own for test, _ in deciding_tests(fetch, source))
     return {test for test in tests if "$this->" in test}
 
@@ -230,7 +243,8 @@ def _uses(code: Node, source: Source, is_view: bool = False) -> Iterator[MemberU
         if node.type not in ("variable_name", *PROPERTY_FETCHES):
             if name != WHOLE or holder.type in ("variable_name", *PROPERTY_FETCHES):
                 yield MemberUse(name, receiver, (), "call", _taker(node, source))
-            continue
+            if name == WHOLE or arguments(node):
+                continue  # Any other call may be of a getter.
         value = node
         while (outer := value.parent) and outer.type == "subscript_expression" and parts(outer)[0] == value:
             value, keys = outer, [*keys, "".join(map(source.code, parts(outer)[1:])).strip("'\"")]

@@ -102,7 +102,7 @@ def _fetches(restoration: Restoration, new: Shape, arrival: Arrival) -> Iterator
     """Each `$this->name` in the class, and each read in a listener or another class that gets the object."""
     code = behaviour(restoration.reader, new)
     yield from (access.node for method in code.methods for access in code.accesses_to(method, arrival.prop))
-    yield from (read.access.node for read in restoration.reads(arrival))
+    yield from (read.access.node for read in restoration.reads(arrival) if not read.is_by_getter)
 
 
 def _names_of(restoration: Restoration, new: Shape, arrival: Arrival) -> Iterator[Node]:

@@ -22,6 +22,7 @@ from queuesafe.change.edited_uses import (
 from queuesafe.change.programs import Program
 from queuesafe.change.twins import twin_in
 from queuesafe.history.window import Window
+from queuesafe.judging.affected_classes import queued_users
 from queuesafe.laravel.framework import names
 from queuesafe.laravel.framework.lifecycle import is_never_queued, kind
 from queuesafe.laravel.framework.revision import Revision, remembered
@@ -49,6 +50,7 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
+from queuesafe.php.model.types import admits_array
 from queuesafe.php.model.values import Values, values_of
 
 # Stands for a class that the code does not tell.
@@ -65,9 +67,25 @@ def used_from_outside(window: Window) -> dict[Shape, EditedUses]:
 @remembered
 def _used_from_outside(base: Revision, window: Window) -> dict[Shape, EditedUses]:
     found: dict[Shape, EditedUses] = {}
-    for shape, uses in (*_in_views(window.program), *_in_classes(window)):
-        found[shape] = found.get(shape, EditedUses()).joined(uses)
+    in_views = [*_in_views(window.program)]
+    for shape, uses in (*in_views, *_in_classes(window), *_handing_on_arrays(window.program, in_views)):
+        found[shape] = found.get(shape, EditedUses()).joined(uses.through_getters(shape))
     return found
+
+
+def _handing_on_arrays(
+    program: Program, in_views: list[tuple[Shape, EditedUses]]
+) -> Iterator[tuple[Shape, EditedUses]]:
+    """A mail or a job that reads a new key may be built on the worker, from another job's array."""
+    base, head, _ = program
+    edited = base.codebase.shapes_of(base.codebase.classes_in(program.code_paths))
+    built = (shape for shape in edited if kind(shape) not in ("object", "model", "enum"))
+    in_code = ((shape, code_edit_of(base, head, shape.declared).uses.on(["$this"])) for shape in built)
+    for taker, uses in (*in_views, *in_code):
+        keyed = [use for use in uses.new if use.keys and use.name]
+        for user in queued_users(base, taker.declared) if keyed else ():
+            arrays = (prop.name for prop in user.app_properties if admits_array(prop.type))
+            yield user, EditedUses(new=frozenset(use._replace(name=name) for name in arrays for use in keyed))
 
 
 def keys_no_longer_read(window: Window) -> dict[Shape, frozenset[str]]:

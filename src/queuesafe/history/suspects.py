@@ -133,7 +133,9 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     own = shape.app_properties
     types = {prop.name: prop.type for prop in new.app_properties}
     in_code = [code_edit_of(base, program.head, c) for c in shape.lineage if own and not c.source.is_stub]
-    uses = reduce(EditedUses.joined, (edit.uses.on(["$this"]) for edit in in_code), elsewhere)
+    uses = reduce(
+        EditedUses.joined, (edit.uses.on(["$this"]).through_getters(shape) for edit in in_code), elsewhere
+    )
     redeclared = types.keys() ^ {prop.name for prop in own}
     redeclared.update(*(redeclared_in(base, program.head, c) for c in shape.lineage if not c.source.is_stub))
     uncalled = _called(base, shape, uses.lost) if own else []

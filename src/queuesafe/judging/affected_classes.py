@@ -9,6 +9,7 @@ from queuesafe.change.edits import is_edited, is_reshaped, may_concern_heirs
 from queuesafe.change.programs import Program
 from queuesafe.judging.restoration import Restoration
 from queuesafe.laravel.framework.lifecycle import is_never_queued
+from queuesafe.laravel.framework.revision import Revision
 from queuesafe.laravel.reachability.narrowing import may_be_stored_in
 from queuesafe.laravel.reachability.queued_classes import is_made_for_a_queue
 from queuesafe.laravel.serialization.autoloading import aliases, load
@@ -55,14 +56,17 @@ def _handed_to_edited_services(program: Program) -> dict[Shape, frozenset[str]]:
     for declared in codebase.classes_in(program.code_paths):
         names = [method.name for method in methods_asking_more(declared, program.head)]
         names += ["from"] if may_handle_fewer_cases(declared, program.head) else []
-        if not names:
-            continue
-        others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
-        users = codebase.classes_in(may_be_stored_in(base, [*filter(codebase.supertype_words, others)]))
-        for user in codebase.shapes_of(users):
-            if user.declared.concrete and is_made_for_a_queue(base, user):
-                found[user] = found.get(user, frozenset()).union(_may_be_passed(user, declared, names))
+        for user in queued_users(base, declared) if names else ():
+            found[user] = found.get(user, frozenset()).union(_may_be_passed(user, declared, names))
     return {user: names for user, names in found.items() if names}
+
+
+def queued_users(revision: Revision, declared: Class) -> Iterator[Shape]:
+    """The classes in other files that name a class, and are made for a queue."""
+    codebase = revision.codebase
+    others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
+    users = codebase.classes_in(may_be_stored_in(revision, [*filter(codebase.supertype_words, others)]))
+    return (s for s in codebase.shapes_of(users) if s.declared.concrete and is_made_for_a_queue(revision, s))
 
 
 def _may_be_passed(user: Shape, taker: Class, methods: list[str]) -> Iterator[str]:

@@ -13,14 +13,14 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
-from queuesafe.laravel.worker.value_reads import copies, reached_after
+from queuesafe.laravel.worker.value_reads import passed_on
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.counterparts import Expression, Rewrite
 from queuesafe.php.body.flow import Read
-from queuesafe.php.body.locals import only_assignment
+from queuesafe.php.body.locals import is_passed_value, only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, operator, parts, unwrap
@@ -43,8 +43,8 @@ class Replacement(NamedTuple):
     before: Expression | None
     # What the old code had there. Not exact where it was computed.
     result: Value
-    # Where `now` is only handed on: the parameter or local that gets it, and the read of that which counts.
-    onward: "tuple[Node, Replacement] | None" = None
+    # Where `now` is only handed on: what became of the place that gets it.
+    onward: "Replacement | None" = None
 
 
 class OldMeaning(NamedTuple):
@@ -108,17 +108,20 @@ def reads_as_before(
 
 def does_as_before(reader: Revision, use: Replacement, value: Value) -> bool:
     """Whether the expression comes to what the old one did, when the property holds this value."""
-    read, source = use.read, use.read.source
-    known = {source.code(read.access.node): value}
-    result = reader.evaluator.value(use.now, Context(source, read.method and read.method.host, known=known))
+    result = _result(reader, use.read, use.now, value)
     if use.onward:
-        variable, inner = use.onward
-        assert inner.read.method
-        getting = (each.access.node for each in reached_after(reader, inner.read.method, variable, result))
-        return inner.read.access.node not in getting or does_as_before(reader, inner, result)
+        getting = (each.access.node for each in _getting(reader, use.read, use.now, result))
+        return use.onward.read.access.node not in getting or does_as_before(reader, use.onward, result)
     if use.before is None:
         return result.truth == use.result.truth
     return result == use.result or (result.kind == "float" and result.data == use.result.data)
+
+
+def _result(reader: Revision, read: Read, around: Node, value: Value) -> Value:
+    """Of an expression around a read that gets this value."""
+    return reader.evaluator.value(
+        around, read.context._replace(known={read.source.code(read.access.node): value})
+    )
 
 
 def _uses(restoration: Restoration, read: Read, depth: int = 0) -> Iterator[Replacement]:
@@ -135,25 +138,46 @@ def _uses(restoration: Restoration, read: Read, depth: int = 0) -> Iterator[Repl
         if (taken := rewrite.branch_taken(now)) is not None:
             yield Replacement(read, now.node, None, Value("bool", taken))
             return
-    if depth < limits.HELPER_DEPTH and not _other_variables(now, read):
-        handed = read._replace(access=classify(node, read.source))
-        for method, variable in copies(restoration.reader, handed):
-            for later in reached_after(restoration.reader, method, variable, MIXED):
-                for use in _uses(restoration, later, depth + 1):
-                    yield Replacement(read, node, use.before, use.result, (variable, use))
+    if old := _former_local(read, rewrite.before):
+        yield Replacement(read, read.access.node, old, _value(restoration.writer, old))
+    elif depth < limits.HELPER_DEPTH and _result(restoration.reader, read, node, NULL).exact:
+        for later in _getting(restoration.reader, read, node, MIXED):
+            for use in _uses(restoration, later, depth + 1):
+                yield Replacement(read, node, use.before, use.result, use)
+
+
+def _getting(reader: Revision, read: Read, around: Node, value: Value) -> list[Read]:
+    """The reads that get the value of an expression around a read."""
+    return passed_on(reader, read._replace(access=classify(around, read.source)), value)
+
+
+def _former_local(read: Read, before: list[Method]) -> Expression | None:
+    """What the old method assigned to the variable that is now its parameter."""
+    node, method = read.access.node, read.method
+    if not method or read.access.kind not in ("read", "use") or node.type != "variable_name":
+        return None
+    for old in (m for m in before if m.name == method.name and is_passed_value(node, read.source)):
+        for mention in [*old.source.variables(read.source.text(node), old.node)][-1:]:
+            if given := only_assignment(mention, old.source):
+                return Expression(old, given)
+    return None
 
 
 def _rewrite_around(restoration: Restoration, method: Method) -> Rewrite:
-    sides, new = (restoration.writer, restoration.reader), restoration.new
+    writer, reader, old, new = restoration.writer, restoration.reader, restoration.old, restoration.new
     if new and method.owner not in new.lineage:  # A listener, a service, or a class that holds this one.
-        return _rewrite(*sides, *(side.codebase.shape(method.owner.name) for side in sides))
-    return _rewrite(*sides, restoration.old, new)
+        was, now = (side.codebase.shape(method.owner.name) for side in (writer, reader))
+        return _rewrite(writer, reader, was, now, method.name == "__construct")
+    return _rewrite(writer, reader, old, new, False)
 
 
 @remembered
-def _rewrite(writer: Revision, reader: Revision, old: Shape | None, new: Shape | None) -> Rewrite:
-    before, after = (behaviour(side, s).methods if s else [] for side, s in ((writer, old), (reader, new)))
-    return Rewrite(before, after)
+def _rewrite(
+    writer: Revision, reader: Revision, old: Shape | None, new: Shape | None, builds: bool
+) -> Rewrite:
+    """Of the constructors if the worker `builds` the class, else of its other methods."""
+    sides = (behaviour(side, s).methods if s else [] for side, s in ((writer, old), (reader, new)))
+    return Rewrite(*([m for m in methods if (m.name == "__construct") == builds] for methods in sides))
 
 
 def _replacement(
@@ -167,9 +191,8 @@ def _replacement(
         return Replacement(read, read.access.node, old, Value("string", text))
     use = Replacement(read, now.node, old, _value(restoration.writer, old))
     # An expression that has only grown, as a message does by a word, replaces nothing.
-    is_whole = (
-        now.node.type != "encapsed_string" and not _other_variables(now, read) and not now.has_part(old)
-    )
+    others = set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
+    is_whole = now.node.type != "encapsed_string" and not others and not now.has_part(old)
     candidates = (NULL, Value("bool", False), Value("bool", True))
     is_kept = any(does_as_before(restoration.reader, use, value) for value in candidates)
     return use if is_whole or is_kept else None
@@ -191,10 +214,6 @@ def _operands(node: Node, sign: str) -> list[Node]:
     return (
         [each for side in parts(node) for each in _operands(side, sign)] if operator(node) == sign else [node]
     )
-
-
-def _other_variables(now: Expression, read: Read) -> set[str]:
-    return set(_variables(now)) - set(_variables(Expression(now.method, read.access.node)))
 
 
 def _variables(expression: Expression) -> Iterator[str]:

@@ -26,6 +26,7 @@ from queuesafe.laravel.serialization.stored_state import Slot, Stored, stored_st
 from queuesafe.laravel.serialization.stored_trails import trails
 from queuesafe.laravel.worker.property_use import PropertyUse
 from queuesafe.laravel.worker.reads import Way, plain_reads, way_of, worker_reads
+from queuesafe.php.body.behaviour import got_by
 from queuesafe.php.body.flow import Read
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
@@ -222,13 +223,18 @@ class Restoration:
 
     def is_read_otherwise(self, arrival: Arrival) -> bool:
         """Whether the edit changes what the worker does with a property, as far as comparing code shows."""
-        name = arrival.prop.name
-        if name in self.read_elsewhere:
+        assert self.restorable
+        prop = arrival.prop
+        if prop.name in self.read_elsewhere or self._is_used_otherwise(prop.name):
             return True
-        uses, flags = own_reads(self.edited_methods, name)
+        getters = behaviour(self.reader, self.restorable).getters(prop) if self.edited_methods else []
+        return any(self._is_used_otherwise(getter.name, is_call=True) for getter in getters)
+
+    def _is_used_otherwise(self, name: str, is_call: bool = False) -> bool:
+        uses, flags = own_reads(self.edited_methods, name, is_call)
         if not uses:
             return False
-        former_uses, former_flags = own_reads(self.former_methods, name)
+        former_uses, former_flags = own_reads(self.former_methods, name, is_call)
         return uses != former_uses or not former_flags <= flags
 
     def use(self, arrival: Arrival, is_whole: bool = True) -> PropertyUse:
@@ -243,7 +249,9 @@ class Restoration:
         return PropertyUse(self.writer, self.old, prop, reads)
 
     def _is_read_by_others(self, prop: Property) -> bool:
-        return prop.visibility == "public" and (self.is_real or prop.name in self.read_elsewhere)
+        if not (self.is_real or prop.name in self.read_elsewhere):
+            return False
+        return prop.visibility == "public" or prop.name in map(got_by, self.old.methods.values())
 
     @cached_property
     def way(self) -> Way:

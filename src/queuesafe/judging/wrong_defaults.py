@@ -12,7 +12,6 @@ from queuesafe.judging.rule import Problem
 from queuesafe.judging.skipped_work import skips_old_work
 from queuesafe.judging.state import about, gaps, has_declared_default
 from queuesafe.judging.wording import already_queued, code, outcome, spelt
-from queuesafe.laravel.framework.lifecycle import kind
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.given_values import callers, given_to
 from queuesafe.laravel.serialization.restored_state import Arrival
@@ -29,8 +28,6 @@ def of_new_property(restoration: Restoration, new: Shape, arrival: Arrival) -> P
     if arrival.fallback is None:
         own = [read for read in own if not fails_when_unset(read)]  # Those are a finding of another rule.
     moved = moved_computation(restoration, new, arrival) if own else None
-    if not (moved or old_meaning(restoration, arrival, own) or _may_be_read_anew(restoration, new, arrival)):
-        return None
     arrival = _once_filled(restoration, arrival, own)
     meaning, held = old_meaning(restoration, arrival), arrival.fallback or NULL
     getting = reached(restoration, arrival, held)
@@ -83,16 +80,6 @@ def of_placeholder(restoration: Restoration, new: Shape, arrival: Arrival) -> Pr
         f"New payloads have no {prop.owner.short}::${prop.name}, and an old worker is not made for that.",
         trouble.read,
     )._replace(certain=trouble.certain)
-
-
-def _may_be_read_anew(restoration: Restoration, new: Shape, arrival: Arrival) -> bool:
-    """Whether the change edits another file that names the property, such as a listener."""
-    if arrival.prop.visibility != "public" or kind(new) not in ("object", "broadcast"):
-        return False
-    before, after = restoration.writer.codebase, restoration.reader.codebase
-    was, now = before.snapshot.blobs, after.snapshot.blobs
-    others = (path for path in after.paths_with(arrival.prop.name) if path != new.declared.source.path)
-    return any(was.get(path, now[path]) != now[path] for path in others)
 
 
 def of_kept_property(restoration: Restoration, new: Shape, arrival: Arrival) -> Problem | None:

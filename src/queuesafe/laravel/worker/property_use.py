@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from queuesafe.laravel.framework.lifecycle import MAILS, kind
 from queuesafe.laravel.framework.revision import Revision, behaviour
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.worker.failures import failure
-from queuesafe.laravel.worker.value_reads import reached_by
+from queuesafe.laravel.worker.value_reads import in_views, reached_by
 from queuesafe.php.body.comparisons import backing_fetch, cases_by_backing, enum_looked_up, values_told_apart
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.flow import Read
@@ -32,11 +31,7 @@ class PropertyUse(NamedTuple):
         """The reads that get the value, also through locals, parameters and a mail's views."""
         revision, shape, prop, reads, known = self
         found = reached_by(revision, shape, prop, value, reads, known)
-        if kind(shape) not in MAILS:
-            return found
-        from queuesafe.laravel.worker.view_data import reached_in_views
-
-        return found + reached_in_views(revision, shape, prop, value, found)
+        return found + in_views(revision, shape, prop, value, found)
 
     def throwing(self, value: Value) -> Iterator[Read]:
         return (read for read in self.reached(value) if failure(self.revision, read, value))
@@ -47,8 +42,8 @@ class PropertyUse(NamedTuple):
     def tested(self, also_elsewhere: bool) -> Counter[Value]:
         """What the class's own methods compare it with. Elsewhere, the first test of each function counts."""
         code = behaviour(self.revision, self.shape)
-        own = ((m, access) for m in code.touching(self.prop) for access in code.accesses_to(m, self.prop))
-        reads = {access.node: context_of(method) for method, access in own}
+        own = code.around(self.prop, code.getter_calls(self.prop))
+        reads = {access.node: context_of(method) for method, found in own.items() for access in found}
         reads |= {read.access.node: read.context for read in self.reached(MIXED)} if also_elsewhere else {}
         evaluator = self.revision.evaluator
         enums = filter(None, (enum_looked_up(evaluator, *read) for read in reads.items()))

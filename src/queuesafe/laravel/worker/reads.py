@@ -93,15 +93,15 @@ def _reads(
 ) -> list[Read]:
     flow, state = own_flow(revision, shape, prop, on_restore, known, uses=uses)
     handed = [flow.reads.pop(this) for all_ in uses.handed_on.values() for this in all_ if this in flow.reads]
-    own = sorted(flow.reads.values(), key=lambda read: read.access.node.start_byte)
-    if _getter(shape, prop) or state >= REPLACED:
+    own = sorted(flow.reads.values(), key=lambda read: (read.is_by_getter, read.access.node.start_byte))
+    if _get_hook(shape, prop) or state >= REPLACED:
         return own
     outside = _by_framework(revision, shape, prop, known) if prop.visibility == "public" else []
     if uses.is_shared or handed:
         is_checked = not uses.is_shared and all(read.checked for read in handed)
         outside += (
             read._replace(checked=read.checked or is_checked)
-            for read in _in_other_code(revision, prop, uses, known)
+            for read in _in_other_code(revision, shape, prop, uses, known)
         )
     is_garbled = any(method.node.has_error for method in flow.accesses)
     is_by_any_name = any("read" in Behaviour.computes_names(method) for method in uses.calls)
@@ -209,20 +209,22 @@ def own_flow(
     """
     code = behaviour(revision, shape)
     handed_on = uses.handed_on if uses else {}
-    handed = {method: [Access("guarded", this) for this in found] for method, found in handed_on.items()}
-    flow = Flow(revision.evaluator, code.around(prop, handed), code.calls, known, holds, shape.declared)
-    state, getter = flow.run(on_restore), _getter(shape, prop)
+    also = code.getter_calls(prop)
+    for method, found in handed_on.items():
+        also.setdefault(method, []).extend(Access("guarded", this) for this in found)
+    flow = Flow(revision.evaluator, code.around(prop, also), code.calls, known, holds, shape.declared)
+    state, hook = flow.run(on_restore), _get_hook(shape, prop)
     entries = (
         [m for m in uses.entries if m != restore_hook(shape)] if uses else lifecycle(revision, shape).entries
     )
-    for entry in [getter] if getter else entries:
+    for entry in [hook] if hook else entries:
         flow.run(entry, state)
     for name in _BEFORE_THE_VIEW if kind(shape) == "mailable" else ():
         state = flow.run(shape.methods.get(name), state)
     return flow, state
 
 
-def _getter(shape: Shape, prop: Property) -> Method | None:
+def _get_hook(shape: Shape, prop: Property) -> Method | None:
     return shape.methods.get(f"${prop.name}::get".lower())
 
 
@@ -258,10 +260,14 @@ def _by_framework(
 
 
 def _in_other_code(
-    revision: Revision, prop: Property, uses: ObjectUses, known: Mapping[str, Value] | None
+    revision: Revision, shape: Shape, prop: Property, uses: ObjectUses, known: Mapping[str, Value] | None
 ) -> Iterator[Read]:
     by_method: dict[Method, list[Access]] = {}
-    for node, context, _ in uses.fetches.get(prop.name, ()):
+    calls = (
+        call for getter in behaviour(revision, shape).getters(prop) for call in uses.calls.get(getter, ())
+    )
+    from_outside = (call for call in calls if call.context.host not in shape.lineage)
+    for node, context, _ in (*uses.fetches.get(prop.name, ()), *from_outside):
         access = classify(node, context.source)
         if access.kind in WRITES and "readonly" in prop.flags:
             access = access._replace(kind="update")  # Only its own class can fill it.

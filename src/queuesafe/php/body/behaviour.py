@@ -13,7 +13,15 @@ from queuesafe.php.model.codebase import Codebase
 from queuesafe.php.model.declarations import Method, Property
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import encode, fold, once
-from queuesafe.php.model.syntax import METHOD_CALLS, PROPERTY_FETCHES, contains, enclosing, field, parts
+from queuesafe.php.model.syntax import (
+    METHOD_CALLS,
+    PROPERTY_FETCHES,
+    contains,
+    enclosing,
+    field,
+    only_result,
+    parts,
+)
 
 _MEMBERS = (*PROPERTY_FETCHES, *METHOD_CALLS)
 
@@ -85,6 +93,19 @@ class Behaviour:
                 if caller not in found and callee in self.calls(caller).values():
                     found[caller] = []
                     waiting.append(caller)
+        return found
+
+    def getters(self, prop: Property) -> list[Method]:
+        return [m for m in self.touching(prop) if got_by(m) == prop.name and self.accesses_to(m, prop)]
+
+    def getter_calls(self, prop: Property) -> dict[Method, list[Access]]:
+        """Each `$this->format()`, which stands for `$this->format`, by method."""
+        found: dict[Method, list[Access]] = {}
+        for getter in self.getters(prop):
+            for caller in self._naming.get(fold(getter.name), ()):
+                calls = (name.parent for name, callee in self.calls(caller).items() if callee == getter)
+                for call in (call for call in calls if call and call.type in METHOD_CALLS):
+                    found.setdefault(caller, []).append(classify(call, caller.source))
         return found
 
     def touching(self, prop: Property) -> list[Method]:
@@ -203,6 +224,12 @@ def _names_a_method(this: Node) -> bool:
         parts(this.parent.parent) if this.parent and this.parent.type == "array_element_initializer" else []
     )
     return len(items) == 2 and parts(items[0]) == [this] and parts(items[1])[0].type.endswith("string")
+
+
+def got_by(method: Method) -> str:
+    """The property that a method returns, if it does nothing else."""
+    result = only_result(method.node) if len(text_of(method).fetched) == 1 else None
+    return (result and method.source.own_property(result)) or ""
 
 
 def text_of(method: Method) -> MethodText:

@@ -54,8 +54,7 @@ class Rewrite:
     """Both versions of the methods that an edit touches."""
 
     def __init__(self, before: Sequence[Method], after: Sequence[Method]) -> None:
-        was, now = ([m for m in side if m.name != "__construct"] for side in (before, after))
-        self.before, self.after = methods_not_in(was, now), methods_not_in(now, was)
+        self.before, self.after = methods_not_in(before, after), methods_not_in(after, before)
         self._edited: dict[str, list[list[Expression]]] = {}
         self._taken: dict[str, dict[tuple[str, str], list[Expression]]] = {}
 

@@ -14,6 +14,7 @@ from queuesafe.php.model.declarations import Class, Method
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
     CALLS,
+    METHOD_CALLS,
     arguments,
     contains,
     field,
@@ -44,6 +45,11 @@ class Read(NamedTuple):
     @property
     def context(self) -> Context:
         return Context(self.source, self.method and self.method.host)
+
+    @property
+    def is_by_getter(self) -> bool:
+        """Then the read in the getter itself is among the reads too."""
+        return self.access.node.type in METHOD_CALLS
 
 
 class Flow:
@@ -115,11 +121,10 @@ class _Walk(Walk[int]):
         # Nothing can undo a replacement, so what follows one needs no visit.
         if state >= REPLACED:
             return state
-        return (
-            self._access(self._accesses[node], state)
-            if node in self._accesses
-            else super().enter(node, state)
-        )
+        if node not in self._accesses:
+            return super().enter(node, state)
+        # The call of a getter runs it, too.
+        return self._access(self._accesses[node], self.after(node, state))
 
     def after(self, node: Node, state: int) -> int:
         callee = next((self._calls[child] for child in node.named_children if child in self._calls), None)
