@@ -48,8 +48,11 @@ def _asks_more(was: Method, now: Method) -> bool:
         return True
     if any(admits_array(each.type) for each in now.parameters) and keys_read(now) - keys_read(was):
         return True
-    lost = {*uses_of(was.node, was.source)} - {*uses_of(now.node, now.source)}
-    return any(use.name == PARAMETER and use.kind in ("guarded", "arm") for use in lost)
+    before, after = ({u for u in uses_of(m.node, m.source) if u.name == PARAMETER} for m in (was, now))
+    is_open = any(each.type is None for each in now.parameters)
+    return any(use.kind in ("guarded", "arm") for use in before - after) or (
+        is_open and any(use.kind == "use" for use in after - before)
+    )
 
 
 def keys_read(method: Method) -> set[str]:

@@ -35,9 +35,11 @@ from queuesafe.laravel.serialization.given_values import given_values
 from queuesafe.laravel.worker.handoffs import may_get_any_job
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.context import Context
-from queuesafe.php.body.locals import filled_from, local
+from queuesafe.php.body.locals import drawn_from, filled_from, local
+from queuesafe.php.body.references import references
 from queuesafe.php.index.signs import MAY_GIVE_ITSELF
 from queuesafe.php.model.declarations import Class
+from queuesafe.php.model.library import File
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import (
@@ -50,7 +52,6 @@ from queuesafe.php.model.syntax import (
     parts,
     unwrap,
 )
-from queuesafe.php.model.types import admits_array
 from queuesafe.php.model.values import Values, values_of
 
 # Stands for a class that the code does not tell.
@@ -68,24 +69,35 @@ def used_from_outside(window: Window) -> dict[Shape, EditedUses]:
 def _used_from_outside(base: Revision, window: Window) -> dict[Shape, EditedUses]:
     found: dict[Shape, EditedUses] = {}
     in_views = [*_in_views(window.program)]
-    for shape, uses in (*in_views, *_in_classes(window), *_handing_on_arrays(window.program, in_views)):
+    for shape, uses in (*in_views, *_in_classes(window), *_in_what_they_build(window.program, in_views)):
         found[shape] = found.get(shape, EditedUses()).joined(uses.through_getters(shape))
     return found
 
 
-def _handing_on_arrays(
+def _in_what_they_build(
     program: Program, in_views: list[tuple[Shape, EditedUses]]
 ) -> Iterator[tuple[Shape, EditedUses]]:
-    """A mail or a job that reads a new key may be built on the worker, from another job's array."""
+    """A mail or a job that reads a new key, or loses an arm, may be built from another job's properties."""
     base, head, _ = program
     edited = base.codebase.shapes_of(base.codebase.classes_in(program.code_paths))
     built = (shape for shape in edited if kind(shape) not in ("object", "model", "enum"))
     in_code = ((shape, code_edit_of(base, head, shape.declared).uses.on(["$this"])) for shape in built)
     for taker, uses in (*in_views, *in_code):
-        keyed = [use for use in uses.new if use.keys and use.name]
-        for user in queued_users(base, taker.declared) if keyed else ():
-            arrays = (prop.name for prop in user.app_properties if admits_array(prop.type))
-            yield user, EditedUses(new=frozenset(use._replace(name=name) for name in arrays for use in keyed))
+        arms, keys = [use for use in uses.lost if use.kind == "arm"], [use for use in uses.new if use.keys]
+        for user in queued_users(base, taker.declared) if arms or keys else ():
+            given = [*_given_to(taker, user)]
+            renamed = (
+                frozenset(u._replace(name=name) for u in side for name in given) for side in (arms, keys)
+            )
+            yield user, EditedUses(*renamed)
+
+
+def _given_to(built: Shape, builder: Shape) -> Iterator[str]:
+    """The properties of a class that may be among the arguments with which it builds another."""
+    source = builder.declared.source
+    for reference in references(File(source, [builder.declared]), built.name):
+        for given in drawn_from(reference.node, source) if reference.kind in ("new", "call") else ():
+            yield from filter(None, map(source.own_property, descendants(given, *PROPERTY_FETCHES)))
 
 
 def keys_no_longer_read(window: Window) -> dict[Shape, frozenset[str]]:

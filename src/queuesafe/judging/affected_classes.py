@@ -62,10 +62,10 @@ def _handed_to_edited_services(program: Program) -> dict[Shape, frozenset[str]]:
 
 
 def queued_users(revision: Revision, declared: Class) -> Iterator[Shape]:
-    """The classes in other files that name a class, and are made for a queue."""
+    """The classes that are made for a queue, in the files that name a class or declare it."""
     codebase = revision.codebase
-    others = (each.path for each in codebase.mentions(declared.name) if each.path != declared.source.path)
-    users = codebase.classes_in(may_be_stored_in(revision, [*filter(codebase.supertype_words, others)]))
+    paths = (each.path for each in codebase.mentions(declared.name))
+    users = codebase.classes_in(may_be_stored_in(revision, [*filter(codebase.supertype_words, paths)]))
     return (s for s in codebase.shapes_of(users) if s.declared.concrete and is_made_for_a_queue(revision, s))
 
 

@@ -124,7 +124,7 @@ def _now_given(restoration: Restoration, new: Shape, arrival: Arrival) -> Iterat
 
 
 def _used_another(restoration: Restoration, arrival: Arrival, value: Value, read: Read) -> Problem:
-    prop, held = arrival.prop, code(arrival.fallback or NULL, arrival.prop)
+    prop, held = arrival.prop, _taken_for(restoration, arrival, read)
     return about(
         restoration,
         arrival,
@@ -137,8 +137,16 @@ def _used_another(restoration: Restoration, arrival: Arrival, value: Value, read
     )
 
 
+def _taken_for(restoration: Restoration, arrival: Arrival, read: Read) -> str:
+    """The default, or else the constant after `??`."""
+    held, other = arrival.fallback or NULL, read.access.other
+    if held == NULL and other and (value := restoration.reader.evaluator.value(other, read.context)).exact:
+        return code(value)
+    return code(held, arrival.prop)
+
+
 def _computed(restoration: Restoration, arrival: Arrival, old: Expression | None, read: Read) -> Problem:
-    prop, held = arrival.prop, code(arrival.fallback or NULL, arrival.prop)
+    prop, held = arrival.prop, _taken_for(restoration, arrival, read)
     return about(
         restoration,
         arrival,

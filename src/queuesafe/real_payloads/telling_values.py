@@ -68,7 +68,7 @@ def _compared(program: Program, writer: Revision, shape: Shape) -> dict[bytes, l
         slot = arrival.slot
         if slot and slot.prop and not all(v.class_name or v.kind == "array" for v in slot.values):
             uses = restoration.earlier_use(slot.prop), restoration.use(arrival)
-            if tested := [value for use in uses for value in use.tested(also_elsewhere=True)]:
+            if tested := [value for use in uses for value in use.tested()]:
                 found[encode(slot.key)] = tested
     return found
 

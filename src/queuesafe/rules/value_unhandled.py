@@ -74,7 +74,7 @@ def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot
     if not any(_may_be_compared(restoration, each) for each in slot.values):
         return []
     uses = restoration.earlier_use(slot.prop, is_whole=False), restoration.use(arrival, is_whole=False)
-    was, now = (use.tested(arrival.prop.name in restoration.read_elsewhere) for use in uses)
+    was, now = (use.tested() for use in uses)
     lost = {*(was - now)}
     if now - was:
         still_given = given_values(restoration.reader, new, arrival.prop)

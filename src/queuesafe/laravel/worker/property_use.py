@@ -39,12 +39,12 @@ class PropertyUse(NamedTuple):
     def throws_on(self, value: Value) -> bool:
         return any(self.throwing(value))
 
-    def tested(self, also_elsewhere: bool) -> Counter[Value]:
+    def tested(self) -> Counter[Value]:
         """What the class's own methods compare it with. Elsewhere, the first test of each function counts."""
         code = behaviour(self.revision, self.shape)
         own = code.around(self.prop, code.getter_calls(self.prop))
         reads = {access.node: context_of(method) for method, found in own.items() for access in found}
-        reads |= {read.access.node: read.context for read in self.reached(MIXED)} if also_elsewhere else {}
+        reads |= {read.access.node: read.context for read in self.reached(MIXED)}
         evaluator = self.revision.evaluator
         enums = filter(None, (enum_looked_up(evaluator, *read) for read in reads.items()))
         looked_up = Counter(value for enum in enums for value in cases_by_backing(evaluator, enum))
