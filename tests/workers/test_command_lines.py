@@ -24,13 +24,19 @@ FILES = {
     ),
     "a program for staging": (
         "w.conf",
-        "[program:shop-staging]\ncommand=artisan queue:work a\n[program:shop]\ncommand=artisan queue:work b",
+        "[program:dev-worker]\ncommand=artisan queue:work a\n[program:shop]\ncommand=artisan queue:work b",
         "b|",
     ),
     "a program named after its queue": (
         "w.conf",
-        "[program:ab-test]\ncommand=artisan queue:work --queue=default,ab_test",
-        "|default,ab_test",
+        "[program:qa]\ncommand=artisan queue:work --queue=default,qa",
+        "|default,qa",
+    ),
+    "a program named after its work": ("w.conf", "[program:dev-portal]\ncommand=artisan queue:work", "|"),
+    "a service that another takes over": (
+        "compose.yml",
+        "services:\n  staging: &worker\n    command: artisan queue:work a\n  prod:\n    <<: *worker",
+        "a|",
     ),
     "a stage for development": (
         "Dockerfile",

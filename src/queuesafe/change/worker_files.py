@@ -43,11 +43,13 @@ def is_for_production(name: str) -> bool:
     """Whether the name of a file or an environment leaves that possible."""
     name = name.replace("usr/local/", "").replace(".github/docker/", "")
     parts = [set(words(part)) - _TOOLS for part in re.split("[/.]", name)]
-    return not any(names_another_environment(part) or (part and part <= _OTHER_PURPOSES) for part in parts)
+    return not any(part & _OTHER_ENVIRONMENTS or (part and part <= _OTHER_PURPOSES) for part in parts)
 
 
-def names_another_environment(name_words: set[str]) -> bool:
-    return not name_words.isdisjoint(_OTHER_ENVIRONMENTS)
+def is_only_another_environment(name_words: set[str]) -> bool:
+    """As `staging` and `worker-dev` are, and `dev-portal-worker` is not."""
+    telling = name_words - {"laravel", "app", "queue", "worker", "workers", "horizon"}
+    return bool(telling) and telling <= _OTHER_ENVIRONMENTS
 
 
 def is_about_deployment(path: str) -> bool:

@@ -28,10 +28,12 @@ class _Test(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        """The properties, methods and variables that it goes by, perhaps by way of locals."""
+        """The properties, methods and variables that it goes by, perhaps by way of locals or a helper."""
         source = self.method.source
-        names = (name for part in drawn_from(self.subject, source) for name in descendants(part, "name"))
-        return {*map(source.text, names)} - {"this"}
+        nodes = (name for part in drawn_from(self.subject, source) for name in descendants(part, "name"))
+        names = {*map(source.text, nodes)} - {"this"}
+        helpers = filter(None, (self.method.owner.methods.get(name.lower()) for name in names))
+        return names.union(*map(Behaviour.fetched, helpers))
 
 
 def is_behind_new_test(restoration: Restoration, read: Read, value: Value) -> bool:

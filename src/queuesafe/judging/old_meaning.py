@@ -13,14 +13,14 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments
 from queuesafe.laravel.reachability.property_values import assigned
 from queuesafe.laravel.serialization.restored_state import Arrival
 from queuesafe.laravel.serialization.type_fit import converted, fit
-from queuesafe.laravel.worker.value_reads import passed_on
+from queuesafe.laravel.worker.value_reads import copied_to, passed_on, with_copies
 from queuesafe.php.body.access import classify
 from queuesafe.php.body.calls import call_taking
 from queuesafe.php.body.comparisons import values_told_apart
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.counterparts import Expression, Rewrite
 from queuesafe.php.body.flow import Read
-from queuesafe.php.body.locals import is_passed_value, only_assignment
+from queuesafe.php.body.locals import local, only_assignment
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
 from queuesafe.php.model.syntax import CALLS, ancestors, contains, descendants, operator, parts, unwrap
@@ -114,6 +114,9 @@ def does_as_before(reader: Revision, use: Replacement, value: Value) -> bool:
         return use.onward.read.access.node not in getting or does_as_before(reader, use.onward, result)
     if use.before is None:
         return result.truth == use.result.truth
+    around = use.now.parent or use.now
+    if result == NULL and (around.type == "encapsed_string" or operator(around) == "."):
+        return use.result in (NULL, Value("string", b""))
     return result == use.result or (result.kind == "float" and result.data == use.result.data)
 
 
@@ -129,6 +132,8 @@ def _uses(restoration: Restoration, read: Read, depth: int = 0) -> Iterator[Repl
         return
     rewrite = _rewrite_around(restoration, read.method)
     if not rewrite.before or (depth and read.method not in rewrite.after):
+        return
+    if depth and _may_fall_back(restoration.reader, read):
         return
     for node in (read.access.node, *takewhile(lambda n: n.type in _OPERATIONS, ancestors(read.access.node))):
         now = Expression(read.method, unwrap(node))
@@ -146,6 +151,13 @@ def _uses(restoration: Restoration, read: Read, depth: int = 0) -> Iterator[Repl
                 yield Replacement(read, node, use.before, use.result, use)
 
 
+def _may_fall_back(reader: Revision, read: Read) -> bool:
+    """Whether the value goes on to a property, or to code that tests it and so may replace it."""
+    around, (_, *onward) = read.access.node.parent or read.access.node, with_copies(reader, [read], MIXED)
+    is_kept = around.type == "assignment_expression" and not copied_to(read)
+    return is_kept or any(each.access.kind in ("guarded", "fill", "test") for each in onward)
+
+
 def _getting(reader: Revision, read: Read, around: Node, value: Value) -> list[Read]:
     """The reads that get the value of an expression around a read."""
     return passed_on(reader, read._replace(access=classify(around, read.source)), value)
@@ -156,7 +168,8 @@ def _former_local(read: Read, before: list[Method]) -> Expression | None:
     node, method = read.access.node, read.method
     if not method or read.access.kind not in ("read", "use") or node.type != "variable_name":
         return None
-    for old in (m for m in before if m.name == method.name and is_passed_value(node, read.source)):
+    variable = local(node, read.source)
+    for old in (m for m in before if m.name == method.name and variable.parameter and not variable.writes):
         for mention in [*old.source.variables(read.source.text(node), old.node)][-1:]:
             if given := only_assignment(mention, old.source):
                 return Expression(old, given)

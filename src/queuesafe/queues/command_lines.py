@@ -6,7 +6,7 @@ Such files are often templates that no parser takes, so this goes by lines and w
 import re
 from collections.abc import Iterator
 
-from queuesafe.change.worker_files import names_another_environment, words
+from queuesafe.change.worker_files import is_only_another_environment, words
 from queuesafe.laravel.framework.configuration import UNKNOWN, Setting, Spot
 from queuesafe.queues.work_command import WorkCommand, as_argument, read_arguments
 
@@ -96,15 +96,15 @@ def _is_switched_off(lines: list[str], number: int) -> bool:
 
 
 def _is_for_another_environment(lines: list[str], number: int, command: WorkCommand) -> bool:
-    """By the name of its program, service, profile or stage. A word of its queues says what it works on."""
+    """By the name of its program, service, profile or stage, unless that is the name of its queue."""
     parents, settings = _surroundings(lines, number)
     sections = (found[1] or "" for line in lines[number::-1] if (found := _SECTION.match(line)))
-    keys = (key["name"] for line in parents if (key := _KEY.match(line)))
+    # Another service may take over one that has an anchor.
+    keys = (key["name"] for line in parents if (key := _KEY.match(line)) and " &" not in line)
     profiles = (found[1] for line in settings if (found := _PROFILE.fullmatch(line)))
-    names = " ".join([next(sections, ""), *keys, *profiles])
-    return names_another_environment(
-        {*words(names)} - {*words((command.queues.text or "").replace(",", " "))}
-    )
+    queues = {*words((command.queues.text or "").replace(",", " "))}
+    names = (next(sections, ""), *keys, *profiles)
+    return any(is_only_another_environment({*words(name)} - queues) for name in names)
 
 
 def _surroundings(lines: list[str], number: int) -> tuple[list[str], list[str]]:

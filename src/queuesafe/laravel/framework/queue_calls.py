@@ -54,8 +54,8 @@ PUSHING: frozenset[Sink] = frozenset(("queue", "chain", "batch"))
 TAKING_CLOSURES: frozenset[Sink] = PUSHING | {"dispatch", "callback"}
 # Static calls that build the class, with the number of leading arguments that they keep to themselves.
 BUILDERS = {"dispatch": 0, "dispatchif": 1, "dispatchunless": 1, "broadcast": 0, "makejob": 0}
-# With those that run it in the same process.
-ALL_BUILDERS = BUILDERS | {"dispatchsync": 0, "dispatchnow": 0, "dispatchafterresponse": 0}
+# Those with no condition, and those that run it in the same process.
+SURE_BUILDERS = {name: 0 for name in (*BUILDERS, "dispatchsync", "dispatchnow") if not BUILDERS.get(name)}
 _ON_OBJECT: dict[str, Sink] = {
     "queue": "queue",
     "broadcastonqueue": "queue",

@@ -17,11 +17,9 @@ from queuesafe.php.model.source import short
 from queuesafe.php.model.spelling import show
 from queuesafe.php.model.syntax import (
     CALLS,
-    FUNCTIONS,
     METHOD_CALLS,
     PROPERTY_FETCHES,
     arguments,
-    enclosing,
     field,
     operator,
     parts,
@@ -63,6 +61,9 @@ _ON_HTTP = ("withheaders", "withoptions", "withqueryparameters", "withurlparamet
 
 def failure(revision: Revision, read: Read, value: Value) -> str | None:
     node, source = read.access.node, read.source
+    for getter in revision.declared.callees(node, read.context) if read.is_by_getter else ():
+        if (type_ := getter.return_type) and fit(value, type_, revision, coerces=True) == "refused":
+            return f"{getter.name}() must return {spell(type_)}, not {value.class_name or value.kind}"
     if value.kind == "case" and (fetch := backing_fetch(node, source)):
         backing = revision.evaluator.named.backing(value)
         return _not_listed(revision, fetch, read.context, backing)
@@ -81,8 +82,6 @@ def failure(revision: Revision, read: Read, value: Value) -> str | None:
         return "Division by zero"
     if error := _not_listed(revision, read.access.node, read.context, value):
         return error
-    if around.type == "return_statement" and (error := _as_result(revision, read, value)):
-        return error
     call = call_taking(read.access.node)
     if call and call.type in CALLS and (error := _as_argument(call, source.called(call), read, value)):
         return error
@@ -91,14 +90,6 @@ def failure(revision: Revision, read: Read, value: Value) -> str | None:
         type_ = None if is_nullable else parameter.type
         if type_ and fit(value, type_, revision, coerces=True) == "refused":
             return f"{callee.name}(): ${parameter.name} must be of type {spell(type_)}, {given} given"
-    return None
-
-
-def _as_result(revision: Revision, read: Read, value: Value) -> str | None:
-    method, given = read.method, value.class_name or value.kind
-    type_ = method.return_type if method and enclosing(read.access.node, *FUNCTIONS) == method.node else None
-    if method and type_ and fit(value, type_, revision, coerces=True) == "refused":
-        return f"{method.name}(): Return value must be of type {spell(type_)}, {given} returned"
     return None
 
 

@@ -86,6 +86,10 @@ class Behaviour:
             method: accesses for method in self.touching(prop) if (accesses := self.accesses_to(method, prop))
         }
         found |= {method: [*found.get(method, ()), *others] for method, others in (also or {}).items()}
+        return self.with_callers(found)
+
+    def with_callers(self, accesses: Mapping[Method, list[Access]]) -> dict[Method, list[Access]]:
+        found = dict(accesses)
         waiting = list(found)
         for callee in waiting:
             names = (fold(callee.name), *self._aliases.get(callee, ()))
