@@ -232,7 +232,7 @@ def _names_a_method(this: Node) -> bool:
 
 def got_by(method: Method) -> str:
     """The property that a method returns, if it does nothing else."""
-    result = only_result(method.node) if len(text_of(method).fetched) == 1 else None
+    result = only_result(method.node)
     return (result and method.source.own_property(result)) or ""
 
 
