@@ -79,11 +79,13 @@ class Rewrite:
 
     def _may_have_moved(self, holder: Node, was: Method, now: Method) -> bool:
         """A comparison is too common to tell. So is a `return`, unless its whole method is renamed."""
-        if holder.type in _NAMELESS:
-            return all(m.name != was.name for m in self.after) and all(
-                m.name != now.name for m in self.before
-            )
-        return operator(holder) not in EQUALITY
+        if holder.type not in _NAMELESS:
+            return operator(holder) not in EQUALITY
+        if any(m.name == was.name for m in self.after) or any(m.name == now.name for m in self.before):
+            return False
+        # One method went and another came. That is a rename only if their bodies are alike.
+        old, new = ({*_statements(method.body, method.source)} for method in (was, now))
+        return len(old) == len(new) or not old.isdisjoint(new)
 
     def branch_taken(self, condition: Expression) -> bool | None:
         """For a condition that is new, the outcome with which the method does what it did without it."""
