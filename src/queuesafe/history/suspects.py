@@ -13,6 +13,7 @@ from queuesafe.change.edited_uses import (
     MemberUse,
     code_edit_of,
     has_loose_type,
+    own_reads,
     redeclared_in,
 )
 from queuesafe.change.programs import Program
@@ -160,6 +161,7 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
         *(p.name for p in own if (now := types.get(p.name)) and not (p.type and p.type <= now)),
         *(p.name for p in own if uses.may_refuse_older_values(p, is_likely and p.default is None)),
         *(p.name for p in own if p.name in unwritten and has_loose_type(p)),
+        *(p.name for p in own if _null_loses_its_flag(shape, new, p)),
         *(elsewhere.unguarded if kind(shape) in MAILS else ()),
         *outside,
         *(p.name for p in own if is_rehooked),
@@ -167,6 +169,15 @@ def _suspect(program: Program, shape: Shape, elsewhere: EditedUses) -> Suspect:
     unsupported |= {*(lacking if versioned else ()), *(narrowed if is_rehooked else ())}
     dropped = (lacking | narrowed) & unsupported
     return Suspect(shape, lacking, frozenset(narrowed), frozenset(redeclared), dropped, frozenset(outside))
+
+
+def _null_loses_its_flag(old: Shape, new: Shape, prop: Property) -> bool:
+    """As where `if ($this->notify)` no longer stands before `$this->user->email`."""
+    if prop.type and prop.type.isdisjoint(("null", "mixed")):
+        return False
+    uses, flags = own_reads(new.methods_not_in(old), prop.name)
+    is_used = any(use.kind == "use" for use in uses)
+    return is_used and not own_reads(old.methods_not_in(new), prop.name)[1] <= flags
 
 
 def _meets_other_code(old: Shape, new: Shape) -> bool:
