@@ -50,15 +50,15 @@ def fails_on(
     restoration: Restoration, arrival: Arrival, value: Value, earlier: Property | None = None
 ) -> Trouble | None:
     """Where a read throws, unless the old worker threw for the same jobs on its `earlier` property."""
-    doubted = None
-    for read in restoration.use(arrival).reached(value):
-        if error := failure(restoration.reader, read, value):
-            threw = restoration.earlier_use(earlier).throwing(value) if earlier else []
-            if any(was_reached_before(restoration, each, read, value) for each in threw):
-                continue
-            if not is_behind_new_test(restoration, read, value):
-                return Trouble(read, error)
-            doubted = doubted or Trouble(read, error, certain=False)
+    doubted, reads = None, restoration.use(arrival).reached(value)
+    errors = [(read, error) for read in reads if (error := failure(restoration.reader, read, value))]
+    threw = [*restoration.earlier_use(earlier).throwing(value)] if earlier and errors else []
+    for read, error in errors:
+        if any(was_reached_before(restoration, each, read, value) for each in threw):
+            continue
+        if not is_behind_new_test(restoration, read, value):
+            return Trouble(read, error)
+        doubted = doubted or Trouble(read, error, certain=False)
     return None if doubted and is_still_given(restoration, arrival, value) else doubted
 
 
