@@ -54,6 +54,13 @@ def test_what_is_not_clear_is_left_alone(repo):
                 ),
                 "whatever it holds in $to?",
             ),
+            "Failing": (
+                Scenario(
+                    [job(ctor(ID), "0")],
+                    [job(ctor(f"{ID}, public ?object $by = null"), "0); record($this->by->email")],
+                ),
+                "is not made for `null` as $by",
+            ),
             "Derived": (derives("public int $x;", "$this->x = $id * 2;"), "nothing shows one value"),
             "FromTheRequest": (derives("public $x;", "$this->x = request('x');"), "nothing shows one value"),
         },

@@ -9,8 +9,10 @@ from queuesafe.fix.patch import LeftAlone, Patch, applied
 from queuesafe.fix.proof import unless_proved
 from queuesafe.judging.advice import likely_default
 from queuesafe.judging.old_meaning import old_meaning
+from queuesafe.judging.old_values import fails_on
 from queuesafe.judging.predecessors import predecessor
 from queuesafe.judging.restoration import Restoration
+from queuesafe.judging.skipped_work import skips_old_work
 from queuesafe.judging.wording import code
 from queuesafe.laravel.framework.revision import Revision, remembered
 from queuesafe.laravel.reachability.property_values import assigned
@@ -34,6 +36,8 @@ def give_default(restoration: Restoration, shape: Shape, arrival: Arrival) -> Pa
     value = likely_default(restoration, arrival)
     if value is None:
         raise LeftAlone(f"nothing shows one value of ${prop.name} that suits every old job")
+    if trouble := fails_on(restoration, arrival, value) or skips_old_work(restoration, arrival, value):
+        raise LeftAlone(f"{trouble.read.where} is not made for {code(value)} as ${prop.name}")
     spellings = (
         _same_spelling(reader, each, prop, value) for each in _spellings(restoration, shape, arrival)
     )
