@@ -58,7 +58,7 @@ def _null_no_longer_given(restoration: Restoration, new: Shape, arrival: Arrival
     """With no type to go by, only a call that gives null shows that a payload holds it."""
     if restoration.is_real or not slot.prop or not restoration.is_read_otherwise(arrival):
         return []
-    if not _failing(restoration, arrival, slot, NULL):
+    if not restoration.use(arrival, is_whole=False).throws_on(NULL):
         return []
     was = given_values(restoration.writer, restoration.old, slot.prop)
     return [NULL] if NULL in was and NULL not in given_values(restoration.reader, new, arrival.prop) else []
