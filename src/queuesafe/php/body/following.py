@@ -15,7 +15,7 @@ from queuesafe.php.body.references import calls_of, context_at
 from queuesafe.php.model.declarations import Class, Method, Parameter, Property, read_parameters
 from queuesafe.php.model.functions import function_called
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import short
+from queuesafe.php.model.source import Source, once, short
 from queuesafe.php.model.syntax import (
     CALLS,
     CLOSURES,
@@ -159,16 +159,12 @@ class Follower:
         return all(value.kind == "array" or short(value.class_name or "") == "Collection" for value in values)
 
     def _callers(self, function: Node, context: Context, wrapped: bool) -> list[Origin] | None:
-        """With a name as common as `make`, only the calls that are known to go to this factory."""
         if not self._leaves_factories or function.type not in FUNCTIONS:
             return None
-        codebase, source, among = self._codebase, context.source, None
-        is_common = len(codebase.paths_with(source.text(field(function, "name")))) > _FEW_FILES
-        if is_common and context.host:
-            among = {source.path, *(mention.path for mention in codebase.mentions(context.host.name))}
-        calls = calls_of(self._inference, function, source, among)
-        found = (Origin(call, context_at(file, call), wrapped) for call, file in calls)
-        return [each for each in found if not among or self._inference.callees(*each[:2])] or None
+        # A factory may have hundreds of calls, and the object of each comes back here.
+        factory = self._inference, function, context.source, context.host
+        calls = once(self._codebase.remembered, factory, lambda: _calls_of_factory(*factory))
+        return [call._replace(wrapped=wrapped) for call in calls] or None
 
     def _into_function(
         self, call: Origin, given: Node, wrapped: bool, entered_by: dict[Node, list[Origin]]
@@ -236,6 +232,19 @@ def parameter_of(method: Method, parameter: Parameter, context: Context, wrapped
     """In the tree that has the method's body."""
     name = field(parameter.node, "name")
     return Origin(method.node.named_descendant_for_byte_range(*name.byte_range) or name, context, wrapped)
+
+
+def _calls_of_factory(
+    inference: Inference, function: Node, source: Source, host: Class | None
+) -> list[Origin]:
+    """With a name as common as `make`, only the calls that are known to go to this one."""
+    codebase, among = inference.codebase, None
+    is_common = len(codebase.paths_with(source.text(field(function, "name")))) > _FEW_FILES
+    if is_common and host:
+        among = {source.path, *(mention.path for mention in codebase.mentions(host.name))}
+    calls = calls_of(inference, function, source, among)
+    found = (Origin(call, context_at(file, call)) for call, file in calls)
+    return [each for each in found if not among or inference.callees(*each[:2])]
 
 
 def _is_hidden(function: Node, context: Context) -> bool:
