@@ -47,6 +47,17 @@ class Paid {}
 --- Listeners/Report
 class Report implements ShouldQueue { %s public function handle(Paid $event) {} }
 """
+SETTINGS = """--- Option
+class Option
+{
+    static function get($key, $default = 'c') { return DB::value($key) ?? $default; }
+    static function lane($fallback) { return self::get('lane', $fallback); }
+    static function again($lane) { return rand() ? self::again($lane) : $lane; }
+    function theme() { return Option::get('theme', 'dark'); }
+}
+--- app/helpers.php
+<?php function either($one, $other) { return rand() ? $one : $other; } either('x', 86400);
+"""
 # Each sends Report to the queue `a` of the default connection.
 BY_ARGUMENT = "function __construct(string $lane) { $this->onQueue($lane); }"
 TO_A = {
@@ -183,6 +194,23 @@ OTHERS = {
         job("static function lane($lane) { self::dispatch()->onQueue($lane); }", "$x->lane('b');"),
         "redis None 0",
     ),
+    **{
+        name: (job(site=f"Report::dispatch()->{choice};") + SETTINGS, expected)
+        for name, choice, expected in [
+            ("this call's fallback", "onQueue(Option::get('lane', 'a'))", "redis None 0, redis a 0"),
+            ("a named fallback", "onQueue(Option::get(default: 'a', key: $x))", "redis None 0, redis a 0"),
+            ("the helper's own fallback", "onQueue(Option::get('lane'))", "redis None 0, redis c 0"),
+            ("spread arguments", "onQueue(Option::get(...$x))", "redis None 0"),
+            (
+                "two calls through two helpers",
+                "onQueue($x ? Option::lane('a') : Option::lane('b'))",
+                "redis None 0, redis a 0, redis b 0",
+            ),
+            ("a helper that calls itself", "onQueue(Option::again('a'))", "redis None 0, redis a 0"),
+            ("a function's arguments", "onQueue(either('a', 'b'))", "redis a 0, redis b 0"),
+            ("a delay from this call", "delay(either(5, 60))", "redis default 60"),
+        ]
+    },
     "a delay in a property": (
         job(
             "function __construct(private int $wait) { $this->delay($this->wait); }", "Report::dispatch(60);"

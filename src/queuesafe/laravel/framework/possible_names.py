@@ -27,7 +27,7 @@ def possible_names(
     keys: Container[object] | None = None,
 ) -> Iterator[Setting]:
     """An array gives each of its items, or those with one of some `keys`."""
-    seen: set[Node] = set()
+    seen: set[tuple[Node | None, ...]] = set()
 
     def names_in(node: Node, context: Context) -> Iterator[Setting]:
         worked_out(revision, purpose)[node] = context, bool(seen)
@@ -38,9 +38,9 @@ def possible_names(
         if not (is_open and (choices := alternatives(unwrap(node), context))):
             yield from (n if n.text != "" else UNKNOWN if n.variables else UNSET for n in names)
             return
-        seen.add(node)
+        seen.add((node, *context.calls))
         for choice, inside in choices:
-            if choice not in seen:
+            if (choice, *inside.calls) not in seen:
                 yield from names_in(choice, inside) if choice else [UNKNOWN]
 
     return names_in(start, context)

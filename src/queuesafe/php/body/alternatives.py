@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from tree_sitter import Node
 
 from queuesafe.php.body.access import Access
+from queuesafe.php.body.calls import bind, is_spread
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.inference import Inference
-from queuesafe.php.body.locals import local, reaching_writes
+from queuesafe.php.body.locals import Local, local, reaching_writes
+from queuesafe.php.model.declarations import read_parameters
 from queuesafe.php.model.functions import function_called
 from queuesafe.php.model.syntax import CALLS, arguments, enclosing, field, operator, parts, returned
 
@@ -23,7 +25,7 @@ def nearby_alternatives(
     context: Context,
     passed: Callable[[Node], Iterable[Alternative]] | None = None,
 ) -> list[Alternative]:
-    """`passed` says what the callers give a parameter, by its declaration."""
+    """`passed` says what all callers give a parameter, by its declaration."""
     found, value = list[Node](), inference.evaluator.value
     if node.type == "conditional_expression":
         truth = value(field(node, "condition"), context).truth
@@ -42,16 +44,36 @@ def nearby_alternatives(
         own = [(written(write), context) for write in (last, *others) if write]
         if last or not variable.parameter:
             return own
+        if context.called_by:
+            return [*own, _argument(variable, context, *context.called_by)]
         return [*own, *(passed(variable.parameter) if passed else [(None, context)])]
     elif node.type == "function_call_expression" and (name := context.source.called(node)) in _KEEPING_ITEMS:
         found = arguments(node)[: _KEEPING_ITEMS[name]]
     elif node.type == "function_call_expression":
         helper = function_called(inference.codebase, node, context.source)
-        return [(result, Context(helper[0])) for result in returned(helper[1])] if helper else []
+        return _results(helper[1], Context(helper[0]), node, context) if helper else []
     elif node.type in CALLS:
         helpers = (m for m in inference.callees(node, context) if inference.codebase.owns(m.owner))
-        return [(result, context_of(m, context.runtime)) for m in helpers for result in returned(m.node)]
+        return [
+            each for m in helpers for each in _results(m.node, context_of(m, context.runtime), node, context)
+        ]
     return [(choice, context) for choice in found]
+
+
+def _results(helper: Node, inside: Context, call: Node, context: Context) -> list[Alternative]:
+    """A helper that calls itself is followed round once."""
+    results = [] if call in context.calls else returned(helper)
+    return [(result, inside._replace(called_by=(call, context))) for result in results]
+
+
+def _argument(variable: Local, inside: Context, call: Node, context: Context) -> Alternative:
+    """What this one call gives a helper's parameter. Its other callers have no say."""
+    parameters = read_parameters(variable.function, inside.source, inside.host)
+    parameter = next((each for each in parameters if each.node == variable.parameter), None)
+    if not parameter or parameter.variadic or is_spread(call):
+        return None, context
+    given = dict(bind(call, context.source, parameters)).get(parameter)
+    return (parts(given)[-1], context) if given else (parameter.default, inside)
 
 
 def written(write: Access) -> Node | None:

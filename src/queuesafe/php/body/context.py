@@ -18,6 +18,13 @@ class Context(NamedTuple):
     host: Class | None = None
     runtime: Class | None = None
     known: Mapping[str, Value] | None = None
+    # In a helper whose result is followed: the call that asks for it, and where that stands.
+    called_by: "tuple[Node, Context] | None" = None
+
+    @property
+    def calls(self) -> tuple[Node, ...]:
+        """Those that lead here, the last first."""
+        return (self.called_by[0], *self.called_by[1].calls) if self.called_by else ()
 
     def class_named(self, node: Node) -> str:
         word = self.source.word(node)
