@@ -144,12 +144,9 @@ def redeclared_in(base: Revision, head: Revision, was: Class) -> set[str]:
 
 @remembered
 def code_edit_of(base: Revision, head: Revision, was: Class) -> CodeEdit:
-    now = twin_in(head, was)
-    if now is None or now is was or not is_edited(was, head):
-        return CodeEdit()
-    old = edited_methods(was, now)
+    old, new = edited_methods(base, head, was)
     guards = (use for use in _uses_in_all(old) if use.kind in _GUARDS and use.receiver == "$this")
-    return CodeEdit(edited_in(old, edited_methods(now, was)), frozenset(use.name for use in guards))
+    return CodeEdit(edited_in(old, new), frozenset(use.name for use in guards))
 
 
 def edited_in(was: Iterable[Body], now: Iterable[Body]) -> EditedUses:
@@ -210,8 +207,23 @@ def uses_in(classes: Iterable[Class]) -> frozenset[MemberUse]:
     return _uses_in_all(_bodies(method for declared in classes for method in declared.methods.values()))
 
 
-def edited_methods(declared: Class, other: Class) -> list[Body]:
-    return _bodies(methods_not_in(declared.methods.values(), other.methods.values()))
+@remembered
+def edited_methods(base: Revision, head: Revision, was: Class) -> tuple[list[Body], list[Body]]:
+    """Before and after. One that moves to or from a trait or a parent is compared with what it is there."""
+    now = twin_in(head, was)
+    if now is None or now is was or not is_edited(was, head):
+        return [], []
+    old, new = base.codebase.shape_of(was), head.codebase.shape_of(now)
+    assert old and new
+    before, after = (
+        [m for m in map(one.methods.get, was.methods | now.methods) if m and _is_only_in(m, other)]
+        for one, other in ((old, new), (new, old))
+    )
+    return _bodies(methods_not_in(before, after)), _bodies(methods_not_in(after, before))
+
+
+def _is_only_in(method: Method, other: Shape) -> bool:
+    return not method.source.is_stub and method.owner not in other.lineage
 
 
 def _declarations(declared: Class, nullable: set[str]) -> set[tuple[str, object, object]]:

@@ -20,7 +20,6 @@ from queuesafe.change.edited_uses import (
     uses_in,
 )
 from queuesafe.change.programs import Program
-from queuesafe.change.twins import twin_in
 from queuesafe.history.window import Window
 from queuesafe.judging.affected_classes import queued_users
 from queuesafe.laravel.framework import names
@@ -121,10 +120,11 @@ def _in_classes(window: Window) -> Iterator[tuple[Shape, EditedUses]]:
     base, head, _ = program = window.program
     found = [*_of_any_job(program)]
     for shape in base.codebase.shapes_of(base.codebase.classes_in(program.code_paths)):
-        was, now = shape.declared, twin_in(head, shape.declared)
-        if now and not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
-            found += _uses(base, edited_methods(was, now), edit, edit.lost)
-            found += (begun := [*_uses(head, edited_methods(now, was), edit, edit.new)])
+        was = shape.declared
+        if not is_never_queued(shape) and (edit := code_edit_of(base, head, was).uses).differing:
+            old, new = edited_methods(base, head, was)
+            found += _uses(base, old, edit, edit.lost)
+            found += (begun := [*_uses(head, new, edit, edit.new)])
             if _by_name(WHOLE) in begun:
                 found += (_by_name(WHOLE)._replace(class_name=job.name) for job in _handed_to(base, was))
     for before, after in ((base.codebase.file(p), head.codebase.file(p)) for p in program.code_paths):
