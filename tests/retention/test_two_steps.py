@@ -625,3 +625,19 @@ def test_a_job_that_queued_itself_is_needed_after_its_caller_runs_it_at_once(pas
     past.commit(400, project("go"))
     past.commit(5, project("handle"))
     assert past.check(caller("")).summary == ["breaking class-removed"]
+
+
+@pytest.mark.parametrize("added", ["userName", "customer"])
+@pytest.mark.parametrize("base_has_it", [True, False])
+def test_a_new_property_replaces_only_what_the_base_restores(past, added, base_has_it):
+    def project(name):
+        members = f"""public ?string ${name} = null;
+            function to(?string $given) {{ $this->{name} = $given; return $this; }}
+            function show() {{ return ['for' => $this->{name} ?? null]; }}"""
+        address = f"--- Address\nclass Address {{ {members if name else 'function show() {}'} }}\n"
+        held = job("function __construct(public Address $address) {}", "record($this->address->show());")
+        return address + held + caller(f"Report::dispatch((new Address){name and '->to($name)'});")
+
+    past.commit(400, project("user"))
+    past.commit(5, project("user" if base_has_it else ""))
+    assert bool(past.check(project(added)).summary) == base_has_it

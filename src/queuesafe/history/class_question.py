@@ -105,7 +105,11 @@ class ClassQuestion:
             _OfRelease(writer, reader, old, self._at_base, narrowed) for reader in (head, base)
         )
         if None in members:
-            return newly_broken(to_head, to_base, members)
+            return [
+                case
+                for case in newly_broken(to_head, to_base, members)
+                if not self._is_judged_at_base(old, case)
+            ]
         harmless = _harmless(base)
         keys = {member: self._written(writer, old, member) for member in members}
         # Where the base stores nothing, that its values met no trouble proves nothing.
@@ -118,6 +122,16 @@ class ClassQuestion:
         if to_head.carrying:
             harmless.update(keys[member] for member in fresh.difference(*map(members_of, found)))
         return found
+
+    def _is_judged_at_base(self, old: Shape, case: Case) -> bool:
+        """What an added property replaces is judged on the base's payloads, which lack it just the same."""
+        arrival, shape = case.problem.arrival, self._shape
+        if not arrival or not case.problem.is_silent or old.property_named(arrival.prop.name):
+            return False
+        if any(shape.property_named(each.name) for each in (arrival.prop, arrival.earlier) if each):
+            return False
+        holders = {trail.root.name for trail in waiting(self._program.base, shape)}
+        return all(trail.root.name in holders for trail in case.trails)
 
     def _written(self, writer: Revision, old: Shape, member: str | None) -> Hashable:
         """The same for each writer and heir that stores the same in a member, for the same code to read."""
