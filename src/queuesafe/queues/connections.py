@@ -7,6 +7,7 @@ from queuesafe.laravel.framework.configuration import (
     UNSET,
     Config,
     Setting,
+    bare,
     config,
     config_path,
     evaluate,
@@ -25,34 +26,25 @@ _STORE_NOTHING = ("sync", "deferred", "background", "null")
 _STOCK_DATABASES = ("mysql", "mariadb", "pgsql", "sqlite", "sqlsrv")
 
 
-def _env(variable: str, fallback: str = "") -> Setting:
-    return Setting(fallback, frozenset([variable]))
-
-
-# From Laravel 11 on, these exist whether or not config/queue.php lists them.
-_BUILT_IN: dict[str, dict[str | int, Config]] = {
-    "database": {
-        "connection": _env("DB_QUEUE_CONNECTION"),
-        "table": _env("DB_QUEUE_TABLE", "jobs"),
-        "queue": _env("DB_QUEUE", "default"),
-    },
-    "redis": {
-        "connection": _env("REDIS_QUEUE_CONNECTION", "default"),
-        "queue": _env("REDIS_QUEUE", "default"),
-    },
-    "sqs": {"prefix": UNKNOWN, "suffix": _env("SQS_SUFFIX"), "queue": _env("SQS_QUEUE", "default")},
-    "beanstalkd": {"queue": _env("BEANSTALKD_QUEUE", "default")},
-    "failover": {"connections": {0: Setting("database")}},
-    **{name: {} for name in _STORE_NOTHING},
+# From Laravel 11 on, these connections exist whether or not config/queue.php lists them.
+_BUILT_IN = {
+    "database": "'connection' => env('DB_QUEUE_CONNECTION'), 'table' => env('DB_QUEUE_TABLE', 'jobs'),"
+    "'queue' => env('DB_QUEUE', 'default')",
+    "redis": "'connection' => env('REDIS_QUEUE_CONNECTION', 'default'),"
+    "'queue' => env('REDIS_QUEUE', 'default')",
+    "sqs": "'prefix' => $account, 'suffix' => env('SQS_SUFFIX'), 'queue' => env('SQS_QUEUE', 'default')",
+    "beanstalkd": "'queue' => env('BEANSTALKD_QUEUE', 'default')",
+    "failover": "'connections' => ['database']",
+    **dict.fromkeys(_STORE_NOTHING, ""),
 }
 
 # How the framework's own prefix ends, before Laravel 13 and from it.
 REDIS_PREFIX_ENDINGS = ("_database_", "-database-")
 # This stands in for the `redis` of config/database.php.
-_BUILT_IN_REDIS = """<?php return [
+_BUILT_IN_REDIS = """[
     'options' => ['prefix' => env('REDIS_PREFIX', Str::slug(env('APP_NAME', 'laravel'), '%s').'%s')],
     'default' => ['database' => env('REDIS_DB', '0')],
-];"""
+]"""
 
 
 class Connection(NamedTuple):
@@ -96,7 +88,16 @@ class Connection(NamedTuple):
 
 
 def default_connection(revision: Revision) -> Setting:
-    return scalar(config(revision, "queue.default"), _env("QUEUE_CONNECTION", "database"))
+    return scalar(
+        config(revision, "queue.default") or _stock(revision, "env('QUEUE_CONNECTION', 'database')")
+    )
+
+
+@remembered
+def _stock(revision: Revision, expression: str) -> Config:
+    """A setting of the framework's own config files, which have no line to show."""
+    source = Source("", encode(f"<?php return {expression};"))
+    return bare(evaluate(revision, parts(parts(source.root)[-1])[0], Context(source)))
 
 
 def connection(revision: Revision, name: Setting) -> Connection | None:
@@ -106,11 +107,7 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
         name = default._replace(variables=default.variables | name.variables)
     found = configured(revision, name.text) if name.text else None
     if not (found and found.stores_jobs):
-        # A fallback of `sync` is for laptops. Production sets the variable, and starts from .env.example.
-        examples = (
-            example_variables(revision).get(variable, UNSET).text for variable in sorted(name.variables)
-        )
-        found = next((configured(revision, example) for example in examples if example), None)
+        found = next((configured(revision, example) for _, example in _examples(revision, name)), None)
     if found and found.stores_jobs:
         driver = found.store["driver"]
         chosen = driver._replace(variables=driver.variables | name.variables)
@@ -118,6 +115,20 @@ def connection(revision: Revision, name: Setting) -> Connection | None:
     if name.text is None or name.variables:
         return Connection(None, {"driver": UNKNOWN}, UNKNOWN if name.text is None else _usual_queue(revision))
     return None
+
+
+def _examples(revision: Revision, name: Setting) -> list[tuple[str, str]]:
+    """A fallback of `sync` is for laptops. Production sets the variable, and starts from .env.example."""
+    given = ((each, example_variables(revision).get(each, UNSET).text) for each in sorted(name.variables))
+    return [(variable, example) for variable, example in given if example]
+
+
+def set_by_servers(revision: Revision) -> tuple[tuple[str, str], ...]:
+    """The variable without which no job would wait. Servers keep it when the code gets another fallback."""
+    default = default_connection(revision)
+    fallback = configured(revision, default.text) if default.text else None
+    examples = [] if fallback and fallback.stores_jobs else _examples(revision, default)[:1]
+    return tuple(each for each in examples if (named := configured(revision, each[1])) and named.stores_jobs)
 
 
 def is_configured(revision: Revision, name: Setting) -> bool:
@@ -160,7 +171,7 @@ def _options(revision: Revision, name: str) -> Config | None:
     if options is None and name in _BUILT_IN:
         is_merged = platform(revision, config_path(revision, "queue")).may_be_from(11)
         if listed is None or is_merged or name == "null":
-            return {"driver": Setting(name), **_BUILT_IN[name]}
+            return _stock(revision, f"['driver' => '{name}', {_BUILT_IN[name]}]")
     return options
 
 
@@ -193,9 +204,7 @@ def _redis(revision: Revision, name: Setting) -> dict[str, Setting]:
     prefix = next((scalar(found) for found in prefixes if found is not None), unset)
     number = UNKNOWN if server is None else scalar(lookup(server, "database"), Setting("0"))
     number = number._replace(text="0") if number.text == "" else number
-    store = {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}
-    # The framework's own file has no line to show.
-    return {key: value if value.at and value.at.path else value.bare for key, value in store.items()}
+    return {"prefix": prefix, "database": number._replace(variables=number.variables | name.variables)}
 
 
 def _built_in_redis(revision: Revision) -> Config | None:
@@ -206,5 +215,4 @@ def _built_in_redis(revision: Revision) -> Config | None:
     if versions[0].may_be_before(11) or (not is_from_13 and any(v.may_be_from(13) for v in versions)):
         return None
     ending = REDIS_PREFIX_ENDINGS[is_from_13]
-    source = Source("", encode(_BUILT_IN_REDIS % (ending[0], ending)))
-    return evaluate(revision, parts(parts(source.root)[-1])[0], Context(source))
+    return _stock(revision, _BUILT_IN_REDIS % (ending[0], ending))

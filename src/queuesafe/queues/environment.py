@@ -112,11 +112,15 @@ def _may_name_production(revision: Revision, given: list[Node], context: Context
 
 
 @remembered
-def as_deployed(revision: Revision, other_side: Revision | None = None) -> DeployedRevision:
+def as_deployed(
+    revision: Revision, other_side: Revision | None = None, inherited: tuple[tuple[str, str], ...] = ()
+) -> DeployedRevision:
+    """The `inherited` variables are on the servers already."""
     if isinstance(revision, DeployedRevision):
         return revision
     other_side = other_side or revision
-    variables = _moved_variables(revision, other_side) | _variables(revision)
+    variables = {name: Setting(text, frozenset([name])) for name, text in inherited}
+    variables |= _moved_variables(revision, other_side) | _variables(revision)
     variables |= _default_connection(revision, other_side)
     # The Redis prefix starts with it, and no app keeps `Laravel`. An edit to the example renames no server.
     examples = (example_variables(side).get("APP_NAME", UNKNOWN).text for side in (revision, other_side))

@@ -115,7 +115,7 @@ def _edits_a_setting_in_use(program: Program, file: str) -> bool:
     """One that the app's code may take a queue's name from, or by which a package chooses its own queue."""
     from queuesafe.laravel.framework.configuration import bare, config
 
-    was, now = (bare(config(side, file)) for side in program[:2])
+    was, now = (bare(config(side, file) or {}) for side in program[:2])
     old, new = (settings if isinstance(settings, dict) else {} for settings in (was, now))
     edited = {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
     uses = (f"'{file}'", f'"{file}"', *(f"{file}.{key}" for key in edited))

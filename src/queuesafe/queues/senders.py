@@ -201,7 +201,9 @@ def _is_read_by_the_app(revision: Revision, name: str) -> bool:
 
 def _queues_in(settings: Config | None) -> Iterator[tuple[Setting, Setting]]:
     """Each connection and queue that a config file names, at any depth."""
-    if not isinstance(settings, dict) or UNSET in (bare(settings.get(key)) for key in ("enable", "enabled")):
+    if not isinstance(settings, dict) or UNSET in (
+        bare(settings.get(key, {})) for key in ("enable", "enabled")
+    ):
         return
     named = scalar(settings.get("connection", settings.get("queue_connection_name")))
     for key, value in settings.items():

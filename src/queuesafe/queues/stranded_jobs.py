@@ -9,7 +9,7 @@ from queuesafe.change.programs import Program
 from queuesafe.change.worker_files import is_for_production, may_declare_workers
 from queuesafe.laravel.framework.configuration import UNSET, app_root
 from queuesafe.laravel.framework.revision import Revision, remembered
-from queuesafe.queues.connections import Connection, connections
+from queuesafe.queues.connections import Connection, connections, set_by_servers
 from queuesafe.queues.environment import as_deployed
 from queuesafe.queues.file_senders import Sender
 from queuesafe.queues.queue_edits import QueueEdits, installs_horizon
@@ -62,7 +62,8 @@ def sides(program: Program) -> Sides:
 
 @remembered
 def _sides(was: Revision, now: Revision) -> Sides:
-    base, head = as_deployed(was, now), as_deployed(now, was)
+    base = as_deployed(was, now)
+    head = as_deployed(now, was, set_by_servers(base))
     after = declared_workers(head)
     # Horizon's config file often stays behind when a change stops running it.
     if after and any(sign(base) and not sign(head) for sign in (starts_horizon, installs_horizon)):

@@ -72,11 +72,11 @@ def scalar(value: Config | None, default: Setting = UNSET) -> Setting:
     return default if value is None else value if isinstance(value, Setting) else UNKNOWN
 
 
-def bare(value: Config | None) -> object:
+def bare(value: Config) -> Config:
     """Without where it stands, to compare it across revisions."""
     if isinstance(value, dict):
         return {key: bare(item) for key, item in value.items()}
-    return value and value.bare
+    return value.bare
 
 
 def spot(node: Node, context: Context) -> Spot:
