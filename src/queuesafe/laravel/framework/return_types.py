@@ -134,7 +134,7 @@ def _function_result(name: str, given: list[Node], inference: Inference, context
 def returns_itself(shape: Shape, name: str) -> bool:
     """Whether a method of a class may give back the object, or another of its class."""
     method = shape.methods.get(name)
-    if method is None or method.source.is_stub:
+    if method is None or (method.source.is_stub and not method.return_type):
         is_queue_class = any(map(shape.is_a, (names.QUEUEABLE, names.MAILABLE, names.NOTIFICATION)))
         if shape.is_a(names.MODEL):
             return name in _SAME_MODEL

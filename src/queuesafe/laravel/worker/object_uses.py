@@ -6,6 +6,7 @@ from functools import partial
 from tree_sitter import Node
 
 from queuesafe.laravel.framework.lifecycle import lifecycle
+from queuesafe.laravel.framework.names import INTERACTS_WITH_QUEUE
 from queuesafe.laravel.framework.queue_calls import BUILDERS, sink
 from queuesafe.laravel.framework.return_types import returns_itself
 from queuesafe.laravel.framework.revision import Revision, behaviour
@@ -16,7 +17,7 @@ from queuesafe.php.body.following import Follower, Origin, Reached
 from queuesafe.php.body.locals import chain_origin, local
 from queuesafe.php.model.declarations import Method
 from queuesafe.php.model.shape import Shape
-from queuesafe.php.model.source import Source
+from queuesafe.php.model.source import Source, fold
 from queuesafe.php.model.syntax import CALLS, METHOD_CALLS, arguments, field, parts
 
 # These look at no property of what they are given, or pass over one that is not set.
@@ -107,7 +108,8 @@ class ObjectUses:
                 self.calls[method].append(Origin(node, context))
                 return True
             # The methods that the framework gives a job know only the framework's own properties.
-            return not has_package_code(self._revision, shape) and "__call" not in shape.methods
+            is_laravels = method is not None and method.owner.key == fold(INTERACTS_WITH_QUEUE)
+            return is_laravels or not (has_package_code(self._revision, shape) or "__call" in shape.methods)
         self.fetches.setdefault(name, []).append(Origin(node, context))
         is_declared = any(prop.name == name and prop.visibility == "public" for prop in shape.properties)
         self.run([shape.methods.get(f"${name.lower()}::get" if is_declared else "__get")])

@@ -18,7 +18,14 @@ namespace Illuminate\Queue {
         public function __unserialize(array $values) {}
     }
     /** @complete */
-    trait InteractsWithQueue { public $job; }
+    trait InteractsWithQueue
+    {
+        public $job;
+        public function attempts(): int {}
+        public function delete(): void {}
+        public function fail($exception = null): void {}
+        public function release($delay = 0): void {}
+    }
 }
 
 namespace Illuminate\Bus {
