@@ -191,7 +191,7 @@ def _restores_otherwise(base: Revision, old: Shape, new: Shape) -> bool:
     if not (hooked := behaviour(base, old).reach([restore_hook(old)])):
         return False
     edited = {method.declaration for method in old.methods_not_in(new)}
-    return any(method.declaration in edited for method in hooked) or new.redefines_a_constant_of(old)
+    return any(method.declaration in edited for method in hooked) or old.constant_texts != new.constant_texts
 
 
 def _tells_old_payloads(base: Revision, shape: Shape, prop: Property, uses: EditedUses) -> bool:

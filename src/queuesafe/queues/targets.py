@@ -64,10 +64,8 @@ def targets(revision: Revision, shape: Shape) -> list[Target]:
 @remembered
 def own_targets(revision: Revision, shape: Shape) -> list[Target]:
     """Supposing that the class itself is queued."""
-    found: list[Target] = []
-    for target in each_target(revision, shape):
-        found += [] if target in found else [target]
-    return found
+    found = [*each_target(revision, shape)]
+    return [target for n, target in enumerate(found) if target not in found[:n]]
 
 
 def each_target(revision: Revision, shape: Shape) -> Iterator[Target]:

@@ -66,7 +66,7 @@ def _null_no_longer_given(restoration: Restoration, new: Shape, arrival: Arrival
 
 def _untested(restoration: Restoration, new: Shape, arrival: Arrival, slot: Slot) -> list[Value]:
     """The values that the worker ceased to test for, or that calls ceased to give as it began to test."""
-    is_edited = restoration.is_read_otherwise(arrival) or new.redefines_a_constant_of(restoration.old)
+    is_edited = restoration.is_read_otherwise(arrival) or restoration.old.constant_texts != new.constant_texts
     if not slot.prop or not is_edited:
         return []
     if restoration.is_real:

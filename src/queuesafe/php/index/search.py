@@ -89,18 +89,15 @@ class Search:
         self._volumes = stock.volumes(files, change.head) if stock else [_Volume(files, change.head)]
         # Those that hold the change's own two sides.
         self._own = self._volumes[:]
-        # For a commit that was included, the volumes that hold its files.
-        self._spread: dict[Snapshot, list[_Volume]] = {}
-        self._included: dict[tuple[str, str], _Volume] = {}
+        # For a commit that was included, how many of the volumes hold its files.
+        self._spread: dict[Snapshot, int] = {}
 
     def include(self, change: Change) -> None:
         """Adds the files that another commit has in place of the base's, as far as they are not here yet."""
         files = [(p, change.head.blobs[p]) for p in change.paths if p in change.head.blobs and self.wanted(p)]
         if fresh := [file for file in files if not self._volume(*file)]:
             self._volumes.append(_Volume(fresh, self._head))
-            self._included |= dict.fromkeys(fresh, self._volumes[-1])
-        used = {*self._own, *map(self._included.get, files)}
-        self._spread[change.head] = [volume for volume in self._volumes if volume in used]
+        self._spread[change.head] = len(self._volumes)
         for path in (path for path, _ in files if path not in self.paths):
             self.paths_by_stem.setdefault(stem(path), []).append(path)
             self._paths[path] = None
@@ -153,14 +150,14 @@ class Search:
         return {file: place for place, file in enumerate(self._files)}
 
     def _volume(self, path: str, blob: str) -> _Volume | None:
-        for volume in self._own:
+        for volume in self._volumes:
             if (path, blob) in volume.numbers:
                 return volume
-        return self._included.get((path, blob))
+        return None
 
     def _holding(self, word: bytes, snapshot: Snapshot) -> list[tuple[_Volume, int]]:
         blobs, found = snapshot.blobs, list[tuple[_Volume, int]]()
-        for volume in self._spread.get(snapshot, self._own):
+        for volume in self._volumes[: self._spread.get(snapshot, len(self._own))]:
             files = volume.files
             found += [
                 (volume, n) for n in volume.words.holding(word) if blobs.get(files[n][0]) == files[n][1]

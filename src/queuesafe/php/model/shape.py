@@ -72,17 +72,9 @@ class Shape:
         )
         return [method for method in methods_not_in(own, others) if not method.source.is_stub]
 
-    def redefines_a_constant_of(self, other: "Shape") -> bool:
-        """One that only either has is used only by methods that differ too."""
-        return any(other._constant_texts.get(name, own) != own for name, own in self._constant_texts.items())
-
-    @cached_property
-    def _constant_texts(self) -> dict[str, list[bytes]]:
-        found: dict[str, list[bytes]] = {}
-        for declared in self.lineage:
-            for name, node in declared.constants.items():
-                found.setdefault(name, []).append(declared.source.raw(node))
-        return found
+    @property
+    def constant_texts(self) -> list[bytes]:
+        return [c.source.raw(node) for c in self.lineage for node in c.constants.values()]
 
     def constant(self, name: str) -> tuple[Class, Node] | None:
         return next(((c, c.constants[name]) for c in self.lineage if name in c.constants), None)
