@@ -105,11 +105,8 @@ class ClassQuestion:
             _OfRelease(writer, reader, old, self._at_base, narrowed) for reader in (head, base)
         )
         if None in members:
-            return [
-                case
-                for case in newly_broken(to_head, to_base, members)
-                if not self._is_judged_at_base(old, case)
-            ]
+            found = newly_broken(to_head, to_base, members)
+            return [c for c in found if not (to_base.dropped and self._is_judged_at_base(old, c))]
         harmless = _harmless(base)
         keys = {member: self._written(writer, old, member) for member in members}
         # Where the base stores nothing, that its values met no trouble proves nothing.
@@ -124,7 +121,7 @@ class ClassQuestion:
         return found
 
     def _is_judged_at_base(self, old: Shape, case: Case) -> bool:
-        """What an added property replaces is judged on the base's payloads, which lack it just the same."""
+        """An added property replaces no key that the base has given up. The base's payloads lack it too."""
         arrival, shape = case.problem.arrival, self._shape
         if not arrival or not case.problem.is_silent or old.property_named(arrival.prop.name):
             return False
