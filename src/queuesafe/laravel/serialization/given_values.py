@@ -13,7 +13,7 @@ from queuesafe.laravel.reachability.call_sites import bound_arguments, built_by,
 from queuesafe.laravel.reachability.outside_writes import outside_calls, outside_writes
 from queuesafe.laravel.reachability.property_values import assigned, default_of
 from queuesafe.php.body.access import Access
-from queuesafe.php.body.calls import is_spread, parameter_named
+from queuesafe.php.body.calls import expression_for, parameter_named
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.destinations import CONTAINER_CALLS, destinations
 from queuesafe.php.body.locals import is_passed_value
@@ -150,12 +150,8 @@ def _by_setter(
 
 
 def argument_for(call: Node, context: Context, method: Method, parameter: Parameter) -> Given:
-    caller = _caller(call, context)
-    if is_spread(call):
-        return Given(None, context, caller)
-    if argument := dict(bound_arguments(call, context.source, method.parameters)).get(parameter):
-        return Given(None if parameter.variadic else parts(argument)[-1], context, caller)
-    return Given(parameter.default, context_of(method), caller)
+    bound = bound_arguments(call, context.source, method.parameters)
+    return Given(*expression_for(parameter, context_of(method), bound, call, context), _caller(call, context))
 
 
 def _caller(node: Node, context: Context) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from tree_sitter import Node
 
 from queuesafe.php.body.access import Access
-from queuesafe.php.body.calls import bind, is_spread
+from queuesafe.php.body.calls import bind, expression_for
 from queuesafe.php.body.context import Context, context_of
 from queuesafe.php.body.inference import Inference
 from queuesafe.php.body.locals import Local, local, reaching_writes
@@ -70,10 +70,8 @@ def _argument(variable: Local, inside: Context, call: Node, context: Context) ->
     """What this one call gives a helper's parameter. Its other callers have no say."""
     parameters = read_parameters(variable.function, inside.source, inside.host)
     parameter = next((each for each in parameters if each.node == variable.parameter), None)
-    if not parameter or parameter.variadic or is_spread(call):
-        return None, context
-    given = dict(bind(call, context.source, parameters)).get(parameter)
-    return (parts(given)[-1], context) if given else (parameter.default, inside)
+    bound = bind(call, context.source, parameters)
+    return expression_for(parameter, inside, bound, call, context) if parameter else (None, context)
 
 
 def written(write: Access) -> Node | None:

@@ -1,9 +1,10 @@
 """Which argument of a call, a `new` or an attribute goes to which parameter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
+from queuesafe.php.body.context import Context
 from queuesafe.php.model.declarations import Method, Parameter
 from queuesafe.php.model.source import Source
 from queuesafe.php.model.syntax import part, parts
@@ -20,6 +21,21 @@ def bind(
             receivers = [*parameters[place:]] or [parameter for parameter in parameters if parameter.variadic]
         if receivers:
             yield receivers[0], given
+
+
+def expression_for(
+    parameter: Parameter,
+    inside: Context,
+    bound: Iterable[tuple[Parameter, Node]],
+    call: Node,
+    context: Context,
+) -> tuple[Node | None, Context]:
+    """Its argument, or else its default, which stands `inside` the function. None where `...` hides it."""
+    if is_spread(call):
+        return None, context
+    if given := dict(bound).get(parameter):
+        return None if parameter.variadic else parts(given)[-1], context
+    return parameter.default, inside
 
 
 def argument(call: Node, source: Source, position: int | None, name: str) -> Node | None:
