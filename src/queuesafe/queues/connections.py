@@ -125,10 +125,9 @@ def _examples(revision: Revision, name: Setting) -> list[tuple[str, str]]:
 
 def set_by_servers(revision: Revision) -> tuple[tuple[str, str], ...]:
     """The variable without which no job would wait. Servers keep it when the code gets another fallback."""
-    default = default_connection(revision)
-    fallback = configured(revision, default.text) if default.text else None
-    examples = [] if fallback and fallback.stores_jobs else _examples(revision, default)[:1]
-    return tuple(each for each in examples if (named := configured(revision, each[1])) and named.stores_jobs)
+    default, used = default_connection(revision), connection(revision, UNSET)
+    is_from_example = used and used.name not in (None, default.text)
+    return tuple(_examples(revision, default)[:1]) if is_from_example else ()
 
 
 def is_configured(revision: Revision, name: Setting) -> bool:
