@@ -64,13 +64,7 @@ def targets(revision: Revision, shape: Shape) -> list[Target]:
 @remembered
 def own_targets(revision: Revision, shape: Shape) -> list[Target]:
     """Supposing that the class itself is queued."""
-    found = [*each_target(revision, shape)]
-    return [target for n, target in enumerate(found) if target not in found[:n]]
-
-
-def each_target(revision: Revision, shape: Shape) -> Iterator[Target]:
-    """One dispatch at a time, since following each to its queue is slow."""
-    is_sent = False
+    found: list[Target] = []
     for site in sites(revision, shape):
         reference = site.reference
         depth = limits.HELPER_DEPTH if site.escapes else 0
@@ -80,14 +74,16 @@ def each_target(revision: Revision, shape: Shape) -> Iterator[Target]:
             # Code that was not followed may delay it.
             is_followed = options.is_taken or bool(site.sinks)
             is_lost = not is_followed and site.escapes and _is_lost(revision, shape, reference)
-            for to in sent(revision, shape, options):
-                is_sent = True
-                yield to if is_followed else to._replace(delay=None if is_lost else to.delay, is_assumed=True)
+            found += [
+                to if is_followed else to._replace(delay=None if is_lost else to.delay, is_assumed=True)
+                for to in sent(revision, shape, options)
+            ]
     kinds = {site.reference.kind for site in sites(revision, shape)}
-    if (not is_sent and kinds <= {"name"}) or _is_listener(revision, shape):
+    if (not found and kinds <= {"name"}) or _is_listener(revision, shape):
         # As in `$class::dispatch()`. A listener is named too, but Laravel dispatches that.
         is_assumed = bool(kinds) and not has_role(revision, shape, "listener")
-        yield from (to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None))
+        found += [to._replace(is_assumed=is_assumed) for to in sent(revision, shape, None)]
+    return [target for n, target in enumerate(found) if target not in found[:n]]
 
 
 def _is_listener(revision: Revision, shape: Shape) -> bool:

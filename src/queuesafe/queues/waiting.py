@@ -36,8 +36,8 @@ def is_sent_in_process(revision: Revision, root: Shape) -> bool:
     from queuesafe.laravel.framework.configuration import UNSET
     from queuesafe.laravel.reachability.call_sites import sites
     from queuesafe.queues.connections import connection
-    from queuesafe.queues.targets import each_target
+    from queuesafe.queues.targets import own_targets
 
     built = [site for site in sites(revision, root) if site.reference.kind != "name"]
     is_only_run = bool(built) and all(site.sinks.keys() == {"now"} for site in built)
-    return not (is_only_run or any(each_target(revision, root))) and bool(connection(revision, UNSET))
+    return not (is_only_run or own_targets(revision, root)) and bool(connection(revision, UNSET))
