@@ -105,7 +105,6 @@ def _reads(
         )
     is_garbled = any(method.node.has_error for method in flow.accesses)
     is_by_any_name = any("read" in Behaviour.computes_names(method) for method in uses.calls)
-    is_by_any_name &= prop.name not in OPTIONS
     if is_garbled or is_by_any_name or (not outside and _may_be_for_a_package(revision, shape, prop)):
         outside.append(_unseen(prop, "", is_supposed=True))
     return own + [read._replace(checked=read.checked or state == NOT_NULL) for read in outside]
